@@ -1,0 +1,1 @@
+"""Treeferee, a camera referee for card games. Every Python name in it is internal."""

@@ -1,0 +1,1 @@
+"""Generated card art and labelled scenes."""

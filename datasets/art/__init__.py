@@ -1,0 +1,1 @@
+"""Our own pictures of cards, tables and what else lies on them, all drawn from a seed."""

@@ -1,0 +1,222 @@
+"""Invented decks in the styles that card games are printed in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from treeferee.datasets.art import arboretum, baobab, lettering, motifs, paint
+from treeferee.datasets.art.paint import Array, Colour, Rng
+from treeferee.game.arboretum.cards import RETAIL_SPECIES
+
+WIDTH = 112
+FACES = 6  # enough for a table to look varied, since decks repeat their art too
+
+Painter = Callable[[], Array]
+
+
+@dataclass(frozen=True)
+class DeckArt:
+    """BGRA sprites of one shape and style. The last is the back."""
+
+    sprites: list[Array]
+    round: bool
+
+
+def _index(rng: Rng, face: Array, colour: Colour, pip: Array, size: float, *, four: bool) -> None:
+    """Print a rank and a small pip in two or four corners."""
+    height = face.shape[0]
+    mask = lettering.glyph(lettering.any_font(rng), paint.pick(rng, "A234567890JQK"))
+    mask = lettering.sized(mask, size, 0.75)
+    for x in (4 + size / 2.4, WIDTH - 4 - size / 2.4)[: 1 + four]:
+        y = 6 + size / 2
+        paint.stamp(face, mask, (x, y), colour)
+        paint.stamp(face, mask[::-1, ::-1], (WIDTH - x, height - y), colour)
+        paint.fill(face, pip * size * 0.33 + (x, y + size), colour)
+        paint.fill(face, -pip * size * 0.33 + (WIDTH - x, height - y - size), colour)
+
+
+def _suited(rng: Rng, height: int) -> Painter:
+    white, size, four = paint.paper(rng), rng.uniform(13, 23), rng.random() < 0.25
+    red, black = paint.vary(rng, paint.rgb(205, 30, 40), 15), paint.ink(rng)
+    court = [white, red, black, paint.rgb(235, 190, 40), paint.rgb(40, 70, 160), white]
+
+    def face() -> Array:
+        picture, pip = paint.blank(WIDTH, height, white), motifs.symbol(rng)
+        colour = paint.pick(rng, (red, black))
+        if rng.random() < 0.4:
+            margin = int(rng.integers(13, 21))
+            half = motifs.collage(rng, WIDTH - 2 * margin, height // 2 - margin, court, 90)
+            picture[margin : margin + 2 * len(half), margin:-margin] = np.vstack([half, half[::-1, ::-1]])
+            if rng.random() < 0.8:
+                frame = paint.box(margin, margin, WIDTH - margin, height - margin)
+                paint.stroke(picture, frame, paint.pick(rng, court[2:5]), 1, closed=True)
+        else:
+            rows, radius = int(rng.integers(0, 5)), rng.uniform(9, 14)
+            spots = [(x, y) for x in (0.3, 0.7) for y in np.linspace(0.2, 0.8, rows) if rows > 1]
+            spots += [(0.5, y) for y in paint.pick(rng, ((0.5,), (0.32, 0.68), (0.2, 0.5, 0.8)))]
+            radius *= rng.uniform(1, 2.8) if len(spots) == 1 else 1
+            for x, y in spots:
+                shape = pip * radius * (1 if y <= 0.5 else -1)
+                paint.fill(picture, shape + (x * WIDTH, y * height), colour)
+        _index(rng, picture, colour, pip, size, four=four)
+        return picture
+
+    return face
+
+
+def _symbols(rng: Rng, height: int) -> Painter:
+    ground = paint.paper(rng) if rng.random() < 0.85 else paint.any_colour(rng)
+    size = (rng.uniform(30, 44), rng.uniform(0.085, 0.125) * height)
+
+    def face() -> Array:
+        picture, colour = paint.blank(WIDTH, height, ground), paint.vivid(rng)
+        count, shape = int(rng.integers(1, 4)), motifs.symbol(rng) * size
+        inside = paint.mix(ground, colour, paint.pick(rng, (0, 0, 0.3, 1)))
+        for row in range(count):
+            outline = shape + (WIDTH / 2, height * (0.5 + (row - (count - 1) / 2) * 0.28))
+            paint.fill(picture, outline, inside)
+            paint.stroke(picture, outline, colour, rng.uniform(1, 2.5), closed=True)
+        return picture
+
+    return face
+
+
+def _worded(rng: Rng, height: int) -> Painter:
+    ground = paint.hsv(rng.uniform(0.05, 0.16), rng.uniform(0.05, 0.35), rng.uniform(0.8, 0.98))
+    ground = ground if rng.random() < 0.7 else paint.any_colour(rng)
+    base, margin = paint.blank(height, WIDTH, ground), rng.uniform(5, 12)
+    frame = paint.box(margin, margin, height - margin, WIDTH - margin, 5)
+    paint.fill(base, frame, paint.shade(ground, rng.uniform(0.85, 1.08)))
+    paint.stroke(base, frame, paint.shade(ground, rng.uniform(0.6, 1.2)), 1.5, closed=True)
+    top = rng.uniform(50, 66)
+    panel = paint.box(margin + 5, top, height - margin - 5, WIDTH - margin - 5, 3)
+    paint.fill(base, panel, paint.paper(rng))
+    paint.fill(base, motifs.symbol(rng) * 14 + (height - 32, 34), paint.shade(ground, 0.8))
+    dark = paint.ink(rng)
+
+    def face() -> Array:
+        picture, length = base.copy(), rng.uniform(0.25, 0.7) * height
+        lettering.write(rng, picture, (height / 2, (top + WIDTH - margin - 5) / 2), length, 14, dark)
+        lettering.write(rng, picture, (height * 0.4, top - 14), length * 0.7, 9, paint.shade(ground, 0.6))
+        return cv2.rotate(picture, cv2.ROTATE_90_CLOCKWISE)
+
+    return face
+
+
+def _collectible(rng: Rng, height: int) -> Painter:
+    border = paint.pick(rng, (paint.ink(rng), paint.ink(rng), paint.paper(rng), paint.vivid(rng)))
+    edge, split = int(rng.integers(3, 9)), int(height * rng.uniform(0.5, 0.66))
+
+    def face() -> Array:
+        picture, tint = paint.blank(WIDTH, height, border), paint.any_colour(rng)
+        mottled = paint.lit(paint.blank(WIDTH, height, tint), 1 + 0.12 * paint.clouds(rng, WIDTH, height, 9))
+        picture[edge:-edge, edge:-edge] = mottled[edge:-edge, edge:-edge]
+        side, top = edge + 5, edge + 12
+        picture[top:split, side:-side] = motifs.illustration(rng, WIDTH - 2 * side, split - top)
+        panel = paint.box(side, split + 9, WIDTH - side, height - side - 4)
+        paint.fill(picture, panel, paint.mix(tint, paint.WHITE, rng.uniform(0.2, 0.9)))
+        lettering.paragraph(rng, picture, panel, rng.uniform(5, 8), paint.ink(rng))
+        lettering.write(rng, picture, (WIDTH * 0.4, edge + 6), 55, 6, paint.pick(rng, (border, paint.WHITE)))
+        return picture
+
+    return face
+
+
+def _illustrated(rng: Rng, height: int) -> Painter:
+    edge = paint.pick(rng, (0, 0, 0, 4, 7))
+    border = paint.pick(rng, (paint.paper(rng), paint.paper(rng), paint.any_colour(rng)))
+    badge = rng.random() < 0.5
+
+    def face() -> Array:
+        picture = paint.blank(WIDTH, height, border)
+        art = motifs.illustration(rng, WIDTH - 2 * edge, height - 2 * edge)
+        picture[edge : height - edge, edge : WIDTH - edge] = art
+        if badge:
+            motifs.doodle(rng, picture, (16, 16), 13)
+        if rng.random() < 0.2:
+            lettering.write(rng, picture, (WIDTH / 2, height * 0.85), 80, 14, paint.any_colour(rng))
+        return picture
+
+    return face
+
+
+def _emblem(rng: Rng, height: int) -> Painter:
+    white, size, four = paint.paper(rng), rng.uniform(10, 22), rng.random() < 0.3
+    tinted = rng.random() < 0.35
+
+    def face() -> Array:
+        picture, colour = paint.blank(WIDTH, height, white), paint.vivid(rng)
+        if tinted:
+            paint.fill(picture, paint.box(5, 5, WIDTH - 6, height - 6, 6), colour)
+            paint.fill(picture, paint.oval((WIDTH / 2, height / 2), 42, height * 0.33), white)
+        if rng.random() < 0.3:
+            mask = lettering.glyph(lettering.any_font(rng), paint.pick(rng, "0123456789"))
+            paint.stamp(picture, lettering.sized(mask, 55), (WIDTH / 2, height / 2), colour)
+        else:
+            motifs.doodle(rng, picture, (WIDTH / 2, height * 0.45), rng.uniform(28, 50))
+            lettering.write(rng, picture, (WIDTH / 2, height * 0.86), 44, 7, paint.ink(rng))
+        _index(rng, picture, white if tinted else colour, motifs.symbol(rng), size, four=four)
+        return picture
+
+    return face
+
+
+def _scattered(rng: Rng, height: int) -> Painter:
+    ground = paint.paper(rng) if rng.random() < 0.85 else paint.any_colour(rng)
+
+    def face() -> Array:
+        picture = paint.blank(WIDTH, height, ground)
+        ring = paint.turned(paint.polar(rng.uniform(29, 40, rng.integers(5, 9))), rng.uniform(0, 7))
+        for x, y in np.vstack([ring, rng.normal(0, 4, (1, 2))]) + (WIDTH / 2, height / 2):
+            motifs.doodle(rng, picture, (x, y), rng.uniform(7, 18))
+        return picture
+
+    return face
+
+
+def _back(rng: Rng, height: int) -> Array:
+    ground, edge = paint.vivid(rng), paint.pick(rng, (0, 5, 8))
+    picture = paint.blank(WIDTH, height, paint.paper(rng))
+    line = paint.mix(ground, paint.WHITE, rng.uniform(0.2, 1))
+    pattern = motifs.ornament(rng, WIDTH - 2 * edge, height - 2 * edge, ground, line)
+    picture[edge : height - edge, edge : WIDTH - edge] = pattern
+    if rng.random() < 0.5:
+        motifs.doodle(rng, picture, (WIDTH / 2, height / 2), 30)
+    return picture
+
+
+def _printed(rng: Rng, style: Callable[[Rng, int], Painter], height: int) -> list[Array]:
+    painter = style(rng, height)
+    return [painter() for _ in range(FACES)] + [_back(rng, height)]
+
+
+def rectangular_deck(rng: Rng) -> DeckArt:
+    """Oblong or square cards in a random style."""
+    height = WIDTH if rng.random() < 0.06 else 2 * round(WIDTH * rng.uniform(1.33, 1.62) / 2)
+    styles = (_suited, _symbols, _worded, _collectible, _illustrated, _emblem, _scattered)
+    faces = _printed(rng, paint.pick(rng, styles, (6, 2.5, 2.5, 2.5, 4, 2.5, 0.5)), height)
+    outline = paint.box(0, 0, WIDTH - 1, height - 1, rng.uniform(3, 10))
+    return DeckArt([paint.cut_out(face, outline) for face in faces], round=False)
+
+
+def tree_deck(rng: Rng) -> DeckArt:
+    """Cards like the retail Arboretum deck's."""
+    paintings = [arboretum.painting(rng, paint.pick(rng, RETAIL_SPECIES)) for _ in range(FACES)]
+    faces = [arboretum.numbered(rng, art, int(rng.integers(1, 9)), penned=True) for art in paintings]
+    return DeckArt([arboretum.sprite(face) for face in (*faces, arboretum.back(rng))], round=False)
+
+
+def round_deck(rng: Rng) -> DeckArt:
+    """Discs with scattered symbols, an illustration or foliage."""
+    if rng.random() < 0.42:
+        return DeckArt(baobab.foliage_deck(rng, FACES + 1), round=True)
+    faces = _printed(rng, paint.pick(rng, (_scattered, _illustrated, _symbols), (8, 1.2, 0.4)), WIDTH)
+    radius = (WIDTH - 1) / 2
+    outline = paint.oval((radius, radius), radius, radius)
+    return DeckArt([paint.cut_out(face, outline) for face in faces], round=True)
+
+
+def any_deck(rng: Rng) -> DeckArt:
+    return paint.pick(rng, (rectangular_deck, tree_deck, round_deck), (6, 1.5, 2.5))(rng)

@@ -1,0 +1,144 @@
+"""What cards lie on: wood, cloth, carpet, stone, tiles, print and mess."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from treeferee.datasets.art import lettering, motifs, paint
+from treeferee.datasets.art.paint import Array, Colour, Rng
+
+SIZE = 384
+
+
+def _household(rng: Rng) -> Colour:
+    beige = paint.hsv(rng.uniform(0.05, 0.14), rng.uniform(0.05, 0.5), rng.uniform(0.3, 0.9))
+    return paint.pick(rng, (beige, paint.any_colour(rng), paint.ink(rng)), (3, 3, 1))
+
+
+def wood(rng: Rng, size: int = SIZE) -> Array:
+    colour = paint.hsv(rng.uniform(0.03, 0.12), rng.uniform(0.25, 0.8), rng.uniform(0.15, 0.92))
+    figure = paint.noise(rng, size, size, 1.5, 5) * rng.uniform(1, 9)
+    rings = np.sin(figure + np.arange(size, dtype=np.float32)[:, None] * rng.uniform(0.1, 0.9))
+    gain = 1 + rings**3 * rng.uniform(0, 0.18) + 0.06 * paint.noise(rng, size, size, 2, 14)
+    gain += paint.noise(rng, size, size, rng.uniform(4, 30), size / 2) * rng.uniform(0.02, 0.14)
+    if rng.random() < 0.4:
+        plank, seam = int(rng.integers(22, 130)), rng.uniform(0.15, 0.95)
+        for top in range(0, size, plank):
+            joint = int(rng.integers(size))
+            gain[top : top + plank, :joint] *= rng.uniform(0.85, 1.15)
+            gain[top : top + plank, joint] *= seam
+            gain[top : top + int(rng.integers(1, 4))] *= seam
+    return paint.lit(paint.blank(size, size, colour), gain)
+
+
+def _plain(rng: Rng) -> Array:
+    pale = paint.shade(paint.paper(rng), rng.uniform(0.8, 1))
+    colour = paint.pick(rng, (pale, _household(rng)), (3, 2))
+    gain = 1 + paint.clouds(rng, SIZE, SIZE, 2, 0.6) * rng.uniform(0, 0.035)
+    return paint.lit(paint.blank(SIZE, SIZE, colour), gain)
+
+
+def _carpet(rng: Rng) -> Array:
+    tufts = paint.noise(rng, SIZE, SIZE, paint.log_uniform(rng, 50, 350)) * rng.uniform(0.06, 0.35)
+    gain = 1 + tufts + 0.05 * paint.clouds(rng, SIZE, SIZE)
+    return paint.lit(paint.blank(SIZE, SIZE, _household(rng)), gain)
+
+
+def creased(rng: Rng, picture: Array) -> Array:
+    """Shade a picture as if it were cloth with folds."""
+    height, width = picture.shape[:2]
+    cells = rng.uniform(1, 7, 2)
+    ridges = np.abs(paint.noise(rng, width, height, *cells) + 0.2 * paint.clouds(rng, width, height, 5))
+    slope = cv2.Sobel(cv2.blur(ridges, (3, 3)), cv2.CV_32F, 1, 0)
+    return paint.lit(picture, 1 + slope / (slope.std() + 1e-6) * rng.uniform(0.02, 0.16))
+
+
+def _cloth(rng: Rng) -> Array:
+    return creased(rng, paint.pick(rng, (_plain, _plain, _carpet))(rng))
+
+
+def _patterned(rng: Rng) -> Array:
+    ground, figure = paint.pick(rng, (paint.paper(rng), _household(rng))), paint.any_colour(rng)
+    picture, pitch = paint.blank(SIZE, SIZE, ground), paint.log_uniform(rng, 5, 70)
+    kind = rng.integers(3)
+    if kind == 0:
+        stripes = (np.arange(SIZE) % pitch < pitch * rng.uniform(0.1, 0.5)).astype(np.float32)
+        paint.blend(picture, figure, (stripes[:, None] + stripes * rng.integers(2)) / 2)
+    elif kind == 1:
+        pitch = max(pitch, 22)
+        shape = paint.pick(rng, (paint.oval((0, 0), 1, 1), motifs.symbol(rng)))
+        second = paint.pick(rng, (figure, paint.any_colour(rng), ground))
+        for row, y in enumerate(np.arange(0, SIZE, pitch)):
+            for x in np.arange(row % 2 * pitch / 2, SIZE, pitch):
+                radius = pitch * rng.uniform(0.15, 0.32)
+                paint.fill(picture, shape * radius + (x, y), figure)
+                paint.fill(picture, shape * radius / 2 + (x, y), second)
+    else:
+        picture = motifs.ornament(rng, SIZE, SIZE, ground, figure)
+    return creased(rng, motifs.warped(rng, picture, 2, 4))
+
+
+def _stone(rng: Rng) -> Array:
+    colour = paint.pick(rng, (_household(rng), paint.shade(paint.paper(rng), 0.85)))
+    gain = 1 + paint.clouds(rng, SIZE, SIZE, 6, 0.8) * rng.uniform(0.02, 0.1)
+    gain -= np.exp(-np.abs(paint.clouds(rng, SIZE, SIZE, 2)) * 14) * rng.uniform(0, 0.3)
+    picture = paint.lit(paint.blank(SIZE, SIZE, colour), gain)
+    if rng.random() < 0.6:
+        pitch, grout = paint.pick(rng, (48, 64, 96, 128, 192)), paint.shade(colour, rng.uniform(0.4, 1.4))
+        width = rng.uniform(1, 6)
+        for at in range(0, SIZE + 1, pitch):
+            paint.stroke(picture, [(at, 0), (at, SIZE)], grout, width)
+            paint.stroke(picture, [(0, at), (SIZE, at)], grout, width)
+    return picture
+
+
+def poster(rng: Rng, width: int = SIZE, height: int = SIZE) -> Array:
+    """Loud print, as on a box or a magazine."""
+    picture = motifs.illustration(rng, width, height)
+    if rng.random() < 0.5:
+        palette = [paint.paper(rng), paint.vivid(rng), paint.any_colour(rng)]
+        picture = motifs.collage(rng, width, height, palette, int(rng.integers(0, 8)))
+    for _ in range(rng.integers(2, 8)):
+        x, y = rng.uniform(0.15, 0.85) * width, rng.random() * height
+        colour = paint.pick(rng, (paint.WHITE, paint.ink(rng), paint.vivid(rng)))
+        tall = rng.uniform(0.03, 0.15) * height
+        if rng.random() < 0.25:
+            paint.fill(picture, paint.box(0, y - tall, width, y + tall), paint.any_colour(rng))
+        if rng.random() < 0.3:
+            motifs.doodle(rng, picture, (x, y), tall * 1.6)
+        else:
+            lettering.write(rng, picture, (x, y), rng.uniform(0.3, 0.9) * width, tall, colour)
+    return picture
+
+
+def _mess(rng: Rng) -> Array:
+    picture = paint.pick(rng, (wood, _carpet, _cloth))(rng)
+    for _ in range(rng.integers(1, 5)):
+        mask = np.zeros((SIZE, SIZE), np.uint8)
+        shape = paint.pick(rng, (motifs.lump(rng), paint.box(-2, -0.8, 2, 0.8)))
+        outline = paint.turned(shape * rng.uniform(70, 200, 2), rng.uniform(0, 7))
+        paint.fill(mask, outline + rng.uniform(0, SIZE, 2), paint.WHITE)
+        alpha = mask / np.float32(255)
+        picture = paint.lit(picture, 1 - 0.7 * cv2.blur(alpha, (21, 21)))
+        layer = paint.pick(rng, (wood, _cloth, _cloth, _carpet, poster))(rng)
+        paint.blend(picture, layer, alpha)
+    return picture
+
+
+def _photographed(rng: Rng, photo: Array) -> Array:
+    side = int(min(photo.shape[:2]) * (rng.uniform(0.3, 1) if len(photo) > SIZE else 1))
+    top, left = (int(rng.integers(length - side + 1)) for length in photo.shape[:2])
+    part = photo[top : top + side, left : left + side]
+    if side < SIZE // 2:
+        part = cv2.copyMakeBorder(part, 0, side, 0, side, cv2.BORDER_REFLECT)
+    part = cv2.resize(part, (SIZE, SIZE), interpolation=cv2.INTER_AREA)
+    return paint.to_bytes(part * rng.uniform(0.7, 1.4))
+
+
+def any_surface(rng: Rng, photos: Sequence[Array] = ()) -> Array:
+    """A square BGR texture; a quarter come from `photos`, if there are any."""
+    if photos and rng.random() < 0.25:
+        return _photographed(rng, paint.pick(rng, photos))
+    kinds = (wood, _plain, _carpet, _cloth, _patterned, _stone, poster, _mess)
+    return paint.pick(rng, kinds, (4, 3.5, 2, 2, 2, 1.5, 1.5, 3))(rng)

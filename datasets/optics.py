@@ -1,0 +1,75 @@
+"""What poor light and a cheap camera do to a picture."""
+
+import cv2
+import numpy as np
+
+from treeferee.datasets.art import motifs, paint
+from treeferee.datasets.art.paint import Array, Rng
+
+
+def _spot(rng: Rng, width: int, height: int, low: float, high: float) -> Array:
+    """A soft patch of light, between `low` and `high` picture widths in radius."""
+    x, y = (
+        np.exp(-(((np.linspace(0, 1, n) - rng.random()) / paint.log_uniform(rng, low, high)) ** 2))
+        for n in (width, height)
+    )
+    return np.outer(y, x).astype(np.float32)
+
+
+def glare(rng: Rng, picture: Array, strength: float, radii: tuple[float, float]) -> None:
+    """Wash out a patch in place, as a lamp's reflection does."""
+    height, width = picture.shape[:2]
+    tint = paint.vary(rng, paint.shade(paint.WHITE, rng.uniform(0.82, 1)), 6)
+    paint.blend(picture, tint, _spot(rng, width, height, *radii) * strength)
+
+
+def uneven_light(rng: Rng, picture: Array) -> Array:
+    """Add a lamp's fall-off and, at times, someone's shadow."""
+    height, width = picture.shape[:2]
+    gain = 1 + paint.noise(rng, width, height, 0.5) * rng.uniform(0, 0.16)
+    if rng.random() < 0.3:
+        mask = np.zeros((height, width), np.uint8)
+        outline = motifs.lump(rng) * rng.uniform(0.2, 0.8, 2) + rng.random(2)
+        paint.fill(mask, outline * (width, height), paint.WHITE)
+        softness = int(paint.log_uniform(rng, 3, 50))
+        gain *= 1 - cv2.blur(mask, (softness, softness)) * np.float32(rng.uniform(0.15, 0.65) / 255)
+    return paint.lit(picture, gain)
+
+
+def exposed(rng: Rng, picture: Array, cast: float) -> Array:
+    """Change exposure, contrast, saturation and the light's colour, by up to `cast` (0 to 1)."""
+    lamp = paint.pick(rng, (rng.uniform(0.05, 0.13), rng.uniform(0.55, 0.68), rng.random()), (2, 1, 1))
+    gains = np.array(paint.hsv(lamp, cast * rng.random(), 1)) / 255
+    gains *= paint.pick(rng, (rng.uniform(0.75, 1.2), rng.uniform(0.35, 0.8)), (3, 1))
+    levels = np.linspace(0, 1, 256)[:, None] ** paint.log_uniform(rng, 0.75, 1.4)
+    black = rng.uniform(-0.04, 0.1)
+    table = paint.to_bytes(255 * (black + levels * gains * (1 - black)))
+    grey = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    saturation = rng.uniform(0.7, 1.25)
+    return cv2.LUT(cv2.addWeighted(picture, saturation, grey, 1 - saturation, 0), table[None])
+
+
+def sensed(rng: Rng, picture: Array, max_blur_px: float) -> Array:
+    """Blur or sharpen, add noise, and compress."""
+    if rng.random() < 0.5:
+        blur_x, blur_y = rng.uniform(0.3, max_blur_px) * rng.uniform(0.7, 1.2, 2)
+        picture = cv2.GaussianBlur(picture, (0, 0), blur_x, sigmaY=blur_y)
+    if rng.random() < 0.35:
+        amount = rng.uniform(0.2, 1)
+        picture = cv2.addWeighted(picture, 1 + amount, cv2.GaussianBlur(picture, (0, 0), 1.2), -amount, 0)
+    if rng.random() < 0.5:
+        spread = int(rng.integers(2, 12))
+        grain = rng.integers(-spread, spread + 1, picture.shape, np.int8)
+        picture = cv2.add(picture, grain, dtype=cv2.CV_8U)
+    if rng.random() < 0.5:
+        _, data = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 95))])
+        picture = np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))
+    return picture
+
+
+def photographed(rng: Rng, picture: Array) -> Array:
+    """Everything above, in the amounts that a whole scene may suffer."""
+    picture = uneven_light(rng, picture)
+    for _ in range(paint.pick(rng, (0, 1, 2), (6, 3, 1))):
+        glare(rng, picture, rng.uniform(0.2, 0.85), (0.06, 0.45))
+    return sensed(rng, exposed(rng, picture, paint.pick(rng, (0.25, 0.5, 0.95), (5, 3, 1.5))), 1.2)

@@ -1,0 +1,90 @@
+"""Scenes on disk, as an Ultralytics OBB data set.
+
+`images/` and `labels/` are Ultralytics' format. A card that leaves the picture keeps its whole
+outline: Ultralytics accepts that as long as the middle is inside. `things/` adds what that
+format has no place for: props, covered cards and how much of each thing shows.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from treeferee.datasets.art.paint import Array
+from treeferee.datasets.scenes import SCENES_A_KIT, Kind, Thing, scenes
+
+CLASS_NAMES = [kind.name.lower() for kind in Kind if kind != Kind.PROP]
+_OVAL_ASPECT = 1.15  # anything rounder has no angle to learn, and gets an upright box
+
+
+def _label_corners(thing: Thing) -> Array:
+    if thing.kind not in (Kind.ROUND_CARD, Kind.TIN):
+        return thing.corners
+    outline = thing.outline()
+    centre, axes, angle = cv2.fitEllipse(outline)
+    if max(axes) < _OVAL_ASPECT * min(axes):
+        axes, angle = np.ptp(outline, axis=0).tolist(), 0
+    return cv2.boxPoints((centre, axes, angle))
+
+
+def _label_rows(things: list[Thing], size_wh: tuple[int, ...]) -> Iterator[str]:
+    for thing in things:
+        corners = (_label_corners(thing) + 0.5) / size_wh
+        middle = (corners.min(0) + corners.max(0)) / 2
+        if middle.min() >= 0 and middle.max() <= 1 and np.ptp(corners, axis=0).max() <= 1:
+            yield f"{thing.kind.value} {' '.join(f'{x:.4f}' for x in corners.ravel())}\n"
+
+
+def write_batch(
+    folder: Path, seed: int, batch: int, photos: Sequence[Array] = (), count: int = SCENES_A_KIT
+) -> None:
+    """Write one batch of scenes, unless it is there already. Batch 0 is for validation."""
+    split = "train" if batch else "val"
+    index = folder / "things" / split / f"{batch:04}.json"
+    if index.exists():
+        return
+    for part in ("images", "labels", "things"):
+        (folder / part / split).mkdir(parents=True, exist_ok=True)
+    names = json.dumps(CLASS_NAMES)
+    (folder / "data.yaml").write_text(f"train: images/train\nval: images/val\nnames: {names}\n")
+    things = {}
+    for number, scene in enumerate(scenes(seed, batch, photos, count)):
+        name = f"{batch:04}-{number:03}"
+        _, jpeg = cv2.imencode(".jpg", scene.picture, [cv2.IMWRITE_JPEG_QUALITY, 96])
+        (folder / "images" / split / f"{name}.jpg").write_bytes(jpeg.tobytes())
+        rows = _label_rows(scene.labelled(), scene.picture.shape[1::-1])
+        (folder / "labels" / split / f"{name}.txt").write_text("".join(rows))
+        things[name] = [
+            [thing.kind, round(thing.visible, 2), *thing.corners.ravel().astype(float).round(2)]
+            for thing in scene.things
+        ]
+    # The index marks the batch as whole, so it appears last and at once.
+    index.with_suffix(".part").write_text(json.dumps(things))
+    index.with_suffix(".part").replace(index)
+
+
+def read_things(folder: Path, split: str = "train") -> dict[Path, list[Thing]]:
+    """Every finished scene's picture file, with all that lies in it."""
+    return {
+        folder / "images" / split / f"{name}.jpg": [
+            Thing(Kind(kind), np.array(corners, np.float32).reshape(4, 2), visible)
+            for kind, visible, *corners in rows
+        ]
+        for index in sorted((folder / "things" / split).glob("*.json"))
+        for name, rows in json.loads(index.read_text()).items()
+    }
+
+
+def read_labels(image: Path) -> Array:
+    """A picture's label rows, (n, 9): the class, then four corners as shares of the picture."""
+    label = image.parents[2] / "labels" / image.parent.name / f"{image.stem}.txt"
+    return np.array(label.read_text().split(), np.float32).reshape(-1, 9)
+
+
+def read_picture(image: Path) -> Array:
+    picture = cv2.imdecode(np.fromfile(image, np.uint8), cv2.IMREAD_COLOR)
+    if picture is None:
+        raise OSError(f"{image} is not a picture that OpenCV reads")
+    return picture

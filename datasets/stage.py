@@ -1,0 +1,104 @@
+"""A table seen through a tilted camera, on which sprites are laid with their shadows.
+
+Table coordinates are in card widths, with the origin under the middle of the picture.
+"""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from treeferee.datasets.art import paint
+from treeferee.datasets.art.paint import Array, Point, Rng
+
+
+@dataclass(frozen=True)
+class Pose:
+    """Where a thing lies. `angle` is clockwise, in radians."""
+
+    centre: Point
+    angle: float = 0
+
+
+@dataclass(frozen=True)
+class Laid:
+    """A sprite on the stage."""
+
+    number: int
+    corners: Array  # (4, 2) pixels, clockwise from the sprite's top left; may leave the picture
+    area_px: float
+
+
+def camera(size_wh: tuple[int, int], card_px: float, tilt: float, towards: float, roll: float) -> Array:
+    """The homography from table to picture, for a camera tilted towards a side of the picture."""
+    distance = 1.1 * max(size_wh) / card_px  # a phone's usual field of view
+    lean = np.array([[1, 0, 0], [0, math.cos(tilt), 0], [0, -math.sin(tilt) / distance, 1]])
+    lens = np.array([[card_px, 0, size_wh[0] / 2], [0, card_px, size_wh[1] / 2], [0, 0, 1]])
+    matrix: Array = lens @ _turn(towards) @ lean @ _turn(roll - towards)
+    return matrix
+
+
+def _turn(angle: float) -> Array:
+    cos, sin = math.cos(angle), math.sin(angle)
+    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+
+
+def project(points: ArrayLike, matrix: Array) -> Array:
+    return cv2.perspectiveTransform(np.asarray(points, np.float32)[None], matrix)[0]  # type: ignore[no-any-return]
+
+
+class Stage:
+    """A picture under construction, which knows what is on top at each pixel."""
+
+    def __init__(self, rng: Rng, size_wh: tuple[int, int], view: Array, surface: Array) -> None:
+        self.view = view
+        self.size_wh = size_wh
+        zoom = rng.uniform(0.7, 1.7) * max(size_wh) / len(surface) * 1.3
+        placing = cv2.getRotationMatrix2D(rng.uniform(0, len(surface), 2).tolist(), rng.uniform(0, 360), zoom)
+        self.picture = cv2.warpAffine(surface, placing, size_wh, borderMode=cv2.BORDER_REFLECT)
+        self._owner = np.zeros(size_wh[::-1], np.int16)
+        self._count = 0
+        self._shadow_direction = paint.turned([(1, 0)], rng.uniform(0, math.tau))[0]
+        self._shadow_depth = rng.uniform(0.1, 0.65)
+
+    def lay(self, sprite: Array, pose: Pose, width: float = 1, height_above: float = 0.015) -> Laid | None:
+        """Lay a BGRA sprite on top of everything, unless it falls outside the picture."""
+        half = np.array([width, width * sprite.shape[0] / sprite.shape[1]]) / 2
+        on_table = paint.turned(paint.box(*-half, *half), pose.angle) + pose.centre
+        if (on_table @ self.view[2, :2] + self.view[2, 2]).min() < 0.3:
+            return None  # at or behind the camera
+        corners = project(on_table, self.view)
+        width_px = float(np.linalg.norm(corners[1] - corners[0]))
+        shadow_px = height_above * width_px / width
+        margin = int(2.5 * shadow_px) + 3
+        left, top = np.maximum(corners.min(0) - margin, 0).astype(int).tolist()
+        right, bottom = np.minimum(corners.max(0) + margin, self.size_wh).astype(int).tolist()
+        if right - left < 2 or bottom - top < 2:
+            return None
+        if sprite.shape[1] > 1.4 * width_px:
+            shrink = 1.15 * width_px / sprite.shape[1]
+            size = [max(2, round(side * shrink)) for side in sprite.shape[1::-1]]
+            sprite = cv2.resize(sprite, size, interpolation=cv2.INTER_AREA)
+        source = paint.box(0, 0, sprite.shape[1], sprite.shape[0]).astype(np.float32) - 0.5
+        matrix = cv2.getPerspectiveTransform(source, (corners - (left, top)).astype(np.float32))
+        size = [right - left, bottom - top]
+        colours = cv2.warpPerspective(sprite[..., :3], matrix, size, borderMode=cv2.BORDER_REPLICATE)
+        alpha = cv2.warpPerspective(sprite[..., 3], matrix, size) * np.float32(1 / 255)
+        region = self.picture[top:bottom, left:right]
+        region[:] = paint.lit(region, 1 - self._shadow(alpha, shadow_px))
+        paint.blend(region, colours, alpha)
+        self._count += 1
+        self._owner[top:bottom, left:right][alpha > 0.5] = self._count
+        return Laid(self._count, corners, cv2.contourArea(corners) * cv2.mean(sprite)[3] / 255)
+
+    def _shadow(self, alpha: Array, length_px: float) -> Array:
+        shift = np.column_stack([np.eye(2), self._shadow_direction * length_px])
+        moved = cv2.warpAffine(alpha, shift, alpha.shape[::-1])
+        softness = int(length_px) * 2 + 3
+        return cv2.blur(moved, (softness, softness)) * np.float32(self._shadow_depth)
+
+    def visible(self, laid: Laid) -> float:
+        """The share of a sprite that is neither covered nor outside the picture."""
+        return min(1.0, int(np.count_nonzero(self._owner == laid.number)) / max(laid.area_px, 1))

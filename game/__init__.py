@@ -1,0 +1,1 @@
+"""The rules of the games: no pixels, clock or I/O."""
