@@ -1,0 +1,1 @@
+"""The shipped networks, their runtime and their training."""

@@ -1,0 +1,120 @@
+"""Runs the shipped networks with ncnn and decodes their outputs. No torch is involved."""
+
+import os
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import cv2
+import ncnn
+import numpy as np
+
+from treeferee.models import crops
+from treeferee.models.crops import Array, Pyramid
+
+SHIPPED = Path(__file__).parent / "weights"
+FINDER_STRIDE = 16
+_FINDER_MULTIPLE = 32  # the deepest map's stride, which a picture's sides must divide by
+
+CARD, ROUND_CARD, TIN, HAND = range(4)  # the finder's classes
+
+# The species network's outputs: ten species upright, the same ten upside down, then these.
+SPECIES_COUNT = 10
+BACK_CLASS, OTHER_CLASS = 20, 21
+SPECIES_CLASSES = 22
+NO_NUMERAL = 0  # the numeral network's outputs are this, then the values 1 to 8
+NUMERAL_CLASSES = 9
+OUTLINER_OUTPUTS = 12  # eight corner shifts; card, round card or neither; the share that shows
+OUTLINER_SHIFT = 0.1  # card sides per unit of output, to keep the outputs near unit size
+
+
+@dataclass(frozen=True)
+class Box:
+    """One of the finder's rotated boxes."""
+
+    corners: Array
+    kind: int
+    score: float
+
+
+@dataclass(frozen=True)
+class Outline:
+    """The outliner's closer look at a box."""
+
+    corners: Array
+    card: float  # the probability that this is a card of either shape
+    round: bool
+    visible: float
+
+
+def softmax(scores: Array) -> Array:
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    shares: Array = odds / odds.sum(axis=-1, keepdims=True)
+    return shares
+
+
+class Networks:
+    """The four networks in a folder, each loaded when first used."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._loaded: dict[str, ncnn.Net] = {}
+
+    def _load(self, name: str) -> ncnn.Net:
+        net = ncnn.Net()
+        net.opt.use_vulkan_compute = False
+        net.opt.num_threads = 1  # the networks are too small to gain from more
+        for suffix, load in (("param", net.load_param), ("bin", net.load_model)):
+            file = self._folder / f"{name}.{suffix}"
+            if not file.is_file() or load(str(file)):
+                raise OSError(f"{file} is missing or is not a network made by `treeferee train`")
+        return net
+
+    def _run(self, name: str, picture: Array) -> Array:
+        if name not in self._loaded:
+            self._loaded[name] = self._load(name)
+        planes = np.ascontiguousarray(picture.transpose(2, 0, 1), np.float32)
+        with self._loaded[name].create_extractor() as extractor:
+            extractor.input("in0", ncnn.Mat(planes).clone())
+            return np.array(extractor.extract("out0")[1])
+
+    def boxes(self, picture: Array, min_score: float) -> list[Box]:
+        """Every box that the finder proposes in a BGR picture, with repeats, best first."""
+        bottom, right = (-side % _FINDER_MULTIPLE for side in picture.shape[:2])
+        padded = cv2.copyMakeBorder(picture, 0, bottom, 0, right, cv2.BORDER_CONSTANT, value=crops.OUTSIDE)
+        maps = self._run("finder", padded * np.float32(1 / 255))
+        scores = 1 / (1 + np.exp(-maps[5:].max(axis=0).clip(-30, 30)))
+        boxes = []
+        for row, column in zip(*np.nonzero(scores >= min_score), strict=True):
+            to_left, to_top, to_right, to_bottom, angle, *classes = maps[:, row, column]
+            width, height = to_left + to_right, to_top + to_bottom
+            if min(width, height) > 0.5:
+                cos, sin = np.cos(angle), np.sin(angle)
+                upright = crops.UNIT * (width, height) - (to_left, to_top)
+                cells = upright @ np.array([[cos, sin], [-sin, cos]]) + (column + 0.5, row + 0.5)
+                corners = crops.portrait((cells * FINDER_STRIDE - 0.5).astype(np.float32))
+                boxes.append(Box(corners, int(np.argmax(classes)), float(scores[row, column])))
+        return sorted(boxes, key=lambda box: -box.score)
+
+    def outline(self, pyramid: Pyramid, corners: Array) -> Outline:
+        """Move a box's corners onto the card's, and judge whether there is one."""
+        crop = pyramid.crop(corners, crops.OUTLINER_WH, crops.OUTLINER_WINDOW)
+        outputs = self._run("outliner", crops.standardised(crop))
+        shifts = (outputs[:8].reshape(4, 2) * OUTLINER_SHIFT).clip(-0.3, 0.3)
+        oblong, disc, _ = softmax(outputs[8:11]).tolist()
+        moved = crops.mapped(crops.UNIT + shifts, crops.card_to_picture(corners))
+        return Outline(moved, oblong + disc, disc > oblong, float(outputs[11].clip(0, 1)))
+
+    def species(self, crop: Array) -> Array:
+        """Scores for each of SPECIES_CLASSES, from a crop of SPECIES_WH."""
+        return self._run("species", crops.white_balanced(crop))
+
+    def numeral(self, grey_crop: Array) -> Array:
+        """Scores for each of NUMERAL_CLASSES, from a dark-on-light crop of NUMERAL_WH."""
+        return self._run("numeral", crops.standardised(grey_crop))
+
+
+@cache
+def networks() -> Networks:
+    """The shipped networks, or those in the folder that TREEFEREE_MODELS names."""
+    return Networks(Path(os.environ.get("TREEFEREE_MODELS") or SHIPPED))

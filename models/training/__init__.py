@@ -1,0 +1,11 @@
+"""Rebuilds the shipped networks. Needs the `train` extra; nothing else imports it.
+
+Ultralytics probes DNS, reports usage and installs packages unless told otherwise before its
+first import, so that is done here.
+"""
+
+import os
+
+os.environ["YOLO_OFFLINE"] = "1"
+os.environ["YOLO_AUTOINSTALL"] = "false"
+os.environ["YOLO_VERBOSE"] = "false"

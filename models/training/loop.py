@@ -1,0 +1,114 @@
+"""One seeded, resumable training loop for all the networks.
+
+Ultralytics supplies the layers, the finder's loss and the weight average. Its own trainer is
+not used: on a CPU it refuses the channels-last layout, and it runs Muon in bfloat16, which most
+laptops only emulate.
+"""
+
+import copy
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from ultralytics.utils.export.ncnn import torch2ncnn
+from ultralytics.utils.torch_utils import ModelEMA
+
+from treeferee.datasets.art.paint import Array, Rng
+from treeferee.models.training.networks import Raw
+
+MUON_RATE, ADAM_RATE, DECAY = 0.012, 0.003, 0.02
+WARM_UP_STEPS = 60
+COOL_DOWN = 0.45  # the share of steps over which the rate falls; before it, a run can be lengthened
+SAVE_EVERY_S = 60
+
+Loss = Callable[[nn.Module, Rng], Tensor]
+"""Draws a batch with the generator, and returns the model's loss on it."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A network and what it should learn."""
+
+    model: nn.Module
+    loss: Loss
+
+
+def batch_tensor(pictures: list[Array]) -> Tensor:
+    """Stack (height, width, channels) pictures into a channels-last float batch."""
+    return torch.from_numpy(np.stack(pictures)).permute(0, 3, 1, 2).float()
+
+
+class _Muon(torch.optim.SGD):
+    """Momentum with orthogonalised steps (Jordan and others, 2024), which needs fewer samples."""
+
+    @torch.no_grad()
+    def step(self, closure: None = None) -> None:
+        (group,) = self.param_groups
+        for weight in group["params"]:
+            momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+            momentum.lerp_(weight.grad, 0.07)
+            update = weight.grad.lerp(momentum, 0.93).flatten(1)
+            tall = update.shape[0] > update.shape[1]
+            matrix = (update.T if tall else update) / (update.norm() + 1e-7)
+            for _ in range(5):  # Newton-Schulz, with the paper's coefficients
+                gram = matrix @ matrix.T
+                matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
+            weight.mul_(1 - group["lr"] * DECAY)
+            weight.sub_((matrix.T if tall else matrix).reshape(weight.shape), alpha=group["lr"])
+
+
+def _optimisers(model: nn.Module) -> list[torch.optim.Optimizer]:
+    # Muon suits the hidden convolutions; output layers, biases and norms go to Adam.
+    named = dict(model.named_parameters())
+    hidden = [weight for name, weight in named.items() if name.endswith("conv.weight")]
+    others = [weight for name, weight in named.items() if not name.endswith("conv.weight")]
+    return [_Muon(hidden, MUON_RATE), torch.optim.AdamW(others, ADAM_RATE, (0.9, 0.98), weight_decay=0)]
+
+
+def fit(lesson: Lesson, steps: int, seed: int, checkpoint: Path) -> Iterator[tuple[int, float]]:
+    """Train from the checkpoint, if any, to `steps`, yielding each step's number and loss.
+
+    When it is done, the lesson's model holds the averaged weights.
+    """
+    model = lesson.model.to(memory_format=torch.channels_last).train()
+    average, optimisers = ModelEMA(model, decay=0.995, tau=200), _optimisers(model)
+    parts = [model, average.ema, *optimisers]
+    if checkpoint.exists():
+        saved = torch.load(checkpoint, weights_only=True)
+        average.updates = saved["step"]
+        for part, state in zip(parts, saved["parts"], strict=True):
+            part.load_state_dict(state)
+    saved_at = time.monotonic()
+    for step in range(average.updates, steps):
+        pace = min(1, (step + 1) / WARM_UP_STEPS, (steps - step) / (COOL_DOWN * steps))
+        loss = lesson.loss(model, np.random.default_rng([seed, step]))
+        loss.backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 10)
+        for optimiser, rate in zip(optimisers, (MUON_RATE, ADAM_RATE), strict=True):
+            optimiser.param_groups[0]["lr"] = rate * pace
+            optimiser.step()
+        model.zero_grad()
+        average.update(model)
+        if step + 1 == steps or time.monotonic() - saved_at > SAVE_EVERY_S:
+            draft = checkpoint.with_suffix(".part")
+            torch.save({"step": step + 1, "parts": [part.state_dict() for part in parts]}, draft)
+            draft.replace(checkpoint)
+            saved_at = time.monotonic()
+        yield step + 1, float(loss.detach())
+    model.load_state_dict(average.ema.state_dict())
+
+
+def export(model: nn.Module, input_chw: tuple[int, int, int], folder: Path, name: str) -> None:
+    """Write `name.param` and `name.bin` for ncnn, with half-precision weights."""
+    raw = Raw(copy.deepcopy(model).to(memory_format=torch.contiguous_format)).eval()
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        torch2ncnn(raw, torch.zeros(1, *input_chw), scratch, quantize=16)
+        for suffix in ("param", "bin"):
+            data = Path(scratch, f"model.ncnn.{suffix}").read_bytes()
+            (folder / f"{name}.{suffix}").write_bytes(data)

@@ -1,0 +1,90 @@
+"""The four networks, as Ultralytics model descriptions.
+
+They use plain convolutions and ReLU, which train and run fastest on a CPU.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from ultralytics.cfg import get_cfg
+from ultralytics.nn.tasks import ClassificationModel, OBBModel
+
+Layer = list[Any]
+
+
+def _down(channels: int) -> Layer:
+    return [-1, 1, "Conv", [channels, 3, 2]]
+
+
+def _residual(channels: int, squeeze: float = 0.5, repeats: int = 1) -> Layer:
+    return [-1, repeats, "Bottleneck", [channels, True, 1, [3, 3], squeeze]]
+
+
+def _description(outputs: int, backbone: list[Layer], head: list[Layer]) -> dict[str, Any]:
+    return {"nc": outputs, "activation": "torch.nn.ReLU()", "backbone": backbone, "head": head}
+
+
+def finder(classes: int) -> nn.Module:
+    """A YOLO with rotated boxes and one output scale: all cards on a table have one size."""
+    backbone = [
+        *(_down(16), _down(24), _down(48), _residual(48, 0.67)),
+        *(_down(96), _residual(96, repeats=2), _down(128), _residual(128, repeats=2)),
+    ]
+    head: list[Layer] = [
+        [-1, 1, "Conv", [64, 1, 1]],
+        [-1, 1, "nn.Upsample", [None, 2, "nearest"]],
+        [[-1, 5], 1, "Concat", [1]],
+        [-1, 1, "Conv", [96, 1, 1]],
+        _residual(96),
+        [[-1], 1, "OBB26", ["nc", 1]],
+    ]
+    model: nn.Module = OBBModel(_description(classes, backbone, head) | {"reg_max": 1}, verbose=False)
+    model.args = get_cfg()  # the loss reads its weights from here
+    return model
+
+
+def _classifier(outputs: int, backbone: list[Layer], last_map_hw: tuple[int, int]) -> nn.Module:
+    # A kernel as large as the last map keeps where things are, which pooling would lose.
+    flatten = [-1, 1, "Conv", [128, list(last_map_hw), 1, 0]]
+    description = _description(outputs, [*backbone, flatten], [[-1, 1, "Classify", ["nc"]]])
+    model: nn.Module = ClassificationModel(description, verbose=False)
+    return model
+
+
+def outliner(outputs: int) -> nn.Module:
+    backbone = [_down(16), _down(32), _residual(32), _down(64), _residual(64, 0.75), _down(96)]
+    return _classifier(outputs, [*backbone, _residual(96)], (4, 4))
+
+
+def species(outputs: int) -> nn.Module:
+    backbone = [_down(16), _down(32), _residual(32), _down(48), _residual(48), _down(64)]
+    return _classifier(outputs, backbone, (4, 3))
+
+
+def numeral(outputs: int) -> nn.Module:
+    backbone = [_down(24), _residual(24, 0.67), _down(48), _residual(48), _down(64)]
+    return _classifier(outputs, backbone, (4, 3))
+
+
+class Raw(nn.Module):
+    """A trained network up to its raw outputs, for export.
+
+    The stock finder export fixes the picture's size, and the classifier's ends in a softmax.
+    """
+
+    def __init__(self, model: nn.Module) -> None:
+        super().__init__()
+        self.layers = model.model
+
+    def forward(self, picture: Tensor) -> Tensor:
+        *body, head = self.layers
+        maps = [picture]
+        for layer in body:
+            if layer.f == -1:
+                maps.append(layer(maps[-1]))
+            else:
+                maps.append(layer([maps[i if i < 0 else i + 1] for i in layer.f]))
+        if hasattr(head, "linear"):
+            return head.linear(head.conv(maps[-1]).flatten(1))  # type: ignore[no-any-return]
+        return torch.cat([branch[0](maps[-1]) for branch in (head.cv2, head.cv4, head.cv3)], 1)

@@ -1,0 +1,134 @@
+"""The outliner's lesson: from a rough box to a card's exact corners, or to "not a card"."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from treeferee.datasets import scene_files
+from treeferee.datasets.art.paint import Array, Rng, pick, turned
+from treeferee.datasets.scenes import MIN_VISIBLE, SIZE_PX, Kind, Thing
+from treeferee.models import crops, runtime
+from treeferee.models.training import networks
+from treeferee.models.training.loop import Lesson, batch_tensor
+
+SCENES_A_STEP, CROPS_A_SCENE = 20, 5
+NOT_A_CARD = 2
+HIT, MISS = 0.56, 0.42  # overlap with a card above which a box is on it, and below which it is not
+_CARDS = (Kind.CARD, Kind.ROUND_CARD)
+_FAINT_SCORE = 0.08  # the finder's boxes down to this are the mistakes worth learning from
+
+
+def _hull(thing: Thing) -> Array:
+    return cv2.boxPoints(cv2.minAreaRect(thing.outline()))
+
+
+def _jittered(rng: Rng, corners: Array, amount: float) -> Array:
+    moved = turned((crops.UNIT - 0.5) * np.exp(rng.normal(0, amount, 2)), rng.normal(0, 1.3 * amount))
+    moved += 0.5 + rng.normal(0, 0.7 * amount, 2) + rng.normal(0, min(amount, 0.04) / 2, (4, 2))
+    return crops.mapped(moved, crops.card_to_picture(corners))
+
+
+def _wrong_box(rng: Rng, things: list[Thing]) -> Array:
+    """A box round a prop, part of a card, several cards or nothing."""
+    others = [thing for thing in things if thing.kind not in _CARDS and thing.visible > 0.3]
+    if others and rng.random() < 0.6:
+        return _jittered(rng, _hull(pick(rng, others)), 0.04)
+    if things and rng.random() < 0.7:
+        size = pick(rng, (rng.uniform(0.3, 0.75, 2), rng.uniform(1, 2.6, 2), np.ones(2)))
+        window = (crops.UNIT - 0.5) * size + 0.5 + rng.uniform(-0.5, 0.5, 2) * np.maximum(abs(size - 1), 1.3 * (size == 1))
+        return crops.mapped(window, crops.card_to_picture(_hull(pick(rng, things))))
+    box = turned((crops.UNIT - 0.5) * (1, rng.uniform(1, 1.6)) * rng.uniform(25, 110), rng.uniform(0, 7))
+    return np.asarray(box + rng.uniform(30, SIZE_PX - 30, 2), np.float32)
+
+
+def _shifts(box: Array, card: Thing) -> Array:
+    """Where the card's corners are, from the box's own, in the box's coordinates."""
+    to_box = np.linalg.inv(crops.card_to_picture(box))
+    if card.kind == Kind.CARD:
+        corners = crops.mapped(card.corners, to_box)
+        options = [np.roll(corners, turn, 0) - crops.UNIT for turn in range(4)]
+        return min(options, key=lambda shifts: float(np.square(shifts).sum()))
+    # A disc has no corners: take the frame that maps a circle onto it without turning it.
+    centre, axes, degrees = cv2.fitEllipse(crops.mapped(card.outline(), to_box) * 100)
+    along = turned(np.eye(2), math.radians(degrees))
+    frame = (crops.UNIT - 0.5) @ (along.T @ np.diag(axes) @ along) + centre
+    return np.asarray(frame / 100 - crops.UNIT)
+
+
+def _target(box: Array, cards: list[Thing]) -> Array | None:
+    """Eight shifts, the class and the share showing; None where the answer is arguable."""
+    reach = max(crops.sides(box))
+    near = [card for card in cards if math.dist(card.corners.mean(0), box.mean(0)) < reach]
+    disc = crops.mapped(Thing(Kind.ROUND_CARD, crops.UNIT, 1).outline()[::2], crops.card_to_picture(box))
+    overlaps = [crops.overlap(box if c.kind == Kind.CARD else disc, c.outline()) for c in near]
+    if max(overlaps, default=0) < MISS:
+        return np.array([*[0] * 8, NOT_A_CARD, 0])
+    # In a pile a box overlaps several cards, and the one that shows is meant.
+    overlap, card = max(zip(overlaps, near, strict=True), key=lambda pair: pair[0] + 0.5 * pair[1].visible * (pair[0] > HIT))
+    if overlap < HIT or card.visible < MIN_VISIBLE - 0.08:
+        return None
+    return np.array([*_shifts(box, card).ravel() / runtime.OUTLINER_SHIFT, card.kind, card.visible])
+
+
+def _samples(rng: Rng, image: Path, things: list[Thing], found: list[Array]) -> Iterator[tuple[Array, Array]]:
+    pyramid = crops.Pyramid(scene_files.read_picture(image))
+    cards = [thing for thing in things if thing.kind in _CARDS and thing.visible > 0.02]
+    shown = [card for card in cards if card.visible >= MIN_VISIBLE]
+    for _ in range(CROPS_A_SCENE):
+        chance = rng.random()
+        if chance < 0.3 and found:
+            box = _jittered(rng, pick(rng, found), 0.015)
+        elif chance < 0.85 and shown:
+            card = pick(rng, shown)
+            start = card.corners if rng.random() < 0.6 else _hull(card)
+            box = _jittered(rng, start, pick(rng, (0.015, 0.04, 0.1)))
+        else:
+            box = _wrong_box(rng, things)
+        box = np.roll(crops.portrait(box), pick(rng, (0, 2, 1, 3), (6, 6, 1, 1)), 0)
+        if (target := _target(box, cards)) is None:
+            continue
+        crop = pyramid.crop(box, crops.OUTLINER_WH, crops.OUTLINER_WINDOW)
+        if rng.random() < 0.5:
+            crop = crop[:, ::-1].copy()
+            target[:8] = (target[:8].reshape(4, 2)[[1, 0, 3, 2]] * (-1, 1)).ravel()
+        yield crops.standardised(crop), target
+
+
+def _hard_boxes(finder: runtime.Networks, image: Path, things: list[Thing]) -> list[Array]:
+    """The finder's own boxes that sit on no card, or sit badly."""
+    hulls = [_hull(thing) for thing in things if thing.kind in _CARDS and thing.visible > 0.2]
+    hard: list[Array] = []
+    for box in finder.boxes(scene_files.read_picture(image), _FAINT_SCORE):
+        centre, reach = box.corners.mean(0), min(crops.sides(box.corners)) / 2
+        near = (other for other in hulls + hard if math.dist(other.mean(0), centre) < reach)
+        if box.kind in _CARDS and all(crops.overlap(box.corners, other) < 0.68 for other in near):
+            hard.append(box.corners)
+    return hard
+
+
+def lesson(scenes: Path, finder_folder: Path) -> Lesson:
+    things = scene_files.read_things(scenes)
+    images, finder = list(things), runtime.Networks(finder_folder)
+    hard: dict[Path, list[Array]] = {}
+
+    def loss(model: nn.Module, rng: Rng) -> Tensor:
+        samples = []
+        for index in rng.integers(len(images), size=SCENES_A_STEP):
+            image = images[index]
+            if image not in hard:
+                hard[image] = _hard_boxes(finder, image, things[image])
+            samples += list(_samples(rng, image, things[image], hard[image]))
+        outputs = model(batch_tensor([crop for crop, _ in samples]))
+        targets = torch.from_numpy(np.array([target for _, target in samples], np.float32))
+        on_card = (targets[:, 8] != NOT_A_CARD).float()
+        corners = nn.functional.smooth_l1_loss(outputs[:, :8], targets[:, :8], reduction="none", beta=0.03)
+        shown = (outputs[:, 11] - targets[:, 9]).abs()
+        kind = nn.functional.cross_entropy(outputs[:, 8:11], targets[:, 8].long())
+        return kind + ((2.5 * corners.mean(1) + shown) * on_card).mean()
+
+    return Lesson(networks.outliner(runtime.OUTLINER_OUTPUTS), loss)
