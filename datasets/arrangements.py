@@ -36,22 +36,28 @@ def scatter(rng: Rng, reach: float, height: float) -> list[Pose]:
     """Single cards at any angle, which sometimes overlap."""
     apart = paint.pick(rng, (0.7, 1.02, 1.2)) * height
     centres: list[Array] = []
-    for centre in rng.uniform(-reach, reach, (int(rng.integers(1, 4 + 2 * reach**2)), 2)) * 0.9:
+    tries = int(paint.log_uniform(rng, 1, 5 + 2 * reach**2))
+    for centre in rng.uniform(-reach, reach, (tries, 2)) * 0.85:
         if all(math.dist(centre, other) > apart for other in centres):
             centres.append(centre)
     return [_pose(centre, rng.uniform(0, math.tau)) for centre in centres]
 
 
+def stack(rng: Rng, centre: Array, mess: float, count: int) -> list[Pose]:
+    """Cards dropped on one spot, each missing it by about `mess`."""
+    angle = rng.uniform(0, math.tau)
+    return [
+        _pose(centre + rng.normal(0, mess, 2), angle + rng.normal(0, 1.2 * mess))
+        for _ in range(count)
+    ]
+
+
 def pile(rng: Rng, centre: Array) -> list[Pose]:
     """A stack from the bottom up: neat, untidy, fanned or spread in a row."""
-    angle, count = rng.uniform(0, math.tau), int(rng.integers(2, 8))
-    kind = rng.integers(4)
+    kind, count = rng.integers(4), int(rng.integers(2, 8))
     if kind < 2:
-        mess = paint.log_uniform(rng, 0.02, 0.4)
-        return [
-            _pose(centre + rng.normal(0, mess, 2), angle + rng.normal(0, 1.2 * mess))
-            for _ in range(count)
-        ]
+        return stack(rng, centre, paint.log_uniform(rng, 0.02, 0.4), count)
+    angle = rng.uniform(0, math.tau)
     heading = paint.pick(rng, (0, math.pi, math.pi / 2, rng.uniform(0, 7)))
     step, swing = rng.uniform(0.25, 0.95), rng.normal(0, 0.3 if kind == 2 else 0.03)
     poses = []

@@ -38,7 +38,9 @@ def uneven_light(rng: Rng, picture: Array) -> Array:
 
 def exposed(rng: Rng, picture: Array, cast: float) -> Array:
     """Change exposure, contrast, saturation and the light's colour, by up to `cast` (0 to 1)."""
-    lamp = paint.pick(rng, (rng.uniform(0.05, 0.13), rng.uniform(0.55, 0.68), rng.random()), (2, 1, 1))
+    lamp = paint.pick(
+        rng, (rng.uniform(0.05, 0.13), rng.uniform(0.55, 0.68), rng.random()), (2, 1, 1)
+    )
     gains = np.array(paint.hsv(lamp, cast * rng.random(), 1)) / 255
     gains *= paint.pick(rng, (rng.uniform(0.75, 1.2), rng.uniform(0.35, 0.8)), (3, 1))
     levels = np.linspace(0, 1, 256)[:, None] ** paint.log_uniform(rng, 0.75, 1.4)
@@ -56,13 +58,17 @@ def sensed(rng: Rng, picture: Array, max_blur_px: float) -> Array:
         picture = cv2.GaussianBlur(picture, (0, 0), blur_x, sigmaY=blur_y)
     if rng.random() < 0.35:
         amount = rng.uniform(0.2, 1)
-        picture = cv2.addWeighted(picture, 1 + amount, cv2.GaussianBlur(picture, (0, 0), 1.2), -amount, 0)
+        picture = cv2.addWeighted(
+            picture, 1 + amount, cv2.GaussianBlur(picture, (0, 0), 1.2), -amount, 0
+        )
     if rng.random() < 0.5:
         spread = int(rng.integers(2, 12))
         grain = rng.integers(-spread, spread + 1, picture.shape, np.int8)
         picture = cv2.add(picture, grain, dtype=cv2.CV_8U)
     if rng.random() < 0.5:
-        _, data = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 95))])
+        _, data = cv2.imencode(
+            ".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 95))]
+        )
         picture = np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))
     return picture
 

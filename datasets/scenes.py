@@ -15,7 +15,7 @@ from treeferee.datasets.stage import Laid, Pose, Stage, camera, project
 
 SIZE_PX = 256
 CARD_PX = (23, 105)  # labelled card widths; the finder rescales a photo into this range
-CLOSE_UP_PX = (190, 420)  # left unlabelled, so that a panel printed on a card is not a card
+CLOSE_UP_PX = (175, 400)  # left unlabelled, so that a panel printed on a card is not a card
 MIN_VISIBLE = 0.38  # with less showing, a card's place is guesswork
 SCENES_A_KIT = 200  # painting decks and tables is slow, so a run of scenes shares them
 
@@ -88,58 +88,82 @@ class _Composer:
         laid = self.stage.lay(prop.sprite, self._anywhere(1.15), prop.width, prop.thickness)
         self.laid.append((Kind.PROP, laid))
 
+    def add_cord(self) -> None:
+        cord = props.cord(self.rng)
+        self.stage.lay(cord.sprite, Pose(self._anywhere(0.5).centre), cord.width, cord.thickness)
+
     def add_cards(self, deck: decks.DeckArt, poses: list[Pose], width: float = 1) -> None:
         rng = self.rng
         lift = paint.log_uniform(rng, 0.006, 0.04)
         for pose in poses:
             sprite = deck.sprites[-1] if rng.random() < 0.07 else paint.pick(rng, deck.sprites[:-1])
-            sheen = rng.uniform(0.2, 0.7) if rng.random() < 0.05 else 0
+            sheen = rng.uniform(0.2, 0.8) if rng.random() < 0.06 else 0
             gain, lighten = rng.uniform(0.9, 1) * (1 - sheen), 235 * sheen
-            tone = np.array([[gain, 0, 0, 0, lighten], [0, gain, 0, 0, lighten], [0, 0, gain, 0, lighten], [0, 0, 0, 1, 0]])
-            laid = self.stage.lay(cv2.transform(sprite, tone), pose, width, lift * rng.uniform(0.6, 1.5))
+            tone = np.array(
+                [
+                    [gain, 0, 0, 0, lighten],
+                    [0, gain, 0, 0, lighten],
+                    [0, 0, gain, 0, lighten],
+                    [0, 0, 0, 1, 0],
+                ]
+            )
+            laid = self.stage.lay(
+                cv2.transform(sprite, tone), pose, width, lift * rng.uniform(0.6, 1.5)
+            )
             self.laid.append((Kind.ROUND_CARD if deck.round else Kind.CARD, laid))
 
     def add_tin(self, deck: decks.DeckArt) -> None:
         rng, pose, lid = self.rng, self._anywhere(0.6), baobab.lid(self.rng)
         width = rng.uniform(1.4, 2.1)
-        wall = np.dstack([paint.blank(*lid.shape[:2], paint.any_colour(rng)), lid[..., 3]])
+        wall = np.dstack([paint.blank(len(lid), len(lid), paint.any_colour(rng)), lid[..., 3]])
         lean = rng.normal(0, 0.15, 2)
         for depth in (1, 0.5):
             x, y = pose.centre + lean * depth
             self.stage.lay(wall, Pose((x, y)), width * (1 - 0.08 * depth), 0.3)
         self.laid.append((Kind.TIN, self.stage.lay(lid, pose, width, 0.02)))
-        crown = pose.centre + rng.normal(0, width * 0.35, (paint.pick(rng, (0, 0, 0, 1, 2, 4, 9)), 2))
+        crown = pose.centre + rng.normal(
+            0, width * 0.35, (paint.pick(rng, (0, 0, 0, 1, 2, 4, 9)), 2)
+        )
         self.add_cards(deck, [Pose((x, y), rng.uniform(0, 7)) for x, y in crown], 1.15)
 
     def add_arm(self) -> None:
         width, target = self.rng.uniform(1.9, 3), self._anywhere(0.8)
         x, y = target.centre + paint.turned([(0, 0.93 * width)], target.angle)[0]
-        laid = self.stage.lay(paint.pick(self.rng, self.kit.arms), Pose((x, y), target.angle), width, 0.3)
+        laid = self.stage.lay(
+            paint.pick(self.rng, self.kit.arms), Pose((x, y), target.angle), width, 0.3
+        )
         self.laid.append((Kind.HAND, laid))
 
     def things(self) -> Iterator[Thing]:
         for kind, laid in self.laid:
             if laid and kind == Kind.HAND:
-                whole = cv2.getPerspectiveTransform(paint.box(0, 0, 1, 1).astype(np.float32), laid.corners)
+                whole = cv2.getPerspectiveTransform(
+                    paint.box(0, 0, 1, 1).astype(np.float32), laid.corners
+                )
                 corners = project(paint.box(*hands.HAND_BOX), whole)
-                yield Thing(kind, corners, float((abs(corners.mean(0) / SIZE_PX - 0.5) < 0.5).all()))
+                yield Thing(
+                    kind, corners, float((abs(corners.mean(0) / SIZE_PX - 0.5) < 0.5).all())
+                )
             elif laid:
                 yield Thing(kind, laid.corners, self.stage.visible(laid))
 
 
 def scene(rng: Rng, kit: Kit) -> Scene:
-    close_up = rng.random() < 0.04
+    close_up = rng.random() < 0.07
     low, high = CLOSE_UP_PX if close_up else paint.pick(rng, (CARD_PX, (30, 64)))
     composer = _Composer(rng, kit, paint.log_uniform(rng, low, high))
     deck = paint.pick(rng, kit.decks)
     height = deck.sprites[0].shape[0] / deck.sprites[0].shape[1]
     for _ in range(0 if close_up else paint.pick(rng, (0, 1, 2, 4), (3, 3, 2, 1.5))):
         composer.add_prop()
-    if close_up or rng.random() < 0.95:
-        ways = (arrangements.grid, arrangements.scatter, arrangements.piles)
-        composer.add_cards(deck, paint.pick(rng, ways, (4, 3, 3))(rng, composer.reach, height))
     if close_up:
+        composer.add_cards(deck, arrangements.stack(rng, np.zeros(2), 0.3, 2))
         return Scene(optics.photographed(rng, composer.stage.picture), [])
+    if rng.random() < 0.95:
+        ways = (arrangements.grid, arrangements.scatter, arrangements.piles)
+        composer.add_cards(deck, paint.pick(rng, ways, (3.5, 3.5, 3))(rng, composer.reach, height))
+    if rng.random() < 0.14:
+        composer.add_cord()
     if composer.reach > 1.8 and rng.random() < (0.3 if deck.round else 0.02):
         composer.add_tin(deck)
     if rng.random() < 0.2:
@@ -149,7 +173,9 @@ def scene(rng: Rng, kit: Kit) -> Scene:
     return Scene(optics.photographed(rng, composer.stage.picture), list(composer.things()))
 
 
-def scenes(seed: int, batch: int, photos: Sequence[Array] = (), count: int = SCENES_A_KIT) -> Iterator[Scene]:
+def scenes(
+    seed: int, batch: int, photos: Sequence[Array] = (), count: int = SCENES_A_KIT
+) -> Iterator[Scene]:
     """One numbered batch of scenes. The same seed, batch, photos and fonts give the same ones."""
     rng = np.random.default_rng([seed, batch])
     kit = Kit(rng, photos, max(4, count // 4))

@@ -31,7 +31,9 @@ class Laid:
     area_px: float
 
 
-def camera(size_wh: tuple[int, int], card_px: float, tilt: float, towards: float, roll: float) -> Array:
+def camera(
+    size_wh: tuple[int, int], card_px: float, tilt: float, towards: float, roll: float
+) -> Array:
     """The homography from table to picture, for a camera tilted towards a side of the picture."""
     distance = 1.1 * max(size_wh) / card_px  # a phone's usual field of view
     lean = np.array([[1, 0, 0], [0, math.cos(tilt), 0], [0, -math.sin(tilt) / distance, 1]])
@@ -56,14 +58,18 @@ class Stage:
         self.view = view
         self.size_wh = size_wh
         zoom = rng.uniform(0.7, 1.7) * max(size_wh) / len(surface) * 1.3
-        placing = cv2.getRotationMatrix2D(rng.uniform(0, len(surface), 2).tolist(), rng.uniform(0, 360), zoom)
+        placing = cv2.getRotationMatrix2D(
+            rng.uniform(0, len(surface), 2).tolist(), rng.uniform(0, 360), zoom
+        )
         self.picture = cv2.warpAffine(surface, placing, size_wh, borderMode=cv2.BORDER_REFLECT)
         self._owner = np.zeros(size_wh[::-1], np.int16)
         self._count = 0
         self._shadow_direction = paint.turned([(1, 0)], rng.uniform(0, math.tau))[0]
         self._shadow_depth = rng.uniform(0.1, 0.65)
 
-    def lay(self, sprite: Array, pose: Pose, width: float = 1, height_above: float = 0.015) -> Laid | None:
+    def lay(
+        self, sprite: Array, pose: Pose, width: float = 1, height_above: float = 0.015
+    ) -> Laid | None:
         """Lay a BGRA sprite on top of everything, unless it falls outside the picture."""
         half = np.array([width, width * sprite.shape[0] / sprite.shape[1]]) / 2
         on_table = paint.turned(paint.box(*-half, *half), pose.angle) + pose.centre
@@ -84,7 +90,9 @@ class Stage:
         source = paint.box(0, 0, sprite.shape[1], sprite.shape[0]).astype(np.float32) - 0.5
         matrix = cv2.getPerspectiveTransform(source, (corners - (left, top)).astype(np.float32))
         size = [right - left, bottom - top]
-        colours = cv2.warpPerspective(sprite[..., :3], matrix, size, borderMode=cv2.BORDER_REPLICATE)
+        colours = cv2.warpPerspective(
+            sprite[..., :3], matrix, size, borderMode=cv2.BORDER_REPLICATE
+        )
         alpha = cv2.warpPerspective(sprite[..., 3], matrix, size) * np.float32(1 / 255)
         region = self.picture[top:bottom, left:right]
         region[:] = paint.lit(region, 1 - self._shadow(alpha, shadow_px))

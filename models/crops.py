@@ -78,7 +78,9 @@ class Pyramid:
     def scaled(self, scale: float) -> Array:
         level, _ = self._level(1 / scale)
         size = [max(1, round(side * scale)) for side in self.picture.shape[1::-1]]
-        return cv2.resize(level, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+        return cv2.resize(
+            level, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+        )
 
     def crop(self, corners: Array, size_wh: tuple[int, int], window: Window = WHOLE) -> Array:
         """Cut out part of a card, rectified."""

@@ -81,7 +81,9 @@ class Networks:
     def boxes(self, picture: Array, min_score: float) -> list[Box]:
         """Every box that the finder proposes in a BGR picture, with repeats, best first."""
         bottom, right = (-side % _FINDER_MULTIPLE for side in picture.shape[:2])
-        padded = cv2.copyMakeBorder(picture, 0, bottom, 0, right, cv2.BORDER_CONSTANT, value=crops.OUTSIDE)
+        padded = cv2.copyMakeBorder(
+            picture, 0, bottom, 0, right, cv2.BORDER_CONSTANT, value=crops.OUTSIDE
+        )
         maps = self._run("finder", padded * np.float32(1 / 255))
         scores = 1 / (1 + np.exp(-maps[5:].max(axis=0).clip(-30, 30)))
         boxes = []

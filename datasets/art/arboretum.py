@@ -14,6 +14,7 @@ from treeferee.datasets.art.paint import Array, Colour, Point, Rng, rgb
 
 WIDTH, HEIGHT = 128, 192
 _SIZE = (WIDTH, HEIGHT)
+_PALE_SKY = rgb(168, 200, 232)
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Tree:
     trunk: float = 0.07
     bend: float = 0
     litter: float = 0  # how much fallen colour lies on the grass
-    sky: Colour = rgb(168, 200, 232)
+    sky: Colour = _PALE_SKY
 
 
 TREES = {
@@ -101,7 +102,9 @@ def _landscape(rng: Rng, tree: Tree) -> Array:
     grass = paint.lit(paint.blank(*_SIZE, green), 1 + 0.15 * paint.noise(rng, *_SIZE, 6, 70))
     under = np.exp(-(((x - 0.5) / 0.3) ** 2) - ((y - horizon - 0.045) / 0.03) ** 2)
     paint.blend(grass, paint.shade(green, 0.45), under * rng.random())
-    paint.blend(grass, paint.mix(tree.light, tree.dark, 0.4), under * tree.litter * rng.uniform(0.5, 1.4))
+    paint.blend(
+        grass, paint.mix(tree.light, tree.dark, 0.4), under * tree.litter * rng.uniform(0.5, 1.4)
+    )
     edge = rng.uniform(0.82, 0.85) - rng.uniform(0.25, 0.45) * (x - 0.5) ** 2 + 0.005 * wash
     paint.blend(picture, grass, np.minimum((y - horizon) * 90, (edge - y) * 50))
     return picture
@@ -112,7 +115,9 @@ def _trunk(rng: Rng, picture: Array, tree: Tree) -> None:
     bark = paint.shade(bark, rng.uniform(0.6, 1.3))
     middle = rng.normal(0.5, 0.015)
     path = [(middle, 0.755), (middle + tree.bend, 0.69), (middle - tree.bend, 0.62), (middle, 0.5)]
-    paint.stroke(picture, paint.smooth(path) * _SIZE, bark, tree.trunk * WIDTH * rng.uniform(0.7, 1.2))
+    paint.stroke(
+        picture, paint.smooth(path) * _SIZE, bark, tree.trunk * WIDTH * rng.uniform(0.7, 1.2)
+    )
     for _ in range(4):
         branch = [(middle, rng.uniform(0.62, 0.68)), (rng.uniform(0.25, 0.75), 0.52)]
         paint.stroke(picture, np.array(branch) * _SIZE, bark, 2)
@@ -129,13 +134,16 @@ def _crown(rng: Rng, picture: Array, tree: Tree) -> None:
     x = 0.5 + rng.uniform(-np.interp(y, rows, left), np.interp(y, rows, right))
     gain = rng.uniform(0.85, 1.12)
     light, dark, fleck = (
-        paint.shade(paint.vary(rng, colour, 6), gain) for colour in (tree.light, tree.dark, tree.fleck)
+        paint.shade(paint.vary(rng, colour, 6), gain)
+        for colour in (tree.light, tree.dark, tree.fleck)
     )
     core = np.stack([np.r_[0.5 - 0.8 * left, 0.5 + 0.8 * right[::-1]], np.r_[rows, rows[::-1]]], 1)
     paint.fill(picture, core[1:-1] * _SIZE, paint.mix(dark, light, rng.uniform(0.1, 0.5)))
     columns, lines = (np.clip(x, 0, 0.99) * WIDTH).astype(int), (y * HEIGHT).astype(int)
     clumps = paint.noise(rng, *_SIZE, rng.uniform(6, 12), rng.uniform(12, 24))[lines, columns]
-    tones = rng.uniform(0.55, 0.8) + 0.24 * clumps + rng.normal(0, 0.17, count) - 0.5 * (y - y.mean())
+    tones = (
+        rng.uniform(0.55, 0.8) + 0.24 * clumps + rng.normal(0, 0.17, count) - 0.5 * (y - y.mean())
+    )
     colours = dark + np.clip(tones, 0, 1)[:, None] * np.subtract(light, dark)
     colours[rng.random(count) < rng.uniform(0.05, 0.22)] = fleck
     axes = (np.array(tree.dab) * rng.uniform(0.6, 1.3, (count, 1)) + 0.5).astype(int)

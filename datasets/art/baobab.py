@@ -51,7 +51,9 @@ def lid(rng: Rng) -> Array:
         x, y = rng.uniform(28, 100, 2)
         motifs.doodle(rng, face, (x, y), rng.uniform(8, 18))
     title = paint.pick(rng, (paint.ink(rng), paint.vivid(rng), paint.WHITE))
-    lettering.write(rng, face, (64, rng.uniform(45, 80)), rng.uniform(60, 95), rng.uniform(13, 24), title)
+    lettering.write(
+        rng, face, (64, rng.uniform(45, 80)), rng.uniform(60, 95), rng.uniform(13, 24), title
+    )
     metal = paint.vary(rng, paint.shade(paint.WHITE, rng.uniform(0.5, 0.9)), 12)
     paint.stroke(face, paint.oval(_CENTRE, 58, 58), paint.shade(metal, 0.4), 1, closed=True)
     paint.stroke(face, paint.oval(_CENTRE, 62, 62), metal, rng.uniform(2, 6), closed=True)

@@ -48,7 +48,9 @@ def _suited(rng: Rng, height: int) -> Painter:
         if rng.random() < 0.4:
             margin = int(rng.integers(13, 21))
             half = motifs.collage(rng, WIDTH - 2 * margin, height // 2 - margin, court, 90)
-            picture[margin : margin + 2 * len(half), margin:-margin] = np.vstack([half, half[::-1, ::-1]])
+            picture[margin : margin + 2 * len(half), margin:-margin] = np.vstack(
+                [half, half[::-1, ::-1]]
+            )
             if rng.random() < 0.8:
                 frame = paint.box(margin, margin, WIDTH - margin, height - margin)
                 paint.stroke(picture, frame, paint.pick(rng, court[2:5]), 1, closed=True)
@@ -98,8 +100,12 @@ def _worded(rng: Rng, height: int) -> Painter:
 
     def face() -> Array:
         picture, length = base.copy(), rng.uniform(0.25, 0.7) * height
-        lettering.write(rng, picture, (height / 2, (top + WIDTH - margin - 5) / 2), length, 14, dark)
-        lettering.write(rng, picture, (height * 0.4, top - 14), length * 0.7, 9, paint.shade(ground, 0.6))
+        lettering.write(
+            rng, picture, (height / 2, (top + WIDTH - margin - 5) / 2), length, 14, dark
+        )
+        lettering.write(
+            rng, picture, (height * 0.4, top - 14), length * 0.7, 9, paint.shade(ground, 0.6)
+        )
         return cv2.rotate(picture, cv2.ROTATE_90_CLOCKWISE)
 
     return face
@@ -111,14 +117,18 @@ def _collectible(rng: Rng, height: int) -> Painter:
 
     def face() -> Array:
         picture, tint = paint.blank(WIDTH, height, border), paint.any_colour(rng)
-        mottled = paint.lit(paint.blank(WIDTH, height, tint), 1 + 0.12 * paint.clouds(rng, WIDTH, height, 9))
+        mottled = paint.lit(
+            paint.blank(WIDTH, height, tint), 1 + 0.12 * paint.clouds(rng, WIDTH, height, 9)
+        )
         picture[edge:-edge, edge:-edge] = mottled[edge:-edge, edge:-edge]
         side, top = edge + 5, edge + 12
         picture[top:split, side:-side] = motifs.illustration(rng, WIDTH - 2 * side, split - top)
         panel = paint.box(side, split + 9, WIDTH - side, height - side - 4)
         paint.fill(picture, panel, paint.mix(tint, paint.WHITE, rng.uniform(0.2, 0.9)))
         lettering.paragraph(rng, picture, panel, rng.uniform(5, 8), paint.ink(rng))
-        lettering.write(rng, picture, (WIDTH * 0.4, edge + 6), 55, 6, paint.pick(rng, (border, paint.WHITE)))
+        lettering.write(
+            rng, picture, (WIDTH * 0.4, edge + 6), 55, 6, paint.pick(rng, (border, paint.WHITE))
+        )
         return picture
 
     return face
@@ -204,7 +214,9 @@ def rectangular_deck(rng: Rng) -> DeckArt:
 def tree_deck(rng: Rng) -> DeckArt:
     """Cards like the retail Arboretum deck's."""
     paintings = [arboretum.painting(rng, paint.pick(rng, RETAIL_SPECIES)) for _ in range(FACES)]
-    faces = [arboretum.numbered(rng, art, int(rng.integers(1, 9)), penned=True) for art in paintings]
+    faces = [
+        arboretum.numbered(rng, art, int(rng.integers(1, 9)), penned=True) for art in paintings
+    ]
     return DeckArt([arboretum.sprite(face) for face in (*faces, arboretum.back(rng))], round=False)
 
 
@@ -212,7 +224,9 @@ def round_deck(rng: Rng) -> DeckArt:
     """Discs with scattered symbols, an illustration or foliage."""
     if rng.random() < 0.42:
         return DeckArt(baobab.foliage_deck(rng, FACES + 1), round=True)
-    faces = _printed(rng, paint.pick(rng, (_scattered, _illustrated, _symbols), (8, 1.2, 0.4)), WIDTH)
+    faces = _printed(
+        rng, paint.pick(rng, (_scattered, _illustrated, _symbols), (8, 1.2, 0.4)), WIDTH
+    )
     radius = (WIDTH - 1) / 2
     outline = paint.oval((radius, radius), radius, radius)
     return DeckArt([paint.cut_out(face, outline) for face in faces], round=True)

@@ -12,7 +12,13 @@ WIDTH, HEIGHT = 128, 384
 HAND_BOX = (0.12, 0.02, 0.88, 0.36)
 """Left, top, right and bottom of the hand without its arm, as shares of the sprite."""
 
-_SKIN = (rgb(250, 220, 200), rgb(228, 178, 145), rgb(190, 135, 95), rgb(130, 82, 55), rgb(62, 40, 30))
+_SKIN = (
+    rgb(250, 220, 200),
+    rgb(228, 178, 145),
+    rgb(190, 135, 95),
+    rgb(130, 82, 55),
+    rgb(62, 40, 30),
+)
 
 
 def skin_tone(rng: Rng) -> Colour:
@@ -29,7 +35,9 @@ def arm(rng: Rng) -> Array:
     outline = [(35, 72), (93, 72), (94, 108), (64 + wrist, 140), (64 + elbow, HEIGHT)]
     paint.fill(mask, [*outline, (64 - elbow, HEIGHT), (64 - wrist, 140), (34, 112)], paint.WHITE)
     spread, curl = rng.uniform(0, 0.22), rng.uniform(0.45, 1)
-    fingers = [((41 + 15 * i, 76), (i - 1.5) * spread, (56, 63, 58, 45)[i] * curl) for i in range(4)]
+    fingers = [
+        ((41 + 15 * i, 76), (i - 1.5) * spread, (56, 63, 58, 45)[i] * curl) for i in range(4)
+    ]
     fingers.append(((42, 116), -rng.uniform(0.3, 0.8), 47))
     for (x, y), angle, length in fingers:
         reach = length * rng.uniform(0.85, 1.08)
@@ -42,6 +50,10 @@ def arm(rng: Rng) -> Array:
         paint.fill(mask, sleeve, paint.WHITE)
         picture[int(cuff) :] = cloth
     depth = cv2.distanceTransform(mask // 255, cv2.DIST_L2, 3)
-    gain = 1.05 - rng.uniform(0.2, 0.5) * np.exp(-depth / 5) + 0.04 * paint.clouds(rng, WIDTH, HEIGHT, 6)
+    gain = (
+        1.05
+        - rng.uniform(0.2, 0.5) * np.exp(-depth / 5)
+        + 0.04 * paint.clouds(rng, WIDTH, HEIGHT, 6)
+    )
     sprite = np.dstack([paint.lit(picture, gain), mask])
     return sprite if rng.random() < 0.5 else np.ascontiguousarray(sprite[:, ::-1])

@@ -8,7 +8,17 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from treeferee.datasets.art.paint import WHITE, Array, Colour, Point, Rng, pick, smooth, stamp, stroke
+from treeferee.datasets.art.paint import (
+    WHITE,
+    Array,
+    Colour,
+    Point,
+    Rng,
+    pick,
+    smooth,
+    stamp,
+    stroke,
+)
 
 _FONT_FOLDERS = ("/usr/share/fonts", "/Library/Fonts", "/System/Library/Fonts", "C:/Windows/Fonts")
 _UNUSUAL_FONTS = re.compile(

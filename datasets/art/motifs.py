@@ -13,7 +13,10 @@ _TURN = np.linspace(0, math.tau, 48, endpoint=False)
 
 def lump(rng: Rng, roughness: float = 0.25) -> Array:
     """An irregular outline of about unit radius."""
-    waves = [rng.normal(0, roughness / k**0.6) * np.sin(k * _TURN + 7 * rng.random()) for k in range(2, 8)]
+    waves = [
+        rng.normal(0, roughness / k**0.6) * np.sin(k * _TURN + 7 * rng.random())
+        for k in range(2, 8)
+    ]
     radii = np.clip(1 + np.sum(waves, axis=0), 0.15, None)
     return paint.polar(radii / radii.max())
 
@@ -75,7 +78,10 @@ def collage(rng: Rng, width: int, height: int, palette: list[Colour], pieces: in
 def warped(rng: Rng, picture: Array, amount_px: float, cells: float) -> Array:
     height, width = picture.shape[:2]
     x = np.arange(width, dtype=np.float32) + paint.noise(rng, width, height, cells) * amount_px
-    y = np.arange(height, dtype=np.float32)[:, None] + paint.noise(rng, width, height, cells) * amount_px
+    y = (
+        np.arange(height, dtype=np.float32)[:, None]
+        + paint.noise(rng, width, height, cells) * amount_px
+    )
     return cv2.remap(picture, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
 
 
@@ -92,7 +98,9 @@ def illustration(rng: Rng, width: int, height: int) -> Array:
         subject = collage(rng, width, height, [paint.any_colour(rng) for _ in range(3)], 30)
         mask = np.zeros((height, width), np.uint8)
         size = rng.uniform(0.2, 0.55, 2) * (width, height)
-        paint.fill(mask, lump(rng) * size + rng.uniform(0.25, 0.75, 2) * (width, height), paint.WHITE)
+        paint.fill(
+            mask, lump(rng) * size + rng.uniform(0.25, 0.75, 2) * (width, height), paint.WHITE
+        )
         paint.blend(picture, subject, mask / np.float32(255))
     picture = warped(rng, picture, rng.uniform(0, 3), rng.uniform(5, 25))
     return paint.lit(picture, 1 + paint.clouds(rng, width, height, 3, 0.7) * rng.uniform(0.03, 0.2))
@@ -118,5 +126,7 @@ def leaves(rng: Rng, width: int, height: int, green: Colour, leaf_px: float) -> 
     axes = (max(1, round(leaf_px)), max(1, round(leaf_px * rng.uniform(0.4, 0.9))))
     for x, y, turn, tone in rng.random((count, 4)).tolist():
         colour = paint.shade(green, 1 + contrast * (2 * tone - 1))
-        cv2.ellipse(picture, (int(x * width), int(y * height)), axes, turn * 180, 0, 360, colour, -1)
+        cv2.ellipse(
+            picture, (int(x * width), int(y * height)), axes, turn * 180, 0, 360, colour, -1
+        )
     return cv2.GaussianBlur(picture, (3, 3), 0.6)

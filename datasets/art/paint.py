@@ -89,7 +89,7 @@ def noise(rng: Rng, width: int, height: int, cells_x: float, cells_y: float | No
 def clouds(rng: Rng, width: int, height: int, cells: float = 3, roughness: float = 0.55) -> Array:
     """Noise with detail at four scales."""
     layers = [noise(rng, width, height, cells * 2.5**i) * roughness**i for i in range(4)]
-    return layers[0] + layers[1] + layers[2] + layers[3]  # type: ignore[no-any-return]
+    return layers[0] + layers[1] + layers[2] + layers[3]
 
 
 def lit(picture: Array, gain: Array) -> Array:

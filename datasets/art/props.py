@@ -25,13 +25,17 @@ def _whole(picture: Array, radius: float = 0) -> Array:
 
 def pad(rng: Rng) -> Prop:
     height = int(rng.integers(160, 210))
-    picture = paint.blank(128, height, paint.mix(paint.paper(rng), paint.vivid(rng), rng.uniform(0, 0.15)))
+    picture = paint.blank(
+        128, height, paint.mix(paint.paper(rng), paint.vivid(rng), rng.uniform(0, 0.15))
+    )
     rule = paint.mix(paint.any_colour(rng), paint.WHITE, rng.uniform(0.3, 0.7))
     for y in np.arange(28, height, rng.uniform(6, 14)):
         paint.stroke(picture, [(3, y), (124, y)], rule, 1)
-    for x in np.arange(32, 128, paint.pick(rng, (18, 24, 200))):
+    for x in range(32, 128, paint.pick(rng, (18, 24, 200))):
         paint.stroke(picture, [(x, 18), (x, height)], rule, 1)
-    lettering.paragraph(rng, picture, paint.box(4, 28, rng.uniform(20, 70), height - 8), 8, paint.ink(rng))
+    lettering.paragraph(
+        rng, picture, paint.box(4, 28, rng.uniform(20, 70), height - 8), 8, paint.ink(rng)
+    )
     if rng.random() < 0.7:
         picture[: rng.integers(6, 20)] = paint.pick(rng, (paint.ink(rng), paint.any_colour(rng)))
         lettering.write(rng, picture, (64, 7), 64, 7, paint.WHITE)
@@ -49,7 +53,9 @@ def leaflet(rng: Rng) -> Prop:
     for left in range(0, width, 100):
         lettering.write(rng, picture, (left + 50, 16), 50, 7, paint.ink(rng))
         area = paint.box(left + 11, 24, left + 90, height - 10)
-        lettering.paragraph(rng, picture, area, rng.uniform(4, 7), paint.mix(paint.ink(rng), paint.WHITE, 0.3))
+        lettering.paragraph(
+            rng, picture, area, rng.uniform(4, 7), paint.mix(paint.ink(rng), paint.WHITE, 0.3)
+        )
         if rng.random() < 0.4:
             motifs.doodle(rng, picture, (left + 50, rng.uniform(40, height - 30)), 20)
         picture[:, left : left + 100] = picture[:, left : left + 100] * rng.uniform(0.85, 1)
@@ -60,11 +66,15 @@ def phone(rng: Rng) -> Prop:
     """A phone, or with buttons a remote control."""
     remote = rng.random() < 0.3
     height = 250 if remote else int(rng.integers(150, 175))
-    picture = paint.blank(80, height, paint.pick(rng, (paint.ink(rng), paint.any_colour(rng)), (3, 1)))
+    picture = paint.blank(
+        80, height, paint.pick(rng, (paint.ink(rng), paint.any_colour(rng)), (3, 1))
+    )
     if remote:
         for x in range(16, 70, 16):
             for y in range(20, height - 20, 20):
-                paint.dot(picture, (x, y), 5, paint.pick(rng, ((150, 150, 150), paint.any_colour(rng))))
+                paint.dot(
+                    picture, (x, y), 5, paint.pick(rng, ((150, 150, 150), paint.any_colour(rng)))
+                )
     elif rng.random() < 0.75:
         paint.fill(picture, paint.box(3, 4, 76, height - 5, 8), paint.ink(rng))
         paint.stroke(picture, [(32, 8), (48, 8)], (70, 70, 70), 2)
@@ -79,7 +89,10 @@ def mug(rng: Rng) -> Prop:
     colour = paint.pick(rng, (paint.paper(rng), paint.any_colour(rng)))
     picture, lean = paint.blank(128, 128, paint.shade(colour, 0.8)), rng.uniform(0, 34)
     top = (56.0, 44.0)
-    parts = [paint.oval((56, 44 + step), 42 - step / 8, 42 - step / 8) for step in np.linspace(0, lean, 5)]
+    parts = [
+        paint.oval((56, 44 + step), 42 - step / 8, 42 - step / 8)
+        for step in np.linspace(0, lean, 5)
+    ]
     handled = rng.random() < 0.6
     if handled:
         parts.append(paint.box(90, 40 + lean / 2, 124, 52 + lean / 2, 5))
@@ -96,11 +109,15 @@ def coaster(rng: Rng) -> Prop:
     """A cork, wooden or felt coaster, or at a small size a coin or a token."""
     cork = paint.hsv(rng.uniform(0.06, 0.11), rng.uniform(0.3, 0.65), rng.uniform(0.45, 0.85))
     colour = paint.pick(rng, (cork, paint.any_colour(rng)))
-    picture = paint.lit(paint.blank(96, 96, colour), 1 + paint.noise(rng, 96, 96, 50) * rng.uniform(0, 0.15))
+    picture = paint.lit(
+        paint.blank(96, 96, colour), 1 + paint.noise(rng, 96, 96, 50) * rng.uniform(0, 0.15)
+    )
     picture = surfaces.wood(rng, 96) if rng.random() < 0.2 else picture
     radius = paint.pick(rng, (47, 47, 10))
     if rng.random() < 0.6:
-        paint.stroke(picture, paint.box(6, 6, 89, 89, radius - 6), paint.shade(colour, 0.6), 2, closed=True)
+        paint.stroke(
+            picture, paint.box(6, 6, 89, 89, radius - 6), paint.shade(colour, 0.6), 2, closed=True
+        )
     width = paint.pick(rng, (rng.uniform(1.3, 1.9), rng.uniform(0.25, 0.5)), (3, 1))
     return Prop(_whole(picture, radius), width, 0.07)
 
@@ -119,7 +136,9 @@ def napkin(rng: Rng) -> Prop:
     height = int(rng.integers(110, 170))
     colour = paint.pick(rng, (paint.paper(rng), paint.any_colour(rng)), (3, 1))
     picture = paint.blank(128, height, colour)
-    paint.blend(picture, paint.vivid(rng), (paint.noise(rng, 128, height, 8) - 1) * rng.uniform(0, 0.5))
+    paint.blend(
+        picture, paint.vivid(rng), (paint.noise(rng, 128, height, 8) - 1) * rng.uniform(0, 0.5)
+    )
     picture = paint.lit(picture, 1 + paint.noise(rng, 128, height, 70) * rng.uniform(0, 0.07))
     sprite = paint.cut_out(surfaces.creased(rng, picture), paint.box(4, 4, 123, height - 5))
     return Prop(motifs.warped(rng, sprite, rng.uniform(0, 1.3), 4), rng.uniform(1.5, 3.5), 0.03)
@@ -140,11 +159,43 @@ def oddment(rng: Rng) -> Prop:
     sprite = paint.cut_out(picture, motifs.lump(rng, 0.4) * rng.uniform(25, 62, 2) + 64)
     if rng.random() < 0.3:
         alpha = np.zeros((128, 128), np.uint8)
-        paint.stroke(alpha, paint.smooth(rng.uniform(6, 122, (5, 2))), paint.WHITE, rng.uniform(2, 9))
+        paint.stroke(
+            alpha, paint.smooth(rng.uniform(6, 122, (5, 2))), paint.WHITE, rng.uniform(2, 9)
+        )
         sprite = cv2.merge([plain, alpha])
     return Prop(sprite, rng.uniform(0.8, 3.5), 0.15)
 
 
+def sticker(rng: Rng) -> Prop:
+    """A cut-out figure with a pale rim, such as a puzzle piece: card-sized, but not card-shaped."""
+    outline = motifs.lump(rng, 0.3) * rng.uniform(38, 60, 2) + 64
+    picture = paint.blank(128, 128, paint.any_colour(rng))
+    for x, y in rng.uniform(30, 98, (4, 2)):
+        motifs.doodle(rng, picture, (x, y), rng.uniform(10, 45))
+    paint.stroke(picture, outline, paint.paper(rng), rng.uniform(2, 10), closed=True)
+    return Prop(paint.cut_out(picture, outline), rng.uniform(1, 2.4), 0.05)
+
+
+def cord(rng: Rng) -> Prop:
+    """Something long and thin to lie across cards: a cable, a straw, a printed arrow."""
+    path = rng.uniform(10, 246, (4, 2))
+    if rng.random() < 0.6:
+        path[1::2, 1], path[2, 0] = path[::2, 1], path[1, 0]  # along the rows and columns
+    else:
+        path = paint.smooth(path)
+    tip = (
+        paint.turned(paint.polar(np.ones(3)), rng.uniform(0, 7)) * paint.pick(rng, (1, 20))
+        + path[-1]
+    )
+    colour, width = paint.any_colour(rng), rng.uniform(2, 7)
+    picture = paint.blank(256, 256, paint.pick(rng, (colour, paint.WHITE)))
+    alpha = np.zeros((256, 256), np.uint8)
+    for target, ink, rim in ((picture, colour, 0), (alpha, paint.WHITE, 3)):
+        paint.stroke(target, path, ink, width + rim)
+        paint.fill(target, tip, ink)
+    return Prop(np.dstack([picture, alpha]), rng.uniform(4, 6), 0.03)
+
+
 def any_prop(rng: Rng) -> Prop:
-    kinds = (pad, leaflet, phone, mug, coaster, carton, napkin, pencil, oddment)
-    return paint.pick(rng, kinds, (2, 2, 2, 2.5, 1.5, 2, 1.5, 1, 3))(rng)
+    kinds = (pad, leaflet, phone, mug, coaster, carton, napkin, pencil, oddment, sticker)
+    return paint.pick(rng, kinds, (2, 2, 2, 2.5, 1.5, 2, 1.5, 1, 3, 2.5))(rng)

@@ -28,7 +28,7 @@ def wood(rng: Rng, size: int = SIZE) -> Array:
             joint = int(rng.integers(size))
             gain[top : top + plank, :joint] *= rng.uniform(0.85, 1.15)
             gain[top : top + plank, joint] *= seam
-            gain[top : top + int(rng.integers(1, 4))] *= seam
+            gain[top : top + int(rng.integers(1, 7))] *= seam
     return paint.lit(paint.blank(size, size, colour), gain)
 
 
@@ -49,7 +49,9 @@ def creased(rng: Rng, picture: Array) -> Array:
     """Shade a picture as if it were cloth with folds."""
     height, width = picture.shape[:2]
     cells = rng.uniform(1, 7, 2)
-    ridges = np.abs(paint.noise(rng, width, height, *cells) + 0.2 * paint.clouds(rng, width, height, 5))
+    ridges = np.abs(
+        paint.noise(rng, width, height, *cells) + 0.2 * paint.clouds(rng, width, height, 5)
+    )
     slope = cv2.Sobel(cv2.blur(ridges, (3, 3)), cv2.CV_32F, 1, 0)
     return paint.lit(picture, 1 + slope / (slope.std() + 1e-6) * rng.uniform(0.02, 0.16))
 
@@ -60,13 +62,13 @@ def _cloth(rng: Rng) -> Array:
 
 def _patterned(rng: Rng) -> Array:
     ground, figure = paint.pick(rng, (paint.paper(rng), _household(rng))), paint.any_colour(rng)
-    picture, pitch = paint.blank(SIZE, SIZE, ground), paint.log_uniform(rng, 5, 70)
-    kind = rng.integers(3)
+    picture, pitch = paint.blank(SIZE, SIZE, ground), paint.log_uniform(rng, 5, 110)
+    kind = paint.pick(rng, (0, 1, 1, 2))
     if kind == 0:
         stripes = (np.arange(SIZE) % pitch < pitch * rng.uniform(0.1, 0.5)).astype(np.float32)
         paint.blend(picture, figure, (stripes[:, None] + stripes * rng.integers(2)) / 2)
     elif kind == 1:
-        pitch = max(pitch, 22)
+        pitch = rng.uniform(22, 90)
         shape = paint.pick(rng, (paint.oval((0, 0), 1, 1), motifs.symbol(rng)))
         second = paint.pick(rng, (figure, paint.any_colour(rng), ground))
         for row, y in enumerate(np.arange(0, SIZE, pitch)):
@@ -85,8 +87,11 @@ def _stone(rng: Rng) -> Array:
     gain -= np.exp(-np.abs(paint.clouds(rng, SIZE, SIZE, 2)) * 14) * rng.uniform(0, 0.3)
     picture = paint.lit(paint.blank(SIZE, SIZE, colour), gain)
     if rng.random() < 0.6:
-        pitch, grout = paint.pick(rng, (48, 64, 96, 128, 192)), paint.shade(colour, rng.uniform(0.4, 1.4))
-        width = rng.uniform(1, 6)
+        pitch, grout = (
+            paint.pick(rng, (48, 64, 96, 128, 192)),
+            paint.shade(colour, rng.uniform(0.4, 1.4)),
+        )
+        width = rng.uniform(1, 9)
         for at in range(0, SIZE + 1, pitch):
             paint.stroke(picture, [(at, 0), (at, SIZE)], grout, width)
             paint.stroke(picture, [(0, at), (SIZE, at)], grout, width)
@@ -99,16 +104,31 @@ def poster(rng: Rng, width: int = SIZE, height: int = SIZE) -> Array:
     if rng.random() < 0.5:
         palette = [paint.paper(rng), paint.vivid(rng), paint.any_colour(rng)]
         picture = motifs.collage(rng, width, height, palette, int(rng.integers(0, 8)))
-    for _ in range(rng.integers(2, 8)):
+    for _ in range(rng.integers(3, 11)):
         x, y = rng.uniform(0.15, 0.85) * width, rng.random() * height
         colour = paint.pick(rng, (paint.WHITE, paint.ink(rng), paint.vivid(rng)))
         tall = rng.uniform(0.03, 0.15) * height
         if rng.random() < 0.25:
             paint.fill(picture, paint.box(0, y - tall, width, y + tall), paint.any_colour(rng))
-        if rng.random() < 0.3:
+        if rng.random() < 0.35:
             motifs.doodle(rng, picture, (x, y), tall * 1.6)
         else:
-            lettering.write(rng, picture, (x, y), rng.uniform(0.3, 0.9) * width, tall, colour)
+            lettering.write(rng, picture, (x, y), tall * rng.uniform(2.5, 9), tall, colour)
+    return picture
+
+
+def _page(rng: Rng) -> Array:
+    """White paper with headings and small print, on which white cards barely show."""
+    picture, dark = paint.blank(SIZE, SIZE, paint.shade(paint.paper(rng), 0.97)), paint.ink(rng)
+    for _ in range(rng.integers(1, 7)):
+        (x, y), tall = rng.uniform(0, SIZE, 2), paint.log_uniform(rng, 7, 30)
+        if rng.random() < 0.2:
+            lettering.paragraph(rng, picture, paint.box(x, y, x + 110, y + 90), 8, dark)
+            continue
+        for line in range(rng.integers(1, 4)):
+            lettering.write(
+                rng, picture, (x, y + 1.5 * tall * line), tall * rng.uniform(3, 7), tall, dark
+            )
     return picture
 
 
@@ -140,5 +160,5 @@ def any_surface(rng: Rng, photos: Sequence[Array] = ()) -> Array:
     """A square BGR texture; a quarter come from `photos`, if there are any."""
     if photos and rng.random() < 0.25:
         return _photographed(rng, paint.pick(rng, photos))
-    kinds = (wood, _plain, _carpet, _cloth, _patterned, _stone, poster, _mess)
-    return paint.pick(rng, kinds, (4, 3.5, 2, 2, 2, 1.5, 1.5, 3))(rng)
+    kinds = (wood, _plain, _carpet, _cloth, _patterned, _stone, poster, _page, _mess)
+    return paint.pick(rng, kinds, (4, 3, 1.5, 1.5, 2.5, 2, 3, 2, 3))(rng)

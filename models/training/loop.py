@@ -67,7 +67,10 @@ def _optimisers(model: nn.Module) -> list[torch.optim.Optimizer]:
     named = dict(model.named_parameters())
     hidden = [weight for name, weight in named.items() if name.endswith("conv.weight")]
     others = [weight for name, weight in named.items() if not name.endswith("conv.weight")]
-    return [_Muon(hidden, MUON_RATE), torch.optim.AdamW(others, ADAM_RATE, (0.9, 0.98), weight_decay=0)]
+    return [
+        _Muon(hidden, MUON_RATE),
+        torch.optim.AdamW(others, ADAM_RATE, (0.9, 0.98), weight_decay=0),
+    ]
 
 
 def fit(lesson: Lesson, steps: int, seed: int, checkpoint: Path) -> Iterator[tuple[int, float]]:

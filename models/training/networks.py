@@ -39,16 +39,20 @@ def finder(classes: int) -> nn.Module:
         _residual(96),
         [[-1], 1, "OBB26", ["nc", 1]],
     ]
-    model: nn.Module = OBBModel(_description(classes, backbone, head) | {"reg_max": 1}, verbose=False)
+    model: nn.Module = OBBModel(
+        _description(classes, backbone, head) | {"reg_max": 1}, verbose=False
+    )
     model.args = get_cfg()  # the loss reads its weights from here
     return model
 
 
-def _classifier(outputs: int, backbone: list[Layer], last_map_hw: tuple[int, int]) -> nn.Module:
+def _classifier(
+    outputs: int, backbone: list[Layer], last_map_hw: tuple[int, int], channels: int = 3
+) -> nn.Module:
     # A kernel as large as the last map keeps where things are, which pooling would lose.
     flatten = [-1, 1, "Conv", [128, list(last_map_hw), 1, 0]]
     description = _description(outputs, [*backbone, flatten], [[-1, 1, "Classify", ["nc"]]])
-    model: nn.Module = ClassificationModel(description, verbose=False)
+    model: nn.Module = ClassificationModel(description, channels, verbose=False)
     return model
 
 
@@ -64,7 +68,7 @@ def species(outputs: int) -> nn.Module:
 
 def numeral(outputs: int) -> nn.Module:
     backbone = [_down(24), _residual(24, 0.67), _down(48), _residual(48), _down(64)]
-    return _classifier(outputs, backbone, (4, 3))
+    return _classifier(outputs, backbone, (4, 3), channels=1)
 
 
 class Raw(nn.Module):
@@ -86,5 +90,5 @@ class Raw(nn.Module):
             else:
                 maps.append(layer([maps[i if i < 0 else i + 1] for i in layer.f]))
         if hasattr(head, "linear"):
-            return head.linear(head.conv(maps[-1]).flatten(1))  # type: ignore[no-any-return]
+            return head.linear(head.conv(maps[-1]).flatten(1))
         return torch.cat([branch[0](maps[-1]) for branch in (head.cv2, head.cv4, head.cv3)], 1)

@@ -28,7 +28,9 @@ def _hull(thing: Thing) -> Array:
 
 
 def _jittered(rng: Rng, corners: Array, amount: float) -> Array:
-    moved = turned((crops.UNIT - 0.5) * np.exp(rng.normal(0, amount, 2)), rng.normal(0, 1.3 * amount))
+    moved = turned(
+        (crops.UNIT - 0.5) * np.exp(rng.normal(0, amount, 2)), rng.normal(0, 1.3 * amount)
+    )
     moved += 0.5 + rng.normal(0, 0.7 * amount, 2) + rng.normal(0, min(amount, 0.04) / 2, (4, 2))
     return crops.mapped(moved, crops.card_to_picture(corners))
 
@@ -40,9 +42,15 @@ def _wrong_box(rng: Rng, things: list[Thing]) -> Array:
         return _jittered(rng, _hull(pick(rng, others)), 0.04)
     if things and rng.random() < 0.7:
         size = pick(rng, (rng.uniform(0.3, 0.75, 2), rng.uniform(1, 2.6, 2), np.ones(2)))
-        window = (crops.UNIT - 0.5) * size + 0.5 + rng.uniform(-0.5, 0.5, 2) * np.maximum(abs(size - 1), 1.3 * (size == 1))
+        window = (
+            (crops.UNIT - 0.5) * size
+            + 0.5
+            + rng.uniform(-0.5, 0.5, 2) * np.maximum(abs(size - 1), 1.3 * (size == 1))
+        )
         return crops.mapped(window, crops.card_to_picture(_hull(pick(rng, things))))
-    box = turned((crops.UNIT - 0.5) * (1, rng.uniform(1, 1.6)) * rng.uniform(25, 110), rng.uniform(0, 7))
+    box = turned(
+        (crops.UNIT - 0.5) * (1, rng.uniform(1, 1.6)) * rng.uniform(25, 110), rng.uniform(0, 7)
+    )
     return np.asarray(box + rng.uniform(30, SIZE_PX - 30, 2), np.float32)
 
 
@@ -64,18 +72,25 @@ def _target(box: Array, cards: list[Thing]) -> Array | None:
     """Eight shifts, the class and the share showing; None where the answer is arguable."""
     reach = max(crops.sides(box))
     near = [card for card in cards if math.dist(card.corners.mean(0), box.mean(0)) < reach]
-    disc = crops.mapped(Thing(Kind.ROUND_CARD, crops.UNIT, 1).outline()[::2], crops.card_to_picture(box))
+    disc = crops.mapped(
+        Thing(Kind.ROUND_CARD, crops.UNIT, 1).outline()[::2], crops.card_to_picture(box)
+    )
     overlaps = [crops.overlap(box if c.kind == Kind.CARD else disc, c.outline()) for c in near]
     if max(overlaps, default=0) < MISS:
         return np.array([*[0] * 8, NOT_A_CARD, 0])
     # In a pile a box overlaps several cards, and the one that shows is meant.
-    overlap, card = max(zip(overlaps, near, strict=True), key=lambda pair: pair[0] + 0.5 * pair[1].visible * (pair[0] > HIT))
+    overlap, card = max(
+        zip(overlaps, near, strict=True),
+        key=lambda pair: pair[0] + 0.5 * pair[1].visible * (pair[0] > HIT),
+    )
     if overlap < HIT or card.visible < MIN_VISIBLE - 0.08:
         return None
     return np.array([*_shifts(box, card).ravel() / runtime.OUTLINER_SHIFT, card.kind, card.visible])
 
 
-def _samples(rng: Rng, image: Path, things: list[Thing], found: list[Array]) -> Iterator[tuple[Array, Array]]:
+def _samples(
+    rng: Rng, image: Path, things: list[Thing], found: list[Array]
+) -> Iterator[tuple[Array, Array]]:
     pyramid = crops.Pyramid(scene_files.read_picture(image))
     cards = [thing for thing in things if thing.kind in _CARDS and thing.visible > 0.02]
     shown = [card for card in cards if card.visible >= MIN_VISIBLE]
@@ -126,7 +141,9 @@ def lesson(scenes: Path, finder_folder: Path) -> Lesson:
         outputs = model(batch_tensor([crop for crop, _ in samples]))
         targets = torch.from_numpy(np.array([target for _, target in samples], np.float32))
         on_card = (targets[:, 8] != NOT_A_CARD).float()
-        corners = nn.functional.smooth_l1_loss(outputs[:, :8], targets[:, :8], reduction="none", beta=0.03)
+        corners = nn.functional.smooth_l1_loss(
+            outputs[:, :8], targets[:, :8], reduction="none", beta=0.03
+        )
         shown = (outputs[:, 11] - targets[:, 9]).abs()
         kind = nn.functional.cross_entropy(outputs[:, 8:11], targets[:, 8].long())
         return kind + ((2.5 * corners.mean(1) + shown) * on_card).mean()

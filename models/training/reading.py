@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 from treeferee.datasets import portraits
 from treeferee.datasets.art.paint import Array, Rng, pick
-from treeferee.game.arboretum.cards import RETAIL_SPECIES
 from treeferee.models import crops, runtime
 from treeferee.models.training import networks
 from treeferee.models.training.loop import Lesson, batch_tensor
@@ -19,8 +18,8 @@ _LEGIBLE, _GONE = 0.75, 0.3  # between these shares showing, a numeral teaches n
 
 
 def _species_class(species: str, *, upside_down: bool) -> int:
-    if species in RETAIL_SPECIES:
-        return RETAIL_SPECIES.index(species) + runtime.SPECIES_COUNT * upside_down
+    if species in portraits.SPECIES:
+        return portraits.SPECIES.index(species) + runtime.SPECIES_COUNT * upside_down
     return runtime.BACK_CLASS if species == portraits.BACK else runtime.OTHER_CLASS
 
 
@@ -33,7 +32,9 @@ def write_batch(folder: Path, seed: int, batch: int, count: int = PORTRAITS_A_BA
     cards, kinds, numerals, values = [], [], [], []
     for portrait in portraits.portraits(seed, batch, count):
         error = rng.normal(0, pick(rng, (0.008, 0.018, 0.03)), (5, 2)) * (1, 0.75)
-        corners = crops.mapped(crops.UNIT + error[:4] + error[4] / 2, crops.card_to_picture(portrait.corners))
+        corners = crops.mapped(
+            crops.UNIT + error[:4] + error[4] / 2, crops.card_to_picture(portrait.corners)
+        )
         pyramid, upside_down = crops.Pyramid(portrait.picture), rng.random() < 0.5
         cards.append(pyramid.crop(np.roll(corners, 2 * upside_down, 0), crops.SPECIES_WH))
         kinds.append(_species_class(portrait.species, upside_down=upside_down))
@@ -44,7 +45,9 @@ def write_batch(folder: Path, seed: int, batch: int, count: int = PORTRAITS_A_BA
             elif _GONE < shown < _LEGIBLE:
                 continue
             numerals.append(crops.inkiness(pyramid.crop(corners, crops.NUMERAL_WH, window)))
-            values.append(portrait.value if portrait.value and shown > _GONE else runtime.NO_NUMERAL)
+            values.append(
+                portrait.value if portrait.value and shown > _GONE else runtime.NO_NUMERAL
+            )
     folder.mkdir(parents=True, exist_ok=True)
     with file.with_suffix(".part").open("wb") as draft:
         np.savez(draft, cards=cards, kinds=kinds, numerals=numerals, values=values)
@@ -56,12 +59,18 @@ def _load(folder: Path, key: str) -> Array:
 
 
 def _classifying(
-    model: nn.Module, pictures: Array, classes: Array, prepare: Callable[[Rng, Array], Array], batch: int
+    model: nn.Module,
+    pictures: Array,
+    classes: Array,
+    prepare: Callable[[Rng, Array], Array],
+    batch: int,
 ) -> Lesson:
     def loss(model: nn.Module, rng: Rng) -> Tensor:
         chosen = rng.integers(len(pictures), size=batch)
         scores = model(batch_tensor([prepare(rng, pictures[i]) for i in chosen]))
-        return nn.functional.cross_entropy(scores, torch.from_numpy(classes[chosen]), label_smoothing=0.01)
+        return nn.functional.cross_entropy(
+            scores, torch.from_numpy(classes[chosen]), label_smoothing=0.01
+        )
 
     return Lesson(model, loss)
 

@@ -1,0 +1,45 @@
+import numpy as np
+
+from treeferee.datasets import portraits, scene_files
+from treeferee.datasets.art import paint
+from treeferee.datasets.scenes import Kind, scenes
+from treeferee.datasets.stage import Pose, Stage, camera
+
+
+def test_a_seed_decides_the_scenes():
+    first, again, other = (next(scenes(seed, 1, count=1)).picture for seed in (7, 7, 8))
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+def test_corners_and_visibility_match_the_pixels():
+    view = camera((200, 200), 50, 0.5, 1, 0.4)
+    stage = Stage(np.random.default_rng(0), (200, 200), view, paint.blank(64, 64, (0, 0, 0)))
+    sprite = np.full((90, 60, 4), 255, np.uint8)
+    under = stage.lay(sprite, Pose((0, 0)))
+    y, x = np.nonzero(stage.picture[..., 0] > 127)
+    assert np.allclose(
+        [x.min(), y.min(), x.max(), y.max()],
+        [*under.corners.min(0), *under.corners.max(0)],
+        atol=1.6,
+    )
+    stage.lay(sprite, Pose((0.5, 0)))
+    assert 0.4 < stage.visible(under) < 0.6
+
+
+def test_files_are_in_the_ultralytics_obb_format(tmp_path):
+    scene_files.write_batch(tmp_path, seed=0, batch=1, count=120)
+    things = scene_files.read_things(tmp_path)
+    rows = np.concatenate([scene_files.read_labels(image) for image in things])
+    corners = rows[:, 1:].reshape(-1, 4, 2)
+    assert len(things) == 120
+    assert set(rows[:, 0]) == {0, 1, 2, 3}
+    assert np.abs((corners.min(1) + corners.max(1)) / 2 - 0.5).max() <= 0.501
+    assert {thing.kind for found in things.values() for thing in found} == set(Kind)
+    assert '["card", "round_card", "tin", "hand"]' in (tmp_path / "data.yaml").read_text()
+
+
+def test_portraits_cover_every_species_and_value():
+    made = list(portraits.portraits(0, 0, 120))
+    assert {portrait.species for portrait in made} == {*portraits.SPECIES, "back", "other"}
+    assert {portrait.value for portrait in made} >= set(range(9))

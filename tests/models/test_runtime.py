@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+
+from treeferee.models import crops, runtime
+
+
+@pytest.mark.parametrize("side", [20, 64, 700])
+def test_a_crop_is_cut_exactly_at_any_scale(side):
+    picture = np.zeros((side * 2, side * 2, 3), np.uint8)
+    picture[side // 2 : side, side // 2 : side] = 255
+    crop = crops.Pyramid(picture).crop(crops.UNIT * side + side / 2 - 0.5, (32, 32))
+    assert crop[2:14, 2:14].min() > 240
+    assert crop[18:].max() < 15
+    assert abs(int(crop[8, 15, 0]) + int(crop[8, 16, 0]) - 255) < 30
+
+
+def test_a_reversed_window_turns_the_crop_upside_down():
+    pyramid = crops.Pyramid(np.random.default_rng(0).integers(0, 255, (32, 32, 3), np.uint8))
+    corners = crops.UNIT * 32 - 0.5
+    assert np.array_equal(
+        pyramid.crop(corners, (32, 32), (1, 1, 0, 0)), pyramid.picture[::-1, ::-1]
+    )
+
+
+def test_a_missing_network_is_named(tmp_path):
+    with pytest.raises(OSError, match=r"numeral\.param is missing"):
+        runtime.Networks(tmp_path).numeral(np.zeros((32, 24), np.uint8))
+
+
+def test_the_shipped_weights_stay_small():
+    assert 0 < sum(file.stat().st_size for file in runtime.SHIPPED.iterdir()) < 25e6
