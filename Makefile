@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+# The install links each source file, so it is repeated when a file comes or goes.
+SOURCES := $(shell find app datasets game hardware models vision -type f ! -name '*.pyc' | sort)
+INSTALLED := $(VENV)/installed-$(firstword $(shell echo $(SOURCES) | cksum))
+
+.PHONY: demo test lint setup
+
+demo: setup
+	$(BIN)/treeferee demo
+
+test: setup
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict -p treeferee
+	$(BIN)/lint-imports --no-cache
+
+setup: $(INSTALLED)
+
+$(BIN)/pip:
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Treeferee needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+$(INSTALLED): pyproject.toml | $(BIN)/pip
+	rm -f $(VENV)/installed-*
+	$(BIN)/pip install --quiet -e '.[dev]' --config-settings editable_mode=strict
+	touch $@

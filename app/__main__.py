@@ -1,0 +1,5 @@
+"""`python -m treeferee`."""
+
+from treeferee.cli import main
+
+main()

@@ -1,0 +1,59 @@
+"""The cards of one picture, as `detect` prints and draws them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from treeferee import drawing
+from treeferee.models.crops import Array, Pyramid
+from treeferee.vision.finder import Found, find_cards
+from treeferee.vision.naming import Reader, name_cards
+
+SURELY_A_CARD = 0.8  # the finder's confidence from which an unnamed card is not in doubt
+
+
+@dataclass(frozen=True)
+class Detection:
+    card: Found
+    label: str | None
+    sure: bool
+
+    @property
+    def angle(self) -> float:
+        """Degrees clockwise from the top of the picture to the top of the card."""
+        x, y = self.card.corners[:2].sum(0) - self.card.corners[2:].sum(0)
+        return round(math.degrees(math.atan2(x, -y)), 1) % 360
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "center": self.card.centre.astype(float).round(1).tolist(),
+            "outline": self.card.outline.astype(float).round(1).tolist(),
+            "label": self.label,
+            "sure": self.sure,
+            "angle": None if self.label is None else round(self.angle, 1),
+        }
+
+    def __str__(self) -> str:
+        x, y = self.card.centre
+        name = self.label or ("round card" if self.card.round else "card")
+        return f"{name} at {x:.0f}, {y:.0f}{'' if self.sure else ' (not sure)'}"
+
+
+def detect(picture: Array, reader: Reader | None) -> list[Detection]:
+    pyramid = Pyramid(picture)
+    cards = find_cards(pyramid)
+    if reader is None:
+        return [Detection(card, None, card.confidence >= SURELY_A_CARD) for card in cards]
+    named = name_cards(reader, reader.read(pyramid, cards))
+    return [Detection(card.card, card.label, card.sure) for card in named]
+
+
+def draw(picture: Array, cards: Sequence[Detection]) -> Array:
+    canvas = drawing.Canvas(picture, [card.card for card in cards])
+    for card in cards:
+        canvas.outline(card.card.outline, drawing.GREEN if card.sure else drawing.AMBER)
+    for number, card in enumerate(cards, 1):
+        text = f"#{number}{'' if card.sure else ' ?'}\n{card.label or ''}".strip()
+        canvas.label(card.card.centre, text, drawing.BLACK if card.sure else drawing.AMBER)
+    return canvas.finished()

@@ -1,0 +1,105 @@
+"""A canvas for marking up photos, with labels that stay readable on any table."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image, ImageDraw, ImageFont
+
+from treeferee.models.crops import Array, Pyramid
+from treeferee.vision.finder import Found
+
+Rgb = tuple[int, int, int]
+
+BLACK, WHITE, GREY = (20, 20, 20), (255, 255, 255), (170, 170, 170)
+GREEN, AMBER = (40, 205, 110), (255, 190, 0)
+CARD_PX = 150  # a card's size on the canvas, at which a label fits across it
+SIDE_PX = (900, 2800)
+
+
+@cache
+def font(size_px: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    for name in (
+        "DejaVuSans.ttf",
+        "Arial.ttf",
+        "arial.ttf",
+    ):  # these have more letters than Pillow's own
+        try:
+            return ImageFont.truetype(name, size_px)
+        except OSError:
+            continue
+    return ImageFont.load_default(size_px)
+
+
+class Canvas:
+    """A picture resized to suit its cards. Methods take points in the original's pixels."""
+
+    def __init__(self, picture: Array, cards: Sequence[Found]) -> None:
+        card_px = float(np.median([card.size_px for card in cards])) if cards else CARD_PX
+        longest = max(picture.shape[:2])
+        self._scale = float(np.clip(CARD_PX / card_px * longest, *SIDE_PX)) / longest
+        self.unit = min(card_px * self._scale, 2 * CARD_PX) / 100  # a hundredth of a card
+        self._image = Image.fromarray(
+            cv2.cvtColor(Pyramid(picture).scaled(self._scale), cv2.COLOR_BGR2RGB)
+        )
+        self._draw = ImageDraw.Draw(self._image, "RGBA")
+
+    def _points(self, points: ArrayLike) -> list[tuple[float, float]]:
+        return [(x, y) for x, y in ((np.asarray(points) + 0.5) * self._scale).tolist()]
+
+    def line(self, points: ArrayLike, colour: Rgb, width: float, rim: Rgb = BLACK) -> None:
+        """Draw a line, `width` hundredths of a card wide, with a contrasting rim."""
+        for ink, extra in ((rim, 1.6), (colour, 0)):
+            self._draw.line(
+                self._points(points), ink, max(1, round((width + extra) * self.unit)), "curve"
+            )
+
+    def outline(self, points: Array, colour: Rgb) -> None:
+        self.line([*points, *points[:2]], colour, 1.8)
+
+    def arrowhead(self, start: Array, end: Array, colour: Rgb, size: float) -> None:
+        along = (end - start) / np.linalg.norm(end - start) * size * self.unit / self._scale
+        across = along[::-1] * (0.55, -0.55)
+        head = self._points(
+            [end + along * 0.6, end - along * 0.5 + across, end - along * 0.5 - across]
+        )
+        self._draw.polygon(head, colour, WHITE, max(1, round(self.unit)))
+
+    def label(self, point: ArrayLike, text: str, ground: Rgb = BLACK, size: float = 10.5) -> None:
+        """Write text centred on a point, or as near to it as the picture's edge allows."""
+        face, pad = font(max(10, round(size * self.unit))), 2 * self.unit
+        left, top, right, bottom = self._draw.multiline_textbbox(
+            (0, 0), text, face, "mm", 2, "center"
+        )
+        ((x, y),) = self._points(np.reshape(point, (1, 2)))
+        x = min(max(x, pad - left), self._image.width - right - pad)
+        y = min(max(y, pad - top), self._image.height - bottom - pad)
+        self._draw.rounded_rectangle(
+            (x + left - pad, y + top - pad, x + right + pad, y + bottom + pad), pad, (*ground, 225)
+        )
+        self._draw.multiline_text(
+            (x, y), text, BLACK if sum(ground) > 400 else WHITE, face, "mm", 2, "center"
+        )
+
+    def finished(self, caption: Sequence[str] = ()) -> Array:
+        """The picture in BGR, with lines of text under it."""
+        width, height = self._image.size
+        size = max(14, width // 60)
+        fits = min(
+            (size * (width - 2 * size) / max(font(size).getlength(line), 1) for line in caption),
+            default=size,
+        )
+        page = Image.new(
+            "RGB", (width, height + round(size * 1.5 * (len(caption) + 0.7) * bool(caption))), WHITE
+        )
+        page.paste(self._image)
+        for row, line in enumerate(caption):
+            ImageDraw.Draw(page).text(
+                (size, height + size * (0.7 + 1.5 * row)),
+                line,
+                BLACK,
+                font(max(8, int(min(size, fits)))),
+            )
+        return cv2.cvtColor(np.asarray(page), cv2.COLOR_RGB2BGR)

@@ -1,0 +1,1 @@
+"""Tables and cards as people type them."""

@@ -1,0 +1,95 @@
+"""Tells a typed table from a photo, reads it and checks it."""
+
+import codecs
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from treeferee.errors import InputError
+from treeferee.game.arboretum.cards import MAX_PLAYERS, Card
+from treeferee.game.arboretum.table import Player
+from treeferee.typed.json_table import parse_json
+from treeferee.typed.plain_table import parse_plain
+
+MAX_BYTES = 100_000  # the whole deck, generously spaced in UTF-16, is a fifth of this
+PHOTO_SUFFIXES = {
+    ".jpg",
+    ".jpeg",
+    ".png",
+    ".heic",
+    ".heif",
+    ".webp",
+    ".tif",
+    ".tiff",
+    ".bmp",
+    ".gif",
+}
+_JSON = re.compile(r'\s*(\{|\[\s*[\[\]{"])')
+_BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
+
+
+def _decoded(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    for zeros, encoding in ((data[1::2], "utf-16-le"), (data[::2], "utf-16-be")):
+        if zeros.count(0) > 0.8 * len(zeros):
+            return data.decode(encoding, "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")  # what Windows saves as "ANSI"
+
+
+def read_text(path: Path) -> str | None:
+    """A file's text, or None if it is meant as a photo."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    text = _decoded(data)
+    if path.suffix.lower() in PHOTO_SUFFIXES or _BINARY.search(text):
+        return None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path}: over {MAX_BYTES // 1000} kB of text is too much to be a table")
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty")
+    return text.rstrip("\x1a")
+
+
+def check_names(names: Sequence[str]) -> None:
+    if not 1 <= len(names) <= MAX_PLAYERS:
+        raise InputError(f"{len(names)} players; Arboretum is scored for 1 to {MAX_PLAYERS}")
+    folded = [name.casefold() for name in names]
+    for name in names:
+        if folded.count(name.casefold()) > 1:
+            raise InputError(f"two players are called {name}; give each their own name")
+
+
+def repeats(players: Sequence[Player]) -> list[tuple[Card, str]]:
+    """Each card that appears again, with both its places in words."""
+    places: dict[Card, str] = {}
+    found = []
+    for player in players:
+        for part, cards in (("arboretum", player.grid.values()), ("hand", player.hand or ())):
+            for card in cards:
+                here = f"in {player.name}'s {part}"
+                if card in places:
+                    found.append(
+                        (card, here if places[card] == here else f"{places[card]} and {here}")
+                    )
+                places[card] = here
+    return found
+
+
+def refuse_repeats(players: Sequence[Player]) -> None:
+    for card, where in repeats(players):
+        raise InputError(f"{card} is typed twice, {where}; the deck has only one")
+
+
+def parse_table(text: str, species: Sequence[str]) -> list[Player]:
+    parse = parse_json if _JSON.match(text) else parse_plain
+    players = parse(text, species)
+    check_names([player.name for player in players])
+    refuse_repeats(players)
+    return players

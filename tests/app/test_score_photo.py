@@ -1,0 +1,117 @@
+"""The whole path on generated pictures. Real photos are measured apart."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from treeferee.datasets import tables
+from treeferee.datasets.art import surfaces
+from treeferee.datasets.stage import Pose, Stage, camera
+from treeferee.game.arboretum.cards import Card
+from treeferee.game.arboretum.scoring import score
+from treeferee.game.arboretum.table import grid_rows
+from treeferee.hardware.photos import read_photo, write_photo
+
+
+def labels(grid):
+    return [[card and str(card) for card in row] for row in grid_rows(grid)]
+
+
+def photo_of_row(name, text):
+    rng = np.random.default_rng(5)
+    stage = Stage(rng, (900, 400), camera((900, 400), 95, 0.1, 0, 0.05), surfaces.wood(rng))
+    art, words = tables.retail_like(rng), text.split()
+    for index, word in enumerate(words):
+        species, value = word.split(":")
+        stage.lay(art(Card(species, int(value))), Pose(((index - (len(words) - 1) / 2) * 1.12, 0)))
+    write_photo(Path(name), stage.picture)
+    return name
+
+
+@pytest.mark.parametrize(("seed", "players", "tilt"), [(1, 2, 0.2), (2, 3, 0.4), (3, 4, 0.1)])
+def test_a_whole_table_is_read_and_scored(treeferee, seed, players, tilt):
+    made = tables.table_picture(seed, players, (2200, 2000), tilt)
+    write_photo(Path("t.jpg"), made.picture)
+    answer = treeferee("score", "t.jpg", "--json").json
+    for read, truth in zip(answer["players"], score(made.players).scores, strict=True):
+        assert read["grid"] == labels(truth.player.grid)
+        assert sorted(read["hand"]) == sorted(map(str, truth.player.hand))
+        assert read["total"] == truth.total
+
+
+@pytest.mark.parametrize("turns", [1, 2])
+def test_the_camera_may_face_any_way(treeferee, table, turns):
+    write_photo(Path("t.png"), np.rot90(table[0].picture, turns))
+    grids = [player["grid"] for player in treeferee("score", "t.png", "--json").json["players"]]
+    assert sorted(grids, key=str) == sorted((labels(p.grid) for p in table[0].players), key=str)
+
+
+def test_the_picture_and_the_saved_table_agree_with_the_score(treeferee, table):
+    answer = treeferee(
+        "score",
+        table[1],
+        "--players",
+        "Ana,Zo\u00eb",
+        "--out",
+        "o.png",
+        "--save",
+        "t.txt",
+        "--json",
+    ).json
+    assert treeferee("score", "t.txt", "--json").json["players"] == answer["players"]
+    outlined = (read_photo(Path("o.png")) == (110, 205, 40)).all(axis=2)
+    assert outlined.mean() > 0.002
+
+
+def test_a_card_seen_twice_is_a_question_that_a_fix_settles(treeferee):
+    photo = photo_of_row("t.jpg", "oak:1 oak:4 oak:4")
+    assert "Oak 4" in " ".join(treeferee("score", photo, "--json").json["questions"])
+    cards = treeferee("detect", photo, "--deck", "arboretum", "--json").json["cards"]
+    last = 1 + max(range(3), key=lambda index: cards[index]["center"][0])
+    answer = treeferee("score", photo, "--fix", f"{last}=oak 8", "--json").json
+    assert (answer["players"][0]["grid"], answer["questions"]) == (
+        [["oak:1", "oak:4", "oak:8"]],
+        [],
+    )
+
+
+def test_a_card_is_corrected_or_dropped_by_its_name(treeferee):
+    photo = photo_of_row("t.jpg", "oak:1 maple:4 oak:6")
+    answer = treeferee(
+        "score", photo, "--fix", "maple:4=willow:2", "--fix", "oak 6=none", "--json"
+    ).json
+    assert answer["players"][0]["grid"] == [["oak:1", "willow:2"]]
+    assert treeferee("score", photo, "--fix", "oak:7=oak:8").refused("no card was read as oak:7")
+
+
+def test_a_hand_may_be_another_photo(treeferee):
+    hand = "maple:1 maple:8 willow:2 cassia:3 dogwood:5 jacaranda:7 oak:2"
+    Path("t.txt").write_text("oak 1, oak 4")
+    for source in (photo_of_row("t.jpg", "oak:1 oak:4"), "t.txt"):
+        answer = treeferee(
+            "score", source, "--hand", f"1={photo_of_row('h.jpg', hand)}", "--json"
+        ).json
+        assert sorted(answer["players"][0]["hand"]) == sorted(hand.split())
+        assert answer["players"][0]["total"] == 3
+
+
+def test_detect_names_nothing_without_a_deck_and_keeps_the_order(treeferee):
+    photo_of_row("b.jpg", "oak:1 oak:4")
+    cards = treeferee("detect", "b.jpg", "--json").json["cards"]
+    assert [(card["label"], len(card["outline"])) for card in cards] == [(None, 4)] * 2
+    lines = treeferee("detect", "b.jpg", photo_of_row("a.jpg", ""), "--json").out.splitlines()
+    assert lines[1] == '{"image": "a.jpg", "cards": []}'
+
+
+def test_bad_photos_are_refused_with_their_cause(treeferee, table):
+    Path("cut.jpg").write_bytes(table[1].read_bytes()[:30_000])
+    Path("words.jpg").write_text("not a picture")
+    assert treeferee("score", "missing.jpg").refused("missing.jpg", "No such file")
+    assert treeferee("score", "cut.jpg").refused("cut.jpg", "cut short")
+    assert treeferee("detect", "words.jpg").refused("words.jpg", "not a JPEG")
+    assert treeferee("score", photo_of_row("bare.jpg", "")).refused("no cards")
+    assert treeferee("score", photo_of_row("one.jpg", "oak:1")).refused("no arboretum")
+    assert treeferee("score", table[1], "--players", "Ana").refused("2 arboretums")
+    assert treeferee("score", table[1], "--out", "nowhere/o.jpg").refused("cannot be written")
+    assert treeferee("score", table[1], "--out", table[1]).refused("being read")

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from treeferee.datasets.art import decks, props, surfaces
+from treeferee.datasets.stage import Pose, Stage, camera
+from treeferee.models.crops import Pyramid
+from treeferee.vision.finder import find_cards
+
+
+def stage_for(rng, card_px):
+    size = (6 * card_px, 5 * card_px)
+    return Stage(rng, size, camera(size, card_px, 0.35, 0, 0.3), surfaces.wood(rng))
+
+
+@pytest.mark.parametrize("card_px", [35, 110, 420])
+def test_corners_are_found_at_any_scale(card_px):
+    rng = np.random.default_rng(card_px)
+    stage, deck = stage_for(rng, card_px), decks.tree_deck(rng)
+    truth = [
+        stage.lay(sprite, Pose((x, 0), x)).corners
+        for sprite, x in zip(deck.sprites, (-1.8, 0, 1.8), strict=False)
+    ]
+    cards = sorted(find_cards(Pyramid(stage.picture)), key=lambda card: card.centre[0])
+    for card, corners in zip(cards, truth, strict=True):
+        error = min(np.abs(np.roll(card.corners, turn, 0) - corners).max() for turn in (0, 2))
+        assert error < 0.06 * card_px
+
+
+def test_round_cards_are_found_and_a_phone_is_not():
+    rng = np.random.default_rng(0)
+    stage = stage_for(rng, 120)
+    for sprite, x in zip(decks.round_deck(rng).sprites, (-1.6, -0.4), strict=False):
+        stage.lay(sprite, Pose((x, 0)))
+    phone = props.phone(rng)
+    stage.lay(phone.sprite, Pose((1.5, 0)), phone.width, phone.thickness)
+    assert [card.round for card in find_cards(Pyramid(stage.picture))] == [True, True]
+
+
+@pytest.mark.parametrize("shape", [(16, 16), (16, 3000), (600, 800)])
+def test_a_blank_picture_has_no_cards(shape):
+    assert find_cards(Pyramid(np.full((*shape, 3), 200, np.uint8))) == []

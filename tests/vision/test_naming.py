@@ -1,0 +1,39 @@
+from types import SimpleNamespace
+
+import numpy as np
+
+from treeferee.models.crops import UNIT
+from treeferee.vision.finder import Found
+from treeferee.vision.naming import Odds, name_cards
+
+
+def named(*rows, one_of_each=True, told=None, belongs=1):
+    reader = SimpleNamespace(labels=("a", "b", "c", "back"), one_of_each=one_of_each)
+    seen = [Odds(Found(UNIT), np.array(row), belongs) for row in rows]
+    return [(card.label, card.sure) for card in name_cards(reader, seen, told)]
+
+
+def test_a_card_seen_clearly_elsewhere_settles_a_doubt():
+    assert named([0.9999, 0.0001, 0, 0], [0.55, 0.45, 0, 0]) == [("a", True), ("b", True)]
+
+
+def test_a_doubt_alone_stays_a_doubt():
+    assert named([0.55, 0.45, 0, 0]) == [("a", False)]
+
+
+def test_two_cards_with_the_same_doubt_are_not_sure():
+    assert [sure for _, sure in named([0.6, 0.4, 0, 0], [0.55, 0.45, 0, 0])] == [False, False]
+
+
+def test_twins_are_not_sure_unless_the_deck_repeats_them():
+    assert named([1, 0, 0, 0], [1, 0, 0, 0]) == [("a", False)] * 2
+    assert named([1, 0, 0, 0], [1, 0, 0, 0], one_of_each=False) == [("a", True)] * 2
+    assert named([0, 0, 0, 1], [0, 0, 0, 1]) == [("back", True)] * 2
+
+
+def test_what_the_user_says_stands_and_helps_the_rest():
+    assert named([1, 0, 0, 0], [0, 0.5, 0.5, 0], told={0: "b"}) == [("b", True), ("c", True)]
+
+
+def test_a_stranger_is_not_sure():
+    assert named([1, 0, 0, 0], belongs=0.6) == [("a", False)]

@@ -1,0 +1,179 @@
+"""Finds every card in a picture, whatever its size, and outlines it.
+
+The YOLO looks at the picture at several scales to learn how large the cards are, then at the
+scales that suit them. The outliner then fixes each box's corners and gives a second opinion.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from treeferee.models import crops, runtime
+from treeferee.models.crops import Array, Pyramid
+from treeferee.models.runtime import Box
+
+SURVEY_SIDES_PX = (112, 224, 448, 896, 1600)  # the picture's long side in each first look
+SURVEY_CARD_PX = (20, 120)  # the finder knows nothing of cards outside this range of widths
+MAX_ENLARGEMENT = 2.0
+MAX_SIDE_PX = 2400  # bounds the time taken when the cards are specks
+LOOKS = ((44, False), (58, True), (33, True))  # a card's width in pixels, and whether transposed
+MIN_PROPOSAL = 0.12  # low, since the outliner has the last word
+MIN_CONFIDENCE = 0.5
+SAME_CARD = 0.68  # overlap above which two outlines are one card
+SIZE_TOLERANCE = (
+    1.32  # a card is within this factor of its neighbours' size, perspective allowed for
+)
+
+_CIRCLE = 0.5 + 0.5 * np.array([(math.cos(a), math.sin(a)) for a in np.arange(32) * math.tau / 32])
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """A card, outlined whole even where it is covered or leaves the picture."""
+
+    corners: Array  # (4, 2) pixels, clockwise, a short side first; for a disc, a frame round it
+    round: bool = False
+    confidence: float = 1
+    visible: float = 1
+
+    @property
+    def centre(self) -> Array:
+        centre: Array = crops.mapped([(0.5, 0.5)], crops.card_to_picture(self.corners))[0]
+        return centre
+
+    @property
+    def outline(self) -> Array:
+        return (
+            crops.mapped(_CIRCLE, crops.card_to_picture(self.corners))
+            if self.round
+            else self.corners
+        )
+
+    @property
+    def size_px(self) -> float:
+        """The side of a square of the frame's area."""
+        return math.sqrt(cv2.contourArea(self.corners))
+
+
+def _look(pyramid: Pyramid, scale: float, *, transposed: bool = False) -> list[Box]:
+    """One pass of the finder, with one box a card, in the picture's own pixels."""
+    picture = pyramid.scaled(scale)
+    back = np.divide(pyramid.picture.shape[1::-1], picture.shape[1::-1])
+    boxes = []
+    for box in runtime.networks().boxes(
+        cv2.transpose(picture) if transposed else picture, MIN_PROPOSAL
+    ):
+        low, high = SURVEY_CARD_PX
+        if (
+            box.kind in (runtime.CARD, runtime.ROUND_CARD)
+            and low < crops.sides(box.corners)[0] < high
+        ):
+            corners = box.corners[::-1, ::-1] if transposed else box.corners
+            boxes.append(
+                Box(((corners + 0.5) * back - 0.5).astype(np.float32), box.kind, box.score)
+            )
+    return [boxes[group[0]] for group in _groups([box.corners for box in boxes], 0.6)]
+
+
+def _groups(outlines: list[Array], same: float) -> list[list[int]]:
+    """Group outlines, given best first, under the first one that each coincides with."""
+    groups: list[list[int]] = []
+    centres = np.empty((len(outlines), 2))
+    for index, outline in enumerate(outlines):
+        centre = outline.mean(0)
+        near = np.abs(centres[: len(groups)] - centre).max(1) < np.ptp(outline, axis=0).max() / 3
+        for number in np.flatnonzero(near):
+            if crops.overlap(outlines[groups[number][0]], outline) > same:
+                groups[number].append(index)
+                break
+        else:
+            centres[len(groups)] = centre
+            groups.append([index])
+    return groups
+
+
+def outline_card(pyramid: Pyramid, corners: Array) -> Found | None:
+    """Settle a rough box on a card. The outliner sees it both ways up, to even out its errors."""
+    outliner = runtime.networks().outline
+    looks = []
+    for step in range(4):
+        look = outliner(pyramid, np.roll(corners, 2 * (step % 2), 0))
+        moved = np.roll(look.corners, -2 * (step % 2), 0)
+        if look.card < 0.02 or not cv2.isContourConvex(moved):
+            return None
+        looks.append(look)
+        corners = (corners + moved) / 2 if step == 3 else moved
+    card = (looks[-1].card + looks[-2].card) / 2
+    return Found(
+        crops.portrait(corners), look.round, card, (looks[-1].visible + looks[-2].visible) / 2
+    )
+
+
+def _survey(pyramid: Pyramid) -> float | None:
+    """The width in pixels that the most convincing cards share."""
+    longest = max(pyramid.picture.shape[:2])
+    widths, weights = [], []
+    for scale in sorted({min(side / longest, MAX_ENLARGEMENT) for side in SURVEY_SIDES_PX}):
+        for box in _look(pyramid, scale)[:8]:
+            look = runtime.networks().outline(pyramid, box.corners)
+            widths.append(math.log(crops.sides(box.corners)[0]))
+            weights.append((box.score * look.card) ** 3)
+    if not widths or max(weights) < 0.001:
+        return None
+    closeness = np.exp(-np.square(np.subtract.outer(widths, widths) / 0.2))
+    return math.exp(widths[int(np.argmax(closeness @ weights))])
+
+
+def _candidates(pyramid: Pyramid, card_px: float) -> Iterator[Found]:
+    limit = MAX_SIDE_PX / max(pyramid.picture.shape[:2])
+    boxes = [
+        box
+        for width, transposed in LOOKS
+        for box in _look(pyramid, min(width / card_px, limit), transposed=transposed)
+    ]
+    boxes.sort(key=lambda box: -box.score)
+    for group in _groups([box.corners for box in boxes], 0.6):
+        scores = [boxes[index].score for index in group[: len(LOOKS)]]
+        if card := outline_card(pyramid, boxes[group[0]].corners):
+            support = (scores[0] + sum(scores) / len(LOOKS)) / 2
+            yield Found(
+                card.corners, card.round, _confidence(support, card.confidence), card.visible
+            )
+
+
+def _confidence(support: float, second_opinion: float) -> float:
+    """Add the two networks' log-odds, the outliner's at a discount since it is overconfident."""
+    finder, outliner = (
+        math.log(p / (1 - p)) for p in np.clip((support, second_opinion), 0.01, 0.99)
+    )
+    return 1 / (1 + math.exp(-(finder + 0.5 * outliner)))
+
+
+def _one_deck(cards: list[Found]) -> Iterable[Found]:
+    """Drop what differs in size or shape from the convincing cards around it."""
+    centres = np.array([card.centre for card in cards])
+    sizes = np.log([card.size_px for card in cards])
+    discs = np.array([card.round for card in cards])
+    trust = np.array([card.confidence**8 for card in cards])
+    for index, card in enumerate(cards):
+        distances = np.linalg.norm(centres - centres[index], axis=1) / card.size_px
+        weights = trust / (2 + distances)
+        alike = (discs == card.round) & (
+            abs(sizes - sizes[index]) < math.log(SIZE_TOLERANCE) + 0.03 * distances
+        )
+        if weights[alike].sum() > 0.6 * weights[~alike].sum():
+            yield card
+
+
+def find_cards(pyramid: Pyramid) -> list[Found]:
+    """The cards in a picture, from top to bottom."""
+    card_px = _survey(pyramid)
+    if card_px is None:
+        return []
+    cards = [card for card in _candidates(pyramid, card_px) if card.confidence >= MIN_CONFIDENCE]
+    cards.sort(key=lambda card: -card.confidence * card.visible)
+    cards = [cards[group[0]] for group in _groups([card.outline for card in cards], SAME_CARD)]
+    return sorted(_one_deck(cards), key=lambda card: card.centre[::-1].tolist()) if cards else []

@@ -1,0 +1,18 @@
+"""Reads a card's value by adding up the evidence of its corners."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from treeferee.models import runtime
+from treeferee.models.crops import Array
+
+MISREAD = 0.003  # the least that a corner leaves to any value: it may be another card's corner
+INDEPENDENCE = 0.62  # corners share their blur and glare, so four are worth fewer than four
+
+
+def value_odds(corners: Iterable[Array]) -> Array:
+    """The probability of each value from 1 to 8, given a grey crop of each numeral."""
+    shares = runtime.softmax(np.array([runtime.networks().numeral(crop) for crop in corners]))
+    evidence = np.log(shares[:, 1:] + shares[:, [runtime.NO_NUMERAL]] / 8 + MISREAD)
+    return runtime.softmax(evidence.sum(axis=0) * INDEPENDENCE)
