@@ -5,12 +5,15 @@ import sys
 
 import typer
 
+from treeferee.commands import deck
 from treeferee.commands.demo import demo
 from treeferee.commands.detect import detect
 from treeferee.commands.score import score
+from treeferee.commands.teach import teach
 from treeferee.commands.train import train
 from treeferee.errors import InputError
 from treeferee.hardware.errors import SourceError
+from treeferee.vision.decks.deck import DeckError
 
 BAD_INPUT = 2
 
@@ -22,8 +25,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (score, detect, demo, train):
+for command in (score, detect, teach, demo, train):
     app.command()(command)
+app.add_typer(deck.commands, name="deck")
 
 
 def main() -> None:
@@ -31,7 +35,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # a name the terminal cannot show is no failure
     try:
         app(prog_name="treeferee")
-    except (InputError, SourceError) as error:
+    except (InputError, SourceError, DeckError) as error:
         print(f"treeferee: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
     except OSError as error:

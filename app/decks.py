@@ -1,10 +1,16 @@
-"""What `--deck` names."""
+"""What `--deck` names: the retail Arboretum deck, a path, or a deck in the user's data folder."""
 
+import os
+import re
 from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import RETAIL_SPECIES
+from treeferee.vision.decks import store
+from treeferee.vision.decks.deck import BACK, Deck
 
 if TYPE_CHECKING:
     from treeferee.vision.naming import Reader
@@ -12,14 +18,88 @@ if TYPE_CHECKING:
 RETAIL = "arboretum"
 
 
+def data_folder() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "treeferee"
+
+
+def folder_of(deck: str) -> Path:
+    """Where a taught deck is, or would be."""
+    if "/" in deck or os.sep in deck:
+        return Path(deck).expanduser()
+    if deck == RETAIL:
+        raise InputError(
+            f"{RETAIL!r} is the built-in retail deck; taught decks have other names, "
+            "such as my-arboretum"
+        )
+    if not deck.strip() or deck.startswith(".") or not deck.isprintable():
+        raise InputError(
+            f"{deck!r} cannot name a deck; use letters and digits, or a path with a slash"
+        )
+    return data_folder() / "decks" / deck
+
+
+def names() -> list[str]:
+    return sorted(folder.name for folder in data_folder().glob("decks/*") if store.exists(folder))
+
+
+def existing(deck: str) -> Path:
+    folder = folder_of(deck)
+    if folder.is_file():
+        raise InputError(f"{deck} is a file; bring it in with: treeferee deck import FILE NAME")
+    if not store.exists(folder):
+        hint = (
+            f"for the folder here, write ./{deck}"
+            if store.exists(Path(deck))
+            else f"the decks are {', '.join([RETAIL, *names()])}, and `treeferee teach` makes more"
+        )
+        raise InputError(f"there is no deck {deck!r}; {hint}")
+    return folder
+
+
+def load(deck: str) -> Deck:
+    return store.load(existing(deck))
+
+
+def describe(deck: Deck) -> str:
+    labels, pictures = len(deck.labels), len(deck.references)
+    shape = "round" if deck.round else "rectangular"
+    kind = f"{shape} {deck.game.title()}" if deck.game else shape
+    return (
+        f"{labels} label{'s' * (labels > 1)} in {pictures} picture{'s' * (pictures > 1)} of "
+        f"{kind} cards"
+    )
+
+
+def load_arboretum(deck: str) -> Deck:
+    """A taught deck to score with. One taught without --game will do if its labels fit."""
+    taught = load(deck)
+    if taught.game != "arboretum" and not all(
+        label == BACK or re.fullmatch(r"[^:\s]+:[1-8]", label) for label in taught.labels
+    ):
+        raise InputError(f"{deck} is not an Arboretum deck; teach one with --game arboretum")
+    return Deck("arboretum", taught.round, taught.references, taught.numerals)
+
+
 def species(deck: str) -> Sequence[str]:
+    """An Arboretum deck's species, in score pad order."""
+    if deck == RETAIL:
+        return RETAIL_SPECIES
+    taught = [label.partition(":")[0] for label in load_arboretum(deck).labels if label != BACK]
+    if set(taught) <= set(RETAIL_SPECIES):
+        return [name for name in RETAIL_SPECIES if name in taught]
+    return list(dict.fromkeys(taught))
+
+
+@lru_cache(maxsize=1)
+def _reader_of(deck: Deck) -> "Reader":
+    from treeferee.vision.taught.reader import reader_for
+
+    return reader_for(deck)
+
+
+def reader(deck: str, *, scoring: bool = False) -> "Reader":
     if deck != RETAIL:
-        raise InputError(f"there is no deck {deck!r}")
-    return RETAIL_SPECIES
-
-
-def reader(deck: str) -> "Reader":
+        return _reader_of(load_arboretum(deck) if scoring else load(deck))
     from treeferee.vision.retail import RetailReader
 
-    species(deck)
     return RetailReader()

@@ -58,7 +58,7 @@ class Found:
         return math.sqrt(cv2.contourArea(self.corners))
 
 
-def _look(pyramid: Pyramid, scale: float, *, transposed: bool = False) -> list[Box]:
+def look(pyramid: Pyramid, scale: float, *, transposed: bool = False) -> list[Box]:
     """One pass of the finder, with one box a card, in the picture's own pixels."""
     picture = pyramid.scaled(scale)
     back = np.divide(pyramid.picture.shape[1::-1], picture.shape[1::-1])
@@ -100,15 +100,15 @@ def outline_card(pyramid: Pyramid, corners: Array) -> Found | None:
     outliner = runtime.networks().outline
     looks = []
     for step in range(4):
-        look = outliner(pyramid, np.roll(corners, 2 * (step % 2), 0))
-        moved = np.roll(look.corners, -2 * (step % 2), 0)
-        if look.card < 0.02 or not cv2.isContourConvex(moved):
+        seen = outliner(pyramid, np.roll(corners, 2 * (step % 2), 0))
+        moved = np.roll(seen.corners, -2 * (step % 2), 0)
+        if seen.card < 0.02 or not cv2.isContourConvex(moved):
             return None
-        looks.append(look)
+        looks.append(seen)
         corners = (corners + moved) / 2 if step == 3 else moved
     card = (looks[-1].card + looks[-2].card) / 2
     return Found(
-        crops.portrait(corners), look.round, card, (looks[-1].visible + looks[-2].visible) / 2
+        crops.portrait(corners), seen.round, card, (looks[-1].visible + looks[-2].visible) / 2
     )
 
 
@@ -117,10 +117,10 @@ def _survey(pyramid: Pyramid) -> float | None:
     longest = max(pyramid.picture.shape[:2])
     widths, weights = [], []
     for scale in sorted({min(side / longest, MAX_ENLARGEMENT) for side in SURVEY_SIDES_PX}):
-        for box in _look(pyramid, scale)[:8]:
-            look = runtime.networks().outline(pyramid, box.corners)
+        for box in look(pyramid, scale)[:8]:
+            seen = runtime.networks().outline(pyramid, box.corners)
             widths.append(math.log(crops.sides(box.corners)[0]))
-            weights.append((box.score * look.card) ** 3)
+            weights.append((box.score * seen.card) ** 3)
     if not widths or max(weights) < 0.001:
         return None
     closeness = np.exp(-np.square(np.subtract.outer(widths, widths) / 0.2))
@@ -132,7 +132,7 @@ def _candidates(pyramid: Pyramid, card_px: float) -> Iterator[Found]:
     boxes = [
         box
         for width, transposed in LOOKS
-        for box in _look(pyramid, min(width / card_px, limit), transposed=transposed)
+        for box in look(pyramid, min(width / card_px, limit), transposed=transposed)
     ]
     boxes.sort(key=lambda box: -box.score)
     for group in _groups([box.corners for box in boxes], 0.6):

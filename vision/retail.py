@@ -10,8 +10,9 @@ from treeferee.game.arboretum.cards import RETAIL_SPECIES, VALUES, Card
 from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.models.runtime import BACK_CLASS, OTHER_CLASS, SPECIES_COUNT
+from treeferee.vision.decks.deck import BACK
 from treeferee.vision.finder import Found
-from treeferee.vision.naming import BACK, Odds
+from treeferee.vision.naming import Odds
 from treeferee.vision.numerals import value_odds
 
 CLEAR = 0.98  # a species read this surely is a model for the others on the table

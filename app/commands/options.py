@@ -10,6 +10,7 @@ import typer
 from treeferee.errors import InputError
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a file, for scripts.")]
+DeckName = Annotated[str, typer.Argument(metavar="DECK", help="A name, or a path with a slash.")]
 
 
 def print_json(answer: object) -> None:

@@ -51,7 +51,7 @@ def _read(
         return source, None
     from treeferee.scoring.from_photo import read_table
 
-    table = read_table(source, decks.reader(deck), request)
+    table = read_table(source, decks.reader(deck, scoring=True), request)
     return table.players, table
 
 

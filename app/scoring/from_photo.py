@@ -11,9 +11,10 @@ from treeferee.hardware.photos import read_photo
 from treeferee.models.crops import Array, Pyramid
 from treeferee.scoring.request import NOT_A_CARD, Request
 from treeferee.vision import adjacency
+from treeferee.vision.decks.deck import BACK
 from treeferee.vision.finder import find_cards
 from treeferee.vision.layout import Layout, read_layout
-from treeferee.vision.naming import BACK, Named, Odds, Reader, name_cards
+from treeferee.vision.naming import Named, Odds, Reader, name_cards
 
 OWN_SHARE = 0.3  # with fewer of the cards known than this, the photo is of another deck
 

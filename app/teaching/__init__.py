@@ -1,0 +1,1 @@
+"""Teaches decks from files, and shows what was learned."""

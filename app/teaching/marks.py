@@ -1,0 +1,53 @@
+"""The owner's corrections to a Baobab card's ground part and bees."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from treeferee.errors import InputError
+from treeferee.game.baobab.cards import GROUNDED, CardType
+from treeferee.vision.decks.deck import Polygon, Reference
+from treeferee.vision.teaching.shapes import on_card
+
+
+def _shares(option: str, text: str) -> list[float]:
+    """Percentages of the card, as the contact sheet's ruler shows them."""
+    words = re.split(r"[\s,;()%]+", text.strip(" ()%"))
+    if not all(
+        re.fullmatch(r"-?\d+(\.\d+)?", word) and -25 <= float(word) <= 125 for word in words
+    ):
+        raise InputError(f"{option} {text!r}: give numbers from 0 to 100, as on the contact sheet")
+    return [float(word) / 100 for word in words]
+
+
+def _clipped(option: str, polygon: Polygon, reference: Reference) -> Polygon:
+    part = on_card(polygon, reference)
+    if part is None:
+        raise InputError(f"{option}: that covers no part of the card")
+    return part
+
+
+def with_ground(reference: Reference, text: str) -> Reference:
+    if reference.label not in GROUNDED:
+        raise InputError(f"only {', '.join(GROUNDED)} have a part that hangs off the tree")
+    numbers = _shares("--ground", text)
+    if len(numbers) < 6 or len(numbers) % 2:
+        raise InputError("--ground takes three or more corners, as in '0,75 100,75 100,100 0,100'")
+    polygon = tuple(zip(numbers[::2], numbers[1::2], strict=True))
+    return replace(reference, ground=_clipped("--ground", polygon, reference))
+
+
+def with_bees(reference: Reference, texts: Sequence[str]) -> Reference:
+    if reference.label != CardType.BEES:
+        raise InputError("only the bees card has bees")
+    bees = []
+    for text in texts:
+        numbers = _shares("--bee", text)
+        if len(numbers) != 3 or numbers[2] <= 0:
+            raise InputError("--bee takes a middle and a radius, as in 30,45,8")
+        x, y, radius = numbers
+        angles = (step * math.tau / 16 for step in range(16))
+        ring = tuple((x + radius * math.cos(a), y + radius * math.sin(a)) for a in angles)
+        bees.append(_clipped("--bee", ring, reference))
+    return replace(reference, bees=tuple(bees))

@@ -1,0 +1,153 @@
+"""Decks as folders and as single files. A change either happens whole or not at all."""
+
+import contextlib
+import fcntl
+import io
+import os
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from treeferee.vision.decks import manifest
+from treeferee.vision.decks.deck import Deck, DeckError
+
+_DRAFT = ".part"
+
+
+def exists(folder: Path) -> bool:
+    return (folder / manifest.NAME).is_file()
+
+
+def _is_ours(file: Path) -> bool:
+    name = file.name.removesuffix(_DRAFT)
+    return name == manifest.NAME or bool(manifest.PICTURE_NAME.fullmatch(name))
+
+
+def _write_whole(file: Path, data: bytes) -> None:
+    draft = file.with_name(file.name + _DRAFT)
+    try:
+        with draft.open("wb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(file)
+    except OSError as error:
+        raise DeckError(f"{file}: cannot be written: {error.strerror}") from None
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+@contextlib.contextmanager
+def _opened(folder: Path) -> Iterator[int]:
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        yield handle
+    finally:
+        os.close(handle)
+
+
+@contextlib.contextmanager
+def changing(folder: Path) -> Iterator[None]:
+    """Make the folder if need be, and keep other writers out while it is read and saved."""
+    if folder.is_file():
+        raise DeckError(f"{folder} is a file, and a deck is a folder")
+    made = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with _opened(folder) as handle:
+            fcntl.flock(handle, fcntl.LOCK_EX)
+            if not exists(folder) and not all(
+                _is_ours(f) or f.name.startswith(".") for f in folder.iterdir()
+            ):
+                raise DeckError(
+                    f"{folder} holds other files and is not a deck; choose a new or empty folder"
+                )
+            yield
+    finally:
+        if made:
+            with contextlib.suppress(OSError):
+                folder.rmdir()  # only if nothing was saved
+
+
+def load(folder: Path) -> Deck:
+    def read(name: str) -> bytes:
+        try:
+            with (folder / name).open("rb") as file:
+                return file.read(manifest.MAX_FILE_BYTES + 1)
+        except OSError as error:
+            raise DeckError(f"{name}: {error.strerror}") from None
+
+    try:
+        return manifest.parse(read)
+    except DeckError as error:
+        raise DeckError(f"the deck {folder} cannot be opened: {error}") from None
+
+
+def save(folder: Path, deck: Deck) -> None:
+    """Call within `changing`. The manifest is replaced last, so until then the old deck stands."""
+    files = manifest.files(deck)
+    with _opened(folder) as handle:
+        for name, data in files.items():
+            if name == manifest.NAME:
+                os.fsync(handle)
+            elif (folder / name).is_file() and (folder / name).read_bytes() == data:
+                continue
+            _write_whole(folder / name, data)
+        os.fsync(handle)
+    for file in folder.iterdir():
+        if _is_ours(file) and file.name not in files:
+            file.unlink()
+
+
+def remove(folder: Path) -> None:
+    """Delete a deck's own files, and its folder if nothing else is in it."""
+    with changing(folder):
+        (folder / manifest.NAME).unlink()
+        for file in filter(_is_ours, folder.iterdir()):
+            file.unlink()
+    with contextlib.suppress(OSError):
+        folder.rmdir()
+
+
+def write_archive(file: Path, deck: Deck) -> None:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in manifest.files(deck).items():
+            archive.writestr(name, content)
+    _write_whole(file, data.getvalue())
+
+
+def read_archive(file: Path) -> Deck:
+    """Nothing is extracted: only the members that the manifest names are read, into memory."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            names = archive.namelist()
+            # Someone who zips a deck's folder by hand gets the folder's name in front.
+            manifests = [name for name in names if name.rpartition("/")[2] == manifest.NAME]
+            prefix = min(manifests, key=len, default="").removesuffix(manifest.NAME)
+
+            def read(name: str) -> bytes:
+                if prefix + name not in names:
+                    raise DeckError(f"{name} is missing from it")
+                if archive.getinfo(prefix + name).compress_type not in (
+                    zipfile.ZIP_STORED,
+                    zipfile.ZIP_DEFLATED,
+                ):
+                    raise DeckError(
+                        "it is not compressed as an ordinary zip file is"
+                    )  # others unpack without bound
+                with archive.open(prefix + name) as member:
+                    return member.read(manifest.MAX_FILE_BYTES + 1)
+
+            return manifest.parse(read)
+    except (
+        DeckError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        UnicodeError,
+    ) as error:
+        raise DeckError(f"{file} is not a whole Treeferee deck: {error}") from None

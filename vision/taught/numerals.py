@@ -1,0 +1,82 @@
+"""Finds where an Arboretum edition prints its values, and reads them there."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+
+from treeferee.models import crops, runtime
+from treeferee.models.crops import Array, Pyramid, Window
+from treeferee.vision.decks import pictures
+from treeferee.vision.decks.deck import NumeralSpot, Reference
+from treeferee.vision.numerals import value_odds
+
+SEARCHED_CARDS = 6
+LEGIBLE = 0.7  # the mean probability of the right value from which a spot is worth reading
+_ACROSS, _DOWN = np.arange(0.07, 0.24, 0.04), np.arange(0.05, 0.18, 0.03)
+_HEIGHTS = (0.06, 0.085, 0.12, 0.17)
+_RETAIL_HEIGHT, _RETAIL_WINDOW = 0.11, (0.17, 0.12)  # the proportions that the network learned
+
+
+def _windows(spot: NumeralSpot) -> Iterator[Window]:
+    across, down = (half * spot.height / _RETAIL_HEIGHT for half in _RETAIL_WINDOW)
+    left, top, right, bottom = spot.x - across, spot.y - down, spot.x + across, spot.y + down
+    yield (left, top, right, bottom)
+    yield (1 - left, 1 - top, 1 - right, 1 - bottom)
+
+
+def _crops(pyramid: Pyramid, corners: Array, spot: NumeralSpot) -> Iterator[Array]:
+    for window in _windows(spot):
+        crop = pyramid.crop(crops.portrait(corners), crops.NUMERAL_WH, window)
+        yield crops.inkiness(cv2.bitwise_not(crop) if spot.light_ink else crop)
+
+
+def read_value(pyramid: Pyramid, corners: Array, spots: Sequence[NumeralSpot]) -> Array:
+    """The probability of each value from 1 to 8."""
+    return value_odds(crop for spot in spots for crop in _crops(pyramid, corners, spot))
+
+
+def _legibility(cards: list[tuple[Pyramid, Array, int | None]], spot: NumeralSpot) -> float:
+    scores = []
+    for pyramid, corners, value in cards:
+        shares = runtime.softmax(
+            np.array([runtime.networks().numeral(c) for c in _crops(pyramid, corners, spot)])
+        )
+        # With no value to go by, any edge reads as a 1, so that alone proves nothing.
+        scores.append(shares[:, value].max() if value else shares[:, 2:].max())
+        if len(scores) == 2 and sum(scores) < 0.2:
+            break
+    return float(np.mean(scores))
+
+
+def find_spots(references: Sequence[tuple[Reference, int | None]]) -> tuple[NumeralSpot, ...]:
+    """Search both top corners for a place where each reference shows its known value."""
+    # Spread the sample over species and values, with the ambiguous 1s last.
+    ranked = sorted(enumerate(references), key=lambda pair: (pair[1][1] == 1, pair[0] * 11 % 29))
+    cards = [
+        (*pictures.opened(reference), value) for _, (reference, value) in ranked[:SEARCHED_CARDS]
+    ]
+    spots = []
+    for right in (False, True):
+        tried = [
+            NumeralSpot(float(1 - x if right else x), float(y), height, light_ink)
+            for x, y, height, light_ink in itertools.product(
+                _ACROSS, _DOWN, _HEIGHTS, (False, True)
+            )
+        ]
+        scores = np.array([_legibility(cards, spot) for spot in tried])
+        best = tried[int(scores.argmax())]
+        if scores.max() >= LEGIBLE:
+            # The middle of the good tries leaves the most room for an inexact outline.
+            good = [
+                (spot.x, spot.y, spot.height)
+                for spot, score in zip(tried, scores, strict=True)
+                if score > scores.max() - 0.1
+                and spot.light_ink == best.light_ink
+                and abs(spot.y - best.y) < 0.07
+            ]
+            x, y, height = np.mean(good, axis=0).round(3).tolist()
+            middle = NumeralSpot(x, y, height, best.light_ink)
+            spots.append(middle if _legibility(cards, middle) >= LEGIBLE else best)
+    return tuple(spots)

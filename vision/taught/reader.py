@@ -1,0 +1,112 @@
+"""Names the cards of a taught deck."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from treeferee.game.arboretum.cards import VALUES
+from treeferee.models import runtime
+from treeferee.models.crops import Array, Pyramid
+from treeferee.vision.decks.deck import BACK, Deck
+from treeferee.vision.finder import Found
+from treeferee.vision.naming import Odds
+from treeferee.vision.taught import numerals
+from treeferee.vision.taught.matcher import Duel, Match, Matcher
+
+LEAD_WEIGHT = 7.0  # log-odds for each unit of a duel's lead; sure takes 1.7 times the error
+RULED_OUT = -16.0  # the log-odds of a label that the rough look passed over
+MISFIT = (0.5, 0.045)  # the misfit at which a card is as likely another deck's, and the slope
+MISS = (0.6, 0.06)  # the same for the best's error where it differs from its rivals
+
+
+def _fading(value: float, limit: tuple[float, float]) -> float:
+    return 0.5 - 0.5 * math.tanh((value - limit[0]) / limit[1] / 2)
+
+
+class TaughtReader:
+    """Reads any deck by its references alone."""
+
+    one_of_each = False
+
+    def __init__(self, deck: Deck) -> None:
+        self.deck = deck
+        self.matcher = Matcher(deck.references, round_cards=deck.round)
+        self.labels: Sequence[str] = deck.labels
+        if deck.game and BACK not in self.labels:
+            self.labels = (*self.labels, BACK)
+
+    def _label(self, match: Match) -> str:
+        return self.deck.references[match.reference].label
+
+    def _same_kind(self, first: str, second: str) -> bool:
+        return first == second
+
+    def _scores(self, pyramid: Pyramid, best: Match, leads: dict[str, float]) -> Array:
+        return np.array([leads.get(label, RULED_OUT) for label in self.labels])
+
+    def _belongs(self, best: Match, duels: list[Duel]) -> float:
+        rivals = [d for d in duels if not self._same_kind(self._label(d.rival), self._label(best))]
+        closest = min(rivals, key=lambda duel: duel.lead, default=None)
+        return _fading(best.misfit, MISFIT) * (_fading(closest.miss, MISS) if closest else 1)
+
+    def _read_one(self, pyramid: Pyramid, card: Found) -> Odds:
+        best, duels = self.matcher.contest(self.matcher.matches(pyramid, card.corners))
+        leads = {self._label(best): 0.0}
+        for duel in duels:
+            label = self._label(duel.rival)
+            leads[label] = max(leads.get(label, RULED_OUT), -LEAD_WEIGHT * duel.lead)
+        odds = runtime.softmax(self._scores(pyramid, best, leads))
+        if _fading(best.misfit, MISFIT) < 0.1:
+            if self.deck.game:  # in a game, a card like none of the faces is most likely face down
+                odds = 0.1 * odds + 0.9 * (np.array(self.labels) == BACK)
+            return Odds(card, odds, 0)
+        belongs = self._belongs(best, duels) * (card.round == self.deck.round or 0.5)
+        return Odds(replace(card, corners=best.corners, round=self.deck.round), odds, belongs)
+
+    def read(self, pyramid: Pyramid, cards: Sequence[Found]) -> list[Odds]:
+        return [self._read_one(pyramid, card) for card in cards]
+
+
+def species_of(label: str) -> str:
+    return label.partition(":")[0]
+
+
+class TaughtArboretumReader(TaughtReader):
+    """Reads values from their numerals too, so that one card a species is enough."""
+
+    one_of_each = True
+
+    def __init__(self, deck: Deck) -> None:
+        super().__init__(deck)
+        species = dict.fromkeys(species_of(label) for label in deck.labels if label != BACK)
+        self.labels = (*(f"{name}:{value}" for name in species for value in VALUES), BACK)
+        self._whole = {s for s in species if all(f"{s}:{value}" in deck.labels for value in VALUES)}
+
+    def _same_kind(self, first: str, second: str) -> bool:
+        return species_of(first) == species_of(second)
+
+    def _scores(self, pyramid: Pyramid, best: Match, leads: dict[str, float]) -> Array:
+        values = np.full(len(VALUES), 1 / len(VALUES))
+        if self.deck.numerals:
+            values = numerals.read_value(pyramid, best.corners, self.deck.numerals)
+        scores = []
+        for label in self.labels[: -1 : len(VALUES)]:
+            species = species_of(label)
+            lead = max(
+                (leads[other] for other in leads if species_of(other) == species), default=RULED_OUT
+            )
+            shares = values
+            if species in self._whole:
+                pictured = np.array(
+                    [leads.get(f"{species}:{value}", RULED_OUT) for value in VALUES]
+                )
+                # With all eight to compare, the numeral network only has a casting vote.
+                shares = runtime.softmax(pictured + 0.5 * np.log(values + 0.01))
+            scores += (lead + np.log(shares + 1e-9)).tolist()
+        return np.array([*scores, leads.get(BACK, RULED_OUT)])
+
+
+def reader_for(deck: Deck) -> TaughtReader:
+    return TaughtArboretumReader(deck) if deck.game == "arboretum" else TaughtReader(deck)

@@ -1,0 +1,1 @@
+"""Turns photos of cards into a deck's references."""
