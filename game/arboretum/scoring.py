@@ -1,11 +1,12 @@
 """The right to score each species, the totals and the winner, each with its reason."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from treeferee.game.arboretum.cards import MAX_PLAYERS, RETAIL_SPECIES, Card
 from treeferee.game.arboretum.paths import Path, best_paths
 from treeferee.game.arboretum.table import Player
+from treeferee.game.words import counted, listed
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,6 @@ class ScorePad:
     verdict: Verdict | None
 
 
-def listed(words: Iterable[str], joiner: str = "and") -> str:
-    """Join words as in a sentence: "Ana, Ben and Cleo"."""
-    *others, last = words
-    return f"{', '.join(others)} {joiner} {last}" if others else last
-
-
 def right_to_score(species: str, hands: Mapping[str, Sequence[Card]]) -> Right:
     """The highest sum in hand has it. An 8 counts nothing if an opponent holds the 1."""
     held = {name: [c.value for c in hand if c.species == species] for name, hand in hands.items()}
@@ -78,7 +73,7 @@ def _verdict(scores: Sequence[PlayerScore]) -> Verdict:
     leaders = [score.player for score in scores if score.total == top]
     variety = max(player.species_planted for player in leaders)
     winners = tuple(player.name for player in leaders if player.species_planted == variety)
-    points = f"{top} point{'' if top == 1 else 's'}"
+    points = counted(top, "point")
     if len(leaders) == 1:
         return Verdict(winners, f"{winners[0]} wins with {points}.")
     tie = f"{listed(player.name for player in leaders)} tie on {points}."

@@ -19,3 +19,9 @@ class CardType(StrEnum):
 
 GROUNDED = (CardType.FLOWER, CardType.MONKEY, CardType.SNAKE, CardType.CHAMELEON)
 """The types with a part that may have to hang off the tree."""
+
+PLANTS = (CardType.FOLIAGE, CardType.FLOWER)
+"""The only types that may cover an active bee card."""
+
+DECK = dict(zip(CardType, (10, 14, 14, 14, 10, 14, 10, 10, 12), strict=True))
+DECK_SIZE = sum(DECK.values())

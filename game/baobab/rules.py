@@ -1,0 +1,248 @@
+"""A game of Baobab: observations in, calls with their reasons out."""
+
+from dataclasses import dataclass, replace
+
+from treeferee.game.baobab import observations as seen
+from treeferee.game.baobab.cards import DECK_SIZE, CardType
+from treeferee.game.baobab.observations import Astray, Landing, Move, Observation, Pose
+from treeferee.game.baobab.placing import Situation, fault
+from treeferee.game.baobab.turns import Turns
+from treeferee.game.calls import Call, CallType, question
+from treeferee.game.words import counted
+
+PLAYERS = range(2, 5)
+_NUMBERS = ("One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten")
+
+
+@dataclass(frozen=True)
+class Setup:
+    players: tuple[str, ...]  # in turn order
+    dealt: int | None = None  # cards each; by default, the whole deck shared out
+    long_game: bool = False  # penalties go under the draw pile
+    fall_ends_turn: bool = False
+    no_second_try: bool = False
+    chameleon_avoids_bees: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.players) not in PLAYERS:
+            raise ValueError(f"Baobab is for 2 to 4 players, not {len(self.players)}")
+        if len({name.casefold() for name in self.players}) < len(self.players):
+            raise ValueError("two players have the same name")
+        most = DECK_SIZE // len(self.players)
+        if self.dealt is not None and not 1 <= self.dealt <= most:
+            raise ValueError(
+                f"{len(self.players)} players are dealt 1 to {most} cards each, not {self.dealt}"
+            )
+
+
+@dataclass(frozen=True)
+class OnTree:
+    """A card that lies on the tree."""
+
+    key: int
+    card: CardType
+    pose: Pose | None
+    illegal: bool = False  # already counted as a penalty, and waiting to be taken back
+
+
+@dataclass(frozen=True)
+class _SecondTry:
+    player: str
+    key: int
+    card: CardType
+    situation: Situation
+
+
+class Baobab:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.draw = dict.fromkeys(setup.players, setup.dealt or DECK_SIZE // len(setup.players))
+        self.penalties = dict.fromkeys(setup.players, 0)
+        self.set_aside = DECK_SIZE - sum(self.draw.values())
+        self.stack: list[OnTree] = []  # from the bottom up
+        self.tin: Pose | None = None
+        self.turns = Turns(setup.players)
+        self._last_rule: CardType | None = None
+        self._bees_showing: frozenset[int] = frozenset()
+        self._second_try: _SecondTry | None = None
+        self._stopped = False
+
+    @property
+    def on_tree(self) -> int:
+        return sum(not card.illegal for card in self.stack)
+
+    @property
+    def situation(self) -> Situation:
+        bees = {card.key for card in self.stack if card.card == CardType.BEES and not card.illegal}
+        return Situation(
+            self._last_rule,
+            bees & self._bees_showing,
+            self.on_tree,
+            self.setup.chameleon_avoids_bees,
+        )
+
+    @property
+    def finished(self) -> bool:
+        return self._stopped or 0 in self.draw.values()
+
+    @property
+    def scores(self) -> dict[str, int]:
+        return {name: self.draw[name] + self.penalties[name] for name in self.setup.players}
+
+    @property
+    def winners(self) -> list[str] | None:
+        fewest = min(self.scores.values())
+        return (
+            [name for name, left in self.scores.items() if left == fewest]
+            if self.finished
+            else None
+        )
+
+    def apply(self, observation: Observation) -> list[Call]:
+        match observation:
+            case Move() if not self.finished:
+                return self._move(observation)
+            case seen.Adjusted(landing):
+                return self._adjust(landing)
+            case seen.TakenBack(key):
+                self.stack = [card for card in self.stack if not (card.illegal and card.key == key)]
+            case seen.BeesSeen(keys):
+                self._bees_showing = keys
+            case seen.TreeSeen(tin, poses):
+                self.tin, moved = tin, dict(poses)
+                self.stack = [
+                    replace(card, pose=moved.get(card.key, card.pose)) for card in self.stack
+                ]
+            case seen.Unexplained(text) if not self.finished:
+                return [question(text)]
+            case seen.Recount():
+                return self._recount(observation)
+            case seen.Stop():
+                self._stopped = True
+        return []
+
+    def _pile(self) -> dict[str, int]:
+        return self.draw if self.setup.long_game else self.penalties
+
+    def _standing(self, player: str) -> str:
+        if self.setup.long_game:
+            return f"{player} has {counted(self.draw[player], 'card')} left."
+        return f"{player} has {counted(self.penalties[player], 'penalty card')}."
+
+    def _penalty(
+        self, player: str, reason: str, text: str, card: CardType | None, count: int = 1
+    ) -> Call:
+        self._pile()[player] += count
+        return Call(
+            CallType.PENALTY, f"{text} {self._standing(player)}", player, card, reason, count
+        )
+
+    def _move(self, move: Move) -> list[Call]:
+        if (
+            not set(move.by) <= set(self.setup.players)
+            or (move.confirmed and not move.by)
+            or move.fallen < 0
+        ):
+            raise ValueError("a move needs players of this game, and no negative count")
+        if move.outcome is None:
+            player, calls = self.turns.blame(move)
+        else:
+            player, calls = self.turns.play(move)
+            calls.append(self._play(player, move))
+        calls += self._fall(player, move)
+        return [*map(question, move.doubts), *calls]
+
+    def _play(self, player: str, move: Move) -> Call:
+        self.draw[player] -= 1
+        self._second_try = None
+        name = move.card or "card"
+        if not isinstance(move.outcome, Landing):
+            text = (
+                f"{player}'s {name} missed the tree."
+                if move.outcome == Astray.MISSED
+                else f"{player} did not play the {name}."
+            )
+            return self._penalty(player, str(move.outcome), text, move.card)
+        # Only a thrown card lands face down, and most thrown cards are toucans.
+        card, landing, situation = move.card or CardType.TOUCAN, move.outcome, self.situation
+        wrong = fault(card, landing, situation)
+        self._stack_up(card, landing, illegal=bool(wrong) or move.bad_technique)
+        if wrong:
+            if not (wrong.stands or self.setup.no_second_try or move.bad_technique):
+                self._second_try = _SecondTry(player, landing.key, card, situation)
+            return self._penalty(player, wrong.reason, wrong.text, card)
+        if move.bad_technique:
+            return self._penalty(
+                player, "technique", f"The {card} was not played as its rule says.", card
+            )
+        return self._placed(player, card, situation)
+
+    def _stack_up(self, card: CardType, landing: Landing, *, illegal: bool) -> None:
+        keys = [other.key for other in self.stack]
+        depth = keys.index(landing.under) if landing.under in keys else len(keys)
+        self.stack.insert(depth, OnTree(landing.key, card, landing.pose, illegal))
+
+    def _placed(self, player: str, card: CardType, situation: Situation) -> Call:
+        self._last_rule = situation.rule_for(card)
+        return Call(CallType.PLACED, f"{player} placed the {card}.", player, card)
+
+    def _fall(self, player: str, move: Move) -> list[Call]:
+        paid = sum(card.illegal for card in self.stack if card.key in move.gone)
+        count = min(max(move.fallen - paid, 0), self.on_tree)
+        # Cards that fell unrecognised are taken to be the oldest, which no longer show.
+        legal = sorted(
+            (card for card in self.stack if not card.illegal),
+            key=lambda card: card.key not in move.gone,
+        )
+        self.stack = [
+            c
+            for c in self.stack
+            if c not in legal[:count] and not (c.illegal and c.key in move.gone)
+        ]
+        if not count:
+            return []
+        if move.no_fault:
+            self.set_aside += count
+            return []
+        if self.setup.fall_ends_turn and player == self.turns.current:
+            self.turns.end()
+        number = _NUMBERS[count - 1] if count <= len(_NUMBERS) else count
+        return [
+            self._penalty(player, "fell", f"{number} card{'s' * (count > 1)} fell.", None, count)
+        ]
+
+    def _adjust(self, landing: Landing) -> list[Call]:
+        retry, lying = self._second_try, [card for card in self.stack if card.key == landing.key]
+        if not (retry and lying and retry.key == landing.key) or fault(
+            retry.card, landing, retry.situation
+        ):
+            self.stack = [replace(c, pose=landing.pose) if c in lying else c for c in self.stack]
+            return []
+        self._second_try = None
+        self.stack.remove(lying[0])
+        self._stack_up(retry.card, landing, illegal=False)
+        if self._pile()[retry.player]:
+            self._pile()[retry.player] -= 1
+        else:  # a recount has already put the card among the lost ones
+            self.set_aside -= 1
+        text = (
+            f"{retry.player} put the {retry.card} right, so its penalty is withdrawn. "
+            f"{self._standing(retry.player)}"
+        )
+        return [
+            Call(CallType.CORRECTED, text, retry.player),
+            self._placed(retry.player, retry.card, retry.situation),
+        ]
+
+    def _recount(self, count: seen.Recount) -> list[Call]:
+        if count.player not in self.draw or min(count.draw, count.penalties) < 0:
+            raise ValueError("a recount needs a player of this game, and no negative count")
+        # The difference is taken as lost or found cards, and may go below nothing for a while:
+        # a miscounted fall shows as one player's surplus until the tree is counted too.
+        self.set_aside += self.scores[count.player] - count.draw - count.penalties
+        self.draw[count.player], self.penalties[count.player] = count.draw, count.penalties
+        text = (
+            f"{count.player} has {counted(count.draw, 'card')} to draw and "
+            f"{counted(count.penalties, 'penalty card')}."
+        )
+        return [Call(CallType.CORRECTED, text, count.player)]

@@ -1,0 +1,16 @@
+"""Wording that the games share."""
+
+from collections.abc import Iterable
+
+SIDES = ("n", "ne", "e", "se", "s", "sw", "w", "nw")
+"""The sides of the table at which a player may sit, clockwise from the top of the picture."""
+
+
+def listed(words: Iterable[str]) -> str:
+    """Join words as in a sentence: "Ana, Ben and Cleo"."""
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
