@@ -3,6 +3,7 @@
 Table coordinates are in card widths, with the origin under the middle of the picture.
 """
 
+import copy
 import math
 from dataclasses import dataclass
 
@@ -100,6 +101,17 @@ class Stage:
         self._count += 1
         self._owner[top:bottom, left:right][alpha > 0.5] = self._count
         return Laid(self._count, corners, cv2.contourArea(corners) * cv2.mean(sprite)[3] / 255)
+
+    def resized(self, size_wh: tuple[int, int]) -> "Stage":
+        """A copy of the picture so far, at any size, to lay more on."""
+        twin, scale = copy.copy(self), size_wh[0] / self.size_wh[0]
+        twin.picture = cv2.resize(self.picture, size_wh, interpolation=cv2.INTER_AREA)
+        twin.view = (
+            np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2], [0, 0, 1]])
+            @ self.view
+        )
+        twin.size_wh, twin._owner = size_wh, np.zeros(size_wh[::-1], np.int16)
+        return twin
 
     def _shadow(self, alpha: Array, length_px: float) -> Array:
         shift = np.column_stack([np.eye(2), self._shadow_direction * length_px])

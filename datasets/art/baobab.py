@@ -1,10 +1,13 @@
 """Invented round foliage cards and their tin. We have never seen the retail art."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
 from treeferee.datasets.art import lettering, motifs, paint
 from treeferee.datasets.art.paint import Array, Rng
+from treeferee.game.baobab.cards import GROUNDED, CardType
 
 SIZE = 128
 _CENTRE = (SIZE / 2 - 0.5, SIZE / 2 - 0.5)
@@ -59,3 +62,87 @@ def lid(rng: Rng) -> Array:
     paint.stroke(face, paint.oval(_CENTRE, 62, 62), metal, rng.uniform(2, 6), closed=True)
     shine = 1 + 0.08 * paint.noise(rng, SIZE, SIZE, 2)
     return paint.cut_out(paint.lit(face, np.asarray(shine)), paint.oval(_CENTRE, 63, 63))
+
+
+@dataclass(frozen=True)
+class CardArt:
+    """A card of a whole invented deck. Polygons are in card widths from its middle."""
+
+    sprite: Array
+    outline: Array
+    ground: Array | None = None  # reaches beyond the outline
+    bees: tuple[Array, ...] = ()
+
+
+def _bee(face: Array, centre: Array, size: float, angle: float) -> Array:
+    def part(x: float, y: float, radius_x: float, radius_y: float, colour: paint.Colour) -> Array:
+        shape = paint.turned(paint.oval((x, y), radius_x, radius_y) * size, angle) + centre
+        paint.fill(face, shape, colour)
+        return np.asarray(shape)
+
+    part(0, -0.6, 0.45, 0.5, paint.rgb(215, 230, 245))
+    body = part(0, 0, 1, 0.6, paint.rgb(245, 190, 30))
+    for x in (-0.45, 0.05, 0.75):
+        part(x, 0, 0.14, 0.6 * (1 - x * x) ** 0.5, paint.rgb(35, 28, 22))
+    return body
+
+
+def _creature(rng: Rng, face: Array, colour: paint.Colour) -> None:
+    """A body with limbs, a head and markings: no likeness, but one of a kind."""
+    size = len(face)
+    spine = rng.uniform(0.3, 0.68, (4, 2)) * (size, 0.92 * size)
+    for path, width in (
+        (spine, 0.11),
+        *((np.array([p, p + rng.normal(0, 0.09 * size, 2)]), 0.035) for p in spine),
+    ):
+        paint.stroke(face, paint.smooth(path), paint.shade(colour, 0.5), width * size + 3)
+        paint.stroke(face, paint.smooth(path), colour, width * size)
+    for x, y in paint.smooth(spine)[::4] + rng.normal(0, 2, 2):
+        paint.dot(face, (x, y), size * 0.014, paint.shade(colour, 0.4))
+    motifs.doodle(rng, face, (spine[0, 0], spine[0, 1]), size * 0.11)
+
+
+def game_deck(rng: Rng, *, square: bool) -> dict[str, CardArt]:
+    """The nine types and the back, in one random style."""
+    size = 192
+    green = paint.hsv(rng.uniform(0.23, 0.38), rng.uniform(0.5, 0.85), rng.uniform(0.45, 0.75))
+    yellow = paint.hsv(rng.uniform(0.11, 0.15), rng.uniform(0.55, 0.85), rng.uniform(0.85, 1))
+    outline = motifs.rosette(int(rng.integers(10, 22)), paint.pick(rng, (0, 0.05, 0.09))) * 0.495
+    outline = paint.box(-0.495, -0.495, 0.495, 0.495, 0.06) if square else outline
+    leaf_px, shared = rng.uniform(6, 11), rng.random() < 0.3
+    foliage, ground = (
+        motifs.leaves(rng, size, size, green, leaf_px),
+        paint.box(-0.6, rng.uniform(0.24, 0.3), 0.6, 0.6),
+    )
+    deck = {}
+    for index, label in enumerate((*CardType, "back")):
+        face, bees = (
+            foliage.copy() if shared else motifs.leaves(rng, size, size, green, leaf_px),
+            [],
+        )
+        if label == "back":
+            face = cv2.addWeighted(face, 0.25, paint.blank(size, size, green), 0.55, 0)
+            paint.fill(face, motifs.lump(rng) * 45 + (96, 80), paint.mix(green, paint.WHITE, 0.5))
+            lettering.write(rng, face, (96, 142), 104, 20, paint.mix(green, paint.WHITE, 0.5))
+        elif label == CardType.BEES:
+            spots = paint.turned(paint.polar(np.full(3, 0.2 * size)), rng.uniform(0, 7)) + size / 2
+            bees = [
+                _bee(face, spot, 0.085 * size, rng.uniform(0, 7)) / size - 0.5 for spot in spots
+            ]
+        elif label != CardType.FOLIAGE:
+            _creature(
+                rng,
+                face,
+                paint.hsv(index * 0.37 + rng.normal(0, 0.03), 0.75, rng.uniform(0.5, 0.95)),
+            )
+        if label in GROUNDED:
+            lighter = cv2.addWeighted(
+                face, 0.5, paint.blank(size, size, paint.rgb(215, 240, 170)), 0.55, 0
+            )
+            part = np.s_[round((ground[0, 1] + 0.5) * size) :]
+            face[part] = lighter[part] if label == CardType.CHAMELEON else yellow
+        sprite = paint.cut_out(face, (outline + 0.5) * size - 0.5)
+        deck[str(label)] = CardArt(
+            sprite, outline, ground if label in GROUNDED else None, tuple(bees)
+        )
+    return deck

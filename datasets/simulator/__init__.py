@@ -1,0 +1,1 @@
+"""Whole seeded games, as frames with their truth."""

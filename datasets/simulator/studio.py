@@ -1,0 +1,163 @@
+"""Films a table on which things lie, arms move and cards fly, through an imperfect camera.
+
+Lengths are in card widths, from the middle of the picture. The scene is flat: what is raised is
+simply drawn larger, with a longer shadow.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from treeferee.datasets.art import hands, paint, surfaces
+from treeferee.datasets.art.paint import Array, Rng
+from treeferee.datasets.stage import Pose, Stage, camera
+from treeferee.frame import Frame, small_size
+
+HALF_VIEW = np.array([8.0, 4.5])
+ARM_WIDTH = 2.1
+
+
+@dataclass(eq=False)
+class Item:
+    sprite: Array
+    centre: Array
+    angle: float = 0
+    width: float = 1
+    height: float = 0.02
+
+    def lay(self, stage: Stage, offset: Array | float = 0) -> None:
+        x, y = self.centre + offset
+        stage.lay(self.sprite, Pose((x, y), self.angle), self.width, self.height)
+
+
+@dataclass(eq=False)
+class Arm:
+    sprite: Array
+    shoulder: Array  # outside the picture
+    fingers: Array
+    holding: Item | None = None
+
+    @classmethod
+    def at(cls, rng: Rng, shoulder: Array) -> "Arm":
+        long = cv2.copyMakeBorder(
+            hands.arm(rng), 0, 2 * hands.HEIGHT // 3, 0, 0, cv2.BORDER_REPLICATE
+        )
+        return cls(long, shoulder, shoulder.copy())
+
+    def lay(self, stage: Stage) -> None:
+        back = self.shoulder - self.fingers
+        if (reach := float(np.linalg.norm(back))) < 0.1:
+            return
+        if self.holding:
+            self.holding.lay(stage, self.fingers - self.holding.centre)
+        length = ARM_WIDTH * len(self.sprite) / hands.WIDTH
+        middle = self.fingers + back / reach * (length / 2 - 0.1)
+        Item(self.sprite, middle, math.atan2(-back[0], back[1]), ARM_WIDTH, 0.3).lay(stage)
+
+
+class Studio:
+    def __init__(self, rng: Rng, width_px: int, rate: float) -> None:
+        self.rng, self.rate, self.time_s = rng, rate, 0.0
+        self.size_wh = (width_px, width_px * 9 // 16)
+        view = camera(
+            self.size_wh, width_px / 2 / HALF_VIEW[0], rng.uniform(0, 0.12), rng.uniform(0, 7), 0
+        )
+        self._bare = Stage(rng, self.size_wh, view, surfaces.wood(rng, 1000))
+        self.things: list[Item] = []  # from the bottom up; call `rearranged` after a change
+        self.arms: list[Arm] = []
+        self.flying: list[Item] = []
+        self.light = rng.uniform(0.85, 1.05) * np.array([rng.uniform(0.82, 1), 0.96, 1])
+        self._flicker, self._distortion = rng.uniform(0, 0.025), rng.uniform(-0.02, 0.05)
+        self._glare = (rng.uniform(-0.25, 0.25, 2), paint.pick(rng, (0, 0.2, 0.35)))
+        self._grain = rng.normal(
+            0, rng.uniform(1, 4), (self.size_wh[1] + 64, width_px + 64, 3)
+        ).astype(np.int8)
+        self._aim = np.zeros(3)  # the camera's shift across and down, and its turn
+        self._stills: dict[int, Stage] = {}
+        self._lenses: dict[int, tuple[Array, Array]] = {}
+
+    def rearranged(self) -> None:
+        self._stills = {}
+
+    def bump(self) -> None:
+        self._aim += self.rng.normal(0, (0.012, 0.012, 0.012))
+        self._lenses = {}
+
+    def _still(self, width: int) -> Stage:
+        if not self._stills:
+            self._stills[self.size_wh[0]] = stage = self._bare.resized(self.size_wh)
+            for thing in self.things:
+                thing.lay(stage)
+            small = small_size(*self.size_wh)
+            self._stills[small[0]] = stage.resized(small)
+        return self._stills[width]
+
+    def _lens(self, size_wh: tuple[int, int]) -> tuple[Array, Array]:
+        """Where each pixel looks, and how much glare lies on it."""
+        width, height = size_wh
+        if width not in self._lenses:
+            x, y = ((np.arange(n, dtype=np.float32) + 0.5 - n / 2) / width for n in size_wh)
+            points = x[None] + 1j * y[:, None]
+            seen = (
+                points
+                * (0.96 + 4 * self._distortion * abs(points) ** 2)
+                * np.exp(1j * self._aim[2])
+            )
+            seen = (seen + complex(*self._aim[:2])) * width + complex(width - 1, height - 1) / 2
+            spot, strength = self._glare
+            glare = strength * np.exp(-((abs(points - complex(*spot)) / 0.09) ** 2))
+            self._lenses[width] = (
+                np.dstack([seen.real, seen.imag]).astype(np.float32),
+                glare.astype(np.float32),
+            )
+        return self._lenses[width]
+
+    def picture(self, size_wh: tuple[int, int] | None = None) -> Array:
+        width, height = size_wh = size_wh or self.size_wh
+        stage = self._still(width).resized(size_wh)
+        for mover in (*self.flying, *self.arms):
+            mover.lay(stage)
+        looks, glare = self._lens(size_wh)
+        picture = cv2.remap(
+            stage.picture, looks, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT
+        )
+        paint.blend(picture, (245, 245, 245), glare)
+        # The noise depends on the time alone, so asking for a picture changes no later one.
+        tick = round(self.time_s * self.rate)
+        gain = self.light * (1 + self._flicker * math.sin(tick * 2.3))
+        picture = cv2.transform(picture, np.diag(gain))
+        grain = self._grain[tick * 29 % 64 :, tick * 17 % 61 :][:height, :width]
+        return cv2.add(picture, grain if size_wh == self.size_wh else grain // 3, dtype=cv2.CV_8U)
+
+    def film(self, seconds: float, move: Callable[[float], None] | None = None) -> Iterator[Frame]:
+        """Run the camera, calling `move` before each frame with the share of the time gone."""
+        count = max(1, round(seconds * self.rate))
+        for step in range(1, count + 1):
+            if move:
+                move(step / count)
+            small = cv2.cvtColor(self.picture(small_size(*self.size_wh)), cv2.COLOR_BGR2GRAY)
+            yield Frame(self.time_s, small, self.picture)
+            self.time_s += 1 / self.rate
+
+    def reach(self, arm: Arm, target: Array, seconds: float = 0.6) -> Iterator[Frame]:
+        start = arm.fingers.copy()
+
+        def move(share: float) -> None:
+            arm.fingers = start + (target - start) * (3 * share**2 - 2 * share**3)
+
+        return self.film(seconds, move)
+
+    def fly(self, flights: dict[Item, Array], seconds: float) -> Iterator[Frame]:
+        """Move things through the air to new places."""
+        starts = {item: item.centre.copy() for item in flights}
+
+        def move(share: float) -> None:
+            for item, target in flights.items():
+                item.centre = starts[item] + (target - starts[item]) * share
+
+        self.flying = list(flights)
+        yield from self.film(seconds, move)
+        self.flying = []
