@@ -8,6 +8,7 @@ import typer
 from treeferee.commands import deck
 from treeferee.commands.demo import demo
 from treeferee.commands.detect import detect
+from treeferee.commands.replay import replay
 from treeferee.commands.score import score
 from treeferee.commands.teach import teach
 from treeferee.commands.train import train
@@ -25,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (score, detect, teach, demo, train):
+for command in (score, detect, teach, replay, demo, train):
     app.command()(command)
 app.add_typer(deck.commands, name="deck")
 

@@ -14,7 +14,7 @@ from treeferee.vision.finder import Found
 Rgb = tuple[int, int, int]
 
 BLACK, WHITE, GREY = (20, 20, 20), (255, 255, 255), (170, 170, 170)
-GREEN, AMBER = (40, 205, 110), (255, 190, 0)
+GREEN, AMBER, RED = (40, 205, 110), (255, 190, 0), (255, 40, 40)
 CARD_PX = 150  # a card's size on the canvas, at which a label fits across it
 SIDE_PX = (900, 2800)
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +10,13 @@ import typer
 
 from treeferee.errors import InputError
 
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a file, for scripts.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line, for scripts.")]
 DeckName = Annotated[str, typer.Argument(metavar="DECK", help="A name, or a path with a slash.")]
+
+
+class GameName(StrEnum):
+    BAOBAB = "baobab"
+    ARBORETUM = "arboretum"
 
 
 def print_json(answer: object) -> None:

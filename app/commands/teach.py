@@ -2,22 +2,16 @@
 
 import shlex
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from treeferee import decks
-from treeferee.commands.options import DeckName
+from treeferee.commands.options import DeckName, GameName
 from treeferee.errors import InputError
 from treeferee.vision.decks import store
 from treeferee.vision.decks.deck import BACK, Deck, Game
-
-
-class GameName(StrEnum):
-    BAOBAB = "baobab"
-    ARBORETUM = "arboretum"
 
 
 def _game(name: str, old: Deck | None, asked: GameName | None) -> Game | None:

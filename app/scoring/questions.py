@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from treeferee.game.arboretum.cards import HAND_SIZE, species_title
-from treeferee.game.arboretum.scoring import listed
 from treeferee.game.arboretum.table import Player, is_connected
+from treeferee.game.words import listed
 from treeferee.typed.tables import repeats
 
 if TYPE_CHECKING:  # a typed table is scored without loading OpenCV

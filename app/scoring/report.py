@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from treeferee.game.arboretum.cards import Card, species_title
 from treeferee.game.arboretum.paths import Path
-from treeferee.game.arboretum.scoring import PlayerScore, ScorePad, listed
+from treeferee.game.arboretum.scoring import PlayerScore, ScorePad
 from treeferee.game.arboretum.table import grid_rows
+from treeferee.game.words import listed
 
 if TYPE_CHECKING:
     from rich.table import Table

@@ -9,6 +9,7 @@ from treeferee.game.arboretum.cards import Card
 from treeferee.game.arboretum.table import Player
 from treeferee.typed import tables
 from treeferee.typed.cards import parse_card, parse_hand, tidy
+from treeferee.typed.seating import parse_names
 
 NOT_A_CARD = "none"
 
@@ -64,7 +65,7 @@ def _fix(text: str, species: Sequence[str]) -> tuple[int | str, str]:
 def parse_request(
     players: str | None, hands: Sequence[str], fixes: Sequence[str], species: Sequence[str]
 ) -> Request:
-    names = [name for name in map(tidy, (players or "").split(",")) if name]
+    names = parse_names(players or "")
     if players is not None:
         tables.check_names(names)
     owned = [_pair("--hand", text, "'Ana=oak 1, maple 8' or Ana=hand.jpg") for text in hands]

@@ -68,8 +68,8 @@ def _about_pictures(deck: Deck, new: list[Reference]) -> Iterator[str]:
             f"Washed out or very pale: {', '.join(labels)}. If glare did it, "
             "move the lamp and teach again with --replace."
         )
-    for first, second in quality.look_alikes(new, deck):
-        yield f"{first} and {second} cannot be told apart. Check the labels, or move closer."
+    if pairs := [f"{first} and {second}" for first, second in quality.look_alikes(new, deck)]:
+        yield f"Cannot be told apart: {'; '.join(pairs)}. Check the labels, or move closer."
 
 
 def _about_baobab(deck: Deck, new: list[Reference]) -> Iterator[str]:

@@ -35,7 +35,6 @@ class Match:
 
     reference: int
     corners: Array  # where the reference's corners lie in the picture
-    card: Face
     expected: Array  # the reference, lined up and relit
     error: Array  # squared, for each pixel
     misfit: float  # the share of the card's pattern that the reference leaves unexplained
@@ -46,7 +45,7 @@ class Match:
 class Duel:
     """How a rival fares against the best match, where the two differ."""
 
-    rival: Match
+    rival: int  # the reference
     lead: float  # the log of the rival's error over the best's
     miss: float  # the best's error as a share of the difference: near 1, the card is neither
 
@@ -61,19 +60,13 @@ def _energy(picture: Array) -> Array:
     return cv2.transform(picture * picture, np.ones((1, 3)))
 
 
-def beyond_slack(first: Array, second: Array) -> Array:
+def _beyond_slack(first: Array, second: Array) -> Array:
     """The squared difference that a shift of one pixel cannot explain, gathered into patches."""
     gaps = [
         cv2.max(cv2.max(a - cv2.dilate(b, _SLACK), cv2.erode(b, _SLACK) - a), np.zeros_like(a))
         for a, b in ((first, second), (second, first))
     ]
     return appearance.blurred(_energy(gaps[0] + gaps[1]), _PATCH_PX)
-
-
-def worst_patch(match: Match) -> float:
-    """The largest local difference between a card and its reference, as a share of white."""
-    patches = beyond_slack(match.card.fine, match.expected) * appearance.mask(match.card.shape)
-    return math.sqrt(patches.max())
 
 
 class Matcher:
@@ -151,17 +144,17 @@ class Matcher:
             corners = np.roll(
                 crops.mapped(frame, to_picture @ np.linalg.inv(warp)), -self._turns[index], 0
             )
-            yield Match(index, corners, card, expected, error, float(error.sum()) / pattern, turn)
+            yield Match(index, corners, expected, error, float(error.sum()) / pattern, turn)
 
     def _duel(self, best: Match, rival: Match) -> Duel:
-        disputed = (beyond_slack(best.expected, rival.expected) + 1e-7) * self._mask
+        disputed = (_beyond_slack(best.expected, rival.expected) + 1e-7) * self._mask
         weights = (disputed / disputed.max()) ** 1.5
         weights = (weights / weights.sum()).ravel()
         ours, theirs, apart = (
             float(weights @ squares.ravel()) + NOISE**2
             for squares in (best.error, rival.error, _energy(best.expected - rival.expected))
         )
-        return Duel(rival, math.log(theirs / ours), ours / apart)
+        return Duel(rival.reference, math.log(theirs / ours), ours / apart)
 
     def contest(self, matches: list[Match]) -> tuple[Match, list[Duel]]:
         """The winner, and its duels with all the others."""
@@ -171,5 +164,5 @@ class Matcher:
             closest = min(duels, key=lambda duel: duel.lead, default=None)
             if closest is None or closest.lead >= 0 or closest.rival in beaten:
                 return best, duels
-            beaten.add(best)
-            best = closest.rival
+            beaten.add(best.reference)
+            best = next(match for match in matches if match.reference == closest.rival)

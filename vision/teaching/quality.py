@@ -8,13 +8,14 @@ import numpy as np
 from treeferee.models.crops import Array
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import Deck, Reference
-from treeferee.vision.taught import appearance, matcher
-from treeferee.vision.taught.matcher import Matcher
+from treeferee.vision.taught import appearance
+from treeferee.vision.taught.matcher import Match, Matcher
 
 BLURRED = 0.82  # a blur of a hundredth of the card keeps more of the edges' slope than this
 NO_CONTRAST = 0.75  # the darkest print's share of the brightest, above which glare has won
 PALER = 0.3  # or this much above the deck's usual share
-ALIKE = 0.06  # of white: two pictures that differ nowhere by more show one card
+ALIKE = 0.04  # the misfit below which two pictures may show one card
+MARK = 2.0  # and do, unless one patch differs this many times more than their other edges
 _INSIDE = (0.16, 0.16, 0.84, 0.84)  # on the face of a round card too
 
 
@@ -46,6 +47,11 @@ def washed_out(references: Sequence[Reference], deck: Deck) -> list[str]:
     return [r.label for r in references if paleness(r) > min(NO_CONTRAST, max(usual + PALER, 0.45))]
 
 
+def _same_card(match: Match) -> bool:
+    patches = appearance.blurred(match.error, 1.5)
+    return match.misfit < ALIKE and patches.max() < MARK**2 * (np.quantile(patches, 0.95) + 1e-4)
+
+
 def look_alikes(references: Sequence[Reference], deck: Deck) -> Iterator[tuple[str, str]]:
     """Pairs of labels whose pictures differ nowhere, each pair once."""
     comparer, told = Matcher(deck.references, round_cards=deck.round), set()
@@ -55,6 +61,6 @@ def look_alikes(references: Sequence[Reference], deck: Deck) -> Iterator[tuple[s
         for match in comparer.matches(*pictures.opened(reference), skip=index)[:4]:
             other = deck.references[match.reference].label
             pair = frozenset((reference.label, other))
-            if len(pair) == 2 and pair not in told and matcher.worst_patch(match) < ALIKE:
+            if len(pair) == 2 and pair not in told and _same_card(match):
                 told.add(pair)
                 yield reference.label, other

@@ -139,10 +139,10 @@ def find_ground(reference: Reference) -> Polygon | None:
     if arc is None:
         return None
     ground, foliage = np.median(rim[arc], 0), np.median(rim[~arc], 0)
+    spread = np.median(np.linalg.norm(rim[arc] - ground, axis=1))
+    tolerance = min(0.6 * np.linalg.norm(ground - foliage), 10 + 3 * spread)
     to_ground = np.linalg.norm(colours - ground, axis=2)
-    like = (to_ground < np.linalg.norm(colours - foliage, axis=2)) & (
-        to_ground < 0.6 * np.linalg.norm(ground - foliage)
-    )
+    like = (to_ground < np.linalg.norm(colours - foliage, axis=2)) & (to_ground < tolerance)
     # An animal of the ground's colour may stand on it, so keep near the chord across the arc.
     near = np.zeros_like(like, np.uint8)
     stretch = (points[0, arc] - SIZE_PX / 2) * np.array([1, 1.5])[:, None, None] + SIZE_PX / 2

@@ -1,0 +1,1 @@
+"""Referees a game from frames, and reports the calls."""

@@ -1,0 +1,48 @@
+"""The referee loop that the games share: frames to observations, observations to calls."""
+
+from collections.abc import Callable, Iterator
+from typing import Generic, Protocol, TypeVar
+
+from treeferee.frame import Frame
+from treeferee.game.calls import Call
+from treeferee.game.ledger import Correction, Ledger, Seen, State
+from treeferee.vision.video.gate import Gate
+
+Seen_co = TypeVar("Seen_co", covariant=True)
+State_contra = TypeVar("State_contra", contravariant=True)
+
+
+class Tracker(Protocol[Seen_co, State_contra]):
+    def feed(self, frame: Frame, game: State_contra) -> Iterator[Seen_co]: ...
+
+
+class Referee(Generic[Seen, State]):
+    """Holds nothing that matters but the ledger, so a new one on the same ledger carries on."""
+
+    def __init__(
+        self,
+        ledger: Ledger[Seen, State],
+        start: Callable[[Frame, State], Tracker[Seen, State] | None],
+    ) -> None:
+        """`start` makes a tracker from one still frame and the state, or None if it cannot yet."""
+        self.ledger = ledger
+        self.tracker: Tracker[Seen, State] | None = None
+        self._start = start
+        self._gate: Gate | None = None
+
+    def feed(self, frame: Frame) -> list[Call]:
+        if self.tracker is None:
+            self._gate = self._gate or Gate(frame)
+            if self._gate.feed(frame).look:
+                self.tracker = self._start(frame, self.ledger.state)
+        if self.tracker is None:
+            return []
+        return [
+            call
+            for seen in self.tracker.feed(frame, self.ledger.state)
+            for call in self.ledger.observe(seen)
+        ]
+
+    def overrule(self, position: int, *instead: Seen) -> list[Call]:
+        """Replace the observation at a position in the ledger. All after it is recomputed."""
+        return self.ledger.correct(Correction(position, instead))

@@ -1,0 +1,1 @@
+"""Follows the cards on and around the Baobab tin."""

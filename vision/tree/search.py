@@ -1,0 +1,156 @@
+"""Finds the cards that explain a change, even green on green and mostly hidden.
+
+Keypoints on the leaves propose a type and a pose. Drawing that card there, and seeing where it
+agrees with the picture, decides.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from treeferee.models import crops
+from treeferee.models.crops import Array
+from treeferee.vision.tree.cards import DETAIL, Art, Lying, Window, filled, keypoints
+from treeferee.vision.video import texture
+from treeferee.vision.video.steady import CARD_AREA, CARD_PX, View
+
+SIZES = (0.8, 1.5)  # of a card on the table: the tree is nearer the camera
+MIN_POINTS = 4
+MIN_EXPLAINED = 0.07  # of a card: the least that a card must account for
+SAME_PATTERN, SAME_COLOUR = 0.45, 0.3
+MAX_CARDS = 14  # beyond this many in one change, the count is asked for anyway
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Where a supposed card agrees with the picture. The masks cover `window`."""
+
+    card: Lying
+    window: Window
+    inside: Array  # without the rim, where the card's edge blurs into what is under it
+    agrees: Array
+
+    def spread(self, part: Array, shape: tuple[int, ...]) -> Array:
+        mask = np.zeros(shape[:2], bool)
+        mask[self.window] = part
+        return mask
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    fit: Fit
+    score: float  # the share of a card that it explains, less what speaks against it
+    rival: Art | None  # another type that would do nearly as well
+
+
+def fit(card: Lying, view: View, where: Array) -> Fit:
+    """Compare a card with the picture, judging the light by the part of it within `where`."""
+    window = card.window(view.picture.shape)
+    seen, corner = view.texture[window], (window[1].start, window[0].start)
+    height, width = card.art.picture.shape[:2]
+    from_art = np.array([[1 / width, 0, 0.5 / width], [0, 1 / height, 0.5 / height], [0, 0, 1]])
+    matrix = card.matrix @ from_art - np.column_stack([np.zeros((2, 2)), corner])
+    drawn = texture.texture(
+        cv2.warpAffine(
+            card.art.picture, matrix, seen.detail.shape[::-1], borderMode=cv2.BORDER_REPLICATE
+        )
+    )
+    inside = ~texture.grown(filled(seen.detail.shape, card.outline - corner) == 0, 2)
+    agrees = inside & (texture.pattern_gap(drawn, seen, any_contrast=True) < SAME_PATTERN)
+    if (sample := agrees & where[window]).any():
+        cast = np.median((seen.colour - drawn.colour)[sample], axis=0).clip(-0.45, 0.45)
+        # Glare bleaches colour, so where there is a pattern to go by, colour counts for less.
+        limit = np.where(drawn.energy > (2 * texture.FLAT) ** 2, 2 * SAME_COLOUR, SAME_COLOUR)
+        agrees &= texture.colour_gap(seen.colour, drawn.colour + cast) < limit
+    return Fit(card, window, inside, texture.closed(texture.opened(agrees, 5), 7) & inside)
+
+
+def _poses(art: Art, points: Array, marks: Array) -> Iterator[Lying]:
+    """Places where several of the art's keypoints lie in their own arrangement."""
+    if min(len(art.points), len(points)) < MIN_POINTS:
+        return
+    likeness = marks @ art.marks.T
+    ratio = points[:, 2:3] / art.points[:, 2]
+    likeness[(ratio < 0.65) | (ratio > 1.8)] = 0
+    good = likeness.max(1) > 0.8
+    ours, theirs = points[good], art.points[likeness.argmax(1)[good]]
+    source = (theirs[:, :2] - 0.5) * art.size * CARD_PX
+    # Each match alone implies a turn and a centre, and true matches agree on both.
+    turns = np.exp(1j * np.radians(ours[:, 3] - theirs[:, 3]))
+    centres = ours[:, :2] @ (1, 1j) - 1.08 * turns * (source @ (1, 1j))
+    alike = (np.abs(centres[:, None] - centres) < 0.18 * CARD_PX) & (
+        np.abs(turns[:, None] - turns) < 0.35
+    )
+    for _ in range(4):
+        if not alike.size or alike.sum(1).max() < MIN_POINTS:
+            return
+        group = alike[alike.sum(1).argmax()].copy()
+        alike[group], alike[:, group] = False, False
+        pairs = source[group].astype(np.float32), np.ascontiguousarray(ours[group, :2])
+        matrix, kept = cv2.estimateAffinePartial2D(*pairs, ransacReprojThreshold=1.3)
+        if (
+            matrix is None
+            or len(np.unique(pairs[0][kept.ravel() > 0].round(), axis=0)) < MIN_POINTS - 1
+        ):
+            continue
+        if (
+            kept.sum() >= 15
+            and np.linalg.svd(np.cov(pairs[0][kept.ravel() > 0].T))[1][1] > (0.12 * CARD_PX) ** 2
+        ):
+            matrix = cv2.estimateAffine2D(*pairs, ransacReprojThreshold=1.3)[0]  # for a tilted view
+        linear = matrix[:, :2] * art.size * CARD_PX
+        card = Lying(art, np.column_stack([linear, matrix[:, 2] - linear @ (0.5, 0.5)]))
+        if SIZES[0] < card.size_px / CARD_PX < SIZES[1]:
+            yield card
+
+
+def _proposals(arts: Sequence[Art], view: View, where: Array) -> Iterator[Lying]:
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(texture.grown(where, 6).astype(np.uint8))
+    scale = view.full.picture.shape[1] / view.picture.shape[1]
+    for label, (left, top, width, height, area) in enumerate(stats.tolist()):
+        part = (where & (labels == label))[top : top + height, left : left + width]
+        if not label or part.sum() < MIN_EXPLAINED * CARD_AREA:
+            continue
+        corners = (crops.UNIT * (width, height) + (left, top)) * scale - 0.5
+        large = view.full.crop(corners, (width * DETAIL, height * DETAIL))
+        mask = cv2.resize(part.astype(np.uint8), large.shape[1::-1])
+        points, marks = keypoints(large, mask, min(200 + area // 8, 2500))
+        points[:, :2] = (points[:, :2] + 0.5) / DETAIL - 0.5 + (left, top)
+        for art in arts:
+            yield from _poses(art, points, marks)
+
+
+def _score(one: Fit, unexplained: Array, bare: Array) -> float:
+    new, against = unexplained[one.window], one.inside & ~one.agrees
+    # Bare table where the card should be rules it out; another change there may only cover it.
+    points = (
+        (one.agrees & new).sum()
+        - 0.1 * (against & new).sum()
+        - 0.7 * (against & bare[one.window]).sum()
+    )
+    return float(points / CARD_AREA)
+
+
+def sightings(arts: Sequence[Art], view: View, changed: Array, covered: Array) -> list[Sighting]:
+    """The cards that account for `changed`. Within `covered`, older cards may hide them."""
+    fits = [fit(card, view, changed) for card in _proposals(arts, view, changed)]
+    unexplained, bare = changed.copy(), ~(changed | covered | view.arms)
+    found: list[Sighting] = []
+    while fits and len(found) < MAX_CARDS:
+        scores = {one: _score(one, unexplained, bare) for one in fits}
+        best = max(fits, key=scores.__getitem__)
+        if scores[best] < MIN_EXPLAINED:
+            break
+        here = [f for f in fits if math.dist(f.card.centre, best.card.centre) < 0.07 * CARD_PX]
+        rivals = (
+            f.card.art
+            for f in here
+            if f.card.art.type != best.card.art.type and scores[f] > scores[best] - 0.025
+        )
+        found.append(Sighting(best, scores[best], next(rivals, None)))
+        unexplained[best.window] &= ~texture.grown(best.agrees, 3)
+        fits = [one for one in fits if one not in here and scores[one] >= MIN_EXPLAINED / 2]
+    return found

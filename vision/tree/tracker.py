@@ -1,0 +1,214 @@
+"""Follows a game of Baobab from frames, and reports what it sees to the rules."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from treeferee.frame import Frame
+from treeferee.game.baobab import observations as seen
+from treeferee.game.baobab.observations import Move, Observation, Pose
+from treeferee.game.baobab.rules import Baobab
+from treeferee.models.crops import Array
+from treeferee.vision.decks.deck import Deck
+from treeferee.vision.tree import change as changes
+from treeferee.vision.tree import landing, moves, search, start
+from treeferee.vision.tree.change import Change
+from treeferee.vision.tree.stack import TABLE
+from treeferee.vision.tree.throws import Throws
+from treeferee.vision.video import steady, texture
+from treeferee.vision.video.gate import Gate
+from treeferee.vision.video.reach import Point, Reaches
+from treeferee.vision.video.seats import Seats
+from treeferee.vision.video.steady import CARD_AREA, CARD_PX, View
+
+NOTICEABLE = 0.05  # of a card: a smaller change is left to add up
+UNEXPLAINED = 0.25  # of a card: more than this on the tree, and something was not understood
+PATIENCE_S = 1.2  # an unexplained change may be a hand that is about to leave
+MEMORY_S = 15  # what an arm still hides may have been put there this long ago
+NUDGED = 0.45  # with more of the crown changed than this, the tin may have moved
+PILE_DISTANCE = 2.6  # cards from the tin's middle, within which nobody starts a pile
+
+
+class TreeTracker:
+    def __init__(self, deck: Deck, seats: Seats, frame: Frame, scene: start.Scene) -> None:
+        self._deck, self._seats = deck, seats
+        self._arts, self.table, self.stack, self._around = (
+            scene.arts,
+            scene.table,
+            scene.stack,
+            scene.around,
+        )
+        self._gate, self._reaches = Gate(frame), Reaches(frame.small.shape)
+        self._throws = Throws()
+        self._next_key = 1 + max((card.key for card in self.stack.cards), default=-1)
+        self._bees = self.stack.bees_showing()
+        self._since_s = frame.time_s  # when the last change was settled
+        self._puzzled_s: float | None = None
+        self._announced = False
+
+    def feed(self, frame: Frame, game: Baobab) -> Iterator[Observation]:
+        """`game` must take in each observation before the next is asked for."""
+        if not self._announced:
+            self._announced = True
+            yield self._tree_seen()
+        activity = self._gate.feed(frame)
+        if activity.moving is not None and activity.foreground is not None:
+            flights = self._reaches.feed(frame.time_s, activity.moving, activity.foreground)
+            self._throws.watch(frame, flights, self._arts, self.stack)
+        if activity.look:
+            yield from self._look(frame, activity.busy, game)
+
+    def _pose(self, matrix: Array, reference: int = -1) -> Pose:
+        known = reference if reference < len(self._deck.references) else -1
+        return Pose(known, tuple((matrix / self.table.scale).round(2).ravel().tolist()))
+
+    def _tree_seen(self) -> Observation:
+        poses = tuple(
+            (card.key, self._pose(card.matrix, card.art.index)) for card in self.stack.cards
+        )
+        return seen.TreeSeen(self._pose(self.stack.lid_matrix), poses)
+
+    def _look(self, frame: Frame, busy: Array, game: Baobab) -> Iterator[Observation]:
+        view = self.table.look(frame.time_s, frame.picture(), busy)
+        if view.bump is not None:
+            self.stack.move(view.bump)
+            self._around.move(view.bump)
+            self._throws = Throws()
+            yield self._tree_seen()
+        crown = self.stack.owners() != TABLE
+        if (view.arms & crown).sum() > 0.02 * CARD_AREA:
+            return
+        if steadied := self._after_nudge(view, crown):
+            view = steadied
+            yield self._tree_seen()
+        change = Change()
+        if view.changed.sum() > NOTICEABLE * CARD_AREA:
+            change = changes.explain(view, self._arts, self.stack, self._around, self.table.first)
+        if change.unexplained > UNEXPLAINED:
+            self._puzzled_s = self._puzzled_s or view.time_s
+            if view.time_s - self._puzzled_s < PATIENCE_S:
+                return
+            yield seen.Unexplained(
+                "Something changed on the tree that could not be made out. Was a card played?"
+            )
+        yield from self._settle(change, view, game)
+        self._puzzled_s = None
+        self._since_s = max(self._since_s, view.time_s - MEMORY_S * bool(view.arms.any()))
+        self.table.accept(view, texture.grown(crown, 4) | self._around.mask(crown.shape))
+        self._gate.accept(frame, cv2.resize((~view.arms).astype(np.uint8), frame.small.shape[::-1]))
+
+    def _after_nudge(self, view: View, crown: Array) -> View | None:
+        """If the whole tree has moved, follow it, and return what has changed besides."""
+        if (view.changed & crown).sum() < NUDGED * crown.sum():
+            return None
+        matrix = steady.movement(self.table.clear, view.picture, crown, rigid=True)
+        if matrix is None or np.abs(matrix[:2, :2] - np.eye(2)).max() > 0.6:
+            return None
+        there = cv2.warpPerspective(crown.astype(np.uint8), matrix, crown.shape[::-1]) > 0
+        clear = self.table.clear.copy()
+        stirred = texture.grown(crown | there, 0.3 * CARD_PX) & ~there & view.changed
+        stirred &= ~texture.grown(texture.opened(view.changed & ~crown & ~there, 0.45 * CARD_PX), 6)
+        clear[stirred] = view.picture[stirred]  # the table and the tin's side, newly in view
+        clear[there] = steady.warped(self.table.clear, matrix, view.picture)[there]
+        changed = steady.changes(clear, view.picture, view.texture) & ~view.arms
+        if (changed & there).sum() > 0.6 * (view.changed & crown).sum():
+            return None
+        self.stack.move(matrix)
+        self.table.clear = clear
+        return replace(view, changed=changed)
+
+    def _share(self, point: Array) -> Point:
+        x, y = point / self.stack.shape[::-1]
+        return float(x), float(y)
+
+    def _by(self, point: Array, cards: float = 0.5) -> tuple[str, ...]:
+        radius = cards * CARD_PX / self.stack.shape[1]
+        return self._seats.players_at(
+            self._reaches.origin(self._share(point), radius, self._since_s)
+        )
+
+    def _was_set_down(self, centre: Array) -> bool:
+        """Whether a card was brought by hand to its player's own part of the table."""
+        place, radius = self._share(centre), 0.5 * CARD_PX / self.stack.shape[1]
+        origin = self._reaches.origin(place, radius, self._since_s)
+        if origin is None or not self._reaches.handled(place, radius, self._since_s):
+            return False
+        seat = np.multiply(origin, self.stack.shape[::-1])
+        from_tin = math.dist(centre, self.stack.centre)
+        near_seat = math.dist(centre, seat) < from_tin
+        return (
+            near_seat and from_tin > PILE_DISTANCE * CARD_PX and not self._throws.landed_at(centre)
+        )
+
+    def _clues(self, change: Change) -> moves.Clues:
+        set_down = {arrival for arrival in change.arrivals if self._was_set_down(arrival.centre)}
+        return moves.Clues(set_down, self._throws.passed_the_tin)
+
+    def _settle(self, change: Change, view: View, game: Baobab) -> Iterator[Observation]:
+        illegal = {card.key for card in game.stack if card.illegal}
+        reading = moves.read(change, self._around, illegal, self._clues(change))
+        yield from (seen.TakenBack(card.key) for card in reading.taken_back)
+        yield from self._shifts(change, view, illegal)
+        fall = Move(
+            fallen=reading.fallen,
+            gone=frozenset(card.key for card in reading.fell),
+            doubts=tuple(reading.doubts),
+        )
+        if change.added:
+            yield from self._placements(change, fall, game)
+        elif reading.astray:
+            how, arrival = reading.astray
+            by = self._by(arrival.centre) if arrival else self._by(self.stack.centre, 3)
+            yield replace(fall, by=by, card=arrival and arrival.type, outcome=how)
+        elif reading.fallen:
+            yield replace(fall, by=self._by(self.stack.centre, 1.5))
+        self.stack.cards = [card for card in self.stack.cards if card not in change.gone]
+        if change.on_tree and (bees := self.stack.bees_showing()) != self._bees:
+            self._bees = bees
+            yield seen.BeesSeen(bees)
+        self._throws = Throws()
+
+    def _shifts(self, change: Change, view: View, illegal: set[int]) -> Iterator[Observation]:
+        for old, new in change.shifted:
+            place = self.stack.cards.index(old)
+            del self.stack.cards[place]
+            measured = landing.measure(
+                search.fit(new, view, view.changed),
+                self.stack,
+                view.changed & ~old.mask(self.stack.shape),
+            )
+            self.stack.cards.insert(measured.depth if old.key in illegal else place, new)
+            yield seen.Adjusted(measured.landing(old.key, self._pose(new.matrix, new.art.index)))
+
+    def _placements(self, change: Change, fall: Move, game: Baobab) -> Iterator[Observation]:
+        # Of two cards added between views, the one that shows less came first.
+        added = sorted(change.added, key=lambda entry: entry[0].score)
+        for sighting, measured in added:
+            card = replace(sighting.fit.card, key=self._next_key)
+            self._next_key += 1
+            doubts = (
+                measured.doubts(card.art.type, game.situation)
+                if card.art.type
+                else ["A card landed face down. Is it a toucan?"]
+            )
+            if sighting.rival and card.art.type:
+                doubts.append(
+                    f"Is that card the {card.art.type}? "
+                    f"It could be the {sighting.rival.type or 'back'}."
+                )
+            keys = [other.key for other in self.stack.cards]
+            self.stack.cards.insert(
+                keys.index(measured.under) if measured.under in keys else len(keys), card
+            )
+            outcome = measured.landing(card.key, self._pose(card.matrix, card.art.index))
+            rest = fall if sighting is added[-1][0] else Move()
+            yield replace(
+                rest,
+                by=self._by(card.centre),
+                card=card.art.type,
+                outcome=outcome,
+                doubts=(*doubts, *rest.doubts),
+            )

@@ -1,0 +1,107 @@
+"""Remembers, from the moving frames, where each reach and each throw came from.
+
+Points are shares of the picture's width and height.
+"""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from treeferee.models.crops import Array
+
+Point = tuple[float, float]
+
+MIN_AREA_PX = 25  # in the small frame; a card is several times this
+MAX_LOOSE = 6  # with more things adrift at once, it is the camera that moves
+CARRY_S = 0.8  # a loose thing takes its origin from what moved this recently
+
+
+@dataclass(frozen=True)
+class Flight:
+    """A sighting of something that moved with no arm attached."""
+
+    time_s: float
+    centre: Point
+    area: float  # as a share of the picture
+
+
+def _contacts(blob: Array) -> list[tuple[float, float]]:
+    """The middle of each stretch in which a blob meets the edge of the picture, in pixels."""
+    rim = blob.astype(np.uint8)
+    rim[2:-2, 2:-2] = 0
+    _, _, stats, centres = cv2.connectedComponentsWithStats(rim)
+    sizes = stats[1:, cv2.CC_STAT_AREA]
+    return [
+        (x, y)
+        for (x, y), size in zip(centres[1:], sizes, strict=True)
+        if size >= max(4, 0.3 * sizes.max())
+    ]
+
+
+class Reaches:
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._size = np.array(shape[::-1], np.float32)
+        self._origin = np.zeros((*shape, 2), np.float32)  # of whatever last moved at each pixel
+        self._moved_s = np.full(shape, -np.inf, np.float32)
+        self._handled_s = np.full(shape, -np.inf, np.float32)  # when an arm last moved there
+
+    def _nearest_origin(self, centre: Array, time_s: float) -> Array | None:
+        y, x = np.nonzero(self._moved_s > time_s - CARRY_S)
+        if not len(x):
+            return None
+        nearest = np.argmin(np.hypot(x - centre[0], y - centre[1]))
+        return np.asarray(self._origin[y[nearest], x[nearest]])
+
+    def feed(self, time_s: float, moving: Array, foreground: Array) -> list[Flight]:
+        """Take in a moving frame, and return what is loose in it."""
+        if foreground.mean() > 0.4:
+            return []  # the light or the camera, not an arm
+        joined = cv2.dilate(foreground, np.ones((5, 5), np.uint8))
+        _, labels, stats, centres = cv2.connectedComponentsWithStats(joined)
+        loose = []
+        for label in np.flatnonzero(np.bincount(labels[moving > 0], minlength=2)[1:] > 5) + 1:
+            blob = labels == label
+            y, x = np.nonzero(blob & (moving > 0) & (foreground > 0))
+            if contacts := _contacts(blob):
+                # Where two arms cross, each pixel goes to the nearer one's shoulder.
+                nearest = np.argmin([np.hypot(x - cx, y - cy) for cx, cy in contacts], axis=0)
+                self._origin[y, x] = np.array(contacts)[nearest] / self._size
+                self._moved_s[y, x] = self._handled_s[y, x] = time_s
+            elif len(x) > MIN_AREA_PX:
+                loose.append((label, y, x))
+        if len(loose) > MAX_LOOSE:
+            return []
+        flights = []
+        for label, y, x in loose:
+            if (origin := self._nearest_origin(centres[label], time_s)) is not None:
+                self._origin[y, x], self._moved_s[y, x] = origin, time_s
+            across, down = centres[label] / self._size
+            flights.append(
+                Flight(time_s, (across, down), stats[label, cv2.CC_STAT_AREA] / labels.size)
+            )
+        return flights
+
+    def _around(self, point: Point, radius: float) -> tuple[slice, slice]:
+        x, y = np.multiply(point, self._size)
+        reach = radius * self._size[0]
+        return np.s_[
+            max(0, int(y - reach)) : max(1, math.ceil(y + reach)),
+            max(0, int(x - reach)) : max(1, math.ceil(x + reach)),
+        ]
+
+    def origin(self, point: Point, radius: float, since_s: float) -> Point | None:
+        """Where what last moved around a point came from. `radius` is in picture widths."""
+        near = self._around(point, radius)
+        times = self._moved_s[near]
+        origins = self._origin[near][times > max(since_s, times.max(initial=-np.inf) - CARRY_S)]
+        if len(origins) < 4:
+            return None
+        x, y = origins[np.argmin(np.abs(origins - np.median(origins, axis=0)).sum(1))]
+        return float(x), float(y)
+
+    def handled(self, point: Point, radius: float, since_s: float) -> bool:
+        """Whether an arm has been over a point."""
+        recent = self._handled_s[self._around(point, radius)] > since_s
+        return bool(recent.size and recent.mean() > 0.3)

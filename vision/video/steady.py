@@ -1,0 +1,147 @@
+"""Keeps the last clear picture of the table, and says what has changed since.
+
+It absorbs a bumped camera and a change of light, and tells arms from things left behind.
+All pictures and masks here are at the working scale, where a card is CARD_PX wide.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from treeferee.models.crops import Array, Pyramid
+from treeferee.vision.video import texture
+from treeferee.vision.video.texture import Texture
+
+CARD_PX = 60
+CARD_AREA = 0.78 * CARD_PX**2
+PATTERN_CHANGE, COLOUR_CHANGE = 0.42, 0.085
+BUMPED = 0.12  # with more of the picture changed than this, the camera may have moved
+REST_S = 12  # what reaches in from the edge and stays this long has become part of the table
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A still picture, against the last clear one."""
+
+    time_s: float
+    full: Pyramid
+    picture: Array
+    texture: Texture
+    changed: Array  # apart from arms
+    arms: Array
+    bump: Array | None  # the homography from the last view to this one, if the camera moved
+
+
+def movement(
+    before: Array, after: Array, mask: Array | None = None, *, rigid: bool = False
+) -> Array | None:
+    """The homography that carries most of one picture, or of its masked part, onto another."""
+    finder = cv2.ORB.create(1200, nlevels=2, edgeThreshold=8, patchSize=21, fastThreshold=5)
+    greys = [cv2.createCLAHE(3).apply(cv2.cvtColor(p, cv2.COLOR_BGR2GRAY)) for p in (before, after)]
+    masks = (
+        [None, None]
+        if mask is None
+        else [m.astype(np.uint8) for m in (mask, texture.grown(mask, 0.7 * CARD_PX))]
+    )
+    (old, old_marks), (new, new_marks) = (
+        finder.detectAndCompute(g, m) for g, m in zip(greys, masks, strict=True)
+    )
+    if min(len(old), len(new)) < 20:
+        return None
+    pairs = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(old_marks, new_marks)
+    if len(pairs) < 15:
+        return None
+    source, target = np.array(
+        [(old[p.queryIdx].pt, new[p.trainIdx].pt) for p in pairs], np.float32
+    ).transpose(1, 0, 2)
+    rough, agreeing = cv2.estimateAffinePartial2D(
+        source.copy(), target.copy(), ransacReprojThreshold=3
+    )
+    if rough is None or agreeing.sum() < 15:
+        return None
+    matrix = np.vstack([rough, (0, 0, 1)]).astype(np.float32)
+    try:
+        model = cv2.MOTION_AFFINE if rigid else cv2.MOTION_HOMOGRAPHY
+        stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 1e-4)
+        back = np.linalg.inv(matrix)[: 2 if rigid else 3].copy()
+        details = [texture.texture(picture).detail for picture in (after, before)]
+        back = cv2.findTransformECC(details[0], details[1], back, model, stop, masks[0], 3)[1]
+        return np.linalg.inv(np.vstack([back, (0, 0, 1)])[:3])
+    except cv2.error:
+        return matrix
+
+
+def _relit(old: Array, new: Array) -> Array:
+    """An old picture under a new one's light, taken to vary smoothly across the table."""
+    cells = [
+        np.log(cv2.resize(p, (32, 18), interpolation=cv2.INTER_AREA).reshape(-1, 3) + 4.0)
+        for p in (old, new)
+    ]
+    y, x = (axis.ravel() for axis in np.mgrid[-1:1:18j, -1:1:32j])
+    terms, ratio = np.stack([x**0, x, y, x * x, x * y, y * y], 1), cells[1] - cells[0]
+    fitted = np.median(ratio, axis=0)
+    for _ in range(3):
+        errors = np.abs(ratio - fitted).max(1)
+        calm = errors <= np.quantile(errors, 0.7)
+        fitted = terms @ np.linalg.lstsq(terms[calm], ratio[calm], rcond=None)[0]
+    if np.abs(fitted).max() < 0.02:
+        return old
+    gain = cv2.resize(np.exp(fitted).reshape(18, 32, 3).astype(np.float32), old.shape[1::-1])
+    return cv2.multiply(old, gain, dtype=cv2.CV_8U)
+
+
+def changes(before: Array, after: Array, seen: Texture) -> Array:
+    """Where a picture differs from an earlier one by more than shadow and light."""
+    known = texture.texture(_relit(before, after))
+    pattern = texture.pattern_gap(known, seen) > PATTERN_CHANGE
+    colour = texture.colour_gap(known.colour, seen.colour) > COLOUR_CHANGE
+    return texture.opened(texture.closed(texture.opened(pattern | colour, 3), 7), 7)
+
+
+def warped(picture: Array, matrix: Array, fallback: Array) -> Array:
+    """Move a picture by a homography, filling what it never saw from another."""
+    size = picture.shape[1::-1]
+    return cv2.warpPerspective(
+        picture, matrix, size, fallback.copy(), cv2.INTER_CUBIC, cv2.BORDER_TRANSPARENT
+    )
+
+
+class SteadyTable:
+    def __init__(self, picture: Array, card_px: float) -> None:
+        self.scale = CARD_PX / card_px
+        self.clear = Pyramid(picture).scaled(self.scale)
+        self.first = self.clear.copy()  # the table before anything was played on it
+        self._covered_since = np.full(self.clear.shape[:2], np.inf, np.float32)
+
+    def _arms(self, changed: Array, busy: Array, time_s: float) -> Array:
+        joined = texture.grown(changed, 3) | texture.grown(busy, 6)
+        _, labels = cv2.connectedComponents(joined.astype(np.uint8))
+        rim = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1], labels[busy]])
+        arms = np.isin(labels, np.unique(rim[rim > 0]))
+        self._covered_since = np.where(
+            arms & ~busy, np.minimum(self._covered_since, time_s), np.inf
+        )
+        return arms
+
+    def look(self, time_s: float, picture: Array, busy: Array) -> View:
+        full = Pyramid(picture)
+        now = full.scaled(self.scale)
+        seen, bump = texture.texture(now), None
+        changed = changes(self.clear, now, seen)
+        if changed.mean() > BUMPED and (matrix := movement(self.clear, now)) is not None:
+            moved = warped(self.clear, matrix, now)
+            if (less := changes(moved, now, seen)).sum() < 0.7 * changed.sum():
+                self.clear, self.first = moved, warped(self.first, matrix, now)
+                changed, bump = less, matrix
+        busy = cv2.resize(busy, now.shape[1::-1], interpolation=cv2.INTER_NEAREST) > 0
+        arms = self._arms(changed, busy, time_s)
+        return View(time_s, full, now, seen, changed & ~arms, arms, bump)
+
+    def accept(self, view: View, keep: Array) -> None:
+        """Take a view as the table's state, but for arms. Within `keep`, none ever settles in."""
+        hidden = view.arms & (keep | (self._covered_since > view.time_s - REST_S))
+        if hidden.any():
+            self.clear = np.where(hidden[..., None], _relit(self.clear, view.picture), view.picture)
+        else:
+            self.clear = view.picture
