@@ -7,7 +7,8 @@ from typing import Any
 
 from treeferee import drawing
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.finder import Found, find_cards
+from treeferee.vision.finder import find_cards
+from treeferee.vision.found import Found
 from treeferee.vision.naming import Reader, name_cards
 
 SURELY_A_CARD = 0.8  # the finder's confidence from which an unnamed card is not in doubt

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
 
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.finder import Found
+from treeferee.vision.found import Found
 
 Rgb = tuple[int, int, int]
 

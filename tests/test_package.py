@@ -59,7 +59,9 @@ cli.main()
     )
     assert done.returncode == 0, done.stderr
     assert "generated picture" in done.stdout
-    assert " wins with " in done.stdout
+    assert done.stdout.count(" wins with ") == 2
+    assert "The game is simulated" in done.stdout
+    assert "cards fell" in done.stdout
     assert (tmp_path / "treeferee-demo.jpg").stat().st_size > 50_000
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from treeferee.game.arboretum.table import Cell
 from treeferee.models import crops
-from treeferee.vision.finder import Found
+from treeferee.vision.found import Found
 
 MAX_OVERLAP = 0.24  # of a card's area; planted cards may touch or clip, but more is a pile
 MAX_ASIDE = 0.48  # cards out of line, beyond which a neighbour is as much diagonal as beside

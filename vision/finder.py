@@ -5,8 +5,7 @@ scales that suit them. The outliner then fixes each box's corners and gives a se
 """
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
@@ -14,6 +13,8 @@ import numpy as np
 from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.models.runtime import Box
+from treeferee.vision import vetting
+from treeferee.vision.found import Found
 
 SURVEY_SIDES_PX = (112, 224, 448, 896, 1600)  # the picture's long side in each first look
 SURVEY_CARD_PX = (20, 120)  # the finder knows nothing of cards outside this range of widths
@@ -23,39 +24,8 @@ LOOKS = ((44, False), (58, True), (33, True))  # a card's width in pixels, and w
 MIN_PROPOSAL = 0.12  # low, since the outliner has the last word
 MIN_CONFIDENCE = 0.5
 SAME_CARD = 0.68  # overlap above which two outlines are one card
-SIZE_TOLERANCE = (
-    1.32  # a card is within this factor of its neighbours' size, perspective allowed for
-)
-
-_CIRCLE = 0.5 + 0.5 * np.array([(math.cos(a), math.sin(a)) for a in np.arange(32) * math.tau / 32])
-
-
-@dataclass(frozen=True, eq=False)
-class Found:
-    """A card, outlined whole even where it is covered or leaves the picture."""
-
-    corners: Array  # (4, 2) pixels, clockwise, a short side first; for a disc, a frame round it
-    round: bool = False
-    confidence: float = 1
-    visible: float = 1
-
-    @property
-    def centre(self) -> Array:
-        centre: Array = crops.mapped([(0.5, 0.5)], crops.card_to_picture(self.corners))[0]
-        return centre
-
-    @property
-    def outline(self) -> Array:
-        return (
-            crops.mapped(_CIRCLE, crops.card_to_picture(self.corners))
-            if self.round
-            else self.corners
-        )
-
-    @property
-    def size_px(self) -> float:
-        """The side of a square of the frame's area."""
-        return math.sqrt(cv2.contourArea(self.corners))
+ECHO = 0.72  # of a find: with more under cards that show whole, too little is left to be a card
+OUTLINER_OPTIMISM = 2.0  # log-odds; most boxes that it was trained on were cards
 
 
 def look(pyramid: Pyramid, scale: float, *, transposed: bool = False) -> list[Box]:
@@ -145,27 +115,34 @@ def _candidates(pyramid: Pyramid, card_px: float) -> Iterator[Found]:
 
 
 def _confidence(support: float, second_opinion: float) -> float:
-    """Add the two networks' log-odds, the outliner's at a discount since it is overconfident."""
+    """Add the two networks' log-odds."""
     finder, outliner = (
-        math.log(p / (1 - p)) for p in np.clip((support, second_opinion), 0.01, 0.99)
+        math.log(p / (1 - p)) for p in np.clip((support, second_opinion), 0.001, 0.999)
     )
-    return 1 / (1 + math.exp(-(finder + 0.5 * outliner)))
+    return 1 / (1 + math.exp(-(finder + outliner - OUTLINER_OPTIMISM)))
 
 
-def _one_deck(cards: list[Found]) -> Iterable[Found]:
-    """Drop what differs in size or shape from the convincing cards around it."""
-    centres = np.array([card.centre for card in cards])
-    sizes = np.log([card.size_px for card in cards])
-    discs = np.array([card.round for card in cards])
-    trust = np.array([card.confidence**8 for card in cards])
-    for index, card in enumerate(cards):
-        distances = np.linalg.norm(centres - centres[index], axis=1) / card.size_px
-        weights = trust / (2 + distances)
-        alike = (discs == card.round) & (
-            abs(sizes - sizes[index]) < math.log(SIZE_TOLERANCE) + 0.03 * distances
+def _without_echoes(cards: list[Found]) -> list[Found]:
+    """Drop finds that claim to show what better ones already do."""
+    kept: list[Found] = []
+    for card in sorted(cards, key=lambda card: -card.confidence * card.visible):
+        near = [
+            other for other in kept if math.dist(other.centre, card.centre) < 1.5 * card.size_px
+        ]
+        area = cv2.contourArea(card.outline)
+        taken = sum(
+            max(
+                0,
+                cv2.intersectConvexConvex(card.outline, other.outline)[0] / area
+                - (1 - other.visible),
+            )
+            for other in near
         )
-        if weights[alike].sum() > 0.6 * weights[~alike].sum():
-            yield card
+        if taken < ECHO and all(
+            crops.overlap(card.outline, other.outline) < SAME_CARD for other in near
+        ):
+            kept.append(card)
+    return kept
 
 
 def find_cards(pyramid: Pyramid) -> list[Found]:
@@ -174,6 +151,5 @@ def find_cards(pyramid: Pyramid) -> list[Found]:
     if card_px is None:
         return []
     cards = [card for card in _candidates(pyramid, card_px) if card.confidence >= MIN_CONFIDENCE]
-    cards.sort(key=lambda card: -card.confidence * card.visible)
-    cards = [cards[group[0]] for group in _groups([card.outline for card in cards], SAME_CARD)]
-    return sorted(_one_deck(cards), key=lambda card: card.centre[::-1].tolist()) if cards else []
+    cards = vetting.one_deck(pyramid, _without_echoes(cards))
+    return sorted(cards, key=lambda card: card.centre[::-1].tolist())

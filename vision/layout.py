@@ -15,7 +15,7 @@ from treeferee.game.arboretum.cards import HAND_SIZE, MAX_PLAYERS
 from treeferee.game.arboretum.table import Cell
 from treeferee.vision import adjacency
 from treeferee.vision.adjacency import Link
-from treeferee.vision.finder import Found
+from treeferee.vision.found import Found
 
 PLANTED_GAP = 0.62  # players leave up to half a card between neighbours
 ODD_GAP = 0.24  # this much wider than the table's usual gap, a gap may be a border

@@ -8,7 +8,7 @@ import numpy as np
 
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.decks.deck import BACK
-from treeferee.vision.finder import Found
+from treeferee.vision.found import Found
 
 SURE = 0.97  # the probability from which a name is given without a question
 TWIN_ODDS = 0.003  # of a one-off card showing twice all the same, as when two decks are mixed

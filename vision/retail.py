@@ -11,7 +11,7 @@ from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.models.runtime import BACK_CLASS, OTHER_CLASS, SPECIES_COUNT
 from treeferee.vision.decks.deck import BACK
-from treeferee.vision.finder import Found
+from treeferee.vision.found import Found
 from treeferee.vision.naming import Odds
 from treeferee.vision.numerals import value_odds
 

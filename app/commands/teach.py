@@ -3,7 +3,7 @@
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -16,7 +16,7 @@ from treeferee.vision.decks.deck import BACK, Deck, Game
 
 def _game(name: str, old: Deck | None, asked: GameName | None) -> Game | None:
     if old is None:
-        return asked and asked.value
+        return cast(Game | None, asked and asked.value)
     if asked and asked != old.game:
         taught = f"for {old.game}" if old.game else "without --game"
         raise InputError(f"the deck {name} was taught {taught}; choose another name for this one")

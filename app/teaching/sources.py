@@ -10,7 +10,8 @@ from treeferee.models.crops import Pyramid
 from treeferee.teaching import labels
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import Game, Reference
-from treeferee.vision.finder import Found, find_cards
+from treeferee.vision.finder import find_cards
+from treeferee.vision.found import Found
 from treeferee.vision.teaching import rows, singles
 
 SMALL_PX = 60  # a card narrower than this in the photo has lost its small marks

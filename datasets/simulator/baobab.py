@@ -58,14 +58,14 @@ class SimulatedBaobab:
         self.setup = Setup(NAMES[:players], dealt)
         self.sides = list(paint.pick(rng, _SEATINGS[players]))
         self.game, self.truth = Baobab(self.setup), list[tuple[float, Call]]()
-        self.studio, self._art = Studio(rng, width_px, rate), baobab.game_deck(rng, square=square)
+        self.studio, self.art = Studio(rng, width_px, rate), baobab.game_deck(rng, square=square)
         self._seats = [self._seat(index) for index in range(players)]
-        self._crown, self._tin, self._lid = Crown(), rng.normal(0, (0.4, 0.12)), baobab.lid(rng)
+        self._crown, self.tin, self._lid = Crown(), rng.normal(0, (0.4, 0.12)), baobab.lid(rng)
         mug = props.mug(rng)
         self._mug = Item(mug.sprite, np.array([6.6, -3.1]), 1, 1.9, 0.3)
         self._table = [
             self._mug,
-            *(Item(self._art["back"].sprite, seat.draw_at, 1, 1.04, 0.08) for seat in self._seats),
+            *(Item(self.art["back"].sprite, seat.draw_at, 1, 1.04, 0.08) for seat in self._seats),
         ]
         self._cards = iter(
             rng.permutation([card for card, count in DECK.items() for _ in range(count)]).tolist()
@@ -92,7 +92,7 @@ class SimulatedBaobab:
         rng = np.random.default_rng(0)
         self.studio.things = [
             Item(
-                self._art[card].sprite,
+                self.art[card].sprite,
                 np.array([index % 3 - 1, index // 3 - 1]) * 1.7,
                 rng.uniform(0, 7),
             )
@@ -103,13 +103,13 @@ class SimulatedBaobab:
 
     def _rearrange(self) -> None:
         tree = [
-            Item(c.art.sprite, self._tin + c.centre, c.angle, RAISED, 0.03)
+            Item(c.art.sprite, self.tin + c.centre, c.angle, RAISED, 0.03)
             for c in self._crown.cards
         ]
         side = np.dstack([self._lid[..., :3] // 3, self._lid[..., 3]])
         tin = [
-            Item(side, self._tin * 0.8, 0, LID_WIDTH / RAISED, 0.5),
-            Item(self._lid, self._tin, 0, LID_WIDTH),
+            Item(side, self.tin * 0.8, 0, LID_WIDTH / RAISED, 0.5),
+            Item(self._lid, self.tin, 0, LID_WIDTH),
         ]
         self.studio.things = [*self._table, *tin, *tree]
         self.studio.rearranged()
@@ -156,7 +156,7 @@ class SimulatedBaobab:
             yield from self.studio.reach(seat.arm, (seat.draw_at + seat.penalties_at) / 2, 0.4)
         else:
             yield from self.studio.reach(
-                seat.arm, self._tin if card.type in _THROWN else target, 0.7
+                seat.arm, self.tin if card.type in _THROWN else target, 0.7
             )
             yield from self.studio.film(self._rng.uniform(0.1, 0.7))
         item.centre, seat.arm.holding = seat.arm.fingers.copy(), None
@@ -167,11 +167,9 @@ class SimulatedBaobab:
 
     def _miss(self, seat: _Seat, card: Placed) -> Frames:
         gone = card.type == CardType.TOUCAN and self._rng.random() < 0.4
-        onward = self._tin - seat.arm.shoulder
-        spot = self._tin + self._crown.landing_spots(self._rng, [replace(card, centre=onward)])[0]
-        yield from self._deliver(
-            seat, card, self._tin + onward * 1.1 + (0.7, 0.7) if gone else spot
-        )
+        onward = self.tin - seat.arm.shoulder
+        spot = self.tin + self._crown.landing_spots(self._rng, [replace(card, centre=onward)])[0]
+        yield from self._deliver(seat, card, self.tin + onward * 1.1 + (0.7, 0.7) if gone else spot)
         item = Item(card.art.sprite, spot, card.angle)
         self._table += [] if gone else [item]
         self._rearrange()
@@ -190,7 +188,7 @@ class SimulatedBaobab:
 
     def _place(self, seat: _Seat, card: Placed, landing: Landing, *, legal: bool) -> Frames:
         rng, cards = self._rng, self._crown.cards
-        yield from self._deliver(seat, card, self._tin + card.centre)
+        yield from self._deliver(seat, card, self.tin + card.centre)
         cards.insert(
             next((i for i, c in enumerate(cards) if c.key == landing.under), len(cards)), card
         )
@@ -199,8 +197,8 @@ class SimulatedBaobab:
         )
         loose = [
             Item(
-                self._art["back"].sprite if rng.random() < 0.35 else c.art.sprite,
-                self._tin + c.centre,
+                self.art["back"].sprite if rng.random() < 0.35 else c.art.sprite,
+                self.tin + c.centre,
                 rng.uniform(0, 7),
             )
             for c in fallen
@@ -209,13 +207,13 @@ class SimulatedBaobab:
         if fallen:
             spots = self._crown.landing_spots(rng, fallen)
             yield from self.studio.fly(
-                {item: self._tin + spot for item, spot in zip(loose, spots, strict=True)}, 0.3
+                {item: self.tin + spot for item, spot in zip(loose, spots, strict=True)}, 0.3
             )
             self._table += loose
             self._rearrange()
         snatched = bool(fallen) and rng.random() < 0.2
         yield from (
-            self._gather(seat, loose, Item(fallen[0].art.sprite, self._tin))
+            self._gather(seat, loose, Item(fallen[0].art.sprite, self.tin))
             if snatched
             else self._withdraw(seat)
         )
@@ -225,20 +223,20 @@ class SimulatedBaobab:
         if (fallen and not snatched) or not legal:
             yield from self.studio.film(1.6)
         if fallen and not snatched:
-            yield from self._gather(seat, loose, Item(fallen[0].art.sprite, self._tin))
+            yield from self._gather(seat, loose, Item(fallen[0].art.sprite, self.tin))
         if not legal:
-            yield from self.studio.reach(seat.arm, self._tin + card.centre)
+            yield from self.studio.reach(seat.arm, self.tin + card.centre)
             self._crown.cards.remove(card)
             self.game.apply(TakenBack(card.key))
             self._note_bees()
             self._rearrange()
-            yield from self._to_pile(seat, Item(card.art.sprite, self._tin))
+            yield from self._to_pile(seat, Item(card.art.sprite, self.tin))
 
     def _play(self, seat: _Seat) -> Frames:
         rng, situation, kind = self._rng, self.game.situation, CardType(next(self._cards))
-        card = Placed(next(self._keys), kind, self._art[kind], np.zeros(2), rng.uniform(0, 7))
+        card = Placed(next(self._keys), kind, self.art[kind], np.zeros(2), rng.uniform(0, 7))
         if rng.random() < 0.12:  # held up, to think where it should go
-            seat.arm.holding = Item(card.art.sprite, self._tin, card.angle, 1.25, 0.3)
+            seat.arm.holding = Item(card.art.sprite, self.tin, card.angle, 1.25, 0.3)
             yield from self.studio.reach(seat.arm, (seat.draw_at + seat.penalties_at) * 0.42)
             yield from self.studio.film(1.5)
         if kind in _THROWN and rng.random() < 0.17:
@@ -256,7 +254,7 @@ class SimulatedBaobab:
         if place:
             yield from self._place(seat, *place, legal=fault is None)
         else:
-            yield from self._to_pile(seat, Item(card.art.sprite, self._tin))
+            yield from self._to_pile(seat, Item(card.art.sprite, self.tin))
             self._called(Move((seat.name,), kind, Astray.DECLINED))
 
     def _disturb(self, seat: _Seat) -> Frames:
@@ -269,8 +267,8 @@ class SimulatedBaobab:
                 [rng.uniform(0.7, 1), rng.uniform(0.9, 1), 1]
             )
         elif chance < 0.12:
-            yield from studio.reach(seat.arm, self._tin)
-            self._tin = self._tin * 0.7 + rng.normal(0, 0.12, 2)
+            yield from studio.reach(seat.arm, self.tin)
+            self.tin = self.tin * 0.7 + rng.normal(0, 0.12, 2)
             self._rearrange()
             yield from self._withdraw(seat)
         elif chance < 0.16:

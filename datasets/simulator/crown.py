@@ -142,7 +142,7 @@ class Crown:
         return depth if 0.15 < hidden < 0.6 else None
 
     def landing_spots(self, rng: Rng, fallen: list[Placed]) -> list[Array]:
-        """Places on the table where each card shows at least a third, from under tree and others."""
+        """Places on the table where over a third of each card shows."""
         hidden, spots = self.owners() > -2, []
         for card in reversed(fallen):
             for attempt in range(200):

@@ -118,7 +118,8 @@ class Studio:
     def picture(self, size_wh: tuple[int, int] | None = None) -> Array:
         width, height = size_wh = size_wh or self.size_wh
         stage = self._still(width).resized(size_wh)
-        for mover in (*self.flying, *self.arms):
+        movers: list[Item | Arm] = [*self.flying, *self.arms]
+        for mover in movers:
             mover.lay(stage)
         looks, glare = self._lens(size_wh)
         picture = cv2.remap(

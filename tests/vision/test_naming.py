@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from treeferee.models.crops import UNIT
-from treeferee.vision.finder import Found
+from treeferee.vision.found import Found
 from treeferee.vision.naming import Odds, name_cards
 
 

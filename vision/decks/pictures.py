@@ -9,7 +9,7 @@ from PIL import Image
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.decks.deck import MARGIN, DeckError, Reference
-from treeferee.vision.finder import Found
+from treeferee.vision.found import Found
 
 CARD_PX = (96, 256)  # the short side is kept as photographed, within these limits
 MAX_SIDE_PX = 2048

@@ -35,7 +35,7 @@ def relit(reference: Array, card: Array) -> Array:
     detail, seen_detail = grey - smooth(grey), seen - shading
     overall = _gain(detail, seen_detail, CONTRAST)
     softer = blurred(detail, 1.2) - detail
-    detail += softer * _gain(softer * overall, seen_detail - detail * overall, SOFTENING)
+    detail = detail + softer * _gain(softer * overall, seen_detail - detail * overall, SOFTENING)
     energy = detail * detail
     doubt = np.float32(0.3 * energy.mean() + 1e-6)
     local = (smooth(detail * seen_detail) + overall * doubt) / (smooth(energy) + doubt)
@@ -46,4 +46,4 @@ def relit(reference: Array, card: Array) -> Array:
     relit_colours = [
         tint + (target - tint).mean() for tint, target in zip(tints, seen_colours, strict=True)
     ]
-    return cv2.merge([shading + detail * contrast, *relit_colours])
+    return np.asarray(cv2.merge([shading + detail * contrast, *relit_colours]))

@@ -111,7 +111,7 @@ class Matcher:
             for rank, i in enumerate(order)
             if rank < CANDIDATES[0] or best[i] > best.max() - ROUGH_MARGIN
         ]
-        return [(index, *poses[likeness[index].argmax()]) for index in chosen]
+        return [(index, *poses[int(likeness[index].argmax())]) for index in chosen]
 
     def matches(self, pyramid: Pyramid, corners: Array, skip: int | None = None) -> list[Match]:
         """The likely references, the closest over the whole card first."""

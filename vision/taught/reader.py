@@ -10,7 +10,7 @@ from treeferee.game.arboretum.cards import VALUES
 from treeferee.models import runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.decks.deck import BACK, Deck
-from treeferee.vision.finder import Found
+from treeferee.vision.found import Found
 from treeferee.vision.naming import Odds
 from treeferee.vision.taught import numerals
 from treeferee.vision.taught.matcher import Duel, Match, Matcher

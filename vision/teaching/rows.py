@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from treeferee.models.crops import Array
-from treeferee.vision.finder import Found
+from treeferee.vision.found import Found
 
 ASIDE = 0.55  # card sizes that a row's next card may lie out of line
 FANNING = 0.2  # and more for each size along the row, since a tilted camera fans rows out

@@ -15,7 +15,7 @@ SIZE_PX = 160
 EDGE_POINTS = 180
 EDGE_RADII = np.arange(0.41, 0.55, 0.004)  # scallops are shallow, and the frame is nearly right
 GROUND_ARC = (0.12, 0.55)  # the share of the rim that a ground part takes
-GROUND_CONTRAST = 2.0  # between ground and foliage, in units of their own spread
+GROUND_CONTRAST = 2.5  # between ground and foliage, in units of their own spread
 BEE_AREA = (0.003, 0.2)  # of the card
 BEE_DISTANCE = 5.0  # from the foliage's colours, in units of their spread
 
@@ -123,11 +123,11 @@ def _ground_arc(rim: Array) -> Array | None:
     # Ground is lighter or less green than the foliage, never its dark part.
     between[gaps[:, 0] + np.maximum(gaps[:, 1], 0) <= 0] = 0
     best = int(between.argmax())
-    spread = math.sqrt(max(rim.var(0).sum() - between[best], 1))
+    arc, gap = arcs[best], gaps[best]
+    # Leaves vary from light to dark, which says little against a patch of another hue.
+    spread = np.cov((rim - arc[:, None] * gap).T) + 4 * np.eye(3)
     return (
-        arcs[best]
-        if between[best] and np.linalg.norm(gaps[best]) > GROUND_CONTRAST * spread
-        else None
+        arc if between[best] and gap @ np.linalg.solve(spread, gap) > GROUND_CONTRAST**2 else None
     )
 
 
@@ -144,7 +144,7 @@ def find_ground(reference: Reference) -> Polygon | None:
     to_ground = np.linalg.norm(colours - ground, axis=2)
     like = (to_ground < np.linalg.norm(colours - foliage, axis=2)) & (to_ground < tolerance)
     # An animal of the ground's colour may stand on it, so keep near the chord across the arc.
-    near = np.zeros_like(like, np.uint8)
+    near: Array = np.zeros_like(like, np.uint8)
     stretch = (points[0, arc] - SIZE_PX / 2) * np.array([1, 1.5])[:, None, None] + SIZE_PX / 2
     cv2.fillConvexPoly(near, cv2.convexHull(stretch.reshape(-1, 2).astype(np.int32)), (1,))
     near = cv2.dilate(near, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (29, 29)))

@@ -6,7 +6,7 @@ import numpy as np
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import finder
-from treeferee.vision.finder import Found
+from treeferee.vision.found import Found
 
 FILLS = 0.7  # of the picture: a card this large is the card, whatever else is printed on it
 CARD_ASPECTS = (1.36, 1.68)  # cameras take 4:3 and 16:9 pictures; most cards lie between
@@ -59,5 +59,7 @@ def card_in(pyramid: Pyramid) -> Found | None:
 def whole_picture(pyramid: Pyramid) -> tuple[Pyramid, Found]:
     """A picture cropped to its card, given a margin of its own edge pixels."""
     margin = max(pyramid.picture.shape[:2]) // 6
-    padded = cv2.copyMakeBorder(pyramid.picture, *[margin] * 4, cv2.BORDER_REPLICATE)
+    padded = cv2.copyMakeBorder(
+        pyramid.picture, margin, margin, margin, margin, cv2.BORDER_REPLICATE
+    )
     return Pyramid(padded), Found(_frame(pyramid) + margin)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -10,11 +10,16 @@ import numpy as np
 from treeferee.game.baobab.cards import CardType
 from treeferee.models import crops
 from treeferee.models.crops import Array
+from treeferee.vision.tree import search
+from treeferee.vision.tree.cards import Art, Lying
 from treeferee.vision.video import texture
 from treeferee.vision.video.steady import CARD_AREA, CARD_PX, View
 
 SAME_SPOT = 0.55 * CARD_PX  # a card this near a pile's middle is on that pile
 SLIVER = 0.09  # of a card: unexplained green of this size is part of one more card
+REMEMBERED = 24  # cards on the table: enough for the tops of all piles, and a fall
+UNCOVERED = 0.88  # of a card must show, or fingers may still hold it
+FLAT = 1.1  # a card that looks larger than this is held up
 DISTINCT_GREEN = 0.2  # the least colour difference at which green tells a card from the table
 
 
@@ -23,7 +28,11 @@ class Arrival:
     """A card newly seen on the table."""
 
     centre: Array
-    type: CardType | None  # None if face down, or too hidden to tell
+    card: Lying | None = None  # None if it is too plain or too hidden to recognise
+
+    @property
+    def type(self) -> CardType | None:
+        return self.card.art.type if self.card else None
 
 
 @dataclass(eq=False)
@@ -36,11 +45,13 @@ class Spot:
 class Around:
     def __init__(self, piles: Sequence[Array]) -> None:
         self.spots = [Spot(centre) for centre in piles]
+        self._known: list[Lying] = []
         self.carrying = False  # someone has picked up cards that are already paid for
 
     def move(self, homography: Array) -> None:
         for spot in self.spots:
             spot.centre = crops.mapped([spot.centre], homography)[0]
+        self._known = [card.moved(homography) for card in self._known]
 
     def mask(
         self, shape: tuple[int, ...], spots: Sequence[Spot] | None = None, reach: float = 0.62
@@ -60,6 +71,14 @@ class Around:
         )
         return min(near, key=lambda spot: math.dist(spot.centre, centre), default=None)
 
+    def remember(self, arrivals: Sequence[Arrival]) -> None:
+        self._known = [*self._known, *(a.card for a in arrivals if a.card)][-REMEMBERED:]
+
+    def knows(self, card: Lying) -> bool:
+        """Whether a card lay just so before, and has only come out from under something."""
+        tops = (top for top in self._known if top.art is card.art)
+        return any(np.abs(top.outline - card.outline).max() < 0.06 * CARD_PX for top in tops)
+
     def emptied(self, view: View, green: Array, tree: Array) -> list[Spot]:
         """The spots from which the cards have gone."""
         emptied = []
@@ -78,7 +97,7 @@ class Around:
         if pile is None:
             self.spots.append(Spot(arrival.centre, face_up=arrival.type is not None))
         else:
-            pile.centre = arrival.centre
+            pile.centre = (2 * pile.centre + arrival.centre) / 3
 
 
 def leaf_coloured(view: View, green: Array) -> Array:
@@ -87,7 +106,12 @@ def leaf_coloured(view: View, green: Array) -> Array:
     towards = green - table
     if np.linalg.norm(towards) < DISTINCT_GREEN:
         return np.zeros(view.changed.shape, bool)
-    return np.asarray((view.texture.colour - table) @ (towards / (towards @ towards)) > 0.4)
+    along, aside = cv2.split(
+        (view.texture.colour - table)
+        @ np.array([towards, towards[::-1] * (1, -1)]).T
+        / (towards @ towards)
+    )
+    return np.asarray((along > 0.4) & (np.abs(aside) < 0.7 * along))
 
 
 def unread_cards(leftover: Array) -> list[Arrival]:
@@ -96,8 +120,23 @@ def unread_cards(leftover: Array) -> list[Arrival]:
         texture.opened(leftover, 7).astype(np.uint8)
     )
     return [
-        Arrival(centre, None)
+        Arrival(centre)
         for centre, area in zip(centres[1:], stats[1:, cv2.CC_STAT_AREA] / CARD_AREA, strict=True)
         if area > SLIVER
         for _ in range(max(1, math.ceil(area - 0.3)))
     ]
+
+
+def freed_from_arms(view: View, arts: Sequence[Art]) -> View:
+    """Give back to the table the cards that lie flat and whole beside a resting hand."""
+    green = view.beside_arms & leaf_coloured(view, np.median([art.colour for art in arts], axis=0))
+    if green.sum() < 0.4 * CARD_AREA:
+        return view
+    free, where = np.zeros_like(green), view.beside_arms & texture.grown(green, 0.2 * CARD_PX)
+    for seen in search.sightings(arts, view, where, np.ones_like(green)):
+        if (
+            seen.fit.agrees.sum() > UNCOVERED * seen.fit.inside.sum()
+            and seen.fit.card.size_px < FLAT * CARD_PX
+        ):
+            free |= texture.grown(seen.fit.card.mask(free.shape), 4)
+    return replace(view, changed=view.changed | (view.beside_arms & free), arms=view.arms & ~free)

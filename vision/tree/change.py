@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import cv2
 import numpy as np
 
 from treeferee.models.crops import Array
@@ -20,6 +21,7 @@ RAISED = 0.94  # of the size of those on the tree: a card on the table is furthe
 SUPPORT = 0.08  # of a card: with less over the tree, nothing would hold it up
 SHIFT = 0.7  # cards; one that reappears this near where its type vanished has slid there
 JOLT = (0.3, math.radians(20))  # how far a knock moves and turns a card
+DROP = 1.8  # cards from the tree, within which a dropped card comes to lie
 CERTAIN = 0.16  # of a card: with less of it missed, only a card on the table proves it gone
 
 
@@ -50,17 +52,22 @@ def _is_on_tree(seen: Fit, stack: Stack, crown: Array) -> bool:
     )
 
 
-def _jolted(seen: Fit, stack: Stack, showing: Array, *, alone: bool) -> Lying | None:
+def _jolted(seen: Fit, stack: Stack, owners: Array, changed: Array, *, alone: bool) -> Lying | None:
     """The card of the stack that a sighting is of, if a knock has moved it a little."""
-    new, options = seen.card, []
-    for old, area in zip(stack.cards, showing, strict=True):
+    new = seen.card
+    for old in sorted(stack.cards, key=lambda old: math.dist(old.centre, new.centre)):
         distance = math.dist(old.centre, new.centre) / CARD_PX
         turn = abs(np.angle((new.matrix[:, 0] @ (1, 1j)) / (old.matrix[:, 0] @ (1, 1j))))
-        # A new card may by chance lie like a buried one, but then it shows far more.
-        plausible = area > 0.6 * seen.agrees.sum() or (not alone and distance < JOLT[0] / 2)
-        if old.art is new.art and distance < JOLT[0] and turn < JOLT[1] and plausible:
-            options.append((distance, old))
-    return min(options, key=lambda option: option[0])[1] if options else None
+        if old.art is not new.art or distance > JOLT[0] or turn > JOLT[1]:
+            continue
+        # A new card may by chance lie like an old one. Then it shows far more than that did,
+        # or the old one still peeps out.
+        showed = owners == stack.cards.index(old) + 2
+        peeping = showed & ~changed & ~texture.grown(new.mask(stack.shape), 1)
+        as_much = showed.sum() > 0.6 * seen.agrees.sum() or (not alone and distance < JOLT[0] / 2)
+        if as_much and not (alone and peeping.sum() > 0.025 * CARD_AREA):
+            return old
+    return None
 
 
 def _pair_shifts(change: Change) -> None:
@@ -78,56 +85,62 @@ def _pair_shifts(change: Change) -> None:
             change.shifted.append((old, Lying(new.art, new.matrix, old.key)))
 
 
+def _sort_out_tree(change: Change, on_tree: list[Sighting], stack: Stack, view: View) -> Array:
+    """Fill in what was shifted, added and lost, and return where the tree now is."""
+    owners, new = stack.owners(), []
+    for seen in on_tree:
+        old = _jolted(seen.fit, stack, owners, view.changed, alone=len(on_tree) == 1)
+        if old and old not in dict(change.shifted):
+            change.shifted.append((old, Lying(old.art, seen.fit.card.matrix, old.key)))
+        else:
+            new.append(seen)
+    moved, covering = stack.with_moved(dict(change.shifted)), np.zeros(stack.shape, bool)
+    for seen in new:
+        measured = landing.measure(seen.fit, moved, view.changed)
+        sticking_out = seen.fit.agrees & (owners[seen.fit.window] == TABLE)
+        # Nothing is slid in without showing at the edge; that is an old card, uncovered.
+        if measured.under is None or sticking_out.sum() > SUPPORT / 2 * CARD_AREA:
+            change.added.append((seen, measured))
+            covering |= texture.grown(measured.on_top, 2)
+    for card, missed in moved.missing(view, covering):
+        if card in stack.cards:
+            (change.gone if missed > CERTAIN else change.maybe_gone).append(card)
+    left = [card for card in moved.cards if card not in (*change.gone, *change.maybe_gone)]
+    return np.asarray((moved.owners(left) != TABLE) | covering)
+
+
 def explain(view: View, arts: Sequence[Art], stack: Stack, table: Around, first: Array) -> Change:
     """`first` is the table as it was before play."""
-    change, owners = Change(), stack.owners()
-    crown = owners != TABLE
-    covering, explained = np.zeros_like(crown), np.zeros_like(crown)
-    greens, on_tree = [], []
+    change, crown = Change(), stack.owners() != TABLE
+    explained, greens = np.zeros_like(crown), []
+    on_tree: list[Sighting] = []
+    on_table: list[Sighting] = []
     occupied = steady.changes(first, view.picture, view.texture)  # not the bare table or lid
     for seen in search.sightings(
         arts, view, view.changed & occupied, crown | table.mask(crown.shape)
     ):
         explained |= seen.fit.card.mask(crown.shape)
         greens.append(np.median(view.texture.colour[seen.fit.window][seen.fit.agrees], axis=0))
-        if stack.same_as(seen.fit, view):
-            continue
-        if _is_on_tree(seen.fit, stack, crown):
-            on_tree.append(seen)
-        else:
-            change.arrivals.append(Arrival(seen.fit.card.centre, seen.fit.card.art.type))
-    showing = np.bincount(owners.ravel(), minlength=len(stack.cards) + 2)[2:]
-    for seen in on_tree:
-        old = _jolted(seen.fit, stack, showing, alone=len(on_tree) == 1)
-        if old and old not in dict(change.shifted):
-            change.shifted.append((old, Lying(old.art, seen.fit.card.matrix, old.key)))
-    moved = stack.with_moved(dict(change.shifted))
-    for seen in on_tree:
-        if not any(new.matrix is seen.fit.card.matrix for _, new in change.shifted):
-            measured = landing.measure(seen.fit, moved, view.changed)
-            sticks_out = (seen.fit.agrees & ~crown[seen.fit.window]).sum() > SUPPORT / 2 * CARD_AREA
-            if measured.under is not None and not sticks_out:
-                continue  # nothing is slid in without showing at the edge: an old card, uncovered
-            change.added.append((seen, measured))
-            covering |= texture.grown(measured.on_top, 2)
-    for card, missed in moved.missing(view, covering):
-        if card in stack.cards:
-            (change.gone if missed > CERTAIN else change.maybe_gone).append(card)
-    tree = (
-        moved.owners([c for c in moved.cards if c not in (*change.gone, *change.maybe_gone)])
-        != TABLE
-    ) | covering
+        if not stack.same_as(seen.fit, view):
+            (on_tree if _is_on_tree(seen.fit, stack, crown) else on_table).append(seen)
+    tree = _sort_out_tree(change, on_tree, stack, view)
+    for fit in (seen.fit for seen in on_table if not table.knows(seen.fit.card)):
+        if (fit.agrees & ~tree[fit.window]).sum() > max(
+            0.6 * fit.agrees.sum(), SUPPORT * CARD_AREA
+        ):
+            change.arrivals.append(Arrival(fit.card.centre, fit.card))
     vacated = crown & ~tree
     for card in (*change.gone, *dict(change.shifted)):
         vacated |= card.mask(crown.shape)
-    change.unexplained = float(
-        texture.opened(view.changed & crown & ~texture.grown(explained | vacated, 3), 9).sum()
-        / CARD_AREA
-    )
+    puzzling = view.changed & crown & ~texture.grown(explained | vacated, 3)
+    change.unexplained = float(texture.opened(puzzling, 9).sum() / CARD_AREA)
     _pair_shifts(change)
     green = around.leaf_coloured(view, np.median(greens or [art.colour for art in arts], axis=0))
-    leftover = green & (view.changed | vacated) & ~texture.grown(tree | explained, 3) & ~view.arms
-    if leftover.sum() > around.SLIVER * CARD_AREA:
-        change.arrivals += around.unread_cards(leftover & occupied)
+    leftover = green & occupied & (view.changed | vacated) & ~texture.grown(tree | explained, 3)
+    if not change.gone:  # anything green, such as a mug, may be put down further off
+        leftover &= (
+            cv2.distanceTransform((~crown).astype(np.uint8), cv2.DIST_L2, 3) < DROP * CARD_PX
+        )
+    change.arrivals += around.unread_cards(leftover & ~view.arms)
     change.emptied = table.emptied(view, texture.closed(green, 15) | explained, tree)
     return change

@@ -1,6 +1,7 @@
 """Measures how a new card lies on the tree, and notes what is too close to call."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,6 +45,14 @@ class Measured:
     touching: dict[int, float]  # by key
     under: int | None
     has_card_below: bool
+    cover_fell: bool = False
+
+    def before_fall(self, fallen: Collection[int]) -> "Measured":
+        """A card whose neighbour has just fallen may have been under it, and is given the doubt."""
+        lost = [key for key in fallen if self.touching.get(key, 0) > COVERED.high]
+        return (
+            replace(self, under=lost[0], cover_fell=True) if lost and self.under is None else self
+        )
 
     def landing(self, key: int, pose: Pose) -> Landing:
         touches = frozenset(other for other, share in self.touching.items() if share > TOUCH.at)
@@ -60,7 +69,9 @@ class Measured:
             and (self.ground_on_tree is None or ON_TREE.near(self.ground_on_tree)),
             f"Is the {card} between two cards?": slid_in
             and (
-                COVERED.near(self.covered) or (self.under is not None and not self.has_card_below)
+                self.cover_fell
+                or COVERED.near(self.covered)
+                or (self.under is not None and not self.has_card_below)
             ),
         }
         return [text for text, doubtful in asked.items() if doubtful]

@@ -34,6 +34,7 @@ def _sort_arrivals(
     """Cards put on piles or set down, and cards that came to lie where they are by themselves."""
     if any(spot.loose or spot.face_up for spot in change.emptied):
         table.carrying = True
+    table.remember(change.arrivals)
     lifted = [spot for spot in change.emptied if spot.loose]
     table.spots = [spot for spot in table.spots if spot not in change.emptied]
     piled = [
@@ -100,5 +101,6 @@ def _astray(
         return Astray.MISSED if clues.flew_off else Astray.DECLINED, face_up[0]
     if clues.flew_off:
         reading.doubts.append("Did a card fly out of the picture?")
+        table.carrying = True
         return Astray.MISSED, None
     return None

@@ -20,6 +20,7 @@ from treeferee.vision.video.steady import CARD_AREA, CARD_PX, View
 SIZES = (0.8, 1.5)  # of a card on the table: the tree is nearer the camera
 MIN_POINTS = 4
 MIN_EXPLAINED = 0.07  # of a card: the least that a card must account for
+MIN_AGREEMENT = 0.4  # of the unexplained change within its outline
 SAME_PATTERN, SAME_COLOUR = 0.45, 0.3
 MAX_CARDS = 14  # beyond this many in one change, the count is asked for anyway
 
@@ -32,6 +33,7 @@ class Fit:
     window: Window
     inside: Array  # without the rim, where the card's edge blurs into what is under it
     agrees: Array
+    patterned: Array  # where the card has a pattern; plain parts agree with too much to prove it
 
     def spread(self, part: Array, shape: tuple[int, ...]) -> Array:
         mask = np.zeros(shape[:2], bool)
@@ -60,12 +62,15 @@ def fit(card: Lying, view: View, where: Array) -> Fit:
     )
     inside = ~texture.grown(filled(seen.detail.shape, card.outline - corner) == 0, 2)
     agrees = inside & (texture.pattern_gap(drawn, seen, any_contrast=True) < SAME_PATTERN)
+    patterned = drawn.energy > (1.5 * texture.FLAT) ** 2
     if (sample := agrees & where[window]).any():
         cast = np.median((seen.colour - drawn.colour)[sample], axis=0).clip(-0.45, 0.45)
         # Glare bleaches colour, so where there is a pattern to go by, colour counts for less.
-        limit = np.where(drawn.energy > (2 * texture.FLAT) ** 2, 2 * SAME_COLOUR, SAME_COLOUR)
+        limit = np.where(patterned, 2 * SAME_COLOUR, SAME_COLOUR)
         agrees &= texture.colour_gap(seen.colour, drawn.colour + cast) < limit
-    return Fit(card, window, inside, texture.closed(texture.opened(agrees, 5), 7) & inside)
+    return Fit(
+        card, window, inside, texture.closed(texture.opened(agrees, 5), 7) & inside, patterned
+    )
 
 
 def _poses(art: Art, points: Array, marks: Array) -> Iterator[Lying]:
@@ -125,13 +130,15 @@ def _proposals(arts: Sequence[Art], view: View, where: Array) -> Iterator[Lying]
 
 def _score(one: Fit, unexplained: Array, bare: Array) -> float:
     new, against = unexplained[one.window], one.inside & ~one.agrees
+    if (one.agrees & new).sum() < MIN_AGREEMENT * (one.inside & new).sum():
+        return 0  # unless a card on top of it is found first
     # Bare table where the card should be rules it out; another change there may only cover it.
     points = (
         (one.agrees & new).sum()
         - 0.1 * (against & new).sum()
         - 0.7 * (against & bare[one.window]).sum()
     )
-    return float(points / CARD_AREA)
+    return float((points - 0.7 * (one.agrees & new & ~one.patterned).sum()) / CARD_AREA)
 
 
 def sightings(arts: Sequence[Art], view: View, changed: Array, covered: Array) -> list[Sighting]:
@@ -151,6 +158,6 @@ def sightings(arts: Sequence[Art], view: View, changed: Array, covered: Array) -
             if f.card.art.type != best.card.art.type and scores[f] > scores[best] - 0.025
         )
         found.append(Sighting(best, scores[best], next(rivals, None)))
-        unexplained[best.window] &= ~texture.grown(best.agrees, 3)
-        fits = [one for one in fits if one not in here and scores[one] >= MIN_EXPLAINED / 2]
+        unexplained[best.window] &= ~texture.grown(texture.closed(best.agrees, 0.3 * CARD_PX), 3)
+        fits = [one for one in fits if one not in here]
     return found

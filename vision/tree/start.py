@@ -10,7 +10,8 @@ from treeferee.game.baobab.rules import Baobab
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import BACK, Deck, Reference
-from treeferee.vision.finder import Found, find_cards
+from treeferee.vision.finder import find_cards
+from treeferee.vision.found import Found
 from treeferee.vision.taught.reader import TaughtReader
 from treeferee.vision.teaching import shapes
 from treeferee.vision.tree import search, tin
@@ -66,13 +67,15 @@ def _drift(scene: Scene, picture: Array) -> Array:
     """How the tree has moved since its poses were noted, going by the cards that show."""
     crown, table = scene.stack.owners() != TABLE, scene.table
     near = texture.grown(crown, CARD_PX)
+    none = np.zeros_like(near)
     view = View(
         0,
         Pyramid(picture),
         table.clear,
         texture.texture(table.clear),
         near,
-        np.zeros_like(near),
+        none,
+        none,
         None,
     )
     found = [sighting.fit.card for sighting in search.sightings(scene.arts, view, near, near)]

@@ -16,7 +16,6 @@ from treeferee.vision.video.steady import CARD_AREA, CARD_PX
 
 AREAS = (0.5, 6)  # in cards; a flying card is blurred, near the camera and joined to its shadow
 PASSING = 3.0  # cards from the tin's middle
-CLEAR_OF_TREE = 2.4  # cards from it, beyond which a loose green thing is not part of the crown
 MIN_PATH = 2.0  # cards
 
 
@@ -25,7 +24,7 @@ class Throws:
 
     def __init__(self) -> None:
         self._path: list[Array] = []
-        self._ranges: list[float] = []
+        self._tin = np.zeros(2)
 
     def watch(
         self, frame: Frame, flights: Sequence[Flight], arts: Sequence[Art], stack: Stack
@@ -37,19 +36,18 @@ class Throws:
                 frame.picture(), flight, arts
             ):
                 self._path.append(centre)
-                self._ranges.append(math.dist(centre, stack.centre) / CARD_PX)
+                self._tin = stack.centre
 
     @property
     def passed_the_tin(self) -> bool:
-        """Whether something green came near the tin and went on, away from it."""
+        """Whether something green came near the tin, and went on beyond it."""
         if len(self._path) < 2:
             return False
-        nearest = int(np.argmin(self._ranges))
-        onward = math.dist(self._path[nearest], self._path[-1]) / CARD_PX
-        return (
-            self._ranges[nearest] < PASSING
-            and self._ranges[-1] > CLEAR_OF_TREE
-            and onward > MIN_PATH
+        path = (np.array(self._path) - self._tin) / CARD_PX
+        onward = path[-1] - path[0]
+        near = np.linalg.norm(path, axis=1).min() < PASSING
+        return bool(
+            near and np.linalg.norm(onward) > MIN_PATH and onward @ path[0] < 0 < onward @ path[-1]
         )
 
     def landed_at(self, centre: Array) -> bool:

@@ -8,7 +8,8 @@ import numpy as np
 
 from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.finder import Found, find_cards
+from treeferee.vision.finder import find_cards
+from treeferee.vision.found import Found
 
 LID_CARDS = (1.3, 2.8)  # the lid's width in cards, as the camera sees it
 USUAL_LID_CARDS = 1.7  # assumed when no draw pile is in the picture

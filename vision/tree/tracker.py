@@ -9,12 +9,13 @@ import numpy as np
 
 from treeferee.frame import Frame
 from treeferee.game.baobab import observations as seen
+from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Move, Observation, Pose
 from treeferee.game.baobab.rules import Baobab
 from treeferee.models.crops import Array
 from treeferee.vision.decks.deck import Deck
+from treeferee.vision.tree import around, landing, moves, search, start
 from treeferee.vision.tree import change as changes
-from treeferee.vision.tree import landing, moves, search, start
 from treeferee.vision.tree.change import Change
 from treeferee.vision.tree.stack import TABLE
 from treeferee.vision.tree.throws import Throws
@@ -84,7 +85,7 @@ class TreeTracker:
         if steadied := self._after_nudge(view, crown):
             view = steadied
             yield self._tree_seen()
-        change = Change()
+        view, change = around.freed_from_arms(view, self._arts), Change()
         if view.changed.sum() > NOTICEABLE * CARD_AREA:
             change = changes.explain(view, self._arts, self.stack, self._around, self.table.first)
         if change.unexplained > UNEXPLAINED:
@@ -104,7 +105,7 @@ class TreeTracker:
         """If the whole tree has moved, follow it, and return what has changed besides."""
         if (view.changed & crown).sum() < NUDGED * crown.sum():
             return None
-        matrix = steady.movement(self.table.clear, view.picture, crown, rigid=True)
+        matrix = steady.movement(self.table.clear, view.picture, crown)
         if matrix is None or np.abs(matrix[:2, :2] - np.eye(2)).max() > 0.6:
             return None
         there = cv2.warpPerspective(crown.astype(np.uint8), matrix, crown.shape[::-1]) > 0
@@ -162,7 +163,7 @@ class TreeTracker:
         elif reading.astray:
             how, arrival = reading.astray
             by = self._by(arrival.centre) if arrival else self._by(self.stack.centre, 3)
-            yield replace(fall, by=by, card=arrival and arrival.type, outcome=how)
+            yield replace(fall, by=by, card=arrival.type if arrival else None, outcome=how)
         elif reading.fallen:
             yield replace(fall, by=self._by(self.stack.centre, 1.5))
         self.stack.cards = [card for card in self.stack.cards if card not in change.gone]
@@ -186,7 +187,10 @@ class TreeTracker:
     def _placements(self, change: Change, fall: Move, game: Baobab) -> Iterator[Observation]:
         # Of two cards added between views, the one that shows less came first.
         added = sorted(change.added, key=lambda entry: entry[0].score)
-        for sighting, measured in added:
+        for sighting, as_seen in added:
+            kind = sighting.fit.card.art.type
+            slid_in = kind and game.situation.rule_for(kind) == CardType.SNAKE
+            measured = as_seen.before_fall(fall.gone) if slid_in else as_seen
             card = replace(sighting.fit.card, key=self._next_key)
             self._next_key += 1
             doubts = (

@@ -29,21 +29,17 @@ class View:
     picture: Array
     texture: Texture
     changed: Array  # apart from arms
-    arms: Array
+    arms: Array  # with whatever has changed right beside them, or is still moving
+    beside_arms: Array  # the part of that which has changed and is at rest
     bump: Array | None  # the homography from the last view to this one, if the camera moved
 
 
-def movement(
-    before: Array, after: Array, mask: Array | None = None, *, rigid: bool = False
-) -> Array | None:
+def movement(before: Array, after: Array, mask: Array | None = None) -> Array | None:
     """The homography that carries most of one picture, or of its masked part, onto another."""
     finder = cv2.ORB.create(1200, nlevels=2, edgeThreshold=8, patchSize=21, fastThreshold=5)
     greys = [cv2.createCLAHE(3).apply(cv2.cvtColor(p, cv2.COLOR_BGR2GRAY)) for p in (before, after)]
-    masks = (
-        [None, None]
-        if mask is None
-        else [m.astype(np.uint8) for m in (mask, texture.grown(mask, 0.7 * CARD_PX))]
-    )
+    part = np.ones(before.shape[:2], bool) if mask is None else mask
+    masks = [m.astype(np.uint8) for m in (part, texture.grown(part, 0.7 * CARD_PX))]
     (old, old_marks), (new, new_marks) = (
         finder.detectAndCompute(g, m) for g, m in zip(greys, masks, strict=True)
     )
@@ -62,9 +58,9 @@ def movement(
         return None
     matrix = np.vstack([rough, (0, 0, 1)]).astype(np.float32)
     try:
-        model = cv2.MOTION_AFFINE if rigid else cv2.MOTION_HOMOGRAPHY
+        model = cv2.MOTION_AFFINE if mask is not None else cv2.MOTION_HOMOGRAPHY
         stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 1e-4)
-        back = np.linalg.inv(matrix)[: 2 if rigid else 3].copy()
+        back: Array = np.linalg.inv(matrix)[: 3 if mask is None else 2].copy()
         details = [texture.texture(picture).detail for picture in (after, before)]
         back = cv2.findTransformECC(details[0], details[1], back, model, stop, masks[0], 3)[1]
         return np.linalg.inv(np.vstack([back, (0, 0, 1)])[:3])
@@ -136,7 +132,7 @@ class SteadyTable:
                 changed, bump = less, matrix
         busy = cv2.resize(busy, now.shape[1::-1], interpolation=cv2.INTER_NEAREST) > 0
         arms = self._arms(changed, busy, time_s)
-        return View(time_s, full, now, seen, changed & ~arms, arms, bump)
+        return View(time_s, full, now, seen, changed & ~arms, arms, changed & arms & ~busy, bump)
 
     def accept(self, view: View, keep: Array) -> None:
         """Take a view as the table's state, but for arms. Within `keep`, none ever settles in."""

@@ -1,0 +1,35 @@
+"""Compares a referee's calls with a game's truth."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+Event = Mapping[str, Any]
+"""A call, as `replay --json` prints it."""
+
+EARLY_S, LATE_S = 3.5, 3.0  # how far a call may be from the moment that the arm has left
+_FIELDS = {"placed": ("card",), "penalty": ("reason", "count"), "foul": ("reason", "card")}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    missed: list[Event]
+    wrong: list[Event]
+
+
+def _same(truth: Event, call: Event) -> bool:
+    fields = ("type", "player", *_FIELDS[truth["type"]])
+    return -EARLY_S <= call["t"] - truth["t"] <= LATE_S and all(
+        truth.get(key) == call.get(key) for key in fields
+    )
+
+
+def compare(truth: Iterable[Event], calls: Iterable[Event]) -> Comparison:
+    """Questions and results are left out on both sides."""
+    missed, spare = [], [call for call in calls if call["type"] in _FIELDS]
+    for event in (event for event in truth if event["type"] in _FIELDS):
+        if match := next((call for call in spare if _same(event, call)), None):
+            spare.remove(match)
+        else:
+            missed.append(event)
+    return Comparison(missed, spare)

@@ -1,0 +1,96 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from treeferee.datasets.simulator.baobab import SimulatedBaobab
+from treeferee.datasets.simulator.matching import compare
+from treeferee.game.baobab.observations import Move
+from treeferee.hardware.video import VideoFile, VideoWriter
+from treeferee.referee.baobab import baobab_referee
+from treeferee.referee.report import call_json
+from treeferee.referee.simulated import taught_deck
+
+FIXTURES = sorted(
+    file.parent for file in (Path(__file__).parents[1] / "fixtures").glob("*/expected.json")
+)
+ROUND = FIXTURES[0].with_name("simulated-round")
+TABLE = ("--game", "baobab", "--players", "Ana,Ben")
+
+
+@pytest.mark.parametrize("folder", FIXTURES, ids=lambda folder: folder.name)
+def test_a_recording_gives_its_expected_calls(treeferee, folder):
+    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    assert treeferee("deck", "import", folder / "deck.zip", "ours").status == 0
+    run = treeferee("replay", folder / "video.mp4", *expected["options"], "--json")
+    events = [json.loads(line) for line in run.out.splitlines()]
+    result = compare(expected["events"], events)
+    assert (run.status, result.missed, result.wrong) == (0, [], [])
+    assert events[-1]["type"] == "result"
+    for truth in (event for event in expected["events"] if event["type"] == "result"):
+        assert (events[-1]["scores"], events[-1]["winners"]) == (truth["scores"], truth["winners"])
+
+
+def clip(name, seconds):
+    writer = VideoWriter(Path(name), 10)
+    for frame in VideoFile(ROUND / "video.mp4"):
+        if frame.time_s > seconds:
+            break
+        writer.write(frame.time_s, frame.picture())
+    writer.close()
+    return name
+
+
+def test_readable_calls_and_an_annotated_video(treeferee):
+    treeferee("deck", "import", ROUND / "deck.zip", "ours")
+    run = treeferee("replay", clip("a.mp4", 6), *TABLE, "--count", "ben=20+2", "--out", "o.mp4")
+    assert "Ana placed the" in run.out
+    assert run.out.endswith("Ben: 20 to draw, 2 penalty cards\nThe game is not finished.\n")
+    assert VideoFile(Path("o.mp4")).duration_s == pytest.approx(6, abs=0.3)
+
+
+def test_bad_input_says_what_to_do(treeferee):
+    video = ROUND / "video.mp4"
+    assert treeferee("replay", video, *TABLE).refused("taught deck", "treeferee teach")
+    treeferee("deck", "import", ROUND / "deck.zip", "ours")
+    bare = VideoWriter(Path("bare.mp4"), 10)
+    bare.write(3, np.full((360, 640, 3), 120, np.uint8))
+    bare.close()
+    Path("cut.mp4").write_bytes(video.read_bytes()[:50_000])
+    assert treeferee("replay", "bare.mp4", *TABLE).refused("no tin")
+    assert treeferee("replay", "cut.mp4", *TABLE).refused("cut off")
+    assert treeferee("replay", "none.mp4", *TABLE).refused("No such file")
+    assert treeferee("replay", video, *TABLE, "--seats", "s").refused("one side for each")
+    assert treeferee("replay", video, *TABLE, "--seats", "s,up").refused("'up'")
+    assert treeferee("replay", video, *TABLE, "--dealt", "55").refused("1 to 54")
+    assert treeferee("replay", video, "--game", "baobab", "--players", "Ana").refused("2 to 4")
+    treeferee("deck", "remove", "ours", "--label", "bat")
+    assert treeferee("replay", video, *TABLE).refused("lacks bat")
+
+
+def test_an_overrule_and_a_restart_in_mid_game():
+    game = SimulatedBaobab(0, dealt=6, width_px=1280)
+    deck, calls, restarted = taught_deck(game), [], False
+    referee = baobab_referee(deck, game.setup, game.sides)
+    for frame in game.frames():
+        new = [call_json(frame.time_s, call) for call in referee.feed(frame)]
+        calls += new
+        if new and len(calls) == 3:
+            position, move = next(
+                (i, e) for i, e in enumerate(referee.ledger.entries) if isinstance(e, Move)
+            )
+            (change,) = referee.overrule(position, replace(move, bad_technique=True))
+            assert "not played as its rule says" in change.text
+            # Only the ledger survives, and the camera is knocked before the new referee looks.
+            referee, restarted = (
+                baobab_referee(deck, game.setup, game.sides, referee.ledger.entries),
+                True,
+            )
+            game.studio.bump()
+    result = compare((call_json(*event) for event in game.truth), calls)
+    assert (restarted, result.missed, result.wrong) == (True, [], [])
+    assert referee.ledger.state.penalties == game.game.penalties | {
+        "Ana": game.game.penalties["Ana"] + 1
+    }

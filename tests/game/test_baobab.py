@@ -1,0 +1,230 @@
+import itertools
+from dataclasses import replace
+from functools import partial
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from treeferee.game.baobab import observations as seen
+from treeferee.game.baobab.cards import DECK_SIZE, CardType
+from treeferee.game.baobab.observations import Astray, Landing, Move
+from treeferee.game.baobab.rules import Baobab, Setup
+from treeferee.game.ledger import Correction, Ledger
+
+NAMES = ("Ana", "Ben", "Cleo", "Dev")
+
+
+class Table:
+    """Plays cards in turn, one each, unless told who plays."""
+
+    def __init__(self, *cards, players=2, **options):
+        self.game = Baobab(Setup(NAMES[:players], **options))
+        self.keys = itertools.count()
+        for card in cards:
+            assert self.play(card, ground_off=True, under=0) == ["placed"]
+
+    def say(self, observation):
+        self.calls = self.game.apply(observation)
+        return [call.reason or call.type for call in self.calls]
+
+    def play(self, card, by=None, fallen=0, ground_off=False, under=None, touches=(), **more):
+        key = next(self.keys)
+        under = under if card in ("snake", "chameleon") else None
+        landing = Landing(key, ground_off, under, frozenset(touches))
+        said = self.say(
+            Move((by or self.game.turns.allowed[-1],), CardType(card), landing, fallen, **more)
+        )
+        if card == "bees":
+            self.game.apply(seen.BeesSeen(frozenset({key})))
+        return said
+
+
+@pytest.mark.parametrize(("players", "each"), [(2, 54), (3, 36), (4, 27)])
+def test_the_deal(players, each):
+    assert set(Table(players=players).game.draw.values()) == {each}
+
+
+@pytest.mark.parametrize(
+    ("before", "card", "how", "call"),
+    [
+        ("", "foliage", {}, "placed"),
+        ("", "bat", {}, "placed"),
+        ("", "flower", {}, "overhang"),
+        ("", "monkey", {"ground_off": True}, "placed"),
+        ("foliage", "snake", {"ground_off": True, "under": 0}, "snake"),
+        ("foliage bat", "snake", {"ground_off": True}, "snake"),
+        ("foliage bat", "snake", {"under": 1}, "overhang"),
+        ("foliage bat", "snake", {"ground_off": True, "under": 1}, "placed"),
+        ("bees", "foliage", {"touches": [0]}, "placed"),
+        ("bees", "flower", {"touches": [0], "ground_off": True}, "placed"),
+        ("bees", "leopard", {"touches": [0]}, "bee"),
+        ("bees", "bees", {"touches": [0]}, "bee"),
+        ("bees foliage", "toucan", {"touches": [1]}, "placed"),
+        ("", "chameleon", {}, "placed"),
+        ("monkey", "chameleon", {}, "overhang"),
+        ("monkey chameleon", "chameleon", {}, "overhang"),
+        ("monkey bat", "chameleon", {}, "placed"),
+        ("foliage bat snake", "chameleon", {"ground_off": True}, "snake"),
+        ("bees", "chameleon", {"touches": [0]}, "placed"),
+        ("bees chameleon", "chameleon", {"touches": [0]}, "placed"),
+        ("bees chameleon", "bat", {"touches": [1]}, "placed"),
+        ("bees foliage", "chameleon", {"touches": [0]}, "bee"),
+    ],
+)
+def test_placing(before, card, how, call):
+    assert Table(*before.split()).play(card, **how) == [call]
+
+
+def test_a_chameleon_copies_the_last_legal_card_even_if_it_fell():
+    table = Table("monkey")
+    table.say(Move(("Ana",), fallen=1))
+    table.say(Move(("Ben",), CardType.BAT, Astray.MISSED))
+    assert table.play("chameleon") == ["overhang"]
+
+
+def test_bees_sleep_while_covered_and_wake_when_uncovered():
+    table = Table("bees")
+    table.say(seen.BeesSeen(frozenset()))
+    assert table.play("bat", touches=[0]) == ["placed"]
+    assert table.say(seen.BeesSeen(frozenset({0}))) == []
+    assert table.play("bat", touches=[0]) == ["bee"]
+
+
+def test_a_fall_is_one_penalty_beside_the_placement():
+    table = Table("foliage", "bat", "bat")
+    assert table.play("leopard", fallen=2) == ["placed", "fell"]
+    assert table.calls[1].text == "Two cards fell. Ben has 2 penalty cards."
+
+
+def test_a_wrong_card_is_paid_for_once():
+    table = Table("foliage")
+    table.play("flower")
+    assert table.say(Move(("Ben",), fallen=1, gone=frozenset({1}))) == []
+    assert (table.game.penalties["Ben"], table.game.on_tree) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("strict", "calls", "penalties"), [(False, ["corrected", "placed"], 0), (True, [], 1)]
+)
+def test_a_wrong_card_may_be_put_right(strict, calls, penalties):
+    table = Table(no_second_try=strict)
+    table.play("flower", by="Ana")
+    assert table.say(seen.Adjusted(Landing(0, ground_off=True))) == calls
+    assert table.game.penalties["Ana"] == penalties
+
+
+def test_a_sting_stands_and_so_does_a_fault_once_the_next_card_is_played():
+    table = Table("bees")
+    table.play("bat", touches=[0])
+    assert table.say(seen.Adjusted(Landing(1))) == []
+    table.play("flower")
+    table.play("foliage")
+    assert table.say(seen.Adjusted(Landing(2, ground_off=True))) == []
+
+
+def test_the_other_house_rules():
+    assert Table("bees", chameleon_avoids_bees=True).play("chameleon", touches=[0]) == ["bee"]
+    table = Table("bat", fall_ends_turn=True)
+    table.play("bat", fallen=1)
+    assert table.game.turns.allowed == ["Ana"]
+
+
+def test_turn_order_outweighs_an_arm_until_the_players_confirm_it():
+    for confirmed, calls, player in (
+        (False, ["question", "placed"], "Ben"),
+        (True, ["fourth-card", "placed"], "Ana"),
+    ):
+        table = Table()
+        said = [table.play("bat", by="Ana", confirmed=confirmed) for _ in range(4)]
+        assert (said, table.calls[-1].player) == ([["placed"]] * 3 + [calls], player)
+    table = Table(players=3)
+    table.play("bat", by="Ben")
+    assert table.play("bat", by="Ana", confirmed=True) == ["out-of-turn", "placed"]
+
+
+def test_one_unseen_turn_does_not_spoil_the_next():
+    table = Table(players=4)
+    table.play("bat", by="Ana")
+    assert table.play("bat", by="Cleo") == ["question", "placed"]
+    assert (table.play("bat", by="Dev"), table.calls[0].player) == (["placed"], "Dev")
+
+
+def test_a_fall_with_no_arm_is_asked_about_and_may_be_nobody_s_fault():
+    table = Table("bat", "bat")
+    assert (table.say(Move(fallen=1)), table.calls[1].player) == (["question", "fell"], "Ana")
+    assert (table.say(Move(fallen=1, no_fault=True)), table.game.set_aside) == ([], 1)
+
+
+def test_whoever_goes_out_need_not_win_and_a_tie_is_shared():
+    table = Table(dealt=2)
+    for player, fallen in (("Ana", 0), ("Ben", 0), ("Ana", 2)):
+        table.play("bat", by=player, fallen=fallen)
+    assert (table.game.scores, table.game.winners) == ({"Ana": 2, "Ben": 1}, ["Ben"])
+    assert table.play("bat") == []
+    table = Table(dealt=1)
+    table.say(Move(("Ana",), CardType.BAT, Astray.DECLINED))
+    assert table.game.winners == ["Ana", "Ben"]
+
+
+def test_the_long_game_goes_on_while_penalties_come_back():
+    table = Table(dealt=1, long_game=True)
+    table.say(Move(("Ana",), CardType.BAT, Astray.MISSED))
+    assert (table.game.finished, table.game.draw["Ana"]) == (False, 1)
+    table.play("bat", by="Ben")
+    assert table.game.winners == ["Ben"]
+
+
+def test_an_overrule_recomputes_everything_after_it():
+    ledger = Ledger(partial(Baobab, Setup(NAMES[:2])))
+    misread = Move(("Ana",), CardType.MONKEY, Landing(0, ground_off=True))
+    ledger.observe(misread)
+    assert ledger.observe(Move(("Ben",), CardType.CHAMELEON, Landing(1)))[0].reason == "overhang"
+    changes = ledger.correct(Correction(0, (replace(misread, card=CardType.BAT),)))
+    assert [call.type for call in changes] == ["corrected"] * 2
+    assert (ledger.state.penalties["Ben"], len(ledger.entries), ledger.entries[0]) == (
+        0,
+        3,
+        misread,
+    )
+    with pytest.raises(ValueError, match="not an earlier observation"):
+        ledger.correct(Correction(7, ()))
+    assert len(ledger.entries) == 3
+
+
+@st.composite
+def observations(draw, key):
+    name, keys = draw(st.sampled_from(NAMES[:2])), st.integers(0, key)
+    landing = Landing(
+        key, draw(st.booleans()), draw(st.none() | keys), draw(st.frozensets(keys, max_size=2))
+    )
+    move = st.builds(
+        Move,
+        by=st.just((name,)),
+        card=st.sampled_from(CardType),
+        outcome=st.sampled_from([landing, landing, landing, *Astray, None]),
+        fallen=st.sampled_from([0, 0, 0, 1, 3, 40]),
+        gone=st.frozensets(keys, max_size=2),
+        confirmed=st.booleans(),
+        bad_technique=st.sampled_from([False, False, True]),
+        no_fault=st.booleans(),
+    )
+    others = [
+        seen.Adjusted(replace(landing, key=key - 1)),
+        seen.TakenBack(draw(keys)),
+        seen.BeesSeen(draw(st.frozensets(keys))),
+        seen.Recount(name, draw(st.integers(1, 20)), draw(st.integers(0, 5))),
+    ]
+    return draw(move if draw(st.integers(0, 3)) else st.sampled_from(others))
+
+
+@given(st.data(), st.integers(2, 4), st.integers(1, 27), st.tuples(*[st.booleans()] * 4))
+def test_every_card_is_always_accounted_for(data, players, dealt, rules):
+    start = partial(Baobab, Setup(NAMES[:players], dealt, *rules))
+    ledger = Ledger(start)
+    for key in range(data.draw(st.integers(1, 25))):
+        ledger.observe(data.draw(observations(key)))
+        game = ledger.state
+        assert sum(game.scores.values()) + game.on_tree + game.set_aside == DECK_SIZE
+        assert min(*game.draw.values(), *game.penalties.values()) >= 0
+    assert Ledger(start, ledger.entries).calls == ledger.calls
