@@ -60,7 +60,7 @@ def _cover(rng: Rng, sprite: Array, kit: Kit, others: list[Array]) -> list[float
     size = np.array(mask.shape[::-1])
     face = np.ascontiguousarray(sprite[..., :3])
     chance = rng.random()
-    if chance < 0.2:  # a pencil, a finger or a printed arrow
+    if chance < 0.24:  # a pencil, a finger or a printed arrow
         path, width = rng.uniform(-0.2, 1.2, (3, 2)) * size, rng.uniform(4, 14)
         tip = (
             paint.turned(paint.polar(np.ones(3)), rng.uniform(0, 7)) * rng.uniform(0, 38) + path[1]
@@ -71,7 +71,7 @@ def _cover(rng: Rng, sprite: Array, kit: Kit, others: list[Array]) -> list[float
             paint.stroke(target, tip, rim, 4, closed=True)
             paint.stroke(target, path, ink, width)
             paint.fill(target, tip, ink)
-    elif chance < 0.34:  # another card, or the edge of the picture
+    elif chance < 0.38:  # another card, or the edge of the picture
         edge = paint.box(-400, rng.uniform(5, 70), 400, 500)
         paint.fill(
             mask,

@@ -24,22 +24,22 @@ class TablePicture:
     players: list[Player]  # clockwise from the bottom of the picture
 
 
+def appeal(rng: Rng, grid: Grid, cell: Cell, card: Card) -> float:
+    """How much a player of middling skill, who likes rising runs of one species, likes a move."""
+    beside = [grid[other] for other in neighbours(cell) if other in grid]
+    return rng.random() + sum(
+        2 * (c.species == card.species) + (0 < card.value - c.value < 3) for c in beside
+    )
+
+
 def _planted(rng: Rng, cards: list[Card]) -> Grid:
-    """Plant like a player of middling skill, who likes rising runs of one species."""
     grid: dict[Cell, Card] = {(1, 2): cards[0]}
-
-    def appeal(cell: Cell, card: Card) -> float:
-        beside = [grid[other] for other in neighbours(cell) if other in grid]
-        return rng.random() + sum(
-            2 * (c.species == card.species) + (0 < card.value - c.value < 3) for c in beside
-        )
-
     for card in cards[1:]:
         free = sorted({cell for planted in grid for cell in neighbours(planted)} - set(grid))
         room = [
             (row, column) for row, column in free if 0 <= row < _ROWS and 0 <= column < _COLUMNS
         ]
-        grid[room[int(np.argmax([appeal(cell, card) for cell in room]))]] = card
+        grid[room[int(np.argmax([appeal(rng, grid, cell, card) for cell in room]))]] = card
     return grid
 
 

@@ -6,6 +6,10 @@ from enum import StrEnum
 
 class CallType(StrEnum):
     PLACED = "placed"
+    PLANTED = "planted"
+    DISCARDED = "discarded"
+    LAST_TURN = "last-turn"
+    SCORING = "scoring"
     PENALTY = "penalty"
     FOUL = "foul"
     QUESTION = "question"

@@ -1,6 +1,6 @@
 """Wording that the games share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 SIDES = ("n", "ne", "e", "se", "s", "sw", "w", "nw")
 """The sides of the table at which a player may sit, clockwise from the top of the picture."""
@@ -14,3 +14,10 @@ def listed(words: Iterable[str]) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def check_players(game: str, names: Sequence[str]) -> None:
+    if not 2 <= len(names) <= 4:
+        raise ValueError(f"{game} is for 2 to 4 players, not {len(names)}")
+    if len({name.casefold() for name in names}) < len(names):
+        raise ValueError("two players have the same name")

@@ -145,11 +145,12 @@ def _without_echoes(cards: list[Found]) -> list[Found]:
     return kept
 
 
-def find_cards(pyramid: Pyramid) -> list[Found]:
-    """The cards in a picture, from top to bottom."""
-    card_px = _survey(pyramid)
+def find_cards(pyramid: Pyramid, card_px: float | None = None) -> list[Found]:
+    """The cards in a picture, from top to bottom. Knowing their width saves half the time."""
+    card_px = card_px or _survey(pyramid)
     if card_px is None:
         return []
-    cards = [card for card in _candidates(pyramid, card_px) if card.confidence >= MIN_CONFIDENCE]
+    cards = vetting.with_support(list(_candidates(pyramid, card_px)))
+    cards = [card for card in cards if card.confidence >= MIN_CONFIDENCE]
     cards = vetting.one_deck(pyramid, _without_echoes(cards))
     return sorted(cards, key=lambda card: card.centre[::-1].tolist())

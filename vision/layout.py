@@ -19,6 +19,7 @@ from treeferee.vision.found import Found
 
 PLANTED_GAP = 0.62  # players leave up to half a card between neighbours
 ODD_GAP = 0.24  # this much wider than the table's usual gap, a gap may be a border
+SIDEWAYS = 0.25  # the further room that a card lying crosswise takes in a row
 ODD_ASIDE = 0.38  # this far out of line, a card may belong to the next row or column
 HAND_SIZES = range(HAND_SIZE - 1, HAND_SIZE + 2)  # allows for one card missed or invented
 FRAGMENT = 0.34  # players plant equally often, so a group under this share of the largest is none
@@ -134,6 +135,11 @@ def _grow(members: Collection[int], links: list[Link], doubts: list[Doubt]) -> _
         ):
             continue
         wide = link.gap > usual[link.along_row] + ODD_GAP
+        if (
+            not link.facing
+            and link.gap > usual[link.along_row] + ODD_GAP + SIDEWAYS * link.along_row
+        ):
+            continue
         opposed = link.facing * lattices.facing(link.first) * lattices.facing(link.second) < 0
         two_players = opposed and min(len(first), len(second)) >= 3
         if link.gap > PLANTED_GAP or (wide and two_players) or not lattices.join(link):

@@ -6,11 +6,12 @@ from typing import Protocol
 
 import numpy as np
 
-from treeferee.models.crops import Array, Pyramid
+from treeferee.models.crops import Array, Pyramid, Window
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.found import Found
 
 SURE = 0.97  # the probability from which a name is given without a question
+WHOLE = 0.68  # of a card
 TWIN_ODDS = 0.003  # of a one-off card showing twice all the same, as when two decks are mixed
 
 
@@ -49,6 +50,10 @@ class Reader(Protocol):
     def one_of_each(self) -> bool:
         """Whether every label but the back is on just one card."""
 
+    @property
+    def numeral_window(self) -> Window:
+        """Where an upright Arboretum card shows its value at the top left."""
+
     def read(self, pyramid: Pyramid, cards: Sequence[Found]) -> list[Odds]: ...
 
 
@@ -81,12 +86,14 @@ def name_cards(
     belongs = np.array([1 if i in told else card.belongs for i, card in enumerate(seen)], float)
     for index, label in told.items():
         odds[index] = np.array(labels) == label
+    # A card that is half hidden in a pile is too easily misread to take a name from another.
+    showing = np.array([i in told or card.card.visible > WHOLE for i, card in enumerate(seen)])
     single = np.array([reader.one_of_each and label != BACK for label in labels])
-    beliefs = _shared_out(odds, np.outer(belongs, single))
+    beliefs = _shared_out(odds, np.outer(belongs * showing, single))
     best, own = beliefs.argmax(1), odds.argmax(1)
     named = []
     for index, card in enumerate(seen):
-        others = (np.arange(len(seen)) != index) & (belongs > 0.5)
+        others = (np.arange(len(seen)) != index) & (belongs > 0.5) & showing
         # A clear reading that another card overrode is as doubtful as a name given twice.
         overridden = best[index] != own[index] and odds[index].max() > 0.9
         twin = bool(single[best[index]] and (overridden or (best[others] == best[index]).any()))

@@ -11,8 +11,12 @@ MISREAD = 0.003  # the least that a corner leaves to any value: it may be anothe
 INDEPENDENCE = 0.62  # corners share their blur and glare, so four are worth fewer than four
 
 
-def value_odds(corners: Iterable[Array]) -> Array:
-    """The probability of each value from 1 to 8, given a grey crop of each numeral."""
-    shares = runtime.softmax(np.array([runtime.networks().numeral(crop) for crop in corners]))
+def read_corners(corners: Iterable[Array]) -> Array:
+    """For each grey crop of a corner, the probability of no numeral and of each value."""
+    return runtime.softmax(np.array([runtime.networks().numeral(crop) for crop in corners]))
+
+
+def value_odds(shares: Array) -> Array:
+    """The probability of each value from 1 to 8, given what `read_corners` made of a card."""
     evidence = np.log(shares[:, 1:] + shares[:, [runtime.NO_NUMERAL]] / 8 + MISREAD)
-    return runtime.softmax(evidence.sum(axis=0) * INDEPENDENCE)
+    return runtime.softmax(evidence.sum(axis=0) * (INDEPENDENCE if len(shares) > 1 else 1))

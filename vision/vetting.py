@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
+from treeferee.vision import adjacency
 from treeferee.vision.found import Found
 
 SIZE_TOLERANCE = 1.27  # the factor by which a card may differ from the size expected at its place
 TILT_DOUBT = 1.5  # card sizes: over a shorter distance, a change of size is not perspective
 PROPORTION_TOLERANCE = 1.3
 CONVINCING = 0.97  # a find this confident need not look like the others
+NEIGHBOUR_ODDS = 3.0  # the factor by which each neighbour in line makes a find likelier
 RIM_TOLERANCE = 0.3  # in log colour, between a doubtful find's rim and the nearest convincing one's
 
 
@@ -26,7 +29,7 @@ def _expected_sizes(centres: Array, sizes: Array, trust: Array) -> Array:
         weighted = terms.T * trust * np.exp(-np.square((sizes - expected) / 0.2))
         stiffness = weighted @ terms + np.diag([1e-9, TILT_DOUBT**2, TILT_DOUBT**2])
         expected = terms @ np.linalg.solve(stiffness, weighted @ sizes)
-    return expected
+    return np.asarray(expected)
 
 
 def _rim(pyramid: Pyramid, card: Found) -> Array:
@@ -42,6 +45,24 @@ def _of_the_same_stock(pyramid: Pyramid, cards: Sequence[Found]) -> list[Found]:
     rims = {card: _rim(pyramid, card) for card in cards}
     models = np.array([rims[card] for card in cards if card.confidence >= min(CONVINCING, best)])
     return [card for card in cards if np.abs(models - rims[card]).mean(1).min() < RIM_TOLERANCE]
+
+
+def with_support(cards: Sequence[Found]) -> list[Found]:
+    """Raise the confidence of finds that lie squarely in line with convincing cards."""
+    sure = [card for card in cards if card.confidence >= CONVINCING]
+
+    def in_line(card: Found, other: Found) -> bool:
+        across, down, turn = adjacency.offset(other, card)
+        aside, along = sorted((abs(across), abs(down)))
+        return aside < 0.15 and 0.9 < along < 1.4 and abs(math.sin(turn)) < 0.15
+
+    def supported(card: Found) -> Found:
+        odds = card.confidence * NEIGHBOUR_ODDS ** min(
+            3, sum(in_line(card, other) for other in sure)
+        )
+        return replace(card, confidence=odds / (odds + 1 - card.confidence))
+
+    return [card if card in sure else supported(card) for card in cards]
 
 
 def one_deck(pyramid: Pyramid, cards: Sequence[Found]) -> list[Found]:

@@ -10,38 +10,34 @@ from treeferee.commands.score import score
 
 SCENE = Path(__file__).parents[1] / "demo.jpg"
 PICTURE = Path("treeferee-demo.jpg")
-GAME_SEED, GAME_CARDS = 0, 6  # about half a minute of play, with a fall in it
 
 
 class Part(StrEnum):
-    BAOBAB = "baobab"
     SCORE = "score"
+    BAOBAB = "baobab"
+    ARBORETUM = "arboretum"
 
 
-def _baobab() -> None:
+def _referee(part: Part) -> None:
+    from treeferee.datasets.simulator.arboretum import SimulatedArboretum
     from treeferee.datasets.simulator.baobab import SimulatedBaobab
     from treeferee.referee import replaying, simulated
-    from treeferee.referee.baobab import baobab_referee
 
-    print("Baobab, refereed from video. The game is simulated, with our own card art.")
-    print("Try one of yours: treeferee replay game.mp4 --game baobab --players Ana,Ben\n")
-    game = SimulatedBaobab(GAME_SEED, dealt=GAME_CARDS)
-    deck = simulated.taught_deck(game)
+    print(f"{part.title()}, refereed from video. The game is simulated, with our own card art.")
+    print(f"Try one of yours: treeferee replay game.mp4 --game {part} --players Ana,Ben\n")
+    game = SimulatedBaobab(0, dealt=6) if part == Part.BAOBAB else SimulatedArboretum(0, turns=8)
     recording = replaying.Recording("the simulated game", game.frames(), None)
-    replaying.replay(recording, baobab_referee(deck, game.setup, game.sides), deck)
+    replaying.replay(recording, *simulated.refereeing(game))
 
 
-def _score() -> None:
-    print("Arboretum, scored from a picture. It is a generated picture with our own card art.")
-    print("Try one of yours: treeferee score table.jpg --out scored.jpg\n")
-    score([SCENE], players="Ana,Ben", out=PICTURE)
-
-
-def demo(part: Annotated[Part | None, typer.Argument(help="By default, both.")] = None) -> None:
-    """Score a bundled Arboretum table, and referee a short simulated game of Baobab."""
-    if part != Part.BAOBAB:
-        _score()
-    if part is None:
+def demo(
+    part: Annotated[Part | None, typer.Argument(help="By default, score and then baobab.")] = None,
+) -> None:
+    """Score a bundled Arboretum table, or referee a short simulated game."""
+    if part in (None, Part.SCORE):
+        print("Arboretum, scored from a picture. It is a generated picture with our own card art.")
+        print("Try one of yours: treeferee score table.jpg --out scored.jpg\n")
+        score([SCENE], players="Ana,Ben", out=PICTURE)
         print()
     if part != Part.SCORE:
-        _baobab()
+        _referee(part or Part.BAOBAB)

@@ -15,6 +15,9 @@ State_contra = TypeVar("State_contra", contravariant=True)
 class Tracker(Protocol[Seen_co, State_contra]):
     def feed(self, frame: Frame, game: State_contra) -> Iterator[Seen_co]: ...
 
+    def finish(self, game: State_contra) -> Iterator[Seen_co]:
+        """Report what was waiting for a better view, now that none will come."""
+
 
 class Referee(Generic[Seen, State]):
     """Holds nothing that matters but the ledger, so a new one on the same ledger carries on."""
@@ -42,6 +45,10 @@ class Referee(Generic[Seen, State]):
             for seen in self.tracker.feed(frame, self.ledger.state)
             for call in self.ledger.observe(seen)
         ]
+
+    def finish(self) -> list[Call]:
+        waiting = self.tracker.finish(self.ledger.state) if self.tracker else ()
+        return [call for seen in waiting for call in self.ledger.observe(seen)]
 
     def overrule(self, position: int, *instead: Seen) -> list[Call]:
         """Replace the observation at a position in the ledger. All after it is recomputed."""

@@ -3,18 +3,19 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from rich.console import Console
 from rich.progress import Progress
 
 from treeferee.errors import InputError
 from treeferee.frame import Frame
+from treeferee.game.calls import Call
 from treeferee.hardware.video import VideoWriter
-from treeferee.referee import overlay, report
-from treeferee.referee.baobab import BaobabReferee
-from treeferee.vision.decks.deck import Deck
+from treeferee.referee import report
+from treeferee.referee.loop import Referee
 
-TIN_WAIT_S = 90  # long enough to set the table with the camera already running
+SET_UP_S = 90  # long enough to set the table with the camera already running
 
 
 @dataclass(frozen=True)
@@ -26,14 +27,20 @@ class Recording:
 
 def replay(
     recording: Recording,
-    referee: BaobabReferee,
-    deck: Deck,
+    referee: Referee[Any, Any],
+    presenter: report.Presenter,
     writer: VideoWriter | None = None,
     *,
     as_json: bool = False,
 ) -> None:
     lines: list[str] = []
     time_s, console = 0.0, Console(stderr=True)
+
+    def announce(calls: list[Call]) -> None:
+        for call in calls:
+            lines.append(report.call_line(time_s, call))
+            print(json.dumps(report.call_json(time_s, call)) if as_json else lines[-1], flush=True)
+
     # The bar passes printed lines through its own console, which would take them out of a pipe.
     shared = Console().is_terminal and not as_json
     with Progress(
@@ -42,25 +49,16 @@ def replay(
         task = bar.add_task("Refereeing", total=recording.duration_s)
         for frame in recording.frames:
             time_s = frame.time_s
-            for call in referee.feed(frame):
-                lines.append(report.call_line(time_s, call))
-                print(
-                    json.dumps(report.call_json(time_s, call)) if as_json else lines[-1], flush=True
-                )
-            if referee.tracker is None and time_s > TIN_WAIT_S:
+            announce(referee.feed(frame))
+            if referee.tracker is None and time_s > SET_UP_S:
                 break
             if writer:
-                writer.write(
-                    time_s, overlay.annotated(frame.picture(), referee.ledger.state, deck, lines)
-                )
+                writer.write(time_s, report.annotated(frame.picture(), presenter, lines))
             bar.update(task, completed=time_s)
     if referee.tracker is None:
-        raise InputError(
-            f"{recording.name}: no tin was found. Film from above with a camera that stands still, "
-            "and start before the first card, with the lid bare and the draw piles in the picture"
-        )
-    game = referee.ledger.state
+        raise InputError(f"{recording.name}: {presenter.nothing_found}")
+    announce(referee.finish())
     if as_json:
-        print(json.dumps(report.result_json(time_s, game)))
+        print(json.dumps({"t": round(time_s, 2), "type": "result"} | presenter.result()))
     else:
-        print("", *report.standings(game), report.verdict(game), sep="\n")
+        print("", *presenter.standings(), presenter.result()["text"], sep="\n")

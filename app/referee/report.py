@@ -1,13 +1,32 @@
-"""Calls and results, as JSON for scripts and as lines for people."""
+"""Calls and results, as JSON for scripts, as lines for people and as a video's caption."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Protocol
 
-from treeferee.game.baobab.rules import Baobab
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw
+
+from treeferee import drawing
 from treeferee.game.calls import Call, CallType
-from treeferee.game.words import counted, listed
+from treeferee.models.crops import Array
 
+VIDEO_WIDTH_PX = 1280
 _MARKS = {CallType.PENALTY: "Penalty: ", CallType.FOUL: "Foul: ", CallType.QUESTION: "? "}
+
+
+class Presenter(Protocol):
+    """What is particular to one game in showing it."""
+
+    nothing_found: str
+
+    def standings(self) -> list[str]: ...
+
+    def result(self) -> dict[str, Any]: ...
+
+    def draw(self, picture: Array, scale: float) -> None:
+        """Mark up, in place, a frame that has been resized by `scale`."""
 
 
 def call_json(time_s: float, call: Call) -> dict[str, Any]:
@@ -20,30 +39,15 @@ def call_line(time_s: float, call: Call) -> str:
     return f"{int(time_s // 60):>2}:{time_s % 60:04.1f}  {_MARKS.get(call.type, '')}{call.text}"
 
 
-def standings(game: Baobab) -> list[str]:
-    return [
-        f"{name}: {game.draw[name]} to draw, {counted(game.penalties[name], 'penalty card')}"
-        for name in game.setup.players
-    ]
-
-
-def verdict(game: Baobab) -> str:
-    if not game.winners:
-        return "The game is not finished."
-    left = counted(game.scores[game.winners[0]], "card")
-    return (
-        f"{listed(game.winners)} {'wins' if len(game.winners) == 1 else 'share the win'} with "
-        f"{left} left."
-    )
-
-
-def result_json(time_s: float, game: Baobab) -> dict[str, Any]:
-    return {
-        "t": round(time_s, 2),
-        "type": "result",
-        "finished": game.finished,
-        "scores": game.scores,
-        "winners": game.winners,
-        "penalties": game.penalties,
-        "text": verdict(game),
-    }
+def annotated(picture: Array, presenter: Presenter, lines: Sequence[str]) -> Array:
+    scale = VIDEO_WIDTH_PX / picture.shape[1]
+    size = (VIDEO_WIDTH_PX, 2 * round(picture.shape[0] * scale / 2))
+    picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    presenter.draw(picture, scale)
+    panel = Image.new("RGB", (VIDEO_WIDTH_PX, 112), drawing.BLACK)
+    draw = ImageDraw.Draw(panel)
+    for row, line in enumerate(lines[-4:]):
+        draw.text((10, 8 + 25 * row), line[:105], drawing.WHITE, drawing.font(16))
+    for row, line in enumerate(presenter.standings()):
+        draw.text((VIDEO_WIDTH_PX - 10, 8 + 25 * row), line, drawing.GREY, drawing.font(16), "ra")
+    return np.vstack([picture, np.asarray(panel)])

@@ -1,19 +1,27 @@
 """Sends simulated games through the real pipeline, for the demo and for measuring.
 
-`python -m treeferee.referee.simulated FIRST LAST` measures the whole games with those seeds.
+`python -m treeferee.referee.simulated GAME FIRST LAST` measures the whole games with those seeds.
 """
 
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
+from treeferee.datasets.simulator.arboretum import REVEALS, SimulatedArboretum
 from treeferee.datasets.simulator.baobab import SimulatedBaobab
 from treeferee.datasets.simulator.matching import compare
+from treeferee.game.baobab.rules import Baobab
 from treeferee.hardware.photos import write_photo
-from treeferee.referee.baobab import baobab_referee
-from treeferee.referee.report import call_json
+from treeferee.referee.arboretum import ArboretumPresenter, arboretum_referee
+from treeferee.referee.baobab import BaobabPresenter, baobab_referee
+from treeferee.referee.loop import Referee
+from treeferee.referee.report import Presenter, call_json
 from treeferee.teaching import lesson, sources
 from treeferee.vision.decks.deck import Deck
+from treeferee.vision.retail import RetailReader
+
+Simulated = SimulatedBaobab | SimulatedArboretum
 
 
 def taught_deck(game: SimulatedBaobab) -> Deck:
@@ -25,29 +33,44 @@ def taught_deck(game: SimulatedBaobab) -> Deck:
         )[0]
 
 
-def varied_game(seed: int) -> SimulatedBaobab:
-    """Consecutive seeds go through the numbers of players, the card shapes and the frame rates."""
+def refereeing(game: Simulated) -> tuple[Referee[Any, Any], Presenter]:
+    """A referee that is told what players would tell it, and nothing of the truth."""
+    if isinstance(game, SimulatedArboretum):
+        garden = arboretum_referee(RetailReader(), game.setup, game.sides)
+        return garden, ArboretumPresenter(garden)
+    tree = baobab_referee(deck := taught_deck(game), game.setup, game.sides)
+    return tree, BaobabPresenter(tree, deck)
+
+
+def varied_game(name: str, seed: int) -> Simulated:
+    """Consecutive seeds go through the players, card shapes, frame rates and ways of revealing."""
+    if name == "arboretum":
+        return SimulatedArboretum(seed, 2 + seed % 3, reveal=REVEALS[seed // 2 % 3])
     return SimulatedBaobab(
         seed, 2 + seed % 3, square=seed % 4 == 3, rate=30 if seed % 5 == 4 else 10
     )
 
 
-def measure(seeds: range) -> None:
-    for seed in seeds:
-        game = varied_game(seed)
-        referee = baobab_referee(taught_deck(game), game.setup, game.sides)
-        calls = [
-            call_json(frame.time_s, call) for frame in game.frames() for call in referee.feed(frame)
-        ]
-        result = compare((call_json(*event) for event in game.truth), calls)
-        events, asked = len(game.truth), sum(call["type"] == "question" for call in calls)
-        print(
-            f"seed {seed}: {events} events, {events - len(result.missed)} called right, "
-            f"{len(result.wrong)} wrong calls, {asked} questions, "
-            f"winners {'right' if referee.ledger.state.winners == game.game.winners else 'wrong'}",
-            flush=True,
-        )
+def measure(game: Simulated) -> str:
+    referee, presenter = refereeing(game)
+    calls = [
+        call_json(frame.time_s, call) for frame in game.frames() for call in referee.feed(frame)
+    ]
+    referee.finish()
+    result, state = compare((call_json(*event) for event in game.truth), calls), game.game
+    scores = (
+        state.scores
+        if isinstance(state, Baobab)
+        else {s.player.name: s.total for s in state.pad.scores}
+    )
+    asked = sum(call["type"] == "question" for call in calls)
+    return (
+        f"{result.events} events, {result.events - len(result.missed)} called right, "
+        f"{len(result.wrong)} wrong calls, {asked} questions, "
+        f"scores {'exact' if presenter.result()['scores'] == scores else 'off'}"
+    )
 
 
 if __name__ == "__main__":
-    measure(range(int(sys.argv[1]), int(sys.argv[2]) + 1))
+    for number in range(int(sys.argv[2]), int(sys.argv[3]) + 1):
+        print(f"seed {number}: {measure(varied_game(sys.argv[1], number))}", flush=True)

@@ -31,11 +31,6 @@ class PhotoTable:
     hands: dict[int, list[int]]  # for each seat whose hand was read, its cards
 
 
-def as_card(label: str) -> Card:
-    species, _, value = label.rpartition(":")
-    return Card(species, int(value))
-
-
 def _look(path: Path, reader: Reader) -> tuple[Array, list[Odds]]:
     pyramid = Pyramid(read_photo(path))
     seen = reader.read(pyramid, find_cards(pyramid))
@@ -103,7 +98,8 @@ def _players(path: Path, cards: list[Named], layout: Layout, names: list[str]) -
             "run without it and with --out to see what was found"
         )
     grids = (
-        {cell: as_card(cards[i].label) for cell, i in a.cells.items()} for a in layout.arboretums
+        {cell: Card.from_label(cards[i].label) for cell, i in a.cells.items()}
+        for a in layout.arboretums
     )
     return [
         Player(names[seat] if names else f"Player {seat + 1}", grid_from_rows(grid_rows(grid)))
@@ -135,5 +131,7 @@ def read_table(source: Path | list[Player], reader: Reader, request: Request) ->
             hands.pop(seat, None)
             players[seat] = replace(players[seat], hand=hand)
     for seat, held in hands.items():
-        players[seat] = replace(players[seat], hand=tuple(as_card(cards[i].label) for i in held))
+        players[seat] = replace(
+            players[seat], hand=tuple(Card.from_label(cards[i].label) for i in held)
+        )
     return PhotoTable(picture, cards, on_table, layout, players, hands)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from treeferee.game.arboretum.announcing import route
 from treeferee.game.arboretum.cards import Card, species_title
 from treeferee.game.arboretum.paths import Path
 from treeferee.game.arboretum.scoring import PlayerScore, ScorePad
@@ -83,10 +84,7 @@ def _why(pad: ScorePad, species: str) -> Iterator[str]:
         yield pad.rights[species].reason
     for score in pad.scores:
         if path := score.paths.get(species):
-            steps = " > ".join(
-                str(c.value) if c.species == species else c.title for c in path.cards
-            )
-            yield f"{score.player.name}: {steps} ({path_reason(path)})"
+            yield f"{score.player.name}: {route(path)} ({path_reason(path)})"
 
 
 def _pad_table(pad: ScorePad) -> "Table":

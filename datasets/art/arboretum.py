@@ -30,6 +30,7 @@ class Tree:
     dab: Point = (2.2, 1.8)  # half a brush mark's width and height, in pixels
     trunk: float = 0.07
     bend: float = 0
+    droop: float = 0  # how much lower the crown's right side hangs than its left
     litter: float = 0  # how much fallen colour lies on the grass
     sky: Colour = _PALE_SKY
 
@@ -56,9 +57,9 @@ TREES = {
         lumpiness=0.06, dab=(2.8, 1.2), trunk=0.04, sky=rgb(108, 155, 208),
     ),
     "jacaranda": Tree(
-        ((0.17, 0.24), (0.24, 0.56), (0.36, 0.78), (0.48, 0.86), (0.58, 0.78), (0.65, 0.45)),
-        rgb(142, 95, 178), rgb(52, 26, 88), rgb(168, 128, 198), rgb(112, 55, 138),
-        lumpiness=0.03, bend=0.07, litter=0.4,
+        ((0.17, 0.24), (0.24, 0.56), (0.36, 0.78), (0.48, 0.86), (0.56, 0.74), (0.61, 0.4)),
+        rgb(148, 96, 176), rgb(52, 26, 88), rgb(168, 128, 198), rgb(112, 55, 138),
+        lumpiness=0.03, bend=0.07, droop=0.11, litter=0.4,
     ),
     "maple": Tree(
         ((0.12, 0.16), (0.2, 0.42), (0.3, 0.56), (0.42, 0.76), (0.56, 0.8), (0.66, 0.52)),
@@ -81,9 +82,9 @@ TREES = {
         lumpiness=0.02, dab=(1.8, 1.6), trunk=0.06,
     ),
     "willow": Tree(
-        ((0.11, 0.2), (0.17, 0.46), (0.26, 0.7), (0.4, 0.83), (0.58, 0.8), (0.71, 0.66)),
-        rgb(96, 110, 30), rgb(34, 46, 12), rgb(118, 126, 44), rgb(112, 122, 52),
-        lumpiness=0.025, dab=(0.9, 6), trunk=0.1,
+        ((0.12, 0.14), (0.17, 0.4), (0.25, 0.62), (0.38, 0.8), (0.54, 0.8), (0.67, 0.6)),
+        rgb(108, 120, 28), rgb(36, 48, 12), rgb(124, 130, 40), rgb(112, 122, 52),
+        lumpiness=0.025, dab=(0.7, 5), trunk=0.1,
     ),
 }  # fmt: skip
 
@@ -125,27 +126,35 @@ def _trunk(rng: Rng, picture: Array, tree: Tree) -> None:
 
 def _crown(rng: Rng, picture: Array, tree: Tree) -> None:
     heights, widths = np.array(tree.profile).T
-    heights = heights + rng.normal(0, 0.008) + rng.normal(0, 0.004, len(heights))
+    heights = heights + rng.normal(0, 0.012) + rng.normal(0, 0.007, len(heights))
     rows = np.linspace(heights[0], heights[-1], 16)
-    half = np.interp(rows, heights, widths) * rng.normal(0.455, 0.018)
+    half = np.interp(rows, heights, widths) * rng.normal(0.455, 0.025)
     left, right = (half * (1 + rng.normal(0, tree.lumpiness * 2, 16)) for _ in range(2))
     count = int(rng.uniform(9000, 15000) * half.mean() * (rows[-1] - rows[0]))
     y = rng.uniform(rows[0], rows[-1], count)
     x = 0.5 + rng.uniform(-np.interp(y, rows, left), np.interp(y, rows, right))
-    gain = rng.uniform(0.85, 1.12)
+    droop = tree.droop * rng.uniform(0.3, 1.6) + rng.normal(0, 0.015)
+    y += droop * (x - 0.5)
+    gain, tint = rng.uniform(0.72, 1.15), rng.normal(0, 6, 3)
     light, dark, fleck = (
-        paint.shade(paint.vary(rng, colour, 6), gain)
+        paint.shade(paint.vary(rng, tuple(colour + tint), 5), gain)
         for colour in (tree.light, tree.dark, tree.fleck)
     )
     core = np.stack([np.r_[0.5 - 0.8 * left, 0.5 + 0.8 * right[::-1]], np.r_[rows, rows[::-1]]], 1)
+    core[:, 1] += droop * (core[:, 0] - 0.5)
     paint.fill(picture, core[1:-1] * _SIZE, paint.mix(dark, light, rng.uniform(0.1, 0.5)))
     columns, lines = (np.clip(x, 0, 0.99) * WIDTH).astype(int), (y * HEIGHT).astype(int)
-    clumps = paint.noise(rng, *_SIZE, rng.uniform(6, 12), rng.uniform(12, 24))[lines, columns]
+    clumps = paint.noise(rng, *_SIZE, rng.uniform(4, 12), rng.uniform(7, 24) / tree.dab[1] ** 0.5)[
+        lines, columns
+    ]
     tones = (
-        rng.uniform(0.55, 0.8) + 0.24 * clumps + rng.normal(0, 0.17, count) - 0.5 * (y - y.mean())
+        rng.uniform(0.55, 0.8)
+        + rng.uniform(0.15, 0.35) * clumps
+        + rng.normal(0, rng.uniform(0.06, 0.2), count)
+        - 0.5 * (y - y.mean())
     )
     colours = dark + np.clip(tones, 0, 1)[:, None] * np.subtract(light, dark)
-    colours[rng.random(count) < rng.uniform(0.05, 0.22)] = fleck
+    colours[rng.random(count) < rng.uniform(0.01, 0.2)] = fleck
     axes = (np.array(tree.dab) * rng.uniform(0.6, 1.3, (count, 1)) + 0.5).astype(int)
     marks = zip(columns.tolist(), lines.tolist(), axes.tolist(), colours.tolist(), strict=True)
     for column, line, size, colour in marks:
@@ -158,8 +167,11 @@ def painting(rng: Rng, species: str) -> Array:
     picture = _landscape(rng, tree)
     _trunk(rng, picture, tree)
     _crown(rng, picture, tree)
-    picture = cv2.GaussianBlur(picture, (3, 3), rng.uniform(0.4, 0.9))
-    shape, colour = motifs.symbol(rng) * rng.uniform(6, 8), paint.vary(rng, tree.icon, 10)
+    picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.4, 1.3))
+    shape, colour = (
+        motifs.symbol(rng) * rng.uniform(4, 8),
+        paint.mix(paint.vary(rng, tree.icon, 10), paint.WHITE, rng.random() ** 2 * 0.6),
+    )
     for x in (0.12, 0.88):
         for y, flip in ((0.225, 1), (0.775, -1)):
             paint.dot(picture, (x * WIDTH, y * HEIGHT), rng.uniform(6, 10), (240, 238, 236))

@@ -8,7 +8,7 @@ import numpy as np
 from treeferee.datasets.art import baobab, paint, props
 from treeferee.datasets.art.paint import Array
 from treeferee.datasets.simulator.crown import LID_WIDTH, RAISED, Crown, Placed
-from treeferee.datasets.simulator.studio import HALF_VIEW, Arm, Item, Studio
+from treeferee.datasets.simulator.studio import NAMES, Arm, Item, Studio
 from treeferee.frame import Frame
 from treeferee.game.baobab.cards import DECK, CardType
 from treeferee.game.baobab.observations import Astray, BeesSeen, Landing, Move, TakenBack
@@ -18,7 +18,7 @@ from treeferee.game.calls import Call
 
 Frames = Iterator[Frame]
 
-NAMES = ("Ana", "Ben", "Cleo", "Dev")
+HALF_VIEW = (8.0, 4.5)
 # Where each seat's arm enters the picture, and the way along its edge.
 _SEATS = {
     "s": ((0, 1), (1, 0)),
@@ -58,7 +58,10 @@ class SimulatedBaobab:
         self.setup = Setup(NAMES[:players], dealt)
         self.sides = list(paint.pick(rng, _SEATINGS[players]))
         self.game, self.truth = Baobab(self.setup), list[tuple[float, Call]]()
-        self.studio, self.art = Studio(rng, width_px, rate), baobab.game_deck(rng, square=square)
+        self.studio, self.art = (
+            Studio(rng, width_px, rate, HALF_VIEW),
+            baobab.game_deck(rng, square=square),
+        )
         self._seats = [self._seat(index) for index in range(players)]
         self._crown, self.tin, self._lid = Crown(), rng.normal(0, (0.4, 0.12)), baobab.lid(rng)
         mug = props.mug(rng)
@@ -263,9 +266,7 @@ class SimulatedBaobab:
         if chance < 0.04:
             studio.bump()
         elif chance < 0.08:
-            studio.light = rng.uniform(0.6, 1.05) * np.array(
-                [rng.uniform(0.7, 1), rng.uniform(0.9, 1), 1]
-            )
+            studio.change_light()
         elif chance < 0.12:
             yield from studio.reach(seat.arm, self.tin)
             self.tin = self.tin * 0.7 + rng.normal(0, 0.12, 2)

@@ -8,11 +8,18 @@ Event = Mapping[str, Any]
 """A call, as `replay --json` prints it."""
 
 EARLY_S, LATE_S = 3.5, 3.0  # how far a call may be from the moment that the arm has left
-_FIELDS = {"placed": ("card",), "penalty": ("reason", "count"), "foul": ("reason", "card")}
+_FIELDS = {
+    "placed": ("card",),
+    "planted": ("card",),
+    "discarded": ("card",),
+    "penalty": ("reason", "count"),
+    "foul": ("reason", "card"),
+}
 
 
 @dataclass(frozen=True)
 class Comparison:
+    events: int
     missed: list[Event]
     wrong: list[Event]
 
@@ -27,9 +34,10 @@ def _same(truth: Event, call: Event) -> bool:
 def compare(truth: Iterable[Event], calls: Iterable[Event]) -> Comparison:
     """Questions and results are left out on both sides."""
     missed, spare = [], [call for call in calls if call["type"] in _FIELDS]
-    for event in (event for event in truth if event["type"] in _FIELDS):
+    events = [event for event in truth if event["type"] in _FIELDS]
+    for event in events:
         if match := next((call for call in spare if _same(event, call)), None):
             spare.remove(match)
         else:
             missed.append(event)
-    return Comparison(missed, spare)
+    return Comparison(len(events), missed, spare)

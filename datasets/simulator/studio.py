@@ -16,7 +16,7 @@ from treeferee.datasets.art.paint import Array, Rng
 from treeferee.datasets.stage import Pose, Stage, camera
 from treeferee.frame import Frame, small_size
 
-HALF_VIEW = np.array([8.0, 4.5])
+NAMES = ("Ana", "Ben", "Cleo", "Dev")
 ARM_WIDTH = 2.1
 
 
@@ -59,11 +59,13 @@ class Arm:
 
 
 class Studio:
-    def __init__(self, rng: Rng, width_px: int, rate: float) -> None:
+    def __init__(
+        self, rng: Rng, width_px: int, rate: float, half_view: tuple[float, float]
+    ) -> None:
         self.rng, self.rate, self.time_s = rng, rate, 0.0
         self.size_wh = (width_px, width_px * 9 // 16)
         view = camera(
-            self.size_wh, width_px / 2 / HALF_VIEW[0], rng.uniform(0, 0.12), rng.uniform(0, 7), 0
+            self.size_wh, width_px / 2 / half_view[0], rng.uniform(0, 0.12), rng.uniform(0, 7), 0
         )
         self._bare = Stage(rng, self.size_wh, view, surfaces.wood(rng, 1000))
         self.things: list[Item] = []  # from the bottom up; call `rearranged` after a change
@@ -85,6 +87,10 @@ class Studio:
     def bump(self) -> None:
         self._aim += self.rng.normal(0, (0.012, 0.012, 0.012))
         self._lenses = {}
+
+    def change_light(self) -> None:
+        tint = np.array([self.rng.uniform(0.7, 1), self.rng.uniform(0.9, 1), 1])
+        self.light = self.rng.uniform(0.6, 1.05) * tint
 
     def _still(self, width: int) -> Stage:
         if not self._stills:

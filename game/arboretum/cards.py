@@ -33,6 +33,11 @@ class Card:
     species: str
     value: int
 
+    @classmethod
+    def from_label(cls, label: str) -> "Card":
+        species, _, value = label.rpartition(":")
+        return cls(species, int(value))
+
     def __str__(self) -> str:
         return f"{self.species}:{self.value}"
 

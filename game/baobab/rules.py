@@ -8,9 +8,8 @@ from treeferee.game.baobab.observations import Astray, Landing, Move, Observatio
 from treeferee.game.baobab.placing import Situation, fault
 from treeferee.game.baobab.turns import Turns
 from treeferee.game.calls import Call, CallType, question
-from treeferee.game.words import counted
+from treeferee.game.words import check_players, counted
 
-PLAYERS = range(2, 5)
 _NUMBERS = ("One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten")
 
 
@@ -24,10 +23,7 @@ class Setup:
     chameleon_avoids_bees: bool = False
 
     def __post_init__(self) -> None:
-        if len(self.players) not in PLAYERS:
-            raise ValueError(f"Baobab is for 2 to 4 players, not {len(self.players)}")
-        if len({name.casefold() for name in self.players}) < len(self.players):
-            raise ValueError("two players have the same name")
+        check_players("Baobab", self.players)
         most = DECK_SIZE // len(self.players)
         if self.dealt is not None and not 1 <= self.dealt <= most:
             raise ValueError(

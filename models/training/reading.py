@@ -31,7 +31,7 @@ def write_batch(folder: Path, seed: int, batch: int, count: int = PORTRAITS_A_BA
     rng = np.random.default_rng([seed, batch, 2])
     cards, kinds, numerals, values = [], [], [], []
     for portrait in portraits.portraits(seed, batch, count):
-        error = rng.normal(0, pick(rng, (0.008, 0.018, 0.03)), (5, 2)) * (1, 0.75)
+        error = rng.normal(0, pick(rng, (0.008, 0.018, 0.036)), (5, 2)) * (1, 0.75)
         corners = crops.mapped(
             crops.UNIT + error[:4] + error[4] / 2, crops.card_to_picture(portrait.corners)
         )

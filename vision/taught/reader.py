@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from treeferee.game.arboretum.cards import VALUES
-from treeferee.models import runtime
+from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.decks.deck import BACK, Deck
 from treeferee.vision.found import Found
@@ -40,6 +40,8 @@ class TaughtReader:
         self.deck = deck
         self.matcher = Matcher(deck.references, round_cards=deck.round)
         self.labels: Sequence[str] = deck.labels
+        left = [spot for spot in deck.numerals if spot.x < 0.5]
+        self.numeral_window = next(numerals.windows(left[0])) if left else crops.NUMERAL_WINDOWS[0]
         if deck.game and BACK not in self.labels:
             self.labels = (*self.labels, BACK)
 
@@ -106,6 +108,7 @@ class TaughtArboretumReader(TaughtReader):
         super().__init__(deck)
         species = dict.fromkeys(species_of(label) for label in deck.labels if label != BACK)
         self.labels = (*(f"{name}:{value}" for name in species for value in VALUES), BACK)
+        self._pictured = numerals.Pictured(deck.references, deck.numerals)
         self._whole = {s for s in species if all(f"{s}:{value}" in deck.labels for value in VALUES)}
 
     def _same_kind(self, first: str, second: str) -> bool:
@@ -126,6 +129,9 @@ class TaughtArboretumReader(TaughtReader):
                 pictured = np.array(
                     [leads.get(f"{species}:{value}", RULED_OUT) for value in VALUES]
                 )
+                if self.deck.numerals and lead > RULED_OUT / 2:
+                    eight = [f"{species}:{value}" for value in VALUES]
+                    pictured = 0.5 * pictured + self._pictured.scores(pyramid, best.corners, eight)
                 # With all eight to compare, the numeral network only has a casting vote.
                 shares = runtime.softmax(pictured + 0.5 * np.log(values + 0.01))
             scores += (lead + np.log(shares + 1e-9)).tolist()

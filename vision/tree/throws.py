@@ -15,8 +15,7 @@ from treeferee.vision.video.reach import Flight
 from treeferee.vision.video.steady import CARD_AREA, CARD_PX
 
 AREAS = (0.5, 6)  # in cards; a flying card is blurred, near the camera and joined to its shadow
-PASSING = 3.0  # cards from the tin's middle
-MIN_PATH = 2.0  # cards
+BEYOND = 1.0  # cards past the tin's middle, as seen from the thrower's seat
 
 
 class Throws:
@@ -24,7 +23,7 @@ class Throws:
 
     def __init__(self) -> None:
         self._path: list[Array] = []
-        self._tin = np.zeros(2)
+        self._beyond = False
 
     def watch(
         self, frame: Frame, flights: Sequence[Flight], arts: Sequence[Art], stack: Stack
@@ -36,19 +35,15 @@ class Throws:
                 frame.picture(), flight, arts
             ):
                 self._path.append(centre)
-                self._tin = stack.centre
+                if flight.origin:
+                    onward = stack.centre - np.multiply(flight.origin, (width, height))
+                    past = (centre - stack.centre) @ onward / np.linalg.norm(onward)
+                    self._beyond |= bool(past > BEYOND * CARD_PX)
 
     @property
     def passed_the_tin(self) -> bool:
-        """Whether something green came near the tin, and went on beyond it."""
-        if len(self._path) < 2:
-            return False
-        path = (np.array(self._path) - self._tin) / CARD_PX
-        onward = path[-1] - path[0]
-        near = np.linalg.norm(path, axis=1).min() < PASSING
-        return bool(
-            near and np.linalg.norm(onward) > MIN_PATH and onward @ path[0] < 0 < onward @ path[-1]
-        )
+        """Whether something green flew on beyond the tin."""
+        return self._beyond and len(self._path) > 1
 
     def landed_at(self, centre: Array) -> bool:
         return self.passed_the_tin and math.dist(self._path[-1], centre) < CARD_PX

@@ -62,6 +62,10 @@ class TreeTracker:
         if activity.look:
             yield from self._look(frame, activity.busy, game)
 
+    def finish(self, game: Baobab) -> Iterator[Observation]:
+        if self._puzzled_s is not None:
+            yield seen.Unexplained("The last change on the tree could not be made out.")
+
     def _pose(self, matrix: Array, reference: int = -1) -> Pose:
         known = reference if reference < len(self._deck.references) else -1
         return Pose(known, tuple((matrix / self.table.scale).round(2).ravel().tolist()))

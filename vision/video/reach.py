@@ -25,6 +25,7 @@ class Flight:
     time_s: float
     centre: Point
     area: float  # as a share of the picture
+    origin: Point | None
 
 
 def _contacts(blob: Array) -> list[tuple[float, float]]:
@@ -52,7 +53,7 @@ class Reaches:
         if not len(x):
             return None
         nearest = np.argmin(np.hypot(x - centre[0], y - centre[1]))
-        return np.asarray(self._origin[y[nearest], x[nearest]])
+        return np.array(self._origin[y[nearest], x[nearest]])
 
     def feed(self, time_s: float, moving: Array, foreground: Array) -> list[Flight]:
         """Take in a moving frame, and return what is loose in it."""
@@ -79,7 +80,12 @@ class Reaches:
                 self._origin[y, x], self._moved_s[y, x] = origin, time_s
             across, down = centres[label] / self._size
             flights.append(
-                Flight(time_s, (across, down), stats[label, cv2.CC_STAT_AREA] / labels.size)
+                Flight(
+                    time_s,
+                    (across, down),
+                    stats[label, cv2.CC_STAT_AREA] / labels.size,
+                    None if origin is None else (origin[0], origin[1]),
+                )
             )
         return flights
 

@@ -1,0 +1,99 @@
+"""What can be seen at an Arboretum table during play. A key stands for one piece of cardboard."""
+
+from dataclasses import dataclass
+
+from treeferee.game.arboretum.cards import Card
+from treeferee.game.arboretum.table import Cell
+
+
+@dataclass(frozen=True)
+class Planted:
+    player: str
+    key: int
+    card: Card
+    cell: Cell | None  # None if it lies in no place of the grid
+
+
+@dataclass(frozen=True)
+class Discarded:
+    player: str
+    key: int
+    card: Card
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """A card has left a discard pile."""
+
+    key: int
+    unseen: bool = False  # it may have gone before the cards now above it came
+
+
+@dataclass(frozen=True)
+class Disturbed:
+    """A planted card is no longer in its place."""
+
+    key: int
+    removed: bool
+
+
+@dataclass(frozen=True)
+class PutBack:
+    """A card that made a foul has gone back to its place, its pile or its player's hand."""
+
+    key: int
+
+
+@dataclass(frozen=True)
+class Swapped:
+    """A player's first card was their discard, and the second their arboretum."""
+
+    player: str
+
+
+@dataclass(frozen=True)
+class Renamed:
+    key: int
+    card: Card
+
+
+@dataclass(frozen=True)
+class DrawPile:
+    """Whether any of the draw pile is left, as the camera sees it."""
+
+    left: bool
+
+
+@dataclass(frozen=True)
+class Joined:
+    """What a player already had on the table when the camera started."""
+
+    player: str
+    grid: tuple[tuple[Cell, int, Card], ...]
+    pile: tuple[tuple[int, Card], ...]
+
+
+@dataclass(frozen=True)
+class Revealed:
+    player: str
+    hand: tuple[Card, ...]
+
+
+@dataclass(frozen=True)
+class Doubt:
+    text: str
+
+
+Observation = (
+    Planted
+    | Discarded
+    | Drawn
+    | Disturbed
+    | PutBack
+    | Swapped
+    | Renamed
+    | DrawPile
+    | Joined
+    | Revealed
+    | Doubt
+)

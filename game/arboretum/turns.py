@@ -1,0 +1,64 @@
+"""Whose turn it is, and how many cards are left to draw."""
+
+from collections.abc import Sequence
+from enum import Enum
+
+from treeferee.game.arboretum.cards import HAND_SIZE, VALUES
+
+DRAWS = 2
+
+
+class Step(Enum):
+    PLANT = "plant"
+    DISCARD = "discard"
+
+
+def species_in_play(players: int) -> int:
+    return 2 + 2 * players
+
+
+class Turns:
+    """A turn is two draws, then a planting and a discard in either order."""
+
+    def __init__(self, players: Sequence[str]) -> None:
+        self._players = players
+        self.current: str | None = None  # whoever moves first starts
+        self.done: set[Step] = set()
+        self.left: int | None = species_in_play(len(players)) * len(VALUES) - HAND_SIZE * len(
+            players
+        )
+        self.last = False
+        self.over = False
+        self._from_piles = 0
+        self._pile_seen = False
+
+    def after(self, player: str) -> str:
+        return self._players[(self._players.index(player) + 1) % len(self._players)]
+
+    def drew_from_pile(self) -> None:
+        if not self.done:
+            self._from_piles += 1
+        elif self.left is not None:  # noticed late, when it was already counted against the deck
+            self.left += 1
+
+    def returned_to_pile(self) -> None:
+        self._from_piles = max(self._from_piles - 1, 0)
+
+    def see_draw_pile(self, *, left: bool) -> None:
+        """What the camera sees of the draw pile overrides the count."""
+        self._pile_seen = left
+        if not left:
+            self.left, self.last = 0, True
+
+    def begin(self, player: str) -> None:
+        self.current, self.done = player, set()
+
+    def take(self, step: Step) -> None:
+        if not self.done and self.left is not None and not self.last:
+            self.left = max(self.left - max(DRAWS - self._from_piles, 0), int(self._pile_seen))
+            self.last = self.left == 0
+        self._from_piles = 0
+        self.done.add(step)
+        if len(self.done) == len(Step) and self.current:
+            self.over = self.last
+            self.begin(self.after(self.current))

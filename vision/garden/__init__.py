@@ -1,0 +1,1 @@
+"""Follows the arboretums, discard piles and revealed hands of a game of Arboretum."""

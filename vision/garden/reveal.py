@@ -1,0 +1,96 @@
+"""Reads the hands as they are laid down: in rows, in fans or a species at a time."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+from treeferee.game.arboretum.cards import HAND_SIZE, VALUES, Card
+from treeferee.game.arboretum.observations import Doubt, Observation, Revealed
+from treeferee.game.arboretum.play import Arboretum
+from treeferee.game.words import listed
+from treeferee.vision import adjacency
+from treeferee.vision.found import Found
+from treeferee.vision.garden import grids
+from treeferee.vision.garden.fans import Fans
+from treeferee.vision.garden.looking import Look
+from treeferee.vision.garden.pieces import Piece, Place
+from treeferee.vision.naming import Odds
+
+WHOLE = 0.8  # with less of a card showing, it is read as part of a fan
+
+
+def _distance(place: Place, card: Found) -> float:
+    """How far a card is from a player's, counting those that face the other way as further."""
+    theirs = [piece.card for piece in (*place.grid.values(), *place.hand) if piece.card]
+    return min(
+        (
+            math.dist(c.centre, card.centre) * (1.3 - 0.3 * math.cos(adjacency.offset(c, card)[2]))
+            for c in theirs
+        ),
+        default=math.inf,
+    )
+
+
+def with_fans(look: Look, seen: list[Odds], fans: Fans, known: Sequence[Found]) -> list[Odds]:
+    """Add the cards that lie fanned under whole ones, in place of any half-read ones there."""
+    whole = [odds for odds in seen if odds.card.visible >= WHOLE]
+    others = [*known, *(odds.card for odds in whole)]
+    fanned = [
+        odds
+        for top in whole
+        for odds in fans.under(look.view.full, top.card, others, HAND_SIZE - 1)
+        if look.touched(odds.card)
+    ]
+    apart = [
+        o
+        for o in seen
+        if o not in whole
+        and all(math.dist(o.card.centre, f.card.centre) > 0.5 * o.card.size_px for f in fanned)
+    ]
+    return whole + fanned + apart
+
+
+def lay_down(
+    places: Sequence[Place],
+    seen: Sequence[Odds],
+    by: Callable[[Found], tuple[str, ...]],
+    new: Callable[[Odds], Piece],
+) -> None:
+    """Add newly shown cards to the hands. A card once shown stays, even if it is picked up."""
+    matched = grids.match([piece for place in places for piece in place.hand], seen)
+    for piece, odds in matched.items():
+        piece.see(odds)
+    for odds in (odds for odds in seen if odds not in matched.values()):
+        short = [place for place in places if len(place.hand) < HAND_SIZE]
+        reached = [place for place in short if place.name in by(odds.card)]
+        if short:
+            min(reached or short, key=lambda place: _distance(place, odds.card)).hand.append(
+                new(odds)
+            )
+
+
+def _by_elimination(places: Sequence[Place], place: Place) -> list[Card]:
+    """A short hand's missing cards, if they are the only ones in play that were never seen."""
+    seen = {piece.name for other in places for piece in other.pieces()}
+    unseen = [
+        Card(species, value)
+        for species in sorted({card.species for card in seen})
+        for value in VALUES
+    ]
+    unseen = [card for card in unseen if card not in seen]
+    return unseen if len(unseen) == HAND_SIZE - len(place.hand) else []
+
+
+def hands(places: Sequence[Place], game: Arboretum, *, final: bool) -> Iterator[Observation]:
+    """Report the hands once all are whole, or at the very end whatever has been shown."""
+    if not all(len(place.hand) == HAND_SIZE for place in places) and not (
+        final and any(p.hand for p in places)
+    ):
+        return
+    for place in places:
+        hand = tuple(
+            sorted([*(piece.name for piece in place.hand), *_by_elimination(places, place)])
+        )
+        if hand and hand != game.hands.get(place.name):
+            if unsure := [piece.name.title for piece in place.hand if not piece.sure]:
+                yield Doubt(f"Does {place.name} hold {listed(unsure)}?")
+            yield Revealed(place.name, hand)
