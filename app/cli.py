@@ -1,6 +1,7 @@
 """The command line: its commands, and how errors become exit statuses."""
 
 import io
+import os
 import sys
 
 import typer
@@ -32,6 +33,8 @@ app.add_typer(deck.commands, name="deck")
 
 
 def main() -> None:
+    # Our matrices are small, and OpenBLAS's idle threads would spin on every other core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name the terminal cannot show is no failure
     try:

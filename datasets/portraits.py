@@ -84,7 +84,7 @@ def _cover(rng: Rng, sprite: Array, kit: Kit, others: list[Array]) -> list[float
             over = cv2.resize(source[50:-50, 30:-30, :3], size.tolist())
         paint.blend(face, over, mask / np.float32(255))
     sprite[..., :3] = face
-    centres = (_NUMERALS * size).astype(int)
+    centres = (_NUMERALS * size).astype(int).clip(10, None)
     return [1 - float(mask[y - 10 : y + 10, x - 5 : x + 5].mean()) / 255 for x, y in centres]
 
 

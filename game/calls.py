@@ -16,6 +16,27 @@ class CallType(StrEnum):
     CORRECTED = "corrected"
 
 
+class Topic(StrEnum):
+    """What a question is about, which decides the answers to offer."""
+
+    CARD = "card"
+    PLAYER = "player"
+    BLAME = "blame"
+    FALLEN = "fallen"
+    BEE = "bee"
+    OVERHANG = "overhang"
+    SNAKE = "snake"
+    HAPPENED = "happened"
+    HAND = "hand"
+    UNEXPLAINED = "unexplained"
+
+
+@dataclass(frozen=True)
+class Query:
+    topic: Topic
+    text: str
+
+
 @dataclass(frozen=True)
 class Call:
     type: CallType
@@ -24,6 +45,8 @@ class Call:
     card: str | None = None
     reason: str | None = None
     count: int | None = None
+    was: str | None = None  # what a correction replaces
+    topic: Topic | None = None
 
     @property
     def substance(self) -> tuple[object, ...]:
@@ -31,5 +54,5 @@ class Call:
         return (self.type, self.player, self.card, self.reason, self.count)
 
 
-def question(text: str) -> Call:
-    return Call(CallType.QUESTION, text)
+def question(topic: Topic, text: str) -> Call:
+    return Call(CallType.QUESTION, text, topic=topic)

@@ -1,106 +1,142 @@
-"""Reads and writes video files."""
+"""Reads video files. A frame is turned into colour only if someone asks for its picture."""
 
-import contextlib
-import os
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
+import av
 import cv2
 import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from treeferee.frame import Frame, small_size
 from treeferee.hardware.errors import SourceError
 
 MIN_STEP_S = 0.055  # frames closer than this are skipped: nothing at a table is that quick
+MAX_PIXELS = 7680 * 4320
+MIN_SIDE_PX = 64
+# A playlist would have FFmpeg open other files or addresses, so only these formats are let in.
+_OPTIONS = {
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,h264,hevc",
+    "protocol_whitelist": "none",
+}
+_RAW = ("h264", "hevc")  # bare streams, which carry no times
+_GREY_FIRST = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12")
+_TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
+
+
+class RateNeededError(SourceError):
+    """The file does not say how many frames it has a second."""
 
 
 def small_grey(picture: NDArray[Any]) -> NDArray[Any]:
-    """Sample a picture at three times the small size and average that, which is quick and calm."""
+    """Sample a grey or BGR picture at three times the small size and average: quick and calm."""
     width, height = small_size(picture.shape[1], picture.shape[0])
-    sampled = cv2.cvtColor(cv2.resize(picture, (3 * width, 3 * height)), cv2.COLOR_BGR2GRAY)
-    return cv2.resize(sampled, (width, height), interpolation=cv2.INTER_AREA)
+    sampled = cv2.resize(picture, (3 * width, 3 * height), interpolation=cv2.INTER_NEAREST)
+    if sampled.ndim == 3:
+        sampled = cv2.cvtColor(sampled, cv2.COLOR_BGR2GRAY)
+    return cv2.blur(sampled, (3, 3))[1::3, 1::3].copy()
 
 
-@cache
-def _silence_decoders() -> None:
-    """FFmpeg and OpenCV print their own warnings; ours say what to do."""
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    with contextlib.suppress(AttributeError):
-        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+def _upright(picture: NDArray[Any], frame: av.VideoFrame) -> NDArray[Any]:
+    turn = _TURNS.get(round(frame.rotation / 90) * 90 % 360)
+    return picture if turn is None else cv2.rotate(picture, turn)
+
+
+def _brightness(frame: av.VideoFrame) -> NDArray[Any]:
+    plane = (frame if frame.format.name in _GREY_FIRST else frame.reformat(format="gray")).planes[0]
+    rows = np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)
+    return rows[:, : plane.width]
 
 
 class VideoFile:
-    """A recording, as frames with their own timestamps."""
+    """A recording, as frames with their own timestamps, counted from the first."""
 
-    def __init__(self, path: Path) -> None:
-        _silence_decoders()
+    def __init__(self, path: Path, rate: float | None = None) -> None:
+        """`rate` is needed for a bare stream, and ignored for any other file."""
+        self.path = path
+        self.read_s, self._broken = 0.0, False
+        with self._file() as file, self._container(file) as container:
+            stream = container.streams.video[0]
+            self._raw = container.format.name in _RAW
+            if self._raw and rate is None:
+                raise RateNeededError(
+                    f"{path}: a bare {container.format.name} stream does not hold its frame rate; "
+                    "give it with --rate, such as --rate 30"
+                )
+            self.rate = float(rate if self._raw and rate else stream.average_rate or 25)
+            self.duration_s = container.duration / av.time_base if container.duration else None
+            if stream.duration and stream.time_base:
+                self.duration_s = float(stream.duration * stream.time_base)
+            if self._raw:
+                self.duration_s = None
+
+    def _file(self) -> BinaryIO:
         try:
-            path.open("rb").close()
+            return self.path.open("rb")
         except OSError as error:
-            raise SourceError(f"{path}: {error.strerror}") from None
-        self._path = path
-        # An absolute path can never be taken for a network address.
-        self._capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
-        if not self._capture.isOpened():
+            raise SourceError(f"{self.path}: {error.strerror}") from None
+
+    def _container(self, file: BinaryIO) -> InputContainer:
+        try:
+            container = av.open(file, "r", container_options=_OPTIONS, metadata_errors="ignore")
+        except (av.FFmpegError, OSError):
+            cause = "not a video, or one that was cut off before its index was written"
+            empty = not self.path.stat().st_size
+            raise SourceError(f"{self.path}: {'the file is empty' if empty else cause}") from None
+        codec = container.streams.video[0].codec_context if container.streams.video else None
+        width, height = (codec.width, codec.height) if codec else (0, 0)
+        if min(width, height) < MIN_SIDE_PX or width * height > MAX_PIXELS:
+            container.close()
             raise SourceError(
-                f"{path}: not a video, or one that was cut off before its index was written"
+                f"{self.path}: the video is {width} by {height} pixels; "
+                f"from {MIN_SIDE_PX} a side up to 8K is read"
+                if width
+                else f"{self.path}: there is no video in it that can be read"
             )
-        self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-        self.rate = self._capture.get(cv2.CAP_PROP_FPS) or 25
-        count = self._capture.get(cv2.CAP_PROP_FRAME_COUNT)
-        self.duration_s = count / self.rate if count > 0 else None
-        self.read_s = 0.0
+        return container
 
     @property
     def cut_short(self) -> bool:
-        return self.duration_s is not None and self.read_s < 0.95 * self.duration_s - 1
+        late = self.duration_s is not None and self.read_s < 0.98 * self.duration_s - 1
+        return self._broken or late
+
+    def _decoded(self, container: InputContainer) -> Iterator[av.VideoFrame]:
+        stream = container.streams.video[0]
+        stream.codec_context.thread_count = 1  # threads cost more in all than they save
+        try:
+            for packet in container.demux(stream):
+                try:
+                    yield from packet.decode()  # type: ignore[misc]
+                    self._broken &= not packet.size  # a bad frame in the middle is only skipped
+                except av.FFmpegError:
+                    self._broken = True
+        except (av.FFmpegError, OSError):
+            self._broken = True
 
     def __iter__(self) -> Iterator[Frame]:
-        grabbed, last = 0, -1.0
-        try:
-            while self._capture.grab():
-                grabbed += 1
-                time_s = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-                if grabbed > 5 and not self.read_s and time_s <= 0:
-                    raise SourceError(
-                        f"{self._path}: the video has no timestamps; "
-                        "put it in an MP4 or MKV file with its frame rate"
+        count, last_s, start_s, size = 0, -1.0, None, None
+        reformatter = VideoReformatter()
+
+        def picture(frame: av.VideoFrame, width: int, height: int) -> NDArray[Any]:
+            colour = reformatter.reformat(frame, width, height, "bgr24")
+            return np.ascontiguousarray(_upright(colour.to_ndarray(), frame))
+
+        with self._file() as file, self._container(file) as container:
+            for count, frame in enumerate(self._decoded(container), 1):
+                stamp_s = count / self.rate if self._raw or frame.pts is None else frame.time
+                start_s = stamp_s if start_s is None else start_s
+                size = size or (frame.width, frame.height)
+                time_s = round(stamp_s - start_s, 4)
+                if time_s - last_s >= MIN_STEP_S:
+                    last_s = self.read_s = time_s
+                    grey = _brightness(
+                        frame if (frame.width, frame.height) == size else frame.reformat(*size)
                     )
-                if (
-                    time_s - last >= MIN_STEP_S
-                    and (picture := self._capture.retrieve()[1]) is not None
-                ):
-                    last = self.read_s = time_s
-                    yield Frame(time_s, small_grey(picture), partial(np.asarray, picture))
-        finally:
-            self._capture.release()
-        if grabbed < 2:
-            raise SourceError(f"{self._path}: this is not a video with more than one frame")
-
-
-class VideoWriter:
-    """Writes an MP4 at a steady rate, repeating or dropping pictures to keep their times."""
-
-    def __init__(self, path: Path, rate: float) -> None:
-        _silence_decoders()
-        if path.suffix.lower() != ".mp4":
-            raise SourceError(f"{path}: end the video's name in .mp4")
-        self._path, self._rate, self._written = path, rate, 0
-        self._writer: cv2.VideoWriter | None = None
-
-    def write(self, time_s: float, picture: NDArray[Any]) -> None:
-        if self._writer is None:
-            codec, size = cv2.VideoWriter.fourcc(*"mp4v"), picture.shape[1::-1]
-            self._writer = cv2.VideoWriter(str(self._path.resolve()), codec, self._rate, size)
-            if not self._writer.isOpened():
-                raise SourceError(f"{self._path}: cannot be written")
-        while self._written <= time_s * self._rate + 0.5:
-            self._writer.write(picture)
-            self._written += 1
-
-    def close(self) -> None:
-        if self._writer is not None:
-            self._writer.release()
+                    small = _upright(small_grey(grey), frame)
+                    yield Frame(time_s, small, cache(partial(picture, frame, *size)))
+        if count < 2:
+            raise SourceError(f"{self.path}: this is not a video with more than one frame")

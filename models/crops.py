@@ -75,11 +75,13 @@ class Pyramid:
         index = min(wanted, len(self._levels) - 1)
         return self._levels[index], 2**index
 
-    def scaled(self, scale: float) -> Array:
+    def scaled(self, scale: float, *, roughly: bool = False) -> Array:
+        """`roughly` leaves out the last averaging, which is slow, at the cost of some aliasing."""
         level, _ = self._level(1 / scale)
         size = [max(1, round(side * scale)) for side in self.picture.shape[1::-1]]
+        averaged = scale < 1 and not roughly
         return cv2.resize(
-            level, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+            level, size, interpolation=cv2.INTER_AREA if averaged else cv2.INTER_LINEAR
         )
 
     def crop(self, corners: Array, size_wh: tuple[int, int], window: Window = WHOLE) -> Array:

@@ -20,7 +20,8 @@ SURVEY_SIDES_PX = (112, 224, 448, 896, 1600)  # the picture's long side in each 
 SURVEY_CARD_PX = (20, 120)  # the finder knows nothing of cards outside this range of widths
 MAX_ENLARGEMENT = 2.0
 MAX_SIDE_PX = 2400  # bounds the time taken when the cards are specks
-LOOKS = ((44, False), (58, True), (33, True))  # a card's width in pixels, and whether transposed
+Looks = tuple[tuple[int, bool], ...]
+LOOKS: Looks = ((44, False), (58, True), (33, True))  # a card's pixels, and whether transposed
 MIN_PROPOSAL = 0.12  # low, since the outliner has the last word
 MIN_CONFIDENCE = 0.5
 SAME_CARD = 0.68  # overlap above which two outlines are one card
@@ -97,18 +98,18 @@ def _survey(pyramid: Pyramid) -> float | None:
     return math.exp(widths[int(np.argmax(closeness @ weights))])
 
 
-def _candidates(pyramid: Pyramid, card_px: float) -> Iterator[Found]:
+def _candidates(pyramid: Pyramid, card_px: float, looks: Looks) -> Iterator[Found]:
     limit = MAX_SIDE_PX / max(pyramid.picture.shape[:2])
     boxes = [
         box
-        for width, transposed in LOOKS
+        for width, transposed in looks
         for box in look(pyramid, min(width / card_px, limit), transposed=transposed)
     ]
     boxes.sort(key=lambda box: -box.score)
     for group in _groups([box.corners for box in boxes], 0.6):
-        scores = [boxes[index].score for index in group[: len(LOOKS)]]
+        scores = [boxes[index].score for index in group[: len(looks)]]
         if card := outline_card(pyramid, boxes[group[0]].corners):
-            support = (scores[0] + sum(scores) / len(LOOKS)) / 2
+            support = (scores[0] + sum(scores) / len(looks)) / 2
             yield Found(
                 card.corners, card.round, _confidence(support, card.confidence), card.visible
             )
@@ -145,12 +146,12 @@ def _without_echoes(cards: list[Found]) -> list[Found]:
     return kept
 
 
-def find_cards(pyramid: Pyramid, card_px: float | None = None) -> list[Found]:
+def find_cards(pyramid: Pyramid, card_px: float | None = None, looks: Looks = LOOKS) -> list[Found]:
     """The cards in a picture, from top to bottom. Knowing their width saves half the time."""
     card_px = card_px or _survey(pyramid)
     if card_px is None:
         return []
-    cards = vetting.with_support(list(_candidates(pyramid, card_px)))
+    cards = vetting.with_support(list(_candidates(pyramid, card_px, looks)))
     cards = [card for card in cards if card.confidence >= MIN_CONFIDENCE]
     cards = vetting.one_deck(pyramid, _without_echoes(cards))
     return sorted(cards, key=lambda card: card.centre[::-1].tolist())

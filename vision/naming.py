@@ -82,7 +82,8 @@ def name_cards(
     if not seen:
         return []
     told, labels = told or {}, list(reader.labels)
-    odds = np.array([card.labels for card in seen], float) + 1e-9
+    odds = np.array([card.labels for card in seen], float)
+    odds += 1e-9 * (np.array(labels) != BACK)  # a face that all rule out is still no back
     belongs = np.array([1 if i in told else card.belongs for i, card in enumerate(seen)], float)
     for index, label in told.items():
         odds[index] = np.array(labels) == label

@@ -5,15 +5,21 @@ from typing import Generic, Protocol, TypeVar
 
 from treeferee.frame import Frame
 from treeferee.game.calls import Call
-from treeferee.game.ledger import Correction, Ledger, Seen, State
+from treeferee.game.ledger import Correction, Entry, Insertion, Ledger, Seen, State
 from treeferee.vision.video.gate import Gate
+from treeferee.vision.video.steady import SteadyTable
 
 Seen_co = TypeVar("Seen_co", covariant=True)
 State_contra = TypeVar("State_contra", contravariant=True)
 
 
 class Tracker(Protocol[Seen_co, State_contra]):
+    table: SteadyTable
+
     def feed(self, frame: Frame, game: State_contra) -> Iterator[Seen_co]: ...
+
+    def adopt(self, game: State_contra) -> None:
+        """Go on from a state that the players have corrected."""
 
     def finish(self, game: State_contra) -> Iterator[Seen_co]:
         """Report what was waiting for a better view, now that none will come."""
@@ -50,6 +56,16 @@ class Referee(Generic[Seen, State]):
         waiting = self.tracker.finish(self.ledger.state) if self.tracker else ()
         return [call for seen in waiting for call in self.ledger.observe(seen)]
 
-    def overrule(self, position: int, *instead: Seen) -> list[Call]:
-        """Replace the observation at a position in the ledger. All after it is recomputed."""
-        return self.ledger.correct(Correction(position, instead))
+    def tell(self, entry: Entry[Seen]) -> list[Call]:
+        """Take the players' word. All after it is recomputed, and the tracker follows."""
+        if isinstance(entry, Correction | Insertion):
+            calls = self.ledger.correct(entry)
+        else:
+            calls = self.ledger.observe(entry)
+        if self.tracker:
+            self.tracker.adopt(self.ledger.state)
+        return calls
+
+    def look_afresh(self) -> None:
+        """Forget the table, and read it again at the next still view."""
+        self.tracker = self._gate = None

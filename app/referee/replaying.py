@@ -11,7 +11,7 @@ from rich.progress import Progress
 from treeferee.errors import InputError
 from treeferee.frame import Frame
 from treeferee.game.calls import Call
-from treeferee.hardware.video import VideoWriter
+from treeferee.hardware.recorder import VideoWriter
 from treeferee.referee import report
 from treeferee.referee.loop import Referee
 

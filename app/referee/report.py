@@ -31,7 +31,7 @@ class Presenter(Protocol):
 
 def call_json(time_s: float, call: Call) -> dict[str, Any]:
     return {"t": round(time_s, 2)} | {
-        key: value for key, value in asdict(call).items() if value is not None
+        key: value for key, value in asdict(call).items() if value is not None and key != "topic"
     }
 
 

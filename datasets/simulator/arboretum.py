@@ -21,7 +21,7 @@ from treeferee.game.calls import Call
 Frames = Iterator[Frame]
 
 REVEALS = ("row", "fan", "species")
-_HALF_VIEW = (14.2, 8.0)
+_HALF_VIEW = (14.9, 8.4)
 _PITCH = np.array([1.14, 1.64])
 _ROWS, _COLUMNS = range(3), range(-2, 4)
 # Each seat's side, and how far along it from the middle, as its player sees it.
@@ -132,7 +132,10 @@ class SimulatedArboretum:
     def _choose(self, seat: _Seat) -> tuple[Card, Cell]:
         free = {cell for planted in seat.grid for cell in neighbours(planted)} - set(seat.grid)
         room = sorted(cell for cell in free if cell[0] in _ROWS and cell[1] in _COLUMNS) or [(1, 0)]
-        options = [(card, cell) for card in seat.hand for cell in room]
+        # The highest card of each species is kept back, for the right to score it.
+        kept = {card.species: card for card in sorted(seat.hand)}.values()
+        spare = [card for card in seat.hand if card not in kept] or seat.hand
+        options = [(card, cell) for card in spare for cell in room]
         return options[
             int(
                 np.argmax(
@@ -173,7 +176,9 @@ class SimulatedArboretum:
         self._called(seen.Planted(seat.name, self._keys[card], card, cell))
 
     def _discard(self, seat: _Seat) -> Frames:
-        card = seat.hand.pop(int(self._rng.integers(len(seat.hand))))
+        grown = [planted.species for planted in seat.planted.values()]
+        card = min(seat.hand, key=lambda c: grown.count(c.species) * c.value + self._rng.random())
+        seat.hand.remove(card)
         item = self._item(seat, card, seat.spot(-4.4, 4.2), 0.12)
         seat.pile.append((card, item))
         yield from self._touch(seat, item.centre, put=item)

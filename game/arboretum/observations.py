@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from treeferee.game.arboretum.cards import Card
 from treeferee.game.arboretum.table import Cell
+from treeferee.game.calls import Topic
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Swapped:
 class Renamed:
     key: int
     card: Card
+    told: bool = False  # by the players, whom no later reading overrules
 
 
 @dataclass(frozen=True)
@@ -77,11 +79,21 @@ class Joined:
 class Revealed:
     player: str
     hand: tuple[Card, ...]
+    told: bool = False
+
+
+@dataclass(frozen=True)
+class Ended:
+    """Play is over, whatever the count says, and the hands are being laid down."""
 
 
 @dataclass(frozen=True)
 class Doubt:
+    topic: Topic
     text: str
+    key: int | None = None  # the card in question
+    rival: Card | None = None  # what else it may be
+    player: str | None = None  # whose hand is in question
 
 
 Observation = (
@@ -95,5 +107,6 @@ Observation = (
     | DrawPile
     | Joined
     | Revealed
+    | Ended
     | Doubt
 )

@@ -9,7 +9,7 @@ from treeferee.game.arboretum.observations import Discarded, Observation, Plante
 from treeferee.game.arboretum.scoring import ScorePad, score
 from treeferee.game.arboretum.table import Cell, Player, neighbours
 from treeferee.game.arboretum.turns import Step, Turns, species_in_play
-from treeferee.game.calls import Call, CallType, question
+from treeferee.game.calls import Call, CallType, Topic, question
 from treeferee.game.words import check_players, counted
 
 Move = Planted | Discarded
@@ -36,9 +36,9 @@ class Arboretum:
         self.grids: dict[str, dict[Cell, int]] = {name: {} for name in setup.players}
         self.piles: dict[str, list[int]] = {name: [] for name in setup.players}
         self.hands: dict[str, tuple[Card, ...]] = {}
-        self.early: list[
-            Move
-        ] = []  # made out of turn, and counted if still there when the turn comes
+        self.early: list[Move] = []  # out of turn; counted if still there when the turn comes
+        self.told_cards: dict[int, Card] = {}
+        self.told_hands: set[str] = set()
         self._owing: set[str] = set()  # a discard
         self._pulled: dict[int, tuple[str, int]] = {}  # from inside a pile: whose, and how deep
         self._joining = False
@@ -56,7 +56,7 @@ class Arboretum:
         return score([self.player(name) for name in self.setup.players], self.setup.species)
 
     def apply(self, observation: Observation) -> list[Call]:
-        if getattr(observation, "player", self.setup.players[0]) not in self.setup.players:
+        if getattr(observation, "player", None) not in (None, *self.setup.players):
             raise ValueError("the observation is of a player who is not in this game")
         return [*self._dispatch(observation), *self._last_turn()]
 
@@ -72,16 +72,20 @@ class Arboretum:
                 self._put_back(key)
             case seen.Swapped(player):
                 return self._swap(player)
-            case seen.Renamed(key, card):
+            case seen.Renamed(key, card, told) if told or key not in self.told_cards:
+                self.told_cards |= {key: card} if told else {}
                 return self._rename(key, card)
             case seen.DrawPile(left):
                 self.turns.see_draw_pile(left=left)
             case seen.Joined():
                 self._join(observation)
-            case seen.Revealed(player, hand):
+            case seen.Revealed(player, hand, told) if told or player not in self.told_hands:
+                self.told_hands |= {player} if told else set()
                 return self._reveal(player, hand)
-            case seen.Doubt(text):
-                return [question(text)]
+            case seen.Ended():
+                self.turns.over = True
+            case seen.Doubt(topic, text):
+                return [question(topic, text)]
         return []
 
     def _last_turn(self) -> list[Call]:
@@ -122,9 +126,10 @@ class Arboretum:
                     move.key,
                 )
             ]
-        if isinstance(move, Discarded) and player in self._owing:
-            self._owing.remove(player)
-            return self._record(move)
+        if player in self._owing:
+            self._owing.remove(player)  # once they plant again, it is too late to make up
+            if isinstance(move, Discarded):
+                return self._record(move)
         if turns.current is None or (self._joining and player != turns.current):
             self._joining &= turns.current is None
             turns.begin(player)
@@ -154,7 +159,9 @@ class Arboretum:
         skipped = self.turns.current
         self.turns.begin(player)
         return [
-            question(f"Did {skipped} finish their turn? Play goes on from {player}."),
+            question(
+                Topic.UNEXPLAINED, f"Did {skipped} finish their turn? Play goes on from {player}."
+            ),
             *self._catch_up(),
         ]
 
@@ -191,13 +198,16 @@ class Arboretum:
         if card in others:
             calls.append(
                 question(
-                    f"Is that {card.title}? One is on the table already, so one of them is misread."
+                    Topic.CARD,
+                    f"Is that {card.title}? One is on the table already, "
+                    "so one of them is misread.",
                 )
             )
         elif card.species not in species and len(species) == most:
             calls.append(
                 question(
-                    f"Is that {card.title}? It makes one species more than the {most} in play."
+                    Topic.CARD,
+                    f"Is that {card.title}? It makes one species more than the {most} in play.",
                 )
             )
         if isinstance(move, Planted):
@@ -261,7 +271,7 @@ class Arboretum:
 
     def _swap(self, player: str) -> list[Call]:
         if len(self.grids[player]) != 1 or len(self.piles[player]) != 1:
-            raise ValueError("only a player's first two cards can be swapped")
+            return []  # the players have since corrected one of the two
         (planted,), (discarded,) = self.grids[player].values(), self.piles[player]
         self.grids[player], self.piles[player] = {(0, 0): discarded}, [planted]
         return [
@@ -275,15 +285,10 @@ class Arboretum:
 
     def _rename(self, key: int, card: Card) -> list[Call]:
         old, self.cards[key] = self.cards.get(key), card
-        if old in (None, card) or key not in self._on_table():
+        if old is None or old == card or key not in self._on_table():
             return []
-        return [
-            Call(
-                CallType.CORRECTED,
-                f"The card called {old.title if old else ''} is {card.title}.",
-                card=str(card),
-            )
-        ]
+        text = f"The card called {old.title} is {card.title}."
+        return [Call(CallType.CORRECTED, text, card=str(card))]
 
     def _join(self, joined: seen.Joined) -> None:
         self.cards |= {key: card for *_, key, card in (*joined.grid, *joined.pile)}
@@ -293,15 +298,18 @@ class Arboretum:
 
     def _reveal(self, player: str, hand: tuple[Card, ...]) -> list[Call]:
         again = len(self.hands) == len(self.setup.players)
+        if self.hands.get(player) == hand:
+            return []
         self.hands[player], self.turns.over = hand, True
         calls = [
-            Call(CallType.CORRECTED, f"{player}'s hand was misread. The scoring again:", player)
+            Call(CallType.CORRECTED, f"{player}'s hand has changed. The scoring again:", player)
         ] * again
         if len(hand) != HAND_SIZE:
             calls.append(
                 question(
+                    Topic.HAND,
                     f"Is that all of {player}'s hand? "
-                    f"{counted(len(hand), 'card')} of {HAND_SIZE} could be read."
+                    f"{counted(len(hand), 'card')} of {HAND_SIZE} could be read.",
                 )
             )
         return [*calls, *announcing.scoring_calls(self.pad)]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from treeferee.game.baobab.cards import CardType
+from treeferee.game.calls import Query
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,14 @@ class Astray(StrEnum):
     DECLINED = "declined"
 
 
+class Ruling(StrEnum):
+    LEGAL = "legal"
+    OVERHANG = "overhang"
+    SNAKE = "snake"
+    BEE = "bee"
+    TECHNIQUE = "technique"
+
+
 @dataclass(frozen=True)
 class Move:
     """A card played, or cards falling, or both."""
@@ -41,10 +50,10 @@ class Move:
     outcome: Landing | Astray | None = None  # None if no card was played
     fallen: int = 0
     gone: frozenset[int] = frozenset()  # those of the fallen cards that were recognised
-    doubts: tuple[str, ...] = ()
+    doubts: tuple[Query, ...] = ()
     # Only the players can say these.
     confirmed: bool = False  # it was `by[0]`, whatever the turn order says
-    bad_technique: bool = False
+    ruling: Ruling | None = None  # on a card that landed, whatever the camera measured
     no_fault: bool = False  # the fallen cards are set aside
 
 

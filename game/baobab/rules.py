@@ -7,7 +7,7 @@ from treeferee.game.baobab.cards import DECK_SIZE, CardType
 from treeferee.game.baobab.observations import Astray, Landing, Move, Observation, Pose
 from treeferee.game.baobab.placing import Situation, fault
 from treeferee.game.baobab.turns import Turns
-from treeferee.game.calls import Call, CallType, question
+from treeferee.game.calls import Call, CallType, Topic, question
 from treeferee.game.words import check_players, counted
 
 _NUMBERS = ("One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten")
@@ -57,6 +57,7 @@ class Baobab:
         self.set_aside = DECK_SIZE - sum(self.draw.values())
         self.stack: list[OnTree] = []  # from the bottom up
         self.tin: Pose | None = None
+        self.next_key = 0  # higher than any card's so far
         self.turns = Turns(setup.players)
         self._last_rule: CardType | None = None
         self._bees_showing: frozenset[int] = frozenset()
@@ -110,7 +111,7 @@ class Baobab:
                     replace(card, pose=moved.get(card.key, card.pose)) for card in self.stack
                 ]
             case seen.Unexplained(text) if not self.finished:
-                return [question(text)]
+                return [question(Topic.UNEXPLAINED, text)]
             case seen.Recount():
                 return self._recount(observation)
             case seen.Stop():
@@ -146,7 +147,7 @@ class Baobab:
             player, calls = self.turns.play(move)
             calls.append(self._play(player, move))
         calls += self._fall(player, move)
-        return [*map(question, move.doubts), *calls]
+        return [*(question(doubt.topic, doubt.text) for doubt in move.doubts), *calls]
 
     def _play(self, player: str, move: Move) -> Call:
         self.draw[player] -= 1
@@ -161,19 +162,16 @@ class Baobab:
             return self._penalty(player, str(move.outcome), text, move.card)
         # Only a thrown card lands face down, and most thrown cards are toucans.
         card, landing, situation = move.card or CardType.TOUCAN, move.outcome, self.situation
-        wrong = fault(card, landing, situation)
-        self._stack_up(card, landing, illegal=bool(wrong) or move.bad_technique)
+        wrong = fault(card, landing, situation, move.ruling)
+        self._stack_up(card, landing, illegal=bool(wrong))
         if wrong:
-            if not (wrong.stands or self.setup.no_second_try or move.bad_technique):
+            if not (wrong.stands or self.setup.no_second_try):
                 self._second_try = _SecondTry(player, landing.key, card, situation)
             return self._penalty(player, wrong.reason, wrong.text, card)
-        if move.bad_technique:
-            return self._penalty(
-                player, "technique", f"The {card} was not played as its rule says.", card
-            )
         return self._placed(player, card, situation)
 
     def _stack_up(self, card: CardType, landing: Landing, *, illegal: bool) -> None:
+        self.next_key = max(self.next_key, landing.key + 1)
         keys = [other.key for other in self.stack]
         depth = keys.index(landing.under) if landing.under in keys else len(keys)
         self.stack.insert(depth, OnTree(landing.key, card, landing.pose, illegal))

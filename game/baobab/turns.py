@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from treeferee.game.baobab.observations import Move
-from treeferee.game.calls import Call, CallType, question
+from treeferee.game.calls import Call, CallType, Topic, question
 
 CARDS_A_TURN = 3
 
@@ -59,7 +59,7 @@ class Turns:
                 if move.by
                 else "No arm was seen."
             )
-            calls = [question(f"Did {player} play that card? {seen}")]
+            calls = [question(Topic.PLAYER, f"Did {player} play that card? {seen}")]
         self._played = self._played * (player == self.current) + counts
         self.current = player
         return player, calls
@@ -71,4 +71,6 @@ class Turns:
         player = next((name for name in move.by if name in able), last)
         if move.by or move.no_fault:
             return player, []
-        return player, [question(f"Cards fell with no arm near. Is it {player}'s penalty?")]
+        return player, [
+            question(Topic.BLAME, f"Cards fell with no arm near. Is it {player}'s penalty?")
+        ]

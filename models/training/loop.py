@@ -87,9 +87,11 @@ def fit(lesson: Lesson, steps: int, seed: int, checkpoint: Path) -> Iterator[tup
         for part, state in zip(parts, saved["parts"], strict=True):
             part.load_state_dict(state)
     saved_at = time.monotonic()
+    fast_halves = torch.cpu._is_avx512_bf16_supported()  # elsewhere bfloat16 is only emulated
     for step in range(average.updates, steps):
         pace = min(1, (step + 1) / WARM_UP_STEPS, (steps - step) / (COOL_DOWN * steps))
-        loss = lesson.loss(model, np.random.default_rng([seed, step]))
+        with torch.autocast("cpu", enabled=fast_halves):
+            loss = lesson.loss(model, np.random.default_rng([seed, step]))
         loss.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 10)
         for optimiser, rate in zip(optimisers, (MUON_RATE, ADAM_RATE), strict=True):

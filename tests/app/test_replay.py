@@ -8,7 +8,8 @@ import pytest
 from treeferee.datasets.simulator.baobab import SimulatedBaobab
 from treeferee.datasets.simulator.matching import compare
 from treeferee.game.baobab.observations import Move
-from treeferee.hardware.video import VideoFile, VideoWriter
+from treeferee.hardware.recorder import VideoWriter
+from treeferee.hardware.video import VideoFile
 from treeferee.referee.baobab import baobab_referee
 from treeferee.referee.report import call_json
 from treeferee.referee.simulated import taught_deck

@@ -180,7 +180,7 @@ def test_an_overrule_recomputes_everything_after_it():
     misread = Move(("Ana",), CardType.MONKEY, Landing(0, ground_off=True))
     ledger.observe(misread)
     assert ledger.observe(Move(("Ben",), CardType.CHAMELEON, Landing(1)))[0].reason == "overhang"
-    changes = ledger.correct(Correction(0, (replace(misread, card=CardType.BAT),)))
+    changes = ledger.correct(Correction(0, replace(misread, card=CardType.BAT)))
     assert [call.type for call in changes] == ["corrected"] * 2
     assert (ledger.state.penalties["Ben"], len(ledger.entries), ledger.entries[0]) == (
         0,
@@ -188,7 +188,7 @@ def test_an_overrule_recomputes_everything_after_it():
         misread,
     )
     with pytest.raises(ValueError, match="not an earlier observation"):
-        ledger.correct(Correction(7, ()))
+        ledger.correct(Correction(7, None))
     assert len(ledger.entries) == 3
 
 
@@ -206,7 +206,7 @@ def observations(draw, key):
         fallen=st.sampled_from([0, 0, 0, 1, 3, 40]),
         gone=st.frozensets(keys, max_size=2),
         confirmed=st.booleans(),
-        bad_technique=st.sampled_from([False, False, True]),
+        ruling=st.sampled_from([None] * 8 + list(seen.Ruling)),
         no_fault=st.booleans(),
     )
     others = [

@@ -1,16 +1,17 @@
-"""Reads a hand fanned so that only each card's left edge shows, from the whole card on top.
+"""Reads a hand fanned so that only one edge of each card shows, from the whole card on top.
 
 The strip down a card's edge is compared with the same strip of each species as it was seen during
-play. The numeral network reads the value.
+play. The numeral network reads the value. A fan to the right is read as a mirrored one to the left.
 """
 
+import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 import cv2
 import numpy as np
 
-from treeferee.game.arboretum.cards import VALUES
+from treeferee.game.arboretum.cards import HAND_SIZE, VALUES
 from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid, Window
 from treeferee.vision.found import Found
@@ -19,34 +20,39 @@ from treeferee.vision.numerals import read_corners, value_odds
 
 CARD_WH = (64, 96)
 STRIP = (0.03, 0.02, 0.25, 0.5)  # what a fan shows of a card, in card coordinates
+BESIDE = (-0.2, 0.1, -0.06, 0.5)  # where any card fanned under another shows, on that other
 SEARCHED = (-0.85, -0.22, 0.1, 0.8)  # where the next card's strip may lie, on the one above it
 TURNS = np.radians(np.arange(-21, 7, 3))
 MIN_MATCH = 0.6  # correlation with a known strip, below which the fan has ended
 SPECIES_WEIGHT = 30  # log-odds for each unit of correlation
+_SIDES = ([0, 1, 2, 3], [1, 0, 3, 2])  # corners as they are, and mirrored
 
 
 def _cut(pyramid: Pyramid, corners: Array, window: Window) -> Array:
-    size = (
-        round((window[2] - window[0]) * CARD_WH[0]),
-        round((window[3] - window[1]) * CARD_WH[1]),
-    )
-    return cv2.GaussianBlur(pyramid.crop(corners, size, window).astype(np.float32), (0, 0), 0.8)
+    width, height = np.subtract(window[2:], window[:2]) * CARD_WH
+    crop = pyramid.crop(corners, (round(width), round(height)), window)
+    return cv2.GaussianBlur(crop.astype(np.float32), (0, 0), 0.8)
+
+
+def _part(corners: Array, window: Window) -> Found:
+    inside = crops.UNIT * np.subtract(window[2:], window[:2]) + window[:2]
+    return Found(crops.mapped(inside, crops.card_to_picture(corners)))
 
 
 class Fans:
     def __init__(self, species: int, numeral: Window) -> None:
-        self._strips: dict[int, dict[int, Array]] = {}  # by species, then by value
-        self._species, self._numeral = species, numeral
+        self._strips: dict[int, dict[int, list[Array]]] = {}  # by species, value and side
+        self._species = species
+        left, top, right, bottom = numeral
+        self._numerals = (numeral, (1 - right, top, 1 - left, bottom))
 
     def learn(self, pyramid: Pyramid, odds: Odds) -> None:
-        """Keep the strip of a card seen whole and clearly."""
+        """Keep the strips of a card seen whole and clearly."""
         species, value = divmod(int(odds.labels.argmax()), len(VALUES))
-        if (
-            species < self._species
-            and odds.labels.max() * odds.belongs > 0.9
-            and odds.card.visible > 0.9
-        ):
-            self._strips.setdefault(species, {})[value] = _cut(pyramid, odds.card.corners, STRIP)
+        clear = odds.labels.max() * odds.belongs > 0.9 and odds.card.visible > 0.9
+        if species < self._species and clear and value not in self._strips.get(species, ()):
+            strips = [_cut(pyramid, odds.card.corners[side], STRIP) for side in _SIDES]
+            self._strips.setdefault(species, {})[value] = strips
 
     def _next(
         self, pyramid: Pyramid, above: Array, strips: dict[int, Array]
@@ -66,33 +72,33 @@ class Fans:
             _, y, x = np.unravel_index(scores.argmax(), scores.shape)
             shift = np.array([x, y]) / size + SEARCHED[:2] - STRIP[:2]
             matches = np.zeros(self._species)
-            matches[list(strips)] = scores[:, max(y - 1, 0) : y + 2, max(x - 1, 0) : x + 2].max(
-                (1, 2)
-            )
+            around = scores[:, max(y - 1, 0) : y + 2, max(x - 1, 0) : x + 2]
+            matches[list(strips)] = around.max((1, 2))
             tries.append((crops.mapped(crops.UNIT + shift, crops.card_to_picture(turned)), matches))
         return max(tries, key=lambda attempt: attempt[1].max())
 
-    def under(
-        self, pyramid: Pyramid, top: Found, others: Sequence[Found], most: int
+    def _one_way(
+        self, pyramid: Pyramid, top: Found, side: int, unexplained: Callable[[Found], bool]
     ) -> Iterator[Odds]:
-        """The cards fanned out to the left under `top`, stopping short of any of `others`."""
         strips = {
-            species: np.mean(list(seen.values()), axis=0) for species, seen in self._strips.items()
+            species: np.mean([both[side] for both in seen.values()], axis=0)
+            for species, seen in self._strips.items()
         }
-        corners = top.corners
-        for _ in range(most if strips else 0):
+        corners = top.corners[_SIDES[side]]
+        while strips and unexplained(_part(corners, BESIDE)):
             corners, matches = self._next(pyramid, corners, strips)
-            card = Found(corners, visible=0.25)
-            if matches.max() < MIN_MATCH or any(
-                math.dist(card.centre, o.centre) < 0.15 * card.size_px for o in others
-            ):
+            if matches.max() < MIN_MATCH or not unexplained(_part(corners, STRIP)):
                 return
             matches[matches == 0] = MIN_MATCH  # a species that nobody played
-            values = value_odds(
-                read_corners(
-                    [crops.inkiness(pyramid.crop(corners, crops.NUMERAL_WH, self._numeral))]
-                )
-            )
-            yield Odds(
-                card, np.append(np.outer(runtime.softmax(SPECIES_WEIGHT * matches), values), 0), 1
-            )
+            card = Found(corners[_SIDES[side]], visible=0.25)
+            numeral = pyramid.crop(card.corners, crops.NUMERAL_WH, self._numerals[side])
+            values = value_odds(read_corners([crops.inkiness(numeral)]))
+            labels = np.outer(runtime.softmax(SPECIES_WEIGHT * matches), values)
+            yield Odds(card, np.append(labels, 0), 1)
+
+    def under(
+        self, pyramid: Pyramid, top: Found, unexplained: Callable[[Found], bool]
+    ) -> list[Odds]:
+        """The cards fanned out under `top`, for as far as there is something new and unnamed."""
+        ways = (self._one_way(pyramid, top, side, unexplained) for side in range(len(_SIDES)))
+        return max((list(itertools.islice(way, HAND_SIZE - 1)) for way in ways), key=len)

@@ -41,6 +41,16 @@ def cell_for(grid: Mapping[Cell, Piece], card: Found) -> tuple[Cell, float] | No
     return min(options, key=lambda option: option[1], default=None)
 
 
+def fill_in(grid: Mapping[Cell, Piece]) -> None:
+    """Suppose each card that has not been seen to lie squarely beside one that has."""
+    for (row, column), piece in grid.items():
+        for other in neighbours((row, column)):
+            if not piece.card and other in grid and (frame := _frame(grid, grid[other])):
+                a, b, _, d = frame.corners
+                shift = 1.12 * ((column - other[1]) * (b - a) + (row - other[0]) * (d - a))
+                piece.card = Found((frame.corners + shift).astype(np.float32))
+
+
 def is_near(grid: Mapping[Cell, Piece], card: Found) -> bool:
     offsets = (adjacency.offset(piece.card, card)[:2] for piece in grid.values() if piece.card)
     return any(math.hypot(across, down) < NEAR for across, down in offsets)

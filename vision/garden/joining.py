@@ -6,40 +6,51 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from treeferee.game.arboretum.observations import Discarded, Planted
 from treeferee.game.arboretum.play import Arboretum
 from treeferee.models.crops import Array
 from treeferee.vision.found import Found
 from treeferee.vision.garden import grids
-from treeferee.vision.garden.pieces import Piece, Place
+from treeferee.vision.garden.pieces import MAX_EVIDENCE, Piece, Place
 from treeferee.vision.layout import read_layout
 from treeferee.vision.naming import Odds, Reader
 from treeferee.vision.video.seats import Seats
 
 
-def from_record(game: Arboretum, reader: Reader, faces: Sequence[Odds]) -> list[Place]:
-    """Take the cards from the game's own record, and find them in the picture by their names."""
+def adopt(places: Sequence[Place], game: Arboretum, reader: Reader) -> None:
+    """Bring the places into line with the game's own record, keeping what is known of each card."""
+    pieces = {piece.key: piece for place in places for piece in place.pieces()}
 
     def piece(key: int) -> Piece:
-        label = str(game.cards[key])
-        return Piece(
-            key, None, np.where(np.array(reader.labels) == label, 0.0, -8), label, sure=True
-        )
+        if key in game.told_cards:
+            told = Piece.known(key, game.told_cards[key], reader, MAX_EVIDENCE)
+            pieces.setdefault(key, told).evidence = told.evidence
+            pieces[key].label = told.label
+        return pieces.get(key) or Piece.known(key, game.cards[key], reader)
 
-    places = [
-        Place(
-            name,
-            {cell: piece(key) for cell, key in game.grids[name].items()},
-            list(map(piece, game.piles[name])),
-        )
-        for name in game.setup.players
-    ]
-    for known, odds in grids.match(
-        [piece for place in places for piece in place.pieces()], faces
-    ).items():
+    for place in places:
+        early = [move for move in game.early if move.player == place.name]
+        planted = {m.cell: m.key for m in early if isinstance(m, Planted) and m.cell}
+        discarded = [move.key for move in early if isinstance(move, Discarded)]
+        place.grid = {cell: piece(key) for cell, key in (game.grids[place.name] | planted).items()}
+        place.pile = [piece(key) for key in (*game.piles[place.name], *discarded)]
+        place.fouls = [foul for foul in place.fouls if foul not in place.grid.values()]
+        grids.fill_in(place.grid)
+
+
+def from_record(
+    game: Arboretum, reader: Reader, faces: Sequence[Odds]
+) -> tuple[list[Place], list[Odds]]:
+    """Find the game's cards in the picture by their names. Also returns the cards left over."""
+    places = [Place(name) for name in game.setup.players]
+    adopt(places, game, reader)
+    pairs = grids.match([piece for place in places for piece in place.pieces()], faces)
+    for known, odds in pairs.items():
         known.see(odds)
     for place in places:
-        place.pile_at = place.pile[-1].card if place.pile else None
-    return places
+        place.pile_at = next((piece.card for piece in place.pile[::-1] if piece.card), None)
+        grids.fill_in(place.grid)
+    return places, [odds for odds in faces if odds not in pairs.values()]
 
 
 def _seat_of(cards: Sequence[Found], size_wh: Array) -> tuple[float, float]:

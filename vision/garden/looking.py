@@ -1,22 +1,27 @@
 """Finds and reads the cards in the part of a still view that has changed."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.finder import find_cards
+from treeferee.vision.finder import LOOKS, Looks, find_cards
 from treeferee.vision.found import Found
 from treeferee.vision.naming import Odds, Reader
+from treeferee.vision.vetting import CONVINCING
 from treeferee.vision.video import texture
 from treeferee.vision.video.steady import CARD_AREA, CARD_PX, View
 
 TOUCHED = 0.12  # of a card: with more of it changed, it may have moved or gone
 SIZES = (0.8, 1.25)  # of the usual size; a card held up, or anything else, is outside this
 WIDTH = 0.82  # a card's width, as a share of the side of a square of its area
+UNCOVERED = 0.95  # of a card must show, or fingers may still hold it
+FLAT = 1.07  # a card that looks larger than this is held up
+QUICK = LOOKS[:1]  # the cards' size is known, so one look often accounts for all of a change
+_STEP = 4  # changed areas are grouped at this much less than the working scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +55,8 @@ class Look:
 
     def also(self, cards: Sequence[Found]) -> "Look":
         """The same look, with these cards to be looked at again as if they had changed."""
+        if not cards:
+            return self
         return replace(
             self,
             view=replace(
@@ -57,29 +64,67 @@ class Look:
             ),
         )
 
-    def read(self, reader: Reader) -> list[Odds]:
-        """The cards that lie at least partly in the change, clear of any arm."""
-        around = texture.grown(self.view.changed, 2).astype(np.uint8)
-        reach = round(2.2 * CARD_PX)
+    def with_freed(self, awaited: Callable[[Found], bool] | None, near: Sequence[Found]) -> "Look":
+        """Give back to the table the cards that lie flat beside a hand or at the picture's edge.
+
+        During play only an `awaited` card will do, `near` the others: it may be one of a hand.
+        """
+        view, where = self.view, self.view.beside_arms
+        if awaited and where.any():
+            where = where & texture.grown(self.mask(near), 1.2 * CARD_PX)
+        if np.count_nonzero(where) < 0.8 * CARD_AREA:
+            return self
+        flat = [
+            card
+            for card in self._cards_in(where, QUICK)
+            if self.share(card, view.beside_arms | view.changed) > 0.8
+            and (
+                not awaited or (card.visible > UNCOVERED and awaited(card) and self._is_flat(card))
+            )
+        ]
+        free = texture.grown(self.mask(flat), 8)
+        if not awaited:  # fanned cards are not found singly, but no hand rests on them for long
+            free = texture.grown(free, 2.5 * CARD_PX) if flat else free
+        changed = view.changed | (view.beside_arms & free)
+        return replace(self, view=replace(view, changed=changed, arms=view.arms & ~free))
+
+    def _is_flat(self, card: Found) -> bool:
+        return card.size_px * self.scale < FLAT * CARD_PX
+
+    def _cards_in(self, where: Array, looks: Looks) -> list[Found]:
+        coarse = cv2.resize(
+            where.view(np.uint8), None, fx=1 / _STEP, fy=1 / _STEP, interpolation=cv2.INTER_NEAREST
+        )
+        reach = round(2.2 * CARD_PX / _STEP)
         _, labels, stats, _ = cv2.connectedComponentsWithStats(
-            cv2.dilate(around, np.ones((reach, reach), np.uint8))
+            cv2.dilate(coarse, np.ones((reach, reach), np.uint8))
         )
         cards: list[Found] = []
-        for label, box in enumerate(stats[:, :4].tolist()):
-            if label and (self.view.changed & (labels == label)).sum() > TOUCHED * CARD_AREA:
+        for label, box in enumerate((stats[:, :4] * _STEP).tolist()):
+            if label and coarse[labels == label].sum() * _STEP**2 > TOUCHED * CARD_AREA:
                 cards += [
                     card
-                    for card in self._find(*box)
+                    for card in self._find(box, looks)
                     if not any(math.dist(card.centre, c.centre) < 3 for c in cards)
                 ]
-        return reader.read(self.view.full, [card for card in cards if self.touched(card)])
+        return cards
 
-    def _find(self, *box: int) -> list[Found]:
+    def read(self, reader: Reader) -> list[Odds]:
+        """The cards that lie at least partly in the change, clear of any arm."""
+        changed = self.view.changed
+        cards = [card for card in self._cards_in(changed, QUICK) if self.touched(card)]
+        plain = [card for card in cards if card.confidence >= CONVINCING and card.visible > 0.9]
+        left = texture.opened(changed & ~texture.grown(self.mask(plain), 5), 5)
+        if np.count_nonzero(left) > TOUCHED * CARD_AREA or len(plain) < len(cards):
+            cards = [card for card in self._cards_in(changed, LOOKS) if self.touched(card)]
+        return reader.read(self.view.full, cards)
+
+    def _find(self, box: list[int], looks: Looks) -> list[Found]:
         left, top, width, height = (round(side / self.scale) for side in box)
         part = Pyramid(self.view.full.picture[top : top + height, left : left + width])
         size_px = CARD_PX / self.scale
         return [
             replace(card, corners=card.corners + np.array([left, top], np.float32))
-            for card in find_cards(part, WIDTH * size_px)
+            for card in find_cards(part, WIDTH * size_px, looks)
             if SIZES[0] < card.size_px / size_px < SIZES[1]
         ]

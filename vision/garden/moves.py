@@ -3,10 +3,13 @@
 from collections.abc import Callable, Generator, Iterator, Sequence
 
 from treeferee.game.arboretum import observations as seen
+from treeferee.game.arboretum.cards import Card
 from treeferee.game.arboretum.observations import Observation
 from treeferee.game.arboretum.play import Arboretum
 from treeferee.game.arboretum.table import Cell
 from treeferee.game.arboretum.turns import DRAWS, Step
+from treeferee.game.calls import Topic
+from treeferee.vision.decks.deck import BACK
 from treeferee.vision.found import Found
 from treeferee.vision.garden import grids
 from treeferee.vision.garden.looking import Look
@@ -30,9 +33,7 @@ class Moves:
     ) -> None:
         self._places = {place.name: place for place in places}
         self._new, self._name, self._by = new, name, by
-        self._missing: dict[
-            Piece, int
-        ] = {}  # planted cards not in their place, and for how many looks
+        self._missing: dict[Piece, int] = {}  # planted cards out of place, for how many looks
 
     def to_check(self) -> list[Found]:
         """A card must be missed twice to be a foul, since one look may fail."""
@@ -42,6 +43,11 @@ class Moves:
         """Whether a face-up card is known to lie about here."""
         planted = (piece.card for place in self._places.values() for piece in place.grid.values())
         return any(other and shared(other, card) > COVERS for other in planted)
+
+    def awaits(self, card: Found) -> bool:
+        """Whether a card lies where one could be played."""
+        piled = any(self._on_pile(place, card) for place in self._places.values())
+        return piled or self._cell(card) is not None
 
     def follow(
         self, look: Look, cards: Sequence[Odds], game: Arboretum
@@ -60,6 +66,8 @@ class Moves:
         fresh = [odds for odds in rest if odds.card.visible > 0.7]
         if sum(not self._cell(odds.card) for odds in fresh) >= HAND_LIKE:
             fresh = []
+            if game.turns.last and Step.PLANT in game.turns.done and not discards:
+                yield seen.Ended()  # the last discard went unseen
         hurried = len(fresh) + len(discards) > 1
         while (fresh or discards) and not game.turns.over:
             # With several moves in one view, the turn order says which came first.
@@ -206,8 +214,13 @@ class Moves:
 
     def _named(self, piece: Piece) -> Steps:
         yield from self._name()
-        if not piece.sure and piece.runner_up:
-            yield seen.Doubt(f"Is that card {piece.name.title}? It is hard to read.")
+        if not piece.sure and piece.runner_up and piece.runner_up != BACK:
+            yield seen.Doubt(
+                Topic.CARD,
+                f"Is that card {piece.name.title}? It is hard to read.",
+                piece.key,
+                Card.from_label(piece.runner_up),
+            )
 
     def _discard(
         self, place: Place, odds: Odds, game: Arboretum, *, hurried: bool = False
@@ -233,8 +246,10 @@ class Moves:
         ):
             yield self._swap(place)
             cell = grids.cell_for(place.grid, card)
+        # With nowhere known for the pile, a turn's second card shows where it is.
+        new_pile = not place.pile or (not place.pile_at and not cell)
         if self._on_pile(place, card) or (
-            has_planted and not place.pile and not (cell and place.pile_at)
+            has_planted and new_pile and not (cell and place.pile_at)
         ):
             yield from self._discard(place, odds, game)
         elif cell or (not has_planted and grids.is_near(place.grid, card)):
@@ -251,6 +266,8 @@ class Moves:
         yield from self._named(piece)
         if cell and cell[1] > UNCLEAR_CELL:
             yield seen.Doubt(
-                f"Is {piece.name.title} planted right beside another card? It is taken to be."
+                Topic.HAPPENED,
+                f"Is {piece.name.title} planted right beside another card? It is taken to be.",
+                piece.key,
             )
         yield seen.Planted(place.name, piece.key, piece.name, cell[0] if cell else None)

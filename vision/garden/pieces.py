@@ -28,6 +28,7 @@ class Piece:
     sure: bool = False
     runner_up: str | None = None
     maybe_drawn: bool = False  # its pile was covered with no still view before
+    picture: Array | None = None  # its face, from when it was last seen whole
 
     @classmethod
     def first_seen(cls, key: int, odds: Odds) -> "Piece":
@@ -40,6 +41,12 @@ class Piece:
         self.card = odds.card
         total = self.evidence + weight * odds.belongs * np.log(odds.labels + 1e-7)
         self.evidence = np.maximum(total - total.max(), -MAX_EVIDENCE)
+
+    @classmethod
+    def known(cls, key: int, card: Card, reader: Reader, certainty: float = 8) -> "Piece":
+        """A card from the game's record, not yet found in the picture."""
+        evidence = np.where(np.array(reader.labels) == str(card), 0.0, -certainty)
+        return cls(key, None, evidence, str(card), sure=True)
 
     @property
     def name(self) -> Card:
@@ -77,7 +84,7 @@ class Place:
 def name_all(reader: Reader, pieces: Sequence[Piece]) -> list[Piece]:
     """Name the pieces together, since each card exists once, and return those renamed."""
     nowhere = Found(crops.UNIT)
-    face_up = [runtime.softmax(np.append(piece.evidence[:-1], -99)) for piece in pieces]
+    face_up = [np.append(runtime.softmax(piece.evidence[:-1]), 0) for piece in pieces]
     renamed = []
     for piece, named in zip(
         pieces, name_cards(reader, [Odds(nowhere, odds, 1) for odds in face_up]), strict=True

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from treeferee.game.arboretum.cards import HAND_SIZE, VALUES, Card
 from treeferee.game.arboretum.observations import Doubt, Observation, Revealed
 from treeferee.game.arboretum.play import Arboretum
+from treeferee.game.calls import Topic
 from treeferee.game.words import listed
 from treeferee.vision import adjacency
 from treeferee.vision.found import Found
@@ -14,6 +15,7 @@ from treeferee.vision.garden.fans import Fans
 from treeferee.vision.garden.looking import Look
 from treeferee.vision.garden.pieces import Piece, Place
 from treeferee.vision.naming import Odds
+from treeferee.vision.video import texture
 
 WHOLE = 0.8  # with less of a card showing, it is read as part of a fan
 
@@ -33,12 +35,12 @@ def _distance(place: Place, card: Found) -> float:
 def with_fans(look: Look, seen: list[Odds], fans: Fans, known: Sequence[Found]) -> list[Odds]:
     """Add the cards that lie fanned under whole ones, in place of any half-read ones there."""
     whole = [odds for odds in seen if odds.card.visible >= WHOLE]
-    others = [*known, *(odds.card for odds in whole)]
+    explained = look.mask([*known, *(odds.card for odds in whole)])
+    new = texture.closed(look.view.changed, 9) & ~explained
     fanned = [
         odds
         for top in whole
-        for odds in fans.under(look.view.full, top.card, others, HAND_SIZE - 1)
-        if look.touched(odds.card)
+        for odds in fans.under(look.view.full, top.card, lambda part: look.share(part, new) > 0.6)
     ]
     apart = [
         o
@@ -82,15 +84,15 @@ def _by_elimination(places: Sequence[Place], place: Place) -> list[Card]:
 
 def hands(places: Sequence[Place], game: Arboretum, *, final: bool) -> Iterator[Observation]:
     """Report the hands once all are whole, or at the very end whatever has been shown."""
-    if not all(len(place.hand) == HAND_SIZE for place in places) and not (
-        final and any(p.hand for p in places)
-    ):
+    whole = all(len(p.hand) == HAND_SIZE or p.name in game.told_hands for p in places)
+    if not (whole or final):
         return
     for place in places:
-        hand = tuple(
-            sorted([*(piece.name for piece in place.hand), *_by_elimination(places, place)])
-        )
-        if hand and hand != game.hands.get(place.name):
+        shown = [piece.name for piece in place.hand]
+        hand = tuple(sorted(shown + _by_elimination(places, place))) if shown else ()
+        if hand and hand != game.hands.get(place.name) and place.name not in game.told_hands:
             if unsure := [piece.name.title for piece in place.hand if not piece.sure]:
-                yield Doubt(f"Does {place.name} hold {listed(unsure)}?")
+                yield Doubt(
+                    Topic.HAND, f"Does {place.name} hold {listed(unsure)}?", player=place.name
+                )
             yield Revealed(place.name, hand)

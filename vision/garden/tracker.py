@@ -1,7 +1,7 @@
 """Follows a game of Arboretum from frames, and reports what it sees to the rules."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import cv2
@@ -27,6 +27,7 @@ from treeferee.vision.video.reach import Reaches
 from treeferee.vision.video.seats import Seats
 from treeferee.vision.video.steady import CARD_AREA, SteadyTable
 
+PICTURE_WH = (96, 144)
 MEMORY_S = 15  # what an arm still hides may have been put there this long ago
 
 
@@ -59,7 +60,7 @@ class GardenTracker:
             Reaches(frame.small.shape),
             frame.time_s,
         )
-        self._keys = itertools.count(1 + max(game.cards, default=-1))
+        self._keys = itertools.count(1 + max([-1, *game.cards]))
         self._fans = Fans(len(reader.labels) // len(VALUES), reader.numeral_window)
         faces = [odds for odds in cards if _is_face(odds)]
         backs = [odds.card for odds in cards if odds.labels[-1] >= 0.5]
@@ -69,8 +70,10 @@ class GardenTracker:
             default=None,
         )
         self._news: list[Observation] = [seen.DrawPile(left=True)] if self._draw_pile else []
+        self._unseen: list[Found] = []  # played while nobody was looking
         if game.cards:
-            self.places = joining.from_record(game, reader, faces)
+            self.places, strangers = joining.from_record(game, reader, faces)
+            self._unseen = [odds.card for odds in strangers if odds.card.visible > 0.9]
         else:
             self.places = joining.from_picture(
                 game.setup.players, seats, faces, self._size, self._new
@@ -78,6 +81,9 @@ class GardenTracker:
             name_all(reader, self._pieces())
             self._news += [self._joined(place) for place in self.places if place.grid]
         self._moves = Moves(self.places, self._new, self._name, self._by)
+        self._take_pictures(pyramid := Pyramid(picture))
+        for odds in faces:
+            self._fans.learn(pyramid, odds)
 
     @staticmethod
     def _joined(place: Place) -> Observation:
@@ -100,14 +106,20 @@ class GardenTracker:
         radius = 0.5 * card.size_px / self._size[0]
         return self._seats.players_at(self._reaches.origin((x, y), radius, self._since_s))
 
+    def public(self) -> list[Piece]:
+        """The cards that are no secret: those planted or discarded, or named in a foul."""
+        return [p for at in self.places for p in (*at.grid.values(), *at.pile[-1:], *at.fouls)]
+
     def shown(self) -> list[Found]:
-        """The cards that are no secret: those planted or discarded."""
-        return [
-            p.card
-            for place in self.places
-            for p in (*place.grid.values(), *place.pile[-1:])
-            if p.card
-        ]
+        return [piece.card for piece in self.public() if piece.card]
+
+    def _take_pictures(self, pyramid: Pyramid, seen_now: Collection[Found] | None = None) -> None:
+        for piece in self.public():
+            if piece.card and (seen_now is None or piece.card in seen_now):
+                piece.picture = pyramid.crop(piece.card.corners, PICTURE_WH)
+
+    def adopt(self, game: Arboretum) -> None:
+        joining.adopt(self.places, game, self._reader)
 
     def feed(self, frame: Frame, game: Arboretum) -> Iterator[Observation]:
         """`game` must take in each observation before the next is asked for."""
@@ -145,9 +157,10 @@ class GardenTracker:
         view = self.table.look(frame.time_s, frame.picture(), busy)
         if view.bump is not None:
             self._follow_camera(view.bump)
-        look = self._sparing_half_seen_slides(Look(view, self.table.scale)).also(
-            self._moves.to_check()
-        )
+        look = Look(view, self.table.scale)
+        look = look.with_freed(None if game.turns.over else self._moves.awaits, self.shown())
+        look = self._sparing_half_seen_slides(look).also([*self._moves.to_check(), *self._unseen])
+        self._unseen = []
         if look.view.changed.sum() > 0.1 * CARD_AREA:
             cards = look.read(self._reader)
             yield from self._check_draw_pile(look, cards)
@@ -162,6 +175,7 @@ class GardenTracker:
                     look, [odds for odds in rest if _is_face(odds)], self._fans, self.shown()
                 )
                 reveal.lay_down(self.places, rest, self._by, self._new)
+            self._take_pictures(view.full, [odds.card for odds in faces if _is_face(odds)])
             yield from self._name()
             yield from reveal.hands(self.places, game, final=False)
         self._since_s = max(self._since_s, view.time_s - MEMORY_S * bool(look.view.arms.any()))

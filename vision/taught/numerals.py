@@ -84,7 +84,9 @@ def find_spots(references: Sequence[tuple[Reference, int | None]]) -> tuple[Nume
     return tuple(spots)
 
 
-def _patches(pyramid: Pyramid, corners: Array, spots: Sequence[NumeralSpot], slack: int) -> list[Array]:
+def _patches(
+    pyramid: Pyramid, corners: Array, spots: Sequence[NumeralSpot], slack: int
+) -> list[Array]:
     """Each numeral close up, with `slack` more pixels on every side."""
     patches = []
     for spot in spots:
@@ -104,7 +106,9 @@ class Pictured:
     def __init__(self, references: Sequence[Reference], spots: Sequence[NumeralSpot]) -> None:
         self._spots, self._patches = spots, dict[str, list[list[Array]]]()
         for reference in references:
-            self._patches.setdefault(reference.label, []).append(_patches(*pictures.opened(reference), spots, 0))
+            self._patches.setdefault(reference.label, []).append(
+                _patches(*pictures.opened(reference), spots, 0)
+            )
 
     def scores(self, pyramid: Pyramid, corners: Array, labels: Sequence[str]) -> Array:
         """Log-odds for each label, by how little its numerals leave unexplained."""
@@ -113,9 +117,14 @@ class Pictured:
         def score(known: list[Array]) -> float:
             # Numerals come in pairs, half a turn apart, and either may be the other.
             likeness = [
-                max(cv2.matchTemplate(patch, known[other], cv2.TM_CCOEFF_NORMED).max() for other in (index, index ^ 1))
+                max(
+                    cv2.matchTemplate(patch, known[other], cv2.TM_CCOEFF_NORMED).max()
+                    for other in (index, index ^ 1)
+                )
                 for index, patch in enumerate(seen)
             ]
             return float(-np.log(1.03 - np.array(likeness)).mean())
 
-        return LIKENESS_WEIGHT * np.array([max(map(score, self._patches[label])) for label in labels])
+        return LIKENESS_WEIGHT * np.array(
+            [max(map(score, self._patches[label])) for label in labels]
+        )

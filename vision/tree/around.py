@@ -106,11 +106,8 @@ def leaf_coloured(view: View, green: Array) -> Array:
     towards = green - table
     if np.linalg.norm(towards) < DISTINCT_GREEN:
         return np.zeros(view.changed.shape, bool)
-    along, aside = cv2.split(
-        (view.texture.colour - table)
-        @ np.array([towards, towards[::-1] * (1, -1)]).T
-        / (towards @ towards)
-    )
+    axes = np.array([towards, towards[::-1] * (1, -1)]) / (towards @ towards)
+    along, aside = cv2.split(cv2.transform(view.texture.colour, np.c_[axes, -axes @ table]))
     return np.asarray((along > 0.4) & (np.abs(aside) < 0.7 * along))
 
 
@@ -129,6 +126,8 @@ def unread_cards(leftover: Array) -> list[Arrival]:
 
 def freed_from_arms(view: View, arts: Sequence[Art]) -> View:
     """Give back to the table the cards that lie flat and whole beside a resting hand."""
+    if not view.beside_arms.any():
+        return view
     green = view.beside_arms & leaf_coloured(view, np.median([art.colour for art in arts], axis=0))
     if green.sum() < 0.4 * CARD_AREA:
         return view

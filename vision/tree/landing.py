@@ -8,6 +8,7 @@ import numpy as np
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Landing, Pose
 from treeferee.game.baobab.placing import Situation, fears_bees, must_hang
+from treeferee.game.calls import Query, Topic
 from treeferee.models.crops import Array
 from treeferee.vision.tree.cards import filled
 from treeferee.vision.tree.search import Fit
@@ -58,23 +59,25 @@ class Measured:
         touches = frozenset(other for other, share in self.touching.items() if share > TOUCH.at)
         return Landing(key, (self.ground_on_tree or 0) < ON_TREE.at, self.under, touches, pose)
 
-    def doubts(self, card: CardType, situation: Situation) -> list[str]:
+    def doubts(self, card: CardType, situation: Situation) -> list[Query]:
         """Only what would change the call is worth a question."""
         bees = max((self.touching.get(key, 0) for key in situation.active_bees), default=0)
         slid_in = situation.rule_for(card) == CardType.SNAKE
         asked = {
-            f"Does the {card} touch the bee card?": fears_bees(card, situation)
+            Query(Topic.BEE, f"Does the {card} touch the bee card?"): fears_bees(card, situation)
             and TOUCH.near(bees),
-            f"Does the {card}'s ground hang off the tree?": must_hang(card, situation)
+            Query(Topic.OVERHANG, f"Does the {card}'s ground hang off the tree?"): must_hang(
+                card, situation
+            )
             and (self.ground_on_tree is None or ON_TREE.near(self.ground_on_tree)),
-            f"Is the {card} between two cards?": slid_in
+            Query(Topic.SNAKE, f"Is the {card} between two cards?"): slid_in
             and (
                 self.cover_fell
                 or COVERED.near(self.covered)
                 or (self.under is not None and not self.has_card_below)
             ),
         }
-        return [text for text, doubtful in asked.items() if doubtful]
+        return [query for query, doubtful in asked.items() if doubtful]
 
 
 def measure(fit: Fit, stack: Stack, changed: Array) -> Measured:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from treeferee.game.baobab.observations import Astray
+from treeferee.game.calls import Query, Topic
 from treeferee.game.words import counted
 from treeferee.vision.tree.around import Around, Arrival, Spot
 from treeferee.vision.tree.cards import Lying
@@ -25,7 +26,7 @@ class Reading:
     fallen: int = 0
     fell: list[Lying] = field(default_factory=list)
     taken_back: list[Lying] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    doubts: list[Query] = field(default_factory=list)
 
 
 def _sort_arrivals(
@@ -53,11 +54,16 @@ def _count_fall(reading: Reading, left_tree: int, on_table: int) -> None:
     """Count from both sides. Either can miss a hidden card, so the larger count is the likelier."""
     reading.fallen = max(left_tree, on_table)
     if reading.fallen >= COLLAPSE:
-        reading.doubts.append(f"How many cards fell? It looks like {reading.fallen}.")
+        reading.doubts.append(
+            Query(Topic.FALLEN, f"How many cards fell? It looks like {reading.fallen}.")
+        )
     elif left_tree != on_table:
         reading.doubts.append(
-            f"Did {counted(reading.fallen, 'card')} fall? {left_tree} left the tree, "
-            f"and {on_table} can be seen on the table."
+            Query(
+                Topic.FALLEN,
+                f"Did {counted(reading.fallen, 'card')} fall? {left_tree} left the tree, "
+                f"and {on_table} can be seen on the table.",
+            )
         )
 
 
@@ -100,7 +106,7 @@ def _astray(
     if face_up := [arrival for arrival in piled if arrival.type]:
         return Astray.MISSED if clues.flew_off else Astray.DECLINED, face_up[0]
     if clues.flew_off:
-        reading.doubts.append("Did a card fly out of the picture?")
+        reading.doubts.append(Query(Topic.HAPPENED, "Did a card fly out of the picture?"))
         table.carrying = True
         return Astray.MISSED, None
     return None

@@ -19,6 +19,7 @@ from treeferee.vision.video.steady import CARD_AREA, CARD_PX, View
 
 SIZES = (0.8, 1.5)  # of a card on the table: the tree is nearer the camera
 MIN_POINTS = 4
+OUTVOTED = 2.5  # times as many keypoints: a card with these rules out another made of the same
 MIN_EXPLAINED = 0.07  # of a card: the least that a card must account for
 MIN_AGREEMENT = 0.4  # of the unexplained change within its outline
 SAME_PATTERN, SAME_COLOUR = 0.45, 0.3
@@ -73,43 +74,67 @@ def fit(card: Lying, view: View, where: Array) -> Fit:
     )
 
 
-def _poses(art: Art, points: Array, marks: Array) -> Iterator[Lying]:
-    """Places where several of the art's keypoints lie in their own arrangement."""
+@dataclass(frozen=True, eq=False)
+class _Vote:
+    """Keypoints of the picture that lie as some of one art's do."""
+
+    art: Art
+    points: Array  # indices into the picture's keypoints
+    source: Array  # where each lies on the art, in working pixels from its middle
+
+
+def _votes(art: Art, points: Array, marks: Array) -> Iterator[_Vote]:
     if min(len(art.points), len(points)) < MIN_POINTS:
         return
     likeness = marks @ art.marks.T
     ratio = points[:, 2:3] / art.points[:, 2]
-    likeness[(ratio < 0.65) | (ratio > 1.8)] = 0
-    good = likeness.max(1) > 0.8
-    ours, theirs = points[good], art.points[likeness.argmax(1)[good]]
-    source = (theirs[:, :2] - 0.5) * art.size * CARD_PX
+    likeness *= (ratio >= 0.65) & (ratio <= 1.8)
+    nearest = likeness.argmax(1)
+    good = np.flatnonzero(likeness[np.arange(len(points)), nearest] > 0.8)
+    ours, theirs = points[good], art.points[nearest[good]]
+    source = ((theirs[:, :2] - 0.5) * art.size * CARD_PX).astype(np.float32)
     # Each match alone implies a turn and a centre, and true matches agree on both.
     turns = np.exp(1j * np.radians(ours[:, 3] - theirs[:, 3]))
     centres = ours[:, :2] @ (1, 1j) - 1.08 * turns * (source @ (1, 1j))
-    alike = (np.abs(centres[:, None] - centres) < 0.18 * CARD_PX) & (
-        np.abs(turns[:, None] - turns) < 0.35
-    )
+    alike = _within(centres, 0.18 * CARD_PX) & _within(turns, 0.35)
     for _ in range(4):
-        if not alike.size or alike.sum(1).max() < MIN_POINTS:
+        support = np.count_nonzero(alike, axis=1)
+        if support.max(initial=0) < MIN_POINTS:
             return
-        group = alike[alike.sum(1).argmax()].copy()
+        group = alike[support.argmax()].copy()
         alike[group], alike[:, group] = False, False
-        pairs = source[group].astype(np.float32), np.ascontiguousarray(ours[group, :2])
-        matrix, kept = cv2.estimateAffinePartial2D(*pairs, ransacReprojThreshold=1.3)
-        if (
-            matrix is None
-            or len(np.unique(pairs[0][kept.ravel() > 0].round(), axis=0)) < MIN_POINTS - 1
-        ):
-            continue
-        if (
-            kept.sum() >= 15
-            and np.linalg.svd(np.cov(pairs[0][kept.ravel() > 0].T))[1][1] > (0.12 * CARD_PX) ** 2
-        ):
-            matrix = cv2.estimateAffine2D(*pairs, ransacReprojThreshold=1.3)[0]  # for a tilted view
-        linear = matrix[:, :2] * art.size * CARD_PX
-        card = Lying(art, np.column_stack([linear, matrix[:, 2] - linear @ (0.5, 0.5)]))
-        if SIZES[0] < card.size_px / CARD_PX < SIZES[1]:
-            yield card
+        yield _Vote(art, good[group], source[group])
+
+
+def _within(points: Array, distance: float) -> Array:
+    x, y = (np.subtract.outer(part, part, dtype=np.float32) for part in (points.real, points.imag))
+    return np.asarray(x * x + y * y < distance**2)
+
+
+def _pose(vote: _Vote, points: Array) -> tuple[Lying, Array] | None:
+    """The card that a vote is for, and the keypoints that bear it out."""
+    pairs = vote.source, points[vote.points, :2]
+    matrix, kept = cv2.estimateAffinePartial2D(*pairs, ransacReprojThreshold=1.3)
+    inliers = pairs[0][kept.ravel() > 0] if matrix is not None else np.zeros((0, 2))
+    if len(set(map(tuple, inliers.round().tolist()))) < MIN_POINTS - 1:
+        return None
+    if len(inliers) >= 15 and np.linalg.svd(np.cov(inliers.T))[1][1] > (0.12 * CARD_PX) ** 2:
+        matrix = cv2.estimateAffine2D(*pairs, ransacReprojThreshold=1.3)[0]  # for a tilted view
+    linear = matrix[:, :2] * vote.art.size * CARD_PX
+    card = Lying(vote.art, np.column_stack([linear, matrix[:, 2] - linear @ (0.5, 0.5)]))
+    fits = SIZES[0] < card.size_px / CARD_PX < SIZES[1]
+    return (card, vote.points[kept.ravel() > 0]) if fits else None
+
+
+def _poses(arts: Sequence[Art], points: Array, marks: Array) -> Iterator[Lying]:
+    """A keypoint is on one card only, so a weak vote by a strong one's points is passed over."""
+    votes = [vote for art in arts for vote in _votes(art, points, marks)]
+    claimed = np.zeros(len(points))  # the strength of the strongest card that has each point
+    for vote in sorted(votes, key=lambda vote: -len(vote.points)):
+        free = np.count_nonzero(claimed[vote.points] < OUTVOTED * len(vote.points))
+        if free >= max(MIN_POINTS - 1, len(vote.points) / 2) and (found := _pose(vote, points)):
+            claimed[found[1]] = np.maximum(claimed[found[1]], len(found[1]))
+            yield found[0]
 
 
 def _proposals(arts: Sequence[Art], view: View, where: Array) -> Iterator[Lying]:
@@ -124,8 +149,7 @@ def _proposals(arts: Sequence[Art], view: View, where: Array) -> Iterator[Lying]
         mask = cv2.resize(part.astype(np.uint8), large.shape[1::-1])
         points, marks = keypoints(large, mask, min(200 + area // 8, 2500))
         points[:, :2] = (points[:, :2] + 0.5) / DETAIL - 0.5 + (left, top)
-        for art in arts:
-            yield from _poses(art, points, marks)
+        yield from _poses(arts, points, marks)
 
 
 def _score(one: Fit, unexplained: Array, bare: Array) -> float:

@@ -84,6 +84,9 @@ class Stack:
         absent = against.sum() > max(TESTABLE * CARD_AREA, 0.55 * clear.sum())
         return float(against.sum() / CARD_AREA) if absent else 0
 
+    def shows(self, card: Lying) -> float:
+        return float((self.owners() == self.cards.index(card) + 2).sum() / CARD_AREA)
+
     def bees_showing(self) -> frozenset[int]:
         owners, showing = self.owners(), set()
         for place, card in enumerate(self.cards):

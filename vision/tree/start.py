@@ -1,7 +1,7 @@
 """Sets a tracker up from one still view: before play, or in mid-game from the game's state."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from treeferee.vision.tree.around import Around
 from treeferee.vision.tree.cards import Art, Lying
 from treeferee.vision.tree.stack import TABLE, Stack
 from treeferee.vision.video import texture
-from treeferee.vision.video.steady import CARD_PX, SteadyTable, View
+from treeferee.vision.video.steady import CARD_PX, SteadyTable, View, lazy_texture
 
 USUAL_RAISE = 1.15  # how much larger a card on the tree looks, if none lies on the table
 
@@ -30,6 +30,7 @@ class Scene:
     table: SteadyTable
     stack: Stack
     around: Around
+    next_key: int = 0
 
 
 def _scene(picture: Array, deck: Deck, card_px: float, lid: Array, piles: list[Found]) -> Scene:
@@ -72,7 +73,7 @@ def _drift(scene: Scene, picture: Array) -> Array:
         0,
         Pyramid(picture),
         table.clear,
-        texture.texture(table.clear),
+        lazy_texture(table.clear),
         near,
         none,
         none,
@@ -98,7 +99,8 @@ def in_mid_game(picture: Array, deck: Deck, game: Baobab) -> Scene | None:
     """Rebuild the stack from the game's own record, and line it up with the picture."""
     posed = [(card.key, card.pose) for card in game.stack if card.pose]
     if game.tin is None or not posed:
-        return before_play(picture, deck)
+        scene = before_play(picture, deck)
+        return scene and replace(scene, next_key=game.next_key)
     lid = _matrix(game.tin)
     raised_px = math.sqrt(abs(np.linalg.det(_matrix(posed[-1][1])[:, :2])))
     centres = np.array([_matrix(pose) @ (0.5, 0.5, 1) for _, pose in posed])
@@ -112,8 +114,12 @@ def in_mid_game(picture: Array, deck: Deck, game: Baobab) -> Scene | None:
     )
     scene = _scene(picture, deck, card_px, lid, piles)
     scene.stack.cards = [
-        Lying(scene.arts[pose.reference], _matrix(pose) * scene.table.scale, key)
+        Lying(
+            scene.arts[min(pose.reference, len(scene.arts) - 1)],
+            _matrix(pose) * scene.table.scale,
+            key,
+        )
         for key, pose in posed
     ]
     scene.stack.move(_drift(scene, picture))
-    return scene
+    return replace(scene, next_key=game.next_key)

@@ -12,6 +12,7 @@ from treeferee.game.baobab import observations as seen
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Move, Observation, Pose
 from treeferee.game.baobab.rules import Baobab
+from treeferee.game.calls import Query, Topic
 from treeferee.models.crops import Array
 from treeferee.vision.decks.deck import Deck
 from treeferee.vision.tree import around, landing, moves, search, start
@@ -44,7 +45,8 @@ class TreeTracker:
         )
         self._gate, self._reaches = Gate(frame), Reaches(frame.small.shape)
         self._throws = Throws()
-        self._next_key = 1 + max((card.key for card in self.stack.cards), default=-1)
+        self._recorded = {card.key for card in self.stack.cards}  # the keys that the game has
+        self._next_key = scene.next_key
         self._bees = self.stack.bees_showing()
         self._since_s = frame.time_s  # when the last change was settled
         self._puzzled_s: float | None = None
@@ -65,6 +67,16 @@ class TreeTracker:
     def finish(self, game: Baobab) -> Iterator[Observation]:
         if self._puzzled_s is not None:
             yield seen.Unexplained("The last change on the tree could not be made out.")
+
+    def adopt(self, game: Baobab) -> None:
+        """Forget the cards that the players say are not on the tree, if the game had them there."""
+        withdrawn = self._recorded - {card.key for card in game.stack}
+        # After a fall the rules guess which hidden cards went, and what still shows did not.
+        newest = max(self._recorded, default=-1)
+        self.stack.cards = [
+            c for c in self.stack.cards if not (c.key == newest and c.key in withdrawn)
+        ]
+        self._recorded = {card.key for card in game.stack}
 
     def _pose(self, matrix: Array, reference: int = -1) -> Pose:
         known = reference if reference < len(self._deck.references) else -1
@@ -118,7 +130,7 @@ class TreeTracker:
         stirred &= ~texture.grown(texture.opened(view.changed & ~crown & ~there, 0.45 * CARD_PX), 6)
         clear[stirred] = view.picture[stirred]  # the table and the tin's side, newly in view
         clear[there] = steady.warped(self.table.clear, matrix, view.picture)[there]
-        changed = steady.changes(clear, view.picture, view.texture) & ~view.arms
+        changed = steady.changes(clear, view.picture) & ~view.arms
         if (changed & there).sum() > 0.6 * (view.changed & crown).sum():
             return None
         self.stack.move(matrix)
@@ -171,10 +183,17 @@ class TreeTracker:
         elif reading.fallen:
             yield replace(fall, by=self._by(self.stack.centre, 1.5))
         self.stack.cards = [card for card in self.stack.cards if card not in change.gone]
-        if change.on_tree and (bees := self.stack.bees_showing()) != self._bees:
+        self._recorded = {card.key for card in game.stack}
+        if change.on_tree and (bees := self._bees_showing(game)) != self._bees:
             self._bees = bees
             yield seen.BeesSeen(bees)
         self._throws = Throws()
+
+    def _bees_showing(self, game: Baobab) -> frozenset[int]:
+        """A card that only the players know for bees is active while much of it shows."""
+        told = {card.key for card in game.stack if card.card == CardType.BEES}
+        misread = [c for c in self.stack.cards if c.key in told and not c.art.reference.bees]
+        return self.stack.bees_showing() | {c.key for c in misread if self.stack.shows(c) > 0.4}
 
     def _shifts(self, change: Change, view: View, illegal: set[int]) -> Iterator[Observation]:
         for old, new in change.shifted:
@@ -200,12 +219,15 @@ class TreeTracker:
             doubts = (
                 measured.doubts(card.art.type, game.situation)
                 if card.art.type
-                else ["A card landed face down. Is it a toucan?"]
+                else [Query(Topic.CARD, "A card landed face down. Is it a toucan?")]
             )
             if sighting.rival and card.art.type:
                 doubts.append(
-                    f"Is that card the {card.art.type}? "
-                    f"It could be the {sighting.rival.type or 'back'}."
+                    Query(
+                        Topic.CARD,
+                        f"Is that card the {card.art.type}? "
+                        f"It could be the {sighting.rival.type or 'back'}.",
+                    )
                 )
             keys = [other.key for other in self.stack.cards]
             self.stack.cards.insert(

@@ -15,6 +15,7 @@ MIDDLE_SETTLE_S = 0.7  # as above, while someone fidgets near the edge of the pi
 RELOOK_S = 1.6  # a still table is looked at once more, for what was left waiting
 EDGE = 0.2  # of the picture's short side: the band in which hands rest
 _DARK = 24  # grey levels added before the logarithm, so that noise in the dark is no change
+_SPECK = np.ones((2, 2), np.uint8)
 _LOG = np.log(np.arange(256, dtype=np.float32) + _DARK)
 
 
@@ -28,14 +29,19 @@ class Activity:
     busy: Array  # where anything moved within the last moments
 
 
+def _median(values: Array) -> float:
+    """Several times quicker than numpy's, which matters on every frame."""
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])
+
+
 def differing(first: Array, second: Array) -> Array:
     """Where two log pictures differ, once a change in the lamp's brightness is taken out."""
     change = first - second
-    sample = change[::6, ::6]
-    middle = np.median(sample)
-    limit = max(STEP, NOISE_FACTOR * float(np.median(np.abs(sample - middle))))
-    mask = (np.abs(change - middle) > min(limit, 3 * STEP)).astype(np.uint8)
-    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
+    sample = change[::6, ::6].ravel()
+    middle = _median(sample)
+    limit = min(max(STEP, NOISE_FACTOR * _median(np.abs(sample - middle))), 3 * STEP)
+    mask = (np.abs(change - middle) > limit).view(np.uint8)
+    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SPECK)
 
 
 class Gate:

@@ -32,13 +32,11 @@ def _contacts(blob: Array) -> list[tuple[float, float]]:
     """The middle of each stretch in which a blob meets the edge of the picture, in pixels."""
     rim = blob.astype(np.uint8)
     rim[2:-2, 2:-2] = 0
-    _, _, stats, centres = cv2.connectedComponentsWithStats(rim)
-    sizes = stats[1:, cv2.CC_STAT_AREA]
-    return [
-        (x, y)
-        for (x, y), size in zip(centres[1:], sizes, strict=True)
-        if size >= max(4, 0.3 * sizes.max())
+    stretches = [
+        line[:, 0] for line in cv2.findContours(rim, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
     ]
+    least = max(4, 0.3 * max(map(len, stretches), default=0))
+    return [tuple(points.mean(0)) for points in stretches if len(points) >= least]
 
 
 class Reaches:
@@ -57,14 +55,14 @@ class Reaches:
 
     def feed(self, time_s: float, moving: Array, foreground: Array) -> list[Flight]:
         """Take in a moving frame, and return what is loose in it."""
-        if foreground.mean() > 0.4:
+        if cv2.countNonZero(foreground) > 0.4 * foreground.size:
             return []  # the light or the camera, not an arm
         joined = cv2.dilate(foreground, np.ones((5, 5), np.uint8))
         _, labels, stats, centres = cv2.connectedComponentsWithStats(joined)
         loose = []
         for label in np.flatnonzero(np.bincount(labels[moving > 0], minlength=2)[1:] > 5) + 1:
             blob = labels == label
-            y, x = np.nonzero(blob & (moving > 0) & (foreground > 0))
+            y, x = np.divmod(np.flatnonzero(blob & (moving > 0) & (foreground > 0)), blob.shape[1])
             if contacts := _contacts(blob):
                 # Where two arms cross, each pixel goes to the nearer one's shoulder.
                 nearest = np.argmin([np.hypot(x - cx, y - cy) for cx, cy in contacts], axis=0)

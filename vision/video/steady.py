@@ -4,7 +4,9 @@ It absorbs a bumped camera and a change of light, and tells arms from things lef
 All pictures and masks here are at the working scale, where a card is CARD_PX wide.
 """
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -16,6 +18,8 @@ from treeferee.vision.video.texture import Texture
 CARD_PX = 60
 CARD_AREA = 0.78 * CARD_PX**2
 PATTERN_CHANGE, COLOUR_CHANGE = 0.42, 0.085
+STIRRED = 6  # levels, summed over the colours, by which a cell must differ beyond the noise
+_CELL_PX = 5
 BUMPED = 0.12  # with more of the picture changed than this, the camera may have moved
 REST_S = 12  # what reaches in from the edge and stays this long has become part of the table
 
@@ -27,11 +31,19 @@ class View:
     time_s: float
     full: Pyramid
     picture: Array
-    texture: Texture
+    whole_texture: Callable[[], Texture]  # worked out once, if at all
     changed: Array  # apart from arms
     arms: Array  # with whatever has changed right beside them, or is still moving
     beside_arms: Array  # the part of that which has changed and is at rest
     bump: Array | None  # the homography from the last view to this one, if the camera moved
+
+    @property
+    def texture(self) -> Texture:
+        return self.whole_texture()
+
+
+def lazy_texture(picture: Array) -> Callable[[], Texture]:
+    return cache(partial(texture.texture, picture))
 
 
 def movement(before: Array, after: Array, mask: Array | None = None) -> Array | None:
@@ -71,8 +83,8 @@ def movement(before: Array, after: Array, mask: Array | None = None) -> Array | 
 def _relit(old: Array, new: Array) -> Array:
     """An old picture under a new one's light, taken to vary smoothly across the table."""
     cells = [
-        np.log(cv2.resize(p, (32, 18), interpolation=cv2.INTER_AREA).reshape(-1, 3) + 4.0)
-        for p in (old, new)
+        np.log(cv2.resize(sample, (32, 18), interpolation=cv2.INTER_AREA).reshape(-1, 3) + 4.0)
+        for sample in (cv2.resize(p, (256, 144)) for p in (old, new))
     ]
     y, x = (axis.ravel() for axis in np.mgrid[-1:1:18j, -1:1:32j])
     terms, ratio = np.stack([x**0, x, y, x * x, x * y, y * y], 1), cells[1] - cells[0]
@@ -83,16 +95,36 @@ def _relit(old: Array, new: Array) -> Array:
         fitted = terms @ np.linalg.lstsq(terms[calm], ratio[calm], rcond=None)[0]
     if np.abs(fitted).max() < 0.02:
         return old
+    if np.ptp(fitted, axis=0).max() < 0.02:
+        return cv2.transform(old, np.diag(np.exp(fitted.mean(0))))
     gain = cv2.resize(np.exp(fitted).reshape(18, 32, 3).astype(np.float32), old.shape[1::-1])
     return cv2.multiply(old, gain, dtype=cv2.CV_8U)
 
 
-def changes(before: Array, after: Array, seen: Texture) -> Array:
+def _stirred(before: Array, after: Array) -> Iterator[tuple[slice, slice]]:
+    """Windows round all that differs by more than the camera's noise, which is soon found."""
+    gap = cv2.transform(cv2.absdiff(before, after), np.full((1, 3), 1.0))
+    cells = cv2.blur(gap, (_CELL_PX, _CELL_PX))[
+        _CELL_PX // 2 :: _CELL_PX, _CELL_PX // 2 :: _CELL_PX
+    ]
+    limit = STIRRED + 1.5 * min(np.median(cells[::3, ::3]), 2 * STIRRED)
+    marks = cv2.morphologyEx((cells > limit).view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))
+    boxes = cv2.connectedComponentsWithStats(cv2.dilate(marks, np.ones((9, 9))))[2][1:, :4]
+    if boxes[:, 2:].prod(1).sum() > 0.7 * cells.size:
+        boxes = np.array([[0, 0, *after.shape[1::-1]]])
+    for left, top, width, height in (boxes * _CELL_PX).tolist():
+        yield np.s_[top : top + height + _CELL_PX, left : left + width + _CELL_PX]
+
+
+def changes(before: Array, after: Array) -> Array:
     """Where a picture differs from an earlier one by more than shadow and light."""
-    known = texture.texture(_relit(before, after))
-    pattern = texture.pattern_gap(known, seen) > PATTERN_CHANGE
-    colour = texture.colour_gap(known.colour, seen.colour) > COLOUR_CHANGE
-    return texture.opened(texture.closed(texture.opened(pattern | colour, 3), 7), 7)
+    before, changed = _relit(before, after), np.zeros(after.shape[:2], bool)
+    for window in _stirred(before, after):
+        known, seen = texture.texture(before[window]), texture.texture(after[window])
+        pattern = texture.pattern_gap(known, seen) > PATTERN_CHANGE
+        colour = texture.colour_gap(known.colour, seen.colour) > COLOUR_CHANGE
+        changed[window] |= texture.opened(texture.closed(texture.opened(pattern | colour, 3), 7), 7)
+    return changed
 
 
 def warped(picture: Array, matrix: Array, fallback: Array) -> Array:
@@ -106,38 +138,53 @@ def warped(picture: Array, matrix: Array, fallback: Array) -> Array:
 class SteadyTable:
     def __init__(self, picture: Array, card_px: float) -> None:
         self.scale = CARD_PX / card_px
-        self.clear = Pyramid(picture).scaled(self.scale)
+        self.clear = self._working(Pyramid(picture))
         self.first = self.clear.copy()  # the table before anything was played on it
-        self._covered_since = np.full(self.clear.shape[:2], np.inf, np.float32)
+        self._covered_since: Array | None = None  # for each pixel, if any is covered
+
+    def _working(self, full: Pyramid) -> Array:
+        return full.scaled(self.scale, roughly=True)
 
     def _arms(self, changed: Array, busy: Array, time_s: float) -> Array:
         joined = texture.grown(changed, 3) | texture.grown(busy, 6)
-        _, labels = cv2.connectedComponents(joined.astype(np.uint8))
-        rim = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1], labels[busy]])
-        arms = np.isin(labels, np.unique(rim[rim > 0]))
-        self._covered_since = np.where(
-            arms & ~busy, np.minimum(self._covered_since, time_s), np.inf
-        )
+        rim = (joined[0], joined[-1], joined[:, 0], joined[:, -1], busy)
+        if not any(part.any() for part in rim):
+            self._covered_since = None
+            return np.zeros_like(joined)
+        count, labels = cv2.connectedComponents(joined.view(np.uint8))
+        reaching = np.zeros(count, bool)
+        for part in (labels[0], labels[-1], labels[:, 0], labels[:, -1], labels[busy]):
+            reaching[part] = True
+        reaching[0] = False
+        arms: Array = reaching.take(labels)
+        since = np.full(arms.shape, np.inf, np.float32)
+        resting = arms & ~busy
+        earlier = np.inf if self._covered_since is None else self._covered_since[resting]
+        since[resting] = np.minimum(earlier, time_s)
+        self._covered_since = since
         return arms
 
     def look(self, time_s: float, picture: Array, busy: Array) -> View:
         full = Pyramid(picture)
-        now = full.scaled(self.scale)
-        seen, bump = texture.texture(now), None
-        changed = changes(self.clear, now, seen)
-        if changed.mean() > BUMPED and (matrix := movement(self.clear, now)) is not None:
+        now, bump = self._working(full), None
+        changed = changes(self.clear, now)
+        widely = np.count_nonzero(changed) > BUMPED * changed.size
+        if widely and (matrix := movement(self.clear, now)) is not None:
             moved = warped(self.clear, matrix, now)
-            if (less := changes(moved, now, seen)).sum() < 0.7 * changed.sum():
+            if (less := changes(moved, now)).sum() < 0.7 * changed.sum():
                 self.clear, self.first = moved, warped(self.first, matrix, now)
                 changed, bump = less, matrix
         busy = cv2.resize(busy, now.shape[1::-1], interpolation=cv2.INTER_NEAREST) > 0
         arms = self._arms(changed, busy, time_s)
-        return View(time_s, full, now, seen, changed & ~arms, arms, changed & arms & ~busy, bump)
+        beside = changed & arms & ~busy
+        return View(time_s, full, now, lazy_texture(now), changed & ~arms, arms, beside, bump)
 
     def accept(self, view: View, keep: Array) -> None:
         """Take a view as the table's state, but for arms. Within `keep`, none ever settles in."""
-        hidden = view.arms & (keep | (self._covered_since > view.time_s - REST_S))
+        hidden = view.arms
+        if self._covered_since is not None:
+            hidden = hidden & (keep | (self._covered_since > view.time_s - REST_S))
+        before, self.clear = self.clear, view.picture
         if hidden.any():
-            self.clear = np.where(hidden[..., None], _relit(self.clear, view.picture), view.picture)
-        else:
-            self.clear = view.picture
+            self.clear = view.picture.copy()
+            cv2.copyTo(_relit(before, view.picture), hidden.view(np.uint8), self.clear)

@@ -1,6 +1,7 @@
 """Compares two pictures of the same place, taking no notice of shadows and the lamp."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from treeferee.models.crops import Array
 
 FLAT = 0.022  # the contrast of noise: a patch with less has no pattern to compare
 _WINDOW = (7, 7)  # about a ninth of a card, which is two or three leaves
+_WIDE_PX = 8
 _LOG = np.log(np.arange(256, dtype=np.float32) + 12)
 _OPPONENT = np.array([[0.2, 0.5, 0.3], [0, 1, -1], [-0.6, 0.3, 0.3]], np.float32)
 
@@ -43,18 +45,40 @@ def colour_gap(first: Array, second: Array) -> Array:
     return cv2.magnitude(*cv2.split(first - second))
 
 
+@cache
 def disc(diameter_px: float) -> Array:
     size = max(1, round(diameter_px)) | 1
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (size, size))
 
 
+def window_round(mask: Array, margin_px: int) -> tuple[slice, slice]:
+    left, top, width, height = cv2.boundingRect(mask.astype(np.uint8, copy=False))
+    rows = slice(max(top - margin_px, 0), top + height + margin_px)
+    return rows, slice(max(left - margin_px, 0), left + width + margin_px)
+
+
+def _shaped(mask: Array, operation: int, diameter_px: float) -> Array:
+    """Most masks are nearly empty, so only the part that is not is worked on."""
+    marks = mask.view(np.uint8) if mask.dtype == bool else mask.astype(np.uint8, copy=False)
+    window, result = window_round(marks, round(diameter_px) + 2), np.zeros(mask.shape, bool)
+    result[window] = cv2.morphologyEx(marks[window], operation, disc(diameter_px))
+    return result
+
+
 def opened(mask: Array, diameter_px: float) -> Array:
-    return cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, disc(diameter_px)) > 0
+    return _shaped(mask, cv2.MORPH_OPEN, diameter_px)
 
 
 def closed(mask: Array, diameter_px: float) -> Array:
-    return cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_CLOSE, disc(diameter_px)) > 0
+    return _shaped(mask, cv2.MORPH_CLOSE, diameter_px)
 
 
 def grown(mask: Array, radius_px: float) -> Array:
-    return cv2.dilate(mask.astype(np.uint8), disc(2 * radius_px + 1)) > 0
+    if radius_px < _WIDE_PX:
+        return _shaped(mask, cv2.MORPH_DILATE, 2 * radius_px + 1)
+    # A large disc is slow, and an octagon made of small steps is as good.
+    marks = mask.astype(np.uint8)
+    window, side = window_round(marks, round(radius_px) + 1), round(0.42 * radius_px)
+    square = cv2.dilate(marks[window], np.ones((2 * side + 1,) * 2, np.uint8))
+    marks[window] = cv2.dilate(square, disc(3), iterations=round(radius_px) - side)
+    return marks.view(bool)

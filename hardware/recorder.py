@@ -1,0 +1,105 @@
+"""Writes H.264 video. Matroska needs no index, so what was written survives a power cut."""
+
+import contextlib
+import os
+import queue
+import threading
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+import cv2
+from numpy.typing import NDArray
+
+from treeferee.hardware.errors import SourceError
+
+SYNC_EVERY_S = 2
+_FORMATS = {".mp4": "mp4", ".mkv": "matroska"}
+_MILLISECONDS = Fraction(1, 1000)
+_STREAMING = {"cluster_time_limit": "1000", "flush_packets": "1"}
+
+
+class VideoWriter:
+    """Writes pictures with their own times, counted from the first."""
+
+    def __init__(self, path: Path, *, live: bool = False, quality: int = 23) -> None:
+        """A `live` file is encoded cheaply, and reaches the disk as it grows."""
+        if path.suffix.lower() not in _FORMATS:
+            raise SourceError(f"{path}: end the video's name in .mp4 or .mkv")
+        self._path, self._live, self._quality = path, live, quality
+        self._output: av.container.OutputContainer | None = None
+        self._start_s = self._synced_s = 0.0
+        self._last_ms = -1
+
+    def _open(self, width: int, height: int) -> av.container.OutputContainer:
+        self._file = self._path.open("wb", buffering=0)
+        form = _FORMATS[self._path.suffix.lower()]
+        options = {"movflags": "frag_keyframe+empty_moov"} if form == "mp4" else _STREAMING
+        output = av.open(self._file, "w", form, container_options=options if self._live else {})
+        pace = {"preset": "ultrafast", "tune": "zerolatency", "g": "50"}
+        settings = {"crf": str(self._quality)} | (pace if self._live else {"preset": "veryfast"})
+        self._stream = output.add_stream("h264", 10, settings)
+        self._stream.width, self._stream.height, self._stream.pix_fmt = width, height, "yuv420p"
+        self._stream.codec_context.time_base = _MILLISECONDS
+        self._stream.codec_context.thread_count = 1  # leave the other cores to the referee
+        return output
+
+    def write(self, time_s: float, picture: NDArray[Any]) -> None:
+        height, width = (side // 2 * 2 for side in picture.shape[:2])
+        try:
+            if self._output is None:
+                self._output, self._start_s = self._open(width, height), time_s
+            planes = cv2.cvtColor(picture[:height, :width], cv2.COLOR_BGR2YUV_I420)
+            frame = av.VideoFrame.from_ndarray(planes, "yuv420p")  # type: ignore[arg-type]
+            self._last_ms = max(round(1000 * (time_s - self._start_s)), self._last_ms + 1)
+            frame.pts, frame.time_base = self._last_ms, _MILLISECONDS
+            self._output.mux(self._stream.encode(frame))
+            if self._live and time_s - self._synced_s > SYNC_EVERY_S:
+                self._synced_s = time_s
+                os.fsync(self._file.fileno())
+        except (OSError, av.FFmpegError) as error:
+            raise SourceError(f"{self._path}: cannot be written: {error.strerror}") from None
+
+    def close(self) -> None:
+        output, self._output = self._output, None
+        if output is not None:
+            try:
+                with self._file, output:
+                    output.mux(self._stream.encode())
+            except (OSError, av.FFmpegError) as error:
+                raise SourceError(f"{self._path}: cannot be written: {error.strerror}") from None
+
+
+class Recorder:
+    """Records on a thread of its own, and drops pictures sooner than hold up the camera."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.problem = path, ""
+        self._writer = VideoWriter(path, live=True)
+        self._waiting: queue.Queue[tuple[float, NDArray[Any]] | None] = queue.Queue(2)
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def _run(self) -> None:
+        try:
+            while entry := self._waiting.get():
+                self._writer.write(*entry)
+        except SourceError as error:
+            self.problem = str(error)
+        with contextlib.suppress(SourceError):
+            self._writer.close()
+
+    @property
+    def ready(self) -> bool:
+        return not (self._waiting.full() or self.problem)
+
+    def write(self, time_s: float, picture: NDArray[Any]) -> None:
+        with contextlib.suppress(queue.Full):
+            self._waiting.put_nowait((time_s, picture))
+
+    def close(self) -> None:
+        while self._thread.is_alive():
+            with contextlib.suppress(queue.Full):
+                self._waiting.put(None, timeout=0.1)
+                self._thread.join()
