@@ -33,12 +33,12 @@ class RateNeededError(SourceError):
 
 
 def small_grey(picture: NDArray[Any]) -> NDArray[Any]:
-    """Sample a grey or BGR picture at three times the small size and average: quick and calm."""
+    """Sample a grey or BGR picture at twice the small size and average: quick and calm."""
     width, height = small_size(picture.shape[1], picture.shape[0])
-    sampled = cv2.resize(picture, (3 * width, 3 * height), interpolation=cv2.INTER_NEAREST)
+    sampled = cv2.resize(picture, (2 * width, 2 * height))
     if sampled.ndim == 3:
         sampled = cv2.cvtColor(sampled, cv2.COLOR_BGR2GRAY)
-    return cv2.blur(sampled, (3, 3))[1::3, 1::3].copy()
+    return cv2.resize(sampled, (width, height), interpolation=cv2.INTER_AREA)
 
 
 def _upright(picture: NDArray[Any], frame: av.VideoFrame) -> NDArray[Any]:

@@ -68,8 +68,9 @@ def _shared_out(odds: Array, claims: Array) -> Array:
         beliefs = odds * free
         # What each card would claim if it ignored the others' claims on that same label.
         wish = odds / (odds + np.maximum(beliefs.sum(1, keepdims=True) - beliefs, 0) + 1e-12)
-        left = np.log1p(-wish * claims * (1 - TWIN_ODDS))
-        free = np.sqrt(free * np.exp(left.sum(0) - left))
+        held = wish * claims * (1 - TWIN_ODDS)
+        pull = held / (1 - held)
+        free = np.sqrt(free / (1 + pull.sum(0) - pull))
     beliefs = odds * free
     shares: Array = beliefs / beliefs.sum(1, keepdims=True)
     return shares

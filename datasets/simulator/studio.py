@@ -42,9 +42,7 @@ class Arm:
 
     @classmethod
     def at(cls, rng: Rng, shoulder: Array) -> "Arm":
-        long = cv2.copyMakeBorder(
-            hands.arm(rng), 0, 2 * hands.HEIGHT // 3, 0, 0, cv2.BORDER_REPLICATE
-        )
+        long = cv2.copyMakeBorder(hands.arm(rng), 0, 3 * hands.HEIGHT, 0, 0, cv2.BORDER_REPLICATE)
         return cls(long, shoulder, shoulder.copy())
 
     def lay(self, stage: Stage) -> None:
@@ -53,9 +51,11 @@ class Arm:
             return
         if self.holding:
             self.holding.lay(stage, self.fingers - self.holding.centre)
-        length = ARM_WIDTH * len(self.sprite) / hands.WIDTH
+        rows = round((reach + 0.5) * hands.WIDTH / ARM_WIDTH)
+        sprite = self.sprite[: max(rows, hands.HEIGHT)]
+        length = ARM_WIDTH * len(sprite) / hands.WIDTH
         middle = self.fingers + back / reach * (length / 2 - 0.1)
-        Item(self.sprite, middle, math.atan2(-back[0], back[1]), ARM_WIDTH, 0.3).lay(stage)
+        Item(sprite, middle, math.atan2(-back[0], back[1]), ARM_WIDTH, 0.3).lay(stage)
 
 
 class Studio:

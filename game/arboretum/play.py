@@ -89,9 +89,11 @@ class Arboretum:
         return []
 
     def _last_turn(self) -> list[Call]:
-        if self._told_last or not self.turns.last:
+        told, self._told_last = self._told_last, self.turns.last
+        if told and not self.turns.last:
+            return [Call(CallType.CORRECTED, "The draw pile is back, so play goes on.")]
+        if told or not self.turns.last:
             return []
-        self._told_last = True
         whose = f"{self.turns.current}'s" if self.turns.current and not self.turns.over else "the"
         return [
             Call(

@@ -31,6 +31,7 @@ class Turns:
         self.over = False
         self._from_piles = 0
         self._pile_seen = False
+        self._counted = self.left  # before the pile was seen empty, in case it comes back
 
     def after(self, player: str) -> str:
         return self._players[(self._players.index(player) + 1) % len(self._players)]
@@ -48,7 +49,9 @@ class Turns:
         """What the camera sees of the draw pile overrides the count."""
         self._pile_seen = left
         if not left:
-            self.left, self.last = 0, True
+            self._counted, self.left, self.last = self.left, 0, True
+        elif self.last and not self.over:
+            self.left, self.last = None if self._counted is None else max(self._counted, 1), False
 
     def begin(self, player: str) -> None:
         self.current, self.done = player, set()

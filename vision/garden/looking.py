@@ -1,25 +1,27 @@
 """Finds and reads the cards in the part of a still view that has changed."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
+from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.finder import LOOKS, Looks, find_cards
+from treeferee.vision.finder import LOOKS, Looks, find_cards, outline_card
 from treeferee.vision.found import Found
-from treeferee.vision.naming import Odds, Reader
+from treeferee.vision.garden.pieces import shared
 from treeferee.vision.vetting import CONVINCING
-from treeferee.vision.video import texture
+from treeferee.vision.video import steady, texture
 from treeferee.vision.video.steady import CARD_AREA, CARD_PX, View
 
 TOUCHED = 0.12  # of a card: with more of it changed, it may have moved or gone
 SIZES = (0.8, 1.25)  # of the usual size; a card held up, or anything else, is outside this
 WIDTH = 0.82  # a card's width, as a share of the side of a square of its area
 UNCOVERED = 0.95  # of a card must show, or fingers may still hold it
-FLAT = 1.07  # a card that looks larger than this is held up
+FLAT = 1.07  # a card whose size differs from its neighbours' by this factor is held or hidden
+LARGE = 2.2  # cards: more than the half-hidden ones of a pile come to
 QUICK = LOOKS[:1]  # the cards' size is known, so one look often accounts for all of a change
 _STEP = 4  # changed areas are grouped at this much less than the working scale
 
@@ -28,6 +30,7 @@ _STEP = 4  # changed areas are grouped at this much less than the working scale
 class Look:
     view: View
     scale: float  # of the view's masks, against the picture
+    known: Sequence[Found]  # the cards that are planted or discarded
 
     def share(self, card: Found, mask: Array) -> float:
         """How much of a card lies within one of the view's masks."""
@@ -64,14 +67,14 @@ class Look:
             ),
         )
 
-    def with_freed(self, awaited: Callable[[Found], bool] | None, near: Sequence[Found]) -> "Look":
+    def with_freed(self, awaited: Callable[[Found], bool] | None) -> "Look":
         """Give back to the table the cards that lie flat beside a hand or at the picture's edge.
 
-        During play only an `awaited` card will do, `near` the others: it may be one of a hand.
+        During play only an `awaited` card will do: any other may be one of a hand.
         """
         view, where = self.view, self.view.beside_arms
         if awaited and where.any():
-            where = where & texture.grown(self.mask(near), 1.2 * CARD_PX)
+            where = where & texture.grown(self.mask(self.known), 1.2 * CARD_PX)
         if np.count_nonzero(where) < 0.8 * CARD_AREA:
             return self
         flat = [
@@ -89,7 +92,35 @@ class Look:
         return replace(self, view=replace(view, changed=changed, arms=view.arms & ~free))
 
     def _is_flat(self, card: Found) -> bool:
-        return card.size_px * self.scale < FLAT * CARD_PX
+        nearest = sorted(self.known, key=lambda other: math.dist(other.centre, card.centre))[:3]
+        usual = np.median([other.size_px for other in nearest] or CARD_PX / self.scale)
+        return bool(1 / FLAT < card.size_px / usual < FLAT)
+
+    def without_covered(self, cards: Sequence[Found], first: Array) -> "Look":
+        """Count among the arms any card that fingers may hide, and any large thing but cards.
+
+        A sleeve can match the table so well that its arm seems not to reach the edge.
+        """
+        view = self.view
+        near_arm = texture.grown(view.arms, 0.2 * CARD_PX)
+        held = [
+            card
+            for card in cards
+            if self.share(card, near_arm) > 0.03
+            and not (card.visible > UNCOVERED and self._is_flat(card))
+        ]
+        covered = texture.grown(self.mask(held), 0.3 * CARD_PX)
+        strange = view.changed & ~texture.grown(self.mask(cards), 0.25 * CARD_PX)
+        if np.count_nonzero(strange) > LARGE * CARD_AREA:
+            strange &= steady.changes(first, view.picture, strange) & ~self.mask(self.known)
+            _, labels, stats, _ = cv2.connectedComponentsWithStats(
+                texture.grown(view.changed, 3).view(np.uint8)
+            )
+            large = np.bincount(labels[strange], minlength=len(stats)) > LARGE * CARD_AREA
+            covered |= large.take(labels)
+        beside = view.beside_arms | (view.changed & covered)
+        arms, changed = view.arms | covered, view.changed & ~covered
+        return replace(self, view=replace(view, arms=arms, changed=changed, beside_arms=beside))
 
     def _cards_in(self, where: Array, looks: Looks) -> list[Found]:
         coarse = cv2.resize(
@@ -109,15 +140,40 @@ class Look:
                 ]
         return cards
 
-    def read(self, reader: Reader) -> list[Odds]:
-        """The cards that lie at least partly in the change, clear of any arm."""
-        changed = self.view.changed
-        cards = [card for card in self._cards_in(changed, QUICK) if self.touched(card)]
-        plain = [card for card in cards if card.confidence >= CONVINCING and card.visible > 0.9]
-        left = texture.opened(changed & ~texture.grown(self.mask(plain), 5), 5)
-        if np.count_nonzero(left) > TOUCHED * CARD_AREA or len(plain) < len(cards):
-            cards = [card for card in self._cards_in(changed, LOOKS) if self.touched(card)]
-        return reader.read(self.view.full, cards)
+    def _usual_sides(self, centre: Array) -> Array:
+        nearest = sorted(self.known, key=lambda other: math.dist(other.centre, centre))[:5]
+        return np.asarray(np.median([crops.sides(card.corners) for card in nearest], axis=0))
+
+    def _from_shapes(self) -> Iterator[Found]:
+        """A new card changes a patch of its own shape, even white on white on a pile."""
+        solid = texture.closed(self.view.changed, 0.3 * CARD_PX).view(np.uint8)
+        for patch in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            middle, (width, height), angle = cv2.minAreaRect(patch)
+            if self.known and 0.5 < width * height / CARD_PX**2 < 1.9:
+                centre = (np.array(middle) + 0.5) / self.scale
+                sides = self._usual_sides(centre)[:: 1 if width < height else -1]
+                box = crops.portrait(cv2.boxPoints((centre.tolist(), sides.tolist(), angle)))
+                card = outline_card(self.view.full, box)
+                if card and self._is_plain(card):
+                    yield card
+
+    def _is_plain(self, card: Found) -> bool:
+        return card.confidence >= CONVINCING and card.visible > 0.9 and self._is_flat(card)
+
+    def _account_for_change(self, cards: Sequence[Found]) -> bool:
+        left = texture.opened(self.view.changed & ~texture.grown(self.mask(cards), 6), 5)
+        return np.count_nonzero(left) < TOUCHED * CARD_AREA
+
+    def cards(self) -> list[Found]:
+        """The cards that lie at least partly in the change, clear of any arm. Cheap ways first."""
+        shaped = [card for card in self._from_shapes() if self.touched(card)]
+        cards = shaped
+        for looks in (QUICK, LOOKS):
+            if all(map(self._is_plain, cards)) and self._account_for_change(cards):
+                break
+            found = filter(self.touched, self._cards_in(self.view.changed, looks))
+            cards = shaped + [c for c in found if all(shared(c, s) < 0.7 for s in shaped)]
+        return cards
 
     def _find(self, box: list[int], looks: Looks) -> list[Found]:
         left, top, width, height = (round(side / self.scale) for side in box)

@@ -15,6 +15,7 @@ from treeferee.vision.garden import grids
 from treeferee.vision.garden.looking import Look
 from treeferee.vision.garden.pieces import Piece, Place, shared
 from treeferee.vision.naming import Odds
+from treeferee.vision.video import texture
 
 ON_PILE = 0.15  # of a card, overlapping a pile's top: enough for a pile kept as a fan
 COVERS = 0.45  # of a card, overlapping a planted one: too much for a neighbour
@@ -153,13 +154,17 @@ class Moves:
         here = [odds for odds in rest if self._on_pile(place, odds.card)]
         rest[:] = [odds for odds in rest if odds not in here]
         top = max(here, key=lambda odds: odds.card.visible + 0.3 * odds.belongs, default=None)
-        if top is None:
+        below = range(len(place.pile) - 1, max(len(place.pile) - 1 - DRAWS, 0), -1)
+        if depth := next((d for d in below if place.pile[d - 1].shows_again(look.view.full)), 0):
+            place.pile_at = place.pile[depth - 1].card
+        elif top is None:
             gone = (
                 place.pile
                 if place.pile_at and look.share(place.pile_at, look.view.changed) > 0.6
                 else []
             )
             depth = 0 if 0 < len(gone) <= DRAWS else len(place.pile)
+            self._lose_sight_of(place)
         else:
             known = [
                 depth
@@ -171,6 +176,12 @@ class Moves:
                 )
             ]
             if not known:
+                # If more changed than the new card covers, the old top may have gone first.
+                beyond = look.view.changed & ~texture.grown(look.mask([top.card]), 4)
+                if top.belongs <= 0.2 or (
+                    place.pile_at and look.share(place.pile_at, beyond) > 0.04
+                ):
+                    self._lose_sight_of(place)
                 return top if top.belongs > 0.2 else None
             depth = known[-1]
             place.pile[depth - 1].see(top)
@@ -183,6 +194,11 @@ class Moves:
                 else seen.Drawn(key)
             )
         return None
+
+    @staticmethod
+    def _lose_sight_of(place: Place) -> None:
+        for piece in place.pile[-DRAWS:]:
+            piece.maybe_drawn = True
 
     def _cell(self, card: Found) -> tuple[Place, Cell, float] | None:
         options = [
@@ -226,8 +242,8 @@ class Moves:
         self, place: Place, odds: Odds, game: Arboretum, *, hurried: bool = False
     ) -> Steps:
         yield from self._from_a_pile(odds)
-        for covered in place.pile[-DRAWS:]:
-            covered.maybe_drawn |= hurried
+        if hurried:
+            self._lose_sight_of(place)
         place.pile.append(piece := self._new(odds))
         place.pile_at = odds.card
         yield from self._named(piece)

@@ -8,16 +8,16 @@ from treeferee.game.arboretum.observations import Doubt, Observation, Revealed
 from treeferee.game.arboretum.play import Arboretum
 from treeferee.game.calls import Topic
 from treeferee.game.words import listed
+from treeferee.models.crops import Array
 from treeferee.vision import adjacency
 from treeferee.vision.found import Found
 from treeferee.vision.garden import grids
 from treeferee.vision.garden.fans import Fans
 from treeferee.vision.garden.looking import Look
-from treeferee.vision.garden.pieces import Piece, Place
+from treeferee.vision.garden.pieces import WHOLE, Piece, Place, shared
 from treeferee.vision.naming import Odds
-from treeferee.vision.video import texture
-
-WHOLE = 0.8  # with less of a card showing, it is read as part of a fan
+from treeferee.vision.video import steady, texture
+from treeferee.vision.video.steady import CARD_PX
 
 
 def _distance(place: Place, card: Found) -> float:
@@ -32,11 +32,21 @@ def _distance(place: Place, card: Found) -> float:
     )
 
 
-def with_fans(look: Look, seen: list[Odds], fans: Fans, known: Sequence[Found]) -> list[Odds]:
+def with_whole_hands(look: Look, places: Sequence[Place]) -> Look:
+    """A fan is read from its top card, so a change beside any of it has it all read again."""
+    near = texture.grown(look.view.changed, 0.5 * CARD_PX)
+    for place in places:
+        cards = [piece.card for piece in place.hand if piece.card]
+        if any(p.glimpsed for p in place.hand) and any(look.share(card, near) for card in cards):
+            look = look.also(cards)
+    return look
+
+
+def with_fans(look: Look, seen: list[Odds], fans: Fans, bare: Array) -> list[Odds]:
     """Add the cards that lie fanned under whole ones, in place of any half-read ones there."""
     whole = [odds for odds in seen if odds.card.visible >= WHOLE]
-    explained = look.mask([*known, *(odds.card for odds in whole)])
-    new = texture.closed(look.view.changed, 9) & ~explained
+    explained = look.mask([*look.known, *(odds.card for odds in whole)])
+    new = texture.closed(steady.changes(bare, look.view.picture), 9) & ~explained
     fanned = [
         odds
         for top in whole
@@ -53,12 +63,18 @@ def with_fans(look: Look, seen: list[Odds], fans: Fans, known: Sequence[Found]) 
 
 def lay_down(
     places: Sequence[Place],
+    look: Look,
     seen: Sequence[Odds],
     by: Callable[[Found], tuple[str, ...]],
     new: Callable[[Odds], Piece],
 ) -> None:
     """Add newly shown cards to the hands. A card once shown stays, even if it is picked up."""
-    matched = grids.match([piece for place in places for piece in place.hand], seen)
+    for place in places:
+        old = [p for p in place.hand if p.glimpsed and look.touched(p.card)]
+        if any(p.card and shared(p.card, odds.card) > 0.3 for p in old for odds in seen):
+            place.hand = [piece for piece in place.hand if piece not in old]
+    whole = [odds for odds in seen if odds.card.visible >= WHOLE]
+    matched = grids.match([p for place in places for p in place.hand if not p.glimpsed], whole)
     for piece, odds in matched.items():
         piece.see(odds)
     for odds in (odds for odds in seen if odds not in matched.values()):

@@ -12,6 +12,7 @@ from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.cards import VALUES
 from treeferee.game.arboretum.observations import Observation
 from treeferee.game.arboretum.play import Arboretum
+from treeferee.game.arboretum.turns import species_in_play
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.finder import find_cards
 from treeferee.vision.found import Found
@@ -27,7 +28,6 @@ from treeferee.vision.video.reach import Reaches
 from treeferee.vision.video.seats import Seats
 from treeferee.vision.video.steady import CARD_AREA, SteadyTable
 
-PICTURE_WH = (96, 144)
 MEMORY_S = 15  # what an arm still hides may have been put there this long ago
 
 
@@ -49,6 +49,7 @@ class GardenTracker:
         self, reader: Reader, seats: Seats, frame: Frame, game: Arboretum, cards: Sequence[Odds]
     ) -> None:
         self._reader, self._seats, picture = reader, seats, frame.picture()
+        self._species = species_in_play(len(game.setup.players))
         self._size = np.array(picture.shape[1::-1])
         surest = max(card.card.confidence for card in cards)
         card_px = np.median(
@@ -70,6 +71,7 @@ class GardenTracker:
             default=None,
         )
         self._news: list[Observation] = [seen.DrawPile(left=True)] if self._draw_pile else []
+        self._drawn_out = False
         self._unseen: list[Found] = []  # played while nobody was looking
         if game.cards:
             self.places, strangers = joining.from_record(game, reader, faces)
@@ -78,7 +80,7 @@ class GardenTracker:
             self.places = joining.from_picture(
                 game.setup.players, seats, faces, self._size, self._new
             )
-            name_all(reader, self._pieces())
+            name_all(reader, self._pieces(), self._species)
             self._news += [self._joined(place) for place in self.places if place.grid]
         self._moves = Moves(self.places, self._new, self._name, self._by)
         self._take_pictures(pyramid := Pyramid(picture))
@@ -98,7 +100,7 @@ class GardenTracker:
 
     def _name(self) -> Iterator[Observation]:
         held = [piece for place in self.places for piece in place.hand]
-        renamed = name_all(self._reader, self._pieces())
+        renamed = name_all(self._reader, self._pieces(), self._species)
         yield from (seen.Renamed(piece.key, piece.name) for piece in renamed if piece not in held)
 
     def _by(self, card: Found) -> tuple[str, ...]:
@@ -116,7 +118,7 @@ class GardenTracker:
     def _take_pictures(self, pyramid: Pyramid, seen_now: Collection[Found] | None = None) -> None:
         for piece in self.public():
             if piece.card and (seen_now is None or piece.card in seen_now):
-                piece.picture = pyramid.crop(piece.card.corners, PICTURE_WH)
+                piece.take_picture(pyramid)
 
     def adopt(self, game: Arboretum) -> None:
         joining.adopt(self.places, game, self._reader)
@@ -157,12 +159,17 @@ class GardenTracker:
         view = self.table.look(frame.time_s, frame.picture(), busy)
         if view.bump is not None:
             self._follow_camera(view.bump)
-        look = Look(view, self.table.scale)
-        look = look.with_freed(None if game.turns.over else self._moves.awaits, self.shown())
+        look = Look(view, self.table.scale, self.shown())
+        look = look.with_freed(None if game.turns.over else self._moves.awaits)
         look = self._sparing_half_seen_slides(look).also([*self._moves.to_check(), *self._unseen])
         self._unseen = []
+        if game.turns.over:
+            look = reveal.with_whole_hands(look, self.places)
         if look.view.changed.sum() > 0.1 * CARD_AREA:
-            cards = look.read(self._reader)
+            found = look.cards()
+            if not game.turns.over:  # a fan is a large thing that is not found as cards
+                look = look.without_covered(found, self.table.first)
+            cards = self._reader.read(view.full, [card for card in found if look.touched(card)])
             yield from self._check_draw_pile(look, cards)
             faces = [
                 odds for odds in cards if odds.labels[-1] < 0.5 or self._moves.expects(odds.card)
@@ -171,10 +178,9 @@ class GardenTracker:
                 self._fans.learn(view.full, odds)
             rest = yield from self._moves.follow(look, faces, game)
             if game.turns.over:
-                rest = reveal.with_fans(
-                    look, [odds for odds in rest if _is_face(odds)], self._fans, self.shown()
-                )
-                reveal.lay_down(self.places, rest, self._by, self._new)
+                shown = [odds for odds in rest if _is_face(odds)]
+                shown = reveal.with_fans(look, shown, self._fans, self.table.first)
+                reveal.lay_down(self.places, look, shown, self._by, self._new)
             self._take_pictures(view.full, [odds.card for odds in faces if _is_face(odds)])
             yield from self._name()
             yield from reveal.hands(self.places, game, final=False)
@@ -193,6 +199,9 @@ class GardenTracker:
         ]
         if backs:
             self._draw_pile = max(backs, key=lambda card: card.visible)
-        elif look.share(pile, look.view.changed) > 0.6:
-            self._draw_pile = None
+        if backs and self._drawn_out:  # it was only picked up
+            self._drawn_out = False
+            yield seen.DrawPile(left=True)
+        elif not backs and not self._drawn_out and look.share(pile, look.view.changed) > 0.6:
+            self._drawn_out = True
             yield seen.DrawPile(left=False)

@@ -115,7 +115,8 @@ def explain(view: View, arts: Sequence[Art], stack: Stack, table: Around, first:
     explained, greens = np.zeros_like(crown), []
     on_tree: list[Sighting] = []
     on_table: list[Sighting] = []
-    occupied = steady.changes(first, view.picture)  # not the bare table or lid
+    # What is not the bare table or lid.
+    occupied = steady.changes(first, view.picture, view.changed | crown)
     for seen in search.sightings(
         arts, view, view.changed & occupied, crown | table.mask(crown.shape)
     ):

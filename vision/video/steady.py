@@ -116,15 +116,24 @@ def _stirred(before: Array, after: Array) -> Iterator[tuple[slice, slice]]:
         yield np.s_[top : top + height + _CELL_PX, left : left + width + _CELL_PX]
 
 
-def changes(before: Array, after: Array) -> Array:
-    """Where a picture differs from an earlier one by more than shadow and light."""
+def changes(before: Array, after: Array, wanted: Array | None = None) -> Array:
+    """Where a picture differs from an earlier one by more than shadow and light.
+
+    With `wanted`, only the answer within that mask need be right.
+    """
     before, changed = _relit(before, after), np.zeros(after.shape[:2], bool)
     for window in _stirred(before, after):
+        if wanted is not None and not wanted[window].any():
+            continue
         known, seen = texture.texture(before[window]), texture.texture(after[window])
         pattern = texture.pattern_gap(known, seen) > PATTERN_CHANGE
         colour = texture.colour_gap(known.colour, seen.colour) > COLOUR_CHANGE
         changed[window] |= texture.opened(texture.closed(texture.opened(pattern | colour, 3), 7), 7)
     return changed
+
+
+def _rim(picture: Array, depth: int) -> tuple[Array, ...]:
+    return picture[:depth], picture[-depth:], picture[:, :depth], picture[:, -depth:]
 
 
 def warped(picture: Array, matrix: Array, fallback: Array) -> Array:
@@ -145,24 +154,18 @@ class SteadyTable:
     def _working(self, full: Pyramid) -> Array:
         return full.scaled(self.scale, roughly=True)
 
-    def _arms(self, changed: Array, busy: Array, time_s: float) -> Array:
-        joined = texture.grown(changed, 3) | texture.grown(busy, 6)
-        rim = (joined[0], joined[-1], joined[:, 0], joined[:, -1], busy)
-        if not any(part.any() for part in rim):
-            self._covered_since = None
-            return np.zeros_like(joined)
+    def _arms(self, changed: Array, busy: Array, now: Array) -> Array:
+        """What reaches in from the edge or still moves. Bare table never does, changed or not."""
+        if not (busy.any() or any(side.any() for side in _rim(changed, 4))):
+            return np.zeros_like(changed)
+        there = changed & texture.grown(changes(self.first, now, changed), 3)
+        joined = texture.grown(there, 3) | texture.grown(busy, 6)
         count, labels = cv2.connectedComponents(joined.view(np.uint8))
         reaching = np.zeros(count, bool)
-        for part in (labels[0], labels[-1], labels[:, 0], labels[:, -1], labels[busy]):
+        for part in (*_rim(labels, 1), labels[busy]):
             reaching[part] = True
         reaching[0] = False
-        arms: Array = reaching.take(labels)
-        since = np.full(arms.shape, np.inf, np.float32)
-        resting = arms & ~busy
-        earlier = np.inf if self._covered_since is None else self._covered_since[resting]
-        since[resting] = np.minimum(earlier, time_s)
-        self._covered_since = since
-        return arms
+        return np.asarray(reaching.take(labels))
 
     def look(self, time_s: float, picture: Array, busy: Array) -> View:
         full = Pyramid(picture)
@@ -175,16 +178,22 @@ class SteadyTable:
                 self.clear, self.first = moved, warped(self.first, matrix, now)
                 changed, bump = less, matrix
         busy = cv2.resize(busy, now.shape[1::-1], interpolation=cv2.INTER_NEAREST) > 0
-        arms = self._arms(changed, busy, time_s)
+        arms = self._arms(changed, busy, now)
         beside = changed & arms & ~busy
         return View(time_s, full, now, lazy_texture(now), changed & ~arms, arms, beside, bump)
 
     def accept(self, view: View, keep: Array) -> None:
         """Take a view as the table's state, but for arms. Within `keep`, none ever settles in."""
-        hidden = view.arms
-        if self._covered_since is not None:
-            hidden = hidden & (keep | (self._covered_since > view.time_s - REST_S))
         before, self.clear = self.clear, view.picture
-        if hidden.any():
-            self.clear = view.picture.copy()
-            cv2.copyTo(_relit(before, view.picture), hidden.view(np.uint8), self.clear)
+        if not view.arms.any():
+            self._covered_since = None
+            return
+        since = np.full(view.arms.shape, np.inf, np.float32)
+        earlier = np.inf if self._covered_since is None else self._covered_since[view.beside_arms]
+        since[view.beside_arms] = np.minimum(earlier, view.time_s)
+        self._covered_since = since
+        settled = texture.grown(since < view.time_s - REST_S, 4) & ~keep
+        # An arm's shadow is too faint to count as a change, but its going may not be.
+        shadowed = texture.grown(view.arms & ~settled, 0.3 * CARD_PX) & ~view.changed & ~settled
+        self.clear = view.picture.copy()
+        cv2.copyTo(_relit(before, view.picture), shadowed.view(np.uint8), self.clear)
