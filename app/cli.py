@@ -6,9 +6,13 @@ import sys
 
 import typer
 
-from treeferee.commands import deck
+from treeferee.commands import deck, history
+from treeferee.commands.bench import bench
 from treeferee.commands.demo import demo
 from treeferee.commands.detect import detect
+from treeferee.commands.doctor import doctor
+from treeferee.commands.play import address, play
+from treeferee.commands.record import record
 from treeferee.commands.replay import replay
 from treeferee.commands.score import score
 from treeferee.commands.teach import teach
@@ -27,9 +31,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (score, detect, teach, replay, demo, train):
+for command in (play, score, detect, teach, replay, demo, address, doctor, record, bench, train):
     app.command()(command)
 app.add_typer(deck.commands, name="deck")
+app.add_typer(history.commands, name="history")
 
 
 def main() -> None:

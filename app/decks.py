@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import RETAIL_SPECIES
+from treeferee.game.baobab.cards import CardType
 from treeferee.vision.decks import store
 from treeferee.vision.decks.deck import BACK, Deck
 
@@ -36,6 +38,13 @@ def folder_of(deck: str) -> Path:
             f"{deck!r} cannot name a deck; use letters and digits, or a path with a slash"
         )
     return data_folder() / "decks" / deck
+
+
+def folder_named(name: str) -> Path:
+    """As `folder_of`, for a name from the page, which may not reach outside the data folder."""
+    if "/" in name or len(name.encode()) > 100:
+        raise InputError("a deck's name is a few letters and digits, with no slash")
+    return folder_of(name)
 
 
 def names() -> list[str]:
@@ -70,36 +79,49 @@ def describe(deck: Deck) -> str:
     )
 
 
-def load_arboretum(deck: str) -> Deck:
-    """A taught deck to score with. One taught without --game will do if its labels fit."""
+def taught_for(game: str, deck: str) -> Deck | None:
+    """The deck to play a game with, or None for the built-in one."""
+    if game == "arboretum" and deck == RETAIL:
+        return None
     taught = load(deck)
+    if game == "baobab":
+        if taught.game != "baobab" or not set(taught.labels) <= {*CardType, BACK}:
+            raise InputError(
+                f"{deck} is not a Baobab deck; teach one with: "
+                "treeferee teach NAME photo.jpg --game baobab"
+            )
+        if missing := [card for card in CardType if card not in taught.labels]:
+            raise InputError(f"the deck {deck} lacks {', '.join(missing)}; teach those cards first")
+        return taught
+    # One taught without --game will do if its labels fit.
     if taught.game != "arboretum" and not all(
         label == BACK or re.fullmatch(r"[^:\s]+:[1-8]", label) for label in taught.labels
     ):
         raise InputError(f"{deck} is not an Arboretum deck; teach one with --game arboretum")
-    return Deck("arboretum", taught.round, taught.references, taught.numerals)
+    return replace(taught, game="arboretum")
 
 
-def species(deck: str) -> Sequence[str]:
+def species_of(deck: Deck | None) -> Sequence[str]:
     """An Arboretum deck's species, in score pad order."""
-    if deck == RETAIL:
+    if deck is None:
         return RETAIL_SPECIES
-    taught = [label.partition(":")[0] for label in load_arboretum(deck).labels if label != BACK]
+    taught = [label.partition(":")[0] for label in deck.labels if label != BACK]
     if set(taught) <= set(RETAIL_SPECIES):
         return [name for name in RETAIL_SPECIES if name in taught]
     return list(dict.fromkeys(taught))
 
 
+def species(deck: str) -> Sequence[str]:
+    return species_of(taught_for("arboretum", deck))
+
+
 @lru_cache(maxsize=1)
-def _reader_of(deck: Deck) -> "Reader":
+def reader_of(deck: Deck | None) -> "Reader":
+    from treeferee.vision.retail import RetailReader
     from treeferee.vision.taught.reader import reader_for
 
-    return reader_for(deck)
+    return RetailReader() if deck is None else reader_for(deck)
 
 
 def reader(deck: str, *, scoring: bool = False) -> "Reader":
-    if deck != RETAIL:
-        return _reader_of(load_arboretum(deck) if scoring else load(deck))
-    from treeferee.vision.retail import RetailReader
-
-    return RetailReader()
+    return reader_of(taught_for("arboretum", deck) if scoring or deck == RETAIL else load(deck))

@@ -33,6 +33,16 @@ def font(size_px: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size_px)
 
 
+def tag(picture: Array, outline: Array, text: str, colour: Rgb) -> None:
+    """Write a word of plain letters under an outline, in place."""
+    (width, _), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.6, 1)
+    left, top = int(outline[:, 0].mean()) - width // 2, int(outline[:, 1].max()) + 3
+    cv2.rectangle(picture, (left - 4, top), (left + width + 4, top + 22), BLACK, -1)
+    cv2.putText(
+        picture, text, (left, top + 16), cv2.FONT_HERSHEY_SIMPLEX, 0.6, colour[::-1], 1, cv2.LINE_AA
+    )
+
+
 class Canvas:
     """A picture resized to suit its cards. Methods take points in the original's pixels."""
 

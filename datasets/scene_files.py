@@ -29,7 +29,7 @@ def _label_corners(thing: Thing) -> Array:
     return cv2.boxPoints((centre, axes, angle))
 
 
-def _label_rows(things: list[Thing], size_wh: tuple[int, ...]) -> Iterator[str]:
+def label_rows(things: list[Thing], size_wh: tuple[int, ...]) -> Iterator[str]:
     for thing in things:
         corners = (_label_corners(thing) + 0.5) / size_wh
         middle = (corners.min(0) + corners.max(0)) / 2
@@ -54,7 +54,7 @@ def write_batch(
         name = f"{batch:04}-{number:03}"
         _, jpeg = cv2.imencode(".jpg", scene.picture, [cv2.IMWRITE_JPEG_QUALITY, 96])
         (folder / "images" / split / f"{name}.jpg").write_bytes(jpeg.tobytes())
-        rows = _label_rows(scene.labelled(), scene.picture.shape[1::-1])
+        rows = label_rows(scene.labelled(), scene.picture.shape[1::-1])
         (folder / "labels" / split / f"{name}.txt").write_text("".join(rows))
         things[name] = [
             [thing.kind, round(thing.visible, 2), *thing.corners.ravel().astype(float).round(2)]

@@ -2,4 +2,16 @@
 
 
 class SourceError(ValueError):
-    """A picture cannot be read. The message names the file and the cause."""
+    """A picture cannot be read. The message names the file or camera, and the cause."""
+
+
+class NoCameraError(SourceError):
+    pass
+
+
+class CameraBusyError(SourceError):
+    pass
+
+
+class CameraStalledError(SourceError):
+    """Frames have stopped coming. Closing and opening the camera may bring them back."""

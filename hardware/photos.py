@@ -55,6 +55,10 @@ def read_photo(path: Path) -> NDArray[Any]:
     return picture
 
 
+def as_jpeg(picture: NDArray[Any], quality: int = 80) -> bytes:
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+
+
 def write_photo(path: Path, picture: NDArray[Any]) -> None:
     """Save a BGR picture in the format that the name ends in."""
     if path.suffix.lower() not in (".jpg", ".jpeg", ".png", ".webp"):

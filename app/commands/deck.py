@@ -1,7 +1,6 @@
 """`treeferee deck`: looking after taught decks."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -77,24 +76,20 @@ def mark(
     picture: Picture = None,
 ) -> None:
     """Correct a Baobab card's ground part or bees, by the numbers on its contact sheet."""
-    from treeferee.teaching import marks
+    from treeferee.teaching import keeping, marks
 
     if ground is None and not bee:
         raise InputError("give --ground or --bee")
-    folder = decks.existing(deck)
-    with store.changing(folder):
-        taught = store.load(folder)
+
+    def marked(taught: Deck) -> Deck:
         place, *others = _places(taught, label, picture)
         if others:
             raise InputError(
                 f"the deck has {1 + len(others)} pictures of {label!r}; choose one with --picture"
             )
-        references = list(taught.references)
-        if ground is not None:
-            references[place] = marks.with_ground(references[place], ground)
-        if bee:
-            references[place] = marks.with_bees(references[place], bee)
-        store.save(folder, replace(taught, references=tuple(references)))
+        return keeping.with_reference(taught, place, lambda old: marks.marked(old, ground, bee))
+
+    keeping.change_deck(decks.existing(deck), marked)
     print("Marked. `treeferee deck show` draws it.")
 
 
@@ -116,13 +111,11 @@ def remove(
         store.remove(folder)
         print(f"Removed the deck {deck}.")
         return
-    with store.changing(folder):
-        taught = store.load(folder)
-        places = _places(taught, label, picture)
-        kept = tuple(r for index, r in enumerate(taught.references) if index not in places)
-        if not kept:
-            raise InputError("that would leave the deck empty; to remove it, leave out --label")
-        store.save(folder, taught := replace(taught, references=kept))
+    from treeferee.teaching import keeping
+
+    taught = keeping.change_deck(
+        folder, lambda old: keeping.without(old, _places(old, label, picture))
+    )
     print(f"Removed. The deck now has {decks.describe(taught)}.")
 
 
@@ -138,15 +131,7 @@ def export(deck: DeckName, file: Annotated[Path, typer.Argument(metavar="FILE")]
 @commands.command("import")
 def import_deck(file: Annotated[Path, typer.Argument(metavar="FILE")], deck: DeckName) -> None:
     """Make a new deck from an exported file."""
-    from treeferee.vision.decks import pictures
+    from treeferee.teaching import keeping
 
-    folder, taught = decks.folder_of(deck), store.read_archive(file)
-    for reference in taught.references:
-        pictures.opened(reference)
-    with store.changing(folder):
-        if store.exists(folder):
-            raise InputError(
-                f"there is a deck {deck} already; choose another name, or remove it first"
-            )
-        store.save(folder, taught)
+    keeping.import_deck(decks.folder_of(deck), taught := store.read_archive(file))
     print(f"Imported {deck}: {decks.describe(taught)}.")

@@ -14,6 +14,23 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line
 DeckName = Annotated[str, typer.Argument(metavar="DECK", help="A name, or a path with a slash.")]
 
 
+Rate = Annotated[
+    float | None,
+    typer.Option(
+        min=1, max=240, help="Frames a second, for a bare .h264 file, which does not say."
+    ),
+]
+Network = Annotated[
+    bool,
+    typer.Option("--network", help="Let phones on the home network in, with a secret address."),
+]
+Port = Annotated[int | None, typer.Option(min=0, max=65535, help="By default, 8765.")]
+Source = Annotated[
+    str | None,
+    typer.Option(help="pi, usb, usb:1 or a video file. By default, the camera there is."),
+]
+
+
 class GameName(StrEnum):
     BAOBAB = "baobab"
     ARBORETUM = "arboretum"

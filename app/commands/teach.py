@@ -9,18 +9,7 @@ import typer
 
 from treeferee import decks
 from treeferee.commands.options import DeckName, GameName
-from treeferee.errors import InputError
-from treeferee.vision.decks import store
-from treeferee.vision.decks.deck import BACK, Deck, Game
-
-
-def _game(name: str, old: Deck | None, asked: GameName | None) -> Game | None:
-    if old is None:
-        return cast(Game | None, asked and asked.value)
-    if asked and asked != old.game:
-        taught = f"for {old.game}" if old.game else "without --game"
-        raise InputError(f"the deck {name} was taught {taught}; choose another name for this one")
-    return old.game
+from treeferee.vision.decks.deck import BACK, Game
 
 
 def teach(
@@ -44,30 +33,18 @@ def teach(
     ] = False,
 ) -> None:
     """Teach a deck from a photo or a folder, or add to one."""
-    from treeferee.teaching import lesson, sources
-    from treeferee.teaching.labels import labelled_files
+    from treeferee.teaching.keeping import teach_deck
 
-    folder = decks.folder_of(deck)
-    with store.changing(folder):
-        old = store.load(folder) if store.exists(folder) else None
-        kind = _game(deck, old, game)
-        if not source.is_dir():
-            taken = sources.from_photo(source, labels, kind)
-        elif labels is None:
-            taken = sources.from_files(labelled_files(source, kind))
-        else:
-            raise InputError(
-                "--labels is for a photo; in a folder, each picture's name is its label"
-            )
-        taught, new = lesson.extended(old, taken, kind, replacing=replace)
-        warnings = [*taken.warnings, *lesson.warnings(taught, new)]
-        store.save(folder, taught)
+    kind = cast(Game | None, game and game.value)
+    taught, new, warnings = teach_deck(
+        decks.folder_of(deck), source, labels, kind, replacing=replace
+    )
     print(
         f"Taught {len(new)} card{'s' * (len(new) > 1)}. The deck now has {decks.describe(taught)}."
     )
     for warning in warnings:
         print(f"warning: {warning}", file=sys.stderr)
     name = shlex.quote(deck)
-    if kind and BACK not in taught.labels:
+    if taught.game and BACK not in taught.labels:
         print(f"Please show the back too: treeferee teach {name} back.jpg --labels back")
     print(f"Check what was learned: treeferee deck show {name}")

@@ -1,6 +1,6 @@
 """Puts the Arboretum rules and tracker into the referee loop, and presents that game."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,28 +8,38 @@ import cv2
 import numpy as np
 
 from treeferee import drawing
-from treeferee.game.arboretum.observations import Observation
+from treeferee.frame import Frame
+from treeferee.game.arboretum.observations import Discarded, Observation, Planted
 from treeferee.game.arboretum.play import Arboretum, Setup
-from treeferee.game.ledger import Correction, Ledger
+from treeferee.game.ledger import Entry, Ledger
 from treeferee.game.words import counted
+from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.referee.loop import Referee
 from treeferee.scoring.report import summary
+from treeferee.vision.found import Found
+from treeferee.vision.garden.pieces import Piece
 from treeferee.vision.garden.tracker import GardenTracker
 from treeferee.vision.naming import Reader
 from treeferee.vision.video.seats import Seats
+
+CLOTH = (48, 66, 58)
 
 ArboretumReferee = Referee[Observation, Arboretum]
 
 
 def arboretum_referee(
-    reader: Reader,
+    reader: Callable[[], Reader],
     setup: Setup,
     sides: Sequence[str] | None,
-    entries: Iterable[Observation | Correction[Observation]] = (),
+    entries: Iterable[Entry[Observation]] = (),
 ) -> ArboretumReferee:
     """A referee for a new game, or for one that `entries` has recorded so far."""
-    start = partial(GardenTracker.start, reader, Seats(setup.players, sides))
+    seats = Seats(setup.players, sides)
+
+    def start(frame: Frame, game: Arboretum) -> GardenTracker | None:
+        return GardenTracker.start(reader(), seats, frame, game)
+
     return Referee(Ledger(partial(Arboretum, setup), entries), start)
 
 
@@ -61,19 +71,46 @@ class ArboretumPresenter:
             "text": summary(pad) if game.turns.over else "The game is not finished.",
         }
 
-    def draw(self, picture: Array, scale: float) -> None:
-        """Until the reveal, show only what is planted or discarded, as it last lay uncovered."""
+    def _public(self) -> list[Piece]:
         tracker = self._referee.tracker
-        if self._referee.ledger.state.turns.over:
-            return
-        picture[:] = 70
-        if isinstance(tracker, GardenTracker):
-            clear = cv2.resize(
-                tracker.table.clear, picture.shape[1::-1], interpolation=cv2.INTER_CUBIC
+        return tracker.public() if isinstance(tracker, GardenTracker) else []
+
+    def card_of(self, observation: Observation) -> Found | None:
+        key = observation.key if isinstance(observation, Planted | Discarded) else None
+        return next((piece.card for piece in self._public() if piece.key == key), None)
+
+    def picture(self, picture: Array, size_wh: tuple[int, int]) -> Array:
+        """Until the reveal, no pixel of the frame: only each played card, as it last lay whole."""
+        scale, revealed = size_wh[0] / picture.shape[1], self._referee.ledger.state.turns.over
+        if revealed:
+            picture = cv2.resize(picture, size_wh, interpolation=cv2.INTER_AREA)
+        else:
+            picture = np.full((*size_wh[::-1], 3), CLOTH[::-1], np.uint8)
+        for piece in self._public():
+            if piece.card is None:
+                continue
+            corners = (piece.card.corners * scale).astype(np.float32)
+            if piece.picture is not None and not revealed:
+                _lay(picture, piece.picture, corners)
+            outline, colour = (
+                corners.round().astype(np.int32),
+                drawing.GREEN if piece.sure else drawing.AMBER,
             )
-            outlines = [(card.corners * scale).round().astype(np.int32) for card in tracker.shown()]
-            public = np.zeros(picture.shape[:2], np.uint8)
-            for outline in outlines:
-                cv2.fillConvexPoly(public, outline, (1,))
-            cv2.copyTo(clear, public, picture)
-            cv2.polylines(picture, outlines, True, drawing.GREEN[::-1], 1, cv2.LINE_AA)
+            cv2.polylines(picture, [outline], True, colour[::-1], 1, cv2.LINE_AA)
+            if not piece.sure:
+                drawing.tag(picture, outline, "?", colour)
+        return picture
+
+
+def _lay(picture: Array, face: Array, corners: Array) -> None:
+    size = [max(2, round(1.3 * side)) for side in crops.sides(corners)]
+    face = cv2.resize(face, size, interpolation=cv2.INTER_AREA)
+    left, top = corners.min(0).astype(int).clip(0)
+    right, bottom = corners.max(0).astype(int).clip(0) + 2
+    if (part := picture[top:bottom, left:right]).size:
+        matrix = cv2.getPerspectiveTransform(
+            (crops.UNIT * size - 0.5).astype(np.float32), (corners - (left, top)).astype(np.float32)
+        )
+        part[:] = cv2.warpPerspective(
+            face, matrix, part.shape[1::-1], part.copy(), borderMode=cv2.BORDER_TRANSPARENT
+        )

@@ -8,16 +8,16 @@ import cv2
 import numpy as np
 
 from treeferee import drawing
-from treeferee.errors import InputError
 from treeferee.frame import Frame
-from treeferee.game.baobab.cards import CardType
-from treeferee.game.baobab.observations import Observation
+from treeferee.game.baobab.observations import Landing, Move, Observation
 from treeferee.game.baobab.rules import Baobab, Setup
-from treeferee.game.ledger import Correction, Ledger
+from treeferee.game.ledger import Entry, Ledger
 from treeferee.game.words import counted, listed
+from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.referee.loop import Referee
-from treeferee.vision.decks.deck import BACK, Deck
+from treeferee.vision.decks.deck import Deck
+from treeferee.vision.found import Found
 from treeferee.vision.tree import start
 from treeferee.vision.tree.tracker import TreeTracker
 from treeferee.vision.video.seats import Seats
@@ -27,21 +27,11 @@ SHOWN_CARDS = 3  # outlining the whole stack would hide it
 BaobabReferee = Referee[Observation, Baobab]
 
 
-def check_deck(name: str, deck: Deck) -> None:
-    if deck.game != "baobab" or not set(deck.labels) <= {*CardType, BACK}:
-        raise InputError(
-            f"{name} is not a Baobab deck; teach one with: "
-            "treeferee teach NAME photo.jpg --game baobab"
-        )
-    if missing := [card for card in CardType if card not in deck.labels]:
-        raise InputError(f"the deck {name} lacks {', '.join(missing)}; teach those cards first")
-
-
 def baobab_referee(
     deck: Deck,
     setup: Setup,
     sides: Sequence[str] | None,
-    entries: Iterable[Observation | Correction[Observation]] = (),
+    entries: Iterable[Entry[Observation]] = (),
 ) -> BaobabReferee:
     """A referee for a new game, or for one that `entries` has recorded so far."""
     seats = Seats(setup.players, sides)
@@ -85,23 +75,28 @@ class BaobabPresenter:
             "text": text,
         }
 
-    def draw(self, picture: Array, scale: float) -> None:
+    def card_of(self, observation: Observation) -> Found | None:
+        landing = observation.outcome if isinstance(observation, Move) else None
+        if not isinstance(landing, Landing) or not landing.pose or landing.under is not None:
+            return None
+        corners = np.c_[crops.UNIT, np.ones(4)] @ np.reshape(landing.pose.matrix, (2, 3)).T
+        return Found(corners.astype(np.float32), self._deck.round)
+
+    def picture(self, picture: Array, size_wh: tuple[int, int]) -> Array:
+        scale = size_wh[0] / picture.shape[1]
+        picture = cv2.resize(picture, size_wh, interpolation=cv2.INTER_AREA)
         game = self._ledger.state
-        bees, latest = (
-            game.situation.active_bees,
-            sorted(card.key for card in game.stack)[-SHOWN_CARDS:],
-        )
+        bees = game.situation.active_bees
+        latest = sorted(card.key for card in game.stack)[-SHOWN_CARDS:]
         for card in game.stack:
             if card.pose and (card.illegal or card.key in bees or card.key in latest):
                 matrix = np.reshape(card.pose.matrix, (2, 3)) * scale
                 outline = np.array(self._deck.references[card.pose.reference].outline)
                 points = (outline @ matrix[:, :2].T + matrix[:, 2]).round().astype(np.int32)
-                colour = (
-                    drawing.RED
-                    if card.illegal
-                    else drawing.AMBER
-                    if card.key in bees
-                    else drawing.WHITE
-                )
+                colour = drawing.AMBER if card.key in bees else drawing.WHITE
+                colour = drawing.RED if card.illegal else colour
                 width = 1 + (card.key == latest[-1] or colour != drawing.WHITE)
                 cv2.polylines(picture, [points], True, colour[::-1], width, cv2.LINE_AA)
+                if colour != drawing.WHITE or card.key == latest[-1]:
+                    drawing.tag(picture, points, "wrong" if card.illegal else card.card, colour)
+        return picture

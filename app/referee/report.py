@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, Protocol
 
-import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
 from treeferee import drawing
 from treeferee.game.calls import Call, CallType
 from treeferee.models.crops import Array
+from treeferee.vision.found import Found
 
 VIDEO_WIDTH_PX = 1280
 _MARKS = {CallType.PENALTY: "Penalty: ", CallType.FOUL: "Foul: ", CallType.QUESTION: "? "}
@@ -25,8 +25,11 @@ class Presenter(Protocol):
 
     def result(self) -> dict[str, Any]: ...
 
-    def draw(self, picture: Array, scale: float) -> None:
-        """Mark up, in place, a frame that has been resized by `scale`."""
+    def card_of(self, observation: Any) -> Found | None:
+        """Where the card that was just played lies, if all of it shows."""
+
+    def picture(self, picture: Array, size_wh: tuple[int, int]) -> Array:
+        """A frame as it may be shown, with what the referee sees drawn on it."""
 
 
 def call_json(time_s: float, call: Call) -> dict[str, Any]:
@@ -39,15 +42,16 @@ def call_line(time_s: float, call: Call) -> str:
     return f"{int(time_s // 60):>2}:{time_s % 60:04.1f}  {_MARKS.get(call.type, '')}{call.text}"
 
 
+def shown(picture: Array, presenter: Presenter) -> Array:
+    height = 2 * round(picture.shape[0] * VIDEO_WIDTH_PX / picture.shape[1] / 2)
+    return presenter.picture(picture, (VIDEO_WIDTH_PX, height))
+
+
 def annotated(picture: Array, presenter: Presenter, lines: Sequence[str]) -> Array:
-    scale = VIDEO_WIDTH_PX / picture.shape[1]
-    size = (VIDEO_WIDTH_PX, 2 * round(picture.shape[0] * scale / 2))
-    picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-    presenter.draw(picture, scale)
     panel = Image.new("RGB", (VIDEO_WIDTH_PX, 112), drawing.BLACK)
     draw = ImageDraw.Draw(panel)
     for row, line in enumerate(lines[-4:]):
         draw.text((10, 8 + 25 * row), line[:105], drawing.WHITE, drawing.font(16))
     for row, line in enumerate(presenter.standings()):
         draw.text((VIDEO_WIDTH_PX - 10, 8 + 25 * row), line, drawing.GREY, drawing.font(16), "ra")
-    return np.vstack([picture, np.asarray(panel)])
+    return np.vstack([shown(picture, presenter), np.asarray(panel)])

@@ -6,20 +6,19 @@
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
+from treeferee import decks
 from treeferee.datasets.simulator.arboretum import REVEALS, SimulatedArboretum
 from treeferee.datasets.simulator.baobab import SimulatedBaobab
 from treeferee.datasets.simulator.matching import compare
 from treeferee.game.baobab.rules import Baobab
+from treeferee.game.settings import GameSettings
 from treeferee.hardware.photos import write_photo
-from treeferee.referee.arboretum import ArboretumPresenter, arboretum_referee
-from treeferee.referee.baobab import BaobabPresenter, baobab_referee
-from treeferee.referee.loop import Referee
-from treeferee.referee.report import Presenter, call_json
+from treeferee.hardware.tuning import tune_for_video
+from treeferee.referee import games
+from treeferee.referee.report import call_json
 from treeferee.teaching import lesson, sources
 from treeferee.vision.decks.deck import Deck
-from treeferee.vision.retail import RetailReader
 
 Simulated = SimulatedBaobab | SimulatedArboretum
 
@@ -33,13 +32,17 @@ def taught_deck(game: SimulatedBaobab) -> Deck:
         )[0]
 
 
-def refereeing(game: Simulated) -> tuple[Referee[Any, Any], Presenter]:
-    """A referee that is told what players would tell it, and nothing of the truth."""
+def settings_of(game: Simulated, deck: str = "demo") -> GameSettings:
+    """What players would tell the referee, which is nothing of the truth."""
+    players, seats = game.setup.players, tuple(game.sides)
     if isinstance(game, SimulatedArboretum):
-        garden = arboretum_referee(RetailReader(), game.setup, game.sides)
-        return garden, ArboretumPresenter(garden)
-    tree = baobab_referee(deck := taught_deck(game), game.setup, game.sides)
-    return tree, BaobabPresenter(tree, deck)
+        return GameSettings("arboretum", players, decks.RETAIL, seats)
+    return GameSettings("baobab", players, deck, seats, game.setup.dealt)
+
+
+def refereeing(game: Simulated) -> games.Refereeing:
+    deck = taught_deck(game) if isinstance(game, SimulatedBaobab) else None
+    return games.refereeing(settings_of(game), deck)
 
 
 def varied_game(name: str, seed: int) -> Simulated:
@@ -72,5 +75,6 @@ def measure(game: Simulated) -> str:
 
 
 if __name__ == "__main__":
+    tune_for_video()
     for number in range(int(sys.argv[2]), int(sys.argv[3]) + 1):
         print(f"seed {number}: {measure(varied_game(sys.argv[1], number))}", flush=True)

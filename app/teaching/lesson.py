@@ -50,11 +50,11 @@ def extended(
     ]
     # The same picture again adds nothing, and must not undo the owner's corrections to it.
     merged = {(r.label, r.jpeg): r for r in (*kept, *new)} | {(r.label, r.jpeg): r for r in kept}
-    deck = Deck(game, taken.round, tuple(merged.values()))
+    deck = replace(old or Deck(game, taken.round, ()), references=tuple(merged.values()))
     if game == "arboretum":
         faces = [(r, _value(r)) for r in deck.references if r.label != BACK]
         spots = numerals.find_spots(faces) if faces else ()
-        deck = replace(deck, numerals=spots or (old.numerals if old else ()))
+        deck = replace(deck, numerals=spots or deck.numerals)
     return deck, [merged[r.label, r.jpeg] for r in new]
 
 
@@ -77,10 +77,13 @@ def _about_baobab(deck: Deck, new: list[Reference]) -> Iterator[str]:
         if reference.label in GROUNDED and not reference.ground:
             yield (
                 f"The part of {reference.label} that hangs off the tree was not found. "
-                "Draw it with `treeferee deck mark`."
+                "Mark it on the page, or with `treeferee deck mark`."
             )
         if reference.label == CardType.BEES and not reference.bees:
-            yield "No bees were found on the bees card. Draw them with `treeferee deck mark`."
+            yield (
+                "No bees were found on the bees card. Mark them on the page, "
+                "or with `treeferee deck mark`."
+            )
     if missing := [card for card in CardType if card not in deck.labels]:
         yield f"Still to teach: {', '.join(missing)}."
 

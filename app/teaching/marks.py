@@ -28,7 +28,7 @@ def _clipped(option: str, polygon: Polygon, reference: Reference) -> Polygon:
     return part
 
 
-def with_ground(reference: Reference, text: str) -> Reference:
+def _with_ground(reference: Reference, text: str) -> Reference:
     if reference.label not in GROUNDED:
         raise InputError(f"only {', '.join(GROUNDED)} have a part that hangs off the tree")
     numbers = _shares("--ground", text)
@@ -38,7 +38,7 @@ def with_ground(reference: Reference, text: str) -> Reference:
     return replace(reference, ground=_clipped("--ground", polygon, reference))
 
 
-def with_bees(reference: Reference, texts: Sequence[str]) -> Reference:
+def _with_bees(reference: Reference, texts: Sequence[str]) -> Reference:
     if reference.label != CardType.BEES:
         raise InputError("only the bees card has bees")
     bees = []
@@ -51,3 +51,8 @@ def with_bees(reference: Reference, texts: Sequence[str]) -> Reference:
         ring = tuple((x + radius * math.cos(a), y + radius * math.sin(a)) for a in angles)
         bees.append(_clipped("--bee", ring, reference))
     return replace(reference, bees=tuple(bees))
+
+
+def marked(reference: Reference, ground: str | None, bees: Sequence[str] | None) -> Reference:
+    reference = reference if ground is None else _with_ground(reference, ground)
+    return reference if bees is None else _with_bees(reference, bees)

@@ -25,6 +25,12 @@ class Taken:
     warnings: list[str] = field(default_factory=list)
 
 
+class MiscountError(InputError):
+    def __init__(self, message: str, proof: Path) -> None:
+        super().__init__(message)
+        self.proof = proof
+
+
 def _mostly_round(cards: list[Found]) -> bool:
     return 2 * sum(card.round for card in cards) > len(cards)
 
@@ -42,10 +48,11 @@ def _miscount(
     proof = decks.data_folder() / "found.jpg"
     proof.parent.mkdir(parents=True, exist_ok=True)
     write_photo(proof, detections.draw(pyramid.picture, shown))
-    return InputError(
+    return MiscountError(
         f"{photo}: found {len(cards)} cards (rows of {', '.join(str(len(row)) for row in laid)}) "
         f"for {len(names)} labels, so nothing was taught. "
-        f"{proof} shows them. Lay the cards apart, clear other cards away, or give --labels"
+        f"{proof} shows them. Lay the cards apart, clear other cards away, or give --labels",
+        proof,
     )
 
 

@@ -28,7 +28,7 @@ _JSON = re.compile(r'\s*(\{|\[\s*[\[\]{"])')
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
-def _decoded(data: bytes) -> str:
+def decoded(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", "replace")
     for zeros, encoding in ((data[1::2], "utf-16-le"), (data[::2], "utf-16-be")):
@@ -47,7 +47,7 @@ def read_text(path: Path) -> str | None:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    text = _decoded(data)
+    text = decoded(data)
     if path.suffix.lower() in PHOTO_SUFFIXES or _BINARY.search(text):
         return None
     if len(data) > MAX_BYTES:

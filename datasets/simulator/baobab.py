@@ -53,15 +53,14 @@ class SimulatedBaobab:
         rate: float = 10,
         square: bool = False,
         width_px: int = 1600,
+        art: dict[str, baobab.CardArt] | None = None,
     ) -> None:
         rng = self._rng = np.random.default_rng([seed, 3])
         self.setup = Setup(NAMES[:players], dealt)
         self.sides = list(paint.pick(rng, _SEATINGS[players]))
         self.game, self.truth = Baobab(self.setup), list[tuple[float, Call]]()
-        self.studio, self.art = (
-            Studio(rng, width_px, rate, HALF_VIEW),
-            baobab.game_deck(rng, square=square),
-        )
+        self.studio = Studio(rng, width_px, rate, HALF_VIEW)
+        self.art = art or baobab.game_deck(rng, square=square)
         self._seats = [self._seat(index) for index in range(players)]
         self._crown, self.tin, self._lid = Crown(), rng.normal(0, (0.4, 0.12)), baobab.lid(rng)
         mug = props.mug(rng)

@@ -54,6 +54,7 @@ class Move:
     # Only the players can say these.
     confirmed: bool = False  # it was `by[0]`, whatever the turn order says
     ruling: Ruling | None = None  # on a card that landed, whatever the camera measured
+    pays: str | None = None  # takes this move's penalties, in place of whoever made it
     no_fault: bool = False  # the fallen cards are set aside
 
 

@@ -136,7 +136,7 @@ class Baobab:
 
     def _move(self, move: Move) -> list[Call]:
         if (
-            not set(move.by) <= set(self.setup.players)
+            not {*move.by, move.pays} <= {*self.setup.players, None}
             or (move.confirmed and not move.by)
             or move.fallen < 0
         ):
@@ -159,15 +159,15 @@ class Baobab:
                 if move.outcome == Astray.MISSED
                 else f"{player} did not play the {name}."
             )
-            return self._penalty(player, str(move.outcome), text, move.card)
+            return self._penalty(move.pays or player, str(move.outcome), text, move.card)
         # Only a thrown card lands face down, and most thrown cards are toucans.
         card, landing, situation = move.card or CardType.TOUCAN, move.outcome, self.situation
         wrong = fault(card, landing, situation, move.ruling)
         self._stack_up(card, landing, illegal=bool(wrong))
         if wrong:
-            if not (wrong.stands or self.setup.no_second_try):
+            if not (wrong.stands or self.setup.no_second_try or move.pays):
                 self._second_try = _SecondTry(player, landing.key, card, situation)
-            return self._penalty(player, wrong.reason, wrong.text, card)
+            return self._penalty(move.pays or player, wrong.reason, wrong.text, card)
         return self._placed(player, card, situation)
 
     def _stack_up(self, card: CardType, landing: Landing, *, illegal: bool) -> None:
@@ -202,7 +202,9 @@ class Baobab:
             self.turns.end()
         number = _NUMBERS[count - 1] if count <= len(_NUMBERS) else count
         return [
-            self._penalty(player, "fell", f"{number} card{'s' * (count > 1)} fell.", None, count)
+            self._penalty(
+                move.pays or player, "fell", f"{number} card{'s' * (count > 1)} fell.", None, count
+            )
         ]
 
     def _adjust(self, landing: Landing) -> list[Call]:

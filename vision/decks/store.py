@@ -4,15 +4,18 @@ import contextlib
 import fcntl
 import io
 import os
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from treeferee.vision.decks import manifest
 from treeferee.vision.decks.deck import Deck, DeckError
 
 _DRAFT = ".part"
+_BOUNDED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # the others unpack without limit
 
 
 def exists(folder: Path) -> bool:
@@ -111,15 +114,20 @@ def remove(folder: Path) -> None:
         folder.rmdir()
 
 
-def write_archive(file: Path, deck: Deck) -> None:
+def archive_bytes(deck: Deck) -> bytes:
+    """The same deck always gives the same bytes."""
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         for name, content in manifest.files(deck).items():
-            archive.writestr(name, content)
-    _write_whole(file, data.getvalue())
+            archive.writestr(zipfile.ZipInfo(name), content)
+    return data.getvalue()
 
 
-def read_archive(file: Path) -> Deck:
+def write_archive(file: Path, deck: Deck) -> None:
+    _write_whole(file, archive_bytes(deck))
+
+
+def read_archive(file: Path | BinaryIO, title: str | None = None) -> Deck:
     """Nothing is extracted: only the members that the manifest names are read, into memory."""
     try:
         with zipfile.ZipFile(file) as archive:
@@ -131,23 +139,18 @@ def read_archive(file: Path) -> Deck:
             def read(name: str) -> bytes:
                 if prefix + name not in names:
                     raise DeckError(f"{name} is missing from it")
-                if archive.getinfo(prefix + name).compress_type not in (
-                    zipfile.ZIP_STORED,
-                    zipfile.ZIP_DEFLATED,
-                ):
-                    raise DeckError(
-                        "it is not compressed as an ordinary zip file is"
-                    )  # others unpack without bound
+                if archive.getinfo(prefix + name).compress_type not in _BOUNDED:
+                    raise DeckError("it is not compressed as an ordinary zip file is")
                 with archive.open(prefix + name) as member:
                     return member.read(manifest.MAX_FILE_BYTES + 1)
 
             return manifest.parse(read)
     except (
-        DeckError,
+        ValueError,
         zipfile.BadZipFile,
         zlib.error,
         EOFError,
         RuntimeError,
-        UnicodeError,
+        struct.error,
     ) as error:
-        raise DeckError(f"{file} is not a whole Treeferee deck: {error}") from None
+        raise DeckError(f"{title or file} is not a whole Treeferee deck: {error}") from None

@@ -1,0 +1,48 @@
+"""The pictures behind calls, kept within a size limit. They are the first thing to give way."""
+
+import contextlib
+from collections import deque
+from pathlib import Path
+
+from treeferee.hardware import system
+
+KINDS = ("before", "after", "card")
+RESERVE_BYTES = 200_000_000  # left free for the journal and the system
+
+
+class Pictures:
+    def __init__(self, data: Path, limit_bytes: int) -> None:
+        self._folder, self._limit_bytes = data / "pictures", limit_bytes
+        found = sorted((file.stat().st_mtime, file) for file in self._folder.glob("*.jpg"))
+        self._files = deque((file, file.stat().st_size) for _, file in found)
+        self._bytes = sum(size for _, size in self._files)
+        self.stopped = False  # by a full disk
+
+    def file(self, game: int, position: int, kind: str) -> Path:
+        return self._folder / f"{game}-{position}-{kind}.jpg"
+
+    def prune(self, keep_bytes: int) -> None:
+        """Delete the oldest."""
+        while self._bytes > keep_bytes and self._files:
+            file, size = self._files.popleft()
+            self._bytes -= size
+            with contextlib.suppress(OSError):
+                file.unlink()
+
+    def make_room(self) -> None:
+        self.prune(self._bytes // 2)
+
+    def save(self, game: int, position: int, kind: str, jpeg: bytes) -> None:
+        file = self.file(game, position, kind)
+        try:
+            self.stopped = system.free_bytes(self._folder) < RESERVE_BYTES
+            if not self.stopped:
+                self._folder.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(jpeg)
+                self._files.append((file, len(jpeg)))
+                self._bytes += len(jpeg)
+        except OSError:
+            self.stopped = True
+            with contextlib.suppress(OSError):
+                file.unlink()
+        self.prune(self._limit_bytes)

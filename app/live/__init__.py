@@ -1,0 +1,1 @@
+"""A game at the table: the camera's loop, the voice, and the players' corrections."""

@@ -1,0 +1,137 @@
+"""Decides what is said aloud, and by which device. Nothing here waits for the speaking."""
+
+import itertools
+import threading
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from treeferee.game.calls import Call, CallType
+from treeferee.hardware.clock import Clock
+from treeferee.hardware.speaker import Speaker, SpeakerError
+
+STALE_S = 6  # a call that could not be started by then is no longer news
+PRESENT_S = 8  # a page that has not been in touch for this long has gone to sleep
+TABLE = "table"  # the voice, when it is this machine's own speaker
+_ROUTINE = (CallType.PLACED, CallType.PLANTED, CallType.DISCARDED)
+_LEADS = {CallType.PENALTY: "Penalty. ", CallType.FOUL: "Foul. "}
+
+
+class Mode(StrEnum):
+    EVERYTHING = "everything"
+    PENALTIES = "penalties"
+    MUTE = "mute"
+
+
+@dataclass
+class Sentence:
+    number: int
+    text: str
+    due_s: float
+    position: int | None = None  # of the observation that it is about
+    routine: bool = False
+    scoring: bool = False  # play is over, so it waits its turn
+
+
+class Announcer:
+    def __init__(self, speaker: Speaker | None, clock: Clock, mode: Mode = Mode.EVERYTHING) -> None:
+        self.mode, self._speaker, self._clock = mode, speaker, clock
+        self.problem = "" if speaker else "no speaker is in use"
+        self._queue: list[Sentence] = []  # the first is being spoken
+        self._numbers, self._changed = itertools.count(1), threading.Condition()
+        self._page: str | None = None
+        self._page_seen_s, self._closed = 0.0, False
+        if speaker:
+            threading.Thread(target=self._speak, args=(speaker,), daemon=True).start()
+
+    @property
+    def voice(self) -> str | None:
+        """The one device that speaks: a page's name, TABLE, or None if nothing can be heard."""
+        if self._page and self._clock.now() - self._page_seen_s < PRESENT_S:
+            return self._page
+        return None if self.problem else TABLE
+
+    def give_voice(self, page: str | None) -> None:
+        with self._changed:
+            self._page, self._page_seen_s, self._queue = page, self._clock.now(), []
+            if page is None and self._speaker:
+                self.problem = ""  # a speaker may have been plugged in since
+
+    def page_is_there(self, page: str) -> None:
+        if page == self._page:
+            self._page_seen_s = self._clock.now()
+
+    def say(
+        self,
+        text: str,
+        position: int | None = None,
+        *,
+        routine: bool = False,
+        scoring: bool = False,
+    ) -> None:
+        with self._changed:
+            self._drop_stale()
+            # What is merely routine gives way to whatever happens next.
+            waiting = [s for s in self._queue[1:] if not s.routine or s.position == position]
+            sentence = Sentence(
+                next(self._numbers), text, self._clock.now(), position, routine, scoring
+            )
+            self._queue = [*self._queue[:1], *waiting, sentence] if self.voice else []
+            self._changed.notify()
+
+    def announce(self, position: int, call: Call) -> None:
+        routine = call.type in _ROUTINE
+        if self.mode == Mode.EVERYTHING or (self.mode == Mode.PENALTIES and not routine):
+            text = _LEADS.get(call.type, "") + call.text.replace(" > ", ", ")
+            self.say(text, position, routine=routine, scoring=call.type == CallType.SCORING)
+
+    def withdraw(self, positions: Collection[int] | None = None) -> None:
+        """Never say, or stop saying, what has been corrected. With None, anything."""
+        with self._changed:
+            self._queue = [
+                s for s in self._queue if positions is not None and s.position not in positions
+            ]
+
+    def spoken(self, number: int) -> None:
+        with self._changed:
+            if self._queue and self._queue[0].number == number:
+                now, rest = self._clock.now(), self._queue[1:]
+                self._queue = [s for s in rest if s.scoring or now - s.due_s < STALE_S]
+                if self._queue:
+                    self._queue[0].due_s = now
+                self._changed.notify()
+
+    def _drop_stale(self) -> None:
+        """A page may fall silent without saying so."""
+        first = self._queue[0] if self._queue else None
+        if first and self._clock.now() - first.due_s > STALE_S + len(first.text) / 10:
+            self.spoken(first.number)
+
+    def view(self) -> dict[str, Any]:
+        with self._changed:
+            self._drop_stale()
+            now = self._queue[0] if self._queue else None
+        say = now and {"number": now.number, "text": now.text}
+        return {"mode": self.mode, "voice": self.voice, "problem": self.problem, "say": say}
+
+    def _speak(self, speaker: Speaker) -> None:
+        try:
+            speaker.check()
+        except SpeakerError as error:
+            self.problem = str(error)
+        while not self._closed:
+            with self._changed:
+                if not (self._queue and self.voice == TABLE):
+                    self._changed.wait(0.5)
+                    continue
+                sentence = self._queue[0]
+            try:
+                speaker.say(sentence.text, lambda: sentence in self._queue[:1])  # noqa: B023
+            except SpeakerError as error:
+                self.problem = str(error)
+            self.spoken(sentence.number)
+
+    def close(self) -> None:
+        self._closed = True
+        self.withdraw()

@@ -1,0 +1,73 @@
+"""Changes to a stored deck, each of which happens whole or not at all."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from treeferee.errors import InputError
+from treeferee.teaching import lesson, sources
+from treeferee.teaching.labels import labelled_files
+from treeferee.vision.decks import pictures, store
+from treeferee.vision.decks.deck import Deck, Game, Reference
+
+
+def teach_deck(
+    folder: Path, source: Path, labels: str | None, game: Game | None, *, replacing: bool
+) -> tuple[Deck, list[Reference], list[str]]:
+    """The deck as saved, the references that are new in it, and the warnings."""
+    with store.changing(folder):
+        old = store.load(folder) if store.exists(folder) else None
+        if old and game and game != old.game:
+            taught = f"for {old.game}" if old.game else "without --game"
+            raise InputError(
+                f"the deck {folder.name} was taught {taught}; choose another name for this one"
+            )
+        game = old.game if old else game
+        if not source.is_dir():
+            taken = sources.from_photo(source, labels, game)
+        elif labels is None:
+            taken = sources.from_files(labelled_files(source, game))
+        else:
+            raise InputError(
+                "--labels is for a photo; in a folder, each picture's name is its label"
+            )
+        deck, new = lesson.extended(old, taken, game, replacing=replacing)
+        warnings = [*taken.warnings, *lesson.warnings(deck, new)]
+        store.save(folder, deck)
+    return deck, new, warnings
+
+
+def with_picture(deck: Deck, label: str, jpeg: bytes) -> Deck:
+    """A deck with one more picture of a card, cut from a game."""
+    taken = sources.Taken([Reference(label, jpeg)], deck.round)
+    return lesson.extended(deck, taken, deck.game, replacing=False)[0]
+
+
+def change_deck(folder: Path, change: Callable[[Deck], Deck]) -> Deck:
+    with store.changing(folder):
+        store.save(folder, deck := change(store.load(folder)))
+    return deck
+
+
+def with_reference(deck: Deck, place: int, change: Callable[[Reference], Reference]) -> Deck:
+    references = list(deck.references)
+    references[place] = change(references[place])
+    return replace(deck, references=tuple(references))
+
+
+def without(deck: Deck, places: list[int]) -> Deck:
+    kept = tuple(r for index, r in enumerate(deck.references) if index not in places)
+    if not kept:
+        raise InputError("that would leave the deck empty; remove the whole deck instead")
+    return replace(deck, references=kept)
+
+
+def import_deck(folder: Path, deck: Deck) -> None:
+    for reference in deck.references:
+        pictures.opened(reference)
+    with store.changing(folder):
+        if store.exists(folder):
+            raise InputError(
+                f"there is a deck {folder.name} already; choose another name, or remove it first"
+            )
+        store.save(folder, deck)

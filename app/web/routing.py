@@ -1,0 +1,130 @@
+"""Turns plain functions into routes: limits on what is sent, the PIN, and errors as sentences."""
+
+import json
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from treeferee.errors import InputError
+from treeferee.hardware.errors import SourceError
+from treeferee.live.access import Pin
+from treeferee.live.fields import Fields
+from treeferee.live.station import Station
+from treeferee.vision.decks.deck import DeckError
+from treeferee.web.guard import HEADER, PIN_COOKIE, same
+
+JSON_BYTES, UPLOAD_BYTES = 64_000, 60_000_000
+KEPT = 6
+
+
+@dataclass
+class Site:
+    station: Station
+    pin: Pin
+    demo: bool = False
+    token: str = field(default_factory=secrets.token_urlsafe)  # lets our own commands past the PIN
+    _kept: dict[str, bytes] = field(default_factory=dict)
+
+    def may_change(self, request: Request) -> bool:
+        ours = same(request.headers.get(HEADER, ""), self.token)
+        return ours or self.pin.allows(request.cookies.get(PIN_COOKIE, ""))
+
+    def keep(self, data: bytes) -> str:
+        """Hold an upload or a drawn picture in memory for a while, and return its name."""
+        name = secrets.token_hex(8)
+        self._kept = dict([*self._kept.items(), (name, data)][-KEPT:])
+        return name
+
+    def kept(self, name: str) -> bytes:
+        if name not in self._kept:
+            raise InputError("that picture is no longer here; send it again")
+        return self._kept[name]
+
+
+@dataclass(frozen=True)
+class Asked:
+    site: Site
+    request: Request
+    body: bytes
+
+    @property
+    def station(self) -> Station:
+        return self.site.station
+
+    @property
+    def query(self) -> Fields:
+        return Fields(dict(self.request.query_params))
+
+    @property
+    def fields(self) -> Fields:
+        try:
+            data = json.loads(self.body or b"{}")
+        except (ValueError, RecursionError):
+            raise InputError("the request is not JSON") from None
+        return Fields(data)
+
+
+Handler = Callable[..., Any]
+"""Takes an Asked and the path's parts, and returns a Response, or anything that JSON can hold."""
+
+
+def jpeg(data: bytes) -> Response:
+    return Response(data, media_type="image/jpeg")
+
+
+def download(data: bytes, name: str, kind: str) -> Response:
+    plain = "".join(c if c.isascii() and (c.isalnum() or c in "-.") else "_" for c in name)
+    return Response(
+        data, headers={"Content-Disposition": f'attachment; filename="{plain}"'}, media_type=kind
+    )
+
+
+async def _body(request: Request, limit: int) -> bytes | None:
+    """None if it is too long, whether it says so or not."""
+    declared, body = request.headers.get("content-length", "0"), bytearray()
+    if not declared.isdecimal() or int(declared) > limit:
+        return None
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            return None
+    return bytes(body)
+
+
+def _error(text: str, status: int) -> Response:
+    return JSONResponse({"error": text}, status)
+
+
+def route(
+    site: Site, line: str, handler: Handler, *, limit: int = JSON_BYTES, anyone: bool = False
+) -> Route:
+    """`line` is the method and the path. A POST needs the PIN, unless `anyone` may make it."""
+    method, path = line.split()
+
+    def answer(asked: Asked) -> Response:
+        try:
+            result = handler(asked, **asked.request.path_params)
+        except (InputError, SourceError, DeckError) as error:
+            return _error(str(error), 400)
+        except OSError as error:
+            return _error(error.strerror or str(error), 500)
+        return result if isinstance(result, Response) else JSONResponse(result or {})
+
+    async def endpoint(request: Request) -> Response:
+        if method != "GET" and not (anyone or await run_in_threadpool(site.may_change, request)):
+            return _error("this phone can only watch; enter the PIN under More", 403)
+        try:
+            body = await _body(request, limit)
+        except ClientDisconnect:
+            return _error("the upload was cut off", 400)
+        if body is None:
+            return _error(f"that is too large; the limit is {limit / 10**6:g} MB", 413)
+        return await run_in_threadpool(answer, Asked(site, request, body))
+
+    return Route(f"/api{path}", endpoint, methods=[method])

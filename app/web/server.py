@@ -1,0 +1,117 @@
+"""Serves the page, and keeps every phone in step with server-sent events."""
+
+import asyncio
+import json
+import socket
+import threading
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from treeferee.errors import InputError
+from treeferee.hardware import system
+from treeferee.web import deck_routes, game_routes, machine_routes, photo_routes
+from treeferee.web.guard import Guard
+from treeferee.web.routing import Site
+
+STATIC = Path(__file__).parent / "static"
+POLL_S, REPEAT_S = 0.12, 4  # the state is sent again regardless, so that a page notices silence
+
+
+def _notices(site: Site) -> list[str]:
+    station, match = site.station, site.station.match
+    notices = [
+        station.notice,
+        station.camera_problem,
+        station.pictures.stopped and "the disk is full, so no more pictures are kept",
+        station.filming.problem and f"recording has stopped: {station.filming.problem}",
+        match and match.unsaved and "the game cannot be saved just now, but play goes on",
+    ]
+    return [notice for notice in notices if isinstance(notice, str) and notice]
+
+
+def _state(site: Site, request: Request) -> dict[str, Any]:
+    return {
+        "speech": site.station.announcer.view(),
+        "notices": _notices(site),
+        "pin": site.pin.is_set,
+        "may_change": site.may_change(request),
+        "recording": site.station.filming.games,
+        "can_power_off": system.is_service(),
+        "demo": site.demo,
+    }
+
+
+async def _events(site: Site, request: Request) -> AsyncIterator[str]:
+    """Every event holds a whole state, so a phone that slept has nothing to catch up on."""
+    state, sent_s = None, 0.0
+    match: object = ()
+    yield "retry: 1000\n\n"
+    while not site.station.stopping.is_set():
+        now, clock_s = (
+            await run_in_threadpool(_state, site, request),
+            asyncio.get_running_loop().time(),
+        )
+        if now != state or clock_s - sent_s > REPEAT_S:
+            state, sent_s = now, clock_s
+            yield f"event: state\ndata: {json.dumps(state)}\n\n"
+        if site.station.match_view is not match:
+            match = site.station.match_view
+            yield f"event: match\ndata: {json.dumps(match)}\n\n"
+        await asyncio.sleep(POLL_S)
+
+
+def application(site: Site, secret: str | None) -> ASGIApp:
+    async def page(request: Request) -> Response:
+        return FileResponse(STATIC / "index.html")
+
+    async def events(request: Request) -> Response:
+        return StreamingResponse(_events(site, request), media_type="text/event-stream")
+
+    parts = (game_routes, deck_routes, photo_routes, machine_routes)
+    routes = [
+        Route("/", page),
+        Route("/api/events", events),
+        *(route for part in parts for route in part.routes(site)),
+        Mount("/static", StaticFiles(directory=STATIC, follow_symlink=True)),
+    ]
+    return Guard(Starlette(routes=routes), secret)
+
+
+class Server:
+    """Runs on a thread of its own, leaving the main one to the camera."""
+
+    def __init__(self, site: Site, port: int, secret: str | None) -> None:
+        try:
+            self._socket = socket.create_server(("0.0.0.0" if secret else "127.0.0.1", port))
+        except OSError as error:
+            raise InputError(f"port {port}: {error.strerror}; choose another with --port") from None
+        self.port: int = self._socket.getsockname()[1]
+        config = uvicorn.Config(
+            application(site, secret),
+            lifespan="off",
+            ws="none",
+            log_level="error",
+            access_log=False,  # an address holds the secret
+            proxy_headers=False,
+            timeout_graceful_shutdown=3,
+        )
+        self._server = uvicorn.Server(config)
+        self._thread = threading.Thread(
+            target=self._server.run, args=([self._socket],), daemon=True
+        )
+        self._thread.start()
+
+    def close(self) -> None:
+        self._server.should_exit = True
+        self._thread.join(5)
+        self._socket.close()

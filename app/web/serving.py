@@ -1,0 +1,101 @@
+"""Puts `treeferee play` together: the journal, the voice, the camera's loop and the page."""
+
+import json
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import segno
+
+from treeferee.errors import InputError
+from treeferee.hardware import speaker, system
+from treeferee.hardware.camera import Camera
+from treeferee.hardware.clock import Clock
+from treeferee.journal import database
+from treeferee.journal.database import JournalError
+from treeferee.journal.pictures import Pictures
+from treeferee.journal.store import Journal
+from treeferee.live import access
+from treeferee.live.announcer import Announcer, Mode
+from treeferee.live.station import Station
+from treeferee.settings import Settings
+from treeferee.vision.decks.deck import DeckError
+from treeferee.web.routing import Site
+from treeferee.web.server import Server
+
+
+def _journal(folder: Path) -> tuple[Journal, str]:
+    """A machine with no keyboard must start even so."""
+    try:
+        return Journal(folder), ""
+    except database.DamagedError:
+        notice = database.set_aside(folder)
+        return Journal(folder), notice
+
+
+def _tell(line: str) -> None:
+    print(line, flush=True)
+
+
+@contextmanager
+def serving(
+    folder: Path,
+    camera: Camera,
+    settings: Settings,
+    voice: speaker.Speaker | None,
+    *,
+    network: bool,
+) -> Iterator[tuple[Site, int]]:
+    """The site and its port, for as long as the page is served. The caller runs the station."""
+    with ExitStack() as stack:
+        claim, clock = stack.enter_context(access.claim(folder)), Clock()
+        journal, notice = _journal(folder)
+        stack.enter_context(journal)
+        announcer = Announcer(voice, clock, Mode(journal.preference("speech", Mode.EVERYTHING)))
+        stack.callback(announcer.close)
+        pictures = Pictures(folder, settings.pictures_mb * 10**6)
+        station = Station(camera, journal, pictures, announcer, clock, _tell)
+        try:
+            station.offer_unfinished()
+        except (JournalError, DeckError, ValueError) as error:
+            notice = f"The last game cannot be taken up again: {error}"
+        station.notice = notice
+        if notice:
+            print(f"warning: {notice}", file=sys.stderr)
+        site = Site(station, access.Pin(journal, clock))
+        server = Server(site, settings.port, access.secret(folder) if network else None)
+        stack.callback(server.close)
+        stack.callback(station.stopping.set)
+        json.dump({"port": server.port, "network": network, "token": site.token}, claim)
+        claim.flush()
+        yield site, server.port
+
+
+def local_speaker(settings: Settings) -> speaker.LocalSpeaker:
+    try:
+        voice = (
+            speaker.piper(Path(settings.voice).expanduser()) if settings.voice else speaker.espeak
+        )
+    except speaker.SpeakerError as error:
+        raise InputError(str(error)) from None
+    return speaker.LocalSpeaker(voice, settings.speaker or None)
+
+
+def print_address(folder: Path, port: int, *, network: bool) -> None:
+    first, *others = access.addresses(folder, port, network=network)
+    segno.make(first, micro=False).terminal(compact=True, border=2)
+    print(f"Open {first}", *(f"  or {other}" for other in others), sep="\n")
+    if not network:
+        print("Only this machine can open it. For phones, add --network.")
+    sys.stdout.flush()
+
+
+def run(site: Site, folder: Path, port: int, *, network: bool) -> None:
+    """Until Ctrl-C, or until systemd says to stop."""
+    if not system.is_service():  # its output goes to a log, which is no place for the secret
+        print_address(folder, port, network=network)
+    signal.signal(signal.SIGTERM, lambda *_: site.station.stopping.set())
+    system.tell_systemd("READY=1")
+    site.station.run()

@@ -1,0 +1,46 @@
+// The camera's view, and ways of getting a photo.
+
+import { button, card, filePicker, h, link, screen, sentence, show, soft, text } from "./dom.js";
+import { get, upload } from "./net.js";
+
+/** Runs a step again and again, for as long as an element is on the screen. */
+function whileShown(element, pause, step) {
+  const next = async () => {
+    if (!element.isConnected) return;
+    if (!document.hidden) await step();
+    setTimeout(next, pause);
+  };
+  setTimeout(next, 50);
+  return element;
+}
+
+export function liveView(pause = 600) {
+  const picture = h("img.view", { alt: "Waiting for the camera…" });
+  return whileShown(picture, pause, async () => {
+    picture.src = `/api/live.jpg?${Date.now()}`;
+    await picture.decode().then(() => (picture.alt = "The table"), () => {});
+  });
+}
+
+function advice() {
+  const box = card(soft("Looking…"));
+  return whileShown(box, 3000, async () => {
+    try {
+      const seen = await get("/advice");
+      const problems = Object.values(seen.problems).map((words) => h("p.big", {}, `⚠ ${words}`));
+      const size = seen.cards > 0 && soft(`${seen.cards} cards in view, ${seen.card_px} pixels wide.`);
+      show(box, problems.length ? problems : h("p.big", {}, "✓ The view is good."), size);
+    } catch (error) {
+      show(box, text(sentence(error.message)));
+    }
+  });
+}
+
+/** Two buttons, either of which ends in `action` with the name of a photo that Treeferee holds. */
+export function photoButtons(action) {
+  const take = async (file) => action((await upload("/photo", file)).photo);
+  return [button("Use the table's camera", () => take(), ".primary"), filePicker("Use a photo from this phone", "image/*", take)];
+}
+
+export const cameraScreen = () =>
+  screen("Camera", liveView(), advice(), soft("Everyone's cards and piles should be in the picture."), link("Done", "#/", ".primary"));

@@ -1,0 +1,75 @@
+// The list of decks, one deck, and checking a deck against real cards.
+
+import { liveView, photoButtons } from "./camera.js";
+import { card, confirming, field, filePicker, h, link, row, screen, sheet, show, soft, stack, text, title, zoomable } from "./dom.js";
+import { markedCard, openCard } from "./marking.js";
+import { get, post, upload } from "./net.js";
+
+export const deckPath = (name) => `/decks/${encodeURIComponent(name)}`;
+export const redraw = () => dispatchEvent(new Event("hashchange"));
+
+function restore() {
+  const name = h("input", { maxlength: 40, placeholder: "As the file is called" });
+  const send = async (file) => {
+    await upload(`${deckPath(name.value.trim() || file.name.replace(/\.zip$/i, ""))}/restore`, file);
+    redraw();
+  };
+  sheet("Restore a backup", field("A name for the deck", name), filePicker("Choose the file", ".zip,application/zip", send, ".primary"));
+}
+
+export async function decksScreen() {
+  const entry = (deck) => {
+    const href = `#/${deck.built_in ? "check" : "deck"}/${encodeURIComponent(deck.name)}`;
+    return h("a.button.call.plain", { href }, h("span", {}, h("b", {}, deck.name), h("br"), h("small", {}, deck.about)));
+  };
+  return screen(
+    "Decks",
+    h(".list", {}, (await get("/decks")).decks.map(entry)),
+    link("Teach a Baobab deck", "#/teach/baobab", ".primary"),
+    link("Teach another edition of Arboretum", "#/teach/arboretum"),
+    h("button", { onclick: restore }, "Restore a backup"),
+  );
+}
+
+export function cardGrid(name, deck, changed) {
+  const tile = (one) => h("button", { onclick: () => openCard(deckPath(name), one, changed) }, markedCard(deckPath(name), one), title(one.label));
+  return [
+    deck.game === "baobab" && soft("A solid line shows the part that must hang off the tree, and a dashed line each bee. Tap a card to correct it."),
+    h(".cards", {}, deck.cards.map(tile)),
+  ];
+}
+
+export async function deckScreen(name) {
+  const remove = confirming("Remove the deck", `Remove ${name} for good? Past games keep their own copy.`, async () => {
+    await post(`${deckPath(name)}/remove`);
+    location.hash = "#/decks";
+  });
+  const deck = await get(deckPath(name)).catch((error) => ({ error }));
+  if (deck.error) return screen(name, h("p.error", {}, deck.error.message), remove);
+  return screen(
+    name,
+    cardGrid(name, deck, redraw),
+    link("Check my deck", `#/check/${encodeURIComponent(name)}`, ".primary"),
+    row(deck.game && link("Teach more", `#/teach/${deck.game}/${encodeURIComponent(name)}`), link("Back it up", `/api${deckPath(name)}/backup`)),
+    soft("A backup holds pictures of the publisher's art, so keep it for yourself."),
+    remove,
+  );
+}
+
+export function checkScreen(name) {
+  const result = stack();
+  const check = async (photo) => {
+    const seen = await post(`${deckPath(name)}/check`, { photo });
+    const names = Object.entries(seen.labels).map(([label, count]) => title(label) + (count > 1 ? ` ×${count}` : ""));
+    show(
+      result,
+      card(
+        h("p.big", {}, `${seen.found && seen.sure === seen.found ? "✓" : "⚠"} Sure of ${seen.sure} of ${seen.found} cards.`),
+        soft(names.join(", ")),
+        seen.sure < seen.found && text("Those marked ? in the picture need better light, or teaching again."),
+      ),
+      zoomable(`/api/drawn/${seen.picture}`, "What was read"),
+    ).scrollIntoView();
+  };
+  return screen("Check my deck", text("Spread some cards face up, not touching."), liveView(), photoButtons(check), result);
+}

@@ -1,0 +1,128 @@
+// Small builders for the page. Text is only ever added as text, never parsed as markup.
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes ?? {})) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  return show(element, children);
+}
+
+export function show(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+export function h(tag, attributes, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const element = filled(document.createElement(name || "div"), attributes, children);
+  if (classes.length) element.classList.add(...classes);
+  return element;
+}
+
+export const svg = (name, attributes, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", name), attributes, children);
+export const stack = (...children) => h(".stack", {}, children);
+export const row = (...children) => h(".row", {}, children);
+export const card = (...children) => h(".card.stack", {}, children);
+export const text = (...children) => h("p", {}, children);
+export const soft = (...children) => h("p.soft", {}, children);
+export const heading = (words) => h("h2", {}, words);
+export const screen = (title, ...children) => stack(h("h1", {}, title), children);
+export const link = (label, href, kind = "") => h(`a.button${kind}`, { href }, label);
+export const field = (label, input) => h("label", {}, h("span", {}, label), input);
+export const title = (label) => label.replace(/[-:]/g, " ").replace(/(^| )./g, (c) => c.toUpperCase());
+export const sentence = (words) => words[0].toUpperCase() + words.slice(1) + (/[.?!]$/.test(words) ? "" : ".");
+export const clock = (t) => `${Math.floor(t / 60)}:${String(Math.floor(t % 60)).padStart(2, "0")}`;
+
+/** A sheet that slides over the screen, and is not disturbed when the screen is redrawn. */
+export function sheet(name, ...children) {
+  const dialog = h("dialog", { "aria-label": name, onclose: () => dialog.remove() });
+  const top = h(".title", {}, h("h1", {}, name), h("button", { onclick: () => dialog.close() }, "Close"));
+  document.body.append(show(dialog, stack(top, children)));
+  dialog.showModal();
+  return dialog;
+}
+
+export const closeSheets = () => document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+
+export function complain(error) {
+  const picture = error.picture && zoomable(`/api/drawn/${error.picture}`, "What was found");
+  sheet("That did not work", h("p.error", { role: "alert" }, sentence(error.message)), picture);
+}
+
+/** A button that cannot be pressed twice while it works, and shows any error. */
+export function button(label, action, kind = "") {
+  const element = h(`button${kind}`, { type: "button" }, label);
+  element.addEventListener("click", async () => {
+    element.disabled = true;
+    try {
+      await action();
+    } catch (error) {
+      complain(error);
+    }
+    element.disabled = false;
+  });
+  return element;
+}
+
+export function confirming(label, question, action) {
+  const agree = async () => {
+    await action();
+    closeSheets();
+  };
+  return button(label, () => sheet(label, text(question), button(`Yes, ${label.toLowerCase()}`, agree, ".danger")), ".danger");
+}
+
+export function filePicker(label, accept, action, kind = "") {
+  const input = h("input", { type: "file", accept, hidden: true, "aria-label": label });
+  const opener = h(`button${kind}`, { onclick: () => input.click() }, label);
+  input.addEventListener("change", async () => {
+    if (!input.files.length) return;
+    show(opener, "Working…").disabled = true;
+    await action(input.files[0]).catch(complain);
+    show(opener, label).disabled = false;
+    input.value = "";
+  });
+  return [opener, input];
+}
+
+/** One of several. `options` holds pairs of a value and its label. */
+export function choice(name, options, value, onchange) {
+  const buttons = options.map(([own, label]) => {
+    const onclick = () => {
+      buttons.forEach((other) => other.setAttribute("aria-pressed", other === element));
+      onchange(own);
+    };
+    const element = h("button", { "aria-pressed": String(own === value), onclick }, h("span", {}, label));
+    return element;
+  });
+  return h("fieldset", {}, h("legend", {}, name), h(".row.tight", {}, buttons));
+}
+
+export const checkbox = (label, checked, onchange) =>
+  h("label.check", {}, h("input", { type: "checkbox", checked, onchange: (event) => onchange(event.target.checked) }), h("span", {}, label));
+
+export function stepper(name, value, onchange, most = 108) {
+  const input = h("input", { type: "number", inputmode: "numeric", value, "aria-label": name });
+  const step = (by) => {
+    input.value = Math.min(most, Math.max(0, Math.round(Number(input.value)) + by));
+    onchange(Number(input.value));
+  };
+  input.addEventListener("change", () => step(0));
+  const by = (sign, word, amount) => h("button", { "aria-label": `${name}: ${word}`, onclick: () => step(amount) }, sign);
+  return h("fieldset", {}, h("legend", {}, name), h(".stepper", {}, by("−", "fewer", -1), input, by("+", "more", 1)));
+}
+
+/** A picture that opens at full size when tapped. One that was not kept leaves a note. */
+export function zoomable(src, caption) {
+  const enlarge = () => {
+    const large = h("img", { src, alt: caption, onload: () => (frame.scrollLeft = (large.width - frame.clientWidth) / 2) });
+    const frame = h(".zoomed", {}, large);
+    sheet(caption, frame);
+  };
+  const missing = () => show(figure, soft(`${caption}: no picture was kept.`));
+  const picture = h("img.view", { src, alt: caption, onclick: enlarge, onerror: missing });
+  const figure = h("figure", {}, h("figcaption", {}, caption, h("small", {}, " · tap to enlarge")), picture);
+  return figure;
+}

@@ -1,0 +1,33 @@
+// Past games.
+
+import { fixtureButton, pictures, tagged } from "./calls.js";
+import { clock, h, heading, link, row, screen, sheet, soft, title } from "./dom.js";
+import { corrections } from "./game.js";
+import { get } from "./net.js";
+
+const when = (game) => new Date(game.started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+const outcome = (game) => game.result?.text ?? "The game is not finished.";
+
+export async function historyScreen() {
+  const { games } = await get("/games");
+  const entry = (game) =>
+    h("a.button.call.plain", { href: `#/game/${game.number}` }, h("span", {}, h("b", {}, outcome(game)), h("br"), h("small", {}, `${title(game.game)} · ${game.players.join(", ")} · ${when(game)}`)));
+  return screen("Past games", games.length ? h(".list", {}, games.map(entry)) : soft("None yet."));
+}
+
+export async function pastGameScreen(number) {
+  const game = await get(`/games/${Number(number)}`);
+  const open = (call) =>
+    sheet(`The call at ${clock(call.t)}`, h("p.big", {}, tagged(call)), pictures(game.number, call.position), game.recorded && fixtureButton("Save it as a test", game.number, call.position));
+  const score = ([name, points]) => h(".card.score", {}, h(".name", {}, name), h("b", {}, points));
+  return screen(
+    `${title(game.game)}, ${when(game)}`,
+    h(".card.winner", {}, outcome(game)),
+    h(".scores", {}, Object.entries(game.result?.scores ?? {}).map(score)),
+    corrections(game.corrections),
+    row(["csv", "json"].map((form) => link(`Save as ${form.toUpperCase()}`, `/api/games/${game.number}/export/${form}`))),
+    game.recorded && fixtureButton("Save the game as a test", game.number),
+    heading("Calls, as they were announced"),
+    h(".list", {}, game.calls.map((call) => h("button.call", { onclick: () => open(call) }, h("small", {}, clock(call.t)), h("span", {}, tagged(call))))),
+  );
+}

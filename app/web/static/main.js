@@ -1,0 +1,86 @@
+// Chooses the screen, and shows the notices above it.
+
+import { cameraScreen } from "./camera.js";
+import { checkScreen, deckScreen, decksScreen } from "./decks.js";
+import { button, closeSheets, h, link, screen, sentence, show } from "./dom.js";
+import { boardScreen, gameScreen } from "./game.js";
+import { historyScreen, pastGameScreen } from "./history.js";
+import { moreScreen } from "./more.js";
+import { changes, connect, live } from "./net.js";
+import { photoScreen } from "./photo.js";
+import { homeScreen, newGameScreen } from "./start.js";
+import { teachScreen } from "./teach.js";
+import { becomeVoice, canSpeak } from "./voice.js";
+
+const SCREENS = {
+  "": () => (live.match ? gameScreen() : homeScreen()),
+  home: homeScreen,
+  new: newGameScreen,
+  camera: cameraScreen,
+  decks: decksScreen,
+  deck: deckScreen,
+  teach: teachScreen,
+  check: checkScreen,
+  photo: photoScreen,
+  history: historyScreen,
+  game: pastGameScreen,
+  board: boardScreen,
+  more: moreScreen,
+};
+const main = document.querySelector("main");
+const place = () => location.hash.split("/").slice(1).map(decodeURIComponent);
+let drawings = 0;
+
+async function draw() {
+  if (!live.state || live.match === undefined) return;
+  const [name = "", ...parts] = place();
+  const drawing = ++drawings;
+  let content;
+  try {
+    content = await (Object.hasOwn(SCREENS, name) ? SCREENS[name] : homeScreen)(...parts);
+  } catch (error) {
+    content = screen("That did not work", h("p.error", {}, sentence(error.message)), link("Home", "#/"));
+  }
+  if (drawing !== drawings) return;
+  document.body.classList.toggle("board", name === "board");
+  show(main, content);
+}
+
+const notice = (words, action) => h(".notice", {}, h("span", {}, words), action);
+let noticesShown = "";
+
+function drawNotices() {
+  const { state, connected } = live;
+  if (!state) return;
+  const silent = !state.speech.voice && state.speech.mode !== "mute";
+  const now = JSON.stringify([connected, silent, state.notices, state.may_change]);
+  if (now === noticesShown) return;
+  noticesShown = now;
+  show(
+    document.querySelector("#notices"),
+    !connected && notice("Not connected. Trying again…"),
+    state.notices.map((words) => notice(`⚠ ${sentence(words)}`)),
+    silent && state.may_change && notice("Nothing can be heard.", canSpeak && button("Speak here", becomeVoice)),
+    !state.may_change && notice("This phone can only watch.", link("Enter PIN", "#/more")),
+  );
+}
+
+let settingsShown = "";
+changes.addEventListener("state", () => {
+  drawNotices();
+  const { speech, notices, ...rest } = live.state;
+  const now = JSON.stringify([speech.voice, speech.mode, rest]);
+  if (now !== settingsShown && ["", "more"].includes(place()[0] ?? "")) draw();
+  settingsShown = now;
+});
+changes.addEventListener("connected", drawNotices);
+changes.addEventListener("match", () => (!drawings || ["", "board"].includes(place()[0] ?? "")) && draw());
+addEventListener("hashchange", () => {
+  closeSheets();
+  scrollTo(0, 0);
+  draw();
+});
+
+// The secret is in a cookie by now, and need not show in the address.
+history.replaceState(null, "", `/${location.hash}`);
+connect();

@@ -1,0 +1,76 @@
+// One taught card, and correcting its ground part or bees by touch.
+
+import { button, closeSheets, confirming, h, sheet, show, svg, text, title } from "./dom.js";
+import { post } from "./net.js";
+
+const MARGIN = 0.125; // of table, round the card in its picture
+const BEE_RADIUS = 0.08;
+const percent = (numbers) => numbers.map((share) => (100 * share).toFixed(1)).join(",");
+
+const shapes = (card) => [
+  card.ground && svg("polygon", { class: "ground", points: card.ground.join(" ") }),
+  card.bees.map((bee) => svg("polygon", { class: "bee", points: bee.join(" ") })),
+];
+
+export function markedCard(deck, card) {
+  const viewBox = `${-MARGIN} ${-MARGIN} ${1 + 2 * MARGIN} ${1 + 2 * MARGIN}`;
+  return h(".marked", {}, h("img", { src: `/api${deck}/cards/${card.file}`, alt: "", loading: "lazy", draggable: "false" }), svg("svg", { viewBox, preserveAspectRatio: "none" }, shapes(card)));
+}
+
+function circleOf(points) {
+  const [x, y] = [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
+  return [x, y, points.reduce((sum, point) => sum + Math.hypot(point[0] - x, point[1] - y), 0) / points.length];
+}
+
+function touchable(picture, card) {
+  const at = (event) => {
+    const box = picture.getBoundingClientRect();
+    const shares = [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
+    return shares.map((share) => Math.min(1, Math.max(0, share)) * (1 + 2 * MARGIN) - MARGIN);
+  };
+  const draw = () => show(picture.querySelector("svg"), shapes(card));
+  const tapBee = ([x, y]) => {
+    const others = card.bees.filter((bee) => {
+      const [beeX, beeY, radius] = circleOf(bee);
+      return Math.hypot(beeX - x, beeY - y) > radius;
+    });
+    const ring = Array.from({ length: 16 }, (_, i) => [x + BEE_RADIUS * Math.cos((i * Math.PI) / 8), y + BEE_RADIUS * Math.sin((i * Math.PI) / 8)]);
+    card.bees = others.length < card.bees.length ? others : [...others, ring];
+  };
+  picture.classList.add("drawing");
+  picture.addEventListener("pointerdown", (event) => {
+    picture.setPointerCapture(event.pointerId);
+    if (card.grounded) card.ground = [at(event)];
+    else tapBee(at(event));
+    draw();
+  });
+  picture.addEventListener("pointermove", (event) => {
+    if (!card.grounded || !picture.hasPointerCapture(event.pointerId)) return;
+    const [[x, y], [lastX, lastY]] = [at(event), card.ground.at(-1)];
+    if (Math.hypot(x - lastX, y - lastY) > 0.03 && card.ground.length < 300) card.ground.push([x, y]);
+    draw();
+  });
+}
+
+export function openCard(deck, taught, changed) {
+  const card = structuredClone(taught);
+  const picture = markedCard(deck, card);
+  const markable = card.grounded || card.label === "bees";
+  const send = async (action, body) => {
+    await post(`${deck}/cards/${card.file}/${action}`, body);
+    closeSheets();
+    await changed();
+  };
+  const save = () => {
+    if (card.grounded && !(card.ground?.length > 2)) throw new Error("draw a loop round the part first");
+    return send("mark", card.grounded ? { ground: percent(card.ground.flat()) } : { bees: card.bees.map((bee) => percent(circleOf(bee))) });
+  };
+  if (markable) touchable(picture, card);
+  sheet(
+    title(card.label),
+    markable && text(card.grounded ? "Draw with a finger round the part that must hang off the tree." : "Tap each bee. Tap a mark to take it away."),
+    picture,
+    markable && button("Save", save, ".primary"),
+    confirming("Remove this picture", "You can teach the card again afterwards.", () => send("remove")),
+  );
+}

@@ -1,0 +1,45 @@
+// Choosing Arboretum cards by tapping.
+
+import { button, choice, closeSheets, h, sheet, show, soft, stack, title } from "./dom.js";
+
+const VALUES = [1, 2, 3, 4, 5, 6, 7, 8];
+const titled = (species) => species.map((name) => [name, title(name)]);
+
+export function cardPicker(species, label, onchange) {
+  const parts = label?.split(":") ?? [];
+  const set = (index) => (value) => {
+    parts[index] = value;
+    if (parts[0] && parts[1]) onchange(parts.join(":"));
+  };
+  return [choice("Species", titled(species), parts[0], set(0)), choice("Value", VALUES.map((value) => [value, value]), Number(parts[1]), set(1))];
+}
+
+export function handPicker(name, species, cards, planted, save) {
+  const hand = new Set(cards);
+  const values = h(".values");
+  const held = stack();
+  let chosen = species[0];
+  function draw() {
+    const value = (number) => {
+      const label = `${chosen}:${number}`;
+      const onclick = () => {
+        hand.delete(label) || hand.add(label);
+        draw();
+      };
+      return h("button", { "aria-pressed": String(hand.has(label)), "aria-label": title(label), disabled: planted.includes(label) && !hand.has(label), onclick }, h("span", {}, number));
+    };
+    show(values, VALUES.map(value));
+    show(held, h("b", {}, `${hand.size} of 7 cards`), soft([...hand].sort().map(title).join(", ") || "Tap a species, then its values."));
+  }
+  const choose = (one) => {
+    chosen = one;
+    draw();
+  };
+  const done = async () => {
+    await save([...hand]);
+    closeSheets();
+  };
+  draw();
+  closeSheets();
+  sheet(`${name}'s hand`, choice("Species", titled(species), chosen, choose), values, held, button("Save the hand", done, ".primary"));
+}

@@ -1,0 +1,98 @@
+// The first screen, and choosing a game.
+
+import { button, card, checkbox, choice, field, h, link, row, screen, show, soft, stack, stepper, text, title } from "./dom.js";
+import { get, live, post } from "./net.js";
+
+const STARTS = { baobab: "The youngest player starts.", arboretum: "Whoever last watered a plant starts." };
+const SEATS = { "": "Any seat", s: "Bottom", sw: "Bottom left", w: "Left", nw: "Top left", n: "Top", ne: "Top right", e: "Right", se: "Bottom right" };
+const RULES = {
+  "long-game": "Long game: penalties go under the draw pile",
+  "fall-ends-turn": "A fall ends the turn",
+  "no-second-try": "No second try for a wrong card",
+  "chameleon-avoids-bees": "A chameleon after bees must avoid them",
+};
+
+async function begin(path, settings) {
+  await post(path, settings);
+  location.hash = "#/";
+}
+
+export const playAgain = (game, names) =>
+  button(["Play again", h("small", {}, `${title(game)}: ${names.join(", ")}`)], () => begin("/again"), ".primary");
+
+export async function homeScreen() {
+  const [last] = (await get("/games")).games;
+  const going = live.match && live.match.phase !== "over";
+  return screen(
+    "Ready to play?",
+    live.state.demo && soft("This is the demo: the camera and the players are simulated."),
+    going ? link("Back to the game", "#/", ".primary") : last && playAgain(last.game, last.players),
+    link("New game", "#/new", last ? "" : ".primary"),
+    row(link("Camera", "#/camera"), link("Decks", "#/decks")),
+    row(link("Score a photo", "#/photo"), link("Past games", "#/history")),
+  );
+}
+
+function playerRow(player, index) {
+  const name = h("input", { value: player.name, maxlength: 40, placeholder: `Player ${index + 1}`, "aria-label": `Player ${index + 1}` });
+  name.addEventListener("input", () => (player.name = name.value));
+  const options = Object.entries(SEATS).map(([value, label]) => h("option", { value, selected: value === player.seat }, label));
+  const seat = h("select", { "aria-label": `Seat ${index + 1}`, onchange: () => (player.seat = seat.value) }, options);
+  return h(".seat", {}, name, seat);
+}
+
+function houseRules(form, most) {
+  if (form.game === "arboretum") return checkbox("Show everyone's best paths during play", form.paths, (on) => (form.paths = on));
+  return h(
+    "details",
+    {},
+    h("summary", {}, "House rules and lost cards"),
+    Object.entries(RULES).map(([rule, label]) => checkbox(label, form.rules.has(rule), (on) => form.rules[on ? "add" : "delete"](rule))),
+    stepper("Cards dealt to each player", Math.min(form.dealt ?? most, most), (count) => (form.dealt = count), most),
+  );
+}
+
+function settingsOf(form, players, most) {
+  const seats = players.map((player) => player.seat);
+  const settings = {
+    game: form.game,
+    deck: form.deck,
+    players: players.map((player, index) => player.name.trim() || `Player ${index + 1}`),
+    seats: seats.some(Boolean) ? seats : null,
+  };
+  if (form.game === "arboretum") return { ...settings, paths: form.paths };
+  return { ...settings, rules: [...form.rules], dealt: form.dealt && Math.min(form.dealt, most) };
+}
+
+export async function newGameScreen() {
+  const [{ decks }, { games }] = await Promise.all([get("/decks"), get("/games")]);
+  const last = games[0] ?? { game: decks.some((deck) => deck.game === "baobab") ? "baobab" : "arboretum", players: ["", ""], rules: [] };
+  const everyone = [0, 1, 2, 3].map((index) => ({ name: last.players[index] ?? "", seat: "" }));
+  const form = { game: last.game, deck: last.deck, count: last.players.length, rules: new Set(last.rules), paths: false, dealt: null };
+  const page = stack();
+  const set = (name) => (value) => {
+    form[name] = value;
+    draw();
+  };
+  function draw() {
+    const names = decks.filter((deck) => deck.game === form.game).map((deck) => deck.name);
+    const players = everyone.slice(0, form.count);
+    const most = 108 / form.count;
+    if (!names.includes(form.deck)) form.deck = names[0];
+    const deckList = h("select", { onchange: () => (form.deck = deckList.value) }, names.map((name) => h("option", { selected: name === form.deck }, name)));
+    const rest = () => [
+      names.length > 1 && field("Deck", deckList),
+      choice("How many players?", [2, 3, 4].map((count) => [count, count]), form.count, set("count")),
+      card(h("b", {}, STARTS[form.game]), soft("Put them first, then go clockwise. Seats are sides of the camera's picture; left open, they are learned from play."), players.map(playerRow)),
+      houseRules(form, most),
+      button("Start the game", () => begin("/start", settingsOf(form, players, most)), ".primary"),
+    ];
+    show(
+      page,
+      choice("Which game?", Object.keys(STARTS).map((game) => [game, title(game)]), form.game, set("game")),
+      names.length ? rest() : card(text("Treeferee must see your Baobab cards once. It takes a minute."), link("Teach the deck", "#/teach/baobab", ".primary")),
+    );
+  }
+  draw();
+  return screen("New game", page);
+}
