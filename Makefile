@@ -5,13 +5,15 @@ BIN := $(VENV)/bin
 SOURCES := $(shell find app datasets game hardware models vision -type f ! -name '*.pyc' | sort)
 INSTALLED := $(VENV)/installed-$(firstword $(shell echo $(SOURCES) | cksum))
 
+PICAMERA2 := $(VENV)/picamera2-0.3.38-py3-none-any.whl
+
 .PHONY: demo test lint setup
 
 demo: setup
 	$(BIN)/treeferee demo
 
-test: setup
-	$(BIN)/pytest
+test: setup $(PICAMERA2)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
 
 lint: setup
 	$(BIN)/ruff check .
@@ -29,3 +31,7 @@ $(INSTALLED): pyproject.toml | $(BIN)/pip
 	rm -f $(VENV)/installed-*
 	$(BIN)/pip install --quiet -e '.[dev]' --config-settings editable_mode=strict
 	touch $@
+
+# Not installed, since it needs a Pi: a test reads its signatures.
+$(PICAMERA2): | $(BIN)/pip
+	$(BIN)/pip download --quiet --no-deps picamera2==0.3.38 --dest $(VENV)

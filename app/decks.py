@@ -75,7 +75,7 @@ def describe(deck: Deck) -> str:
     kind = f"{shape} {deck.game.title()}" if deck.game else shape
     return (
         f"{labels} label{'s' * (labels > 1)} in {pictures} picture{'s' * (pictures > 1)} of "
-        f"{kind} cards"
+        f"{kind} cards{', with a trained model' * bool(deck.model)}"
     )
 
 

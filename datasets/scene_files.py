@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from treeferee.datasets.art.paint import Array
-from treeferee.datasets.scenes import SCENES_A_KIT, Kind, Thing, scenes
+from treeferee.datasets.scenes import SCENES_A_KIT, Kind, OwnDeck, Thing, scenes
 
 CLASS_NAMES = [kind.name.lower() for kind in Kind if kind != Kind.PROP]
 _OVAL_ASPECT = 1.15  # anything rounder has no angle to learn, and gets an upright box
@@ -33,28 +33,38 @@ def label_rows(things: list[Thing], size_wh: tuple[int, ...]) -> Iterator[str]:
     for thing in things:
         corners = (_label_corners(thing) + 0.5) / size_wh
         middle = (corners.min(0) + corners.max(0)) / 2
+        number = thing.kind.value if thing.face is None else thing.face
         if middle.min() >= 0 and middle.max() <= 1 and np.ptp(corners, axis=0).max() <= 1:
-            yield f"{thing.kind.value} {' '.join(f'{x:.4f}' for x in corners.ravel())}\n"
+            yield f"{number} {' '.join(f'{x:.4f}' for x in corners.ravel())}\n"
 
 
 def write_batch(
-    folder: Path, seed: int, batch: int, photos: Sequence[Array] = (), count: int = SCENES_A_KIT
+    folder: Path,
+    seed: int,
+    batch: int,
+    photos: Sequence[Array] = (),
+    count: int = SCENES_A_KIT,
+    deck: OwnDeck | None = None,
 ) -> None:
-    """Write one batch of scenes, unless it is there already. Batch 0 is for validation."""
+    """Write one batch of scenes, unless it is there already. Batch 0 is for validation.
+
+    With a deck, all the cards are its own, and the classes are its labels.
+    """
     split = "train" if batch else "val"
     index = folder / "things" / split / f"{batch:04}.json"
     if index.exists():
         return
     for part in ("images", "labels", "things"):
         (folder / part / split).mkdir(parents=True, exist_ok=True)
-    names = json.dumps(CLASS_NAMES)
+    names = json.dumps(deck.labels if deck else CLASS_NAMES)
     (folder / "data.yaml").write_text(f"train: images/train\nval: images/val\nnames: {names}\n")
     things = {}
-    for number, scene in enumerate(scenes(seed, batch, photos, count)):
+    for number, scene in enumerate(scenes(seed, batch, photos, count, deck)):
         name = f"{batch:04}-{number:03}"
         _, jpeg = cv2.imencode(".jpg", scene.picture, [cv2.IMWRITE_JPEG_QUALITY, 96])
         (folder / "images" / split / f"{name}.jpg").write_bytes(jpeg.tobytes())
-        rows = label_rows(scene.labelled(), scene.picture.shape[1::-1])
+        labelled = [thing for thing in scene.labelled() if not deck or thing.face is not None]
+        rows = label_rows(labelled, scene.picture.shape[1::-1])
         (folder / "labels" / split / f"{name}.txt").write_text("".join(rows))
         things[name] = [
             [thing.kind, round(thing.visible, 2), *thing.corners.ravel().astype(float).round(2)]

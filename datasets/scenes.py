@@ -37,6 +37,7 @@ class Thing:
     kind: Kind
     corners: Array  # (4, 2) pixels; for a round thing, of a square around it on the table
     visible: float
+    face: int | None = None  # which of a taught deck's labels it has
 
     def outline(self) -> Array:
         if self.kind not in (Kind.ROUND_CARD, Kind.TIN):
@@ -55,11 +56,22 @@ class Scene:
         return [t for t in self.things if t.kind != Kind.PROP and t.visible >= MIN_VISIBLE]
 
 
+@dataclass(frozen=True)
+class OwnDeck:
+    """A taught deck's pictures as sprites, each with the number of its label."""
+
+    art: decks.DeckArt
+    faces: list[int]
+    labels: list[str]
+
+
 class Kit:
     """The decks, tables and props that a run of scenes is made of."""
 
-    def __init__(self, rng: Rng, photos: Sequence[Array], size: int) -> None:
-        self.decks = [decks.any_deck(rng) for _ in range(size)]
+    def __init__(
+        self, rng: Rng, photos: Sequence[Array], size: int, own: OwnDeck | None = None
+    ) -> None:
+        self.decks, self.own = [own.art] if own else [decks.any_deck(rng) for _ in range(size)], own
         self.surfaces = [surfaces.any_surface(rng, photos) for _ in range(size)]
         self.props = [props.any_prop(rng) for _ in range(size)]
         self.arms = [hands.arm(rng) for _ in range(size // 4 + 1)]
@@ -78,6 +90,7 @@ class _Composer:
         view = camera((SIZE_PX, SIZE_PX), card_px, tilt, towards, roll)
         self.stage = Stage(rng, (SIZE_PX, SIZE_PX), view, paint.pick(rng, kit.surfaces))
         self.laid: list[tuple[Kind, Laid | None]] = []
+        self._faces: dict[int, int] = {}  # by place in `laid`
 
     def _anywhere(self, spread: float = 1) -> Pose:
         x, y = self.rng.uniform(-self.reach, self.reach, 2) * spread
@@ -97,6 +110,10 @@ class _Composer:
         lift = paint.log_uniform(rng, 0.006, 0.04)
         for pose in poses:
             sprite = deck.sprites[-1] if rng.random() < 0.07 else paint.pick(rng, deck.sprites[:-1])
+            if own := self.kit.own:
+                sprite, self._faces[len(self.laid)] = paint.pick(
+                    rng, list(zip(deck.sprites, own.faces, strict=True))
+                )
             sheen = rng.uniform(0.2, 0.8) if rng.random() < 0.06 else 0
             gain, lighten = rng.uniform(0.9, 1) * (1 - sheen), 235 * sheen
             tone = np.array(
@@ -135,7 +152,7 @@ class _Composer:
         self.laid.append((Kind.HAND, laid))
 
     def things(self) -> Iterator[Thing]:
-        for kind, laid in self.laid:
+        for place, (kind, laid) in enumerate(self.laid):
             if laid and kind == Kind.HAND:
                 whole = cv2.getPerspectiveTransform(
                     paint.box(0, 0, 1, 1).astype(np.float32), laid.corners
@@ -145,7 +162,7 @@ class _Composer:
                     kind, corners, float((abs(corners.mean(0) / SIZE_PX - 0.5) < 0.5).all())
                 )
             elif laid:
-                yield Thing(kind, laid.corners, self.stage.visible(laid))
+                yield Thing(kind, laid.corners, self.stage.visible(laid), self._faces.get(place))
 
 
 def scene(rng: Rng, kit: Kit) -> Scene:
@@ -174,10 +191,14 @@ def scene(rng: Rng, kit: Kit) -> Scene:
 
 
 def scenes(
-    seed: int, batch: int, photos: Sequence[Array] = (), count: int = SCENES_A_KIT
+    seed: int,
+    batch: int,
+    photos: Sequence[Array] = (),
+    count: int = SCENES_A_KIT,
+    own: OwnDeck | None = None,
 ) -> Iterator[Scene]:
     """One numbered batch of scenes. The same seed, batch, photos and fonts give the same ones."""
     rng = np.random.default_rng([seed, batch])
-    kit = Kit(rng, photos, max(4, count // 4))
+    kit = Kit(rng, photos, max(4, count // 4), own)
     for _ in range(count):
         yield scene(rng, kit)

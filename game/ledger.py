@@ -6,7 +6,7 @@ resuming and replaying are all the same operation.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeAlias, TypeVar
 
 from treeferee.game.calls import Call, CallType
 
@@ -40,7 +40,7 @@ class Insertion(Generic[Seen]):
     missed: Seen
 
 
-Entry = Seen | Correction[Seen] | Insertion[Seen]
+Entry: TypeAlias = Seen | Correction[Seen] | Insertion[Seen]
 
 
 def standing(entries: Sequence[Entry[Seen]]) -> dict[int, Seen | None]:

@@ -110,7 +110,7 @@ class VideoFile:
         try:
             for packet in container.demux(stream):
                 try:
-                    yield from packet.decode()  # type: ignore[misc]
+                    yield from packet.decode()
                     self._broken &= not packet.size  # a bad frame in the middle is only skipped
                 except av.FFmpegError:
                     self._broken = True

@@ -1,6 +1,7 @@
 """Runs the shipped networks with ncnn and decodes their outputs. No torch is involved."""
 
 import os
+import tempfile
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,7 +10,7 @@ import cv2
 import ncnn
 import numpy as np
 
-from treeferee.models import crops
+from treeferee.models import crops, layers
 from treeferee.models.crops import Array, Pyramid
 
 SHIPPED = Path(__file__).parent / "weights"
@@ -57,7 +58,7 @@ class Networks:
     """The four networks in a folder, each loaded when first used."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
         self._loaded: dict[str, ncnn.Net] = {}
 
     def _load(self, name: str) -> ncnn.Net:
@@ -65,10 +66,31 @@ class Networks:
         net.opt.use_vulkan_compute = False
         net.opt.num_threads = 1  # the networks are too small to gain from more
         for suffix, load in (("param", net.load_param), ("bin", net.load_model)):
-            file = self._folder / f"{name}.{suffix}"
+            file = self.folder / f"{name}.{suffix}"
             if not file.is_file() or load(str(file)):
                 raise OSError(f"{file} is missing or is not a network made by `treeferee train`")
         return net
+
+    def with_finder(self, weights: bytes, classes: int) -> "Networks":
+        """A finder with a deck's own classes. Raises ValueError if the weights do not fit it.
+
+        The description is always ours, so a deck from a stranger can bring only numbers.
+        """
+        param = layers.with_classes((self.folder / "finder.param").read_text(), classes)
+        if not all(
+            np.isfinite(part).all() for pair in layers.convolutions(param, weights) for part in pair
+        ):
+            raise ValueError("the weights are not all numbers")
+        with tempfile.TemporaryDirectory() as scratch:
+            tuned = Networks(Path(scratch))
+            (tuned.folder / "finder.param").write_text(param)
+            (tuned.folder / "finder.bin").write_bytes(weights)
+            tuned._loaded["finder"] = tuned._load("finder")
+        return tuned
+
+    @property
+    def finder_signature(self) -> str:
+        return layers.signature((self.folder / "finder.param").read_text())
 
     def _run(self, name: str, picture: Array) -> Array:
         if name not in self._loaded:
@@ -97,6 +119,12 @@ class Networks:
                 corners = crops.portrait((cells * FINDER_STRIDE - 0.5).astype(np.float32))
                 boxes.append(Box(corners, int(np.argmax(classes)), float(scores[row, column])))
         return sorted(boxes, key=lambda box: -box.score)
+
+    def classes_at_middle(self, picture: Array) -> Array:
+        """The finder's log-odds for each class, where four cells meet in a square picture."""
+        maps = self._run("finder", picture * np.float32(1 / 255))
+        middle = slice(maps.shape[1] // 2 - 1, maps.shape[1] // 2 + 1)
+        return np.asarray(maps[5:, middle, middle].mean((1, 2)))
 
     def outline(self, pyramid: Pyramid, corners: Array) -> Outline:
         """Move a box's corners onto the card's, and judge whether there is one."""

@@ -1,16 +1,21 @@
 import json
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from treeferee import cli
+from treeferee import cli, decks
 from treeferee.datasets.tables import table_picture
 from treeferee.hardware.photos import write_photo
+from treeferee.hardware.tuning import tune_for_video
+from treeferee.teaching.keeping import import_deck
+from treeferee.vision.decks import store
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
+tune_for_video()
 
 
 @dataclass
@@ -55,3 +60,18 @@ def table(tmp_path_factory):
     file = tmp_path_factory.mktemp("table") / "table.jpg"
     write_photo(file, made.picture)
     return made, file
+
+
+@pytest.fixture(scope="session")
+def fixtures():
+    return Path(__file__).parent / "fixtures"
+
+
+@pytest.fixture
+def data(tmp_path, monkeypatch, fixtures):
+    """A data folder that holds the two simulated Baobab decks."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    for name in ("round", "square"):
+        deck = store.read_archive(fixtures / f"simulated-{name}" / "deck.zip")
+        import_deck(decks.folder_of(name), deck)
+    return decks.data_folder()

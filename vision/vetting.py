@@ -37,7 +37,8 @@ def _rim(pyramid: Pyramid, card: Found) -> Array:
     crop = pyramid.crop(card.corners, (24, 24)).astype(np.float32)
     y, x = np.abs(np.mgrid[:24, :24] - 11.5)
     reach = np.hypot(x, y) if card.round else np.maximum(x, y)
-    return np.log(np.quantile(crop[(reach > 10) & (reach < 11)], (0.35, 0.85), axis=0).ravel() + 25)
+    rim = crop[(reach > 10) & (reach < 11)]
+    return np.asarray(np.log(np.quantile(rim, (0.35, 0.85), axis=0).ravel() + 25))
 
 
 def _of_the_same_stock(pyramid: Pyramid, cards: Sequence[Found]) -> list[Found]:

@@ -3,24 +3,86 @@
 import importlib.util
 import os
 import time
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from treeferee import decks
 from treeferee.errors import InputError
 from treeferee.typed.tables import PHOTO_SUFFIXES
+from treeferee.vision.decks.deck import Model
+
+if TYPE_CHECKING:
+    from treeferee.models.training.recipe import Progress as Step
 
 
-def _texture_files(folder: Path) -> list[Path]:
+def _pictures_in(folder: Path) -> list[Path]:
     files = sorted(file for file in folder.iterdir() if file.suffix.lower() in PHOTO_SUFFIXES)
     if not files:
         raise InputError(f"{folder}: no pictures in this folder")
     return files
 
 
+def _labelled_pictures(folder: Path) -> list[Path]:
+    from treeferee.datasets.scene_files import CLASS_NAMES, read_labels
+
+    if not (folder / "images" / "train").is_dir():
+        raise InputError(f"{folder} has no images/train; `treeferee history dataset` makes one")
+    files = _pictures_in(folder / "images" / "train")
+    for file in files:
+        try:
+            if not set(read_labels(file)[:, 0].tolist()) <= set(range(len(CLASS_NAMES))):
+                raise ValueError
+        except ValueError:
+            raise InputError(
+                f"the labels of {file} are not rows of a class from 0 to 3 and four corners"
+            ) from None
+    return files
+
+
+def _show(steps: Iterator["Step"], minutes: float | None) -> bool:
+    """Returns whether the run came to its end."""
+    from rich.progress import MofNCompleteColumn, Progress, TaskID
+
+    started, tasks = time.monotonic(), dict[str, TaskID]()
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, "{task.fields[loss]}") as bars:
+        for step in steps:
+            if step.stage not in tasks:
+                tasks[step.stage] = bars.add_task(step.stage, total=step.total, loss="")
+            loss = "" if step.loss is None else f"loss {step.loss:.3f}"
+            bars.update(tasks[step.stage], completed=step.done, loss=loss)
+            if not bars.console.is_terminal and step.done % max(1, step.total // 20) == 0:
+                print(f"{step.stage} {step.done}/{step.total} {loss}", flush=True)
+            if minutes is not None and time.monotonic() - started > 60 * minutes:
+                return False
+    return True
+
+
+def _put_in_deck(deck: str, labels: list[str], weights: Path) -> None:
+    from treeferee.models import layers
+    from treeferee.teaching.keeping import change_deck
+
+    signature = layers.signature((weights / "finder.param").read_text())
+    model = Model(signature, tuple(labels), (weights / "finder.bin").read_bytes())
+    change_deck(decks.existing(deck), lambda old: replace(old, model=model))
+    print(f"Done. The model is in the deck {deck}, and goes wherever that is exported to.")
+
+
 def train(
     *,
+    deck: Annotated[
+        str | None, typer.Option(help="Fine-tune the finder to name this taught deck's cards.")
+    ] = None,
+    data: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="Fine-tune the finder on this data set of real pictures."
+        ),
+    ] = None,
     folder: Annotated[
         Path, typer.Option(help="Holds the scenes, checkpoints and new weights.")
     ] = Path("treeferee-training"),
@@ -42,7 +104,9 @@ def train(
         float | None, typer.Option(min=0, help="Stop after this long. The same command carries on.")
     ] = None,
 ) -> None:
-    """Rebuild the shipped networks from generated pictures, offline."""
+    """Rebuild the shipped networks from generated pictures, or fine-tune the finder. Offline."""
+    if deck and data:
+        raise InputError("give --deck or --data, not both")
     if not all(map(importlib.util.find_spec, ("ultralytics", "torch", "pnnx"))):
         raise InputError(
             "training needs the `train` extra; in a clone, run: pip install '.[train]'"
@@ -50,27 +114,29 @@ def train(
     folder.mkdir(parents=True, exist_ok=True)
     os.environ["YOLO_CONFIG_DIR"] = str(folder.resolve())  # leave the user's own settings alone
 
-    from rich.progress import MofNCompleteColumn, Progress, TaskID
-
     from treeferee.hardware.photos import read_photo
+    from treeferee.hardware.tuning import keep_freed_memory
     from treeferee.models.training import recipe
+    from treeferee.teaching.sprites import own_deck
 
-    photos = [read_photo(file) for file in _texture_files(textures)] if textures else []
-    started, tasks = time.monotonic(), dict[str, TaskID]()
-    with Progress(
-        *Progress.get_default_columns(), MofNCompleteColumn(), "{task.fields[loss]}"
-    ) as bars:
-        try:
-            for step in recipe.rebuild(folder, seed, effort, photos):
-                if step.stage not in tasks:
-                    tasks[step.stage] = bars.add_task(step.stage, total=step.total, loss="")
-                loss = "" if step.loss is None else f"loss {step.loss:.3f}"
-                bars.update(tasks[step.stage], completed=step.done, loss=loss)
-                if not bars.console.is_terminal and step.done % max(1, step.total // 20) == 0:
-                    print(f"{step.stage} {step.done}/{step.total} {loss}", flush=True)
-                if minutes is not None and time.monotonic() - started > 60 * minutes:
-                    print("Stopped for now. Run the same command to carry on.")
-                    return
-        except recipe.RecipeChangedError as error:
-            raise InputError(str(error)) from None
-    print(f"Done. To use the new networks, set TREEFEREE_MODELS={folder / 'weights'}")
+    keep_freed_memory(2000)
+    photos = [read_photo(file) for file in _pictures_in(textures)] if textures else []
+    own, real = (
+        own_deck(decks.load(deck)) if deck else None,
+        _labelled_pictures(data) if data else [],
+    )
+    steps = (
+        recipe.fine_tune(folder, seed, effort, photos, own, real)
+        if own or real
+        else recipe.rebuild(folder, seed, effort, photos)
+    )
+    try:
+        finished = _show(steps, minutes)
+    except recipe.RecipeChangedError as error:
+        raise InputError(str(error)) from None
+    if not finished:
+        print("Stopped for now. Run the same command to carry on.")
+    elif deck and own:
+        _put_in_deck(deck, own.labels, folder / "weights")
+    else:
+        print(f"Done. To use the new networks, set TREEFEREE_MODELS={folder / 'weights'}")

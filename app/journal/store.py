@@ -81,7 +81,7 @@ class Journal:
 
     @staticmethod
     def _keep_deck(sql: sqlite3.Connection, deck: Deck | None) -> str | None:
-        """A game holds its own copy, so that it resumes and replays whatever becomes of the deck."""
+        """A game keeps its own copy, to resume and replay whatever becomes of the deck."""
         if deck is None:
             return None
         archive = store.archive_bytes(deck)

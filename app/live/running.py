@@ -17,9 +17,7 @@ def ask(folder: Path, route: str, body: dict[str, Any] | None = None) -> Any:
     connection = http.client.HTTPConnection("127.0.0.1", found["port"], timeout=60)
     headers = {"Cookie": f"treeferee-key={access.secret(folder)}", "X-Treeferee": found["token"]}
     try:
-        connection.request(
-            "GET" if body is None else "POST", route, body and json.dumps(body), headers
-        )
+        connection.request("GET" if body is None else "POST", route, json.dumps(body), headers)
         answer = json.load(response := connection.getresponse())
     except (OSError, ValueError, http.client.HTTPException) as error:
         raise InputError(f"the running Treeferee does not answer: {error}") from None

@@ -62,7 +62,7 @@ class Station:
         self._attended_s = 0.0
 
     def publish(self) -> None:
-        self.match_view = self.match and match_view(self.match)
+        self.match_view = match_view(self.match) if self.match else None
 
     def _take_up(self, game: Game, *, paused: bool) -> None:
         self.filming.stop_game()

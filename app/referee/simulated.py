@@ -11,7 +11,6 @@ from treeferee import decks
 from treeferee.datasets.simulator.arboretum import REVEALS, SimulatedArboretum
 from treeferee.datasets.simulator.baobab import SimulatedBaobab
 from treeferee.datasets.simulator.matching import compare
-from treeferee.game.baobab.rules import Baobab
 from treeferee.game.settings import GameSettings
 from treeferee.hardware.photos import write_photo
 from treeferee.hardware.tuning import tune_for_video
@@ -54,23 +53,24 @@ def varied_game(name: str, seed: int) -> Simulated:
     )
 
 
+def true_scores(game: Simulated) -> dict[str, int]:
+    if isinstance(game, SimulatedBaobab):
+        return game.game.scores
+    return {score.player.name: score.total or 0 for score in game.game.pad.scores}
+
+
 def measure(game: Simulated) -> str:
     referee, presenter = refereeing(game)
     calls = [
         call_json(frame.time_s, call) for frame in game.frames() for call in referee.feed(frame)
     ]
     referee.finish()
-    result, state = compare((call_json(*event) for event in game.truth), calls), game.game
-    scores = (
-        state.scores
-        if isinstance(state, Baobab)
-        else {s.player.name: s.total for s in state.pad.scores}
-    )
+    result = compare((call_json(*event) for event in game.truth), calls)
     asked = sum(call["type"] == "question" for call in calls)
     return (
         f"{result.events} events, {result.events - len(result.missed)} called right, "
         f"{len(result.wrong)} wrong calls, {asked} questions, "
-        f"scores {'exact' if presenter.result()['scores'] == scores else 'off'}"
+        f"scores {'exact' if presenter.result()['scores'] == true_scores(game) else 'off'}"
     )
 
 

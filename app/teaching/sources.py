@@ -12,7 +12,7 @@ from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import Game, Reference
 from treeferee.vision.finder import find_cards
 from treeferee.vision.found import Found
-from treeferee.vision.teaching import rows, singles
+from treeferee.vision.teaching import evening, rows, singles
 
 SMALL_PX = 60  # a card narrower than this in the photo has lost its small marks
 SINGLE_SIDE_PX = 1200  # a single card's picture is kept no larger while the folder is read
@@ -71,7 +71,7 @@ def from_photo(photo: Path, typed: str | None, game: Game | None) -> Taken:
             f"Left out, since they lie apart from the rows: {len(cards) - len(block)} more cards."
         )
         cards = block
-    laid = rows.in_rows(cards)
+    laid = rows.in_rows(evening.evened(pyramid, cards))
     if len(cards) != len(names):
         raise _miscount(photo, pyramid, laid, names)
     ordered = [rows.as_laid(card) for row in laid for card in row]

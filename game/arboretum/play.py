@@ -293,7 +293,7 @@ class Arboretum:
         return [Call(CallType.CORRECTED, text, card=str(card))]
 
     def _join(self, joined: seen.Joined) -> None:
-        self.cards |= {key: card for *_, key, card in (*joined.grid, *joined.pile)}
+        self.cards |= {key: card for _, key, card in joined.grid} | dict(joined.pile)
         self.grids[joined.player] = {cell: key for cell, key, _ in joined.grid}
         self.piles[joined.player] = [key for key, _ in joined.pile]
         self.turns.left, self._joining = None, True  # the piles' depths cannot be seen

@@ -24,14 +24,13 @@ class Turns:
         self._players = players
         self.current: str | None = None  # whoever moves first starts
         self.done: set[Step] = set()
-        self.left: int | None = species_in_play(len(players)) * len(VALUES) - HAND_SIZE * len(
-            players
-        )
+        cards = species_in_play(len(players)) * len(VALUES)
+        self.left: int | None = cards - HAND_SIZE * len(players)
         self.last = False
         self.over = False
         self._from_piles = 0
         self._pile_seen = False
-        self._counted = self.left  # before the pile was seen empty, in case it comes back
+        self._counted: int | None = None  # before the pile was seen empty, in case it comes back
 
     def after(self, player: str) -> str:
         return self._players[(self._players.index(player) + 1) % len(self._players)]

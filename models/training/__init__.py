@@ -9,3 +9,4 @@ import os
 os.environ["YOLO_OFFLINE"] = "1"
 os.environ["YOLO_AUTOINSTALL"] = "false"
 os.environ["YOLO_VERBOSE"] = "false"
+os.environ.setdefault("OMP_NUM_THREADS", str(os.cpu_count() or 1))  # Ultralytics would make it one

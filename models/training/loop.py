@@ -36,6 +36,7 @@ class Lesson:
 
     model: nn.Module
     loss: Loss
+    pace: float = 1  # of the learning rates, which are lower for a network that knows much already
 
 
 def batch_tensor(pictures: list[Array]) -> Tensor:
@@ -95,7 +96,7 @@ def fit(lesson: Lesson, steps: int, seed: int, checkpoint: Path) -> Iterator[tup
         loss.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 10)
         for optimiser, rate in zip(optimisers, (MUON_RATE, ADAM_RATE), strict=True):
-            optimiser.param_groups[0]["lr"] = rate * pace
+            optimiser.param_groups[0]["lr"] = rate * pace * lesson.pace
             optimiser.step()
         model.zero_grad()
         average.update(model)

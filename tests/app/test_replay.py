@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +6,9 @@ import pytest
 
 from treeferee.datasets.simulator.baobab import SimulatedBaobab
 from treeferee.datasets.simulator.matching import compare
-from treeferee.game.baobab.observations import Move
+from treeferee.fixtures.checking import check_fixture
+from treeferee.game.baobab.observations import Move, Ruling
+from treeferee.game.ledger import Correction
 from treeferee.hardware.recorder import VideoWriter
 from treeferee.hardware.video import VideoFile
 from treeferee.referee.baobab import baobab_referee
@@ -22,20 +23,15 @@ TABLE = ("--game", "baobab", "--players", "Ana,Ben")
 
 
 @pytest.mark.parametrize("folder", FIXTURES, ids=lambda folder: folder.name)
-def test_a_recording_gives_its_expected_calls(treeferee, folder):
-    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
-    assert treeferee("deck", "import", folder / "deck.zip", "ours").status == 0
-    run = treeferee("replay", folder / "video.mp4", *expected["options"], "--json")
-    events = [json.loads(line) for line in run.out.splitlines()]
-    result = compare(expected["events"], events)
-    assert (run.status, result.missed, result.wrong) == (0, [], [])
-    assert events[-1]["type"] == "result"
-    for truth in (event for event in expected["events"] if event["type"] == "result"):
-        assert (events[-1]["scores"], events[-1]["winners"]) == (truth["scores"], truth["winners"])
+def test_a_recording_gives_its_expected_calls(folder):
+    outcome = check_fixture(folder)
+    assert (outcome.failures, outcome.scores_agree) == ([], True)
+    if outcome.known_failures:
+        pytest.xfail(f"the players had to correct the referee: {outcome.known_failures}")
 
 
 def clip(name, seconds):
-    writer = VideoWriter(Path(name), 10)
+    writer = VideoWriter(Path(name))
     for frame in VideoFile(ROUND / "video.mp4"):
         if frame.time_s > seconds:
             break
@@ -56,8 +52,9 @@ def test_bad_input_says_what_to_do(treeferee):
     video = ROUND / "video.mp4"
     assert treeferee("replay", video, *TABLE).refused("taught deck", "treeferee teach")
     treeferee("deck", "import", ROUND / "deck.zip", "ours")
-    bare = VideoWriter(Path("bare.mp4"), 10)
-    bare.write(3, np.full((360, 640, 3), 120, np.uint8))
+    bare = VideoWriter(Path("bare.mp4"))
+    for step in range(30):
+        bare.write(step / 10, np.full((360, 640, 3), 120, np.uint8))
     bare.close()
     Path("cut.mp4").write_bytes(video.read_bytes()[:50_000])
     assert treeferee("replay", "bare.mp4", *TABLE).refused("no tin")
@@ -82,7 +79,7 @@ def test_an_overrule_and_a_restart_in_mid_game():
             position, move = next(
                 (i, e) for i, e in enumerate(referee.ledger.entries) if isinstance(e, Move)
             )
-            (change,) = referee.overrule(position, replace(move, bad_technique=True))
+            (change,) = referee.tell(Correction(position, replace(move, ruling=Ruling.TECHNIQUE)))
             assert "not played as its rule says" in change.text
             # Only the ledger survives, and the camera is knocked before the new referee looks.
             referee, restarted = (

@@ -48,11 +48,25 @@ class NumeralSpot:
 
 
 @dataclass(frozen=True)
+class Model:
+    """The finder's weights, fine-tuned so that its classes are a deck's labels."""
+
+    network: str  # which finder they fit; a later Treeferee with another one does without them
+    labels: tuple[str, ...]
+    weights: bytes
+
+    @property
+    def file(self) -> str:
+        return f"{hashlib.sha256(self.weights).hexdigest()[:24]}.bin"
+
+
+@dataclass(frozen=True)
 class Deck:
     game: Game | None
     round: bool
     references: tuple[Reference, ...]
     numerals: tuple[NumeralSpot, ...] = ()
+    model: Model | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from treeferee.vision.decks.deck import Deck, DeckError, NumeralSpot, Polygon, Reference
+from treeferee.vision.decks.deck import Deck, DeckError, Model, NumeralSpot, Polygon, Reference
 
 NAME = "deck.json"
 FORMAT, VERSION = "treeferee-deck", 1
@@ -14,7 +14,7 @@ MAX_REFERENCES = 1000
 MAX_LABEL_LENGTH = 80
 MAX_FILE_BYTES = 8_000_000
 MAX_DECK_BYTES = 200_000_000
-PICTURE_NAME = re.compile(r"[0-9a-f]{24}\.jpg")
+FILE_NAME = re.compile(r"[0-9a-f]{24}\.(jpg|bin)")
 
 FileReader = Callable[[str], bytes]
 """Returns at most MAX_FILE_BYTES + 1 bytes of one of a deck's files."""
@@ -42,6 +42,7 @@ def files(deck: Deck) -> dict[str, bytes]:
         }
         for r in deck.references
     ]
+    model = deck.model
     manifest = {
         "format": FORMAT,
         "version": VERSION,
@@ -49,8 +50,15 @@ def files(deck: Deck) -> dict[str, bytes]:
         "shape": "round" if deck.round else "rectangle",
         "numerals": [asdict(spot) for spot in deck.numerals],
         "references": references,
+        "model": model
+        and {"network": model.network, "labels": model.labels, "weights": model.file},
     }
-    return {r.file: r.jpeg for r in deck.references} | {NAME: json.dumps(manifest).encode() + b"\n"}
+    weights = {model.file: model.weights} if model else {}
+    return (
+        {r.file: r.jpeg for r in deck.references}
+        | weights
+        | {NAME: json.dumps(manifest).encode() + b"\n"}
+    )
 
 
 def _number(value: Any, low: float = -0.5, high: float = 1.5) -> float:
@@ -66,7 +74,7 @@ def _polygon(points: Any) -> Polygon:
 
 
 def _reference(entry: Any, read: FileReader) -> Reference:
-    if not PICTURE_NAME.fullmatch(entry["picture"]):
+    if not FILE_NAME.fullmatch(entry["picture"]):
         raise ValueError(f"{entry['picture'][:60]!r} is not a picture's name")
     reference = Reference(
         check_label(entry["label"]),
@@ -78,6 +86,19 @@ def _reference(entry: Any, read: FileReader) -> Reference:
     if reference.file != entry["picture"]:
         raise DeckError(f"the picture of {reference.label!r}, {entry['picture']}, is damaged")
     return reference
+
+
+def _model(entry: Any, read: FileReader) -> Model:
+    if not FILE_NAME.fullmatch(entry["weights"]) or not 1 <= len(entry["labels"]) <= MAX_REFERENCES:
+        raise ValueError("its model is not one of Treeferee's")
+    model = Model(
+        check_label(entry["network"]),
+        tuple(map(check_label, entry["labels"])),
+        read(entry["weights"]),
+    )
+    if model.file != entry["weights"]:
+        raise DeckError(f"its model, {entry['weights']}, is damaged")
+    return model
 
 
 def _deck(manifest: Any, read: FileReader) -> Deck:
@@ -100,7 +121,8 @@ def _deck(manifest: Any, read: FileReader) -> Deck:
         )
         for s in manifest["numerals"]
     )
-    return Deck(manifest["game"], manifest["shape"] == "round", tuple(references), numerals)
+    model = _model(manifest["model"], read) if manifest.get("model") else None
+    return Deck(manifest["game"], manifest["shape"] == "round", tuple(references), numerals, model)
 
 
 def parse(read: FileReader) -> Deck:

@@ -24,7 +24,7 @@ def exists(folder: Path) -> bool:
 
 def _is_ours(file: Path) -> bool:
     name = file.name.removesuffix(_DRAFT)
-    return name == manifest.NAME or bool(manifest.PICTURE_NAME.fullmatch(name))
+    return name == manifest.NAME or bool(manifest.FILE_NAME.fullmatch(name))
 
 
 def _write_whole(file: Path, data: bytes) -> None:

@@ -116,7 +116,7 @@ class Fans:
             self._faces.setdefault(species, {})[value] = [f - f.mean((0, 1)) for f in faces]
 
     def _values(self, pyramid: Pyramid, card: Found, above: Array, side: int) -> Array:
-        shares = []
+        shares: list[Array] = []
         for window in self._numerals[side]:
             middle = _part(card.corners, window).centre.tolist()
             if not shares or cv2.pointPolygonTest(above, middle, True) < -0.08 * card.size_px:

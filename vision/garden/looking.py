@@ -117,7 +117,7 @@ class Look:
                 texture.grown(view.changed, 3).view(np.uint8)
             )
             large = np.bincount(labels[strange], minlength=len(stats)) > LARGE * CARD_AREA
-            covered |= large.take(labels)
+            covered |= large[np.asarray(labels, int)]
         beside = view.beside_arms | (view.changed & covered)
         arms, changed = view.arms | covered, view.changed & ~covered
         return replace(self, view=replace(view, arms=arms, changed=changed, beside_arms=beside))
@@ -162,7 +162,7 @@ class Look:
 
     def _account_for_change(self, cards: Sequence[Found]) -> bool:
         left = texture.opened(self.view.changed & ~texture.grown(self.mask(cards), 6), 5)
-        return np.count_nonzero(left) < TOUCHED * CARD_AREA
+        return bool(np.count_nonzero(left) < TOUCHED * CARD_AREA)
 
     def cards(self) -> list[Found]:
         """The cards that lie at least partly in the change, clear of any arm. Cheap ways first."""

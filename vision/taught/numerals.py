@@ -125,6 +125,4 @@ class Pictured:
             ]
             return float(-np.log(1.03 - np.array(likeness)).mean())
 
-        return LIKENESS_WEIGHT * np.array(
-            [max(map(score, self._patches[label])) for label in labels]
-        )
+        return np.array([LIKENESS_WEIGHT * max(map(score, self._patches[one])) for one in labels])

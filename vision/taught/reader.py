@@ -14,6 +14,7 @@ from treeferee.vision.found import Found
 from treeferee.vision.naming import Odds
 from treeferee.vision.taught import numerals
 from treeferee.vision.taught.matcher import Duel, Match, Matcher
+from treeferee.vision.taught.tuned import Tuned
 
 LEAD_WEIGHT = 7.0  # log-odds for each unit of a duel's lead; sure takes 1.7 times the error
 RULED_OUT = -16.0  # the log-odds of a label that the rough look passed over
@@ -40,6 +41,7 @@ class TaughtReader:
         self.deck = deck
         self.matcher = Matcher(deck.references, round_cards=deck.round)
         self.labels: Sequence[str] = deck.labels
+        self._tuned = Tuned.of(deck)
         left = [spot for spot in deck.numerals if spot.x < 0.5]
         self.numeral_window = next(numerals.windows(left[0])) if left else crops.NUMERAL_WINDOWS[0]
         if deck.game and BACK not in self.labels:
@@ -74,6 +76,9 @@ class TaughtReader:
         for duel in duels:
             label = self._label(duel.rival)
             leads[label] = max(leads.get(label, RULED_OUT), -LEAD_WEIGHT * duel.lead)
+        if self._tuned:
+            votes = self._tuned.log_odds(pyramid, card.corners)
+            leads = {label: vote + leads.get(label, RULED_OUT) for label, vote in votes.items()}
         odds = runtime.softmax(self._scores(pyramid, best, leads))
         if _fading(best.misfit, MISFIT) < 0.1:
             if self.deck.game:  # in a game, a card like none of the faces is most likely face down

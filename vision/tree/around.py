@@ -18,6 +18,7 @@ from treeferee.vision.video.steady import CARD_AREA, CARD_PX, View
 SAME_SPOT = 0.55 * CARD_PX  # a card this near a pile's middle is on that pile
 SLIVER = 0.09  # of a card: unexplained green of this size is part of one more card
 REMEMBERED = 24  # cards on the table: enough for the tops of all piles, and a fall
+LET_GO_S = 1.2  # no second card reaches a pile this soon
 UNCOVERED = 0.88  # of a card must show, or fingers may still hold it
 FLAT = 1.1  # a card that looks larger than this is held up
 DISTINCT_GREEN = 0.2  # the least colour difference at which green tells a card from the table
@@ -46,6 +47,7 @@ class Around:
     def __init__(self, piles: Sequence[Array]) -> None:
         self.spots = [Spot(centre) for centre in piles]
         self._known: list[Lying] = []
+        self._latest: list[tuple[float, Lying]] = []
         self.carrying = False  # someone has picked up cards that are already paid for
 
     def move(self, homography: Array) -> None:
@@ -71,8 +73,18 @@ class Around:
         )
         return min(near, key=lambda spot: math.dist(spot.centre, centre), default=None)
 
-    def remember(self, arrivals: Sequence[Arrival]) -> None:
+    def remember(self, arrivals: Sequence[Arrival], time_s: float) -> None:
+        self._latest = [(time_s, a.card) for a in arrivals if a.card] or self._latest
         self._known = [*self._known, *(a.card for a in arrivals if a.card)][-REMEMBERED:]
+
+    def has_just_seen(self, card: Lying, time_s: float) -> bool:
+        """Whether a card is the one last seen arriving, which was not yet let go of then."""
+        return any(
+            time_s - at_s < LET_GO_S
+            and last.art is card.art
+            and math.dist(last.centre, card.centre) < SAME_SPOT
+            for at_s, last in self._latest
+        )
 
     def knows(self, card: Lying) -> bool:
         """Whether a card lay just so before, and has only come out from under something."""

@@ -27,6 +27,7 @@ CERTAIN = 0.16  # of a card: with less of it missed, only a card on the table pr
 
 @dataclass
 class Change:
+    time_s: float = 0
     added: list[tuple[Sighting, Measured]] = field(default_factory=list)
     shifted: list[tuple[Lying, Lying]] = field(default_factory=list)  # as it was, and as it is
     gone: list[Lying] = field(default_factory=list)
@@ -111,7 +112,7 @@ def _sort_out_tree(change: Change, on_tree: list[Sighting], stack: Stack, view: 
 
 def explain(view: View, arts: Sequence[Art], stack: Stack, table: Around, first: Array) -> Change:
     """`first` is the table as it was before play."""
-    change, crown = Change(), stack.owners() != TABLE
+    change, crown = Change(view.time_s), stack.owners() != TABLE
     explained, greens = np.zeros_like(crown), []
     on_tree: list[Sighting] = []
     on_table: list[Sighting] = []
@@ -126,7 +127,9 @@ def explain(view: View, arts: Sequence[Art], stack: Stack, table: Around, first:
             (on_tree if _is_on_tree(seen.fit, stack, crown) else on_table).append(seen)
     tree = _sort_out_tree(change, on_tree, stack, view)
     for fit in (seen.fit for seen in on_table if not table.knows(seen.fit.card)):
-        if (fit.agrees & ~tree[fit.window]).sum() > max(
+        if table.has_just_seen(fit.card, view.time_s):
+            table.remember([Arrival(fit.card.centre, fit.card)], view.time_s)
+        elif (fit.agrees & ~tree[fit.window]).sum() > max(
             0.6 * fit.agrees.sum(), SUPPORT * CARD_AREA
         ):
             change.arrivals.append(Arrival(fit.card.centre, fit.card))

@@ -35,7 +35,7 @@ def _sort_arrivals(
     """Cards put on piles or set down, and cards that came to lie where they are by themselves."""
     if any(spot.loose or spot.face_up for spot in change.emptied):
         table.carrying = True
-    table.remember(change.arrivals)
+    table.remember(change.arrivals, change.time_s)
     lifted = [spot for spot in change.emptied if spot.loose]
     table.spots = [spot for spot in table.spots if spot not in change.emptied]
     piled = [

@@ -46,7 +46,7 @@ class Fit:
 class Sighting:
     fit: Fit
     score: float  # the share of a card that it explains, less what speaks against it
-    rival: Art | None  # another type that would do nearly as well
+    rival: Fit | None  # another type that would do nearly as well
 
 
 def fit(card: Lying, view: View, where: Array) -> Fit:
@@ -177,7 +177,7 @@ def sightings(arts: Sequence[Art], view: View, changed: Array, covered: Array) -
             break
         here = [f for f in fits if math.dist(f.card.centre, best.card.centre) < 0.07 * CARD_PX]
         rivals = (
-            f.card.art
+            f
             for f in here
             if f.card.art.type != best.card.art.type and scores[f] > scores[best] - 0.025
         )

@@ -23,7 +23,7 @@ class Throws:
 
     def __init__(self) -> None:
         self._path: list[Array] = []
-        self._beyond = False
+        self._nearest, self._beyond = math.inf, False
 
     def watch(
         self, frame: Frame, flights: Sequence[Flight], arts: Sequence[Art], stack: Stack
@@ -38,7 +38,9 @@ class Throws:
                 if flight.origin:
                     onward = stack.centre - np.multiply(flight.origin, (width, height))
                     past = (centre - stack.centre) @ onward / np.linalg.norm(onward)
-                    self._beyond |= bool(past > BEYOND * CARD_PX)
+                    # A card in a hand that matches the table looks loose too, but flies nowhere.
+                    self._beyond |= bool(past > max(BEYOND * CARD_PX, self._nearest + CARD_PX))
+                    self._nearest = min(self._nearest, past)
 
     @property
     def passed_the_tin(self) -> bool:

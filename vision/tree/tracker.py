@@ -14,10 +14,12 @@ from treeferee.game.baobab.observations import Move, Observation, Pose
 from treeferee.game.baobab.rules import Baobab
 from treeferee.game.calls import Query, Topic
 from treeferee.models.crops import Array
-from treeferee.vision.decks.deck import Deck
+from treeferee.vision.decks.deck import RECTANGLE, Deck
+from treeferee.vision.taught.tuned import Tuned
 from treeferee.vision.tree import around, landing, moves, search, start
 from treeferee.vision.tree import change as changes
 from treeferee.vision.tree.change import Change
+from treeferee.vision.tree.search import Sighting
 from treeferee.vision.tree.stack import TABLE
 from treeferee.vision.tree.throws import Throws
 from treeferee.vision.video import steady, texture
@@ -31,6 +33,7 @@ UNEXPLAINED = 0.25  # of a card: more than this on the tree, and something was n
 PATIENCE_S = 1.2  # an unexplained change may be a hand that is about to leave
 MEMORY_S = 15  # what an arm still hides may have been put there this long ago
 NUDGED = 0.45  # with more of the crown changed than this, the tin may have moved
+DECISIVE = 3.5  # log-odds from a deck's own model
 PILE_DISTANCE = 2.6  # cards from the tin's middle, within which nobody starts a pile
 
 
@@ -44,7 +47,7 @@ class TreeTracker:
             scene.around,
         )
         self._gate, self._reaches = Gate(frame), Reaches(frame.small.shape)
-        self._throws = Throws()
+        self._throws, self._tuned = Throws(), Tuned.of(deck)
         self._recorded = {card.key for card in self.stack.cards}  # the keys that the game has
         self._next_key = scene.next_key
         self._bees = self.stack.bees_showing()
@@ -175,7 +178,7 @@ class TreeTracker:
             doubts=tuple(reading.doubts),
         )
         if change.added:
-            yield from self._placements(change, fall, game)
+            yield from self._placements(change, view, fall, game)
         elif reading.astray:
             how, arrival = reading.astray
             by = self._by(arrival.centre) if arrival else self._by(self.stack.centre, 3)
@@ -207,10 +210,26 @@ class TreeTracker:
             self.stack.cards.insert(measured.depth if old.key in illegal else place, new)
             yield seen.Adjusted(measured.landing(old.key, self._pose(new.matrix, new.art.index)))
 
-    def _placements(self, change: Change, fall: Move, game: Baobab) -> Iterator[Observation]:
+    def _named(self, sighting: Sighting, view: View) -> Sighting:
+        """Between two types that fit alike, the deck's own model decides, if it has one."""
+        card, rival = sighting.fit.card, sighting.rival
+        if not (self._tuned and rival):
+            return sighting
+        votes = self._tuned.log_odds(view.full, card.placed(RECTANGLE) / self.table.scale)
+        lead = votes.get(card.art.reference.label, 0) - votes.get(rival.card.art.reference.label, 0)
+        return (
+            sighting
+            if abs(lead) < DECISIVE
+            else Sighting(sighting.fit if lead > 0 else rival, sighting.score, None)
+        )
+
+    def _placements(
+        self, change: Change, view: View, fall: Move, game: Baobab
+    ) -> Iterator[Observation]:
         # Of two cards added between views, the one that shows less came first.
         added = sorted(change.added, key=lambda entry: entry[0].score)
-        for sighting, as_seen in added:
+        for first_guess, as_seen in added:
+            sighting = self._named(first_guess, view)
             kind = sighting.fit.card.art.type
             slid_in = kind and game.situation.rule_for(kind) == CardType.SNAKE
             measured = as_seen.before_fall(fall.gone) if slid_in else as_seen
@@ -226,7 +245,7 @@ class TreeTracker:
                     Query(
                         Topic.CARD,
                         f"Is that card the {card.art.type}? "
-                        f"It could be the {sighting.rival.type or 'back'}.",
+                        f"It could be the {sighting.rival.card.art.type or 'back'}.",
                     )
                 )
             keys = [other.key for other in self.stack.cards]
@@ -234,7 +253,7 @@ class TreeTracker:
                 keys.index(measured.under) if measured.under in keys else len(keys), card
             )
             outcome = measured.landing(card.key, self._pose(card.matrix, card.art.index))
-            rest = fall if sighting is added[-1][0] else Move()
+            rest = fall if first_guess is added[-1][0] else Move()
             yield replace(
                 rest,
                 by=self._by(card.centre),

@@ -165,7 +165,7 @@ class SteadyTable:
         for part in (*_rim(labels, 1), labels[busy]):
             reaching[part] = True
         reaching[0] = False
-        return np.asarray(reaching.take(labels))
+        return np.asarray(reaching[np.asarray(labels, int)])
 
     def look(self, time_s: float, picture: Array, busy: Array) -> View:
         full = Pyramid(picture)

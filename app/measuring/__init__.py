@@ -1,0 +1,1 @@
+"""Measures this machine: `doctor` and `bench`."""

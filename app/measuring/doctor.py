@@ -1,0 +1,118 @@
+"""Checks this machine and its camera, with a remedy for whatever is wrong."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from treeferee.datasets.simulator.baobab import SimulatedBaobab
+from treeferee.errors import InputError
+from treeferee.hardware import system
+from treeferee.hardware.camera import camera_for
+from treeferee.hardware.errors import SourceError
+from treeferee.hardware.speaker import SpeakerError
+from treeferee.live import access, running
+from treeferee.live.advice import SMALL_PX, advise
+from treeferee.measuring.timing import timed
+from treeferee.referee import simulated
+from treeferee.settings import Settings
+from treeferee.web.serving import local_speaker
+
+LOW_DISK_BYTES = 1_000_000_000
+HOT_C = 75  # a Pi slows itself down from 80
+SLOW_MS = 1500
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    text: str
+    remedy: str | None = None  # None if all is well
+
+
+def _view(folder: Path, settings: Settings, source: str | None) -> dict[str, Any]:
+    if source is None and access.running(folder):
+        return dict(running.ask(folder, "/api/advice"))
+    with contextlib.closing(camera_for(source or settings.source, settings.mains)) as camera:
+        camera.open()
+        return asdict(advise(camera.read().picture())) | {"camera": camera.name}
+
+
+def _camera(folder: Path, settings: Settings, source: str | None) -> Iterator[Finding]:
+    try:
+        view = _view(folder, settings, source)
+    except (SourceError, InputError) as error:
+        cause, _, remedy = str(error).partition(". ")
+        yield Finding("Camera", cause, remedy or "Put that right, and run this again")
+        return
+    problems, width = view["problems"], view["card_px"]
+    size = problems.pop("empty", None) or problems.pop("small", None)
+    yield Finding("Camera", f"{view['camera']} gives a picture")
+    yield Finding(
+        "Picture",
+        "not as good as it could be" if problems else "good",
+        " ".join(problems.values()) or None,
+    )
+    yield Finding(
+        "Card size",
+        f"{width} pixels wide; {SMALL_PX} or more is needed" if width else "unknown",
+        size,
+    )
+
+
+def _speaker(settings: Settings) -> Finding:
+    try:
+        local_speaker(settings).say("Treeferee can speak.", lambda: True)
+    except (SpeakerError, InputError) as error:
+        return Finding(
+            "Speaker",
+            str(error),
+            "Plug in a USB speaker and name it in settings.txt, or let a phone speak",
+        )
+    return Finding(
+        "Speaker", "a sentence was played; if you heard nothing, name the speaker in settings.txt"
+    )
+
+
+def _machine(folder: Path) -> Iterator[Finding]:
+    free, heat, flags = system.free_bytes(folder), system.temperature_c(), system.throttling()
+    room = f"Delete old videos from {folder / 'recordings'}" if free < LOW_DISK_BYTES else None
+    yield Finding("Disk", f"{free / 1e9:.1f} GB free", room)
+    cooling = "Fit a fan or a heat sink, and let air into the case"
+    yield Finding(
+        "Temperature",
+        "cannot be read here" if heat is None else f"{heat:.0f} C",
+        cooling if (heat or 0) >= HOT_C else None,
+    )
+    if flags is None:
+        yield Finding("Throttling", "cannot be read here")
+    elif flags & system.UNDER_VOLTAGE:
+        yield Finding("Throttling", "the voltage has been too low", "Use the official power supply")
+    else:
+        slowed = flags & system.THROTTLED
+        yield Finding(
+            "Throttling",
+            "it has been slowed down" if slowed else "none",
+            cooling if slowed else None,
+        )
+
+
+def _speed() -> Finding:
+    game = SimulatedBaobab(0, dealt=3, width_px=1280)
+    taken_ms = timed(game.frames(), simulated.refereeing(game)[0]).to_a_call_ms(50)
+    if taken_ms is None:
+        return Finding("Speed", "a simulated game gave no calls", "Install Treeferee again")
+    remedy = "Close other programs, see to any throttling, or use a Pi 5"
+    return Finding(
+        "Speed",
+        f"{taken_ms:.0f} ms to a call, in a simulated game",
+        remedy if taken_ms > SLOW_MS else None,
+    )
+
+
+def findings(folder: Path, settings: Settings, source: str | None) -> Iterator[Finding]:
+    yield from _camera(folder, settings, source)
+    yield _speaker(settings)
+    yield from _machine(folder)
+    yield _speed()

@@ -1,0 +1,57 @@
+"""Times the referee frame by frame, in CPU time."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from treeferee.frame import Frame
+from treeferee.models.crops import Array
+from treeferee.referee.loop import Referee
+from treeferee.vision.video.gate import Gate
+
+
+@dataclass
+class Timing:
+    stages_s: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    calls_ms: list[float] = field(default_factory=list)  # since the last moving frame
+
+    def to_a_call_ms(self, percentile: float) -> float | None:
+        return round(float(np.percentile(self.calls_ms, percentile)), 1) if self.calls_ms else None
+
+
+class _Fetch:
+    """Stands in for a frame's picture, and notes what fetching it costs."""
+
+    def __init__(self, frame: Frame) -> None:
+        self._frame, self.spent_s = frame, 0.0
+
+    def __call__(self) -> Array:
+        started = time.process_time()
+        picture = self._frame.picture()
+        self.spent_s += time.process_time() - started
+        return picture
+
+
+def timed(frames: Iterable[Frame], referee: Referee[Any, Any]) -> Timing:
+    timing, gate, since_moving_s = Timing(), None, 0.0
+    stages = timing.stages_s
+    mark = time.process_time()
+    for frame in frames:
+        fetch, starting, fed = _Fetch(frame), referee.tracker is None, time.process_time()
+        stages["decoding"] += fed - mark
+        calls = referee.feed(replace(frame, picture=fetch))
+        spent_s = time.process_time() - fed - fetch.spent_s
+        gate = gate or Gate(frame)  # the benchmark's own, which is not counted
+        activity = gate.feed(frame)
+        stages["colour conversion"] += fetch.spent_s
+        stages[
+            "finding the table" if starting else "still views" if activity.look else "gate and arms"
+        ] += spent_s
+        since_moving_s = spent_s + since_moving_s * (activity.moving is None and not starting)
+        timing.calls_ms += [1000 * since_moving_s] * len(calls)
+        mark = time.process_time()
+    return timing

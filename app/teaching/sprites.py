@@ -1,0 +1,31 @@
+"""A taught deck's pictures, cut out for generating scenes."""
+
+import cv2
+import numpy as np
+
+from treeferee.datasets.art.decks import WIDTH, DeckArt
+from treeferee.datasets.scenes import OwnDeck
+from treeferee.errors import InputError
+from treeferee.models.crops import Array
+from treeferee.vision.decks import pictures
+from treeferee.vision.decks.deck import Deck, Reference
+from treeferee.vision.tree.cards import filled
+
+
+def _sprite(reference: Reference) -> Array:
+    face = pictures.face(reference, WIDTH)
+    inside = filled(face.shape, np.array(reference.outline) * face.shape[1::-1] - 0.5, value=255)
+    sprite = np.dstack([face, cv2.GaussianBlur(inside, (3, 3), 0)])
+    return np.ascontiguousarray(np.rot90(sprite)) if sprite.shape[1] > sprite.shape[0] else sprite
+
+
+def own_deck(deck: Deck) -> OwnDeck:
+    labels = list(deck.labels)
+    if len(labels) < 2:
+        raise InputError("a deck needs two labels or more to train on")
+    if deck.game == "arboretum":
+        raise InputError(
+            "an Arboretum card's value is too small for the YOLO to see, so training would not help"
+        )
+    art = DeckArt([_sprite(reference) for reference in deck.references], deck.round)
+    return OwnDeck(art, [labels.index(reference.label) for reference in deck.references], labels)

@@ -1,0 +1,63 @@
+import io
+import os
+import shutil
+import time
+import wave
+
+import numpy as np
+import pytest
+
+from treeferee.hardware.speaker import LocalSpeaker, SpeakerError, espeak
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("espeak-ng") or os.environ.get("CI")), reason="espeak-ng is not installed"
+)
+
+
+def samples(sound):
+    with wave.open(io.BytesIO(sound)) as file:
+        return np.frombuffer(file.readframes(10**7), np.int16) / 2**15, file.getframerate()
+
+
+def test_espeak_really_speaks_at_a_speaking_pace():
+    sound, rate = samples(espeak("Penalty. Two cards fell. Ben has 5 penalty cards."))
+    loudness = np.abs(sound[: len(sound) // 441 * 441]).reshape(-1, 441).mean(1)
+    assert 2.5 < len(sound) / rate < 6
+    assert np.count_nonzero(np.diff(loudness > 0.02)) >= 10  # syllables, and not one tone
+    assert len(samples(espeak("Ana placed the bat."))[0]) < 0.6 * len(sound)
+
+
+def test_a_name_is_only_ever_read_out(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert len(samples(espeak("-w out.wav; $(touch ran)"))[0]) > 20_000
+    assert not list(tmp_path.iterdir())
+    assert espeak("[[h@loU]] \x01200S") == espeak("  h@loU    200S")
+
+
+@pytest.fixture
+def player(tmp_path, monkeypatch):
+    def install(script):
+        (tmp_path / "aplay").write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / "aplay").chmod(0o755)
+
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    return install
+
+
+def test_the_sound_reaches_the_player_and_can_be_cut_off(player, tmp_path):
+    player(f"cat > {tmp_path}/heard.wav")
+    LocalSpeaker().say("Ana placed the bat.", lambda: True)
+    assert (tmp_path / "heard.wav").read_bytes() == espeak("Ana placed the bat.")
+    player("exec sleep 30")
+    until = time.monotonic() + 0.5
+    LocalSpeaker().say("Ana placed the bat.", lambda: time.monotonic() < until)
+    assert time.monotonic() < until + 10
+    player("exit 1")
+    with pytest.raises(SpeakerError, match="no speaker"):
+        LocalSpeaker().check()
+
+
+def test_a_slow_player_still_gets_all_of_a_long_sentence(player, tmp_path):
+    player(f"sleep 0.5; cat > {tmp_path}/heard.wav")
+    LocalSpeaker().say(words := "Two cards fell. " * 4, lambda: True)
+    assert (tmp_path / "heard.wav").read_bytes() == espeak(words)

@@ -1,0 +1,147 @@
+"""Whole games through `play`'s own loop, on the fake Pi camera and an injected clock."""
+
+import json
+
+import pytest
+from fake_picamera2 import Rig
+
+from treeferee.fixtures.checking import check_fixture
+from treeferee.game.settings import GameSettings
+from treeferee.hardware import system
+from treeferee.hardware.pi_camera import PiCamera
+from treeferee.hardware.recorder import Recorder
+from treeferee.hardware.video import VideoFile
+from treeferee.journal.pictures import Pictures
+from treeferee.journal.store import Journal
+from treeferee.live.announcer import Announcer
+from treeferee.live.fields import Fields
+from treeferee.live.station import Station
+
+PLAYERS = ("Ana", "Ben")
+GAMES = {
+    "simulated-square": GameSettings("baobab", PLAYERS, "square", dealt=4),
+    "simulated-arboretum": GameSettings("arboretum", PLAYERS, "arboretum", ("s", "n")),
+}
+
+
+class Table:
+    """A recording that lies under the camera, and goes on whether or not anyone looks."""
+
+    def __init__(self, file, start_s=2.5):
+        self._frames, self.start_s = iter(VideoFile(file)), start_s
+        self._frame = next(self._frames)
+
+    def __call__(self, time_s):
+        while self._frame.time_s < time_s - self.start_s - 0.05 and (
+            frame := next(self._frames, None)
+        ):
+            self._frame = frame
+        return self._frame.picture()
+
+
+@pytest.fixture
+def rigged(monkeypatch, data, fixtures):
+    def build(name):
+        rig = Rig(Table(fixtures / name / "video.mp4")).install(monkeypatch)
+        announcer, told = Announcer(None, rig.clock), []
+        station = Station(
+            PiCamera(), Journal(data), Pictures(data, 10**8), announcer, rig.clock, told.append
+        )
+        return rig, station, told, json.loads((fixtures / name / "expected.json").read_text())
+
+    return build
+
+
+def run_until(station, rig, time_s):
+    while rig.clock.now() < time_s:
+        station.step()
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_game_goes_on_after_a_stall_and_ends_right(rigged, name):
+    rig, station, told, expected = rigged(name)
+    station.begin(GAMES[name])
+    # The camera stalls just after one call, and misses the start of the next move.
+    run_until(station, rig, 2.5 + expected["events"][1]["t"] + 0.8)
+    rig.stalled = True
+    run_until(station, rig, 2.5 + expected["events"][-1]["t"] + 20)
+    assert rig.opened == 2
+    assert sum("stopped sending" in line for line in told) == 1
+    assert station.match.result()["scores"] == expected["scores"]
+    assert station.match.phase == ("checking" if name.endswith("square") else "over")
+    assert rig.user is None  # nobody is playing, so the camera is off
+
+
+def test_the_camera_is_off_and_the_watchdog_fed_while_nobody_plays(rigged, monkeypatch):
+    rig, station, _, _ = rigged("simulated-square")
+    pings = []
+
+    def ping(message):
+        pings.append(message)
+        if len(pings) == 50:
+            station.stopping.set()
+
+    monkeypatch.setattr(system, "tell_systemd", ping)
+    station.run()
+    assert (rig.opened, set(pings)) == (0, {"WATCHDOG=1"})
+
+
+def test_a_recorded_game_becomes_fixtures_and_a_data_set(rigged, treeferee, tmp_path, monkeypatch):
+    rig, station, _, expected = rigged("simulated-square")
+    # The injected clock runs far faster than any encoder, so here the camera waits for it.
+    monkeypatch.setattr(Recorder, "ready", True)
+    monkeypatch.setattr(Recorder, "write", lambda self, *entry: self._waiting.put(entry))
+    station.filming.games = True
+    station.begin(GAMES["simulated-square"])
+    run_until(station, rig, 45)
+    assert treeferee("history", "fixture", 1, "whole").status == 0
+    whole = check_fixture(tmp_path / "whole")
+    assert (whole.failures, whole.known_failures, whole.scores_agree) == ([], [], True)
+    assert (
+        json.loads((tmp_path / "whole/expected.json").read_text())["scores"] == expected["scores"]
+    )
+
+    calls = station.match.ledger.calls
+    fall = next(at for at, made in calls.items() if any(call.reason == "fell" for call in made))
+    run = treeferee("history", "fixture", 1, "fall", "--call", fall)
+    assert "your home" in run.out
+    assert VideoFile(tmp_path / "fall/video.mp4").duration_s < 10
+    assert [e["type"] for e in json.loads((tmp_path / "fall/expected.json").read_text())["events"]][
+        -2:
+    ] == ["placed", "penalty"]
+    assert check_fixture(tmp_path / "fall").failures == []
+
+    station.match.correct(Fields({"do": "move", "position": fall, "fallen": 1}))
+    treeferee("history", "fixture", 1, "disputed", "--call", fall)
+    disputed = check_fixture(tmp_path / "disputed")
+    assert (disputed.failures, len(disputed.known_failures)) == ([], 2)
+
+    assert "model-labelled" in treeferee("history", "dataset", 1, "set").out
+    labels = sorted((tmp_path / "set/labels/train").iterdir())
+    rows = [line.split() for line in labels[0].read_text().splitlines()]
+    assert len(labels) >= 4
+    assert (sorted(row[0] for row in rows), {len(row) for row in rows}) == (
+        ["0", "0", "0", "2"],
+        {9},
+    )
+    assert treeferee("history", "fixture", 1, "whole").refused("exists already")
+
+
+def test_record_and_doctor_use_the_camera(rigged, treeferee, tmp_path, monkeypatch):
+    rig, _, _, _ = rigged("simulated-square")
+    monkeypatch.setenv("PATH", "")  # no speaker
+    monkeypatch.setattr(system, "throttling", lambda: 0x50005)
+    assert "publisher's art" in treeferee("record", "a.mkv", "--seconds", 3, "--source", "pi").out
+    assert next(iter(VideoFile(tmp_path / "a.mkv"))).picture().shape == (1296, 2304, 3)
+    assert treeferee("record", "a.mkv").refused("exists already")
+    rig.light, rig.scene = 1, Table(tmp_path / "a.mkv", 99)
+    run = treeferee("doctor", "--source", "pi")
+    assert run.status == 1
+    for line in (
+        "ok   Camera: the Pi camera (imx708)",
+        "ok   Card size",
+        "FIX  Speaker",
+        "official power",
+        "ms to a call",
+    ):
+        assert line in run.out

@@ -1,0 +1,96 @@
+import os
+import shutil
+import threading
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from treeferee.hardware.camera import camera_for
+from treeferee.hardware.clock import Clock
+from treeferee.live import access
+from treeferee.settings import Settings
+from treeferee.web.serving import serving
+
+# A name of its own, since a browser grants 127.0.0.1 what a plain http address does not get.
+HOST = "treeferee.test"
+FLAGS = [f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND", "--no-proxy-server"]
+# Headless Chromium has no voices, so this notes what the page would have said.
+VOICE = """window.said = [];
+speechSynthesis.speak = (words) => { said.push(words.text); setTimeout(() => words.onend?.(), 30); };"""
+expect.set_options(timeout=30_000)
+
+
+class Hurried(Clock):
+    def sleep(self, seconds):
+        super().sleep(seconds / 5)
+
+
+@pytest.fixture
+def serve(data):
+    """Starts `play` on a video, at five times its speed. Returns the site and the page's address."""
+    with ExitStack() as stack:
+
+        def start(video, network=True):
+            camera = camera_for(str(video))
+            camera.clock = Hurried()
+            site, port = stack.enter_context(
+                serving(data, camera, Settings(port=0), None, network=network)
+            )
+            (loop := threading.Thread(target=site.station.run)).start()
+            stack.callback(loop.join)
+            stack.callback(site.station.stopping.set)
+            return site, f"http://{HOST}:{port}/?key={access.secret(data)}"
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (shutil.which("chromium") or os.environ.get("CI")):
+        pytest.skip("Chromium is not installed (apt install chromium)")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+
+
+@pytest.fixture
+def phone(browser):
+    """Opens the page on another phone. Any script error or outside request fails the test."""
+    contexts, faults = [], []
+
+    def open_page(address, size=(390, 844)):
+        viewport = {"width": size[0], "height": size[1]}
+        contexts.append(browser.new_context(viewport=viewport, has_touch=True))
+        page = contexts[-1].new_page()
+        page.add_init_script(VOICE)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on(
+            "console", lambda note: "Content Security" in note.text and faults.append(note.text)
+        )
+        page.on("request", lambda request: HOST in request.url or faults.append(request.url))
+        page.goto(address)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def looks_right():
+    """Checks a screen's layout. SCREENSHOTS names a folder to save each one in."""
+
+    def check(page, name):
+        if folder := os.environ.get("SCREENSHOTS"):
+            page.wait_for_timeout(900)
+            page.screenshot(
+                path=f"{folder}/{name}.png", full_page=not page.locator("dialog").count()
+            )
+        small = """[...document.querySelectorAll('button, .button, select, header a')]
+            .filter((e) => e.offsetHeight && Math.min(e.offsetHeight, e.offsetWidth) < 44)
+            .map((e) => e.textContent)"""
+        assert page.evaluate(small) == []
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+    return check

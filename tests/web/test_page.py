@@ -1,0 +1,213 @@
+"""The page in Chromium, at the size of a phone."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+from treeferee import decks
+
+HOSTILE = "<b>Ben</b>"
+
+
+def tap(page, name, role="button"):
+    page.get_by_role(role, name=name).last.click()
+
+
+def score_of(page, name):
+    return page.locator(".score", has_text=name).locator("b")
+
+
+def start_game(page, game, names):
+    tap(page, "New game", "link")
+    tap(page, game)
+    for number, name in enumerate(names, 1):
+        page.get_by_label(f"Player {number}").fill(name)
+
+
+def test_teach_a_deck_and_look_after_it(serve, phone, looks_right, fixtures, tmp_path):
+    folder = fixtures / "simulated-round"
+    page = phone(serve(folder / "video.mp4")[1])
+    expect(page.get_by_text("Nothing can be heard")).to_be_visible()
+    assert not page.evaluate("isSecureContext")
+    assert "key" not in page.url
+    looks_right(page, "home")
+    tap(page, "Camera", "link")
+    expect(page.get_by_text("The view is good")).to_be_visible()
+    looks_right(page, "camera")
+    tap(page, "Done", "link")
+    tap(page, "Decks", "link")
+    expect(page.get_by_text("the Renegade edition")).to_be_visible()
+    looks_right(page, "decks")
+    tap(page, "Teach a Baobab deck", "link")
+    tap(page, "Next")
+    looks_right(page, "teach")
+    tap(page, "Use the table's camera")  # which sees two draw piles, not nine cards
+    expect(page.get_by_role("alert")).to_contain_text("for 9 labels")
+    looks_right(page, "teach-miscount")
+    tap(page, "Close")
+    page.get_by_label("Use a photo from this phone").set_input_files(folder / "teach.jpg")
+    expect(page.get_by_text("Taught 9 cards.")).to_be_visible()
+    looks_right(page, "teach-check")
+
+    tap(page, "Monkey")
+    expect(page.locator("dialog .marked img")).to_have_js_property("complete", True)
+    box = page.locator("dialog .marked").bounding_box()
+    for step, (x, y) in enumerate([(0.3, 0.3), (0.7, 0.3), (0.7, 0.5), (0.3, 0.5)]):
+        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
+        if not step:
+            page.mouse.down()
+    page.mouse.up()
+    looks_right(page, "mark")
+    tap(page, "Save")
+    expect(page.locator("dialog")).to_have_count(0)
+    tap(page, "Bees")
+    page.locator("dialog .marked").tap(position={"x": 180, "y": 60})
+    tap(page, "Save")
+    expect(page.locator("dialog")).to_have_count(0)
+    marked = {r.label: r for r in decks.load("my-baobab").references}
+    untouched = {r.label: r for r in decks.load("round").references}
+    assert abs(max(y for _, y in marked["monkey"].ground) - 0.5) < 0.03
+    assert len(marked["bees"].bees) == len(untouched["bees"].bees) + 1
+
+    tap(page, "They look right")
+    tap(page, "Skip this")
+    tap(page, "Check my deck", "link")
+    expect(page.get_by_role("heading", name="Check my deck")).to_be_visible()
+    page.get_by_label("Use a photo from this phone").set_input_files(folder / "teach.jpg")
+    expect(page.get_by_text("Sure of 9 of 9 cards")).to_be_visible()
+    looks_right(page, "check")
+    page.evaluate("location.hash = '#/deck/my-baobab'")
+    with page.expect_download() as backup:
+        tap(page, "Back it up", "link")
+    backup.value.save_as(tmp_path / "again.zip")
+    looks_right(page, "deck")
+    tap(page, "Remove the deck")
+    tap(page, "Yes, remove the deck")
+    tap(page, "Restore a backup")
+    page.get_by_label("Choose the file").set_input_files(tmp_path / "again.zip")
+    expect(page.get_by_role("link", name="again")).to_be_visible()
+    assert decks.names() == ["again", "round", "square"]
+    assert marked["monkey"] in decks.load("again").references
+
+
+def test_a_game_of_baobab_on_two_phones(serve, phone, looks_right, fixtures):
+    site, address = serve(fixtures / "simulated-square" / "video.mp4")
+    page, board = phone(address), phone(address + "#/board", (1180, 740))
+    tap(page, "Speak here")
+    start_game(page, "Baobab", ["Ana", HOSTILE])
+    page.get_by_label("Deck").select_option("square")
+    page.get_by_text("House rules").click()
+    page.get_by_role("spinbutton").fill("4")
+    looks_right(page, "new-game")
+    tap(page, "Start the game")
+
+    question = page.locator(".ask")
+    expect(question).to_contain_text("cards fall?")
+    site.station.camera.clock.sleep = lambda _: site.station.stopping.wait(1)  # hold play here
+    looks_right(page, "question")
+    looks_right(board, "board")
+    expect(board.get_by_text(HOSTILE, exact=True)).to_be_visible()
+    before = int(score_of(board, "Ben").inner_text())
+    question.get_by_role("button", name="3", exact=True).click()
+    expect(score_of(board, "Ben")).to_have_text(str(before - 1))
+    expect(question).to_have_count(0)
+    del site.station.camera.clock.sleep
+
+    expect(page.get_by_text("Are these counts right?")).to_be_visible()
+    looks_right(page, "checking")
+    tap(page, "ground hanging off")
+    expect(page.locator("dialog img")).to_have_count(2)
+    expect(page.locator("dialog img").last).to_have_js_property("naturalWidth", 1280)
+    looks_right(page, "call")
+    tap(page, "Change this call")
+    tap(page, "Flower")
+    tap(page, "It was fine")
+    page.get_by_label("Remember this picture").check()
+    looks_right(page, "change")
+    board.context.set_offline(True)  # asleep, and so it must catch up
+    tap(page, "Save")
+    expect(score_of(page, "Ana")).to_have_text("0")
+    board.context.set_offline(False)
+    expect(score_of(board, "Ana")).to_have_text("0")
+    expect(page.locator("dialog")).to_have_count(0)
+    assert [r.label for r in decks.load("square").references].count("flower") == 2
+
+    tap(page, "Yes, name the winner")
+    expect(board.get_by_role("heading")).to_have_text("Ana wins with 0 cards left.")
+    expect(page.get_by_role("listitem")).to_have_count(2)
+    looks_right(page, "winner")
+    while "Ana wins with 0 cards left." not in page.evaluate("said"):
+        expect(page.get_by_text("Nothing can be heard")).to_have_count(0)
+        page.wait_for_timeout(200)
+    assert "Ana placed the foliage." in page.evaluate("said")
+    assert board.evaluate("said") == []
+
+    tap(page, "Play again")
+    expect(page.get_by_text("The youngest player starts")).to_be_visible()
+    tap(page, "Pause")
+    expect(board.get_by_role("heading")).to_have_text("Paused")
+    looks_right(page, "paused")
+    tap(page, "Carry on")
+    tap(page, "I'm out of cards")
+    page.locator("dialog").get_by_role("button", name=HOSTILE).click()
+    expect(score_of(board, "Ben")).to_have_text("0")
+    tap(page, "More", "link")
+    tap(page, "Past games", "link")
+    expect(page.get_by_role("link", name="Ana wins")).to_be_visible()
+    looks_right(page, "history")
+    tap(page, "Ana wins", "link")
+    expect(page.get_by_text("as they were announced")).to_be_visible()
+    looks_right(page, "past-game")
+
+
+def test_a_game_of_arboretum_with_a_pin(serve, phone, looks_right, fixtures):
+    folder = fixtures / "simulated-arboretum"
+    scores = json.loads((folder / "expected.json").read_text())["scores"]
+    address = serve(folder / "video.mp4")[1]
+    page, other = phone(address + "#/more"), phone(address)
+    page.get_by_label("With a PIN").fill("2468")
+    looks_right(page, "more")
+    tap(page, "Set the PIN")
+    expect(other.get_by_text("This phone can only watch")).to_be_visible()
+    start_game(page, "Arboretum", ["Ana", "Ben"])
+    tap(page, "Start the game")
+    expect(score_of(other, "Ben")).to_have_text("2")
+    looks_right(page, "arboretum")
+    expect(other.locator(".winner")).to_contain_text("wins with")
+    assert {name: int(score_of(other, name).inner_text()) for name in scores} == scores
+    expect(other.locator("svg.path").first).to_be_visible()
+    looks_right(page, "score-pad")
+
+    tap(other, "Ana planted")
+    tap(other, "It did not happen")
+    expect(other.get_by_role("alert")).to_contain_text("can only watch")
+    other.evaluate("location.hash = '#/more'")
+    other.get_by_label("PIN").fill("2468")
+    tap(other, "Unlock this phone")
+    expect(other.get_by_text("Remove the PIN")).to_be_visible()
+    other.evaluate("location.hash = '#/'")
+    winner = max(scores, key=scores.get)
+    tap(other, f"{winner} planted")
+    tap(other, "Change this call")
+    looks_right(other, "change-planted")
+    tap(other, "Close")
+    tap(other, f"{winner} planted")
+    tap(other, "It did not happen")
+    expect(score_of(page, winner)).not_to_have_text(str(scores[winner]))
+
+
+def test_scoring_an_uploaded_photo_with_a_hand_tapped_in(
+    serve, phone, looks_right, fixtures, table
+):
+    page = phone(serve(fixtures / "simulated-round" / "video.mp4")[1] + "#/photo")
+    page.get_by_label("Use a photo from this phone").set_input_files(table[1])
+    expect(page.locator(".winner")).to_contain_text("wins with")
+    looks_right(page, "photo")
+    tap(page, "Tap in Player 1's hand")
+    card = table[0].players[0].hand[0]
+    tap(page, re.compile(f"{card.title[:-2]}$"))
+    tap(page, card.title)
+    looks_right(page, "hand")
+    tap(page, "Save the hand")
+    expect(page.get_by_text("should have 7 cards, and has 6")).to_be_visible()

@@ -1,0 +1,41 @@
+"""Names cards with the YOLO that `train --deck` has fine-tuned for a deck."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from treeferee.models import crops, runtime
+from treeferee.models.crops import Array, Pyramid
+from treeferee.vision.decks.deck import Deck, DeckError
+
+SIDE_PX, CARD_PX = 128, 56  # the picture that the network gets, and a card's width in it
+
+
+class Tuned:
+    @classmethod
+    def of(cls, deck: Deck) -> "Tuned | None":
+        """None if the deck has no model, or has one that no longer fits it or this Treeferee."""
+        model, networks = deck.model, runtime.networks()
+        if (
+            not model
+            or model.network != networks.finder_signature
+            or set(model.labels) != set(deck.labels)
+        ):
+            return None
+        try:
+            return cls(networks.with_finder(model.weights, len(model.labels)), model.labels)
+        except ValueError as error:
+            raise DeckError(f"the deck's model cannot be used: {error}") from None
+
+    def __init__(self, networks: runtime.Networks, labels: Sequence[str]) -> None:
+        self._networks, self._labels = networks, labels
+
+    def log_odds(self, pyramid: Pyramid, corners: Array) -> dict[str, float]:
+        """For each label, against the likeliest, from the card seen four ways up."""
+        reach = crops.sides(corners)[0] * SIDE_PX / CARD_PX
+        square = (corners.mean(0) + (crops.UNIT - 0.5) * reach).astype(np.float32)
+        picture = pyramid.crop(square, (SIDE_PX, SIDE_PX))
+        scores = np.mean(
+            [self._networks.classes_at_middle(np.rot90(picture, n)) for n in range(4)], 0
+        )
+        return dict(zip(self._labels, (scores - scores.max()).tolist(), strict=True))
