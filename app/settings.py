@@ -41,7 +41,9 @@ def _value(name: str, text: str) -> int | str:
 def _setting(line: str, *, first: bool) -> tuple[str, int | str] | None:
     match = _LINE.fullmatch(line.strip().replace('"', "").rstrip(",;\t "))
     name = slug(match[1] if match else line)
-    close = difflib.get_close_matches(name.partition("-")[0] if not match else name, _NAMES, n=1)
+    close = difflib.get_close_matches(
+        name.partition("-")[0] if not match else name, _NAMES, 1, 0.75
+    )
     if match and name in _NAMES:
         return _NAMES[name], _value(_NAMES[name], tidy(match[2]))
     if first and not close:

@@ -5,12 +5,14 @@ import io
 import os
 import shutil
 import subprocess
+import tempfile
 import wave
 from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
 WORDS_A_MINUTE = 165
+MAX_S = 60
 _PLAYERS = (("aplay", "-q"), ("paplay",))
 
 Voice = Callable[[str], bytes]
@@ -85,20 +87,20 @@ class LocalSpeaker:
 
     def _play(self, sound: bytes, wanted: Callable[[], bool]) -> None:
         quiet = subprocess.DEVNULL
-        with subprocess.Popen(
-            self._command(), stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
-        ) as player:
-            unsent: bytes | None = sound
-            for _ in range(600):
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    player.communicate(unsent, 0.1)
-                    if player.returncode:
-                        raise SpeakerError("this machine has no speaker that works")
-                    return
-                unsent = None
-                if not wanted():
-                    break
-            player.kill()
+        with tempfile.TemporaryFile() as file:
+            file.write(sound)
+            file.seek(0)
+            with subprocess.Popen(
+                self._command(), stdin=file, stdout=quiet, stderr=quiet
+            ) as player:
+                for _ in range(MAX_S * 10):
+                    with contextlib.suppress(subprocess.TimeoutExpired):
+                        if player.wait(0.1):
+                            raise SpeakerError("this machine has no speaker that works")
+                        return
+                    if not wanted():
+                        break
+                player.kill()
 
     def check(self) -> None:
         self._play(self._voice("."), lambda: True)

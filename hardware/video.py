@@ -73,6 +73,8 @@ class VideoFile:
                 self.duration_s = float(stream.duration * stream.time_base)
             if self._raw:
                 self.duration_s = None
+            # Matroska is given its length last of all.
+            self._unfinished = "matroska" in container.format.name and not self.duration_s
 
     def _file(self) -> BinaryIO:
         try:
@@ -102,7 +104,7 @@ class VideoFile:
     @property
     def cut_short(self) -> bool:
         late = self.duration_s is not None and self.read_s < 0.98 * self.duration_s - 1
-        return self._broken or late
+        return self._broken or self._unfinished or late
 
     def _decoded(self, container: InputContainer) -> Iterator[av.VideoFrame]:
         stream = container.streams.video[0]

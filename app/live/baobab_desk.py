@@ -106,7 +106,7 @@ class BaobabDesk:
                 return [*blamed, change("Nobody's", no_fault=True)]
             case Topic.FALLEN:
                 fewest = max(0, now["fallen"] - 2)
-                return [change(str(count), fallen=count) for count in range(fewest, fewest + 6)]
+                return [change(str(count), fallen=count) for count in range(fewest, fewest + 5)]
             case Topic.BEE | Topic.OVERHANG | Topic.SNAKE:
                 fine = now["verdict"] if now["verdict"] != question.topic else Ruling.LEGAL
                 yes, no = (question.topic, fine)[:: 1 if question.topic == Topic.BEE else -1]

@@ -16,7 +16,9 @@ class Evidence:
 
     def keep(self, picture: Array, presenter: report.Presenter, called: dict[int, Any]) -> None:
         """Take in a still view, with the observations in it that led to a call, by position."""
-        before, self._before = self._before, report.shown(picture, presenter)
+        height, width = picture.shape[:2]
+        whole = presenter.picture(picture, (width, height))
+        before, self._before = self._before, whole[presenter.heart((width, height))].copy()
         views = {"before": before, "after": self._before} if called else {}
         jpegs = {kind: as_jpeg(view) for kind, view in views.items() if view is not None}
         for position, observation in called.items():

@@ -79,6 +79,9 @@ class ArboretumPresenter:
         key = observation.key if isinstance(observation, Planted | Discarded) else None
         return next((piece.card for piece in self._public() if piece.key == key), None)
 
+    def heart(self, size_wh: tuple[int, int]) -> tuple[slice, slice]:
+        return np.s_[:, :]
+
     def picture(self, picture: Array, size_wh: tuple[int, int]) -> Array:
         """Until the reveal, no pixel of the frame: only each played card, as it last lay whole."""
         scale, revealed = size_wh[0] / picture.shape[1], self._referee.ledger.state.turns.over

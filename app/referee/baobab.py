@@ -22,6 +22,7 @@ from treeferee.vision.tree import start
 from treeferee.vision.tree.tracker import TreeTracker
 from treeferee.vision.video.seats import Seats
 
+CLOSE_UP_LIDS = (5, 3.75)  # the tree and what falls from it, across and down
 SHOWN_CARDS = 3  # outlining the whole stack would hide it
 
 BaobabReferee = Referee[Observation, Baobab]
@@ -37,6 +38,7 @@ def baobab_referee(
     seats = Seats(setup.players, sides)
 
     def tracker(frame: Frame, game: Baobab) -> TreeTracker | None:
+        seats.learn(game.bearings)
         scene = start.in_mid_game(frame.picture(), deck, game)
         return None if scene is None else TreeTracker(deck, seats, frame, scene)
 
@@ -81,6 +83,16 @@ class BaobabPresenter:
             return None
         corners = np.c_[crops.UNIT, np.ones(4)] @ np.reshape(landing.pose.matrix, (2, 3)).T
         return Found(corners.astype(np.float32), self._deck.round)
+
+    def heart(self, size_wh: tuple[int, int]) -> tuple[slice, slice]:
+        lid = np.reshape(self._ledger.state.tin.matrix, (2, 3)) if self._ledger.state.tin else None
+        if lid is None:
+            return np.s_[:, :]
+        middle, reach = lid @ (0.5, 0.5, 1), np.linalg.norm(lid[:, 0]) * np.array(CLOSE_UP_LIDS) / 2
+        (left, top), (right, bottom) = np.clip([middle - reach, middle + reach], 0, size_wh).astype(
+            int
+        )
+        return np.s_[top : max(bottom, top + 2), left : max(right, left + 2)]
 
     def picture(self, picture: Array, size_wh: tuple[int, int]) -> Array:
         scale = size_wh[0] / picture.shape[1]

@@ -51,6 +51,7 @@ class Move:
     fallen: int = 0
     gone: frozenset[int] = frozenset()  # those of the fallen cards that were recognised
     doubts: tuple[Query, ...] = ()
+    bearing: float | None = None  # where the arm came from, kept so that seats outlast a restart
     # Only the players can say these.
     confirmed: bool = False  # it was `by[0]`, whatever the turn order says
     ruling: Ruling | None = None  # on a card that landed, whatever the camera measured

@@ -57,6 +57,7 @@ class Baobab:
         self.set_aside = DECK_SIZE - sum(self.draw.values())
         self.stack: list[OnTree] = []  # from the bottom up
         self.tin: Pose | None = None
+        self.bearings: dict[str, float] = {}
         self.next_key = 0  # higher than any card's so far
         self.turns = Turns(setup.players)
         self._last_rule: CardType | None = None
@@ -146,6 +147,9 @@ class Baobab:
         else:
             player, calls = self.turns.play(move)
             calls.append(self._play(player, move))
+            first = move.by[:1] == (player,) and player not in self.bearings
+            if move.bearing is not None and (first or move.confirmed):
+                self.bearings[player] = move.bearing
         calls += self._fall(player, move)
         return [*(question(doubt.topic, doubt.text) for doubt in move.doubts), *calls]
 

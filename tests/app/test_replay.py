@@ -7,7 +7,8 @@ import pytest
 from treeferee.datasets.simulator.baobab import SimulatedBaobab
 from treeferee.datasets.simulator.matching import compare
 from treeferee.fixtures.checking import check_fixture
-from treeferee.game.baobab.observations import Move, Ruling
+from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.observations import Move
 from treeferee.game.ledger import Correction
 from treeferee.hardware.recorder import VideoWriter
 from treeferee.hardware.video import VideoFile
@@ -79,8 +80,11 @@ def test_an_overrule_and_a_restart_in_mid_game():
             position, move = next(
                 (i, e) for i, e in enumerate(referee.ledger.entries) if isinstance(e, Move)
             )
-            (change,) = referee.tell(Correction(position, replace(move, ruling=Ruling.TECHNIQUE)))
-            assert "not played as its rule says" in change.text
+            (change,) = referee.tell(Correction(position, replace(move, card=CardType.LEOPARD)))
+            assert (change.text, change.was) == (
+                "Correction: Ana placed the leopard.",
+                calls[0]["text"],
+            )
             # Only the ledger survives, and the camera is knocked before the new referee looks.
             referee, restarted = (
                 baobab_referee(deck, game.setup, game.sides, referee.ledger.entries),
@@ -89,6 +93,4 @@ def test_an_overrule_and_a_restart_in_mid_game():
             game.studio.bump()
     result = compare((call_json(*event) for event in game.truth), calls)
     assert (restarted, result.missed, result.wrong) == (True, [], [])
-    assert referee.ledger.state.penalties == game.game.penalties | {
-        "Ana": game.game.penalties["Ana"] + 1
-    }
+    assert referee.ledger.state.penalties == game.game.penalties

@@ -196,9 +196,8 @@ def test_poor_pictures_and_look_alikes_are_warned_of(treeferee):
         "teach", "w", photo("t.jpg", [face(0), face(0), blurred, pale], 2), "--labels", "a,b,c,d"
     )
     assert run.status == 0
-    assert all(
-        warning in run.err for warning in ("Blurred: c.", "very pale: d.", "told apart: a and b.")
-    )
+    for warning in ("Blurred: c.", "very pale: d.", "told apart: a and b."):
+        assert warning in run.err
 
 
 @pytest.mark.parametrize("after", [0, 1, 2])

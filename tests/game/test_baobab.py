@@ -32,8 +32,15 @@ class Table:
         key = next(self.keys)
         under = under if card in ("snake", "chameleon") else None
         landing = Landing(key, ground_off, under, frozenset(touches))
+        turns = self.game.turns
         said = self.say(
-            Move((by or self.game.turns.allowed[-1],), CardType(card), landing, fallen, **more)
+            Move(
+                (by or turns.allowed[-1 if turns.current else 0],),
+                CardType(card),
+                landing,
+                fallen,
+                **more,
+            )
         )
         if card == "bees":
             self.game.apply(seen.BeesSeen(frozenset({key})))
@@ -152,7 +159,7 @@ def test_one_unseen_turn_does_not_spoil_the_next():
 
 def test_a_fall_with_no_arm_is_asked_about_and_may_be_nobody_s_fault():
     table = Table("bat", "bat")
-    assert (table.say(Move(fallen=1)), table.calls[1].player) == (["question", "fell"], "Ana")
+    assert (table.say(Move(fallen=1)), table.calls[1].player) == (["question", "fell"], "Ben")
     assert (table.say(Move(fallen=1, no_fault=True)), table.game.set_aside) == ([], 1)
 
 

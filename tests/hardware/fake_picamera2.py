@@ -130,15 +130,15 @@ class Picamera2:
         return dict.fromkeys([*CONTROLS, *focus], (0, 1, 0))
 
     def create_video_configuration(
-        self, main={}, lores=None, buffer_count=6, queue=True, sensor={}
+        self, main=None, lores=None, buffer_count=6, queue=True, sensor=None
     ):
-        main = {"format": "XBGR8888", "size": (1280, 720)} | main
+        main = {"format": "XBGR8888", "size": (1280, 720)} | (main or {})
         return {
             "main": main,
             "lores": lores,
             "buffers": buffer_count,
             "queue": queue,
-            "sensor": sensor,
+            "sensor": sensor or {},
         }
 
     def configure(self, camera_config=None):

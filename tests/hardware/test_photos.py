@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -39,6 +40,15 @@ def test_the_format_comes_from_the_content(tmp_path, kind, mode):
     file = tmp_path / "caf\u00e9 table.JPG"
     Image.fromarray(RGB).convert(mode, palette=Image.Palette.ADAPTIVE).save(file, kind)
     assert looks_right(file)
+
+
+def test_an_iphone_s_heic_is_read_upright(fixtures):
+    assert looks_right(fixtures / "on-its-side.heic")
+
+
+def test_sixteen_bit_colour_is_scaled(tmp_path):
+    cv2.imwrite(str(tmp_path / "a.png"), RGB[..., ::-1].astype(np.uint16) * 257)
+    assert looks_right(tmp_path / "a.png")
 
 
 def test_sixteen_bit_grey_is_scaled(tmp_path):

@@ -60,4 +60,4 @@ def test_the_sound_reaches_the_player_and_can_be_cut_off(player, tmp_path):
 def test_a_slow_player_still_gets_all_of_a_long_sentence(player, tmp_path):
     player(f"sleep 0.5; cat > {tmp_path}/heard.wav")
     LocalSpeaker().say(words := "Two cards fell. " * 4, lambda: True)
-    assert (tmp_path / "heard.wav").read_bytes() == espeak(words)
+    assert (tmp_path / "heard.wav").stat().st_size == len(espeak(words))

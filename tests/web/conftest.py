@@ -17,7 +17,10 @@ HOST = "treeferee.test"
 FLAGS = [f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND", "--no-proxy-server"]
 # Headless Chromium has no voices, so this notes what the page would have said.
 VOICE = """window.said = [];
-speechSynthesis.speak = (words) => { said.push(words.text); setTimeout(() => words.onend?.(), 30); };"""
+speechSynthesis.speak = (words) => {
+    said.push(words.text);
+    setTimeout(() => words.onend?.(), 30);
+};"""
 expect.set_options(timeout=30_000)
 
 
@@ -28,7 +31,7 @@ class Hurried(Clock):
 
 @pytest.fixture
 def serve(data):
-    """Starts `play` on a video, at five times its speed. Returns the site and the page's address."""
+    """Starts `play` on a video, at five times its speed. Returns the site and its address."""
     with ExitStack() as stack:
 
         def start(video, network=True):

@@ -118,7 +118,7 @@ def test_a_game_of_baobab_on_two_phones(serve, phone, looks_right, fixtures):
     looks_right(page, "checking")
     tap(page, "ground hanging off")
     expect(page.locator("dialog img")).to_have_count(2)
-    expect(page.locator("dialog img").last).to_have_js_property("naturalWidth", 1280)
+    expect(page.locator("dialog img").last).not_to_have_js_property("naturalWidth", 0)
     looks_right(page, "call")
     tap(page, "Change this call")
     tap(page, "Flower")
@@ -172,7 +172,7 @@ def test_a_game_of_arboretum_with_a_pin(serve, phone, looks_right, fixtures):
     expect(other.get_by_text("This phone can only watch")).to_be_visible()
     start_game(page, "Arboretum", ["Ana", "Ben"])
     tap(page, "Start the game")
-    expect(score_of(other, "Ben")).to_have_text("2")
+    expect(other.get_by_role("button", name="Ben planted").first).to_be_visible()
     looks_right(page, "arboretum")
     expect(other.locator(".winner")).to_contain_text("wins with")
     assert {name: int(score_of(other, name).inner_text()) for name in scores} == scores

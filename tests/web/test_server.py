@@ -107,7 +107,7 @@ def test_no_picture_shows_the_table_during_arboretum(serve, fixtures):
 NO_CONNECTIONS = """
 import os, sys
 def guard(event, args):
-    if event in ("socket.connect", "socket.sendto", "socket.sendmsg", "socket.gethostbyname", "socket.getaddrinfo"):
+    if event.startswith(("socket.connect", "socket.send", "socket.gethostby", "socket.getaddr")):
         print("NETWORK", event, args, flush=True)
         os._exit(9)
 sys.addaudithook(guard)

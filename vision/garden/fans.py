@@ -136,7 +136,7 @@ class Fans:
             corners, matches = _next(pyramid, above, faces)
             if matches.max() < MIN_MATCH or not unexplained(_part(corners, STRIP)):
                 return
-            species = np.full(self._species, matches.max() - 0.1)  # for any that nobody played
+            species = np.full(self._species, matches.max() - 0.06)  # any that nobody played
             species[list(self._faces)] = matches
             card = Found(corners[_SIDES[side]], visible=0.25)
             values = self._values(pyramid, card, above, side)

@@ -13,7 +13,7 @@ from treeferee.vision.layout import PLANTED_GAP
 from treeferee.vision.naming import Odds
 
 SLID = 0.55  # card sizes from where its grid's slide should have put it, a card is still itself
-NEAR = 3.2  # cells from the grid, within which a card was meant to be planted
+NEAR = 2.4  # cells from the grid; a card further off is not planted, and may be one of a hand
 
 
 def _frame(grid: Mapping[Cell, Piece], piece: Piece) -> Found | None:

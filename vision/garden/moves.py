@@ -30,7 +30,7 @@ class Moves:
         places: Sequence[Place],
         new: Callable[[Odds], Piece],
         name: Callable[[], Steps],
-        by: Callable[[Found], tuple[str, ...]],
+        by: Callable[[Found, str | None], tuple[str, ...]],
     ) -> None:
         self._places = {place.name: place for place in places}
         self._new, self._name, self._by = new, name, by
@@ -209,7 +209,7 @@ class Moves:
         return min(options, key=lambda option: option[2], default=None)
 
     def _owner(self, card: Found, game: Arboretum) -> Place:
-        current = game.turns.current or next(iter(self._by(card)), game.setup.players[0])
+        current = game.turns.current or next(iter(self._by(card, None)), game.setup.players[0])
         beside = self._cell(card)
         if (
             beside
@@ -251,7 +251,7 @@ class Moves:
 
     def _new_card(self, odds: Odds, game: Arboretum) -> Steps:
         card, place = odds.card, self._owner(odds.card, game)
-        self._by(card)  # seats are learned from the first turns
+        self._by(card, place.name)
         has_planted = place.name == game.turns.current and Step.PLANT in game.turns.done
         cell = grids.cell_for(place.grid, card) if place.grid else ((0, 0), 0.0)
         if (

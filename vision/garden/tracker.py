@@ -25,7 +25,7 @@ from treeferee.vision.naming import Odds, Reader
 from treeferee.vision.video import texture
 from treeferee.vision.video.gate import Gate
 from treeferee.vision.video.reach import Reaches
-from treeferee.vision.video.seats import Seats
+from treeferee.vision.video.seats import Seats, bearing_of
 from treeferee.vision.video.steady import CARD_AREA, SteadyTable
 
 MEMORY_S = 15  # what an arm still hides may have been put there this long ago
@@ -103,10 +103,13 @@ class GardenTracker:
         renamed = name_all(self._reader, self._pieces(), self._species)
         yield from (seen.Renamed(piece.key, piece.name) for piece in renamed if piece not in held)
 
-    def _by(self, card: Found) -> tuple[str, ...]:
+    def _by(self, card: Found, player: str | None = None) -> tuple[str, ...]:
+        """Whose arm brought a card. If the turn order says whose, that shows where they sit."""
         x, y = card.centre / self._size
-        radius = 0.5 * card.size_px / self._size[0]
-        return self._seats.players_at(self._reaches.origin((x, y), radius, self._since_s))
+        origin = self._reaches.origin((x, y), 0.5 * card.size_px / self._size[0], self._since_s)
+        if player and origin:
+            self._seats.learn({player: bearing_of(origin)})
+        return self._seats.players_at(origin, learn=False)
 
     def public(self) -> list[Piece]:
         """The cards that are no secret: those planted or discarded, or named in a foul."""

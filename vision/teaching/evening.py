@@ -10,13 +10,13 @@ from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.found import Found
 
-SHORT = 0.95  # of the usual length, below which a side may have been cut off
+SHORT = 0.94  # of the usual length, below which a side may have been cut off
 EDGE = 25  # levels of colour across a line, from which a card may end there
 
 
 def _edge_strength(pyramid: Pyramid, corners: Array) -> float:
     """How sharply the colour changes across a card's top edge, along most of it."""
-    strip = pyramid.crop(corners, (16, 8), (0.1, -0.04, 0.9, 0.04)).astype(np.float32)
+    strip = pyramid.crop(corners, (16, 8), (0.1, -0.028, 0.9, 0.028)).astype(np.float32)
     return float(np.quantile(np.linalg.norm(strip[:2].mean(0) - strip[-2:].mean(0), axis=1), 0.3))
 
 
@@ -32,7 +32,7 @@ def _mended(pyramid: Pyramid, card: Found, usual: Array) -> Found:
         width, height = crops.sides(corners)
         wanted = usual[::-1][int(np.argmin(np.abs(usual - width)))]
         if height < SHORT * wanted:
-            for slack in (-0.02, 0, 0.02):
+            for slack in (-0.015, 0, 0.015):
                 longer = _stretched(corners, wanted / height - 1 + slack)
                 options.append((_edge_strength(pyramid, longer), longer))
     strength, corners = max(options, key=lambda option: option[0], default=(0, card.corners))

@@ -13,7 +13,7 @@ from treeferee.vision.tree.around import Around, Arrival, Spot
 from treeferee.vision.tree.cards import Art, Lying
 from treeferee.vision.tree.landing import Measured
 from treeferee.vision.tree.search import Fit, Sighting
-from treeferee.vision.tree.stack import TABLE, Stack
+from treeferee.vision.tree.stack import LID, TABLE, Stack
 from treeferee.vision.video import steady, texture
 from treeferee.vision.video.steady import CARD_AREA, CARD_PX, View
 
@@ -110,6 +110,11 @@ def _sort_out_tree(change: Change, on_tree: list[Sighting], stack: Stack, view: 
     return np.asarray((moved.owners(left) != TABLE) | covering)
 
 
+def _left(change: Change, stack: Stack) -> list[Lying]:
+    moved = dict(change.shifted)
+    return [moved.get(card, card) for card in stack.cards if card not in change.gone]
+
+
 def explain(view: View, arts: Sequence[Art], stack: Stack, table: Around, first: Array) -> Change:
     """`first` is the table as it was before play."""
     change, crown = Change(view.time_s), stack.owners() != TABLE
@@ -137,6 +142,10 @@ def explain(view: View, arts: Sequence[Art], stack: Stack, table: Around, first:
     for card in (*change.gone, *dict(change.shifted)):
         vacated |= card.mask(crown.shape)
     puzzling = view.changed & crown & ~texture.grown(explained | vacated, 3)
+    # Where a card is gone from the bare lid, the lid must show again.
+    puzzling |= (
+        view.changed & occupied & ~explained & (stack.owners(_left(change, stack)) == LID) & vacated
+    )
     change.unexplained = float(texture.opened(puzzling, 9).sum() / CARD_AREA)
     _pair_shifts(change)
     green = around.leaf_coloured(view, np.median(greens or [art.colour for art in arts], axis=0))

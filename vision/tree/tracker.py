@@ -25,7 +25,7 @@ from treeferee.vision.tree.throws import Throws
 from treeferee.vision.video import steady, texture
 from treeferee.vision.video.gate import Gate
 from treeferee.vision.video.reach import Point, Reaches
-from treeferee.vision.video.seats import Seats
+from treeferee.vision.video.seats import Seats, bearing_of
 from treeferee.vision.video.steady import CARD_AREA, CARD_PX, View
 
 NOTICEABLE = 0.05  # of a card: a smaller change is left to add up
@@ -73,6 +73,7 @@ class TreeTracker:
 
     def adopt(self, game: Baobab) -> None:
         """Forget the cards that the players say are not on the tree, if the game had them there."""
+        self._seats.learn(game.bearings)
         withdrawn = self._recorded - {card.key for card in game.stack}
         # After a fall the rules guess which hidden cards went, and what still shows did not.
         newest = max(self._recorded, default=-1)
@@ -114,6 +115,8 @@ class TreeTracker:
             yield seen.Unexplained(
                 "Something changed on the tree that could not be made out. Was a card played?"
             )
+            if not change.arrivals:  # what cannot be seen may only be under the stranger
+                change.gone = []
         yield from self._settle(change, view, game)
         self._puzzled_s = None
         self._since_s = max(self._since_s, view.time_s - MEMORY_S * bool(view.arms.any()))
@@ -137,18 +140,23 @@ class TreeTracker:
         if (changed & there).sum() > 0.6 * (view.changed & crown).sum():
             return None
         self.stack.move(matrix)
-        self.table.clear = clear
+        first = self.table.first
+        self.table.clear, self.table.first = (
+            clear,
+            np.where(there[..., None], steady.warped(first, matrix, first), first),
+        )
         return replace(view, changed=changed)
 
     def _share(self, point: Array) -> Point:
         x, y = point / self.stack.shape[::-1]
         return float(x), float(y)
 
-    def _by(self, point: Array, cards: float = 0.5) -> tuple[str, ...]:
+    def _from(self, move: Move, point: Array, cards: float = 0.5) -> Move:
+        """A move, with whose arm or throw was last near a point."""
         radius = cards * CARD_PX / self.stack.shape[1]
-        return self._seats.players_at(
-            self._reaches.origin(self._share(point), radius, self._since_s)
-        )
+        origin = self._reaches.origin(self._share(point), radius, self._since_s)
+        bearing = None if origin is None else round(bearing_of(origin), 3)
+        return replace(move, by=self._seats.players_at(origin), bearing=bearing)
 
     def _was_set_down(self, centre: Array) -> bool:
         """Whether a card was brought by hand to its player's own part of the table."""
@@ -181,10 +189,14 @@ class TreeTracker:
             yield from self._placements(change, view, fall, game)
         elif reading.astray:
             how, arrival = reading.astray
-            by = self._by(arrival.centre) if arrival else self._by(self.stack.centre, 3)
-            yield replace(fall, by=by, card=arrival.type if arrival else None, outcome=how)
+            move = replace(fall, card=arrival.type if arrival else None, outcome=how)
+            yield (
+                self._from(move, arrival.centre)
+                if arrival
+                else self._from(move, self.stack.centre, 3)
+            )
         elif reading.fallen:
-            yield replace(fall, by=self._by(self.stack.centre, 1.5))
+            yield self._from(fall, self.stack.centre, 1.5)
         self.stack.cards = [card for card in self.stack.cards if card not in change.gone]
         self._recorded = {card.key for card in game.stack}
         if change.on_tree and (bees := self._bees_showing(game)) != self._bees:
@@ -254,10 +266,7 @@ class TreeTracker:
             )
             outcome = measured.landing(card.key, self._pose(card.matrix, card.art.index))
             rest = fall if first_guess is added[-1][0] else Move()
-            yield replace(
-                rest,
-                by=self._by(card.centre),
-                card=card.art.type,
-                outcome=outcome,
-                doubts=(*doubts, *rest.doubts),
+            move = replace(
+                rest, card=card.art.type, outcome=outcome, doubts=(*doubts, *rest.doubts)
             )
+            yield self._from(move, card.centre)

@@ -15,7 +15,7 @@ function scores(match) {
   const tile = (player) => {
     const planted = match.game === "arboretum" && player.score === null;
     let below = planted ? "planted" : "points";
-    if (match.game === "baobab") below = `${player.draw} to draw + ${player.penalties} penalty`;
+    if (match.game === "baobab") below = `${player.draw} to draw, ${player.penalties} penalty`;
     return h(
       `.card.score${player.turn && match.phase === "playing" ? ".turn" : ""}`,
       { "data-player": player.name },
@@ -118,7 +118,7 @@ const PHASES = {
   ],
 };
 
-export const corrections = (lines) => lines.length > 0 && [heading("Corrections"), h("ul", {}, lines.map((line) => h("li", {}, line)))];
+export const corrections = (lines) => lines.length > 0 && [heading("Corrections"), h("ul", {}, lines.map((line) => h("li", {}, line.replace(/^Correction: /, ""))))];
 
 export function gameScreen() {
   const { match } = live;

@@ -58,8 +58,8 @@ export function openCard(deck, taught, changed) {
   const markable = card.grounded || card.label === "bees";
   const send = async (action, body) => {
     await post(`${deck}/cards/${card.file}/${action}`, body);
-    closeSheets();
     await changed();
+    closeSheets();
   };
   const save = () => {
     if (card.grounded && !(card.ground?.length > 2)) throw new Error("draw a loop round the part first");

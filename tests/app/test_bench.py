@@ -1,0 +1,17 @@
+import itertools
+
+from treeferee.hardware.recorder import VideoWriter
+from treeferee.hardware.video import VideoFile
+
+
+def test_bench_measures_side_by_side(treeferee, data, fixtures, tmp_path):
+    writer = VideoWriter(tmp_path / "a.mp4", live=True)
+    for frame in itertools.islice(VideoFile(fixtures / "simulated-round" / "video.mp4"), 50):
+        writer.write(frame.time_s, frame.picture())
+    writer.close()
+    figures = treeferee(
+        "bench", "a.mp4", "--game", "baobab", "--players", "A,B", "--deck", "round", "--json"
+    ).json
+    assert (figures["frames"], figures["calls"]) == (50, 1)
+    assert min(figures["replay_s"], figures["call_p95_ms"], figures["peak_mb"]) > 0
+    assert "still views" in figures["stages_s"]

@@ -1,0 +1,128 @@
+import itertools
+
+import pytest
+
+from treeferee.game.arboretum import observations as seen
+from treeferee.game.arboretum.cards import RETAIL_SPECIES, Card
+from treeferee.game.arboretum.play import Arboretum, Setup
+
+NAMES = ("Ana", "Ben", "Cleo", "Dev")
+
+
+class Table:
+    def __init__(self, players=2, **options):
+        self.game = Arboretum(Setup(NAMES[:players], **options))
+        self._keys, self.key = itertools.count(), None
+
+    def say(self, observation):
+        self.calls = self.game.apply(observation)
+        return [call.reason or call.type for call in self.calls]
+
+    def _card(self, label):
+        self.key = next(self._keys)
+        return (
+            Card.from_label(label)
+            if label
+            else Card(RETAIL_SPECIES[self.key // 8], self.key % 8 + 1)
+        )
+
+    def plant(self, name, label=None, cell=()):
+        card, cell = self._card(label), (0, len(self.game.grids[name])) if cell == () else cell
+        return self.say(seen.Planted(name, self.key, card, cell))
+
+    def discard(self, name, label=None):
+        card = self._card(label)
+        return self.say(seen.Discarded(name, self.key, card))
+
+    def turns(self, *names):
+        return [said for name in names for said in (*self.plant(name), *self.discard(name))]
+
+
+@pytest.mark.parametrize(("players", "left"), [(2, 34), (3, 43), (4, 52)])
+def test_the_draw_pile_is_counted_down_to_the_last_turn(players, left):
+    table, said = Table(players), []
+    assert table.game.turns.left == left
+    for name in itertools.islice(itertools.cycle(NAMES[:players]), (left + 1) // 2):
+        assert not table.game.turns.over
+        said += table.turns(name)
+    assert (table.game.turns.over, said.count("last-turn"), "question" in said) == (True, 1, False)
+
+
+def test_a_draw_from_a_discard_pile_spares_the_deck():
+    table = Table()
+    table.turns("Ana")
+    assert table.say(seen.Drawn(table.key)) == []
+    table.turns("Ben")
+    assert table.game.turns.left == 31
+
+
+def test_what_the_camera_sees_of_the_draw_pile_overrides_the_count():
+    table = Table()
+    table.turns("Ana")
+    assert table.say(seen.DrawPile(left=False)) == ["last-turn"]
+    assert table.say(seen.DrawPile(left=True)) == ["corrected"]
+    table.turns("Ben")
+    assert table.game.turns.left == 30
+    table.say(seen.DrawPile(left=False))
+    table.turns("Ana")
+    assert table.game.turns.over
+
+
+def test_fouls_that_are_put_right_leave_no_trace():
+    table = Table()
+    table.plant("Ana", "oak:1")
+    table.discard("Ana")
+    table.turns("Ben")
+    assert table.plant("Ana", "oak:2", (1, 1)) == ["not-adjacent"]
+    assert table.plant("Ana", "oak:2") == ["planted"]
+    assert table.say(seen.Disturbed(0, removed=False)) == ["moved"]
+    assert table.say(seen.Disturbed(0, removed=True)) == ["removed"]
+    table.discard("Ana")
+    assert table.plant("Ana", "oak:8") == ["out-of-turn"]
+    table.say(seen.PutBack(table.key))
+    assert table.say(seen.Drawn(1)) == ["inside-pile"]
+    table.say(seen.PutBack(1))
+    assert table.turns("Ben") == ["planted", "discarded"]
+    assert (table.game.pad.scores[0].paths["oak"].points, table.game.piles["Ana"][0]) == (3, 1)
+
+
+def test_a_missing_discard_is_one_foul_whether_or_not_it_is_made_up():
+    table = Table()
+    table.plant("Ana")
+    assert table.plant("Ben") == ["missing-discard", "planted"]
+    assert table.discard("Ana") == table.discard("Ben") == ["discarded"]
+    table.plant("Ana")
+    assert table.turns("Ben", "Ana", "Ben") == ["missing-discard", *["planted", "discarded"] * 3]
+
+
+def test_a_card_seen_twice_and_a_species_too_many_are_questions():
+    table = Table()
+    table.plant("Ana", "oak:3")
+    assert table.discard("Ana", "oak:3") == ["question", "discarded"]
+    for name, species in (("Ben", RETAIL_SPECIES[:2]), ("Ana", RETAIL_SPECIES[2:4])):
+        table.plant(name, f"{species[0]}:1")
+        table.discard(name, f"{species[1]}:1")
+    assert table.plant("Ben", "willow:1") == ["planted"]
+    assert table.discard("Ben", "maple:1") == ["question", "discarded"]
+
+
+def test_paths_are_told_only_if_asked_for():
+    for show in (False, True):
+        table = Table(show_paths=show)
+        table.turns("Ana", "Ben")
+        table.plant("Ana")
+        assert ("Blue Spruce 3" in table.calls[0].text.removeprefix("Ana planted")) == show
+
+
+def test_the_scoring_is_called_in_order_with_its_reasons():
+    table = Table()
+    table.plant("Ana", "oak:2")
+    table.discard("Ana")
+    table.turns("Ben")
+    table.plant("Ana", "oak:5")
+    table.say(seen.Revealed("Ana", (Card("oak", 1),)))
+    table.say(seen.Revealed("Ben", (Card("oak", 8),)))
+    texts = [call.text for call in table.calls if call.type == "scoring"]
+    assert [text.partition(":")[0] for text in texts] == ["Blue Spruce", "Oak"]
+    assert "Ana's 1 cancels Ben's 8." in texts[1]
+    assert "Ana scores 2 points" in texts[1]

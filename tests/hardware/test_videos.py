@@ -1,0 +1,118 @@
+"""Videos as people really bring them give the calls of the clean one."""
+
+import itertools
+import json
+from fractions import Fraction
+
+import av
+import cv2
+import pytest
+
+from treeferee.hardware.errors import SourceError
+from treeferee.hardware.recorder import VideoWriter
+from treeferee.hardware.video import VideoFile
+
+GAME = ("--game", "baobab", "--players", "Ana,Ben", "--deck", "round", "--json")
+SECONDS = 9
+
+
+@pytest.fixture(scope="module")
+def pictures(fixtures):
+    frames = VideoFile(fixtures / "simulated-round" / "video.mp4")
+    return [frame.picture() for frame in itertools.islice(frames, 10 * SECONDS)]
+
+
+def film(
+    path, pictures, times=None, codec="h264", width=1280, turn=0, colours="yuv420p", form=None
+):
+    times = times or [step / 10 for step in range(len(pictures))]
+    with av.open(str(path), "w", form) as output:
+        options = {"preset": "ultrafast", "crf": "20", "x265-params": "log-level=none"}
+        stream = output.add_stream(codec, 10, options)
+        size = (width, width * 9 // 16)
+        stream.width, stream.height = size[:: -1 if turn % 180 else 1]
+        stream.pix_fmt, stream.codec_context.time_base = colours, Fraction(1, 1000)
+        if turn:
+            stream.set_display_rotation(turn)
+        for time_s in times:
+            picture = cv2.resize(pictures[int(time_s * 10 + 0.01)], size)
+            for _ in range(turn // 90 % 4):
+                picture = cv2.rotate(picture, cv2.ROTATE_90_CLOCKWISE)
+            frame = av.VideoFrame.from_ndarray(picture, "bgr24")
+            frame.pts, frame.time_base = round(1000 * time_s), Fraction(1, 1000)
+            output.mux(stream.encode(frame))
+        output.mux(stream.encode())
+    return path
+
+
+def at_rate(rate):
+    return [step / rate for step in range(SECONDS * rate)]
+
+
+FORMS = {
+    "on its side.MOV": {"turn": 90, "form": "mov"},
+    "upside-down.mp4": {"turn": 180},
+    "hevc 10 bit é.mp4": {"codec": "hevc", "colours": "yuv420p10le"},
+    "variable.mkv": {"times": [t for t in at_rate(30) if int(t * 7) % 3 or int(t * 30) % 5 == 0]},
+    "slow.mp4": {"times": at_rate(5)},
+    "quick.mp4": {"times": at_rate(60)},
+    "4k, misnamed.avi": {"width": 3840, "form": "mp4"},
+    "bare.h264": {},
+}
+
+
+def calls(run):
+    assert run.status == 0, run.err
+    events = [json.loads(line) for line in run.out.splitlines()]
+    return [(event["type"], event.get("player"), event.get("card")) for event in events], events
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_the_same_calls_whatever_the_file(treeferee, data, tmp_path, pictures, name):
+    run = treeferee("replay", film(tmp_path / name, pictures, **FORMS[name]), *GAME, "--rate", 10)
+    said, events = calls(run)
+    assert said == [
+        ("placed", "Ana", "foliage"),
+        ("placed", "Ben", "monkey"),
+        ("result", None, None),
+    ]
+    assert (events[1]["t"], run.err) == (pytest.approx(8.1, abs=0.5), "")
+    first = next(iter(VideoFile(tmp_path / name, 10))).picture()
+    assert cv2.absdiff(cv2.resize(first, (1280, 720)), pictures[0]).mean() < 5
+
+
+def test_a_bare_stream_asks_for_its_rate(treeferee, data, tmp_path, pictures):
+    assert treeferee("replay", film(tmp_path / "a.h264", pictures[:9]), *GAME).refused("--rate")
+
+
+def test_a_file_cut_short_is_refereed_as_far_as_it_goes(treeferee, data, tmp_path, pictures):
+    whole = film(tmp_path / "a.mkv", pictures).read_bytes()
+    (tmp_path / "a.mkv").write_bytes(whole[: len(whole) * 2 // 3])
+    run = treeferee("replay", "a.mkv", *GAME)
+    assert (calls(run)[0][0], "cut short" in run.err) == (("placed", "Ana", "foliage"), True)
+
+
+def test_a_recording_that_was_never_closed_still_plays(tmp_path, pictures):
+    writer = VideoWriter(tmp_path / "live.mkv", live=True)
+    for step, picture in enumerate(pictures):
+        writer.write(100 + step / 10, picture)
+    (tmp_path / "after.mkv").write_bytes((tmp_path / "live.mkv").read_bytes())
+    writer.close()
+    video = VideoFile(tmp_path / "after.mkv")
+    assert [frame.time_s for frame in video][-1] > SECONDS - 2
+    assert video.cut_short
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"x" * 9999, "not a video"),
+        (b"ffconcat version 1.0\nfile a.mp4\n", "not a video"),
+    ],
+)
+def test_what_is_no_video_is_refused(tmp_path, pictures, content, cause):
+    film(tmp_path / "a.mp4", pictures[:9])
+    (tmp_path / "b.mp4").write_bytes(content)
+    with pytest.raises(SourceError, match=cause):
+        VideoFile(tmp_path / "b.mp4")

@@ -1,0 +1,132 @@
+"""Arboretum situations that the simulated games do not play, staged as still views."""
+
+import math
+
+import numpy as np
+import pytest
+
+from treeferee.datasets.simulator.arboretum import SimulatedArboretum
+from treeferee.datasets.simulator.studio import Item
+from treeferee.referee import games, simulated
+
+SEATS = {"Ana": 0, "Ben": 1}
+
+
+class Table:
+    """Places are in cells, as each player sees them. Their discard pile is at (0, -3)."""
+
+    def __init__(self):
+        self.game = SimulatedArboretum(0, width_px=1920)
+        self.studio, self.settings = self.game.studio, simulated.settings_of(self.game)
+        self.cards = sorted(self.game._sprites, key=lambda card: (card.value, card.species))[6:]
+        self.start()
+
+    def start(self, entries=()):
+        self.referee, self.presenter = games.refereeing(self.settings, None, entries)
+        return self.wait()
+
+    def feed(self, frames):
+        return [(c.reason or c.type, c.player) for f in frames for c in self.referee.feed(f)]
+
+    def wait(self):
+        self.studio.rearranged()
+        return self.feed(self.studio.film(2.2))
+
+    def card(self, name, row, column, card=None, turn=0.0):
+        facing = math.pi * SEATS[name]
+        centre = np.array([5 + 1.14 * column, 2.6 + 1.64 * row]) * math.cos(facing)
+        return Item(self.game._sprites[card or self.cards.pop(0)], centre, facing + turn)
+
+    def by_hand(self, name, *added, removed=()):
+        arm = self.studio.arms[SEATS[name]]
+        calls = self.feed(self.studio.reach(arm, (*added, *removed)[0].centre, 0.4))
+        self.studio.things = [*(t for t in self.studio.things if t not in removed), *added]
+        self.studio.rearranged()
+        return calls + self.feed(self.studio.reach(arm, arm.shoulder, 0.4)) + self.wait()
+
+    def turn(self, name, row, column):
+        planted, discarded = self.card(name, row, column), self.card(name, 0, -3, turn=0.1 * column)
+        calls = self.by_hand(name, planted) + self.by_hand(name, discarded)
+        assert calls == [("planted", name), ("discarded", name)]
+        return planted, discarded
+
+
+@pytest.fixture
+def table():
+    return Table()
+
+
+def test_moving_and_removing_planted_cards_are_fouls_but_sliding_is_not(table):
+    first, _ = table.turn("Ana", 0, 0)
+    table.turn("Ben", 0, 0)
+    second, _ = table.turn("Ana", 0, 1)
+    slid = [Item(item.sprite, item.centre + (0.4, 0.2)) for item in (first, second)]
+    assert table.by_hand("Ana", *slid, removed=[first, second]) == []
+    assert table.by_hand("Ana", removed=slid[1:]) == [("removed", "Ana")]
+    assert table.by_hand("Ana", slid[1]) == []
+    moved = Item(second.sprite, slid[0].centre + (0, 1.64))
+    assert table.by_hand("Ana", moved, removed=slid[1:]) == [("moved", "Ana")]
+    assert table.by_hand("Ana", slid[1], removed=[moved]) == []
+    early = table.card("Ana", 0.1, 2.35)
+    assert table.by_hand("Ana", early) == [("out-of-turn", "Ana")]
+    assert table.by_hand("Ana", removed=[early]) == []
+    table.turn("Ben", 0, 1)
+    assert len(table.referee.ledger.state.grids["Ana"]) == 2
+
+
+def test_a_card_from_inside_a_pile_and_two_moves_in_one_view(table):
+    _, buried = table.turn("Ana", 0, 0)
+    table.turn("Ben", 0, 0)
+    table.turn("Ana", 0, 1)
+    pulled = Item(buried.sprite, table.card("Ben", 0, 1).centre, math.pi)
+    assert table.by_hand("Ben", pulled, removed=[buried]) == [
+        ("inside-pile", "Ben"),
+        ("planted", "Ben"),
+    ]
+    both = table.card("Ben", 0, -3, turn=0.2), table.card("Ana", 1, 0)
+    assert table.by_hand("Ben", *both) == [("discarded", "Ben"), ("planted", "Ana")]
+
+
+def test_a_restart_finds_the_move_made_meanwhile(table):
+    table.turn("Ana", 0, 0)
+    table.turn("Ben", 0, 0)
+    table.studio.things.append(table.card("Ana", 0, 1))
+    table.studio.bump()
+    assert table.start(table.referee.ledger.entries) == [("planted", "Ana")]
+    assert table.by_hand("Ana", table.card("Ana", 0, -3, turn=0.2)) == [("discarded", "Ana")]
+
+
+def test_starting_in_mid_game(table):
+    for name in SEATS:
+        table.studio.things += [
+            table.card(name, *cell) for cell in ((0, 0), (0, 1), (1, 1), (0, -3))
+        ]
+    assert table.start() == []
+    table.turn("Ben", 0, 2)
+    table.turn("Ana", 1, 0)
+    grids = table.referee.ledger.state.grids.values()
+    assert [len(grid) for grid in grids] == [4, 4]
+
+
+def test_a_hand_laid_flat_is_neither_called_nor_shown(table):
+    table.turn("Ana", 0, 0)
+    table.turn("Ben", 0, 0)
+    before = table.presenter.picture(table.studio.picture(), (960, 540))
+    assert table.by_hand("Ana", *(table.card("Ana", 2.2, column) for column in range(-3, 4))) == []
+    assert (table.presenter.picture(table.studio.picture(), (960, 540)) == before).all()
+
+
+def test_a_single_card_of_a_hand_laid_by_the_table_s_edge_is_not_named(table):
+    table.turn("Ana", 0, 0)
+    table.turn("Ben", 0, 0)
+    assert table.by_hand("Ana", table.card("Ana", 2.7, 0)) == []
+
+
+def test_fanned_hands_are_read(table):
+    table.game = SimulatedArboretum(0, turns=12, reveal="fan", width_px=1920)
+    table.studio = table.game.studio
+    table.start()
+    table.feed(table.game.frames())
+    hands = table.referee.ledger.state.hands
+    assert [len(hand) for hand in hands.values()] == [7, 7]
+    assert hands == table.game.game.hands
