@@ -68,7 +68,8 @@ def piper(model: Path) -> Voice:
     def speak(text: str) -> bytes:
         sound = io.BytesIO()
         with wave.open(sound, "wb") as file:
-            voice.synthesize_wav(_plain(text), file)
+            file.setparams((1, 2, voice.config.sample_rate, 0, "NONE", ""))  # even if it is silent
+            voice.synthesize_wav(_plain(text), file, set_wav_format=False)
         return sound.getvalue()
 
     return speak

@@ -66,7 +66,7 @@ def test_it_never_makes_a_service_that_runs_as_root(install):
 def test_shellcheck_finds_nothing():
     assert (
         subprocess.run(
-            ["shellcheck", SCRIPT, SCRIPT.parents[2] / ".ci/run"], check=False
+            ["shellcheck", SCRIPT, *SCRIPT.parents[2].glob(".ci/*")], check=False
         ).returncode
         == 0
     )

@@ -49,7 +49,7 @@ def washed_out(references: Sequence[Reference], deck: Deck) -> list[str]:
 
 def _same_card(match: Match) -> bool:
     patches = appearance.blurred(match.error, 1.5)
-    return match.misfit < ALIKE and patches.max() < MARK**2 * (np.quantile(patches, 0.95) + 1e-4)
+    return match.misfit < ALIKE and patches.max() < MARK**2 * (np.quantile(patches, 0.95) + 2e-4)
 
 
 def look_alikes(references: Sequence[Reference], deck: Deck) -> Iterator[tuple[str, str]]:

@@ -33,6 +33,7 @@ UNEXPLAINED = 0.25  # of a card: more than this on the tree, and something was n
 PATIENCE_S = 1.2  # an unexplained change may be a hand that is about to leave
 MEMORY_S = 15  # what an arm still hides may have been put there this long ago
 NUDGED = 0.45  # with more of the crown changed than this, the tin may have moved
+BEYOND_EDGE = 0.35  # how much further than its arm shows, a player sits
 DECISIVE = 3.5  # log-odds from a deck's own model
 PILE_DISTANCE = 2.6  # cards from the tin's middle, within which nobody starts a pile
 
@@ -155,6 +156,9 @@ class TreeTracker:
         """A move, with whose arm or throw was last near a point."""
         radius = cards * CARD_PX / self.stack.shape[1]
         origin = self._reaches.origin(self._share(point), radius, self._since_s)
+        if origin:  # an arm that reaches across enters the picture nearer the middle than its seat
+            x, y = origin + BEYOND_EDGE * np.subtract(origin, self._share(point))
+            origin = float(x), float(y)
         bearing = None if origin is None else round(bearing_of(origin), 3)
         return replace(move, by=self._seats.players_at(origin), bearing=bearing)
 
