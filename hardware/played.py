@@ -23,20 +23,24 @@ class Played:
         self.rolling = self.ended = False
         self._coming: Iterator[Frame] = iter(())
         self._held: Frame | None = None
-        self._start_s = self._read_at = 0.0
+        self._read_at, self._starts_s = 0.0, [0.0]
 
     def rewind(self, start_s: float = 0) -> None:
-        self._held, self._start_s, self.ended = None, start_s, False
+        """It takes effect at the next read, since another thread may be in the middle of one."""
+        self._starts_s.append(start_s)
 
     def open(self) -> None:
         pass
 
     def read(self) -> Frame:
         held = self._held
-        if held is None:
+        if self._starts_s or held is None:
+            start_s, self.ended = 0.0, False
+            while self._starts_s:
+                start_s = self._starts_s.pop(0)
             self._coming = iter(self.frames())
             frame = next(self._coming)
-            while frame.time_s < self._start_s and (later := next(self._coming, None)):
+            while frame.time_s < start_s and (later := next(self._coming, None)):
                 frame = later
         elif not self.rolling:
             frame = held

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -21,12 +22,12 @@ class Found:
     confidence: float = 1
     visible: float = 1
 
-    @property
+    @cached_property
     def centre(self) -> Array:
         centre: Array = crops.mapped([(0.5, 0.5)], crops.card_to_picture(self.corners))[0]
         return centre
 
-    @property
+    @cached_property
     def outline(self) -> Array:
         return (
             crops.mapped(_CIRCLE, crops.card_to_picture(self.corners))
@@ -34,7 +35,7 @@ class Found:
             else self.corners
         )
 
-    @property
+    @cached_property
     def size_px(self) -> float:
         """The side of a square of the frame's area."""
         return math.sqrt(cv2.contourArea(self.corners))

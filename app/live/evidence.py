@@ -2,11 +2,22 @@
 
 from typing import Any
 
+import numpy as np
+
 from treeferee.hardware.photos import as_jpeg
 from treeferee.journal.pictures import Pictures
 from treeferee.models.crops import Array, Pyramid
 from treeferee.referee import report
 from treeferee.vision.decks.pictures import cut
+
+
+def _part(picture: Array, close_up: tuple[Array, float] | None) -> Array:
+    if close_up is None:
+        return Pyramid(picture).scaled(min(1, report.VIDEO_WIDTH_PX / picture.shape[1]))
+    middle, width = close_up
+    size = np.minimum((width, 0.75 * width), picture.shape[1::-1]).astype(int)
+    left, top = np.clip(middle - size / 2, 0, picture.shape[1::-1] - size).astype(int)
+    return picture[top : top + size[1], left : left + size[0]]
 
 
 class Evidence:
@@ -16,13 +27,15 @@ class Evidence:
 
     def keep(self, picture: Array, presenter: report.Presenter, called: dict[int, Any]) -> None:
         """Take in a still view, with the observations in it that led to a call, by position."""
-        height, width = picture.shape[:2]
-        whole = presenter.picture(picture, (width, height))
-        before, self._before = self._before, whole[presenter.heart((width, height))].copy()
-        views = {"before": before, "after": self._before} if called else {}
-        jpegs = {kind: as_jpeg(view) for kind, view in views.items() if view is not None}
+        before, self._before = self._before, presenter.picture(picture, picture.shape[1::-1])
+        views = {"before": before, "after": self._before}
         for position, observation in called.items():
-            card = presenter.card_of(observation)
+            card, close_up = presenter.card_of(observation), presenter.close_up(observation)
+            jpegs = {
+                kind: as_jpeg(_part(view, close_up))
+                for kind, view in views.items()
+                if view is not None
+            }
             own = {"card": cut(Pyramid(picture), card)} if card else {}
             for kind, jpeg in (jpegs | own).items():
                 self._pictures.save(self._game, position, kind, jpeg)

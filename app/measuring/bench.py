@@ -73,6 +73,7 @@ def measure(video: VideoFile, options: Sequence[str], referee: Referee[Any, Any]
         "calls": len(timing.calls_ms),
         "call_median_ms": timing.to_a_call_ms(50),
         "call_p95_ms": timing.to_a_call_ms(95),
+        "slowest_ms": round(timing.slowest_ms),
         "peak_mb": round(peak_mb),
     }
 
@@ -96,7 +97,8 @@ def lines(figures: dict[str, Any]) -> Iterator[str]:
         yield "Stock Ultralytics is left out: it needs the `train` extra."
     if figures["calls"]:
         yield (
-            f"CPU time to a call, over {figures['calls']} calls: median "
+            f"CPU time to a call, over {figures['calls']} moves and faults: median "
             f"{figures['call_median_ms']:.0f} ms, 95th percentile {figures['call_p95_ms']:.0f} ms."
+            f" The slowest of any kind: {figures['slowest_ms']} ms."
         )
     yield f"Peak memory: {figures['peak_mb']} MB."

@@ -9,15 +9,19 @@ from typing import Any
 import numpy as np
 
 from treeferee.frame import Frame
+from treeferee.game.calls import CallType
 from treeferee.models.crops import Array
 from treeferee.referee.loop import Referee
 from treeferee.vision.video.gate import Gate
+
+_OF_MOVES = (CallType.PLACED, CallType.PLANTED, CallType.DISCARDED, CallType.PENALTY, CallType.FOUL)
 
 
 @dataclass
 class Timing:
     stages_s: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     calls_ms: list[float] = field(default_factory=list)  # since the last moving frame
+    slowest_ms: float = 0  # of any call, the scoring of whole hands included
 
     def to_a_call_ms(self, percentile: float) -> float | None:
         return round(float(np.percentile(self.calls_ms, percentile)), 1) if self.calls_ms else None
@@ -52,6 +56,7 @@ def timed(frames: Iterable[Frame], referee: Referee[Any, Any]) -> Timing:
             "finding the table" if starting else "still views" if activity.look else "gate and arms"
         ] += spent_s
         since_moving_s = spent_s + since_moving_s * (activity.moving is None and not starting)
-        timing.calls_ms += [1000 * since_moving_s] * len(calls)
+        timing.calls_ms += [1000 * since_moving_s for call in calls if call.type in _OF_MOVES]
+        timing.slowest_ms = max(timing.slowest_ms, 1000 * since_moving_s * bool(calls))
         mark = time.process_time()
     return timing

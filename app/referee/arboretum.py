@@ -23,6 +23,7 @@ from treeferee.vision.garden.tracker import GardenTracker
 from treeferee.vision.naming import Reader
 from treeferee.vision.video.seats import Seats
 
+CLOSE_UP_CARDS = 7
 CLOTH = (48, 66, 58)
 
 ArboretumReferee = Referee[Observation, Arboretum]
@@ -79,8 +80,9 @@ class ArboretumPresenter:
         key = observation.key if isinstance(observation, Planted | Discarded) else None
         return next((piece.card for piece in self._public() if piece.key == key), None)
 
-    def heart(self, size_wh: tuple[int, int]) -> tuple[slice, slice]:
-        return np.s_[:, :]
+    def close_up(self, observation: Observation) -> tuple[Array, float] | None:
+        card = self.card_of(observation)
+        return (card.centre, CLOSE_UP_CARDS * card.size_px) if card else None
 
     def picture(self, picture: Array, size_wh: tuple[int, int]) -> Array:
         """Until the reveal, no pixel of the frame: only each played card, as it last lay whole."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from treeferee import drawing
 from treeferee.frame import Frame
-from treeferee.game.baobab.observations import Landing, Move, Observation
+from treeferee.game.baobab.observations import Astray, Landing, Move, Observation
 from treeferee.game.baobab.rules import Baobab, Setup
 from treeferee.game.ledger import Entry, Ledger
 from treeferee.game.words import counted, listed
@@ -22,7 +22,7 @@ from treeferee.vision.tree import start
 from treeferee.vision.tree.tracker import TreeTracker
 from treeferee.vision.video.seats import Seats
 
-CLOSE_UP_LIDS = (5, 3.75)  # the tree and what falls from it, across and down
+CLOSE_UP_LIDS = 5  # wide enough for the tree and what falls from it
 SHOWN_CARDS = 3  # outlining the whole stack would hide it
 
 BaobabReferee = Referee[Observation, Baobab]
@@ -84,15 +84,12 @@ class BaobabPresenter:
         corners = np.c_[crops.UNIT, np.ones(4)] @ np.reshape(landing.pose.matrix, (2, 3)).T
         return Found(corners.astype(np.float32), self._deck.round)
 
-    def heart(self, size_wh: tuple[int, int]) -> tuple[slice, slice]:
-        lid = np.reshape(self._ledger.state.tin.matrix, (2, 3)) if self._ledger.state.tin else None
-        if lid is None:
-            return np.s_[:, :]
-        middle, reach = lid @ (0.5, 0.5, 1), np.linalg.norm(lid[:, 0]) * np.array(CLOSE_UP_LIDS) / 2
-        (left, top), (right, bottom) = np.clip([middle - reach, middle + reach], 0, size_wh).astype(
-            int
-        )
-        return np.s_[top : max(bottom, top + 2), left : max(right, left + 2)]
+    def close_up(self, observation: Observation) -> tuple[Array, float] | None:
+        tin = self._ledger.state.tin
+        if tin is None or isinstance(getattr(observation, "outcome", None), Astray):
+            return None
+        lid = np.reshape(tin.matrix, (2, 3))
+        return lid @ (0.5, 0.5, 1), CLOSE_UP_LIDS * float(np.linalg.norm(lid[:, 0]))
 
     def picture(self, picture: Array, size_wh: tuple[int, int]) -> Array:
         scale = size_wh[0] / picture.shape[1]

@@ -28,8 +28,8 @@ class Presenter(Protocol):
     def card_of(self, observation: Any) -> Found | None:
         """Where the card that was just played lies, if all of it shows."""
 
-    def heart(self, size_wh: tuple[int, int]) -> tuple[slice, slice]:
-        """The part of a frame in which disputes arise."""
+    def close_up(self, observation: Any) -> tuple[Array, float] | None:
+        """The middle and the width, in pixels, of what matters in a call. None for everything."""
 
     def picture(self, picture: Array, size_wh: tuple[int, int]) -> Array:
         """A frame as it may be shown, with what the referee sees drawn on it."""

@@ -99,7 +99,7 @@ def test_no_picture_shows_the_table_during_arboretum(serve, fixtures):
         for path in ("live.jpg", f"games/1/pictures/{items[0]['position']}/after"):
             picture = cv2.imdecode(np.frombuffer(client.get(f"/api/{path}").content, np.uint8), 1)
             shown = (np.abs(picture - picture[0, 0].astype(int)).max(2) > 12).mean()
-            assert 0.002 < shown < 0.012  # a card or two, and nothing else
+            assert 0.002 < shown < (0.012 if path == "live.jpg" else 0.05)  # a card, and no table
         assert "may see a hand" in client.post("/api/photo").json()["error"]
 
 

@@ -23,6 +23,7 @@ UNCOVERED = 0.95  # of a card must show, or fingers may still hold it
 FLAT = 1.07  # a card whose size differs from its neighbours' by this factor is held or hidden
 LARGE = 2.2  # cards: more than the half-hidden ones of a pile come to
 QUICK = LOOKS[:1]  # the cards' size is known, so one look often accounts for all of a change
+_SAMPLES = np.mgrid[0.06:0.94:9j, 0.06:0.94:9j].reshape(2, -1, 1)
 _STEP = 4  # changed areas are grouped at this much less than the working scale
 
 
@@ -34,8 +35,7 @@ class Look:
 
     def share(self, card: Found, mask: Array) -> float:
         """How much of a card lies within one of the view's masks."""
-        steps = np.linspace(0.06, 0.94, 9)
-        across, down = (axis.reshape(-1, 1) for axis in np.meshgrid(steps, steps))
+        across, down = _SAMPLES
         a, b, _, d = card.corners * self.scale
         x, y = (a + across * (b - a) + down * (d - a)).round().astype(int).T
         return float(mask[y.clip(0, mask.shape[0] - 1), x.clip(0, mask.shape[1] - 1)].mean())
@@ -75,7 +75,7 @@ class Look:
         view, where = self.view, self.view.beside_arms
         if awaited and where.any():
             where = where & texture.grown(self.mask(self.known), 1.2 * CARD_PX)
-        if np.count_nonzero(where) < 0.8 * CARD_AREA:
+        if texture.area(where) < 0.8 * CARD_AREA:
             return self
         flat = [
             card
@@ -111,7 +111,7 @@ class Look:
         ]
         covered = texture.grown(self.mask(held), 0.3 * CARD_PX)
         strange = view.changed & ~texture.grown(self.mask(cards), 0.25 * CARD_PX)
-        if np.count_nonzero(strange) > LARGE * CARD_AREA:
+        if texture.area(strange) > LARGE * CARD_AREA:
             strange &= steady.changes(first, view.picture, strange) & ~self.mask(self.known)
             _, labels, stats, _ = cv2.connectedComponentsWithStats(
                 texture.grown(view.changed, 3).view(np.uint8)
@@ -162,7 +162,7 @@ class Look:
 
     def _account_for_change(self, cards: Sequence[Found]) -> bool:
         left = texture.opened(self.view.changed & ~texture.grown(self.mask(cards), 6), 5)
-        return bool(np.count_nonzero(left) < TOUCHED * CARD_AREA)
+        return texture.area(left) < (TOUCHED + 0.2 * bool(cards)) * CARD_AREA
 
     def cards(self) -> list[Found]:
         """The cards that lie at least partly in the change, clear of any arm. Cheap ways first."""
@@ -173,6 +173,9 @@ class Look:
                 break
             found = filter(self.touched, self._cards_in(self.view.changed, looks))
             cards = shaped + [c for c in found if all(shared(c, s) < 0.7 for s in shaped)]
+            # What lies half under a whole card is not worth reading.
+            whole = [card for card in cards if self._is_plain(card)]
+            cards = [c for c in cards if c in whole or all(shared(c, top) < 0.4 for top in whole)]
         return cards
 
     def _find(self, box: list[int], looks: Looks) -> list[Found]:

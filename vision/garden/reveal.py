@@ -46,7 +46,8 @@ def with_fans(look: Look, seen: list[Odds], fans: Fans, bare: Array) -> list[Odd
     """Add the cards that lie fanned under whole ones, in place of any half-read ones there."""
     whole = [odds for odds in seen if odds.card.visible >= WHOLE]
     explained = look.mask([*look.known, *(odds.card for odds in whole)])
-    new = texture.closed(steady.changes(bare, look.view.picture), 9) & ~explained
+    new = texture.closed(steady.changes(bare, look.view.picture), 9) & ~texture.grown(explained, 2)
+    new = texture.opened(new, 5)  # without the gaps between cards in a row
     fanned = [
         odds
         for top in whole

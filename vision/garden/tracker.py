@@ -168,7 +168,7 @@ class GardenTracker:
         self._unseen = []
         if game.turns.over:
             look = reveal.with_whole_hands(look, self.places)
-        if look.view.changed.sum() > 0.1 * CARD_AREA:
+        if texture.area(look.view.changed) > 0.1 * CARD_AREA:
             found = look.cards()
             if not game.turns.over:  # a fan is a large thing that is not found as cards
                 look = look.without_covered(found, self.table.first)

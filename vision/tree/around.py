@@ -96,9 +96,10 @@ class Around:
         emptied = []
         for spot in self.spots:
             shown = self.mask(tree.shape, [spot], 0.42) & ~tree
-            left = shown & view.changed & ~green
-            if not (shown & view.arms).any() and left.sum() > max(
-                0.3 * shown.sum(), 0.02 * CARD_AREA
+            left = texture.area(shown & view.changed & ~green)
+            if (
+                left > max(0.3 * texture.area(shown), 0.02 * CARD_AREA)
+                and not (shown & view.arms).any()
             ):
                 emptied.append(spot)
         return emptied
@@ -141,7 +142,7 @@ def freed_from_arms(view: View, arts: Sequence[Art]) -> View:
     if not view.beside_arms.any():
         return view
     green = view.beside_arms & leaf_coloured(view, np.median([art.colour for art in arts], axis=0))
-    if green.sum() < 0.4 * CARD_AREA:
+    if texture.area(green) < 0.4 * CARD_AREA:
         return view
     free, where = np.zeros_like(green), view.beside_arms & texture.grown(green, 0.2 * CARD_PX)
     for seen in search.sightings(arts, view, where, np.ones_like(green)):

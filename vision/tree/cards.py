@@ -15,7 +15,7 @@ from treeferee.vision.decks.deck import BACK, Polygon, Reference
 from treeferee.vision.video import texture
 from treeferee.vision.video.steady import CARD_PX
 
-DETAIL = 2  # keypoints are found at this many times the working scale
+DETAIL = 1.5  # keypoints are found at this many times the working scale
 MAX_KEYPOINTS = 450
 Window = tuple[slice, slice]
 
@@ -23,9 +23,9 @@ Window = tuple[slice, slice]
 def keypoints(picture: Array, mask: Array, most: int) -> tuple[Array, Array]:
     """SIFT points as rows of x, y, size and angle, and their unit descriptors."""
     grey = np.log(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).astype(np.float32) + 12)
-    detail = grey - cv2.blur(grey, (21, 21))
+    detail = grey - cv2.blur(grey, (17, 17))
     # Evening out the contrast keeps points alive under glare.
-    even = detail / (np.sqrt(np.abs(cv2.blur(detail * detail, (25, 25)))) + 0.02)
+    even = detail / (np.sqrt(np.abs(cv2.blur(detail * detail, (19, 19)))) + 0.02)
     sift = cv2.SIFT.create(contrastThreshold=0.03, edgeThreshold=14)
     points, marks = sift.detectAndCompute(
         (128 + 45 * even).clip(0, 255).astype(np.uint8), mask.astype(np.uint8)
@@ -57,9 +57,11 @@ class Art:
         across, down = (self.size * CARD_PX * DETAIL).round().astype(int).tolist()
         large = pyramid.crop(corners, (across, down))
         inside = ~texture.grown(
-            filled(large.shape, np.array(reference.outline) * (across, down)) == 0, 4
+            filled(large.shape, np.array(reference.outline) * (across, down)) == 0, 3
         )
-        self.picture = cv2.resize(large, None, fx=0.58, fy=0.58, interpolation=cv2.INTER_AREA)
+        self.picture = pyramid.crop(
+            corners, (round(across * 1.16 / DETAIL), round(down * 1.16 / DETAIL))
+        )
         self.points, self.marks = keypoints(large, inside, MAX_KEYPOINTS)
         self.points[:, :2] = (self.points[:, :2] + 0.5) / (across, down)  # to card coordinates
         self.colour = np.median(texture.texture(large).colour[inside], axis=0)

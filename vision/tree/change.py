@@ -49,7 +49,7 @@ def _is_on_tree(seen: Fit, stack: Stack, crown: Array) -> bool:
     usual = float(np.median([other.size_px for other in stack.cards[-9:]]))
     return (
         seen.card.size_px > RAISED * usual
-        and (seen.card.mask(crown.shape) & crown).sum() > SUPPORT * CARD_AREA
+        and texture.area(seen.card.mask(crown.shape) & crown) > SUPPORT * CARD_AREA
     )
 
 
@@ -146,7 +146,7 @@ def explain(view: View, arts: Sequence[Art], stack: Stack, table: Around, first:
     puzzling |= (
         view.changed & occupied & ~explained & (stack.owners(_left(change, stack)) == LID) & vacated
     )
-    change.unexplained = float(texture.opened(puzzling, 9).sum() / CARD_AREA)
+    change.unexplained = texture.area(texture.opened(puzzling, 9)) / CARD_AREA
     _pair_shifts(change)
     green = around.leaf_coloured(view, np.median(greens or [art.colour for art in arts], axis=0))
     leftover = green & occupied & (view.changed | vacated) & ~texture.grown(tree | explained, 3)

@@ -87,28 +87,27 @@ def _votes(art: Art, points: Array, marks: Array) -> Iterator[_Vote]:
     if min(len(art.points), len(points)) < MIN_POINTS:
         return
     likeness = marks @ art.marks.T
-    ratio = points[:, 2:3] / art.points[:, 2]
-    likeness *= (ratio >= 0.65) & (ratio <= 1.8)
     nearest = likeness.argmax(1)
-    good = np.flatnonzero(likeness[np.arange(len(points)), nearest] > 0.8)
+    best, ratio = likeness[np.arange(len(points)), nearest], points[:, 2] / art.points[nearest, 2]
+    good = np.flatnonzero((best > 0.8) & (ratio >= 0.65) & (ratio <= 1.8))
     ours, theirs = points[good], art.points[nearest[good]]
     source = ((theirs[:, :2] - 0.5) * art.size * CARD_PX).astype(np.float32)
     # Each match alone implies a turn and a centre, and true matches agree on both.
     turns = np.exp(1j * np.radians(ours[:, 3] - theirs[:, 3]))
     centres = ours[:, :2] @ (1, 1j) - 1.08 * turns * (source @ (1, 1j))
-    alike = _within(centres, 0.18 * CARD_PX) & _within(turns, 0.35)
+    centres = (centres - centres.sum() / max(len(centres), 1)) / (0.2 * CARD_PX)
+    poses = np.column_stack([centres.real, centres.imag, turns.real / 0.4, turns.imag / 0.4])
+    poses = poses.astype(np.float32)
+    half = np.square(poses).sum(1) / 2 - 0.25
+    alike = (poses @ poses.T - half > half[:, None]).astype(np.float32)  # less than 1 apart
+    free = np.ones(len(good), np.float32)
     for _ in range(4):
-        support = np.count_nonzero(alike, axis=1)
+        support = alike @ free * free
         if support.max(initial=0) < MIN_POINTS:
             return
-        group = alike[support.argmax()].copy()
-        alike[group], alike[:, group] = False, False
+        group = alike[support.argmax()] * free > 0
+        free[group] = 0
         yield _Vote(art, good[group], source[group])
-
-
-def _within(points: Array, distance: float) -> Array:
-    x, y = (np.subtract.outer(part, part, dtype=np.float32) for part in (points.real, points.imag))
-    return np.asarray(x * x + y * y < distance**2)
 
 
 def _pose(vote: _Vote, points: Array) -> tuple[Lying, Array] | None:
@@ -145,10 +144,12 @@ def _proposals(arts: Sequence[Art], view: View, where: Array) -> Iterator[Lying]
         if not label or part.sum() < MIN_EXPLAINED * CARD_AREA:
             continue
         corners = (crops.UNIT * (width, height) + (left, top)) * scale - 0.5
-        large = view.full.crop(corners, (width * DETAIL, height * DETAIL))
+        large = view.full.crop(corners, (round(width * DETAIL), round(height * DETAIL)))
         mask = cv2.resize(part.astype(np.uint8), large.shape[1::-1])
         points, marks = keypoints(large, mask, min(200 + area // 8, 2500))
-        points[:, :2] = (points[:, :2] + 0.5) / DETAIL - 0.5 + (left, top)
+        points[:, :2] = (
+            (points[:, :2] + 0.5) * (width, height) / large.shape[1::-1] - 0.5 + (left, top)
+        )
         yield from _poses(arts, points, marks)
 
 

@@ -56,7 +56,7 @@ class Stack:
         for card in reversed(self.cards):
             if math.dist(card.centre, seen.card.centre) < 0.06 * CARD_PX:
                 own = search.fit(card, view, shown)
-                if (own.agrees & shown[own.window]).sum() > 0.7 * shown.sum():
+                if (own.agrees & shown[own.window]).sum() > 0.7 * texture.area(shown):
                     return card
         return None
 

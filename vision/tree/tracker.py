@@ -27,6 +27,7 @@ from treeferee.vision.video.gate import Gate
 from treeferee.vision.video.reach import Point, Reaches
 from treeferee.vision.video.seats import Seats, bearing_of
 from treeferee.vision.video.steady import CARD_AREA, CARD_PX, View
+from treeferee.vision.video.texture import area
 
 NOTICEABLE = 0.05  # of a card: a smaller change is left to add up
 UNEXPLAINED = 0.25  # of a card: more than this on the tree, and something was not understood
@@ -101,13 +102,13 @@ class TreeTracker:
             self._throws = Throws()
             yield self._tree_seen()
         crown = self.stack.owners() != TABLE
-        if (view.arms & crown).sum() > 0.02 * CARD_AREA:
+        if area(view.arms & crown) > 0.02 * CARD_AREA:
             return
         if steadied := self._after_nudge(view, crown):
             view = steadied
             yield self._tree_seen()
         view, change = around.freed_from_arms(view, self._arts), Change()
-        if view.changed.sum() > NOTICEABLE * CARD_AREA:
+        if area(view.changed) > NOTICEABLE * CARD_AREA:
             change = changes.explain(view, self._arts, self.stack, self._around, self.table.first)
         if change.unexplained > UNEXPLAINED:
             self._puzzled_s = self._puzzled_s or view.time_s
@@ -126,11 +127,14 @@ class TreeTracker:
 
     def _after_nudge(self, view: View, crown: Array) -> View | None:
         """If the whole tree has moved, follow it, and return what has changed besides."""
-        if (view.changed & crown).sum() < NUDGED * crown.sum():
+        if area(view.changed & crown) < NUDGED * area(crown):
             return None
-        matrix = steady.movement(self.table.clear, view.picture, crown)
+        near = texture.window_round(crown, CARD_PX)
+        matrix = steady.movement(self.table.clear[near], view.picture[near], crown[near])
         if matrix is None or np.abs(matrix[:2, :2] - np.eye(2)).max() > 0.6:
             return None
+        shift = np.array([[1, 0, near[1].start], [0, 1, near[0].start], [0, 0, 1]])
+        matrix = shift @ matrix @ np.linalg.inv(shift)
         there = cv2.warpPerspective(crown.astype(np.uint8), matrix, crown.shape[::-1]) > 0
         clear = self.table.clear.copy()
         stirred = texture.grown(crown | there, 0.3 * CARD_PX) & ~there & view.changed

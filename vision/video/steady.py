@@ -48,7 +48,9 @@ def lazy_texture(picture: Array) -> Callable[[], Texture]:
 
 def movement(before: Array, after: Array, mask: Array | None = None) -> Array | None:
     """The homography that carries most of one picture, or of its masked part, onto another."""
-    finder = cv2.ORB.create(1200, nlevels=2, edgeThreshold=8, patchSize=21, fastThreshold=5)
+    finder = cv2.ORB.create(
+        1200 if mask is None else 450, nlevels=2, edgeThreshold=8, patchSize=21, fastThreshold=5
+    )
     greys = [cv2.createCLAHE(3).apply(cv2.cvtColor(p, cv2.COLOR_BGR2GRAY)) for p in (before, after)]
     part = np.ones(before.shape[:2], bool) if mask is None else mask
     masks = [m.astype(np.uint8) for m in (part, texture.grown(part, 0.7 * CARD_PX))]
@@ -171,7 +173,7 @@ class SteadyTable:
         full = Pyramid(picture)
         now, bump = self._working(full), None
         changed = changes(self.clear, now)
-        widely = np.count_nonzero(changed) > BUMPED * changed.size
+        widely = texture.area(changed) > BUMPED * changed.size
         if widely and (matrix := movement(self.clear, now)) is not None:
             moved = warped(self.clear, matrix, now)
             if (less := changes(moved, now)).sum() < 0.7 * changed.sum():

@@ -11,7 +11,9 @@ export function cardPicker(species, label, onchange) {
     parts[index] = value;
     if (parts[0] && parts[1]) onchange(parts.join(":"));
   };
-  return [choice("Species", titled(species), parts[0], set(0)), choice("Value", VALUES.map((value) => [value, value]), Number(parts[1]), set(1))];
+  const values = choice("Value", VALUES.map((value) => [value, value]), Number(parts[1]), set(1));
+  values.lastChild.className = "values";
+  return [choice("Species", titled(species), parts[0], set(0)), values];
 }
 
 export function handPicker(name, species, cards, planted, save) {
