@@ -67,8 +67,11 @@ class Moves:
         fresh = [odds for odds in rest if odds.card.visible > 0.7]
         if sum(not self._cell(odds.card) for odds in fresh) >= HAND_LIKE:
             fresh = []
-            if game.turns.last and Step.PLANT in game.turns.done and not discards:
-                yield seen.Ended()  # the last discard went unseen
+            # The last discard went unseen, or what was taken for the draw pile was something else.
+            turns = game.turns
+            nearly = Step.PLANT in turns.done if turns.last else turns.left == 1 and not turns.done
+            if nearly and not discards:
+                yield seen.Ended()
         hurried = len(fresh) + len(discards) > 1
         while (fresh or discards) and not game.turns.over:
             # With several moves in one view, the turn order says which came first.

@@ -65,7 +65,9 @@ def fit(card: Lying, view: View, where: Array) -> Fit:
     agrees = inside & (texture.pattern_gap(drawn, seen, any_contrast=True) < SAME_PATTERN)
     patterned = drawn.energy > (1.5 * texture.FLAT) ** 2
     if (sample := agrees & where[window]).any():
-        cast = np.median((seen.colour - drawn.colour)[sample], axis=0).clip(-0.45, 0.45)
+        cast = np.sort((seen.colour - drawn.colour)[sample], axis=0)[
+            texture.area(sample) // 2
+        ].clip(-0.45, 0.45)
         # Glare bleaches colour, so where there is a pattern to go by, colour counts for less.
         limit = np.where(patterned, 2 * SAME_COLOUR, SAME_COLOUR)
         agrees &= texture.colour_gap(seen.colour, drawn.colour + cast) < limit

@@ -66,10 +66,11 @@ class Stack:
         evidence, cleared = view.changed & ~newly_covered, np.zeros(self.shape, bool)
         while True:
             owners = self.owners(standing)
-            areas = np.bincount(owners[evidence | cleared], minlength=len(standing) + 2)[2:]
+            suspect = evidence | cleared
+            areas = np.bincount(owners[suspect], minlength=len(standing) + 2)[2:]
             for place in np.flatnonzero(areas > TESTABLE * CARD_AREA)[::-1]:
                 shows = (owners == place + 2) & ~newly_covered & ~view.arms
-                if missed := self._missed(standing[place], view, shows, evidence | cleared):
+                if missed := self._missed(standing[place], view, shows, suspect):
                     gone.append((standing.pop(place), missed))
                     cleared |= shows
                     break

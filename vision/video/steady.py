@@ -11,6 +11,7 @@ from functools import cache, partial
 import cv2
 import numpy as np
 
+from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.video import texture
 from treeferee.vision.video.texture import Texture
@@ -20,6 +21,7 @@ CARD_AREA = 0.78 * CARD_PX**2
 PATTERN_CHANGE, COLOUR_CHANGE = 0.42, 0.085
 STIRRED = 6  # levels, summed over the colours, by which a cell must differ beyond the noise
 _CELL_PX = 5
+UNMOVED_PX = 0.5
 BUMPED = 0.12  # with more of the picture changed than this, the camera may have moved
 REST_S = 12  # what reaches in from the edge and stays this long has become part of the table
 
@@ -47,7 +49,10 @@ def lazy_texture(picture: Array) -> Callable[[], Texture]:
 
 
 def movement(before: Array, after: Array, mask: Array | None = None) -> Array | None:
-    """The homography that carries most of one picture, or of its masked part, onto another."""
+    """The homography that carries most of one picture, or of its masked part, onto another.
+
+    None if there is none, or if nothing has moved.
+    """
     finder = cv2.ORB.create(
         1200 if mask is None else 450, nlevels=2, edgeThreshold=8, patchSize=21, fastThreshold=5
     )
@@ -71,6 +76,8 @@ def movement(before: Array, after: Array, mask: Array | None = None) -> Array | 
     if rough is None or agreeing.sum() < 15:
         return None
     matrix = np.vstack([rough, (0, 0, 1)]).astype(np.float32)
+    if np.abs(crops.mapped(source, matrix) - source).max() < UNMOVED_PX:
+        return None
     try:
         model = cv2.MOTION_AFFINE if mask is not None else cv2.MOTION_HOMOGRAPHY
         stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 1e-4)
@@ -93,8 +100,10 @@ def _relit(old: Array, new: Array) -> Array:
     fitted = np.median(ratio, axis=0)
     for _ in range(3):
         errors = np.abs(ratio - fitted).max(1)
-        calm = errors <= np.quantile(errors, 0.7)
-        fitted = terms @ np.linalg.lstsq(terms[calm], ratio[calm], rcond=None)[0]
+        calm = np.argsort(errors)[: int(0.7 * len(errors))]
+        fitted = terms @ np.linalg.solve(
+            terms[calm].T @ terms[calm] + 1e-6 * np.eye(6), terms[calm].T @ ratio[calm]
+        )
     if np.abs(fitted).max() < 0.02:
         return old
     if np.ptp(fitted, axis=0).max() < 0.02:
