@@ -42,10 +42,13 @@ def with_whole_hands(look: Look, places: Sequence[Place]) -> Look:
     return look
 
 
-def with_fans(look: Look, seen: list[Odds], fans: Fans, bare: Array) -> list[Odds]:
+def with_fans(
+    look: Look, seen: list[Odds], fans: Fans, bare: Array, places: Sequence[Place]
+) -> list[Odds]:
     """Add the cards that lie fanned under whole ones, in place of any half-read ones there."""
     whole = [odds for odds in seen if odds.card.visible >= WHOLE]
-    explained = look.mask([*look.known, *(odds.card for odds in whole)])
+    laid = [p.card for place in places for p in place.hand if p.card and not p.glimpsed]
+    explained = look.mask([*look.known, *laid, *(odds.card for odds in whole)])
     new = texture.closed(steady.changes(bare, look.view.picture), 9) & ~texture.grown(explained, 2)
     new = texture.opened(new, 5)  # without the gaps between cards in a row
     fanned = [

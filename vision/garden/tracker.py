@@ -182,7 +182,7 @@ class GardenTracker:
             rest = yield from self._moves.follow(look, faces, game)
             if game.turns.over:
                 shown = [odds for odds in rest if _is_face(odds)]
-                shown = reveal.with_fans(look, shown, self._fans, self.table.first)
+                shown = reveal.with_fans(look, shown, self._fans, self.table.first, self.places)
                 reveal.lay_down(self.places, look, shown, self._by, self._new)
             self._take_pictures(view.full, [odds.card for odds in faces if _is_face(odds)])
             yield from self._name()

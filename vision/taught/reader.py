@@ -25,6 +25,7 @@ ODD_MISFIT = (
     0.07,
     0.012,
 )  # a doubt: this multiple of the picture's usual misfit plus this; the slope
+RECOGNISED = 0.5  # log-odds from a deck's own model
 DOUBTED = 0.6  # how far those two doubts lower `belongs`: to a question, not to a stranger
 
 
@@ -76,11 +77,15 @@ class TaughtReader:
         for duel in duels:
             label = self._label(duel.rival)
             leads[label] = max(leads.get(label, RULED_OUT), -LEAD_WEIGHT * duel.lead)
-        if self._tuned:
-            votes = self._tuned.log_odds(pyramid, card.corners)
-            leads = {label: vote + leads.get(label, RULED_OUT) for label, vote in votes.items()}
+        votes = self._tuned.log_odds(pyramid, card.corners) if self._tuned else {}
+        leads |= {
+            label: vote - max(votes.values()) + leads.get(label, RULED_OUT)
+            for label, vote in votes.items()
+        }
         odds = runtime.softmax(self._scores(pyramid, best, leads))
         if _fading(best.misfit, MISFIT) < 0.1:
+            if max(votes.values(), default=0) > RECOGNISED:  # the model knows half-hidden cards
+                return Odds(card, runtime.softmax(self._scores(pyramid, best, votes)), DOUBTED)
             if self.deck.game:  # in a game, a card like none of the faces is most likely face down
                 odds = 0.1 * odds + 0.9 * (np.array(self.labels) == BACK)
             return Odds(card, odds, 0)

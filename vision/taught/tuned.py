@@ -31,11 +31,11 @@ class Tuned:
         self._networks, self._labels = networks, labels
 
     def log_odds(self, pyramid: Pyramid, corners: Array) -> dict[str, float]:
-        """For each label, against the likeliest, from the card seen four ways up."""
+        """For each label, from the card seen four ways up."""
         reach = crops.sides(corners)[0] * SIDE_PX / CARD_PX
         square = (corners.mean(0) + (crops.UNIT - 0.5) * reach).astype(np.float32)
         picture = pyramid.crop(square, (SIDE_PX, SIDE_PX))
         scores = np.mean(
             [self._networks.classes_at_middle(np.rot90(picture, n)) for n in range(4)], 0
         )
-        return dict(zip(self._labels, (scores - scores.max()).tolist(), strict=True))
+        return dict(zip(self._labels, scores.tolist(), strict=True))

@@ -142,10 +142,9 @@ def explain(view: View, arts: Sequence[Art], stack: Stack, table: Around, first:
     for card in (*change.gone, *dict(change.shifted)):
         vacated |= card.mask(crown.shape)
     puzzling = view.changed & crown & ~texture.grown(explained | vacated, 3)
-    # Where a card is gone from the bare lid, the lid must show again.
-    puzzling |= (
-        view.changed & occupied & ~explained & (stack.owners(_left(change, stack)) == LID) & vacated
-    )
+    if stack.lid_seen_bare:  # then where a card is gone from it, the lid must show again
+        lid = stack.owners(_left(change, stack)) == LID
+        puzzling |= view.changed & vacated & lid & occupied & ~explained
     change.unexplained = texture.area(texture.opened(puzzling, 9)) / CARD_AREA
     _pair_shifts(change)
     green = around.leaf_coloured(view, np.median(greens or [art.colour for art in arts], axis=0))

@@ -24,6 +24,7 @@ class Stack:
         self.lid_matrix = lid_matrix  # 2 by 3, from a unit square round the lid to working pixels
         self.shape = shape[:2]
         self.cards: list[Lying] = []
+        self.lid_seen_bare = True
 
     @property
     def centre(self) -> Array:

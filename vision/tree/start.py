@@ -35,7 +35,7 @@ class Scene:
 
 def _scene(picture: Array, deck: Deck, card_px: float, lid: Array, piles: list[Found]) -> Scene:
     pyramid, references = Pyramid(picture), list(deck.references)
-    reader = TaughtReader(deck)
+    reader = TaughtReader(replace(deck, model=None))  # a model may take an untaught back for a face
     labels = [reader.labels[int(odds.labels.argmax())] for odds in reader.read(pyramid, piles)]
     backs = [pile for pile, label in zip(piles, labels, strict=True) if label == BACK]
     if backs and BACK not in deck.labels:  # the draw piles show what a back looks like
@@ -121,5 +121,6 @@ def in_mid_game(picture: Array, deck: Deck, game: Baobab) -> Scene | None:
         )
         for key, pose in posed
     ]
+    scene.stack.lid_seen_bare = False
     scene.stack.move(_drift(scene, picture))
     return replace(scene, next_key=game.next_key)
