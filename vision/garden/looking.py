@@ -32,6 +32,7 @@ class Look:
     view: View
     scale: float  # of the view's masks, against the picture
     known: Sequence[Found]  # the cards that are planted or discarded
+    first: Array  # the table as it first was, at the working scale
 
     def share(self, card: Found, mask: Array) -> float:
         """How much of a card lies within one of the view's masks."""
@@ -49,6 +50,11 @@ class Look:
             and not self.hidden(card)
             and self.share(card, self.view.changed) > TOUCHED
         )
+
+    def is_bare(self, card: Found) -> bool:
+        """Whether a card's place looks as it did at first."""
+        occupied = steady.changes(self.first, self.view.picture, self.mask([card]))
+        return self.share(card, occupied) < 0.2
 
     def mask(self, cards: Sequence[Found]) -> Array:
         mask = np.zeros(self.view.changed.shape, np.uint8)
@@ -75,12 +81,12 @@ class Look:
         view, where = self.view, self.view.beside_arms
         if awaited and where.any():
             where = where & texture.grown(self.mask(self.known), 1.2 * CARD_PX)
-        if texture.area(where) < 0.8 * CARD_AREA:
+        if texture.area(where) < (0.8 if awaited else TOUCHED) * CARD_AREA:
             return self
         flat = [
             card
             for card in self._cards_in(where, QUICK)
-            if self.share(card, view.beside_arms | view.changed) > 0.8
+            if self.share(card, view.beside_arms | view.changed) > (0.8 if awaited else TOUCHED)
             and (
                 not awaited or (card.visible > UNCOVERED and awaited(card) and self._is_flat(card))
             )
@@ -96,7 +102,7 @@ class Look:
         usual = np.median([other.size_px for other in nearest] or CARD_PX / self.scale)
         return bool(1 / FLAT < card.size_px / usual < FLAT)
 
-    def without_covered(self, cards: Sequence[Found], first: Array) -> "Look":
+    def without_covered(self, cards: Sequence[Found]) -> "Look":
         """Count among the arms any card that fingers may hide, and any large thing but cards.
 
         A sleeve can match the table so well that its arm seems not to reach the edge.
@@ -112,7 +118,7 @@ class Look:
         covered = texture.grown(self.mask(held), 0.3 * CARD_PX)
         strange = view.changed & ~texture.grown(self.mask(cards), 0.25 * CARD_PX)
         if texture.area(strange) > LARGE * CARD_AREA:
-            strange &= steady.changes(first, view.picture, strange) & ~self.mask(self.known)
+            strange &= steady.changes(self.first, view.picture, strange) & ~self.mask(self.known)
             _, labels, stats, _ = cv2.connectedComponentsWithStats(
                 texture.grown(view.changed, 3).view(np.uint8)
             )
@@ -182,8 +188,15 @@ class Look:
         left, top, width, height = (round(side / self.scale) for side in box)
         part = Pyramid(self.view.full.picture[top : top + height, left : left + width])
         size_px = CARD_PX / self.scale
+        corner = np.array([left, top], np.float32)
+        found = (
+            replace(c, corners=c.corners + corner) for c in find_cards(part, WIDTH * size_px, looks)
+        )
         return [
-            replace(card, corners=card.corners + np.array([left, top], np.float32))
-            for card in find_cards(part, WIDTH * size_px, looks)
-            if SIZES[0] < card.size_px / size_px < SIZES[1]
+            self._uncropped(card) for card in found if SIZES[0] < card.size_px / size_px < SIZES[1]
         ]
+
+    def _uncropped(self, card: Found) -> Found:
+        """What is merely out of the picture lies under nothing."""
+        frame = Found((crops.UNIT * self.view.full.picture.shape[1::-1]).astype(np.float32))
+        return replace(card, visible=min(1, card.visible / max(shared(card, frame), 0.6)))

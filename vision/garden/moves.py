@@ -40,15 +40,16 @@ class Moves:
         """A card must be missed twice to be a foul, since one look may fail."""
         return [piece.card for piece, looks in self._missing.items() if piece.card and looks == 1]
 
-    def expects(self, card: Found) -> bool:
+    def expects(self, card: Found, overlap: float = COVERS) -> bool:
         """Whether a face-up card is known to lie about here."""
         planted = (piece.card for place in self._places.values() for piece in place.grid.values())
-        return any(other and shared(other, card) > COVERS for other in planted)
+        return any(other and shared(other, card) > overlap for other in planted)
 
     def awaits(self, card: Found) -> bool:
         """Whether a card lies where one could be played."""
         piled = any(self._on_pile(place, card) for place in self._places.values())
-        return piled or self._cell(card) is not None
+        # One that lies across a planted card's place is that card, slid.
+        return piled or (self._cell(card) is not None and not self.expects(card, ON_PILE))
 
     def follow(
         self, look: Look, cards: Sequence[Odds], game: Arboretum
@@ -161,12 +162,7 @@ class Moves:
         if depth := next((d for d in below if place.pile[d - 1].shows_again(look.view.full)), 0):
             place.pile_at = place.pile[depth - 1].card
         elif top is None:
-            gone = (
-                place.pile
-                if place.pile_at and look.share(place.pile_at, look.view.changed) > 0.6
-                else []
-            )
-            depth = 0 if 0 < len(gone) <= DRAWS else len(place.pile)
+            depth = 0 if self._is_empty(place, look) else len(place.pile)
             self._lose_sight_of(place)
         else:
             known = [
@@ -197,6 +193,14 @@ class Moves:
                 else seen.Drawn(key)
             )
         return None
+
+    @staticmethod
+    def _is_empty(place: Place, look: Look) -> bool:
+        """Under a lingering hand a card goes in parts, and then only the bare table shows it."""
+        if not place.pile_at or not place.pile or place.pile[-1].shows_again(look.view.full):
+            return False
+        at_once = len(place.pile) <= DRAWS and look.share(place.pile_at, look.view.changed) > 0.6
+        return at_once or look.is_bare(place.pile_at)
 
     @staticmethod
     def _lose_sight_of(place: Place) -> None:

@@ -8,7 +8,6 @@ from treeferee.game.arboretum.observations import Doubt, Observation, Revealed
 from treeferee.game.arboretum.play import Arboretum
 from treeferee.game.calls import Topic
 from treeferee.game.words import listed
-from treeferee.models.crops import Array
 from treeferee.vision import adjacency
 from treeferee.vision.found import Found
 from treeferee.vision.garden import grids
@@ -42,14 +41,14 @@ def with_whole_hands(look: Look, places: Sequence[Place]) -> Look:
     return look
 
 
-def with_fans(
-    look: Look, seen: list[Odds], fans: Fans, bare: Array, places: Sequence[Place]
-) -> list[Odds]:
+def with_fans(look: Look, seen: list[Odds], fans: Fans, places: Sequence[Place]) -> list[Odds]:
     """Add the cards that lie fanned under whole ones, in place of any half-read ones there."""
     whole = [odds for odds in seen if odds.card.visible >= WHOLE]
     laid = [p.card for place in places for p in place.hand if p.card and not p.glimpsed]
     explained = look.mask([*look.known, *laid, *(odds.card for odds in whole)])
-    new = texture.closed(steady.changes(bare, look.view.picture), 9) & ~texture.grown(explained, 2)
+    new = texture.closed(steady.changes(look.first, look.view.picture), 9) & ~texture.grown(
+        explained, 2
+    )
     new = texture.opened(new, 5)  # without the gaps between cards in a row
     fanned = [
         odds

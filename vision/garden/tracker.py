@@ -18,7 +18,7 @@ from treeferee.vision.finder import find_cards
 from treeferee.vision.found import Found
 from treeferee.vision.garden import joining, reveal
 from treeferee.vision.garden.fans import Fans
-from treeferee.vision.garden.looking import Look
+from treeferee.vision.garden.looking import TOUCHED, Look
 from treeferee.vision.garden.moves import Moves
 from treeferee.vision.garden.pieces import Piece, Place, carried, name_all, shared
 from treeferee.vision.naming import Odds, Reader
@@ -153,7 +153,8 @@ class GardenTracker:
         view = look.view
         for place in self.places:
             cards = [piece.card for piece in place.grid.values() if piece.card]
-            if any(map(look.hidden, cards)) and sum(map(look.touched, cards)) > 1:
+            moved = sum(look.share(card, view.changed) > TOUCHED for card in cards)
+            if moved > 1 and any(map(look.hidden, cards)):
                 whole = texture.grown(look.mask(cards), 25)
                 view = replace(view, arms=view.arms | whole, changed=view.changed & ~whole)
         return replace(look, view=view)
@@ -162,7 +163,7 @@ class GardenTracker:
         view = self.table.look(frame.time_s, frame.picture(), busy)
         if view.bump is not None:
             self._follow_camera(view.bump)
-        look = Look(view, self.table.scale, self.shown())
+        look = Look(view, self.table.scale, self.shown(), self.table.first)
         look = look.with_freed(None if game.turns.over else self._moves.awaits)
         look = self._sparing_half_seen_slides(look).also([*self._moves.to_check(), *self._unseen])
         self._unseen = []
@@ -171,7 +172,7 @@ class GardenTracker:
         if texture.area(look.view.changed) > 0.1 * CARD_AREA:
             found = look.cards()
             if not game.turns.over:  # a fan is a large thing that is not found as cards
-                look = look.without_covered(found, self.table.first)
+                look = look.without_covered(found)
             cards = self._reader.read(view.full, [card for card in found if look.touched(card)])
             yield from self._check_draw_pile(look, cards)
             faces = [
@@ -182,7 +183,7 @@ class GardenTracker:
             rest = yield from self._moves.follow(look, faces, game)
             if game.turns.over:
                 shown = [odds for odds in rest if _is_face(odds)]
-                shown = reveal.with_fans(look, shown, self._fans, self.table.first, self.places)
+                shown = reveal.with_fans(look, shown, self._fans, self.places)
                 reveal.lay_down(self.places, look, shown, self._by, self._new)
             self._take_pictures(view.full, [odds.card for odds in faces if _is_face(odds)])
             yield from self._name()
