@@ -51,10 +51,9 @@ class Look:
             and self.share(card, self.view.changed) > TOUCHED
         )
 
-    def is_bare(self, card: Found) -> bool:
-        """Whether a card's place looks as it did at first."""
-        occupied = steady.changes(self.first, self.view.picture, self.mask([card]))
-        return self.share(card, occupied) < 0.2
+    def unlike_first(self, card: Found) -> float:
+        """How much of a card's place differs from how it first was."""
+        return self.share(card, steady.changes(self.first, self.view.picture, self.mask([card])))
 
     def mask(self, cards: Sequence[Found]) -> Array:
         mask = np.zeros(self.view.changed.shape, np.uint8)
@@ -102,7 +101,7 @@ class Look:
         usual = np.median([other.size_px for other in nearest] or CARD_PX / self.scale)
         return bool(1 / FLAT < card.size_px / usual < FLAT)
 
-    def without_covered(self, cards: Sequence[Found]) -> "Look":
+    def without_covered(self, cards: Sequence[Found], draw_pile: Found | None) -> "Look":
         """Count among the arms any card that fingers may hide, and any large thing but cards.
 
         A sleeve can match the table so well that its arm seems not to reach the edge.
@@ -118,7 +117,10 @@ class Look:
         covered = texture.grown(self.mask(held), 0.3 * CARD_PX)
         strange = view.changed & ~texture.grown(self.mask(cards), 0.25 * CARD_PX)
         if texture.area(strange) > LARGE * CARD_AREA:
-            strange &= steady.changes(self.first, view.picture, strange) & ~self.mask(self.known)
+            ours = texture.grown(
+                self.mask([*self.known, *filter(None, [draw_pile])]), 0.25 * CARD_PX
+            )
+            strange &= steady.changes(self.first, view.picture, strange) & ~ours
             _, labels, stats, _ = cv2.connectedComponentsWithStats(
                 texture.grown(view.changed, 3).view(np.uint8)
             )

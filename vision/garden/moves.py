@@ -66,7 +66,7 @@ class Moves:
         if game.turns.over:
             return rest
         fresh = [odds for odds in rest if odds.card.visible > 0.7]
-        if sum(not self._cell(odds.card) for odds in fresh) >= HAND_LIKE:
+        if sum(not self._cell(odds.card) for odds in rest) >= HAND_LIKE:
             fresh = []
             # The last discard went unseen, or what was taken for the draw pile was something else.
             turns = game.turns
@@ -200,7 +200,7 @@ class Moves:
         if not place.pile_at or not place.pile or place.pile[-1].shows_again(look.view.full):
             return False
         at_once = len(place.pile) <= DRAWS and look.share(place.pile_at, look.view.changed) > 0.6
-        return at_once or look.is_bare(place.pile_at)
+        return at_once or look.unlike_first(place.pile_at) < 0.2
 
     @staticmethod
     def _lose_sight_of(place: Place) -> None:

@@ -172,7 +172,7 @@ class GardenTracker:
         if texture.area(look.view.changed) > 0.1 * CARD_AREA:
             found = look.cards()
             if not game.turns.over:  # a fan is a large thing that is not found as cards
-                look = look.without_covered(found)
+                look = look.without_covered(found, self._draw_pile)
             cards = self._reader.read(view.full, [card for card in found if look.touched(card)])
             yield from self._check_draw_pile(look, cards)
             faces = [
@@ -206,6 +206,6 @@ class GardenTracker:
         if backs and self._drawn_out:  # it was only picked up
             self._drawn_out = False
             yield seen.DrawPile(left=True)
-        elif not backs and not self._drawn_out and look.share(pile, look.view.changed) > 0.6:
+        elif not backs and not self._drawn_out and look.unlike_first(pile) > 0.6:
             self._drawn_out = True
             yield seen.DrawPile(left=False)
