@@ -1,40 +1,53 @@
 """The command line: its commands, and how errors become exit statuses."""
 
+import importlib
 import io
 import os
 import sys
+from collections.abc import Sequence
 
 import typer
 
-from treeferee.commands import deck, history
-from treeferee.commands.bench import bench
-from treeferee.commands.demo import demo
-from treeferee.commands.detect import detect
-from treeferee.commands.doctor import doctor
-from treeferee.commands.play import address, play
-from treeferee.commands.record import record
-from treeferee.commands.replay import replay
-from treeferee.commands.score import score
-from treeferee.commands.teach import teach
-from treeferee.commands.train import train
 from treeferee.errors import InputError
 from treeferee.hardware.errors import SourceError
 from treeferee.vision.decks.deck import DeckError
 
 BAD_INPUT = 2
-
-app = typer.Typer(
-    help="A camera referee for card games.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+COMMANDS = (
+    "play",
+    "score",
+    "detect",
+    "teach",
+    "replay",
+    "demo",
+    "address",
+    "doctor",
+    "record",
+    "bench",
+    "train",
 )
-for command in (play, score, detect, teach, replay, demo, address, doctor, record, bench, train):
-    app.command()(command)
-app.add_typer(deck.commands, name="deck")
-app.add_typer(history.commands, name="history")
+GROUPS = ("deck", "history")
+
+
+def _application(arguments: Sequence[str]) -> typer.Typer:
+    """Only the command that is asked for is loaded, so that it starts at once."""
+    app = typer.Typer(
+        help="A camera referee for card games.",
+        callback=lambda: None,  # or a lone command would not be taken by its name
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    every = (*COMMANDS, *GROUPS)
+    for name in [name for name in every if name in arguments[:1]] or every:
+        module = importlib.import_module(f"treeferee.commands.{name}")
+        if name in GROUPS:
+            app.add_typer(module.commands, name=name)
+        else:
+            app.command()(getattr(module, name))
+    return app
 
 
 def main() -> None:
@@ -43,7 +56,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name the terminal cannot show is no failure
     try:
-        app(prog_name="treeferee")
+        _application(sys.argv[1:])(prog_name="treeferee")
     except (InputError, SourceError, DeckError) as error:
         print(f"treeferee: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)

@@ -9,6 +9,7 @@ from treeferee import drawing
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.finder import find_cards
 from treeferee.vision.found import Found
+from treeferee.vision.gaps import find_and_read
 from treeferee.vision.naming import Reader, name_cards
 
 SURELY_A_CARD = 0.8  # the finder's confidence from which an unnamed card is not in doubt
@@ -43,10 +44,10 @@ class Detection:
 
 def detect(picture: Array, reader: Reader | None) -> list[Detection]:
     pyramid = Pyramid(picture)
-    cards = find_cards(pyramid)
     if reader is None:
+        cards = find_cards(pyramid)
         return [Detection(card, None, card.confidence >= SURELY_A_CARD) for card in cards]
-    named = name_cards(reader, reader.read(pyramid, cards))
+    named = name_cards(reader, find_and_read(reader, pyramid))
     return [Detection(card.card, card.label, card.sure) for card in named]
 
 

@@ -16,6 +16,7 @@ from treeferee.models.crops import Array, Pyramid
 SHIPPED = Path(__file__).parent / "weights"
 FINDER_STRIDE = 16
 _FINDER_MULTIPLE = 32  # the deepest map's stride, which a picture's sides must divide by
+_BAND_PIXELS, _BAND_OVERLAP_PX = 320_000, 96
 
 CARD, ROUND_CARD, TIN, HAND = range(4)  # the finder's classes
 
@@ -100,13 +101,29 @@ class Networks:
             extractor.input("in0", ncnn.Mat(planes).clone())
             return np.array(extractor.extract("out0")[1])
 
+    def _finder_maps(self, picture: Array) -> Array:
+        """A large picture goes through in overlapping bands, since memory grows with its area."""
+        rows = max(_BAND_PIXELS // picture.shape[1] // _FINDER_MULTIPLE, 4) * _FINDER_MULTIPLE
+        if len(picture) <= rows + 2 * _BAND_OVERLAP_PX:
+            return self._run("finder", picture * np.float32(1 / 255))
+        bands = []
+        for top in range(0, len(picture), rows):
+            start = max(top - _BAND_OVERLAP_PX, 0)
+            band = picture[start : top + rows + _BAND_OVERLAP_PX] * np.float32(1 / 255)
+            bands.append(
+                self._run("finder", band)[:, (top - start) // FINDER_STRIDE :][
+                    :, : rows // FINDER_STRIDE
+                ]
+            )
+        return np.concatenate(bands, axis=1)
+
     def boxes(self, picture: Array, min_score: float) -> list[Box]:
         """Every box that the finder proposes in a BGR picture, with repeats, best first."""
         bottom, right = (-side % _FINDER_MULTIPLE for side in picture.shape[:2])
         padded = cv2.copyMakeBorder(
             picture, 0, bottom, 0, right, cv2.BORDER_CONSTANT, value=crops.OUTSIDE
         )
-        maps = self._run("finder", padded * np.float32(1 / 255))
+        maps = self._finder_maps(padded)
         scores = 1 / (1 + np.exp(-maps[5:].max(axis=0).clip(-30, 30)))
         boxes = []
         for row, column in zip(*np.nonzero(scores >= min_score), strict=True):

@@ -12,7 +12,7 @@ from treeferee.models.crops import Array, Pyramid
 from treeferee.scoring.request import NOT_A_CARD, Request
 from treeferee.vision import adjacency
 from treeferee.vision.decks.deck import BACK
-from treeferee.vision.finder import find_cards
+from treeferee.vision.gaps import find_and_read
 from treeferee.vision.layout import Layout, read_layout
 from treeferee.vision.naming import Named, Odds, Reader, name_cards
 
@@ -33,7 +33,7 @@ class PhotoTable:
 
 def _look(path: Path, reader: Reader) -> tuple[Array, list[Odds]]:
     pyramid = Pyramid(read_photo(path))
-    seen = reader.read(pyramid, find_cards(pyramid))
+    seen = find_and_read(reader, pyramid)
     if not seen:
         raise InputError(
             f"{path}: no cards in the picture; photograph the table from above, in even light"

@@ -1,0 +1,19 @@
+from treeferee.models.crops import Pyramid
+from treeferee.vision import gaps
+from treeferee.vision.finder import find_cards
+from treeferee.vision.retail import RetailReader
+
+
+def test_a_card_that_the_finder_passes_over_is_read_from_its_place(table, monkeypatch):
+    pyramid, reader = Pyramid(table[0].picture), RetailReader()
+    cards = find_cards(pyramid)
+
+    def labels():
+        return sorted(
+            reader.labels[odds.labels.argmax()] for odds in gaps.find_and_read(reader, pyramid)
+        )
+
+    every = labels()
+    assert len(every) == len(cards)
+    monkeypatch.setattr(gaps, "find_cards", lambda _: cards[:3] + cards[4:])
+    assert labels() == every
