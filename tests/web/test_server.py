@@ -105,7 +105,8 @@ def test_no_picture_shows_the_table_during_arboretum(serve, fixtures):
 
 # Stops the process if it ever connects, sends or looks up a name.
 NO_CONNECTIONS = """
-import os, sys
+import os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 def guard(event, args):
     if event.startswith(("socket.connect", "socket.send", "socket.gethostby", "socket.getaddr")):
         print("NETWORK", event, args, flush=True)
@@ -154,6 +155,7 @@ def test_a_killed_game_is_taken_up_with_no_announced_call_lost(data, video, tree
                     break
             client.post("/api/games/1/steer", json={"do": "close"})
             assert treeferee("history", "export").json["result"]["scores"] == expected["scores"]
-        finally:
             process.send_signal(signal.SIGINT)
-        assert process.wait(30) == 130
+            assert process.wait(30) == 130
+        finally:
+            process.kill()
