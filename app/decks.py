@@ -47,6 +47,13 @@ def folder_named(name: str) -> Path:
     return folder_of(name)
 
 
+def name_from_page(name: str) -> str:
+    """The built-in deck's name, or one that `folder_named` accepts."""
+    if name != RETAIL:
+        folder_named(name)
+    return name
+
+
 def names() -> list[str]:
     return sorted(folder.name for folder in data_folder().glob("decks/*") if store.exists(folder))
 

@@ -38,6 +38,11 @@ def label_rows(things: list[Thing], size_wh: tuple[int, ...]) -> Iterator[str]:
             yield f"{number} {' '.join(f'{x:.4f}' for x in corners.ravel())}\n"
 
 
+def write_description(folder: Path, classes: Sequence[str]) -> None:
+    names = json.dumps(classes)
+    (folder / "data.yaml").write_text(f"train: images/train\nval: images/val\nnames: {names}\n")
+
+
 def write_batch(
     folder: Path,
     seed: int,
@@ -56,8 +61,7 @@ def write_batch(
         return
     for part in ("images", "labels", "things"):
         (folder / part / split).mkdir(parents=True, exist_ok=True)
-    names = json.dumps(deck.labels if deck else CLASS_NAMES)
-    (folder / "data.yaml").write_text(f"train: images/train\nval: images/val\nnames: {names}\n")
+    write_description(folder, deck.labels if deck else CLASS_NAMES)
     things = {}
     for number, scene in enumerate(scenes(seed, batch, photos, count, deck)):
         name = f"{batch:04}-{number:03}"

@@ -83,16 +83,6 @@ class Ledger(Generic[Seen, State]):
         calls = {at: [] if seen is None else state.apply(seen) for at, seen in observations.items()}
         self.entries, self.standing, self.state, self.calls = entries, observations, state, calls
 
-    def state_before(self, position: int | None) -> State:
-        """The game as it stood just before an observation, or with None a copy of it now."""
-        state = self._start()
-        for at, seen in self.standing.items():
-            if at == position:
-                break
-            if seen is not None:
-                state.apply(seen)
-        return state
-
     def observe(self, observation: Seen) -> list[Call]:
         calls, position = self.state.apply(observation), len(self.entries)
         self.calls[position], self.standing[position] = calls, observation

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 SIDES = ("n", "ne", "e", "se", "s", "sw", "w", "nw")
 """The sides of the table at which a player may sit, clockwise from the top of the picture."""
 
+UNFINISHED = "The game is not finished."
+
 
 def listed(words: Iterable[str]) -> str:
     """Join words as in a sentence: "Ana, Ben and Cleo"."""

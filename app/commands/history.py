@@ -10,7 +10,7 @@ import typer
 
 from treeferee import decks
 from treeferee.errors import InputError
-from treeferee.game.words import counted, listed
+from treeferee.game.words import UNFINISHED, counted, listed
 
 if TYPE_CHECKING:
     from treeferee.journal.store import Journal
@@ -37,7 +37,7 @@ def list_games(context: typer.Context) -> None:
         with _journal() as journal:
             games = journal.games()
         for game in reversed(games):
-            outcome = game.result["text"] if game.result else "The game is not finished."
+            outcome = game.result["text"] if game.result else UNFINISHED
             when, who = game.started[:16].replace("T", " "), listed(game.settings.players)
             print(f"{game.number:>3}  {when}  {game.settings.game.title()}, {who}. {outcome}")
         if not games:
@@ -53,7 +53,7 @@ def show(number: Number) -> None:
             for call in line.calls:
                 minutes, seconds = divmod(int(line.time_s), 60)
                 print(f"{line.position:>4}  {minutes:>2}:{seconds:02}  {call['text']}")
-    print(game.result["text"] if game.result else "The game is not finished.")
+    print(game.result["text"] if game.result else UNFINISHED)
 
 
 @commands.command()

@@ -8,6 +8,7 @@ from treeferee.errors import InputError
 from treeferee.frame import Frame
 from treeferee.game.calls import Call, CallType
 from treeferee.game.ledger import Correction, Entry, Insertion
+from treeferee.game.words import UNFINISHED
 from treeferee.journal.database import JournalError
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Game, Journal, Line
@@ -77,7 +78,7 @@ class Match:
         result = self.presenter.result()
         if self.phase == "over":
             return result
-        return result | {"finished": False, "winners": None, "text": "The game is not finished."}
+        return result | {"finished": False, "winners": None, "text": UNFINISHED}
 
     def _save(self) -> None:
         for last_try in (False, True):

@@ -12,7 +12,7 @@ from treeferee.frame import Frame
 from treeferee.game.arboretum.observations import Discarded, Observation, Planted
 from treeferee.game.arboretum.play import Arboretum, Setup
 from treeferee.game.ledger import Entry, Ledger
-from treeferee.game.words import counted
+from treeferee.game.words import UNFINISHED, counted
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.referee.loop import Referee
@@ -69,7 +69,7 @@ class ArboretumPresenter:
             "finished": pad.verdict is not None,
             "scores": {score.player.name: score.total or 0 for score in pad.scores},
             "winners": pad.verdict and pad.verdict.winners,
-            "text": summary(pad) if game.turns.over else "The game is not finished.",
+            "text": summary(pad) if game.turns.over else UNFINISHED,
         }
 
     def _public(self) -> list[Piece]:

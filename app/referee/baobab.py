@@ -12,7 +12,7 @@ from treeferee.frame import Frame
 from treeferee.game.baobab.observations import Astray, Landing, Move, Observation
 from treeferee.game.baobab.rules import Baobab, Setup
 from treeferee.game.ledger import Entry, Ledger
-from treeferee.game.words import counted, listed
+from treeferee.game.words import UNFINISHED, counted, listed
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.referee.loop import Referee
@@ -62,7 +62,7 @@ class BaobabPresenter:
         ]
 
     def result(self) -> dict[str, Any]:
-        game, text = self._ledger.state, "The game is not finished."
+        game, text = self._ledger.state, UNFINISHED
         if winners := game.winners:
             left = counted(game.scores[winners[0]], "card")
             text = (

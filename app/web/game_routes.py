@@ -31,8 +31,7 @@ def _begin(asked: Asked, settings: GameSettings) -> None:
 
 def start(asked: Asked) -> None:
     given = asked.fields
-    if (deck := given.text("deck")) != decks.RETAIL:
-        decks.folder_named(deck)
+    deck = decks.name_from_page(given.text("deck"))
     try:
         settings = GameSettings(
             given.choice("game", GAMES),

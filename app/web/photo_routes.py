@@ -45,7 +45,7 @@ def for_the_page(text: str) -> str:
 
 @contextmanager
 def photo_file(asked: Asked) -> Iterator[Path]:
-    """The photo that the request names, as a file. Errors call it "the photo"."""
+    """The photo that the request names, as a file. Errors leave its path out."""
     with tempfile.TemporaryDirectory() as scratch:
         (file := Path(scratch, "photo")).write_bytes(asked.site.kept(asked.fields.text("photo")))
         try:
@@ -75,8 +75,7 @@ def advice(asked: Asked) -> dict[str, Any]:
 
 def score(asked: Asked) -> dict[str, Any]:
     given = asked.fields
-    if (deck := given.text("deck")) != decks.RETAIL:
-        decks.folder_named(deck)
+    deck = decks.name_from_page(given.text("deck"))
     species = decks.species(deck)
     with photo_file(asked) as file:
         typed = {str(seat): hand for seat, hand in enumerate(given.texts("hands"), 1) if hand}
@@ -92,9 +91,8 @@ def score(asked: Asked) -> dict[str, Any]:
     return {
         "pad": pad_view(pad, [for_the_page(text) for text in doubts]),
         "picture": picture and asked.site.keep(picture),
-        "photo": asked.site.keep(
-            asked.site.kept(given.text("photo"))
-        ),  # so that it outlasts its drawings
+        # Kept anew, so that it outlasts its drawings.
+        "photo": asked.site.keep(asked.site.kept(given.text("photo"))),
         "species": species,
         "cards": [card.label for card in table.cards],
     }
