@@ -74,3 +74,41 @@ def piles(rng: Rng, reach: float, height: float) -> list[Pose]:
     for spot in scatter(rng, reach, height * 1.5)[:6]:
         poses += pile(rng, np.array(spot.centre)) if rng.random() < 0.7 else [spot]
     return poses
+
+
+def heap(rng: Rng, centre: Array) -> list[Pose]:
+    """A thick pile: a squared deck whose side shows, or many cards thrown together."""
+    if rng.random() < 0.5:
+        return stack(rng, centre, paint.log_uniform(rng, 0.03, 0.3), int(rng.integers(4, 14)))
+    angle, side = rng.uniform(0, math.tau), rng.normal(0, 0.015, 2)
+    return [
+        _pose(centre + side * layer + rng.normal(0, 0.008, 2), angle + rng.normal(0, 0.012))
+        for layer in range(int(rng.integers(4, 12)))
+    ]
+
+
+def crown(rng: Rng, centre: Array, lid: float) -> list[Pose]:
+    """Cards heaped on a tin `lid` wide. Those far out droop."""
+    count = paint.pick(rng, (0, 0, 0, 1, 2, 3, 5, 8, 14, 24))
+    poses = []
+    for x, y in rng.normal(0, lid * rng.uniform(0.22, 0.42), (count, 2)).clip(-lid, lid):
+        lean = (math.atan2(y, x), abs(rng.normal(0, 0.1 + 0.2 * math.hypot(x, y) / lid)))
+        poses.append(Pose((centre[0] + x, centre[1] + y), rng.uniform(0, math.tau), lean))
+    return poses
+
+
+def fan(rng: Rng, pivot: Array, angle: float, height: float) -> list[Pose]:
+    """A hand of cards, held at `pivot` by their lower ends."""
+    count = paint.pick(rng, (1, 2, 2, 3, 4, 5, 5, 7))
+    way = paint.pick(rng, (-1, 1))
+    swing, step = way * rng.uniform(0.03, 0.45), way * rng.uniform(0.05, 0.75 if count < 4 else 0.3)
+    arm = rng.uniform(0.3, 0.55) * height
+    return [
+        _pose(
+            pivot
+            + paint.turned([(place * step, 0)], angle)[0]
+            + paint.turned([(0, -arm)], angle + place * swing)[0],
+            angle + place * swing + rng.normal(0, 0.03),
+        )
+        for place in np.arange(count) - (count - 1) / 2
+    ]

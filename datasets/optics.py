@@ -36,6 +36,18 @@ def uneven_light(rng: Rng, picture: Array) -> Array:
     return paint.lit(picture, gain)
 
 
+def sunlit(rng: Rng, picture: Array) -> Array:
+    """Add hard bands of sun and shade. The sun burns white paper out, and the shade is blue."""
+    height, width = picture.shape[:2]
+    bands = paint.noise(rng, 2 * width, 2 * height, rng.uniform(2, 9), 1)
+    turn = cv2.getRotationMatrix2D((width, height), rng.uniform(0, 360), 1)
+    bands = cv2.warpAffine(bands, turn - [[0, 0, width / 2], [0, 0, height / 2]], (width, height))
+    shade = paint.to_bytes(picture * (np.array([1.12, 1, 0.92]) * rng.uniform(0.35, 0.8)))
+    sun = cv2.convertScaleAbs(picture, alpha=rng.uniform(1.1, 1.9))
+    paint.blend(shade, sun, bands * paint.log_uniform(rng, 2, 20) + 0.5)
+    return shade
+
+
 def exposed(rng: Rng, picture: Array, cast: float) -> Array:
     """Change exposure, contrast, saturation and the light's colour, by up to `cast` (0 to 1)."""
     lamp = paint.pick(
@@ -75,7 +87,7 @@ def sensed(rng: Rng, picture: Array, max_blur_px: float) -> Array:
 
 def photographed(rng: Rng, picture: Array) -> Array:
     """Everything above, in the amounts that a whole scene may suffer."""
-    picture = uneven_light(rng, picture)
+    picture = (sunlit if rng.random() < 0.12 else uneven_light)(rng, picture)
     for _ in range(paint.pick(rng, (0, 1, 2), (6, 3, 1))):
         glare(rng, picture, rng.uniform(0.2, 0.85), (0.06, 0.45))
     return sensed(rng, exposed(rng, picture, paint.pick(rng, (0.25, 0.5, 0.95), (5, 3, 1.5))), 1.2)

@@ -2,7 +2,8 @@
 
 `images/` and `labels/` are Ultralytics' format. A card that leaves the picture keeps its whole
 outline: Ultralytics accepts that as long as the middle is inside. `things/` adds what that
-format has no place for: props, covered cards and how much of each thing shows.
+format has no place for: props, covered cards and how much of each thing shows. `arms/` has a small
+grey map of where the arms are.
 """
 
 import json
@@ -59,7 +60,7 @@ def write_batch(
     index = folder / "things" / split / f"{batch:04}.json"
     if index.exists():
         return
-    for part in ("images", "labels", "things"):
+    for part in ("images", "labels", "things", "arms"):
         (folder / part / split).mkdir(parents=True, exist_ok=True)
     write_description(folder, deck.labels if deck else CLASS_NAMES)
     things = {}
@@ -67,11 +68,12 @@ def write_batch(
         name = f"{batch:04}-{number:03}"
         _, jpeg = cv2.imencode(".jpg", scene.picture, [cv2.IMWRITE_JPEG_QUALITY, 96])
         (folder / "images" / split / f"{name}.jpg").write_bytes(jpeg.tobytes())
+        cv2.imencode(".png", scene.arms)[1].tofile(folder / "arms" / split / f"{name}.png")
         labelled = [thing for thing in scene.labelled() if not deck or thing.face is not None]
         rows = label_rows(labelled, scene.picture.shape[1::-1])
         (folder / "labels" / split / f"{name}.txt").write_text("".join(rows))
         things[name] = [
-            [thing.kind, round(thing.visible, 2), *thing.corners.ravel().astype(float).round(2)]
+            [thing.kind, *np.round([thing.visible, thing.under_arm, *thing.corners.ravel().tolist()], 3)]
             for thing in scene.things
         ]
     # The index marks the batch as whole, so it appears last and at once.
@@ -83,8 +85,8 @@ def read_things(folder: Path, split: str = "train") -> dict[Path, list[Thing]]:
     """Every finished scene's picture file, with all that lies in it."""
     return {
         folder / "images" / split / f"{name}.jpg": [
-            Thing(Kind(kind), np.array(corners, np.float32).reshape(4, 2), visible)
-            for kind, visible, *corners in rows
+            Thing(Kind(kind), np.array(corners, np.float32).reshape(4, 2), visible, None, under_arm)
+            for kind, visible, under_arm, *corners in rows
         ]
         for index in sorted((folder / "things" / split).glob("*.json"))
         for name, rows in json.loads(index.read_text()).items()
@@ -95,6 +97,12 @@ def read_labels(image: Path) -> Array:
     """A picture's label rows, (n, 9): the class, then four corners as shares of the picture."""
     label = image.parents[2] / "labels" / image.parent.name / f"{image.stem}.txt"
     return np.array(label.read_text().split(), np.float32).reshape(-1, 9)
+
+
+def read_arms(image: Path) -> Array | None:
+    """A picture's map of arms, from 0 to 1. Only generated scenes have one."""
+    file = image.parents[2] / "arms" / image.parent.name / f"{image.stem}.png"
+    return read_picture(file)[..., 0] / np.float32(255) if file.exists() else None
 
 
 def read_picture(image: Path) -> Array:

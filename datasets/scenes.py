@@ -2,26 +2,27 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import cv2
 import numpy as np
 
 from treeferee.datasets import arrangements, optics
-from treeferee.datasets.art import baobab, decks, hands, paint, props, surfaces
+from treeferee.datasets.art import arms, baobab, decks, hands, paint, props, surfaces
 from treeferee.datasets.art.paint import Array, Rng
 from treeferee.datasets.stage import Laid, Pose, Stage, camera, project
 
 SIZE_PX = 256
 CARD_PX = (23, 105)  # labelled card widths; the finder rescales a photo into this range
 CLOSE_UP_PX = (175, 400)  # left unlabelled, so that a panel printed on a card is not a card
+ARM_MAP_PX = 32
 MIN_VISIBLE = 0.38  # with less showing, a card's place is guesswork
-SCENES_A_KIT = 200  # painting decks and tables is slow, so a run of scenes shares them
+SCENES_A_KIT = 400  # painting decks and tables is slow, so a run of scenes shares them
 
 
 class Kind(IntEnum):
-    """What a thing is. The first four are the finder's classes."""
+    """What a thing is. The first four are the finder's classes; it maps hands, and boxes the rest."""
 
     CARD = 0
     ROUND_CARD = 1
@@ -38,6 +39,7 @@ class Thing:
     corners: Array  # (4, 2) pixels; for a round thing, of a square around it on the table
     visible: float
     face: int | None = None  # which of a taught deck's labels it has
+    under_arm: float = 0  # the share of it that a hand or an arm covers
 
     def outline(self) -> Array:
         if self.kind not in (Kind.ROUND_CARD, Kind.TIN):
@@ -50,6 +52,7 @@ class Thing:
 class Scene:
     picture: Array
     things: list[Thing]
+    arms: Array  # ARM_MAP_PX square: how much of each cell an arm covers, from 0 to 255
 
     def labelled(self) -> list[Thing]:
         """What the finder should find."""
@@ -74,7 +77,8 @@ class Kit:
         self.decks, self.own = [own.art] if own else [decks.any_deck(rng) for _ in range(size)], own
         self.surfaces = [surfaces.any_surface(rng, photos) for _ in range(size)]
         self.props = [props.any_prop(rng) for _ in range(size)]
-        self.arms = [hands.arm(rng) for _ in range(size // 4 + 1)]
+        self.arms = [arms.posed_arm(rng) for _ in range(size // 2 + 1)]
+        self.flat_arms = [hands.arm(rng) for _ in range(size // 8 + 1)]
 
 
 class _Composer:
@@ -83,13 +87,14 @@ class _Composer:
     def __init__(self, rng: Rng, kit: Kit, card_px: float) -> None:
         self.rng, self.kit = rng, kit
         self.reach = SIZE_PX / card_px / 2
-        tilt = paint.pick(rng, (0.15, 0.5, 0.9), (4, 4, 2)) * rng.random() ** 0.6
+        tilt = paint.pick(rng, (0.15, 0.55, 1.05), (3.5, 3.5, 3)) * rng.random() ** 0.6
         square_on = rng.integers(4) * math.pi / 2 + rng.normal(0, 0.06)
         roll = square_on if rng.random() < 0.5 else rng.uniform(0, math.tau)
         towards = paint.pick(rng, (0, rng.uniform(0, math.tau)))
         view = camera((SIZE_PX, SIZE_PX), card_px, tilt, towards, roll)
         self.stage = Stage(rng, (SIZE_PX, SIZE_PX), view, paint.pick(rng, kit.surfaces))
         self.laid: list[tuple[Kind, Laid | None]] = []
+        self._arms: list[Laid] = []
         self._faces: dict[int, int] = {}  # by place in `laid`
 
     def _anywhere(self, spread: float = 1) -> Pose:
@@ -105,11 +110,14 @@ class _Composer:
         cord = props.cord(self.rng)
         self.stage.lay(cord.sprite, Pose(self._anywhere(0.5).centre), cord.width, cord.thickness)
 
-    def add_cards(self, deck: decks.DeckArt, poses: list[Pose], width: float = 1) -> None:
+    def add_cards(
+        self, deck: decks.DeckArt, poses: list[Pose], width: float = 1, backs: float = 0.07
+    ) -> None:
+        """`backs` is the chance that a card lies face down."""
         rng = self.rng
-        lift = paint.log_uniform(rng, 0.006, 0.04)
+        lift = paint.log_uniform(rng, 0.004, 0.04)
         for pose in poses:
-            sprite = deck.sprites[-1] if rng.random() < 0.07 else paint.pick(rng, deck.sprites[:-1])
+            sprite = paint.pick(rng, deck.sprites[-1:] if rng.random() < backs else deck.sprites[:-1])
             if own := self.kit.own:
                 sprite, self._faces[len(self.laid)] = paint.pick(
                     rng, list(zip(deck.sprites, own.faces, strict=True))
@@ -138,56 +146,104 @@ class _Composer:
             x, y = pose.centre + lean * depth
             self.stage.lay(wall, Pose((x, y)), width * (1 - 0.08 * depth), 0.3)
         self.laid.append((Kind.TIN, self.stage.lay(lid, pose, width, 0.02)))
-        crown = pose.centre + rng.normal(
-            0, width * 0.35, (paint.pick(rng, (0, 0, 0, 1, 2, 4, 9)), 2)
-        )
-        self.add_cards(deck, [Pose((x, y), rng.uniform(0, 7)) for x, y in crown], 1.15)
+        self.add_cards(deck, arrangements.crown(rng, np.array(pose.centre), width), 1.15)
 
-    def add_arm(self) -> None:
-        width, target = self.rng.uniform(1.9, 3), self._anywhere(0.8)
-        x, y = target.centre + paint.turned([(0, 0.93 * width)], target.angle)[0]
-        laid = self.stage.lay(
-            paint.pick(self.rng, self.kit.arms), Pose((x, y), target.angle), width, 0.3
-        )
-        self.laid.append((Kind.HAND, laid))
+    def add_heap(self, deck: decks.DeckArt) -> None:
+        poses = arrangements.heap(self.rng, np.array(self._anywhere(0.8).centre))
+        self.add_cards(deck, poses, backs=paint.pick(self.rng, (1, 0), (4, 1)))
 
-    def things(self) -> Iterator[Thing]:
+    def _lay_arm(self, sprite: Array, grip: Array, at: Pose, width: float) -> None:
+        """Lay an arm so that `grip`, in card widths from its middle, is at a place."""
+        x, y = at.centre - paint.turned([grip], at.angle)[0]
+        laid = self.stage.lay(sprite, Pose((x, y), at.angle), width, self.rng.uniform(0.05, 0.5))
+        self._arms += [laid] if laid else []
+
+    def add_arm(self, deck: decks.DeckArt) -> None:
+        """An arm that reaches over the table, often to a card of its own, and often moving."""
+        rng, at, size = self.rng, self._anywhere(0.7), self.rng.uniform(0.7, 1.25)
+        if rng.random() < 0.55:
+            x, y = at.centre + paint.turned([(0, -rng.uniform(0.2, 0.6))], at.angle)[0]
+            lean = (rng.uniform(0, math.tau), abs(rng.normal(0, 0.3)))
+            card = Pose((x, y), at.angle + rng.normal(0, 0.7), lean)
+            self.add_cards(deck, [card], rng.uniform(1, 1.25))
+        if rng.random() < 0.2:
+            flat = paint.pick(rng, self.kit.flat_arms)
+            long = cv2.copyMakeBorder(flat, 0, len(flat) // 2, 0, 0, cv2.BORDER_REPLICATE)
+            self._lay_arm(long, np.array([0, -5.1 * size]), at, 2.5 * size)
+        else:
+            arm = paint.pick(rng, self.kit.arms)
+            self._lay_arm(arm.sprite, arm.grip * size, at, size * arms.WIDTH / arms.CARD_PX)
+        if rng.random() < 0.35:
+            near = cv2.blur(self.stage.showing(self._arms[-1:]).astype(np.float32), (9, 9))
+            smeared = cv2.blur(self.stage.picture, rng.integers(1, 14, 2).tolist())
+            paint.blend(self.stage.picture, smeared, 3 * near)
+
+    def add_fan(self, deck: decks.DeckArt, card_px: float) -> None:
+        """Cards held up, nearer than the table, which may be out of focus."""
+        rng, stage = self.rng, self.stage
+        if rng.random() < 0.4:
+            stage.picture = cv2.GaussianBlur(stage.picture, (0, 0), rng.uniform(0.5, 1.6))
+        stage.view = camera(stage.size_wh, card_px, rng.uniform(0, 0.6), rng.uniform(0, 7), 0)
+        angle = rng.uniform(0, math.tau)
+        pivot = rng.normal(0, 0.15 * SIZE_PX / card_px, 2) + paint.turned([(0, 0.6)], angle)[0]
+        arm, size = paint.pick(rng, self.kit.arms), rng.uniform(0.8, 1.2)
+        at = Pose((pivot[0], pivot[1]), angle + rng.normal(0, 0.7))
+        width = size * arms.WIDTH / arms.CARD_PX
+        self._lay_arm(arm.sprite, arm.grip * size, at, width)
+        poses = arrangements.fan(rng, pivot, angle, _height(deck))
+        self.add_cards(deck, poses, backs=paint.pick(rng, (0, 1), (2, 1)))
+        self._lay_arm(arm.thumb, arm.grip * size, at, width)
+
+    def finished(self, *, labelled: bool = True) -> Scene:
+        covered = self.stage.showing(self._arms).view(np.uint8)
+        things = []
         for place, (kind, laid) in enumerate(self.laid):
-            if laid and kind == Kind.HAND:
-                whole = cv2.getPerspectiveTransform(
-                    paint.box(0, 0, 1, 1).astype(np.float32), laid.corners
-                )
-                corners = project(paint.box(*hands.HAND_BOX), whole)
-                yield Thing(
-                    kind, corners, float((abs(corners.mean(0) / SIZE_PX - 0.5) < 0.5).all())
-                )
-            elif laid:
-                yield Thing(kind, laid.corners, self.stage.visible(laid), self._faces.get(place))
+            if laid and labelled:
+                thing = Thing(kind, laid.corners, self.stage.visible(laid), self._faces.get(place))
+                inside = np.zeros_like(covered)
+                cv2.fillConvexPoly(inside, thing.outline().round().astype(np.int32), (1,))
+                share = np.count_nonzero(inside & covered) / max(laid.area_px, 1)
+                things.append(replace(thing, under_arm=float(share)))
+        arm_map = cv2.resize(255 * covered, (ARM_MAP_PX,) * 2, interpolation=cv2.INTER_AREA)
+        return Scene(optics.photographed(self.rng, self.stage.picture), things, arm_map)
+
+
+def _height(deck: decks.DeckArt) -> float:
+    return float(deck.sprites[0].shape[0] / deck.sprites[0].shape[1])
+
+
+def _set_table(rng: Rng, composer: _Composer, deck: decks.DeckArt) -> None:
+    for _ in range(paint.pick(rng, (0, 1, 2, 4), (3, 3, 2, 1.5))):
+        composer.add_prop()
+    if rng.random() < 0.92:
+        ways = (arrangements.grid, arrangements.scatter, arrangements.piles)
+        poses = paint.pick(rng, ways, (3, 4, 3))(rng, composer.reach, _height(deck))
+        composer.add_cards(deck, poses, backs=paint.pick(rng, (0.05, 0.5, 0.9), (8, 1, 1)))
+    for _ in range(paint.pick(rng, (0, 1, 2), (6, 3, 1))):
+        composer.add_heap(deck)
+    if rng.random() < 0.1:
+        composer.add_cord()
+    if composer.reach > 1.6 and rng.random() < (0.7 if deck.leafy else 0.02 + 0.2 * deck.round):
+        composer.add_tin(deck)
+    if rng.random() < 0.15:
+        composer.add_prop()
 
 
 def scene(rng: Rng, kit: Kit) -> Scene:
-    close_up = rng.random() < 0.07
-    low, high = CLOSE_UP_PX if close_up else paint.pick(rng, (CARD_PX, (30, 64)))
-    composer = _Composer(rng, kit, paint.log_uniform(rng, low, high))
     deck = paint.pick(rng, kit.decks)
-    height = deck.sprites[0].shape[0] / deck.sprites[0].shape[1]
-    for _ in range(0 if close_up else paint.pick(rng, (0, 1, 2, 4), (3, 3, 2, 1.5))):
-        composer.add_prop()
-    if close_up:
-        composer.add_cards(deck, arrangements.stack(rng, np.zeros(2), 0.3, 2))
-        return Scene(optics.photographed(rng, composer.stage.picture), [])
-    if rng.random() < 0.95:
-        ways = (arrangements.grid, arrangements.scatter, arrangements.piles)
-        composer.add_cards(deck, paint.pick(rng, ways, (3.5, 3.5, 3))(rng, composer.reach, height))
-    if rng.random() < 0.14:
-        composer.add_cord()
-    if composer.reach > 1.8 and rng.random() < (0.3 if deck.round else 0.02):
-        composer.add_tin(deck)
-    if rng.random() < 0.2:
-        composer.add_prop()
-    if composer.reach > 2 and rng.random() < 0.18:
-        composer.add_arm()
-    return Scene(optics.photographed(rng, composer.stage.picture), list(composer.things()))
+    if rng.random() < 0.07:
+        composer = _Composer(rng, kit, paint.log_uniform(rng, *CLOSE_UP_PX))
+        composer.add_cards(deck, arrangements.stack(rng, np.zeros(2), 0.3, 2), backs=0.2)
+        return composer.finished(labelled=False)
+    card_px = paint.log_uniform(rng, *paint.pick(rng, (CARD_PX, (30, 64))))
+    composer = _Composer(rng, kit, card_px)
+    _set_table(rng, composer, deck)
+    if rng.random() < 0.13:
+        composer.add_fan(deck, min(card_px * rng.uniform(1, 2.2), CARD_PX[1]))
+    else:
+        for _ in range(paint.pick(rng, (0, 1, 2), (6.3, 3, 0.7))):
+            composer.add_arm(deck)
+    return composer.finished()
 
 
 def scenes(
@@ -199,6 +255,6 @@ def scenes(
 ) -> Iterator[Scene]:
     """One numbered batch of scenes. The same seed, batch, photos and fonts give the same ones."""
     rng = np.random.default_rng([seed, batch])
-    kit = Kit(rng, photos, max(4, count // 4), own)
+    kit = Kit(rng, photos, max(4, count // 8), own)
     for _ in range(count):
         yield scene(rng, kit)

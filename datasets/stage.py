@@ -5,6 +5,7 @@ Table coordinates are in card widths, with the origin under the middle of the pi
 
 import copy
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -21,6 +22,7 @@ class Pose:
 
     centre: Point
     angle: float = 0
+    lean: Point = (0, 0)  # towards where it slopes, and by how many radians
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,10 @@ class Stage:
     ) -> Laid | None:
         """Lay a BGRA sprite on top of everything, unless it falls outside the picture."""
         half = np.array([width, width * sprite.shape[0] / sprite.shape[1]]) / 2
-        on_table = paint.turned(paint.box(*-half, *half), pose.angle) + pose.centre
+        flat = paint.turned(paint.box(*-half, *half), pose.angle)
+        towards, slope = pose.lean
+        downhill = np.array([math.cos(towards), math.sin(towards)])
+        on_table = flat - np.outer(flat @ downhill, downhill) * (1 - math.cos(slope)) + pose.centre
         if (on_table @ self.view[2, :2] + self.view[2, 2]).min() < 0.3:
             return None  # at or behind the camera
         corners = project(on_table, self.view)
@@ -118,6 +123,10 @@ class Stage:
         moved = cv2.warpAffine(alpha, shift, alpha.shape[::-1])
         softness = int(length_px) * 2 + 3
         return cv2.blur(moved, (softness, softness)) * np.float32(self._shadow_depth)
+
+    def showing(self, things: Sequence[Laid]) -> Array:
+        """Where any of these sprites is on top."""
+        return np.isin(self._owner, [laid.number for laid in things])
 
     def visible(self, laid: Laid) -> float:
         """The share of a sprite that is neither covered nor outside the picture."""

@@ -18,6 +18,7 @@ WHOLE: Window = (0, 0, 1, 1)
 OUTSIDE = (114, 114, 114)
 
 OUTLINER_WH, OUTLINER_WINDOW = (64, 64), (-0.26, -0.26, 1.26, 1.26)
+EMBEDDER_WH = (48, 48)
 SPECIES_WH = (48, 64)
 NUMERAL_WH = (24, 32)
 NUMERAL_WINDOWS: tuple[Window, ...] = (

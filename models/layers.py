@@ -11,11 +11,16 @@ from treeferee.models.crops import Array
 _HALVES = 0x01306B47  # ncnn's mark before weights in half precision
 _CONVOLUTION = re.compile(r"^Convolution .* 0=(\d+) .* 6=(\d+).*$", re.MULTILINE)
 
+_LINEAR = re.compile(r"^InnerProduct .* 0=(\d+) .* 2=(\d+)$", re.MULTILINE)
+
 
 def convolutions(param: str, weights: bytes) -> Iterator[tuple[Array, Array]]:
-    """Each one's flat weights and its bias. Raises ValueError unless the two files fit exactly."""
+    """Each one's flat weights and its bias, and then a last linear layer's, if there is one.
+
+    Raises ValueError unless the two files fit exactly.
+    """
     at = 0
-    for match in _CONVOLUTION.finditer(param):
+    for match in (*_CONVOLUTION.finditer(param), *_LINEAR.finditer(param)):
         outputs, size = int(match[1]), int(match[2])
         if np.frombuffer(weights, "<u4", 1, at)[0] != _HALVES:
             raise ValueError("the weights are not in half precision")

@@ -26,8 +26,13 @@ BACK_CLASS, OTHER_CLASS = 20, 21
 SPECIES_CLASSES = 22
 NO_NUMERAL = 0  # the numeral network's outputs are this, then the values 1 to 8
 NUMERAL_CLASSES = 9
-OUTLINER_OUTPUTS = 12  # eight corner shifts; card, round card or neither; the share that shows
+# Eight corner shifts; card, round card or neither; the share that shows; whether a hand is on it.
+OUTLINER_OUTPUTS = 13
 OUTLINER_SHIFT = 0.1  # card sides per unit of output, to keep the outputs near unit size
+
+# The embedder is trained so that this many log-odds come with each unit of likeness above that
+# at which a card is as likely to be none of those taught.
+LIKENESS_LOG_ODDS, STRANGER_LIKENESS = 24.0, 0.5
 
 
 @dataclass(frozen=True)

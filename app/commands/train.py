@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +18,14 @@ from treeferee.vision.decks.deck import Model
 
 if TYPE_CHECKING:
     from treeferee.models.training.recipe import Progress as Step
+
+
+class Network(StrEnum):
+    FINDER = "finder"
+    OUTLINER = "outliner"
+    EMBEDDER = "embedder"
+    SPECIES = "species"
+    NUMERAL = "numeral"
 
 
 def _pictures_in(folder: Path) -> list[Path]:
@@ -100,6 +109,14 @@ def train(
             help="Photos of tables and cloth, with no cards on them, as extra backgrounds.",
         ),
     ] = None,
+    start: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Go on from the networks in this folder of weights."),
+    ] = None,
+    only: Annotated[
+        list[Network] | None,
+        typer.Option(case_sensitive=False, help="Train this network alone. Repeatable."),
+    ] = None,
     minutes: Annotated[
         float | None, typer.Option(min=0, help="Stop after this long. The same command carries on.")
     ] = None,
@@ -107,6 +124,10 @@ def train(
     """Rebuild the shipped networks from generated pictures, or fine-tune the finder. Offline."""
     if deck and data:
         raise InputError("give --deck or --data, not both")
+    if (deck or data) and (start or only):
+        raise InputError("--start and --only are for a rebuild, not for --deck or --data")
+    if start and not any(start.glob("*.param")):
+        raise InputError(f"{start} holds no networks; give a folder of weights that `train` made")
     if not all(map(importlib.util.find_spec, ("ultralytics", "torch", "pnnx"))):
         raise InputError(
             "training needs the `train` extra; in a clone, run: pip install '.[train]'"
@@ -128,7 +149,7 @@ def train(
     steps = (
         recipe.fine_tune(folder, seed, effort, photos, own, real)
         if own or real
-        else recipe.rebuild(folder, seed, effort, photos)
+        else recipe.rebuild(folder, seed, effort, photos, start, only or ())
     )
     try:
         finished = _show(steps, minutes)

@@ -13,16 +13,19 @@ SIZE = 128
 _CENTRE = (SIZE / 2 - 0.5, SIZE / 2 - 0.5)
 
 
-def foliage_deck(rng: Rng, count: int) -> list[Array]:
+def foliage_deck(rng: Rng, count: int, *, square: bool = False) -> list[Array]:
     """BGRA cards of one random style: scalloped, plain round or square. The last is a back."""
     green = paint.hsv(rng.uniform(0.2, 0.4), rng.uniform(0.45, 0.9), rng.uniform(0.35, 0.75))
     ground = paint.hsv(rng.uniform(0.09, 0.16), rng.uniform(0.4, 0.9), rng.uniform(0.75, 1))
     leaf_px = rng.uniform(4, 11)
     edge = motifs.rosette(int(rng.integers(9, 26)), rng.uniform(0, 0.13)) * (SIZE / 2 - 1) + _CENTRE
+    edge = paint.box(1, 1, SIZE - 2, SIZE - 2, 8) if square else edge
+    flat = paint.pick(rng, (0, 0, rng.uniform(0.5, 1)))  # cartoon art has hardly any leaves
     rim = paint.shade(green, paint.pick(rng, (0.5, 0.8, 1.5))) if rng.random() < 0.4 else None
     cards = []
     for index in range(count):
         face = motifs.leaves(rng, SIZE, SIZE, green, leaf_px)
+        face = cv2.addWeighted(face, 1 - flat, paint.blank(SIZE, SIZE, green), 0.9 * flat, 0)
         if index == count - 1:
             face = cv2.addWeighted(face, 0.3, paint.blank(SIZE, SIZE, green), 0.6, 0)
             light = paint.mix(green, paint.WHITE, 0.5)

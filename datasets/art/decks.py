@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from treeferee.datasets.art import arboretum, baobab, lettering, motifs, paint
+from treeferee.datasets.art import arboretum, backs, baobab, lettering, motifs, paint
 from treeferee.datasets.art.paint import Array, Colour, Rng
 from treeferee.game.arboretum.cards import RETAIL_SPECIES
 
@@ -22,6 +22,7 @@ class DeckArt:
 
     sprites: list[Array]
     round: bool
+    leafy: bool = False  # of the kind that is heaped on a tin
 
 
 def _index(rng: Rng, face: Array, colour: Colour, pip: Array, size: float, *, four: bool) -> None:
@@ -186,27 +187,61 @@ def _scattered(rng: Rng, height: int) -> Painter:
     return face
 
 
-def _back(rng: Rng, height: int) -> Array:
-    ground, edge = paint.vivid(rng), paint.pick(rng, (0, 5, 8))
-    picture = paint.blank(WIDTH, height, paint.paper(rng))
-    line = paint.mix(ground, paint.WHITE, rng.uniform(0.2, 1))
-    pattern = motifs.ornament(rng, WIDTH - 2 * edge, height - 2 * edge, ground, line)
-    picture[edge : height - edge, edge : WIDTH - edge] = pattern
-    if rng.random() < 0.5:
-        motifs.doodle(rng, picture, (WIDTH / 2, height / 2), 30)
-    return picture
+def _figured(rng: Rng, height: int) -> Painter:
+    """A large figure in a frame or on a dark field, with numerals, as in modern games."""
+    border = paint.pick(rng, (paint.paper(rng), paint.paper(rng), paint.any_colour(rng)))
+    edge, size = paint.pick(rng, (0, 4, 6)), rng.uniform(14, 28)
+    dark, arched = paint.shade(paint.any_colour(rng), 0.4), rng.random() < 0.4
+    field = paint.pick(rng, (dark, dark, paint.paper(rng), None))
+
+    def face() -> Array:
+        picture = paint.blank(WIDTH, height, border)
+        inside = paint.box(edge, edge, WIDTH - 1 - edge, height - 1 - edge, 4)
+        paint.fill(picture, inside, field or paint.vivid(rng))
+        shape = paint.oval((0, 0), 1, 1) if arched else motifs.lump(rng, 0.35)
+        shape = shape * (WIDTH, height) * rng.uniform(0.28, 0.5) + (WIDTH / 2, height / 2)
+        mask = paint.cut_out(picture, shape)[..., 3] / np.float32(255)
+        figure = motifs.illustration(rng, WIDTH, height)
+        paint.blend(picture, figure if rng.random() < 0.8 else paint.vivid(rng), mask)
+        ink = paint.pick(rng, (paint.WHITE, paint.vivid(rng), paint.ink(rng)))
+        _index(rng, picture, ink, motifs.symbol(rng), size, four=arched)
+        return picture
+
+    return face
 
 
-def _printed(rng: Rng, style: Callable[[Rng, int], Painter], height: int) -> list[Array]:
+def _ruled(rng: Rng, height: int) -> Painter:
+    """Small print with a heading and a few little pictures, as on a card of rules."""
+    white = paint.paper(rng)
+
+    def face() -> Array:
+        picture = paint.blank(WIDTH, height, white)
+        lettering.write(rng, picture, (WIDTH / 2, 0.16 * height), 45, 8, paint.vivid(rng))
+        area = paint.box(16, 0.25 * height, WIDTH - 16, rng.uniform(0.55, 0.85) * height)
+        lettering.paragraph(rng, picture, area, rng.uniform(4, 7), paint.ink(rng))
+        for x, y in rng.uniform(0.3, 0.75, (rng.integers(0, 5), 2)) * (WIDTH, height):
+            paint.dot(picture, (x, y), 10, paint.pick(rng, (white, paint.vivid(rng))))
+            paint.stroke(picture, paint.oval((x, y), 10, 10), paint.ink(rng), 1, closed=True)
+            motifs.doodle(rng, picture, (x, y), 6)
+        return picture
+
+    return face
+
+
+def _printed(
+    rng: Rng, style: Callable[[Rng, int], Painter], height: int, *, disc: bool = False
+) -> list[Array]:
     painter = style(rng, height)
-    return [painter() for _ in range(FACES)] + [_back(rng, height)]
+    return [painter() for _ in range(FACES)] + [backs.any_back(rng, WIDTH, height, disc=disc)]
 
 
 def rectangular_deck(rng: Rng) -> DeckArt:
-    """Oblong or square cards in a random style."""
-    height = WIDTH if rng.random() < 0.06 else 2 * round(WIDTH * rng.uniform(1.33, 1.62) / 2)
-    styles = (_suited, _symbols, _worded, _collectible, _illustrated, _emblem, _scattered)
-    faces = _printed(rng, paint.pick(rng, styles, (6, 2.5, 2.5, 2.5, 4, 2.5, 0.5)), height)
+    """Square, oblong or narrow cards in a random style."""
+    aspect = paint.pick(rng, (1, rng.uniform(1.33, 1.62), rng.uniform(1.6, 2)), (1, 7, 2))
+    height = 2 * round(WIDTH * aspect / 2)
+    styles = (_suited, _symbols, _worded, _collectible, _illustrated, _emblem, _figured)
+    style = paint.pick(rng, (*styles, _scattered, _ruled), (6, 2.5, 2.5, 2.5, 4, 2.5, 4, 0.5, 0.3))
+    faces = _printed(rng, style, height)
     outline = paint.box(0, 0, WIDTH - 1, height - 1, rng.uniform(3, 10))
     return DeckArt([paint.cut_out(face, outline) for face in faces], round=False)
 
@@ -221,16 +256,20 @@ def tree_deck(rng: Rng) -> DeckArt:
 
 
 def round_deck(rng: Rng) -> DeckArt:
-    """Discs with scattered symbols, an illustration or foliage."""
-    if rng.random() < 0.42:
-        return DeckArt(baobab.foliage_deck(rng, FACES + 1), round=True)
-    faces = _printed(
-        rng, paint.pick(rng, (_scattered, _illustrated, _symbols), (8, 1.2, 0.4)), WIDTH
-    )
+    """Discs with scattered symbols, an illustration or rules."""
+    style = paint.pick(rng, (_scattered, _illustrated, _symbols, _ruled), (8, 1.2, 0.4, 1.2))
+    faces = _printed(rng, style, WIDTH, disc=True)
     radius = (WIDTH - 1) / 2
     outline = paint.oval((radius, radius), radius, radius)
     return DeckArt([paint.cut_out(face, outline) for face in faces], round=True)
 
 
+def foliage_deck(rng: Rng) -> DeckArt:
+    """Green cards for a crown, most of them round."""
+    square = rng.random() < 0.2
+    return DeckArt(baobab.foliage_deck(rng, FACES + 1, square=square), not square, leafy=True)
+
+
 def any_deck(rng: Rng) -> DeckArt:
-    return paint.pick(rng, (rectangular_deck, tree_deck, round_deck), (6, 1.5, 2.5))(rng)
+    kinds = (rectangular_deck, tree_deck, round_deck, foliage_deck)
+    return paint.pick(rng, kinds, (5.6, 1.1, 1.5, 1.8))(rng)

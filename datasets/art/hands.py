@@ -9,8 +9,6 @@ from treeferee.datasets.art import paint
 from treeferee.datasets.art.paint import Array, Colour, Rng, rgb
 
 WIDTH, HEIGHT = 128, 384
-HAND_BOX = (0.12, 0.02, 0.88, 0.36)
-"""Left, top, right and bottom of the hand without its arm, as shares of the sprite."""
 
 _SKIN = (
     rgb(250, 220, 200),

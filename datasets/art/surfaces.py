@@ -81,6 +81,36 @@ def _patterned(rng: Rng) -> Array:
     return creased(rng, motifs.warped(rng, picture, 2, 4))
 
 
+def _checked(rng: Rng) -> Array:
+    """Gingham or tartan, at times with a small motif."""
+    picture = paint.blank(SIZE, SIZE, paint.pick(rng, (paint.paper(rng), _household(rng)), (3, 1)))
+    pitch = paint.log_uniform(rng, 5, 50)
+    for repeat in (1, 3)[: paint.pick(rng, (1, 1, 2))]:
+        phase = np.abs(np.arange(SIZE, dtype=np.float32) / (pitch * repeat) % 1 - 0.5)
+        bands = ((rng.uniform(0.12, 0.27) - phase) * pitch * repeat + 0.5).clip(0, 1)
+        colour = paint.pick(rng, (paint.ink(rng), paint.shade(paint.vivid(rng), 0.7)))
+        paint.blend(picture, colour, (bands[:, None] + bands) * rng.uniform(0.35, 0.55))
+    if rng.random() < 0.3:
+        motif, colour = motifs.symbol(rng) * rng.uniform(3, 7), paint.vivid(rng)
+        for spot in rng.uniform(0, SIZE, (50, 2)):
+            paint.fill(picture, motif + spot, colour)
+    return creased(rng, motifs.warped(rng, picture, rng.uniform(0.5, 3), 4))
+
+
+def _woven(rng: Rng) -> Array:
+    """A mat or wicker: rows of bright stitches with dark gaps."""
+    y, x = np.mgrid[:SIZE, :SIZE].astype(np.float32) / paint.log_uniform(rng, 3, 16)
+    x = x / rng.uniform(1, 2.5) + np.floor(y) / 2
+    stitches = np.abs(np.sin(np.pi * x) * np.sin(np.pi * y)) ** rng.uniform(0.5, 2)
+    gain = 1.25 - rng.uniform(0.4, 1.15) * (1 - stitches)
+    return paint.lit(paint.blank(SIZE, SIZE, _household(rng)), gain)
+
+
+def _felt(rng: Rng) -> Array:
+    colour = paint.hsv(paint.pick(rng, (0, 0.35, 0.45, rng.random())), rng.uniform(0.6, 1), 0.8)
+    return creased(rng, paint.blank(SIZE, SIZE, paint.shade(colour, rng.uniform(0.35, 1))))
+
+
 def _stone(rng: Rng) -> Array:
     colour = paint.pick(rng, (_household(rng), paint.shade(paint.paper(rng), 0.85)))
     gain = 1 + paint.clouds(rng, SIZE, SIZE, 6, 0.8) * rng.uniform(0.02, 0.1)
@@ -161,4 +191,5 @@ def any_surface(rng: Rng, photos: Sequence[Array] = ()) -> Array:
     if photos and rng.random() < 0.25:
         return _photographed(rng, paint.pick(rng, photos))
     kinds = (wood, _plain, _carpet, _cloth, _patterned, _stone, poster, _page, _mess)
-    return paint.pick(rng, kinds, (4, 3, 1.5, 1.5, 2.5, 2, 3, 2, 3))(rng)
+    weights = (4.5, 2.5, 1.2, 1.2, 2, 1.5, 2.5, 1.5, 3, 2.5, 1.3, 1.3)
+    return paint.pick(rng, (*kinds, _checked, _woven, _felt), weights)(rng)

@@ -1,4 +1,4 @@
-"""The finder's lesson: rotated boxes round cards, tins and hands."""
+"""The finder's lesson: rotated boxes round cards and tins, and a map of the arms."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,11 +12,13 @@ from ultralytics.utils.ops import xyxyxyxy2xywhr
 from treeferee.datasets import optics, scene_files
 from treeferee.datasets.art.paint import Array, Rng
 from treeferee.datasets.scenes import SIZE_PX
-from treeferee.models import crops
+from treeferee.models import crops, runtime
 from treeferee.models.training import networks
 from treeferee.models.training.loop import Lesson, batch_tensor
 
 BATCH = 24
+ARM_WEIGHT = 12  # brings the loss on the map of arms to about a tenth of that on the boxes
+_CELLS = SIZE_PX // runtime.FINDER_STRIDE
 
 
 def _piece(rng: Rng, picture: Array, labels: Array) -> tuple[Array, Array]:
@@ -34,9 +36,16 @@ def _piece(rng: Rng, picture: Array, labels: Array) -> tuple[Array, Array]:
     return piece, np.c_[labels[:, 0], corners.reshape(-1, 8)][inside].astype(np.float32)
 
 
-def _sample(rng: Rng, image: Path, *, any_face: bool) -> tuple[Array, Array]:
-    """A scene, with rows of class, x, y, w, h and angle. `any_face` may mirror and recolour it."""
+def _sample(rng: Rng, image: Path, *, any_face: bool) -> tuple[Array, Array, Array]:
+    """A scene, rows of class, x, y, w, h and angle, and its arms, which are -1 if not known.
+
+    `any_face` may mirror and recolour it.
+    """
     picture, labels = scene_files.read_picture(image), scene_files.read_labels(image)
+    arms = scene_files.read_arms(image)
+    arms = np.full((1, 1), -1, np.float32) if arms is None else arms
+    arms = cv2.resize(arms, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
+    labels = labels[labels[:, 0] != runtime.HAND] if any_face else labels
     if picture.shape[:2] != (SIZE_PX, SIZE_PX):
         picture, labels = _piece(rng, picture, labels)
     corners = labels[:, 1:].reshape(-1, 4, 2)
@@ -45,13 +54,21 @@ def _sample(rng: Rng, image: Path, *, any_face: bool) -> tuple[Array, Array]:
         flips[1] = flips[0] != swap
     if swap:
         picture, corners = cv2.transpose(picture), corners[..., ::-1].copy()
+        arms = arms.T
     for axis in np.flatnonzero(flips).tolist():
         picture, corners[..., axis] = cv2.flip(picture, 1 - axis), 1 - corners[..., axis]
-    if any_face and rng.random() < 0.15:
+        arms = np.flip(arms, 1 - axis)
+    if any_face and rng.random() < 0.2 and not arms.any():  # skin has its own colours
         picture = picture[..., rng.permutation(3)].copy()
     if rng.random() < 0.3:
         picture = optics.exposed(rng, picture, 0.3)
-    return picture, np.column_stack([labels[:, 0], xyxyxyxy2xywhr(corners)]).astype(np.float32)
+    rows = np.column_stack([labels[:, 0], xyxyxyxy2xywhr(corners)]).astype(np.float32)
+    return picture, rows, arms
+
+
+def _arm_loss(scores: Tensor, arms: Tensor) -> Tensor:
+    each = nn.functional.binary_cross_entropy_with_logits(scores, arms.clamp(0), reduction="none")
+    return ARM_WEIGHT * (each * (arms >= 0)).mean()
 
 
 def lesson(scenes: Path, real: Sequence[Path] = (), deck_labels: int | None = None) -> Lesson:
@@ -64,15 +81,20 @@ def lesson(scenes: Path, real: Sequence[Path] = (), deck_labels: int | None = No
             _sample(rng, pool[int(rng.integers(len(pool)))], any_face=not deck_labels)
             for pool in pools
         ]
-        rows = torch.from_numpy(np.concatenate([rows for _, rows in samples]))
-        owners = np.repeat(np.arange(BATCH), [len(rows) for _, rows in samples])
+        pictures, labels, arms = zip(*samples, strict=True)
+        rows = torch.from_numpy(np.concatenate(labels))
+        owners = np.repeat(np.arange(BATCH), [len(rows) for rows in labels])
         batch = {
-            "img": batch_tensor([picture for picture, _ in samples]) / 255,
             "batch_idx": torch.from_numpy(owners).float(),
             "cls": rows[:, :1],
             "bboxes": rows[:, 1:],
         }
-        total: Tensor = model(batch)[0].sum() / BATCH
-        return total
+        seen, total = model(batch_tensor(list(pictures)) / 255), torch.zeros(())
+        if not deck_labels:  # the hand's class is a map, so the loss on boxes must not see it
+            hand = torch.tensor([runtime.HAND])
+            wanted = torch.from_numpy(np.stack(arms)).flatten(1)
+            total = _arm_loss(seen["scores"][:, runtime.HAND].float(), wanted)
+            seen["scores"] = seen["scores"].index_fill(1, hand, -20)
+        return total + model.loss(batch, seen)[0].sum() / BATCH
 
     return Lesson(networks.finder(deck_labels or len(scene_files.CLASS_NAMES)), loss)

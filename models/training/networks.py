@@ -1,4 +1,4 @@
-"""The four networks, as Ultralytics model descriptions.
+"""The five networks, as Ultralytics model descriptions.
 
 They use plain convolutions and ReLU, which train and run fastest on a CPU.
 """
@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from ultralytics.cfg import get_cfg
-from ultralytics.nn.tasks import ClassificationModel, OBBModel
+from ultralytics.nn.tasks import ClassificationModel, OBBModel, parse_model
 
 Layer = list[Any]
 
@@ -71,6 +71,19 @@ def numeral(outputs: int) -> nn.Module:
     return _classifier(outputs, backbone, (4, 3), channels=1)
 
 
+class Embedder(nn.Module):
+    """Describes a card by a 6 by 6 map, so that what covers one part leaves the others alone."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        backbone = [_down(16), _down(32), _residual(32), _down(64), _residual(64, 0.75)]
+        head: list[Layer] = [[-1, 1, "nn.Conv2d", [64, 16, 1]]]
+        self.model = parse_model(_description(1, backbone, head), 3, verbose=False)[0]
+
+    def forward(self, picture: Tensor) -> Tensor:
+        return self.model(picture)
+
+
 class Raw(nn.Module):
     """A trained network up to its raw outputs, for export.
 
@@ -89,6 +102,8 @@ class Raw(nn.Module):
                 maps.append(layer(maps[-1]))
             else:
                 maps.append(layer([maps[i if i < 0 else i + 1] for i in layer.f]))
+        if isinstance(head, nn.Conv2d):
+            return head(maps[-1])
         if hasattr(head, "linear"):
             return head.linear(head.conv(maps[-1]).flatten(1))
         return torch.cat([branch[0](maps[-1]) for branch in (head.cv2, head.cv4, head.cv3)], 1)

@@ -16,9 +16,10 @@ from treeferee.models import crops, runtime
 from treeferee.models.training import networks
 from treeferee.models.training.loop import Lesson, batch_tensor
 
-SCENES_A_STEP, CROPS_A_SCENE = 20, 5
+SCENES_A_STEP, CROPS_A_SCENE = 16, 6
 NOT_A_CARD = 2
 HIT, MISS = 0.56, 0.42  # overlap with a card above which a box is on it, and below which it is not
+HELD = 0.012  # of a card: about a fingertip
 _CARDS = (Kind.CARD, Kind.ROUND_CARD)
 _FAINT_SCORE = 0.08  # the finder's boxes down to this are the mistakes worth learning from
 
@@ -69,7 +70,7 @@ def _shifts(box: Array, card: Thing) -> Array:
 
 
 def _target(box: Array, cards: list[Thing]) -> Array | None:
-    """Eight shifts, the class and the share showing; None where the answer is arguable."""
+    """Eight shifts, the class, the share showing and whether it is held; None if arguable."""
     reach = max(crops.sides(box))
     near = [card for card in cards if math.dist(card.corners.mean(0), box.mean(0)) < reach]
     disc = crops.mapped(
@@ -77,7 +78,7 @@ def _target(box: Array, cards: list[Thing]) -> Array | None:
     )
     overlaps = [crops.overlap(box if c.kind == Kind.CARD else disc, c.outline()) for c in near]
     if max(overlaps, default=0) < MISS:
-        return np.array([*[0] * 8, NOT_A_CARD, 0])
+        return np.array([*[0] * 8, NOT_A_CARD, 0, 0])
     # In a pile a box overlaps several cards, and the one that shows is meant.
     overlap, card = max(
         zip(overlaps, near, strict=True),
@@ -85,7 +86,8 @@ def _target(box: Array, cards: list[Thing]) -> Array | None:
     )
     if overlap < HIT or card.visible < MIN_VISIBLE - 0.08:
         return None
-    return np.array([*_shifts(box, card).ravel() / runtime.OUTLINER_SHIFT, card.kind, card.visible])
+    shifts = _shifts(box, card).ravel() / runtime.OUTLINER_SHIFT
+    return np.array([*shifts, card.kind, card.visible, card.under_arm > HELD])
 
 
 def _samples(
@@ -99,7 +101,7 @@ def _samples(
         if chance < 0.3 and found:
             box = _jittered(rng, pick(rng, found), 0.015)
         elif chance < 0.85 and shown:
-            card = pick(rng, shown)
+            card = pick(rng, shown, [1 + 3 * (card.under_arm > HELD) for card in shown])
             start = card.corners if rng.random() < 0.6 else _hull(card)
             box = _jittered(rng, start, pick(rng, (0.015, 0.04, 0.1)))
         else:
@@ -146,6 +148,9 @@ def lesson(scenes: Path, finder_folder: Path) -> Lesson:
         )
         shown = (outputs[:, 11] - targets[:, 9]).abs()
         kind = nn.functional.cross_entropy(outputs[:, 8:11], targets[:, 8].long())
-        return kind + ((2.5 * corners.mean(1) + shown) * on_card).mean()
+        held = nn.functional.binary_cross_entropy_with_logits(
+            outputs[:, 12], targets[:, 10], reduction="none"
+        )
+        return kind + ((2.5 * corners.mean(1) + shown + 0.7 * held) * on_card).mean()
 
     return Lesson(networks.outliner(runtime.OUTLINER_OUTPUTS), loss)

@@ -1,24 +1,29 @@
 """The whole rebuild, stage by stage. Each stage picks up where it was stopped."""
 
+import copy
 import hashlib
 import json
 import math
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from treeferee.datasets import scene_files
 from treeferee.datasets.art.paint import Array
 from treeferee.datasets.scenes import SCENES_A_KIT, SIZE_PX, OwnDeck
 from treeferee.models import crops, runtime
-from treeferee.models.training import finding, loop, outlining, reading, shipped
+from treeferee.models.training import embedding, finding, loop, outlining, reading, shipped
 
-SCENES, PORTRAITS = 24_000, 30_000
-STEPS = {"finder": 5500, "outliner": 7000, "species": 4000, "numeral": 3000}
+SCENES, PORTRAITS, DECKS = 14_400, 30_000, 1200
+STEPS = {"finder": 5500, "outliner": 4000, "embedder": 2500, "species": 4000, "numeral": 3000}
+CARRYING_ON = 0.5  # of the learning rates, for a network that starts from earlier weights
 TUNING_SCENES, TUNING_STEPS = 4000, 1000
+_FINDER_CHW = (3, SIZE_PX, SIZE_PX)
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,19 @@ def _write_scenes(
         yield Progress("scenes", batch + 1, len(counts) + 1)
 
 
+def _start_from(
+    lesson: loop.Lesson, folder: Path, name: str, input_chw: tuple[int, int, int]
+) -> None:
+    """Give a lesson's network the weights in a folder, with norms set by one of its batches."""
+    shipped.load(lesson.model, folder, name, input_chw)
+    inputs: list[torch.Tensor] = []
+    hook = lesson.model.model[0].register_forward_pre_hook(lambda _, given: inputs.append(given[0]))
+    with torch.no_grad():
+        lesson.loss(copy.deepcopy(lesson.model).train(), np.random.default_rng(0))
+    hook.remove()
+    shipped.unfold_norms(lesson.model, inputs[0])
+
+
 def fine_tune(
     folder: Path,
     seed: int,
@@ -74,38 +92,66 @@ def fine_tune(
     yield from _write_scenes(scenes, seed, math.ceil(TUNING_SCENES * effort), photos, deck)
     torch.manual_seed(seed)
     lesson = finding.lesson(scenes, real, len(deck.labels) if deck else None)
-    shipped.load_finder(lesson.model, runtime.networks().folder)
-    sample = [scene_files.read_picture(file) for file in list(scene_files.read_things(scenes))[:48]]
-    shipped.unfold_norms(lesson.model, loop.batch_tensor(sample) / 255)
+    _start_from(lesson, runtime.networks().folder, "finder", _FINDER_CHW)
     lesson = replace(lesson, pace=0.5 if deck else 0.15)
     for step, loss in loop.fit(lesson, steps, seed, folder / "finder.ckpt"):
         yield Progress("finder", step, steps, loss)
-    if not deck:  # the other three networks stay as they are
+    if not deck:  # the other networks stay as they are
         shutil.copytree(runtime.networks().folder, weights, dirs_exist_ok=True)
-    loop.export(lesson.model, (3, SIZE_PX, SIZE_PX), weights, "finder")
+    loop.export(lesson.model, _FINDER_CHW, weights, "finder")
 
 
-def rebuild(folder: Path, seed: int, effort: float, photos: Sequence[Array]) -> Iterator[Progress]:
-    """Generate, train and export into `folder / "weights"`. `effort` scales every stage."""
-    _claim(folder, {"seed": seed, "effort": effort, "textures": len(photos)})
-    scenes, portraits, weights = folder / "scenes", folder / "crops", folder / "weights"
-    yield from _write_scenes(scenes, seed, math.ceil(SCENES * effort), photos)
-    counts = _batches(math.ceil(PORTRAITS * effort), reading.PORTRAITS_A_BATCH)
+def _write_batches(
+    stage: str, write: Callable[[int, int], None], total: float, size: int
+) -> Iterator[Progress]:
+    counts = _batches(math.ceil(total), size)
     for batch, count in enumerate(counts):
-        reading.write_batch(portraits, seed, batch, count)
-        yield Progress("card crops", batch + 1, len(counts))
+        write(batch, count)
+        yield Progress(stage, batch + 1, len(counts))
+
+
+def rebuild(
+    folder: Path,
+    seed: int,
+    effort: float,
+    photos: Sequence[Array],
+    start: Path | None = None,
+    only: Sequence[str] = (),
+) -> Iterator[Progress]:
+    """Generate, train and export into `folder / "weights"`. `effort` scales every stage.
+
+    Networks go on from the weights in `start`. `only` names those to train, if not all.
+    """
+    _claim(folder, {"seed": seed, "effort": effort, "textures": len(photos), "start": str(start)})
+    scenes, portraits, decks = folder / "scenes", folder / "crops", folder / "decks"
+    weights, wanted = folder / "weights", set(only or STEPS)
+    if wanted & {"finder", "outliner"}:
+        yield from _write_scenes(scenes, seed, math.ceil(SCENES * effort), photos)
+    if "embedder" in wanted:
+        write = partial(embedding.write_batch, decks, seed)
+        yield from _write_batches("decks", write, DECKS * effort, embedding.DECKS_A_BATCH)
+    if wanted & {"species", "numeral"}:
+        write = partial(reading.write_batch, portraits, seed)
+        yield from _write_batches("card crops", write, PORTRAITS * effort, reading.PORTRAITS_A_BATCH)
+    # The outliner learns from the finder's mistakes: the new one's, if that is ready.
+    def finder() -> Path:
+        return weights if (weights / "finder.bin").exists() else start or runtime.SHIPPED
+
     lessons: dict[str, tuple[Callable[[], loop.Lesson], int, tuple[int, int]]] = {
         "finder": (lambda: finding.lesson(scenes), 3, (SIZE_PX, SIZE_PX)),
-        "outliner": (lambda: outlining.lesson(scenes, weights), 3, crops.OUTLINER_WH),
+        "outliner": (lambda: outlining.lesson(scenes, finder()), 3, crops.OUTLINER_WH),
+        "embedder": (lambda: embedding.lesson(decks), 3, crops.EMBEDDER_WH),
         "species": (lambda: reading.species_lesson(portraits), 3, crops.SPECIES_WH),
         "numeral": (lambda: reading.numeral_lesson(portraits), 1, crops.NUMERAL_WH),
     }
     for name, (prepare, channels, (width, height)) in lessons.items():
-        steps = math.ceil(STEPS[name] * effort)
-        if not (weights / f"{name}.bin").exists():
+        steps, input_chw = math.ceil(STEPS[name] * effort), (channels, height, width)
+        if name in wanted and not (weights / f"{name}.bin").exists():
             torch.manual_seed(seed)
             lesson = prepare()
+            if start and (start / f"{name}.bin").exists():
+                _start_from(lesson, start, name, input_chw)
+                lesson = replace(lesson, pace=CARRYING_ON)
             for step, loss in loop.fit(lesson, steps, seed, folder / f"{name}.ckpt"):
                 yield Progress(name, step, steps, loss)
-            loop.export(lesson.model, (channels, height, width), weights, name)
-        yield Progress(name, steps, steps)
+            loop.export(lesson.model, input_chw, weights, name)

@@ -1,4 +1,4 @@
-"""Loads the shipped finder back into torch, so that it is its own checkpoint for fine-tuning."""
+"""Loads an exported network back into torch, so that it is its own checkpoint."""
 
 from pathlib import Path
 
@@ -10,32 +10,34 @@ from treeferee.models import layers
 from treeferee.models.training.networks import Raw
 
 
-def _in_running_order(model: nn.Module) -> list[nn.Conv2d]:
-    order: list[nn.Conv2d] = []
-    convolutions = [part for part in model.modules() if isinstance(part, nn.Conv2d)]
-    hooks = [
-        part.register_forward_hook(lambda part, *_: order.append(part)) for part in convolutions
-    ]
-    Raw(model.eval())(torch.zeros(1, 3, 64, 64))
+def _in_running_order(model: nn.Module, input_chw: tuple[int, int, int]) -> list[nn.Module]:
+    order: list[nn.Module] = []
+    weighted = [part for part in model.modules() if isinstance(part, nn.Conv2d | nn.Linear)]
+    hooks = [part.register_forward_hook(lambda part, *_: order.append(part)) for part in weighted]
+    Raw(model.eval())(torch.zeros(1, *input_chw))
     for hook in hooks:
         hook.remove()
     return order
 
 
 @torch.no_grad()
-def load_finder(model: nn.Module, folder: Path) -> None:
+def load(
+    model: nn.Module, folder: Path, name: str, input_chw: tuple[int, int, int] = (3, 64, 64)
+) -> None:
     """The export has each batch norm folded in, so here they only add its bias.
 
-    A last layer for other classes keeps the weights that it was made with.
+    A finder's last layer for other classes keeps the weights that it was made with, and so do
+    the outputs that a linear layer has gained.
     """
     norms = {block.conv: block.bn for block in model.modules() if isinstance(block, Conv)}
     saved = layers.convolutions(
-        (folder / "finder.param").read_text(), (folder / "finder.bin").read_bytes()
+        (folder / f"{name}.param").read_text(), (folder / f"{name}.bin").read_bytes()
     )
-    for convolution, (kernel, bias) in zip(_in_running_order(model), saved, strict=True):
-        if kernel.size == convolution.weight.numel():
-            convolution.weight.copy_(torch.from_numpy(kernel).view_as(convolution.weight))
-            norms.get(convolution, convolution).bias.copy_(torch.from_numpy(bias))
+    for layer, (kernel, bias) in zip(_in_running_order(model, input_chw), saved, strict=True):
+        if kernel.size == layer.weight.numel() or isinstance(layer, nn.Linear):
+            weights = layer.weight[: len(bias)]
+            weights.copy_(torch.from_numpy(kernel).view_as(weights))
+            norms.get(layer, layer).bias[: len(bias)].copy_(torch.from_numpy(bias))
     for norm in norms.values():
         norm.running_mean.zero_()
         norm.running_var.fill_(1 - norm.eps)

@@ -14,7 +14,7 @@ from treeferee.models.training import networks, shipped
 def predict_ms(pictures: Iterator[Array]) -> float:
     """The mean CPU time for one picture, with the shipped finder's weights."""
     model = networks.finder(len(CLASS_NAMES))
-    shipped.load_finder(model, runtime.networks().folder)
+    shipped.load(model, runtime.networks().folder, "finder")
     predictor = OBBPredictor(
         overrides={"imgsz": 640, "rect": True, "save": False, "verbose": False}
     )
