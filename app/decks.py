@@ -15,7 +15,7 @@ from treeferee.vision.decks import store
 from treeferee.vision.decks.deck import BACK, Deck
 
 if TYPE_CHECKING:
-    from treeferee.vision.naming import Reader
+    from treeferee.vision.identify.naming import Reader
 
 RETAIL = "arboretum"
 
@@ -124,8 +124,8 @@ def species(deck: str) -> Sequence[str]:
 
 @lru_cache(maxsize=1)
 def reader_of(deck: Deck | None) -> "Reader":
-    from treeferee.vision.retail import RetailReader
-    from treeferee.vision.taught.reader import reader_for
+    from treeferee.vision.arboretum.retail import RetailReader
+    from treeferee.vision.arboretum.taught_reader import reader_for
 
     return RetailReader() if deck is None else reader_for(deck)
 

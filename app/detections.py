@@ -7,17 +7,17 @@ from typing import Any
 
 from treeferee import drawing
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.finder import find_cards
-from treeferee.vision.found import Found
-from treeferee.vision.gaps import find_and_read
-from treeferee.vision.naming import Reader, name_cards
+from treeferee.vision.arboretum.gaps import find_and_read
+from treeferee.vision.detect.finder import find_cards
+from treeferee.vision.detection import Detection
+from treeferee.vision.identify.naming import Reader, name_cards
 
 SURELY_A_CARD = 0.8  # the finder's confidence from which an unnamed card is not in doubt
 
 
 @dataclass(frozen=True)
-class Detection:
-    card: Found
+class DetectedCard:
+    card: Detection
     label: str | None
     sure: bool
 
@@ -42,16 +42,16 @@ class Detection:
         return f"{name} at {x:.0f}, {y:.0f}{'' if self.sure else ' (not sure)'}"
 
 
-def detect(picture: Array, reader: Reader | None) -> list[Detection]:
+def detect(picture: Array, reader: Reader | None) -> list[DetectedCard]:
     pyramid = Pyramid(picture)
     if reader is None:
         cards = find_cards(pyramid)
-        return [Detection(card, None, card.confidence >= SURELY_A_CARD) for card in cards]
+        return [DetectedCard(card, None, card.confidence >= SURELY_A_CARD) for card in cards]
     named = name_cards(reader, find_and_read(reader, pyramid))
-    return [Detection(card.card, card.label, card.sure) for card in named]
+    return [DetectedCard(card.card, card.label, card.sure) for card in named]
 
 
-def draw(picture: Array, cards: Sequence[Detection]) -> Array:
+def draw(picture: Array, cards: Sequence[DetectedCard]) -> Array:
     canvas = drawing.Canvas(picture, [card.card for card in cards])
     for card in cards:
         canvas.outline(card.card.outline, drawing.GREEN if card.sure else drawing.AMBER)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
 
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.found import Found
+from treeferee.vision.detection import Detection
 
 Rgb = tuple[int, int, int]
 
@@ -46,7 +46,7 @@ def tag(picture: Array, outline: Array, text: str, colour: Rgb) -> None:
 class Canvas:
     """A picture resized to suit its cards. Methods take points in the original's pixels."""
 
-    def __init__(self, picture: Array, cards: Sequence[Found]) -> None:
+    def __init__(self, picture: Array, cards: Sequence[Detection]) -> None:
         card_px = float(np.median([card.size_px for card in cards])) if cards else CARD_PX
         longest = max(picture.shape[:2])
         self._scale = float(np.clip(CARD_PX / card_px * longest, *SIDE_PX)) / longest

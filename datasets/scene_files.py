@@ -73,7 +73,10 @@ def write_batch(
         rows = label_rows(labelled, scene.picture.shape[1::-1])
         (folder / "labels" / split / f"{name}.txt").write_text("".join(rows))
         things[name] = [
-            [thing.kind, *np.round([thing.visible, thing.under_arm, *thing.corners.ravel().tolist()], 3)]
+            [
+                thing.kind,
+                *np.round([thing.visible, thing.under_arm, *thing.corners.ravel().tolist()], 3),
+            ]
             for thing in scene.things
         ]
     # The index marks the batch as whole, so it appears last and at once.

@@ -22,7 +22,7 @@ SCENES_A_KIT = 400  # painting decks and tables is slow, so a run of scenes shar
 
 
 class Kind(IntEnum):
-    """What a thing is. The first four are the finder's classes; it maps hands, and boxes the rest."""
+    """What a thing is. The finder boxes the first three, and maps hands."""
 
     CARD = 0
     ROUND_CARD = 1
@@ -117,7 +117,9 @@ class _Composer:
         rng = self.rng
         lift = paint.log_uniform(rng, 0.004, 0.04)
         for pose in poses:
-            sprite = paint.pick(rng, deck.sprites[-1:] if rng.random() < backs else deck.sprites[:-1])
+            sprite = paint.pick(
+                rng, deck.sprites[-1:] if rng.random() < backs else deck.sprites[:-1]
+            )
             if own := self.kit.own:
                 sprite, self._faces[len(self.laid)] = paint.pick(
                     rng, list(zip(deck.sprites, own.faces, strict=True))

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Protocol
 
-from treeferee.frame import Frame
+from treeferee.hardware.frame import Frame
 from treeferee.hardware.pi_camera import PiCamera
 from treeferee.hardware.played import Played
 from treeferee.hardware.usb_camera import UsbCamera

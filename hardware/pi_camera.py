@@ -5,7 +5,6 @@ import importlib
 from functools import cache, partial
 from typing import Any
 
-from treeferee.frame import Frame
 from treeferee.hardware.errors import (
     CameraBusyError,
     CameraStalledError,
@@ -13,6 +12,7 @@ from treeferee.hardware.errors import (
     SourceError,
 )
 from treeferee.hardware.exposure import Controls, Exposure
+from treeferee.hardware.frame import Frame
 from treeferee.hardware.video import small_grey
 
 WIDTH_PX = (2000, 2304)  # the least that a mode should have, and the most that is worth reading

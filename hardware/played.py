@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from treeferee.frame import Frame
 from treeferee.hardware.clock import Clock
+from treeferee.hardware.frame import Frame
 
 HOLD_S = 0.1
 

@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from treeferee.frame import Frame
 from treeferee.hardware.errors import CameraBusyError, CameraStalledError, NoCameraError
+from treeferee.hardware.frame import Frame
 from treeferee.hardware.video import small_grey
 
 WANTED_WH = (2560, 1440)  # the driver gives the nearest size that it has

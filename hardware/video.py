@@ -12,8 +12,8 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
-from treeferee.frame import Frame, small_size
 from treeferee.hardware.errors import SourceError
+from treeferee.hardware.frame import Frame, small_size
 
 MIN_STEP_S = 0.055  # frames closer than this are skipped: nothing at a table is that quick
 MAX_PIXELS = 7680 * 4320

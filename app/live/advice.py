@@ -7,8 +7,8 @@ import numpy as np
 
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.finder import find_cards
-from treeferee.vision.found import Found
+from treeferee.vision.detect.finder import find_cards
+from treeferee.vision.detection import Detection
 
 DARK = 70  # the grey level that the brightest hundredth of the picture should reach
 BURNT, GLARE = 250, 0.004  # the level at which nothing is left, and the share allowed to be so
@@ -23,7 +23,7 @@ class Advice:
     problems: dict[str, str]  # by a short name, with the remedy
 
 
-def _softness(pyramid: Pyramid, card: Found) -> float:
+def _softness(pyramid: Pyramid, card: Detection) -> float:
     face = pyramid.crop(card.corners, (80, 100), (-0.1, -0.1, 1.1, 1.1)).astype(np.float32)
     sharp, soft = (
         np.percentile(np.hypot(cv2.Sobel(p, -1, 1, 0), cv2.Sobel(p, -1, 0, 1)).max(2), 99)

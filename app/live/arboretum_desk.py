@@ -20,7 +20,7 @@ from treeferee.live.fields import Fields
 from treeferee.referee.arboretum import ArboretumReferee
 from treeferee.scoring import report
 from treeferee.typed.cards import parse_card
-from treeferee.vision.garden.tracker import GardenTracker
+from treeferee.vision.arboretum.tracker import ArboretumTracker
 
 MAX_CELL = 99
 _REMINDER = "Draw two, plant one beside another of yours, and discard one."
@@ -43,7 +43,7 @@ class ArboretumDesk:
 
     def _hand(self, name: str) -> list[str]:
         game, tracker = self._ledger.state, self._referee.tracker
-        places = tracker.places if isinstance(tracker, GardenTracker) else ()
+        places = tracker.places if isinstance(tracker, ArboretumTracker) else ()
         shown = [piece.label for place in places if place.name == name for piece in place.hand]
         return [str(card) for card in game.hands[name]] if name in game.hands else sorted(shown)
 

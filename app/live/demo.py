@@ -6,8 +6,8 @@ from dataclasses import replace
 from treeferee import decks
 from treeferee.datasets.simulator.arboretum import SimulatedArboretum
 from treeferee.datasets.simulator.baobab import SimulatedBaobab
-from treeferee.frame import Frame
 from treeferee.game.settings import GameSettings
+from treeferee.hardware.frame import Frame
 from treeferee.hardware.played import Played
 from treeferee.hardware.video import small_grey
 from treeferee.referee import simulated

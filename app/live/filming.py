@@ -4,8 +4,8 @@ import contextlib
 import time
 from pathlib import Path
 
-from treeferee.frame import Frame
 from treeferee.hardware import system
+from treeferee.hardware.frame import Frame
 from treeferee.hardware.recorder import Recorder
 from treeferee.journal.database import JournalError
 from treeferee.journal.store import Journal

@@ -5,10 +5,10 @@ from typing import Any
 
 from treeferee import decks
 from treeferee.errors import InputError
-from treeferee.frame import Frame
 from treeferee.game.calls import Call, CallType
 from treeferee.game.ledger import Correction, Entry, Insertion
 from treeferee.game.words import UNFINISHED
+from treeferee.hardware.frame import Frame
 from treeferee.journal.database import JournalError
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Game, Journal, Line

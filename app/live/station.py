@@ -11,12 +11,12 @@ import cv2
 
 from treeferee import decks
 from treeferee.errors import InputError
-from treeferee.frame import Frame
 from treeferee.game.settings import GameSettings
 from treeferee.hardware import system
 from treeferee.hardware.camera import Camera
 from treeferee.hardware.clock import Clock
 from treeferee.hardware.errors import CameraStalledError, SourceError
+from treeferee.hardware.frame import Frame
 from treeferee.hardware.played import Played
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Game, Journal

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from treeferee.frame import Frame
 from treeferee.game.calls import CallType
+from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array
 from treeferee.referee.loop import Referee
-from treeferee.vision.video.gate import Gate
+from treeferee.vision.motion.gate import Gate
 
 _OF_MOVES = (CallType.PLACED, CallType.PLANTED, CallType.DISCARDED, CallType.PENALTY, CallType.FOUL)
 

@@ -8,20 +8,20 @@ import cv2
 import numpy as np
 
 from treeferee import drawing
-from treeferee.frame import Frame
 from treeferee.game.arboretum.observations import Discarded, Observation, Planted
 from treeferee.game.arboretum.play import Arboretum, Setup
 from treeferee.game.ledger import Entry, Ledger
 from treeferee.game.words import UNFINISHED, counted
+from treeferee.hardware.frame import Frame
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.referee.loop import Referee
 from treeferee.scoring.report import summary
-from treeferee.vision.found import Found
-from treeferee.vision.garden.pieces import Piece
-from treeferee.vision.garden.tracker import GardenTracker
-from treeferee.vision.naming import Reader
-from treeferee.vision.video.seats import Seats
+from treeferee.vision.arboretum.pieces import Piece
+from treeferee.vision.arboretum.tracker import ArboretumTracker
+from treeferee.vision.detection import Detection
+from treeferee.vision.identify.naming import Reader
+from treeferee.vision.seats import Seats
 
 CLOSE_UP_CARDS = 7
 CLOTH = (48, 66, 58)
@@ -38,8 +38,8 @@ def arboretum_referee(
     """A referee for a new game, or for one that `entries` has recorded so far."""
     seats = Seats(setup.players, sides)
 
-    def start(frame: Frame, game: Arboretum) -> GardenTracker | None:
-        return GardenTracker.start(reader(), seats, frame, game)
+    def start(frame: Frame, game: Arboretum) -> ArboretumTracker | None:
+        return ArboretumTracker.start(reader(), seats, frame, game)
 
     return Referee(Ledger(partial(Arboretum, setup), entries), start)
 
@@ -74,9 +74,9 @@ class ArboretumPresenter:
 
     def _public(self) -> list[Piece]:
         tracker = self._referee.tracker
-        return tracker.public() if isinstance(tracker, GardenTracker) else []
+        return tracker.public() if isinstance(tracker, ArboretumTracker) else []
 
-    def card_of(self, observation: Observation) -> Found | None:
+    def card_of(self, observation: Observation) -> Detection | None:
         key = observation.key if isinstance(observation, Planted | Discarded) else None
         return next((piece.card for piece in self._public() if piece.key == key), None)
 

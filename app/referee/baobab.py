@@ -8,19 +8,19 @@ import cv2
 import numpy as np
 
 from treeferee import drawing
-from treeferee.frame import Frame
 from treeferee.game.baobab.observations import Astray, Landing, Move, Observation
 from treeferee.game.baobab.rules import Baobab, Setup
 from treeferee.game.ledger import Entry, Ledger
 from treeferee.game.words import UNFINISHED, counted, listed
+from treeferee.hardware.frame import Frame
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.referee.loop import Referee
+from treeferee.vision.baobab import start
+from treeferee.vision.baobab.tracker import BaobabTracker
 from treeferee.vision.decks.deck import Deck
-from treeferee.vision.found import Found
-from treeferee.vision.tree import start
-from treeferee.vision.tree.tracker import TreeTracker
-from treeferee.vision.video.seats import Seats
+from treeferee.vision.detection import Detection
+from treeferee.vision.seats import Seats
 
 CLOSE_UP_LIDS = 5  # wide enough for the tree and what falls from it
 SHOWN_CARDS = 3  # outlining the whole stack would hide it
@@ -37,10 +37,10 @@ def baobab_referee(
     """A referee for a new game, or for one that `entries` has recorded so far."""
     seats = Seats(setup.players, sides)
 
-    def tracker(frame: Frame, game: Baobab) -> TreeTracker | None:
+    def tracker(frame: Frame, game: Baobab) -> BaobabTracker | None:
         seats.learn(game.bearings)
         scene = start.in_mid_game(frame.picture(), deck, game)
-        return None if scene is None else TreeTracker(deck, seats, frame, scene)
+        return None if scene is None else BaobabTracker(deck, seats, frame, scene)
 
     return Referee(Ledger(partial(Baobab, setup), entries), tracker)
 
@@ -77,12 +77,12 @@ class BaobabPresenter:
             "text": text,
         }
 
-    def card_of(self, observation: Observation) -> Found | None:
+    def card_of(self, observation: Observation) -> Detection | None:
         landing = observation.outcome if isinstance(observation, Move) else None
         if not isinstance(landing, Landing) or not landing.pose or landing.under is not None:
             return None
         corners = np.c_[crops.UNIT, np.ones(4)] @ np.reshape(landing.pose.matrix, (2, 3)).T
-        return Found(corners.astype(np.float32), self._deck.round)
+        return Detection(corners.astype(np.float32), self._deck.round)
 
     def close_up(self, observation: Observation) -> tuple[Array, float] | None:
         tin = self._ledger.state.tin

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Generic, Protocol, TypeVar
 
-from treeferee.frame import Frame
 from treeferee.game.calls import Call
 from treeferee.game.ledger import Correction, Entry, Insertion, Ledger, Seen, State
-from treeferee.vision.video.gate import Gate
-from treeferee.vision.video.steady import SteadyTable
+from treeferee.hardware.frame import Frame
+from treeferee.vision.motion.gate import Gate
+from treeferee.vision.motion.steady import SteadyTable
 
 Seen_co = TypeVar("Seen_co", covariant=True)
 State_contra = TypeVar("State_contra", contravariant=True)

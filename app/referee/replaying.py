@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.progress import Progress
 
 from treeferee.errors import InputError
-from treeferee.frame import Frame
 from treeferee.game.calls import Call
+from treeferee.hardware.frame import Frame
 from treeferee.hardware.recorder import VideoWriter
 from treeferee.referee import report
 from treeferee.referee.loop import Referee

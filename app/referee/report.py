@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from treeferee import drawing
 from treeferee.game.calls import Call, CallType
 from treeferee.models.crops import Array
-from treeferee.vision.found import Found
+from treeferee.vision.detection import Detection
 
 VIDEO_WIDTH_PX = 1280
 _MARKS = {CallType.PENALTY: "Penalty: ", CallType.FOUL: "Foul: ", CallType.QUESTION: "? "}
@@ -25,7 +25,7 @@ class Presenter(Protocol):
 
     def result(self) -> dict[str, Any]: ...
 
-    def card_of(self, observation: Any) -> Found | None:
+    def card_of(self, observation: Any) -> Detection | None:
         """Where the card that was just played lies, if all of it shows."""
 
     def close_up(self, observation: Any) -> tuple[Array, float] | None:

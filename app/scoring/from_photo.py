@@ -10,11 +10,11 @@ from treeferee.game.arboretum.table import Player, grid_from_rows, grid_rows
 from treeferee.hardware.photos import read_photo
 from treeferee.models.crops import Array, Pyramid
 from treeferee.scoring.request import NOT_A_CARD, Request
-from treeferee.vision import adjacency
+from treeferee.vision.arboretum import adjacency
+from treeferee.vision.arboretum.gaps import find_and_read
+from treeferee.vision.arboretum.layout import Layout, read_layout
 from treeferee.vision.decks.deck import BACK
-from treeferee.vision.gaps import find_and_read
-from treeferee.vision.layout import Layout, read_layout
-from treeferee.vision.naming import Named, Odds, Reader, name_cards
+from treeferee.vision.identify.naming import Named, Odds, Reader, name_cards
 
 OWN_SHARE = 0.3  # with fewer of the cards known than this, the photo is of another deck
 

@@ -12,8 +12,8 @@ from treeferee.models.crops import Array
 from treeferee.scoring.from_photo import PhotoTable
 from treeferee.scoring.questions import label_title
 from treeferee.scoring.report import summary
-from treeferee.vision.layout import Arboretum
-from treeferee.vision.naming import Named
+from treeferee.vision.arboretum.layout import Arboretum
+from treeferee.vision.identify.naming import Named
 
 _COLOURS: tuple[Rgb, ...] = (
     *((30, 100, 210), (240, 205, 0), (245, 120, 180), (115, 115, 125), (125, 55, 190)),

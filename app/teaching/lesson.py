@@ -10,10 +10,10 @@ from treeferee.game.arboretum.cards import VALUES
 from treeferee.game.baobab.cards import GROUNDED, CardType
 from treeferee.models import crops
 from treeferee.teaching.sources import Taken
+from treeferee.vision.arboretum import taught_numerals
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import BACK, Deck, Game, Reference
-from treeferee.vision.taught import numerals
-from treeferee.vision.teaching import quality, shapes
+from treeferee.vision.decks.teaching import quality, shapes
 
 OTHER_PROPORTIONS = 1.3  # a tilted photo changes a card's proportions by less than this factor
 
@@ -53,7 +53,7 @@ def extended(
     deck = replace(old or Deck(game, taken.round, ()), references=tuple(merged.values()))
     if game == "arboretum":
         faces = [(r, _value(r)) for r in deck.references if r.label != BACK]
-        spots = numerals.find_spots(faces) if faces else ()
+        spots = taught_numerals.find_spots(faces) if faces else ()
         deck = replace(deck, numerals=spots or deck.numerals)
     return deck, [merged[r.label, r.jpeg] for r in new]
 
@@ -94,7 +94,7 @@ def _about_arboretum(deck: Deck, new: list[Reference]) -> Iterator[str]:
     if partial and not deck.numerals:
         yield f"The numerals cannot be read, so teach all eight cards of {', '.join(partial)}."
     for reference in new if deck.numerals else ():
-        odds = numerals.read_value(*pictures.opened(reference), deck.numerals)
+        odds = taught_numerals.read_value(*pictures.opened(reference), deck.numerals)
         if _value(reference) not in (None, odds.argmax() + 1) and odds.max() > 0.995:
             yield (
                 f"The card labelled {reference.label} seems to show a {odds.argmax() + 1}. "

@@ -8,7 +8,7 @@ from dataclasses import replace
 from treeferee.errors import InputError
 from treeferee.game.baobab.cards import GROUNDED, CardType
 from treeferee.vision.decks.deck import Polygon, Reference
-from treeferee.vision.teaching.shapes import on_card
+from treeferee.vision.decks.teaching.shapes import on_card
 
 
 def _shares(option: str, text: str) -> list[float]:

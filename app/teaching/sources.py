@@ -10,9 +10,9 @@ from treeferee.models.crops import Pyramid
 from treeferee.teaching import labels
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import Game, Reference
-from treeferee.vision.finder import find_cards
-from treeferee.vision.found import Found
-from treeferee.vision.teaching import evening, rows, singles
+from treeferee.vision.decks.teaching import outline_repair, rows, singles
+from treeferee.vision.detect.finder import find_cards
+from treeferee.vision.detection import Detection
 
 SMALL_PX = 60  # a card narrower than this in the photo has lost its small marks
 SINGLE_SIDE_PX = 1200  # a single card's picture is kept no larger while the folder is read
@@ -31,12 +31,12 @@ class MiscountError(InputError):
         self.proof = proof
 
 
-def _mostly_round(cards: list[Found]) -> bool:
+def _mostly_round(cards: list[Detection]) -> bool:
     return 2 * sum(card.round for card in cards) > len(cards)
 
 
 def _miscount(
-    photo: Path, pyramid: Pyramid, laid: list[list[Found]], names: list[str]
+    photo: Path, pyramid: Pyramid, laid: list[list[Detection]], names: list[str]
 ) -> InputError:
     cards = [card for row in laid for card in row]
     shown = [
@@ -71,7 +71,7 @@ def from_photo(photo: Path, typed: str | None, game: Game | None) -> Taken:
             f"Left out, since they lie apart from the rows: {len(cards) - len(block)} more cards."
         )
         cards = block
-    laid = rows.in_rows(evening.evened(pyramid, cards))
+    laid = rows.in_rows(outline_repair.evened(pyramid, cards))
     if len(cards) != len(names):
         raise _miscount(photo, pyramid, laid, names)
     ordered = [rows.as_laid(card) for row in laid for card in row]

@@ -10,13 +10,13 @@ from treeferee.datasets import tables
 from treeferee.datasets.art import arboretum, paint, props
 from treeferee.datasets.art.paint import Array
 from treeferee.datasets.simulator.studio import NAMES, Arm, Item, Studio
-from treeferee.frame import Frame
 from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.cards import HAND_SIZE, RETAIL_SPECIES, VALUES, Card
 from treeferee.game.arboretum.play import Arboretum, Setup
 from treeferee.game.arboretum.table import Cell, neighbours
 from treeferee.game.arboretum.turns import DRAWS, species_in_play
 from treeferee.game.calls import Call
+from treeferee.hardware.frame import Frame
 
 Frames = Iterator[Frame]
 

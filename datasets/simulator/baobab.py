@@ -9,12 +9,12 @@ from treeferee.datasets.art import baobab, paint, props
 from treeferee.datasets.art.paint import Array
 from treeferee.datasets.simulator.crown import LID_WIDTH, RAISED, Crown, Placed
 from treeferee.datasets.simulator.studio import NAMES, Arm, Item, Studio
-from treeferee.frame import Frame
 from treeferee.game.baobab.cards import DECK, CardType
 from treeferee.game.baobab.observations import Astray, BeesSeen, Landing, Move, TakenBack
 from treeferee.game.baobab.placing import fears_bees, must_hang
 from treeferee.game.baobab.rules import Baobab, Setup
 from treeferee.game.calls import Call
+from treeferee.hardware.frame import Frame
 
 Frames = Iterator[Frame]
 

@@ -14,7 +14,7 @@ import numpy as np
 from treeferee.datasets.art import hands, paint, surfaces
 from treeferee.datasets.art.paint import Array, Rng
 from treeferee.datasets.stage import Pose, Stage, camera
-from treeferee.frame import Frame, small_size
+from treeferee.hardware.frame import Frame, small_size
 
 NAMES = ("Ana", "Ben", "Cleo", "Dev")
 ARM_WIDTH = 2.1

@@ -132,7 +132,10 @@ def rebuild(
         yield from _write_batches("decks", write, DECKS * effort, embedding.DECKS_A_BATCH)
     if wanted & {"species", "numeral"}:
         write = partial(reading.write_batch, portraits, seed)
-        yield from _write_batches("card crops", write, PORTRAITS * effort, reading.PORTRAITS_A_BATCH)
+        yield from _write_batches(
+            "card crops", write, PORTRAITS * effort, reading.PORTRAITS_A_BATCH
+        )
+
     # The outliner learns from the finder's mistakes: the new one's, if that is ready.
     def finder() -> Path:
         return weights if (weights / "finder.bin").exists() else start or runtime.SHIPPED

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from fake_picamera2 import FakeClock
 
-from treeferee.frame import Frame
+from treeferee.hardware.frame import Frame
 from treeferee.hardware.played import Played
 
 

@@ -4,7 +4,7 @@ import pytest
 from treeferee.datasets.art import decks, props, surfaces
 from treeferee.datasets.stage import Pose, Stage, camera
 from treeferee.models.crops import Pyramid
-from treeferee.vision.finder import find_cards
+from treeferee.vision.detect.finder import find_cards
 
 
 def stage_for(rng, card_px):

@@ -1,7 +1,7 @@
 from treeferee.models.crops import Pyramid
-from treeferee.vision import gaps
-from treeferee.vision.finder import find_cards
-from treeferee.vision.retail import RetailReader
+from treeferee.vision.arboretum import gaps
+from treeferee.vision.arboretum.retail import RetailReader
+from treeferee.vision.detect.finder import find_cards
 
 
 def test_a_card_that_the_finder_passes_over_is_read_from_its_place(table, monkeypatch):

@@ -9,14 +9,14 @@ from treeferee.datasets import tables
 from treeferee.datasets.art import paint
 from treeferee.datasets.stage import camera, project
 from treeferee.game.arboretum.table import grid_rows
-from treeferee.vision.found import Found
-from treeferee.vision.layout import read_layout
+from treeferee.vision.arboretum.layout import read_layout
+from treeferee.vision.detection import Detection
 
 FLAT = camera((2000, 2000), 60, 0, 0, 0)
 
 
 def card(x, y, angle=0.0, view=FLAT):
-    return Found(project(paint.turned(paint.box(-0.5, -0.75, 0.5, 0.75), angle) + (x, y), view))
+    return Detection(project(paint.turned(paint.box(-0.5, -0.75, 0.5, 0.75), angle) + (x, y), view))
 
 
 def block(columns, rows, x=0.0, y=0.0, angle=0.0, gap=0.1):

@@ -3,13 +3,13 @@ from types import SimpleNamespace
 import numpy as np
 
 from treeferee.models.crops import UNIT
-from treeferee.vision.found import Found
-from treeferee.vision.naming import Odds, name_cards
+from treeferee.vision.detection import Detection
+from treeferee.vision.identify.naming import Odds, name_cards
 
 
 def named(*rows, one_of_each=True, told=None, belongs=1):
     reader = SimpleNamespace(labels=("a", "b", "c", "back"), one_of_each=one_of_each)
-    seen = [Odds(Found(UNIT), np.array(row), belongs) for row in rows]
+    seen = [Odds(Detection(UNIT), np.array(row), belongs) for row in rows]
     return [(card.label, card.sure) for card in name_cards(reader, seen, told)]
 
 

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from treeferee.datasets.art import paint
 from treeferee.datasets.stage import camera, project
-from treeferee.vision.found import Found
-from treeferee.vision.teaching.rows import in_rows
+from treeferee.vision.decks.teaching.rows import in_rows
+from treeferee.vision.detection import Detection
 
 
 @given(
@@ -21,7 +21,7 @@ def test_reading_order_under_tilt_with_a_short_last_row(count, columns, tilt, ro
     spots = [(index % columns * 1.8 - 6, index // columns * 1.8 - 6) for index in range(count)]
     shapes = [paint.turned(paint.box(-0.5, -0.75, 0.5, 0.75), rng.uniform(0, 7)) for _ in spots]
     cards = [
-        Found(project(shape + spot + rng.normal(0, 0.07, 2), view))
+        Detection(project(shape + spot + rng.normal(0, 0.07, 2), view))
         for shape, spot in zip(shapes, spots, strict=True)
     ]
     rows = in_rows([cards[index] for index in rng.permutation(count)])

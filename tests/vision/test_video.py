@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from treeferee.frame import Frame
-from treeferee.vision.video.gate import Gate
-from treeferee.vision.video.seats import Seats
+from treeferee.hardware.frame import Frame
+from treeferee.vision.motion.gate import Gate
+from treeferee.vision.seats import Seats
 
 
 def looks(positions, rate=10, row=60):

@@ -9,7 +9,7 @@ from PIL import Image
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.decks.deck import MARGIN, DeckError, Reference
-from treeferee.vision.found import Found
+from treeferee.vision.detection import Detection
 
 CARD_PX = (96, 256)  # the short side is kept as photographed, within these limits
 MAX_SIDE_PX = 2048
@@ -17,7 +17,7 @@ MAX_ASPECT = 4
 WITH_MARGIN = (-MARGIN, -MARGIN, 1 + MARGIN, 1 + MARGIN)
 
 
-def cut(pyramid: Pyramid, card: Found) -> bytes:
+def cut(pyramid: Pyramid, card: Detection) -> bytes:
     """A JPEG of the card, rectified, with its margin."""
     width, height = crops.sides(card.corners)
     short = float(np.clip(min(width, height), *CARD_PX)) * (1 + 2 * MARGIN)

@@ -1,0 +1,1 @@
+"""Reads Arboretum's cards, grids, piles and hands, in photos and video alike."""

@@ -1,0 +1,99 @@
+"""Keeps an arboretum's cells through sliding and tidying, and finds a new card's cell."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from treeferee.game.arboretum.table import Cell, neighbours
+from treeferee.vision import geometry
+from treeferee.vision.arboretum import adjacency
+from treeferee.vision.arboretum.layout import PLANTED_GAP
+from treeferee.vision.arboretum.pieces import Piece
+from treeferee.vision.detection import Detection
+from treeferee.vision.identify.naming import Odds
+
+SLID = 0.55  # card sizes from where its grid's slide should have put it, a card is still itself
+NEAR = 2.4  # cells from the grid; a card further off is not planted, and may be one of a hand
+
+
+def _frame(grid: Mapping[Cell, Piece], piece: Piece) -> Detection | None:
+    """A card's corners, numbered the way its whole grid runs: as the first card planted."""
+    first = next((other.card for other in grid.values() if other.card), None)
+    if piece.card is None or first is None:
+        return None
+    turn = geometry.offset(first, piece.card)[2]
+    if abs(math.sin(turn)) > math.sin(adjacency.ASKEW):  # planted sideways
+        return Detection(first.corners + piece.card.centre - first.centre)
+    return Detection(np.roll(piece.card.corners, 2 * (math.cos(turn) < 0), 0))
+
+
+def cell_for(grid: Mapping[Cell, Piece], card: Detection) -> tuple[Cell, float] | None:
+    """The free cell beside the grid that a card lies in, and how far it is from its middle."""
+    options = []
+    for (row, column), piece in grid.items():
+        if frame := _frame(grid, piece):
+            across, down, _ = geometry.offset(frame, card)
+            step = (0, int(np.sign(across))) if abs(across) > abs(down) else (int(np.sign(down)), 0)
+            gap, aside = max(abs(across), abs(down)) - 1, min(abs(across), abs(down))
+            cell = (row + step[0], column + step[1])
+            if -0.3 < gap < PLANTED_GAP and aside < adjacency.MAX_ASIDE and cell not in grid:
+                options.append((cell, max(gap, 0) + aside))
+    return min(options, key=lambda option: option[1], default=None)
+
+
+def fill_in(grid: Mapping[Cell, Piece]) -> None:
+    """Suppose each card that has not been seen to lie squarely beside one that has."""
+    for (row, column), piece in grid.items():
+        for other in neighbours((row, column)):
+            if not piece.card and other in grid and (frame := _frame(grid, grid[other])):
+                a, b, _, d = frame.corners
+                shift = 1.12 * ((column - other[1]) * (b - a) + (row - other[0]) * (d - a))
+                piece.card = Detection((frame.corners + shift).astype(np.float32))
+
+
+def is_near(grid: Mapping[Cell, Piece], card: Detection) -> bool:
+    offsets = (geometry.offset(piece.card, card)[:2] for piece in grid.values() if piece.card)
+    return any(math.hypot(across, down) < NEAR for across, down in offsets)
+
+
+def out_of_place(grid: Mapping[Cell, Piece], cell: Cell) -> bool:
+    """Whether a card has left the side of every neighbour that it was planted by."""
+    card, verdicts = grid[cell].card, []
+    for other in neighbours(cell):
+        if card and other in grid and (frame := _frame(grid, grid[other])):
+            across, down, _ = geometry.offset(frame, card)
+            verdicts.append(
+                max(
+                    abs(down - (cell[0] - other[0]) * 1.2), abs(across - (cell[1] - other[1]) * 1.2)
+                )
+                > 0.62
+            )
+    return bool(verdicts) and all(verdicts)
+
+
+def match(pieces: Sequence[Piece], seen: Sequence[Odds]) -> dict[Piece, Odds]:
+    """Which sighting is which of the pieces, all of which may have slid together."""
+    placed = [(piece, piece.card) for piece in pieces if piece.card]
+    alike = {(piece, odds): piece.likeness(odds) for piece in pieces for odds in seen}
+    shifts = [
+        odds.card.centre - card.centre
+        for piece, card in placed
+        for odds in seen
+        if alike[piece, odds][1] > 0.5
+    ]
+    slide = np.median(shifts, axis=0) if len(shifts) > 1 else np.zeros(2)
+    costs = []
+    for (piece, odds), (species, label) in alike.items():
+        distance = (
+            math.dist(piece.card.centre + slide, odds.card.centre) / odds.card.size_px
+            if piece.card
+            else 9
+        )
+        if (distance < SLID and (species > 0.05 or odds.belongs < 0.5)) or label > 0.9:
+            costs.append((min(distance, 1) - 0.3 * label, piece, odds))
+    pairs: dict[Piece, Odds] = {}
+    for _, piece, odds in sorted(costs, key=lambda cost: cost[0]):
+        if piece not in pairs and odds not in pairs.values():
+            pairs[piece] = odds
+    return pairs

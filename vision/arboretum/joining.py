@@ -1,0 +1,114 @@
+"""Makes sense of a table on which a game is already under way."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from treeferee.game.arboretum.observations import Discarded, Planted
+from treeferee.game.arboretum.play import Arboretum
+from treeferee.models.crops import Array
+from treeferee.vision.arboretum import grids
+from treeferee.vision.arboretum.layout import read_layout
+from treeferee.vision.arboretum.pieces import MAX_EVIDENCE, Piece, Place
+from treeferee.vision.detection import Detection
+from treeferee.vision.identify.naming import Odds, Reader
+from treeferee.vision.seats import Seats
+
+
+def adopt(places: Sequence[Place], game: Arboretum, reader: Reader) -> None:
+    """Bring the places into line with the game's own record, keeping what is known of each card."""
+    pieces = {piece.key: piece for place in places for piece in place.pieces()}
+
+    def piece(key: int) -> Piece:
+        if key in game.told_cards:
+            told = Piece.known(key, game.told_cards[key], reader, MAX_EVIDENCE)
+            pieces.setdefault(key, told).evidence = told.evidence
+            pieces[key].label = told.label
+        return pieces.get(key) or Piece.known(key, game.cards[key], reader)
+
+    for place in places:
+        early = [move for move in game.early if move.player == place.name]
+        planted = {m.cell: m.key for m in early if isinstance(m, Planted) and m.cell}
+        discarded = [move.key for move in early if isinstance(move, Discarded)]
+        place.grid = {cell: piece(key) for cell, key in (game.grids[place.name] | planted).items()}
+        place.pile = [piece(key) for key in (*game.piles[place.name], *discarded)]
+        place.fouls = [foul for foul in place.fouls if foul not in place.grid.values()]
+        grids.fill_in(place.grid)
+
+
+def from_record(
+    game: Arboretum, reader: Reader, faces: Sequence[Odds]
+) -> tuple[list[Place], list[Odds]]:
+    """Find the game's cards in the picture by their names. Also returns the cards left over."""
+    places = [Place(name) for name in game.setup.players]
+    adopt(places, game, reader)
+    pairs = grids.match([piece for place in places for piece in place.pieces()], faces)
+    for known, odds in pairs.items():
+        known.see(odds)
+    for place in places:
+        place.pile_at = next((piece.card for piece in place.pile[::-1] if piece.card), None)
+        grids.fill_in(place.grid)
+    return places, [odds for odds in faces if odds not in pairs.values()]
+
+
+def _seat_of(cards: Sequence[Detection], size_wh: Array) -> tuple[float, float]:
+    """The point on the picture's edge that cards face, which is where their owner sits."""
+    towards = (
+        np.sum([card.corners[2:].sum(0) - card.corners[:2].sum(0) for card in cards], axis=0)
+        / size_wh
+    )
+    start = np.mean([card.centre for card in cards], axis=0) / size_wh
+    x, y = start + towards * np.min(
+        np.where(towards > 0, 1 - start, start) / (np.abs(towards) + 1e-9)
+    )
+    return float(x), float(y)
+
+
+def from_picture(
+    names: Sequence[str],
+    seats: Seats,
+    faces: Sequence[Odds],
+    size_wh: Array,
+    new: Callable[[Odds], Piece],
+) -> list[Place]:
+    """Give each arboretum to the seat that it faces, and each pile to the nearest arboretum."""
+    cards, places = [odds.card for odds in faces], {name: Place(name) for name in names}
+    layout, middles = read_layout(cards, range(len(cards))), {}
+    for arboretum in layout.arboretums:
+        planted = [cards[index] for index in arboretum.cells.values()]
+        free = [
+            name
+            for name in (*seats.players_at(_seat_of(planted, size_wh)), *names)
+            if not places[name].grid
+        ]
+        if free:
+            # The first card sets which way the grid runs, so it must lie as the cells do.
+            top = np.sum([card.corners[0] - card.corners[3] for card in planted], axis=0)
+            order = sorted(
+                arboretum.cells.items(),
+                key=lambda item: (
+                    -float((cards[item[1]].corners[0] - cards[item[1]].corners[3]) @ top)
+                ),
+            )
+            places[free[0]].grid = {cell: new(faces[index]) for cell, index in order}
+            middles[free[0]] = np.mean([card.centre for card in planted], axis=0)
+    tops = [
+        max(pile, key=lambda index: cards[index].visible) for pile in layout.piles
+    ] + layout.strays
+    for name, index in _nearest_pairs(middles, {index: cards[index].centre for index in tops[:8]}):
+        places[name].pile, places[name].pile_at = [new(faces[index])], cards[index]
+    return list(places.values())
+
+
+def _nearest_pairs(owners: dict[str, Array], piles: dict[int, Array]) -> Iterator[tuple[str, int]]:
+    count = min(len(owners), len(piles))
+    ways = (
+        list(zip(names, chosen, strict=True))
+        for names in itertools.combinations(owners, count)
+        for chosen in itertools.permutations(piles, count)
+    )
+    yield from min(
+        ways, key=lambda way: sum(math.dist(owners[name], piles[index]) for name, index in way)
+    )

@@ -1,0 +1,140 @@
+"""The cards being followed, each with all the evidence so far of what it is."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from treeferee.game.arboretum.cards import VALUES, Card
+from treeferee.game.arboretum.table import Cell
+from treeferee.models import crops, runtime
+from treeferee.models.crops import Array, Pyramid
+from treeferee.vision import geometry
+from treeferee.vision.detection import Detection
+from treeferee.vision.identify.naming import Odds, Reader, name_cards
+
+SAME_SPOT = (0.13, math.radians(9))  # card sizes and turn within which a card has not moved
+WHOLE = 0.8  # with less of a card showing, it may be part of a fan
+PICTURE_WH = (96, 144)
+SAME_PICTURE = 0.93  # correlation; another card of its species, a little askew, gets less
+UNUSED_SPECIES_LOG_ODDS = 5  # log-odds against a species too many
+MAX_EVIDENCE = 14  # log-odds; capped so that later views can still overturn a reading
+
+
+@dataclass(eq=False)
+class Piece:
+    key: int
+    card: Detection | None  # where it was last seen, in the picture's pixels
+    evidence: Array  # log-odds for each of the reader's labels
+    label: str = ""
+    sure: bool = False
+    runner_up: str | None = None
+    maybe_drawn: bool = False  # its pile was covered with no still view before
+    glimpsed: bool = False  # read from only a part of it
+    picture: Array | None = None  # its face, from when it was last seen whole
+
+    @classmethod
+    def first_seen(cls, key: int, odds: Odds) -> "Piece":
+        piece = cls(key, odds.card, np.zeros(len(odds.labels)), glimpsed=odds.card.visible < WHOLE)
+        piece.see(odds, 1)
+        return piece
+
+    def see(self, odds: Odds, weight: float = 0.6) -> None:
+        """Add a view. Views of one card share their flaws, so a further one counts for less."""
+        self.card = odds.card
+        total = self.evidence + weight * odds.belongs * np.log(odds.labels + 1e-7)
+        self.evidence = np.maximum(total - total.max(), -MAX_EVIDENCE)
+
+    @classmethod
+    def known(cls, key: int, card: Card, reader: Reader, certainty: float = 8) -> "Piece":
+        """A card from the game's record, not yet found in the picture."""
+        evidence = np.where(np.array(reader.labels) == str(card), 0.0, -certainty)
+        return cls(key, None, evidence, str(card), sure=True)
+
+    @property
+    def name(self) -> Card:
+        return Card.from_label(self.label)
+
+    def likeness(self, odds: Odds) -> tuple[float, float]:
+        """The probability that a sighting is of this card's species, and that it has its label."""
+        mine = runtime.softmax(self.evidence)[:-1]
+        theirs = odds.labels[:-1]
+        by_species = (shares.reshape(-1, len(VALUES)).sum(1) for shares in (mine, theirs))
+        return float(np.dot(*by_species)), float(mine @ theirs)
+
+    def take_picture(self, pyramid: Pyramid) -> None:
+        if self.card:
+            self.picture = pyramid.crop(self.card.corners, PICTURE_WH)
+
+    def shows_again(self, pyramid: Pyramid) -> bool:
+        """Whether its place looks just as it did when it lay uncovered there."""
+        if self.card is None or self.picture is None:
+            return False
+        then, now = (
+            cv2.subtract(cv2.GaussianBlur(p, (0, 0), 1), cv2.blur(p, (15, 15)), dtype=cv2.CV_32F)
+            for p in (self.picture, pyramid.crop(self.card.corners, PICTURE_WH))
+        )
+        halves = (np.s_[4:72, 4:-4], np.s_[72:-4, 4:-4])
+        matches = (cv2.matchTemplate(now, then[half], cv2.TM_CCOEFF_NORMED) for half in halves)
+        return bool(min(match.max() for match in matches) > SAME_PICTURE)
+
+    def lies_as(self, other: Detection) -> bool:
+        if self.card is None:
+            return False
+        across, down, turn = geometry.offset(self.card, other)
+        return math.hypot(across, down) < SAME_SPOT[0] and abs(turn) < SAME_SPOT[1]
+
+
+@dataclass
+class Place:
+    """One player's part of the table."""
+
+    name: str
+    grid: dict[Cell, Piece] = field(default_factory=dict)
+    pile: list[Piece] = field(default_factory=list)
+    pile_at: Detection | None = None  # remembered when the pile is empty
+    hand: list[Piece] = field(default_factory=list)
+    fouls: list[Piece] = field(default_factory=list)  # on the table, but not legally so
+
+    def pieces(self) -> Iterator[Piece]:
+        yield from (*self.grid.values(), *self.pile, *self.hand, *self.fouls)
+
+
+def _in_play(reader: Reader, pieces: Sequence[Piece], species: int) -> Array:
+    """Log-odds against the species that are left in the box, once all the others have shown."""
+    counts = Counter(piece.name.species for piece in pieces if piece.sure)
+    usual = {name for name, count in counts.items() if count > 1}
+    return np.array(
+        [
+            -UNUSED_SPECIES_LOG_ODDS
+            * (len(usual) >= species and label.rpartition(":")[0] not in usual)
+            for label in reader.labels[:-1]
+        ]
+    )
+
+
+def name_all(reader: Reader, pieces: Sequence[Piece], species: int) -> list[Piece]:
+    """Name the pieces together, since each card exists once, and return those renamed."""
+    nowhere = Detection(crops.UNIT)
+    prior = _in_play(reader, pieces, species)
+    face_up = [np.append(runtime.softmax(piece.evidence[:-1] + prior), 0) for piece in pieces]
+    renamed = []
+    for piece, named in zip(
+        pieces, name_cards(reader, [Odds(nowhere, odds, 1) for odds in face_up]), strict=True
+    ):
+        if piece.label and piece.label != named.label:
+            renamed.append(piece)
+        piece.label, piece.sure, piece.runner_up = named.label, named.sure, named.runner_up
+    return renamed
+
+
+def shared(first: Detection, second: Detection) -> float:
+    """How much of one card's area the other overlaps."""
+    return max(0, cv2.intersectConvexConvex(first.corners, second.corners)[0]) / first.size_px**2
+
+
+def carried(card: Detection, homography: Array) -> Detection:
+    return replace(card, corners=crops.mapped(card.corners, homography))

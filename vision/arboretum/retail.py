@@ -1,0 +1,110 @@
+"""Reads the Renegade edition of Arboretum, with nothing taught."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from treeferee.game.arboretum.cards import RETAIL_SPECIES, VALUES, Card
+from treeferee.models import crops, runtime
+from treeferee.models.crops import Array, Pyramid
+from treeferee.models.runtime import BACK_CLASS, OTHER_CLASS, SPECIES_COUNT
+from treeferee.vision.arboretum.numerals import read_corners, value_odds
+from treeferee.vision.decks.deck import BACK
+from treeferee.vision.detection import Detection
+from treeferee.vision.identify.naming import Odds
+
+CLEAR = 0.98  # a species read this surely is a model for the others on the table
+SIBLING_MATCH = 0.7  # the correlation from which two cards are taken to share a painting
+SIBLING_WEIGHT = 20  # log-odds for each unit of correlation beyond that
+LEGIBLE = 3.2  # corners' worth of agreement on a value, below which the outline may be off
+TRIMS = (0.06, 0.12, 0.18)  # how far each edge is tried further in, as a share of the card
+_TURNED = [*range(SPECIES_COUNT, 2 * SPECIES_COUNT), *range(SPECIES_COUNT), BACK_CLASS, OTHER_CLASS]
+
+
+def _classes(crop: Array) -> Array:
+    """The species network's probabilities, from the crop both ways up."""
+    species = runtime.networks().species
+    return runtime.softmax((species(crop) + species(cv2.flip(crop, -1))[_TURNED]) / 2)
+
+
+def _numerals(pyramid: Pyramid, corners: Array) -> Array:
+    windows = crops.NUMERAL_WINDOWS
+    return read_corners(crops.inkiness(pyramid.crop(corners, crops.NUMERAL_WH, w)) for w in windows)
+
+
+def _legibility(shares: Array) -> float:
+    return float(shares[:, 1:].sum(axis=0).max())
+
+
+def _trimmed(pyramid: Pyramid, corners: Array) -> tuple[Array, Array]:
+    """A card's corners and numerals, with any edge moved in that makes the numerals clearly better.
+
+    White on white, an outline may take in some of the pile or page beneath the card.
+    """
+    shares = _numerals(pyramid, corners)
+    for edge in (0, 2, 1, 3):
+        if _legibility(shares) >= LEGIBLE:
+            break
+        ends, opposite = [edge, (edge + 1) % 4], [(edge + 3) % 4, (edge + 2) % 4]
+        tries = [corners.copy() for _ in TRIMS]
+        for trial, trim in zip(tries, TRIMS, strict=True):
+            trial[ends] += trim * (corners[opposite] - corners[ends])
+        best, better = max(
+            ((trial, _numerals(pyramid, trial)) for trial in tries),
+            key=lambda pair: _legibility(pair[1]),
+        )
+        if _legibility(better) > _legibility(shares) + 0.6:
+            corners, shares = best, better
+    return corners, shares
+
+
+def _painting(crop: Array) -> Array:
+    """The tree alone, with slow changes of light such as glare taken out."""
+    picture = crop.astype(np.float32)
+    detail = cv2.GaussianBlur(picture, (0, 0), 0.7) - cv2.GaussianBlur(picture, (0, 0), 4)
+    return detail[8:-10, 4:-4]
+
+
+def _with_siblings(species: Array, paintings: list[Array]) -> Array:
+    """Let cards seen clearly vouch for washed-out ones: a species has a single painting."""
+    clear = [i for i in range(len(species)) if species[i, :SPECIES_COUNT].max() >= CLEAR]
+    helped = np.log(species + 1e-9)
+    for index in np.flatnonzero(species.max(axis=1) < CLEAR):
+        matches = np.full(species.shape[1], SIBLING_MATCH)
+        for other in clear:
+            match = cv2.matchTemplate(
+                paintings[other], paintings[index][2:-2, 2:-2], cv2.TM_CCOEFF_NORMED
+            )
+            kind = species[other].argmax()
+            matches[kind] = max(matches[kind], match.max())
+        helped[index] += SIBLING_WEIGHT * (matches - SIBLING_MATCH)
+    return runtime.softmax(helped)
+
+
+class RetailReader:
+    """The species comes from the painting, and the value from the four corner numerals."""
+
+    labels = (*(str(Card(species, value)) for species in RETAIL_SPECIES for value in VALUES), BACK)
+    one_of_each = True
+    numeral_window = crops.NUMERAL_WINDOWS[0]
+
+    def read(self, pyramid: Pyramid, cards: Sequence[Detection]) -> list[Odds]:
+        upright, species, paintings, values = [], [], [], []
+        for card in cards:
+            corners, numerals = _trimmed(pyramid, card.corners)
+            crop = pyramid.crop(corners, crops.SPECIES_WH)
+            classes = _classes(crop)
+            up, down = classes[:SPECIES_COUNT], classes[SPECIES_COUNT:BACK_CLASS]
+            turn = bool(down.sum() > up.sum())
+            upright.append(replace(card, corners=np.roll(corners, 2 * turn, 0)))
+            species.append(np.r_[up + down, classes[BACK_CLASS:]])
+            paintings.append(_painting(cv2.flip(crop, -1) if turn else crop))
+            values.append(value_odds(numerals))
+        odds = []
+        helped = _with_siblings(np.array(species), paintings) if cards else ()
+        for card, (*trees, back, other), value in zip(upright, helped, values, strict=True):
+            labels = np.append(np.outer(trees, value), back)
+            odds.append(Odds(card, labels / labels.sum(), 0 if card.round else 1 - float(other)))
+        return odds

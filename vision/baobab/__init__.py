@@ -1,0 +1,1 @@
+"""Measures what lands on the Baobab tree, and what falls from it."""

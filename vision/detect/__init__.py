@@ -1,0 +1,1 @@
+"""Finds cards and the tin with the YOLO. It knows no game."""

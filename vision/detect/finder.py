@@ -1,0 +1,159 @@
+"""Finds every card in a picture, whatever its size, and outlines it.
+
+The YOLO looks at the picture at several scales to learn how large the cards are, then at the
+scales that suit them. The outliner then fixes each box's corners and gives a second opinion.
+"""
+
+import math
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from treeferee.models import crops, runtime
+from treeferee.models.crops import Array, Pyramid
+from treeferee.models.runtime import Box
+from treeferee.vision.detect import vetting
+from treeferee.vision.detection import Detection
+
+SURVEY_SIDES_PX = (112, 224, 448, 896, 1600)  # the picture's long side in each first look
+SURVEY_CARD_PX = (20, 120)  # the finder knows nothing of cards outside this range of widths
+MAX_ENLARGEMENT = 2.0
+MAX_SIDE_PX = 2400  # bounds the time taken when the cards are specks
+Looks = tuple[tuple[int, bool], ...]
+LOOKS: Looks = ((44, False), (58, True), (33, True))  # a card's pixels, and whether transposed
+MIN_PROPOSAL = 0.12  # low, since the outliner has the last word
+MIN_CONFIDENCE = 0.5
+SAME_CARD = 0.68  # overlap above which two outlines are one card
+ECHO = 0.72  # of a find: with more under cards that show whole, too little is left to be a card
+OUTLINER_OPTIMISM = 2.0  # log-odds; most boxes that it was trained on were cards
+
+
+def look(pyramid: Pyramid, scale: float, *, transposed: bool = False) -> list[Box]:
+    """One pass of the finder, with one box a card, in the picture's own pixels."""
+    picture = pyramid.scaled(scale)
+    back = np.divide(pyramid.picture.shape[1::-1], picture.shape[1::-1])
+    boxes = []
+    for box in runtime.networks().boxes(
+        cv2.transpose(picture) if transposed else picture, MIN_PROPOSAL
+    ):
+        low, high = SURVEY_CARD_PX
+        if (
+            box.kind in (runtime.CARD, runtime.ROUND_CARD)
+            and low < crops.sides(box.corners)[0] < high
+        ):
+            corners = box.corners[::-1, ::-1] if transposed else box.corners
+            boxes.append(
+                Box(((corners + 0.5) * back - 0.5).astype(np.float32), box.kind, box.score)
+            )
+    return [boxes[group[0]] for group in _groups([box.corners for box in boxes], 0.6)]
+
+
+def _groups(outlines: list[Array], same: float) -> list[list[int]]:
+    """Group outlines, given best first, under the first one that each coincides with."""
+    groups: list[list[int]] = []
+    centres = np.empty((len(outlines), 2))
+    for index, outline in enumerate(outlines):
+        centre = outline.mean(0)
+        near = np.abs(centres[: len(groups)] - centre).max(1) < np.ptp(outline, axis=0).max() / 3
+        for number in np.flatnonzero(near):
+            if crops.overlap(outlines[groups[number][0]], outline) > same:
+                groups[number].append(index)
+                break
+        else:
+            centres[len(groups)] = centre
+            groups.append([index])
+    return groups
+
+
+def outline_card(pyramid: Pyramid, corners: Array) -> Detection | None:
+    """Settle a rough box on a card. The outliner sees it both ways up, to even out its errors."""
+    outliner = runtime.networks().outline
+    looks = []
+    for step in range(4):
+        seen = outliner(pyramid, np.roll(corners, 2 * (step % 2), 0))
+        moved = np.roll(seen.corners, -2 * (step % 2), 0)
+        if seen.card < 0.02 or not cv2.isContourConvex(moved):
+            return None
+        looks.append(seen)
+        corners = (corners + moved) / 2 if step == 3 else moved
+    card = (looks[-1].card + looks[-2].card) / 2
+    return Detection(
+        crops.portrait(corners), seen.round, card, (looks[-1].visible + looks[-2].visible) / 2
+    )
+
+
+def _survey(pyramid: Pyramid) -> float | None:
+    """The width in pixels that the most convincing cards share."""
+    longest = max(pyramid.picture.shape[:2])
+    widths, weights = [], []
+    for scale in sorted({min(side / longest, MAX_ENLARGEMENT) for side in SURVEY_SIDES_PX}):
+        for box in look(pyramid, scale)[:8]:
+            seen = runtime.networks().outline(pyramid, box.corners)
+            widths.append(math.log(crops.sides(box.corners)[0]))
+            weights.append((box.score * seen.card) ** 3)
+    if not widths or max(weights) < 0.001:
+        return None
+    closeness = np.exp(-np.square(np.subtract.outer(widths, widths) / 0.2))
+    return math.exp(widths[int(np.argmax(closeness @ weights))])
+
+
+def _candidates(pyramid: Pyramid, card_px: float, looks: Looks) -> Iterator[Detection]:
+    limit = MAX_SIDE_PX / max(pyramid.picture.shape[:2])
+    boxes = [
+        box
+        for width, transposed in looks
+        for box in look(pyramid, min(width / card_px, limit), transposed=transposed)
+    ]
+    boxes.sort(key=lambda box: -box.score)
+    for group in _groups([box.corners for box in boxes], 0.6):
+        scores = [boxes[index].score for index in group[: len(looks)]]
+        if card := outline_card(pyramid, boxes[group[0]].corners):
+            support = (scores[0] + sum(scores) / len(looks)) / 2
+            yield Detection(
+                card.corners, card.round, _confidence(support, card.confidence), card.visible
+            )
+
+
+def _confidence(support: float, second_opinion: float) -> float:
+    """Add the two networks' log-odds."""
+    finder, outliner = (
+        math.log(p / (1 - p)) for p in np.clip((support, second_opinion), 0.001, 0.999)
+    )
+    return 1 / (1 + math.exp(-(finder + outliner - OUTLINER_OPTIMISM)))
+
+
+def _without_echoes(cards: list[Detection]) -> list[Detection]:
+    """Drop finds that claim to show what better ones already do."""
+    kept: list[Detection] = []
+    for card in sorted(cards, key=lambda card: -card.confidence * card.visible):
+        near = [
+            other for other in kept if math.dist(other.centre, card.centre) < 1.5 * card.size_px
+        ]
+        area = cv2.contourArea(card.outline)
+        taken = sum(
+            max(
+                0,
+                cv2.intersectConvexConvex(card.outline, other.outline)[0] / area
+                - (1 - other.visible),
+            )
+            for other in near
+        )
+        if taken < ECHO and all(
+            crops.overlap(card.outline, other.outline) < SAME_CARD for other in near
+        ):
+            kept.append(card)
+    return kept
+
+
+def find_cards(
+    pyramid: Pyramid, card_px: float | None = None, looks: Looks = LOOKS
+) -> list[Detection]:
+    """The cards in a picture, from top to bottom. Knowing their width saves half the time."""
+    card_px = card_px or _survey(pyramid)
+    if card_px is None:
+        return []
+    cards = vetting.with_support(list(_candidates(pyramid, card_px, looks)))
+    cards = [card for card in cards if card.confidence >= MIN_CONFIDENCE]
+    cards = vetting.one_deck(pyramid, _without_echoes(cards))
+    return sorted(cards, key=lambda card: card.centre[::-1].tolist())

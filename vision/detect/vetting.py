@@ -1,0 +1,88 @@
+"""Drops finds that do not fit in: all the cards on one table have one size, shape and stock."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from treeferee.models import crops
+from treeferee.models.crops import Array, Pyramid
+from treeferee.vision import geometry
+from treeferee.vision.detection import Detection
+
+SIZE_TOLERANCE = 1.27  # the factor by which a card may differ from the size expected at its place
+TILT_DOUBT = 1.5  # card sizes: over a shorter distance, a change of size is not perspective
+PROPORTION_TOLERANCE = 1.3
+CONVINCING = 0.97  # a find this confident need not look like the others
+NEIGHBOUR_ODDS = 3.0  # the factor by which each neighbour in line makes a find likelier
+RIM_TOLERANCE = 0.3  # in log colour, between a doubtful find's rim and the nearest convincing one's
+
+
+def _expected_sizes(centres: Array, sizes: Array, trust: Array) -> Array:
+    """Log sizes as a plane across the picture, fitted to the cards that agree."""
+    usual = sizes[np.argmax(np.exp(-np.square(np.subtract.outer(sizes, sizes) / 0.15)) @ trust)]
+    expected: Array = np.full_like(sizes, usual)
+    terms = np.ones((len(sizes), 3))
+    terms[:, 1:] = (centres - np.average(centres, axis=0, weights=trust)) / math.exp(usual)
+    for _ in range(4):
+        weighted = terms.T * trust * np.exp(-np.square((sizes - expected) / 0.2))
+        stiffness = weighted @ terms + np.diag([1e-9, TILT_DOUBT**2, TILT_DOUBT**2])
+        expected = terms @ np.linalg.solve(stiffness, weighted @ sizes)
+    return np.asarray(expected)
+
+
+def _rim(pyramid: Pyramid, card: Detection) -> Array:
+    """The darker and the lighter colour just inside a card's edge, as logarithms."""
+    crop = pyramid.crop(card.corners, (24, 24)).astype(np.float32)
+    y, x = np.abs(np.mgrid[:24, :24] - 11.5)
+    reach = np.hypot(x, y) if card.round else np.maximum(x, y)
+    rim = crop[(reach > 10) & (reach < 11)]
+    return np.asarray(np.log(np.quantile(rim, (0.35, 0.85), axis=0).ravel() + 25))
+
+
+def _of_the_same_stock(pyramid: Pyramid, cards: Sequence[Detection]) -> list[Detection]:
+    best = max(card.confidence for card in cards)
+    rims = {card: _rim(pyramid, card) for card in cards}
+    models = np.array([rims[card] for card in cards if card.confidence >= min(CONVINCING, best)])
+    return [card for card in cards if np.abs(models - rims[card]).mean(1).min() < RIM_TOLERANCE]
+
+
+def with_support(cards: Sequence[Detection]) -> list[Detection]:
+    """Raise the confidence of finds that lie squarely in line with convincing cards."""
+    sure = [card for card in cards if card.confidence >= CONVINCING]
+
+    def in_line(card: Detection, other: Detection) -> bool:
+        across, down, turn = geometry.offset(other, card)
+        aside, along = sorted((abs(across), abs(down)))
+        return aside < 0.15 and 0.9 < along < 1.4 and abs(math.sin(turn)) < 0.15
+
+    def supported(card: Detection) -> Detection:
+        odds = card.confidence * NEIGHBOUR_ODDS ** min(
+            3, sum(in_line(card, other) for other in sure)
+        )
+        return replace(card, confidence=odds / (odds + 1 - card.confidence))
+
+    return [card if card in sure else supported(card) for card in cards]
+
+
+def one_deck(pyramid: Pyramid, cards: Sequence[Detection]) -> list[Detection]:
+    if not cards:
+        return []
+    trust = np.array([card.confidence**16 + 1e-6 for card in cards])
+    discs = np.array([card.round for card in cards])
+    usual_shape = discs == (trust[discs].sum() > trust[~discs].sum())
+    trust *= usual_shape
+    sizes = np.log([card.size_px for card in cards])
+    odd = np.abs(sizes - _expected_sizes(np.array([card.centre for card in cards]), sizes, trust))
+    fits = usual_shape & (odd < math.log(SIZE_TOLERANCE))
+    # A tilted camera squashes cards that lie one way more than others, so only doubtful ones
+    # are held to the proportions of the rest.
+    shapes = np.log([np.divide(*crops.sides(card.corners)) for card in cards])
+    alike = np.abs(shapes - np.average(shapes, weights=trust)) < math.log(PROPORTION_TOLERANCE)
+    kept = [
+        card
+        for card, fit, same in zip(cards, fits, alike, strict=True)
+        if fit and (same or card.confidence >= CONVINCING)
+    ]
+    return _of_the_same_stock(pyramid, kept) if kept else []

@@ -1,1 +1,0 @@
-"""Follows the arboretums, discard piles and revealed hands of a game of Arboretum."""

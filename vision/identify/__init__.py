@@ -1,0 +1,1 @@
+"""Says which card a detection is, and exactly how it lies. It knows no game."""

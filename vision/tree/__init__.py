@@ -1,1 +1,0 @@
-"""Follows the cards on and around the Baobab tin."""
