@@ -19,6 +19,7 @@ COMMANDS = (
     "detect",
     "teach",
     "replay",
+    "watch",
     "demo",
     "address",
     "doctor",

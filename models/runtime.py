@@ -18,7 +18,7 @@ FINDER_STRIDE = 16
 _FINDER_MULTIPLE = 32  # the deepest map's stride, which a picture's sides must divide by
 _BAND_PIXELS, _BAND_OVERLAP_PX = 320_000, 96
 
-CARD, ROUND_CARD, TIN, HAND = range(4)  # the finder's classes
+CARD, ROUND_CARD, TIN, HAND = range(4)  # the finder's classes; the last is a map, and has no boxes
 
 # The species network's outputs: ten species upright, the same ten upside down, then these.
 SPECIES_COUNT = 10
@@ -52,6 +52,7 @@ class Outline:
     card: float  # the probability that this is a card of either shape
     round: bool
     visible: float
+    held: float  # the probability that fingers are on it
 
 
 def softmax(scores: Array) -> Array:
@@ -60,8 +61,12 @@ def softmax(scores: Array) -> Array:
     return shares
 
 
+def _sigmoid(log_odds: Array) -> Array:
+    return np.asarray(1 / (1 + np.exp(-log_odds.clip(-30, 30))))
+
+
 class Networks:
-    """The four networks in a folder, each loaded when first used."""
+    """The five networks in a folder, each loaded when first used."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -124,12 +129,17 @@ class Networks:
 
     def boxes(self, picture: Array, min_score: float) -> list[Box]:
         """Every box that the finder proposes in a BGR picture, with repeats, best first."""
+        return self.boxes_and_arms(picture, min_score)[0]
+
+    def boxes_and_arms(self, picture: Array, min_score: float) -> tuple[list[Box], Array]:
+        """The boxes, and the share of each FINDER_STRIDE square that an arm covers."""
         bottom, right = (-side % _FINDER_MULTIPLE for side in picture.shape[:2])
         padded = cv2.copyMakeBorder(
             picture, 0, bottom, 0, right, cv2.BORDER_CONSTANT, value=crops.OUTSIDE
         )
         maps = self._finder_maps(padded)
-        scores = 1 / (1 + np.exp(-maps[5:].max(axis=0).clip(-30, 30)))
+        maps, arms = maps[: 5 + HAND], _sigmoid(maps[5 + HAND])
+        scores = _sigmoid(maps[5:].max(axis=0))
         boxes = []
         for row, column in zip(*np.nonzero(scores >= min_score), strict=True):
             to_left, to_top, to_right, to_bottom, angle, *classes = maps[:, row, column]
@@ -140,7 +150,7 @@ class Networks:
                 cells = upright @ np.array([[cos, sin], [-sin, cos]]) + (column + 0.5, row + 0.5)
                 corners = crops.portrait((cells * FINDER_STRIDE - 0.5).astype(np.float32))
                 boxes.append(Box(corners, int(np.argmax(classes)), float(scores[row, column])))
-        return sorted(boxes, key=lambda box: -box.score)
+        return sorted(boxes, key=lambda box: -box.score), arms
 
     def classes_at_middle(self, picture: Array) -> Array:
         """The finder's log-odds for each class, where four cells meet in a square picture."""
@@ -155,7 +165,13 @@ class Networks:
         shifts = (outputs[:8].reshape(4, 2) * OUTLINER_SHIFT).clip(-0.3, 0.3)
         oblong, disc, _ = softmax(outputs[8:11]).tolist()
         moved = crops.mapped(crops.UNIT + shifts, crops.card_to_picture(corners))
-        return Outline(moved, oblong + disc, disc > oblong, float(outputs[11].clip(0, 1)))
+        visible, held = float(outputs[11].clip(0, 1)), float(_sigmoid(outputs[12:])[0])
+        return Outline(moved, oblong + disc, disc > oblong, visible, held)
+
+    def embed(self, crop: Array) -> Array:
+        """A unit vector for a crop of EMBEDDER_WH. The product of two is their likeness."""
+        vector = self._run("embedder", crops.standardised(crop)).ravel()
+        return np.asarray(vector / (np.linalg.norm(vector) + 1e-9))
 
     def species(self, crop: Array) -> Array:
         """Scores for each of SPECIES_CLASSES, from a crop of SPECIES_WH."""

@@ -1,7 +1,7 @@
-"""A card that has been found, before it is named."""
+"""The one type for a card that was seen, in a photo or a video."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -10,7 +10,7 @@ import numpy as np
 from treeferee.models import crops
 from treeferee.models.crops import Array
 
-_CIRCLE = 0.5 + 0.5 * np.array([(math.cos(a), math.sin(a)) for a in np.arange(32) * math.tau / 32])
+CIRCLE = 0.5 + 0.5 * np.array([(math.cos(a), math.sin(a)) for a in np.arange(32) * math.tau / 32])
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +21,7 @@ class Detection:
     round: bool = False
     confidence: float = 1
     visible: float = 1
+    held: float = 0  # the probability that fingers are on it
 
     @cached_property
     def centre(self) -> Array:
@@ -30,7 +31,7 @@ class Detection:
     @cached_property
     def outline(self) -> Array:
         return (
-            crops.mapped(_CIRCLE, crops.card_to_picture(self.corners))
+            crops.mapped(CIRCLE, crops.card_to_picture(self.corners))
             if self.round
             else self.corners
         )
@@ -39,3 +40,7 @@ class Detection:
     def size_px(self) -> float:
         """The side of a square of the frame's area."""
         return math.sqrt(cv2.contourArea(self.corners))
+
+    def carried(self, homography: Array) -> "Detection":
+        """The same card in another picture's pixels."""
+        return replace(self, corners=crops.mapped(self.corners, homography))

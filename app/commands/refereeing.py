@@ -1,7 +1,8 @@
-"""The options that say which game a recording holds, for `replay` and `bench`."""
+"""Opens a recording, with the options that say which game it holds."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,6 +17,7 @@ from treeferee.typed.seating import parse_names, parse_sides
 from treeferee.vision.decks.deck import DeckError
 
 if TYPE_CHECKING:
+    from treeferee.hardware.recorder import VideoWriter
     from treeferee.hardware.video import VideoFile
 
 Video = Annotated[
@@ -81,3 +83,23 @@ def open_video(video: Path, rate: float | None) -> "VideoFile":
             raise
     question = f"How many frames a second was {video} filmed at?"
     return VideoFile(video, min(max(typer.prompt(question, 30, type=float, err=True), 1), 240))
+
+
+@contextmanager
+def opened(
+    video: Path, rate: float | None, out: Path | None
+) -> Iterator[tuple["VideoFile", "VideoWriter | None"]]:
+    """A video to go through, and one to write to if that is wanted."""
+    from treeferee.hardware.recorder import VideoWriter
+
+    source, writer = open_video(video, rate), VideoWriter(out) if out else None
+    try:
+        yield source, writer
+    finally:
+        if writer:
+            writer.close()
+    if source.cut_short:
+        print(
+            f"warning: {video} is cut short; it was read up to {source.read_s:.0f} s.",
+            file=sys.stderr,
+        )

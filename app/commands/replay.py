@@ -1,6 +1,5 @@
 """`treeferee replay`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -40,10 +39,15 @@ def replay(
     out: Annotated[
         Path | None, typer.Option(metavar="MP4", help="Save the video with the calls drawn on it.")
     ] = None,
+    debug: Annotated[
+        bool, typer.Option("--debug", help="Draw what each stage believes on the --out video.")
+    ] = False,
     rate: Rate = None,
     json: Json = False,
 ) -> None:
     """Referee a recorded game."""
+    if debug and not out:
+        raise InputError("--debug draws on a video; say where to save that with --out")
     if game == GameName.BAOBAB and paths:
         raise InputError("--paths is for Arboretum")
     if game == GameName.ARBORETUM and (dealt is not None or count or rule):
@@ -53,22 +57,11 @@ def replay(
     taught = decks.taught_for(game, settings.deck)
     refuse_overwriting([out], [video])
 
-    from treeferee.hardware.recorder import VideoWriter
     from treeferee.hardware.tuning import tune_for_video
     from treeferee.referee import games, replaying
 
     tune_for_video()
-    source = given.open_video(video, rate)
     referee, presenter = games.refereeing(settings, taught, counts)
-    writer = VideoWriter(out) if out else None
-    recording = replaying.Recording(str(video), source, source.duration_s)
-    try:
-        replaying.replay(recording, referee, presenter, writer, as_json=json)
-    finally:
-        if writer:
-            writer.close()
-    if source.cut_short:
-        print(
-            f"warning: {video} is cut short; it was refereed up to {source.read_s:.0f} s.",
-            file=sys.stderr,
-        )
+    with given.opened(video, rate, out) as (source, writer):
+        recording = replaying.Recording(str(video), source, source.duration_s)
+        replaying.replay(recording, referee, presenter, writer, as_json=json, debug=debug)

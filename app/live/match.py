@@ -19,8 +19,10 @@ from treeferee.live.desk import Desk, Json, observed
 from treeferee.live.evidence import Evidence
 from treeferee.live.fields import Fields
 from treeferee.referee import games, report
+from treeferee.referee.warnings import WARNINGS, warning_line
 from treeferee.teaching import keeping
 from treeferee.vision.decks import store
+from treeferee.vision.scene.sight import Problem
 
 LAST_LOOK_S = 8  # how long the hands are still watched once they are scored
 
@@ -46,13 +48,14 @@ class Match:
         self.lines = journal.lines(game)
         self._saved, self.answered = len(self.lines), journal.answers(game.number)
         self.time_s = self.lines[-1].time_s if self.lines else 0.0
+        self._spoken_of: set[Problem] = set()
         self.unsaved = ""  # why the journal cannot be written
         self._set_up([line.entry for line in self.lines])
         self._verdict = self.result()["winners"] and self.result()["text"]
 
     def _set_up(self, entries: list[Entry[Any]]) -> None:
         self.referee, self.presenter = games.refereeing(self.game.settings, self._deck, entries)
-        self.ledger, self._clear = self.referee.ledger, None
+        self.ledger = self.referee.ledger
         self.desk: Desk = (
             BaobabDesk(self.ledger)
             if self.game.settings.game == "baobab"
@@ -131,14 +134,29 @@ class Match:
     def feed(self, frame: Frame) -> bool:
         """Take a frame, timed from the game's start. Returns whether the table was looked at."""
         self.time_s = frame.time_s
+        before = self.referee.tracker, self.warning
         self.referee.feed(frame)
         calls, tracker = self._commit_seen(), self.referee.tracker
-        looked = tracker is not None and tracker.table.clear is not self._clear
-        if tracker and (calls or looked):
-            self._clear = tracker.table.clear  # type: ignore[assignment]
+        if problem := self.referee.lookout.warning:
+            self._warn(problem)
+        looked = tracker is not None and (tracker is not before[0] or tracker.watcher.has_news)
+        if calls or looked:
             called = {at: self.ledger.standing[at] for at, made in calls.items() if made}
-            self._evidence.keep(frame.picture(), self.presenter, called)
-        return looked or bool(calls)
+            self._evidence.keep(self.referee.steadied(frame.picture()), self.presenter, called)
+        return looked or bool(calls) or before != (tracker, self.warning)
+
+    @property
+    def warning(self) -> str:
+        """Why the camera cannot see, for as long as that lasts."""
+        problem = self.referee.lookout.problem
+        return WARNINGS[problem] if problem and self.watching else ""
+
+    def _warn(self, problem: Problem) -> None:
+        """The page shows a warning while it lasts, but to hear it once in a game is enough."""
+        self._tell(warning_line(self.time_s, problem))
+        if problem not in self._spoken_of and self._announcer.mode != Mode.MUTE:
+            self._announcer.say(WARNINGS[problem])
+        self._spoken_of.add(problem)
 
     def finish(self) -> None:
         """Call what was waiting for a better view."""

@@ -126,7 +126,7 @@ class Station:
         picture = self.still()
         with self.lock:
             if self.match and self.match.phase != "over":
-                return report.shown(picture, self.match.presenter)
+                return report.shown(self.match.referee.steadied(picture), self.match.presenter)
         scale = min(1, report.VIDEO_WIDTH_PX / picture.shape[1])
         return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
 

@@ -12,7 +12,6 @@ from treeferee.game.calls import CallType
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array
 from treeferee.referee.loop import Referee
-from treeferee.vision.motion.gate import Gate
 
 _OF_MOVES = (CallType.PLACED, CallType.PLANTED, CallType.DISCARDED, CallType.PENALTY, CallType.FOUL)
 
@@ -41,7 +40,7 @@ class _Fetch:
 
 
 def timed(frames: Iterable[Frame], referee: Referee[Any, Any]) -> Timing:
-    timing, gate, since_moving_s = Timing(), None, 0.0
+    timing, since_moving_s = Timing(), 0.0
     stages = timing.stages_s
     mark = time.process_time()
     for frame in frames:
@@ -49,13 +48,12 @@ def timed(frames: Iterable[Frame], referee: Referee[Any, Any]) -> Timing:
         stages["decoding"] += fed - mark
         calls = referee.feed(replace(frame, picture=fetch))
         spent_s = time.process_time() - fed - fetch.spent_s
-        gate = gate or Gate(frame)  # the benchmark's own, which is not counted
-        activity = gate.feed(frame)
+        watcher = referee.lookout.watcher
+        stage = "still views" if calls or (watcher and watcher.looks) else "gate and arms"
         stages["colour conversion"] += fetch.spent_s
-        stages[
-            "finding the table" if starting else "still views" if activity.look else "gate and arms"
-        ] += spent_s
-        since_moving_s = spent_s + since_moving_s * (activity.moving is None and not starting)
+        stages["finding the table" if starting else stage] += spent_s
+        is_still = watcher is not None and watcher.activity.moving is None and not starting
+        since_moving_s = spent_s + since_moving_s * is_still
         timing.calls_ms += [1000 * since_moving_s for call in calls if call.type in _OF_MOVES]
         timing.slowest_ms = max(timing.slowest_ms, 1000 * since_moving_s * bool(calls))
         mark = time.process_time()

@@ -10,6 +10,7 @@ import numpy as np
 from treeferee import drawing
 from treeferee.game.arboretum.observations import Discarded, Observation, Planted
 from treeferee.game.arboretum.play import Arboretum, Setup
+from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.game.ledger import Entry, Ledger
 from treeferee.game.words import UNFINISHED, counted
 from treeferee.hardware.frame import Frame
@@ -21,6 +22,7 @@ from treeferee.vision.arboretum.pieces import Piece
 from treeferee.vision.arboretum.tracker import ArboretumTracker
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Reader
+from treeferee.vision.scene.sight import Problem
 from treeferee.vision.seats import Seats
 
 CLOSE_UP_CARDS = 7
@@ -38,17 +40,14 @@ def arboretum_referee(
     """A referee for a new game, or for one that `entries` has recorded so far."""
     seats = Seats(setup.players, sides)
 
-    def start(frame: Frame, game: Arboretum) -> ArboretumTracker | None:
+    def start(frame: Frame, game: Snapshot) -> ArboretumTracker | Problem:
         return ArboretumTracker.start(reader(), seats, frame, game)
 
     return Referee(Ledger(partial(Arboretum, setup), entries), start)
 
 
 class ArboretumPresenter:
-    nothing_found = (
-        "no cards were found. Film from above with a camera that stands still, "
-        "with the draw pile in the picture"
-    )
+    nothing_found = "no cards were found. Film from above, with the draw pile in the picture"
 
     def __init__(self, referee: ArboretumReferee) -> None:
         self._referee = referee

@@ -10,16 +10,18 @@ import numpy as np
 from treeferee import drawing
 from treeferee.game.baobab.observations import Astray, Landing, Move, Observation
 from treeferee.game.baobab.rules import Baobab, Setup
+from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.game.ledger import Entry, Ledger
 from treeferee.game.words import UNFINISHED, counted, listed
 from treeferee.hardware.frame import Frame
-from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.referee.loop import Referee
 from treeferee.vision.baobab import start
+from treeferee.vision.baobab.crown import card_at
 from treeferee.vision.baobab.tracker import BaobabTracker
 from treeferee.vision.decks.deck import Deck
 from treeferee.vision.detection import Detection
+from treeferee.vision.scene.sight import Problem
 from treeferee.vision.seats import Seats
 
 CLOSE_UP_LIDS = 5  # wide enough for the tree and what falls from it
@@ -37,17 +39,17 @@ def baobab_referee(
     """A referee for a new game, or for one that `entries` has recorded so far."""
     seats = Seats(setup.players, sides)
 
-    def tracker(frame: Frame, game: Baobab) -> BaobabTracker | None:
+    def tracker(frame: Frame, game: Snapshot) -> BaobabTracker | Problem:
         seats.learn(game.bearings)
-        scene = start.in_mid_game(frame.picture(), deck, game)
-        return None if scene is None else BaobabTracker(deck, seats, frame, scene)
+        table = start.read_table(frame, deck, game)
+        return table if isinstance(table, Problem) else BaobabTracker(*table, deck, seats)
 
     return Referee(Ledger(partial(Baobab, setup), entries), tracker)
 
 
 class BaobabPresenter:
     nothing_found = (
-        "no tin was found. Film from above with a camera that stands still, "
+        "no tin was found. Film from above, "
         "and start before the first card, with the lid bare and the draw piles in the picture"
     )
 
@@ -81,8 +83,7 @@ class BaobabPresenter:
         landing = observation.outcome if isinstance(observation, Move) else None
         if not isinstance(landing, Landing) or not landing.pose or landing.under is not None:
             return None
-        corners = np.c_[crops.UNIT, np.ones(4)] @ np.reshape(landing.pose.matrix, (2, 3)).T
-        return Detection(corners.astype(np.float32), self._deck.round)
+        return card_at(landing.pose, round_card=self._deck.round)
 
     def close_up(self, observation: Observation) -> tuple[Array, float] | None:
         tin = self._ledger.state.tin

@@ -1,27 +1,39 @@
 """The referee loop that the games share: frames to observations, observations to calls."""
 
-from collections.abc import Callable, Iterator
-from typing import Generic, Protocol, TypeVar
+from collections.abc import Callable
+from typing import Any, Generic, Protocol, TypeVar
 
 from treeferee.game.calls import Call
-from treeferee.game.ledger import Correction, Entry, Insertion, Ledger, Seen, State
+from treeferee.game.ledger import Correction, Entry, Insertion, Ledger, Rules, Seen
 from treeferee.hardware.frame import Frame
-from treeferee.vision.motion.gate import Gate
-from treeferee.vision.motion.steady import SteadyTable
+from treeferee.models.crops import Array
+from treeferee.vision.scene.lookout import Lookout
+from treeferee.vision.scene.sight import Problem
+from treeferee.vision.scene.tracks import Report
+from treeferee.vision.scene.watcher import Watcher
+from treeferee.vision.steps import Steps
 
-Seen_co = TypeVar("Seen_co", covariant=True)
-State_contra = TypeVar("State_contra", contravariant=True)
+
+class Game(Rules[Any], Protocol):
+    def snapshot(self) -> Any:
+        """A frozen copy of what vision may know."""
 
 
-class Tracker(Protocol[Seen_co, State_contra]):
-    table: SteadyTable
+State = TypeVar("State", bound=Game)
 
-    def feed(self, frame: Frame, game: State_contra) -> Iterator[Seen_co]: ...
 
-    def adopt(self, game: State_contra) -> None:
-        """Go on from a state that the players have corrected."""
+class Tracker(Protocol):
+    """Turns what happens in the scene into one game's observations, which wait in `steps`."""
 
-    def finish(self, game: State_contra) -> Iterator[Seen_co]:
+    watcher: Watcher
+    steps: Steps[Any, Any]
+
+    def feed(self, frame: Frame, report: Report) -> None: ...
+
+    def adopt(self, game: Any) -> None:
+        """Go on from a snapshot of a game that the players have corrected."""
+
+    def finish(self) -> None:
         """Report what was waiting for a better view, now that none will come."""
 
 
@@ -29,32 +41,43 @@ class Referee(Generic[Seen, State]):
     """Holds nothing that matters but the ledger, so a new one on the same ledger carries on."""
 
     def __init__(
-        self,
-        ledger: Ledger[Seen, State],
-        start: Callable[[Frame, State], Tracker[Seen, State] | None],
+        self, ledger: Ledger[Seen, State], start: Callable[[Frame, Any], Tracker | Problem]
     ) -> None:
-        """`start` makes a tracker from one still frame and the state, or None if it cannot yet."""
-        self.ledger = ledger
-        self.tracker: Tracker[Seen, State] | None = None
+        """`start` makes a tracker from one frame and a snapshot, or says why it cannot."""
+        self.ledger, self.lookout = ledger, Lookout(self._start_tracker)
+        self.tracker: Tracker | None = None
         self._start = start
-        self._gate: Gate | None = None
+
+    def _start_tracker(self, frame: Frame) -> Watcher | Problem:
+        started = self._start(frame, self.ledger.state.snapshot())
+        if isinstance(started, Problem):
+            return started
+        self.tracker = started
+        return started.watcher
+
+    def _calls(self) -> list[Call]:
+        calls = []
+        while self.tracker and self.tracker.steps:
+            for seen in self.tracker.steps.take(self.ledger.state.snapshot()):
+                calls += self.ledger.observe(seen)
+        return calls
 
     def feed(self, frame: Frame) -> list[Call]:
-        if self.tracker is None:
-            self._gate = self._gate or Gate(frame)
-            if self._gate.feed(frame).look:
-                self.tracker = self._start(frame, self.ledger.state)
-        if self.tracker is None:
-            return []
-        return [
-            call
-            for seen in self.tracker.feed(frame, self.ledger.state)
-            for call in self.ledger.observe(seen)
-        ]
+        report = self.lookout.feed(frame)
+        if self.lookout.watcher is None:
+            self.tracker = None
+        elif self.tracker and self.lookout.can_see:
+            self.tracker.feed(frame, report)
+        return self._calls()
 
     def finish(self) -> list[Call]:
-        waiting = self.tracker.finish(self.ledger.state) if self.tracker else ()
-        return [call for seen in waiting for call in self.ledger.observe(seen)]
+        if self.tracker:
+            self.tracker.finish()
+        return self._calls()
+
+    def steadied(self, picture: Array) -> Array:
+        """The newest frame's picture, in the pixels in which the tracker knows the cards."""
+        return self.tracker.watcher.steadied(picture) if self.tracker else picture
 
     def tell(self, entry: Entry[Seen]) -> list[Call]:
         """Take the players' word. All after it is recomputed, and the tracker follows."""
@@ -63,9 +86,10 @@ class Referee(Generic[Seen, State]):
         else:
             calls = self.ledger.observe(entry)
         if self.tracker:
-            self.tracker.adopt(self.ledger.state)
+            self.tracker.adopt(self.ledger.state.snapshot())
         return calls
 
     def look_afresh(self) -> None:
-        """Forget the table, and read it again at the next still view."""
-        self.tracker = self._gate = None
+        """Forget the table, and read it again from the next frame."""
+        self.tracker = None
+        self.lookout.forget()

@@ -12,8 +12,10 @@ from treeferee.errors import InputError
 from treeferee.game.calls import Call
 from treeferee.hardware.frame import Frame
 from treeferee.hardware.recorder import VideoWriter
-from treeferee.referee import report
+from treeferee.referee import report, warnings
+from treeferee.referee.beliefs import Beliefs
 from treeferee.referee.loop import Referee
+from treeferee.vision.scene.sight import Problem
 
 SET_UP_S = 90  # long enough to set the table with the camera already running
 
@@ -32,14 +34,20 @@ def replay(
     writer: VideoWriter | None = None,
     *,
     as_json: bool = False,
+    debug: bool = False,
 ) -> None:
     lines: list[str] = []
     time_s, console = 0.0, Console(stderr=True)
 
+    lookout, beliefs = referee.lookout, Beliefs()
+
+    def tell(line: str, event: dict[str, Any]) -> None:
+        lines.append(line)
+        print(json.dumps(event) if as_json else line, flush=True)
+
     def announce(calls: list[Call]) -> None:
         for call in calls:
-            lines.append(report.call_line(time_s, call))
-            print(json.dumps(report.call_json(time_s, call)) if as_json else lines[-1], flush=True)
+            tell(report.call_line(time_s, call), report.call_json(time_s, call))
 
     # The bar passes printed lines through its own console, which would take them out of a pipe.
     shared = Console().is_terminal and not as_json
@@ -50,13 +58,22 @@ def replay(
         for frame in recording.frames:
             time_s = frame.time_s
             announce(referee.feed(frame))
-            if referee.tracker is None and time_s > SET_UP_S:
+            if problem := lookout.warning:
+                tell(warnings.warning_line(time_s, problem), warnings.warning_json(time_s, problem))
+            if not lookout.has_started and time_s > SET_UP_S:
                 break
             if writer:
-                writer.write(time_s, report.annotated(frame.picture(), presenter, lines))
+                picture = (
+                    report.with_beliefs(frame.picture(), lookout.watcher, beliefs)
+                    if debug
+                    else report.shown(referee.steadied(frame.picture()), presenter)
+                )
+                writer.write(time_s, report.captioned(picture, lines, presenter.standings()))
             bar.update(task, completed=time_s)
-    if referee.tracker is None:
-        raise InputError(f"{recording.name}: {presenter.nothing_found}")
+    if not lookout.has_started:
+        cause = warnings.WARNINGS[lookout.obstacle]
+        is_vague = lookout.obstacle in (Problem.EMPTY, Problem.BLOCKED)
+        raise InputError(f"{recording.name}: {presenter.nothing_found if is_vague else cause}")
     announce(referee.finish())
     if as_json:
         print(json.dumps({"t": round(time_s, 2), "type": "result"} | presenter.result()))

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, Protocol
 
+import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
 from treeferee import drawing
 from treeferee.game.calls import Call, CallType
 from treeferee.models.crops import Array
+from treeferee.referee.beliefs import Beliefs
 from treeferee.vision.detection import Detection
+from treeferee.vision.scene.watcher import Watcher
 
 VIDEO_WIDTH_PX = 1280
 _MARKS = {CallType.PENALTY: "Penalty: ", CallType.FOUL: "Foul: ", CallType.QUESTION: "? "}
@@ -41,20 +44,36 @@ def call_json(time_s: float, call: Call) -> dict[str, Any]:
     }
 
 
+def timed_line(time_s: float, text: str) -> str:
+    return f"{int(time_s // 60):>2}:{time_s % 60:04.1f}  {text}"
+
+
 def call_line(time_s: float, call: Call) -> str:
-    return f"{int(time_s // 60):>2}:{time_s % 60:04.1f}  {_MARKS.get(call.type, '')}{call.text}"
+    return timed_line(time_s, _MARKS.get(call.type, "") + call.text)
+
+
+def _video_size(picture: Array) -> tuple[int, int]:
+    return VIDEO_WIDTH_PX, 2 * round(picture.shape[0] * VIDEO_WIDTH_PX / picture.shape[1] / 2)
 
 
 def shown(picture: Array, presenter: Presenter) -> Array:
-    height = 2 * round(picture.shape[0] * VIDEO_WIDTH_PX / picture.shape[1] / 2)
-    return presenter.picture(picture, (VIDEO_WIDTH_PX, height))
+    return presenter.picture(picture, _video_size(picture))
 
 
-def annotated(picture: Array, presenter: Presenter, lines: Sequence[str]) -> Array:
+def with_beliefs(picture: Array, watcher: Watcher | None, beliefs: Beliefs) -> Array:
+    """A whole frame, hands included, with what each stage of vision believes drawn on it."""
+    steadied = watcher.steadied(picture) if watcher else picture
+    drawn = cv2.resize(steadied, _video_size(picture), interpolation=cv2.INTER_AREA)
+    if watcher:
+        beliefs.draw(drawn, watcher)
+    return drawn
+
+
+def captioned(picture: Array, lines: Sequence[str], standings: Sequence[str] = ()) -> Array:
     panel = Image.new("RGB", (VIDEO_WIDTH_PX, 112), drawing.BLACK)
     draw = ImageDraw.Draw(panel)
     for row, line in enumerate(lines[-4:]):
         draw.text((10, 8 + 25 * row), line[:105], drawing.WHITE, drawing.font(16))
-    for row, line in enumerate(presenter.standings()):
+    for row, line in enumerate(standings):
         draw.text((VIDEO_WIDTH_PX - 10, 8 + 25 * row), line, drawing.GREY, drawing.font(16), "ra")
-    return np.vstack([shown(picture, presenter), np.asarray(panel)])
+    return np.vstack([picture, np.asarray(panel)])

@@ -40,7 +40,7 @@ def _miscount(
 ) -> InputError:
     cards = [card for row in laid for card in row]
     shown = [
-        detections.Detection(
+        detections.DetectedCard(
             card, names[index] if index < len(names) else None, sure=index < len(names)
         )
         for index, card in enumerate(cards)

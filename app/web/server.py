@@ -32,6 +32,7 @@ def _notices(site: Site) -> list[str]:
     notices = [
         station.notice,
         station.camera_problem,
+        match and match.warning,
         station.pictures.stopped and "the disk is full, so no more pictures are kept",
         station.filming.problem and f"recording has stopped: {station.filming.problem}",
         match and match.unsaved and "the game cannot be saved just now, but play goes on",

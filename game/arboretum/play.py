@@ -1,14 +1,16 @@
 """A game of Arboretum in progress: observations in, calls with their reasons out."""
 
 from dataclasses import dataclass
+from types import MappingProxyType as Frozen
 
 from treeferee.game.arboretum import announcing
 from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.cards import HAND_SIZE, RETAIL_SPECIES, Card
 from treeferee.game.arboretum.observations import Discarded, Observation, Planted
 from treeferee.game.arboretum.scoring import ScorePad, score
+from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.game.arboretum.table import Cell, Player, neighbours
-from treeferee.game.arboretum.turns import Step, Turns, species_in_play
+from treeferee.game.arboretum.turns import DRAWS, Step, Turns, species_in_play
 from treeferee.game.calls import Call, CallType, Topic, question
 from treeferee.game.words import check_players, counted
 
@@ -54,6 +56,25 @@ class Arboretum:
     @property
     def pad(self) -> ScorePad:
         return score([self.player(name) for name in self.setup.players], self.setup.species)
+
+    def snapshot(self) -> Snapshot:
+        turns, has_planted = self.turns, Step.PLANT in self.turns.done
+        return Snapshot(
+            players=self.setup.players,
+            species_in_play=species_in_play(len(self.setup.players)),
+            cards=Frozen(dict(self.cards)),
+            grids=Frozen({name: Frozen(dict(grid)) for name, grid in self.grids.items()}),
+            piles=Frozen({name: tuple(pile) for name, pile in self.piles.items()}),
+            hands=Frozen(dict(self.hands)),
+            early=tuple(self.early),
+            told_cards=Frozen(dict(self.told_cards)),
+            told_hands=frozenset(self.told_hands),
+            current=turns.current,
+            has_planted=has_planted,
+            most_drawn=DRAWS,
+            may_be_over=has_planted if turns.last else turns.left == 1 and not turns.done,
+            over=turns.over,
+        )
 
     def apply(self, observation: Observation) -> list[Call]:
         if getattr(observation, "player", None) not in (None, *self.setup.players):

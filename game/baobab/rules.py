@@ -1,11 +1,13 @@
 """A game of Baobab: observations in, calls with their reasons out."""
 
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 
 from treeferee.game.baobab import observations as seen
 from treeferee.game.baobab.cards import DECK_SIZE, CardType
 from treeferee.game.baobab.observations import Astray, Landing, Move, Observation, Pose
-from treeferee.game.baobab.placing import Situation, fault
+from treeferee.game.baobab.placing import Situation, fault, fears_bees, must_hang
+from treeferee.game.baobab.snapshot import Demands, OnTree, Snapshot
 from treeferee.game.baobab.turns import Turns
 from treeferee.game.calls import Call, CallType, Topic, question
 from treeferee.game.words import check_players, counted
@@ -29,16 +31,6 @@ class Setup:
             raise ValueError(
                 f"{len(self.players)} players are dealt 1 to {most} cards each, not {self.dealt}"
             )
-
-
-@dataclass(frozen=True)
-class OnTree:
-    """A card that lies on the tree."""
-
-    key: int
-    card: CardType
-    pose: Pose | None
-    illegal: bool = False  # already counted as a penalty, and waiting to be taken back
 
 
 @dataclass(frozen=True)
@@ -94,6 +86,23 @@ class Baobab:
             [name for name, left in self.scores.items() if left == fewest]
             if self.finished
             else None
+        )
+
+    def snapshot(self) -> Snapshot:
+        now = self.situation
+        demands = {
+            card: Demands(
+                must_hang(card, now), now.rule_for(card) == CardType.SNAKE, fears_bees(card, now)
+            )
+            for card in CardType
+        }
+        return Snapshot(
+            tuple(self.stack),
+            self.tin,
+            self.next_key,
+            MappingProxyType(dict(self.bearings)),
+            frozenset(now.active_bees),
+            MappingProxyType(demands),
         )
 
     def apply(self, observation: Observation) -> list[Call]:

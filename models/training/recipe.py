@@ -19,8 +19,8 @@ from treeferee.datasets.scenes import SCENES_A_KIT, SIZE_PX, OwnDeck
 from treeferee.models import crops, runtime
 from treeferee.models.training import embedding, finding, loop, outlining, reading, shipped
 
-SCENES, PORTRAITS, DECKS = 14_400, 30_000, 1200
-STEPS = {"finder": 5500, "outliner": 4000, "embedder": 2500, "species": 4000, "numeral": 3000}
+SCENES, PORTRAITS, DECKS = 24_000, 30_000, 1500
+STEPS = {"finder": 16_000, "outliner": 12_000, "embedder": 4000, "species": 4000, "numeral": 3000}
 CARRYING_ON = 0.5  # of the learning rates, for a network that starts from earlier weights
 TUNING_SCENES, TUNING_STEPS = 4000, 1000
 _FINDER_CHW = (3, SIZE_PX, SIZE_PX)
@@ -110,6 +110,13 @@ def _write_batches(
         yield Progress(stage, batch + 1, len(counts))
 
 
+def _copy_missing(source: Path, weights: Path, names: set[str]) -> None:
+    """Make a folder of weights whole, so that it can be played with."""
+    for file in (file for name in names for file in source.glob(f"{name}.*")):
+        if not (weights / file.name).exists():
+            shutil.copy(file, weights)
+
+
 def rebuild(
     folder: Path,
     seed: int,
@@ -158,3 +165,4 @@ def rebuild(
             for step, loss in loop.fit(lesson, steps, seed, folder / f"{name}.ckpt"):
                 yield Progress(name, step, steps, loss)
             loop.export(lesson.model, input_chw, weights, name)
+    _copy_missing(start or runtime.SHIPPED, weights, set(STEPS) - wanted)

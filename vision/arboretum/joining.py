@@ -6,18 +6,20 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from treeferee.game.arboretum.observations import Discarded, Planted
-from treeferee.game.arboretum.play import Arboretum
+from treeferee.game.arboretum.observations import Discarded, Joined, Planted
+from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.models.crops import Array
+from treeferee.vision import geometry
 from treeferee.vision.arboretum import grids
 from treeferee.vision.arboretum.layout import read_layout
 from treeferee.vision.arboretum.pieces import MAX_EVIDENCE, Piece, Place
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds, Reader
+from treeferee.vision.scene.scene import Scene
 from treeferee.vision.seats import Seats
 
 
-def adopt(places: Sequence[Place], game: Arboretum, reader: Reader) -> None:
+def adopt(places: Sequence[Place], game: Snapshot, reader: Reader) -> None:
     """Bring the places into line with the game's own record, keeping what is known of each card."""
     pieces = {piece.key: piece for place in places for piece in place.pieces()}
 
@@ -32,17 +34,38 @@ def adopt(places: Sequence[Place], game: Arboretum, reader: Reader) -> None:
         early = [move for move in game.early if move.player == place.name]
         planted = {m.cell: m.key for m in early if isinstance(m, Planted) and m.cell}
         discarded = [move.key for move in early if isinstance(move, Discarded)]
-        place.grid = {cell: piece(key) for cell, key in (game.grids[place.name] | planted).items()}
+        place.grid = {
+            cell: piece(key) for cell, key in {**game.grids[place.name], **planted}.items()
+        }
         place.pile = [piece(key) for key in (*game.piles[place.name], *discarded)]
         place.fouls = [foul for foul in place.fouls if foul not in place.grid.values()]
         grids.fill_in(place.grid)
 
 
+def bind(places: Sequence[Place], scene: Scene) -> None:
+    """Give each piece that has no track the free one that lies in its place, if any does."""
+    pieces = [piece for place in places for piece in place.pieces()]
+    for piece in pieces:
+        taken = {other.track for other in pieces}
+        for track in scene.tracks if piece.card and piece.track is None else ():
+            if (
+                piece.card
+                and track.id not in taken
+                and geometry.apart(piece.card, track.card) < 0.3
+            ):
+                piece.track = track.id
+
+
+def joined(place: Place) -> Joined:
+    grid = tuple((cell, piece.key, piece.name) for cell, piece in place.grid.items())
+    return Joined(place.name, grid, tuple((piece.key, piece.name) for piece in place.pile))
+
+
 def from_record(
-    game: Arboretum, reader: Reader, faces: Sequence[Odds]
+    game: Snapshot, reader: Reader, faces: Sequence[Odds]
 ) -> tuple[list[Place], list[Odds]]:
     """Find the game's cards in the picture by their names. Also returns the cards left over."""
-    places = [Place(name) for name in game.setup.players]
+    places = [Place(name) for name in game.players]
     adopt(places, game, reader)
     pairs = grids.match([piece for place in places for piece in place.pieces()], faces)
     for known, odds in pairs.items():

@@ -3,9 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
 
 from treeferee.game.arboretum.cards import VALUES, Card
@@ -19,15 +18,19 @@ from treeferee.vision.identify.naming import Odds, Reader, name_cards
 SAME_SPOT = (0.13, math.radians(9))  # card sizes and turn within which a card has not moved
 WHOLE = 0.8  # with less of a card showing, it may be part of a fan
 PICTURE_WH = (96, 144)
-SAME_PICTURE = 0.93  # correlation; another card of its species, a little askew, gets less
+ON_PILE = 0.15  # of a card, overlapping a pile's top: enough for a pile kept as a fan
+ANOTHER_CARD = 0.002  # with a smaller chance of having a piece's name, a sighting is not of it
 UNUSED_SPECIES_LOG_ODDS = 5  # log-odds against a species too many
 MAX_EVIDENCE = 14  # log-odds; capped so that later views can still overturn a reading
+
+Sightings = dict[Odds, int]
+"""Cards that have just been read, each with the id of its track."""
 
 
 @dataclass(eq=False)
 class Piece:
     key: int
-    card: Detection | None  # where it was last seen, in the picture's pixels
+    card: Detection | None  # where it was last seen, in the table's pixels
     evidence: Array  # log-odds for each of the reader's labels
     label: str = ""
     sure: bool = False
@@ -35,6 +38,7 @@ class Piece:
     maybe_drawn: bool = False  # its pile was covered with no still view before
     glimpsed: bool = False  # read from only a part of it
     picture: Array | None = None  # its face, from when it was last seen whole
+    track: int | None = None  # its id in the scene, which loses it if the card is taken away
 
     @classmethod
     def first_seen(cls, key: int, odds: Odds) -> "Piece":
@@ -69,17 +73,15 @@ class Piece:
         if self.card:
             self.picture = pyramid.crop(self.card.corners, PICTURE_WH)
 
-    def shows_again(self, pyramid: Pyramid) -> bool:
-        """Whether its place looks just as it did when it lay uncovered there."""
-        if self.card is None or self.picture is None:
-            return False
-        then, now = (
-            cv2.subtract(cv2.GaussianBlur(p, (0, 0), 1), cv2.blur(p, (15, 15)), dtype=cv2.CV_32F)
-            for p in (self.picture, pyramid.crop(self.card.corners, PICTURE_WH))
-        )
-        halves = (np.s_[4:72, 4:-4], np.s_[72:-4, 4:-4])
-        matches = (cv2.matchTemplate(now, then[half], cv2.TM_CCOEFF_NORMED) for half in halves)
-        return bool(min(match.max() for match in matches) > SAME_PICTURE)
+    def own_sighting(self, sightings: Sightings) -> Odds | None:
+        """Cards of one species are so alike that the scene may take one for another."""
+        for odds, track in sightings.items():
+            is_legible = self.sure and odds.belongs * odds.labels.max() > 0.9
+            if track == self.track and is_legible and self.likeness(odds)[1] < ANOTHER_CARD:
+                self.track = None
+            elif track == self.track:
+                return odds
+        return None
 
     def lies_as(self, other: Detection) -> bool:
         if self.card is None:
@@ -101,6 +103,10 @@ class Place:
 
     def pieces(self) -> Iterator[Piece]:
         yield from (*self.grid.values(), *self.pile, *self.hand, *self.fouls)
+
+    def is_on_pile(self, card: Detection) -> bool:
+        spots = (self.pile_at, *(piece.card for piece in self.pile))
+        return any(spot and geometry.shared(spot, card) > ON_PILE for spot in spots)
 
 
 def _in_play(reader: Reader, pieces: Sequence[Piece], species: int) -> Array:
@@ -129,12 +135,3 @@ def name_all(reader: Reader, pieces: Sequence[Piece], species: int) -> list[Piec
             renamed.append(piece)
         piece.label, piece.sure, piece.runner_up = named.label, named.sure, named.runner_up
     return renamed
-
-
-def shared(first: Detection, second: Detection) -> float:
-    """How much of one card's area the other overlaps."""
-    return max(0, cv2.intersectConvexConvex(first.corners, second.corners)[0]) / first.size_px**2
-
-
-def carried(card: Detection, homography: Array) -> Detection:
-    return replace(card, corners=crops.mapped(card.corners, homography))

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 
 from treeferee.game.arboretum.cards import HAND_SIZE, VALUES, Card
 from treeferee.game.arboretum.observations import Doubt, Observation, Revealed
-from treeferee.game.arboretum.play import Arboretum
+from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.game.calls import Topic
 from treeferee.game.words import listed
-from treeferee.vision import geometry, texture
+from treeferee.models.crops import Pyramid
+from treeferee.vision import geometry, masks
 from treeferee.vision.arboretum import grids
 from treeferee.vision.arboretum.fans import Fans
-from treeferee.vision.arboretum.looking import Look
-from treeferee.vision.arboretum.pieces import WHOLE, Piece, Place, shared
+from treeferee.vision.arboretum.pieces import WHOLE, Piece, Place
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
-from treeferee.vision.motion import steady
-from treeferee.vision.motion.steady import CARD_PX
+from treeferee.vision.motion.background import Background
+from treeferee.vision.scene.watcher import Watcher
 
 
 def _distance(place: Place, card: Detection) -> float:
@@ -31,30 +31,31 @@ def _distance(place: Place, card: Detection) -> float:
     )
 
 
-def with_whole_hands(look: Look, places: Sequence[Place]) -> Look:
-    """A fan is read from its top card, so a change beside any of it has it all read again."""
-    near = texture.grown(look.view.changed, 0.5 * CARD_PX)
-    for place in places:
-        cards = [piece.card for piece in place.hand if piece.card]
-        if any(p.glimpsed for p in place.hand) and any(look.share(card, near) for card in cards):
-            look = look.also(cards)
-    return look
+def may_have_changed(place: Place, watcher: Watcher) -> bool:
+    """Whether the newest frame shows a change beside a hand that is short or fanned."""
+    if len(place.hand) == HAND_SIZE and not any(piece.glimpsed for piece in place.hand):
+        return False
+    outlines = [piece.card.outline for piece in place.hand if piece.card]
+    for look in watcher.looks:
+        near = masks.grown(look.changed & ~look.hidden, masks.CARD_PX / 2)
+        if look.is_eventful and any((look.view.mask(one) & near).any() for one in outlines):
+            return True
+    return False
 
 
-def with_fans(look: Look, seen: list[Odds], fans: Fans, places: Sequence[Place]) -> list[Odds]:
+def with_fans(
+    seen: list[Odds], known: list[Detection], fans: Fans, pyramid: Pyramid, background: Background
+) -> list[Odds]:
     """Add the cards that lie fanned under whole ones, in place of any half-read ones there."""
     whole = [odds for odds in seen if odds.card.visible >= WHOLE]
-    laid = [p.card for place in places for p in place.hand if p.card and not p.glimpsed]
-    explained = look.mask([*look.known, *laid, *(odds.card for odds in whole)])
-    new = texture.closed(steady.changes(look.first, look.view.picture), 9) & ~texture.grown(
-        explained, 2
-    )
-    new = texture.opened(new, 5)  # without the gaps between cards in a row
-    fanned = [
-        odds
-        for top in whole
-        for odds in fans.under(look.view.full, top.card, lambda part: look.share(part, new) > 0.6)
-    ]
+    explained = background.mask([*known, *(odds.card for odds in whole)])
+    new = masks.closed(background.occupied(), 9) & ~masks.grown(explained, 2)
+    new = masks.opened(new, 5)  # without the gaps between cards in a row
+
+    def is_new(part: Detection) -> bool:
+        return masks.share(new, background.mask([part])) > 0.6
+
+    fanned = [odds for top in whole for odds in fans.under(pyramid, top.card, is_new)]
     apart = [
         o
         for o in seen
@@ -64,18 +65,23 @@ def with_fans(look: Look, seen: list[Odds], fans: Fans, places: Sequence[Place])
     return whole + fanned + apart
 
 
+def _is_seen_again(card: Detection, seen: Sequence[Odds]) -> bool:
+    return any(geometry.shared(card, odds.card) > 0.3 for odds in seen)
+
+
 def lay_down(
     places: Sequence[Place],
-    look: Look,
     seen: Sequence[Odds],
     by: Callable[[Detection], tuple[str, ...]],
     new: Callable[[Odds], Piece],
 ) -> None:
     """Add newly shown cards to the hands. A card once shown stays, even if it is picked up."""
     for place in places:
-        old = [p for p in place.hand if p.glimpsed and look.touched(p.card)]
-        if any(p.card and shared(p.card, odds.card) > 0.3 for p in old for odds in seen):
-            place.hand = [piece for piece in place.hand if piece not in old]
+        place.hand = [
+            piece
+            for piece in place.hand
+            if not (piece.glimpsed and piece.card and _is_seen_again(piece.card, seen))
+        ]
     whole = [odds for odds in seen if odds.card.visible >= WHOLE]
     matched = grids.match([p for place in places for p in place.hand if not p.glimpsed], whole)
     for piece, odds in matched.items():
@@ -101,7 +107,7 @@ def _by_elimination(places: Sequence[Place], place: Place) -> list[Card]:
     return unseen if len(unseen) == HAND_SIZE - len(place.hand) else []
 
 
-def hands(places: Sequence[Place], game: Arboretum, *, final: bool) -> Iterator[Observation]:
+def hands(places: Sequence[Place], game: Snapshot, *, final: bool) -> Iterator[Observation]:
     """Report the hands once all are whole, or at the very end whatever has been shown."""
     whole = all(len(p.hand) == HAND_SIZE or p.name in game.told_hands for p in places)
     if not (whole or final):

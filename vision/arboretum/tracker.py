@@ -1,34 +1,42 @@
-"""Follows a game of Arboretum from frames, and reports what it sees to the rules."""
+"""Follows a game of Arboretum in the scene, and reports what it sees to the rules."""
 
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
-import cv2
 import numpy as np
 
 from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.cards import VALUES
 from treeferee.game.arboretum.observations import Observation
-from treeferee.game.arboretum.play import Arboretum
-from treeferee.game.arboretum.turns import species_in_play
+from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.hardware.frame import Frame
-from treeferee.models.crops import Array, Pyramid
-from treeferee.vision import texture
-from treeferee.vision.arboretum import joining, reveal
+from treeferee.models import crops
+from treeferee.models.crops import Pyramid
+from treeferee.vision import geometry
+from treeferee.vision.arboretum import joining, piles, reveal
 from treeferee.vision.arboretum.fans import Fans
-from treeferee.vision.arboretum.looking import TOUCHED, Look
 from treeferee.vision.arboretum.moves import Moves
-from treeferee.vision.arboretum.pieces import Piece, Place, carried, name_all, shared
+from treeferee.vision.arboretum.pieces import Piece, Place, Sightings, name_all
+from treeferee.vision.arboretum.planted import Planted
 from treeferee.vision.detect.finder import find_cards
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds, Reader
-from treeferee.vision.motion.gate import Gate
-from treeferee.vision.motion.reach import Reaches
-from treeferee.vision.motion.steady import CARD_AREA, SteadyTable
+from treeferee.vision.scene import sight
+from treeferee.vision.scene.any_game import stacked
+from treeferee.vision.scene.sight import Problem
+from treeferee.vision.scene.tracks import Kind, Report, Track
+from treeferee.vision.scene.watcher import Watcher
 from treeferee.vision.seats import Seats, bearing_of
+from treeferee.vision.steps import Steps
 
-MEMORY_S = 15  # what an arm still hides may have been put there this long ago
+ASPECT = 1.45  # between that of a bridge card and that of a poker card
+LEGIBLE = 0.5  # of a card must show for it to be read
+PLAYED = 0.7  # of a card must show for it to have been played; less, and it is one of a fan
+HAND_LIKE = 3  # this many unplaced cards at once are a hand, and nothing is said of them
+MEMORY_S = 15  # the arm that brought a card was there no longer ago than this
+Seen = Iterator[Observation]
 
 
 def _is_face(odds: Odds) -> bool:
@@ -38,75 +46,71 @@ def _is_face(odds: Odds) -> bool:
 class ArboretumTracker:
     @classmethod
     def start(
-        cls, reader: Reader, seats: Seats, frame: Frame, game: Arboretum
-    ) -> "ArboretumTracker | None":
-        """None if there is not yet a card on the table."""
+        cls, reader: Reader, seats: Seats, frame: Frame, game: Snapshot
+    ) -> "ArboretumTracker | Problem":
         pyramid = Pyramid(frame.picture())
-        cards = reader.read(pyramid, [card for card in find_cards(pyramid) if not card.round])
-        return cls(reader, seats, frame, game, cards) if cards else None
+        found = [card for card in find_cards(pyramid) if not card.round]
+        size_wh = np.array(pyramid.picture.shape[1::-1])
+        if not found or (problem := sight.problem_with(found, ASPECT, size_wh)):
+            return problem if found and problem else Problem.EMPTY
+        cards = reader.read(pyramid, found)
+        watcher = Watcher(frame, None, stacked([odds.card for odds in cards]))
+        ids = {track.card: track.id for track in watcher.scene.tracks}
+        lying = {odds: ids[odds.card] for odds in cards if odds.card in ids}
+        return cls(watcher, reader, seats, game, pyramid, lying)
 
     def __init__(
-        self, reader: Reader, seats: Seats, frame: Frame, game: Arboretum, cards: Sequence[Odds]
+        self,
+        watcher: Watcher,
+        reader: Reader,
+        seats: Seats,
+        game: Snapshot,
+        pyramid: Pyramid,
+        cards: Sightings,
     ) -> None:
-        self._reader, self._seats, picture = reader, seats, frame.picture()
-        self._species = species_in_play(len(game.setup.players))
-        self._size = np.array(picture.shape[1::-1])
-        surest = max(card.card.confidence for card in cards)
-        card_px = np.median(
-            [odds.card.size_px for odds in cards if odds.card.confidence > surest - 0.02]
-        )
-        self.table = SteadyTable(picture, float(card_px))
-        self._gate, self._reaches, self._since_s = (
-            Gate(frame),
-            Reaches(frame.small.shape),
-            frame.time_s,
-        )
+        self.watcher, self._scene, self._reader, self._seats = watcher, watcher.scene, reader, seats
+        self._species, self._pyramid = game.species_in_play, pyramid
         self._keys = itertools.count(1 + max([-1, *game.cards]))
         self._fans = Fans(len(reader.labels) // len(VALUES), reader.numeral_window)
-        faces = [odds for odds in cards if _is_face(odds)]
-        backs = [odds.card for odds in cards if odds.labels[-1] >= 0.5]
-        self._draw_pile = min(
-            backs,
-            key=lambda card: float(np.abs(card.centre / self._size - 0.5).sum()),
-            default=None,
-        )
-        self._news: list[Observation] = [seen.DrawPile(left=True)] if self._draw_pile else []
-        self._drawn_out = False
-        self._unseen: list[Detection] = []  # played while nobody was looking
+        self._faces = {cards[odds]: odds for odds in cards if _is_face(odds)}  # by the tracks' ids
+        backs = (odds.card for odds in cards if odds.labels[-1] >= 0.5)
+        middle = min(backs, key=lambda c: abs(c.centre / watcher.size_wh - 0.5).sum(), default=None)
+        self._draw_pile = piles.DrawPile(middle, watcher)
+        faces, unseen = list(self._faces.values()), list[Odds]()
+        self.steps = Steps[Snapshot, Observation]()
         if game.cards:
-            self.places, strangers = joining.from_record(game, reader, faces)
-            self._unseen = [odds.card for odds in strangers if odds.card.visible > 0.9]
+            self.places, unseen = joining.from_record(game, reader, faces)
         else:
             self.places = joining.from_picture(
-                game.setup.players, seats, faces, self._size, self._new
+                game.players, seats, faces, watcher.size_wh, self._new
             )
             name_all(reader, self._pieces(), self._species)
-            self._news += [self._joined(place) for place in self.places if place.grid]
+            self.steps.add(lambda _: [joining.joined(place) for place in self.places if place.grid])
+        joining.bind(self.places, self._scene)
+        self._planted = Planted(self.places, self._scene)
         self._moves = Moves(self.places, self._new, self._name, self._by)
-        self._take_pictures(pyramid := Pyramid(picture))
-        for odds in faces:
-            self._fans.learn(pyramid, odds)
-
-    @staticmethod
-    def _joined(place: Place) -> Observation:
-        grid = tuple((cell, piece.key, piece.name) for cell, piece in place.grid.items())
-        return seen.Joined(place.name, grid, tuple((piece.key, piece.name) for piece in place.pile))
+        self._keep_pictures(faces)
+        self.steps.add(partial(self._follow, {o: cards[o] for o in unseen if o.card.visible > 0.9}))
 
     def _new(self, odds: Odds) -> Piece:
-        return Piece.first_seen(next(self._keys), odds)
+        piece = Piece.first_seen(next(self._keys), odds)
+        piece.track = next((i for i, other in self._faces.items() if other is odds), None)
+        piece.take_picture(self._pyramid)
+        return piece
 
     def _pieces(self) -> list[Piece]:
         return [piece for place in self.places for piece in place.pieces()]
 
-    def _name(self) -> Iterator[Observation]:
+    def _name(self) -> Seen:
         held = [piece for place in self.places for piece in place.hand]
         renamed = name_all(self._reader, self._pieces(), self._species)
         yield from (seen.Renamed(piece.key, piece.name) for piece in renamed if piece not in held)
 
     def _by(self, card: Detection, player: str | None = None) -> tuple[str, ...]:
         """Whose arm brought a card. If the turn order says whose, that shows where they sit."""
-        x, y = card.centre / self._size
-        origin = self._reaches.origin((x, y), 0.5 * card.size_px / self._size[0], self._since_s)
+        size, since_s = self.watcher.size_wh, self.watcher.activity.time_s - MEMORY_S
+        x, y = card.centre / size
+        origin = self.watcher.reaches.origin((x, y), 0.5 * card.size_px / size[0], since_s)
         if player and origin:
             self._seats.learn({player: bearing_of(origin)})
         return self._seats.players_at(origin, learn=False)
@@ -115,99 +119,103 @@ class ArboretumTracker:
         """The cards that are no secret: those planted or discarded, or named in a foul."""
         return [p for at in self.places for p in (*at.grid.values(), *at.pile[-1:], *at.fouls)]
 
-    def shown(self) -> list[Detection]:
-        return [piece.card for piece in self.public() if piece.card]
+    def _tracks_of(self, pieces: Sequence[Piece]) -> list[Track]:
+        return [track for piece in pieces if (track := self._scene.track(piece.track))]
 
-    def _take_pictures(
-        self, pyramid: Pyramid, seen_now: Collection[Detection] | None = None
-    ) -> None:
+    def _keep_pictures(self, faces: Sequence[Odds]) -> None:
+        cards = [odds.card for odds in faces]
         for piece in self.public():
-            if piece.card and (seen_now is None or piece.card in seen_now):
-                piece.take_picture(pyramid)
+            if piece.card in cards:
+                piece.take_picture(self._pyramid)
+        for odds in faces:
+            self._fans.learn(self._pyramid, odds)
 
-    def adopt(self, game: Arboretum) -> None:
+    def adopt(self, game: Snapshot) -> None:
         joining.adopt(self.places, game, self._reader)
+        joining.bind(self.places, self._scene)
 
-    def feed(self, frame: Frame, game: Arboretum) -> Iterator[Observation]:
-        """`game` must take in each observation before the next is asked for."""
-        news, self._news = self._news, []
-        yield from news
-        activity = self._gate.feed(frame)
-        if activity.moving is not None and activity.foreground is not None:
-            self._reaches.feed(frame.time_s, activity.moving, activity.foreground)
-        if activity.look:
-            yield from self._look(frame, activity.busy, game)
+    def finish(self) -> None:
+        self.steps.add(partial(reveal.hands, self.places, final=True))
 
-    def finish(self, game: Arboretum) -> Iterator[Observation]:
-        return reveal.hands(self.places, game, final=True)
+    def _read(self, tracks: Sequence[Track]) -> Sightings:
+        """The faces among these tracks."""
+        picture = Detection((crops.UNIT * self.watcher.size_wh).astype(np.float32))
+        cards = {}
+        for track in tracks:
+            # What is merely out of the picture lies under nothing.
+            uncovered = track.card.visible / max(geometry.shared(track.card, picture), 0.6)
+            if (showing := self._scene.showing(track)) > LEGIBLE:
+                cards[track.id] = replace(track.card, visible=min(showing, uncovered))
+        sightings = zip(self._reader.read(self._pyramid, list(cards.values())), cards, strict=True)
+        faces = {odds: i for odds, i in sightings if odds.labels[-1] < 0.5 and odds.belongs > 0.2}
+        self._faces = {
+            i: o for i, o in self._faces.items() if i not in cards and self._scene.track(i)
+        }
+        self._faces |= {identity: odds for odds, identity in faces.items()}
+        return faces
 
-    def _follow_camera(self, bump: Array) -> None:
-        to_view = np.diag([self.table.scale, self.table.scale, 1])
-        matrix = np.linalg.inv(to_view) @ bump @ to_view
-        for piece in self._pieces():
-            piece.card = piece.card and carried(piece.card, matrix)
-        for place in self.places:
-            place.pile_at = place.pile_at and carried(place.pile_at, matrix)
-        self._draw_pile = self._draw_pile and carried(self._draw_pile, matrix)
+    def feed(self, frame: Frame, report: Report) -> None:
+        if report.changes or report.stirred or report.is_strange:
+            self._pyramid = Pyramid(self.watcher.steadied(frame.picture()))
+            changed = {one.track.id for one in report.changes if one.kind != Kind.REMOVED}
+            changed |= {track.id for track in report.stirred}
+            tracks = [track for track in self._scene.tracks if track.id in changed]
+            self.steps.add(partial(self._follow, self._read(tracks)))
+        elif self._planted.is_in_doubt:
+            self.steps.add(lambda _: self._planted.fouls(self._is_in_view, frame.time_s))
 
-    def _sparing_half_seen_slides(self, look: Look) -> Look:
-        """Leave for later an arboretum that has slid and still has an arm on it."""
-        view = look.view
-        for place in self.places:
-            cards = [piece.card for piece in place.grid.values() if piece.card]
-            moved = sum(look.share(card, view.changed) > TOUCHED for card in cards)
-            if moved > 1 and any(map(look.hidden, cards)):
-                whole = texture.grown(look.mask(cards), 25)
-                view = replace(view, arms=view.arms | whole, changed=view.changed & ~whole)
-        return replace(look, view=view)
-
-    def _look(self, frame: Frame, busy: Array, game: Arboretum) -> Iterator[Observation]:
-        view = self.table.look(frame.time_s, frame.picture(), busy)
-        if view.bump is not None:
-            self._follow_camera(view.bump)
-        look = Look(view, self.table.scale, self.shown(), self.table.first)
-        look = look.with_freed(None if game.turns.over else self._moves.awaits)
-        look = self._sparing_half_seen_slides(look).also([*self._moves.to_check(), *self._unseen])
-        self._unseen = []
-        if game.turns.over:
-            look = reveal.with_whole_hands(look, self.places)
-        if texture.area(look.view.changed) > 0.1 * CARD_AREA:
-            found = look.cards()
-            if not game.turns.over:  # a fan is a large thing that is not found as cards
-                look = look.without_covered(found, self._draw_pile)
-            cards = self._reader.read(view.full, [card for card in found if look.touched(card)])
-            yield from self._check_draw_pile(look, cards)
-            faces = [
-                odds for odds in cards if odds.labels[-1] < 0.5 or self._moves.expects(odds.card)
-            ]
-            for odds in faces:
-                self._fans.learn(view.full, odds)
-            rest = yield from self._moves.follow(look, faces, game)
-            if game.turns.over:
-                shown = [odds for odds in rest if _is_face(odds)]
-                shown = reveal.with_fans(look, shown, self._fans, self.places)
-                reveal.lay_down(self.places, look, shown, self._by, self._new)
-            self._take_pictures(view.full, [odds.card for odds in faces if _is_face(odds)])
-            yield from self._name()
-            yield from reveal.hands(self.places, game, final=False)
-        self._since_s = max(self._since_s, view.time_s - MEMORY_S * bool(look.view.arms.any()))
-        self.table.accept(look.view, texture.grown(look.mask(self.shown()), 25))
-        self._gate.accept(
-            frame, cv2.resize((~look.view.arms).astype(np.uint8), frame.small.shape[::-1])
+    def _is_in_view(self, place: Place) -> bool:
+        cards = [piece.card for piece in place.grid.values() if piece.card]
+        return self.watcher.gate.is_clear(
+            self.watcher.small_mask(cards), self.watcher.activity.time_s
         )
 
-    def _check_draw_pile(self, look: Look, cards: Sequence[Odds]) -> Iterator[Observation]:
-        pile = self._draw_pile
-        if pile is None or not look.touched(pile):
+    def _follow(self, sightings: Sightings, game: Snapshot) -> Seen:
+        """Account for the known cards, and leave the new ones to a step each."""
+        rest, tops = dict(sightings), []
+        yield from self._draw_pile.follow(set(self._faces))
+        yield from self._planted.follow(rest, game, self.watcher.activity.time_s)
+        if self._planted.is_in_doubt:
+            self.watcher.audit_soon(0.3)
+        for place in self.places:
+            draws, top = piles.follow_discards(place, rest, self._scene, game)
+            yield from draws
+            tops += [top] if top else []
+        others = [odds for odds in rest if odds not in tops]
+        fresh = [odds for odds in others if odds.card.visible > PLAYED]
+        if sum(not self._moves.cell(odds.card) for odds in others) >= HAND_LIKE:
+            fresh = []
+            if game.may_be_over and not game.over and not tops:
+                yield seen.Ended()  # the last discard went unseen
+        if len(fresh) + len(tops) > 1:  # then a draw in between may have gone unseen too
+            for piece in (p for place in self.places for p in place.pile[-game.most_drawn :]):
+                piece.maybe_drawn = True
+        self._keep_pictures([odds for odds in sightings if _is_face(odds)])
+        self.steps.add(partial(self._play, [*fresh, *tops], list(rest)))
+
+    def _play(self, cards: list[Odds], rest: list[Odds], game: Snapshot) -> Seen:
+        if cards and not game.over:
+            first = self._moves.first_of(cards, game)
+            yield from self._moves.play(first, game)
+            cards, rest = ([odds for odds in some if odds is not first] for some in (cards, rest))
+            self.steps.add(partial(self._play, cards, rest))
             return
-        backs = [
-            odds.card for odds in cards if not _is_face(odds) and shared(pile, odds.card) > 0.2
-        ]
-        if backs:
-            self._draw_pile = max(backs, key=lambda card: card.visible)
-        if backs and self._drawn_out:  # it was only picked up
-            self._drawn_out = False
-            yield seen.DrawPile(left=True)
-        elif not backs and not self._drawn_out and look.unlike_first(pile) > 0.6:
-            self._drawn_out = True
-            yield seen.DrawPile(left=False)
+        if game.over:
+            self._reveal([odds for odds in rest if _is_face(odds)])
+        yield from self._name()
+        yield from reveal.hands(self.places, game, final=False)
+        played = [piece.card for piece in self.public() if piece.card]
+        self.watcher.focus_on([*played, *filter(None, [self._draw_pile.card])])
+
+    def _reveal(self, faces: list[Odds]) -> None:
+        """A fan is read from its top card, so a change beside any of it has it all read again."""
+        fans = [place.hand for place in self.places if reveal.may_have_changed(place, self.watcher)]
+        tops = self._tracks_of([piece for hand in fans for piece in hand if not piece.glimpsed])
+        again = [self._faces[t.id] for t in tops if t.id in self._faces]
+        faces = [*faces, *(odds for odds in again if odds not in faces)]
+        if faces:
+            known = [piece.card for piece in self._pieces() if piece.card and not piece.glimpsed]
+            shown = reveal.with_fans(
+                faces, known, self._fans, self._pyramid, self.watcher.background
+            )
+            reveal.lay_down(self.places, shown, self._by, self._new)

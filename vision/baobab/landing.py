@@ -1,20 +1,15 @@
 """Measures how a new card lies on the tree, and notes what is too close to call."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Landing, Pose
-from treeferee.game.baobab.placing import Situation, fears_bees, must_hang
+from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.game.calls import Query, Topic
-from treeferee.models.crops import Array
-from treeferee.vision import texture
-from treeferee.vision.baobab.cards import filled
-from treeferee.vision.baobab.search import Fit
-from treeferee.vision.baobab.stack import TABLE, Stack
-from treeferee.vision.motion.steady import CARD_AREA
+from treeferee.vision.baobab.crown import TABLE, Crown
+from treeferee.vision.decks.deck import Polygon
+from treeferee.vision.scene.tracks import Track
 
 
 @dataclass(frozen=True)
@@ -34,13 +29,10 @@ TOUCH = Limit(0.008, 0.02, 0.04)  # of a card, overlapping the part of another t
 COVERED = Limit(0.03, 0.06, 0.09)  # of the new card, hidden by older ones
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Measured:
-    """A new card against the stack as it was."""
+    """A new card against the crown as it was. Areas are in cards."""
 
-    fit: Fit
-    depth: int  # its place in the stack
-    on_top: Array  # where it is the top card, over the whole picture
     covered: float
     ground_on_tree: float | None
     touching: dict[int, float]  # by key
@@ -59,60 +51,40 @@ class Measured:
         touches = frozenset(other for other, share in self.touching.items() if share > TOUCH.at)
         return Landing(key, (self.ground_on_tree or 0) < ON_TREE.at, self.under, touches, pose)
 
-    def doubts(self, card: CardType, situation: Situation) -> list[Query]:
+    def doubts(self, card: CardType, game: Snapshot) -> list[Query]:
         """Only what would change the call is worth a question."""
-        bees = max((self.touching.get(key, 0) for key in situation.active_bees), default=0)
-        slid_in = situation.rule_for(card) == CardType.SNAKE
-        asked = {
-            Query(Topic.BEE, f"Does the {card} touch the bee card?"): fears_bees(card, situation)
-            and TOUCH.near(bees),
-            Query(Topic.OVERHANG, f"Does the {card}'s ground hang off the tree?"): must_hang(
-                card, situation
-            )
-            and (self.ground_on_tree is None or ON_TREE.near(self.ground_on_tree)),
-            Query(Topic.SNAKE, f"Is the {card} between two cards?"): slid_in
-            and (
-                self.cover_fell
-                or COVERED.near(self.covered)
-                or (self.under is not None and not self.has_card_below)
-            ),
-        }
-        return [query for query, doubtful in asked.items() if doubtful]
+        demands, doubts = game.demands[card], []
+        on_bees = max((self.touching.get(key, 0) for key in game.active_bees), default=0)
+        if demands.must_avoid_bees and TOUCH.near(on_bees):
+            doubts.append(Query(Topic.BEE, f"Does the {card} touch the bee card?"))
+        if demands.must_hang and (self.ground_on_tree is None or ON_TREE.near(self.ground_on_tree)):
+            doubts.append(Query(Topic.OVERHANG, f"Does the {card}'s ground hang off the tree?"))
+        on_the_lid = self.under is not None and not self.has_card_below
+        if demands.must_slide_in and (self.cover_fell or on_the_lid or COVERED.near(self.covered)):
+            doubts.append(Query(Topic.SNAKE, f"Is the {card} between two cards?"))
+        return doubts
 
 
-def measure(fit: Fit, stack: Stack, changed: Array) -> Measured:
-    card, owners = fit.card, stack.owners()
-    whole, count = card.mask(stack.shape), len(stack.cards)
-    unseen = fit.inside & ~texture.grown(fit.agrees, 2) & ~changed[fit.window]
-    hidden = fit.spread(texture.opened(unseen, 5), stack.shape)
-    over, overlap = (
-        np.bincount(owners[part], minlength=count + 2)[2:] / CARD_AREA for part in (hidden, whole)
-    )
-    # A card lies over the new one if most of what they share still shows the old card.
-    above = np.flatnonzero((over > 0.015) & (over > 0.3 * overlap))
-    covered = float(over[above].sum())
-    depth = int(above.min()) if covered > COVERED.at else count
-    below = (
-        np.bincount(stack.owners(stack.cards[:depth])[whole], minlength=depth + 2)[2:] / CARD_AREA
-    )
-    touching = {
-        other.key: float(min(share, overlap[place]))
-        for place, (other, share) in enumerate(zip(stack.cards, below, strict=False))
-    }
-    if depth < count:
-        touching[stack.cards[depth].key] = float(overlap[depth])
-    ground = None
-    if card.art.reference.ground:
-        under_ground = owners[filled(stack.shape, card.placed(card.art.reference.ground)) > 0]
-        ground = float((under_ground != TABLE).sum() / max(under_ground.size, 1))
-    under = stack.cards[depth].key if depth < count else None
-    return Measured(
-        fit,
-        depth,
-        whole & (owners < depth + 2),
-        covered,
-        ground,
-        touching,
-        under,
-        bool(below.sum() > TOUCH.at),
-    )
+def measure(
+    track: Track,
+    ground: Polygon | None,
+    crown: Crown,
+    above: Sequence[Track],
+    keys: Mapping[int, int],
+) -> Measured:
+    """`crown` is without the card, `above` are those over it, and `keys` is by the tracks' ids."""
+    overlaps = dict(zip(crown.cards, crown.overlaps(track)[2:].tolist(), strict=True))
+    covering = [other for other in crown.cards if other in above and overlaps[other] > TOUCH.low]
+    covered = sum(overlaps[other] for other in covering)
+    under = covering[0] if covered > COVERED.at else None
+    lower = crown.with_cards(crown.cards[: crown.cards.index(under)]) if under else crown
+    below = dict(zip(lower.cards, lower.overlaps(track)[2:].tolist(), strict=True))
+    touching = {keys[other.id]: min(share, overlaps[other]) for other, share in below.items()}
+    if under:
+        touching[keys[under.id]] = overlaps[under]
+    on_tree = None
+    if ground:
+        owners = crown.owners_under(track, ground)
+        on_tree = float((owners != TABLE).sum() / max(owners.size, 1))
+    has_card_below = sum(below.values()) > TOUCH.at
+    return Measured(covered, on_tree, touching, keys[under.id] if under else None, has_card_below)

@@ -1,126 +1,126 @@
-"""Sets a tracker up from one still view: before play, or in mid-game from the game's state."""
+"""Reads the table from one frame: before play, or in mid-game from the game's own record."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from treeferee.game.baobab.observations import Pose
-from treeferee.game.baobab.rules import Baobab
+from treeferee.game.baobab.snapshot import Snapshot
+from treeferee.hardware.frame import Frame
+from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision import texture
-from treeferee.vision.baobab import search, tin
-from treeferee.vision.baobab.cards import Art, Lying
-from treeferee.vision.baobab.stack import TABLE, Stack
-from treeferee.vision.baobab.table_cards import Around
+from treeferee.vision import geometry, masks
+from treeferee.vision.baobab import tin
+from treeferee.vision.baobab.crown import card_at
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import BACK, Deck, Reference
 from treeferee.vision.decks.teaching import shapes
 from treeferee.vision.detect.finder import find_cards
 from treeferee.vision.detection import Detection
+from treeferee.vision.identify import keypoints
+from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.reader import TaughtReader
-from treeferee.vision.motion.steady import CARD_PX, SteadyTable, View, lazy_texture
+from treeferee.vision.masks import CARD_PX
+from treeferee.vision.scene import sight
+from treeferee.vision.scene.any_game import stacked
+from treeferee.vision.scene.layers import Proposal
+from treeferee.vision.scene.sight import Problem
+from treeferee.vision.scene.watcher import Watcher
 
 USUAL_RAISE = 1.15  # how much larger a card on the tree looks, if none lies on the table
 
-
-@dataclass
-class Scene:
-    arts: list[Art]
-    table: SteadyTable
-    stack: Stack
-    around: Around
-    next_key: int = 0
+Start = tuple[Watcher, dict[int, int]]
+"""A watcher, and the game's key for each track on the tree, by the track's id."""
 
 
-def _scene(picture: Array, deck: Deck, card_px: float, lid: Array, piles: list[Detection]) -> Scene:
-    pyramid, references = Pyramid(picture), list(deck.references)
-    reader = TaughtReader(replace(deck, model=None))  # a model may take an untaught back for a face
-    labels = [reader.labels[int(odds.labels.argmax())] for odds in reader.read(pyramid, piles)]
-    backs = [pile for pile, label in zip(piles, labels, strict=True) if label == BACK]
-    if backs and BACK not in deck.labels:  # the draw piles show what a back looks like
-        back = Reference(BACK, pictures.cut(pyramid, max(backs, key=lambda pile: pile.confidence)))
-        references.append(
-            Reference(BACK, back.jpeg, shapes.round_edge(back)) if deck.round else back
-        )
-    table = SteadyTable(picture, card_px)
-    around = Around([pile.centre * table.scale for pile in piles])
-    for spot, label in zip(around.spots, labels, strict=True):
-        spot.face_up = label != BACK
-    arts = [Art(index, reference) for index, reference in enumerate(references)]
-    return Scene(arts, table, Stack(lid * table.scale, table.clear.shape), around)
+def _catalogue(pyramid: Pyramid, deck: Deck, piles: Sequence[Detection]) -> Catalogue:
+    """If the deck has no back, the draw piles show what one looks like."""
+    references = list(deck.references)
+    if BACK not in deck.labels:
+        reader = TaughtReader(replace(deck, model=None))  # a model may take a back for a face
+        odds = reader.read(pyramid, piles)
+        backs = [one.card for one in odds if reader.labels[int(one.labels.argmax())] == BACK]
+        if backs:
+            back = Reference(BACK, pictures.cut(pyramid, max(backs, key=lambda b: b.confidence)))
+            references.append(
+                replace(back, outline=shapes.round_edge(back)) if deck.round else back
+            )
+    return Catalogue(references, round_cards=deck.round)
 
 
-def before_play(picture: Array, deck: Deck) -> Scene | None:
-    """None if no bare tin is in the picture."""
-    setting = tin.find_setting(picture)
-    if setting is None:
+def _drift(
+    pyramid: Pyramid, catalogue: Catalogue, stack: Sequence[Proposal], card_px: float
+) -> Array | None:
+    """How the tree has moved since its poses were noted, or None if none of its cards shows."""
+    to_picture = geometry.scaling(card_px / CARD_PX)
+    shape = tuple(round(side * CARD_PX / card_px) for side in pyramid.picture.shape[:2])
+    crown = np.zeros(shape, np.uint8)
+    for old in stack:
+        masks.filled(shape, old.card.carried(np.linalg.inv(to_picture)).outline, crown)
+    if not crown.any():
         return None
-    lid = np.column_stack([np.eye(2) * 2 * setting.radius_px, setting.centre - setting.radius_px])
-    return _scene(picture, deck, setting.card_px, lid, setting.piles)
-
-
-def _matrix(pose: Pose) -> Array:
-    return np.reshape(pose.matrix, (2, 3))
-
-
-def _drift(scene: Scene, picture: Array) -> Array:
-    """How the tree has moved since its poses were noted, going by the cards that show."""
-    crown, table = scene.stack.owners() != TABLE, scene.table
-    near = texture.grown(crown, CARD_PX)
-    none = np.zeros_like(near)
-    view = View(
-        0,
-        Pyramid(picture),
-        table.clear,
-        lazy_texture(table.clear),
-        near,
-        none,
-        none,
-        None,
-    )
-    found = [sighting.fit.card for sighting in search.sightings(scene.arts, view, near, near)]
-    pairs = [(old, new) for old in scene.stack.cards for new in found if old.art is new.art]
+    near = masks.grown(crown, 2 * CARD_PX)
+    pairs = [
+        (old.card, Detection(crops.mapped(corners, to_picture)))
+        for template, corners in keypoints.search(catalogue.keypoints, pyramid, to_picture, near)
+        for old in stack
+        if old.template is template
+    ]
     options = [
-        np.vstack([new.matrix, (0, 0, 1)]) @ np.linalg.inv(np.vstack([old.matrix, (0, 0, 1)]))
+        crops.card_to_picture(new.corners) @ np.linalg.inv(crops.card_to_picture(old.corners))
         for old, new in pairs
     ]
 
     def support(drift: Array) -> int:
-        return sum(
-            np.abs(old.moved(drift).outline - new.outline).max() < 0.1 * CARD_PX
-            for old, new in pairs
-        )
+        return sum(geometry.travel(old.carried(drift), new) < 0.07 for old, new in pairs)
 
-    return max([np.eye(3), *options], key=support)
+    return max([np.eye(3), *options], key=support) if pairs else None
 
 
-def in_mid_game(picture: Array, deck: Deck, game: Baobab) -> Scene | None:
-    """Rebuild the stack from the game's own record, and line it up with the picture."""
-    posed = [(card.key, card.pose) for card in game.stack if card.pose]
-    if game.tin is None or not posed:
-        scene = before_play(picture, deck)
-        return scene and replace(scene, next_key=game.next_key)
-    lid = _matrix(game.tin)
-    raised_px = math.sqrt(abs(np.linalg.det(_matrix(posed[-1][1])[:, :2])))
-    centres = np.array([_matrix(pose) @ (0.5, 0.5, 1) for _, pose in posed])
-    piles = [
-        c
-        for c in find_cards(Pyramid(picture))
-        if np.linalg.norm(centres - c.centre, axis=1).min() > raised_px
+def _resumed(
+    frame: Frame, pyramid: Pyramid, deck: Deck, cards: Sequence[Detection], game: Snapshot
+) -> Start | None:
+    """Rebuild the crown from the game's record, and line it up with the picture."""
+    poses = {card.key: card.pose for card in game.stack if card.pose}
+    if game.tin is None or not poses:
+        return None
+    crown = [card_at(pose, round_card=deck.round) for pose in poses.values()]
+    raised_px = crown[-1].size_px
+    piles = [c for c in cards if all(math.dist(c.centre, o.centre) > raised_px for o in crown)]
+    card_px = float(np.median([pile.size_px for pile in piles] or raised_px / USUAL_RAISE))
+    catalogue = _catalogue(pyramid, deck, piles)
+    templates = dict(enumerate(catalogue.templates[: len(deck.references)]))
+    stack = [
+        Proposal(card, templates.get(pose.reference))
+        for card, pose in zip(crown, poses.values(), strict=True)
     ]
-    card_px = (
-        float(np.median([pile.size_px for pile in piles])) if piles else raised_px / USUAL_RAISE
-    )
-    scene = _scene(picture, deck, card_px, lid, piles)
-    scene.stack.cards = [
-        Lying(
-            scene.arts[min(pose.reference, len(scene.arts) - 1)],
-            _matrix(pose) * scene.table.scale,
-            key,
-        )
-        for key, pose in posed
-    ]
-    scene.stack.lid_seen_bare = False
-    scene.stack.move(_drift(scene, picture))
-    return replace(scene, next_key=game.next_key)
+    drift = _drift(pyramid, catalogue, stack, card_px)
+    if drift is None and any(proposal.template for proposal in stack):
+        return None
+    drift = np.eye(3) if drift is None else drift
+    stack = [replace(proposal, card=proposal.card.carried(drift)) for proposal in stack]
+    lid = card_at(game.tin, round_card=True).carried(drift)
+    piles = [pile for pile in piles if all(not geometry.shared(pile, one.card) for one in stack)]
+    watcher = Watcher(frame, card_px, [*stacked(piles), *stack], catalogue, lid)
+    keys = {proposal.card: key for proposal, key in zip(stack, poses, strict=True)}
+    return watcher, {t.id: keys[t.card] for t in watcher.scene.tracks if t.card in keys}
+
+
+def read_table(frame: Frame, deck: Deck, game: Snapshot) -> Start | Problem:
+    pyramid = Pyramid(frame.picture())
+    cards = find_cards(pyramid)
+    resumed = _resumed(frame, pyramid, deck, cards, game)
+    setting = None if resumed else tin.find_setting(pyramid, cards)
+    sides = crops.sides(pictures.opened(deck.references[0])[1])
+    size_wh = np.array(pyramid.picture.shape[1::-1])
+    if problem := sight.problem_with(
+        setting.piles if setting else cards, max(sides) / min(sides), size_wh
+    ):
+        return problem
+    if resumed or setting is None:
+        return resumed or Problem.EMPTY
+    if setting.card_px < sight.SMALLEST_CARD_PX:
+        return Problem.SMALL
+    catalogue = _catalogue(pyramid, deck, setting.piles)
+    return Watcher(frame, setting.card_px, stacked(setting.piles), catalogue, setting.lid), {}

@@ -1,281 +1,253 @@
-"""Follows a game of Baobab from frames, and reports what it sees to the rules."""
+"""Follows a game of Baobab in the scene, and reports what it measures to the rules."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
-
-import cv2
-import numpy as np
+from functools import partial
 
 from treeferee.game.baobab import observations as seen
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Move, Observation, Pose
-from treeferee.game.baobab.rules import Baobab
+from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.game.calls import Query, Topic
 from treeferee.hardware.frame import Frame
-from treeferee.models.crops import Array
-from treeferee.vision import texture
-from treeferee.vision.baobab import change as changes
-from treeferee.vision.baobab import landing, moves, search, start, table_cards
-from treeferee.vision.baobab.change import Change
-from treeferee.vision.baobab.search import Sighting
-from treeferee.vision.baobab.stack import TABLE
+from treeferee.models.crops import Pyramid
+from treeferee.vision import masks
+from treeferee.vision.baobab import change, landing
+from treeferee.vision.baobab.change import Outcome
+from treeferee.vision.baobab.crown import Crown, pose_of, type_of
+from treeferee.vision.baobab.hands import Hands
+from treeferee.vision.baobab.landing import Measured
+from treeferee.vision.baobab.moves import Clues, Moves, Reading
 from treeferee.vision.baobab.throws import Throws
-from treeferee.vision.decks.deck import RECTANGLE, Deck
+from treeferee.vision.decks.deck import Deck
 from treeferee.vision.identify.tuned import Tuned
-from treeferee.vision.motion import steady
-from treeferee.vision.motion.gate import Gate
-from treeferee.vision.motion.reach import Point, Reaches
-from treeferee.vision.motion.steady import CARD_AREA, CARD_PX, View
-from treeferee.vision.seats import Seats, bearing_of
-from treeferee.vision.texture import area
+from treeferee.vision.scene.sight import OUT_OF_SIGHT
+from treeferee.vision.scene.tracks import Kind, Report, Track
+from treeferee.vision.scene.watcher import Watcher
+from treeferee.vision.seats import Seats
+from treeferee.vision.steps import Steps
 
-NOTICEABLE = 0.05  # of a card: a smaller change is left to add up
-UNEXPLAINED = 0.25  # of a card: more than this on the tree, and something was not understood
-PATIENCE_S = 1.2  # an unexplained change may be a hand that is about to leave
-MEMORY_S = 15  # what an arm still hides may have been put there this long ago
-NUDGED = 0.45  # with more of the crown changed than this, the tin may have moved
-BEYOND_EDGE = 0.35  # how much further than its arm shows, a player sits
+DROP_CARDS = 1.5  # from the crown, within which a fallen card comes to lie
+LANDING_S = 0.6  # with the crown in plain view, how long to wait for the table round it
+OVERDUE_S = 3  # how long to wait for the last corner of the crown
 DECISIVE = 3.5  # log-odds from a deck's own model
-PILE_DISTANCE = 2.6  # cards from the tin's middle, within which nobody starts a pile
 
 
 class BaobabTracker:
-    def __init__(self, deck: Deck, seats: Seats, frame: Frame, scene: start.Scene) -> None:
-        self._deck, self._seats = deck, seats
-        self._arts, self.table, self.stack, self._around = (
-            scene.arts,
-            scene.table,
-            scene.stack,
-            scene.around,
-        )
-        self._gate, self._reaches = Gate(frame), Reaches(frame.small.shape)
-        self._throws, self._tuned = Throws(), Tuned.of(deck)
-        self._recorded = {card.key for card in self.stack.cards}  # the keys that the game has
-        self._next_key = scene.next_key
-        self._bees = self.stack.bees_showing()
-        self._since_s = frame.time_s  # when the last change was settled
-        self._puzzled_s: float | None = None
-        self._announced = False
+    def __init__(self, watcher: Watcher, keys: dict[int, int], deck: Deck, seats: Seats) -> None:
+        """`keys` has the game's key for each track on the tree, by the track's id."""
+        self.watcher, self._scene, self._keys = watcher, watcher.scene, keys
+        self._catalogue, self._taught = watcher.scene.catalogue, len(deck.references)
+        self._seats, self._hands, self._tuned = seats, Hands(watcher, seats), Tuned.of(deck)
+        self._moves, self._throws = Moves(self._catalogue), Throws(watcher)
+        self._lid_id = next(track.id for track in self._scene.tracks if track.fixed)
+        self._next_key, self._newest_key = 0, max(keys.values(), default=-1)
+        self._rivals: dict[int, Track] = {}
+        self._changed_s: float | None = None  # when the scene first differed from `_before`
+        self._clear_s = 0.0  # since when the whole crown has been in view
+        self._is_obscured = self._has_asked = False
+        self._remember_scene()
+        self._bees = self.crown.bees_showing(self._catalogue, keys)
+        self.steps = Steps[Snapshot, Observation](self._tree_seen)
 
-    def feed(self, frame: Frame, game: Baobab) -> Iterator[Observation]:
-        """`game` must take in each observation before the next is asked for."""
-        if not self._announced:
-            self._announced = True
-            yield self._tree_seen()
-        activity = self._gate.feed(frame)
-        if activity.moving is not None and activity.foreground is not None:
-            flights = self._reaches.feed(frame.time_s, activity.moving, activity.foreground)
-            self._throws.watch(frame, flights, self._arts, self.stack)
-        if activity.look:
-            yield from self._look(frame, activity.busy, game)
+    def _remember_scene(self) -> None:
+        """Take the scene as it is now as what the rules know."""
+        self._before = {track.id: track for track in self._scene.tracks}
+        cards = [track for track in self._scene.tracks if track.id in self._keys]
+        self.crown = Crown(self._before[self._lid_id], cards, self.watcher.card_px)
+        self.watcher.focus_on(track.card for track in (self.crown.lid, *cards))
 
-    def finish(self, game: Baobab) -> Iterator[Observation]:
-        if self._puzzled_s is not None:
-            yield seen.Unexplained("The last change on the tree could not be made out.")
-
-    def adopt(self, game: Baobab) -> None:
-        """Forget the cards that the players say are not on the tree, if the game had them there."""
+    def adopt(self, game: Snapshot) -> None:
+        """Forget the newest card, if the players say that it is not on the tree."""
         self._seats.learn(game.bearings)
-        withdrawn = self._recorded - {card.key for card in game.stack}
-        # After a fall the rules guess which hidden cards went, and what still shows did not.
-        newest = max(self._recorded, default=-1)
-        self.stack.cards = [
-            c for c in self.stack.cards if not (c.key == newest and c.key in withdrawn)
-        ]
-        self._recorded = {card.key for card in game.stack}
+        # After a fall the rules guess which hidden cards went, so older ones are left alone.
+        if all(card.key != self._newest_key for card in game.stack):
+            self._keys = {i: key for i, key in self._keys.items() if key != self._newest_key}
+            self.crown = self.crown.with_cards([t for t in self.crown.cards if t.id in self._keys])
 
-    def _pose(self, matrix: Array, reference: int = -1) -> Pose:
-        known = reference if reference < len(self._deck.references) else -1
-        return Pose(known, tuple((matrix / self.table.scale).round(2).ravel().tolist()))
+    def feed(self, frame: Frame, report: Report) -> None:
+        self._throws.watch(frame, self.crown.lid.card.centre)
+        for one in report.changes:
+            if one.audited or one.kind == Kind.FOUND:
+                self._repair(one.track, one.kind)
+            elif one.rival:
+                self._choose(one.track, one.rival, frame)
+        self._is_obscured |= any(t.fixed or t.id in self._keys for t in report.obscured)
+        if self._changed_s is None and (
+            report.changes or self._is_obscured or self._throws.flew_off
+        ):
+            self._changed_s = self._clear_s = frame.time_s
+        if self._changed_s is not None and self._has_come_to_rest(self._changed_s, frame.time_s):
+            self._changed_s = None
+            self.steps.add(self._conclude)
 
-    def _tree_seen(self) -> Observation:
-        poses = tuple(
-            (card.key, self._pose(card.matrix, card.art.index)) for card in self.stack.cards
-        )
-        return seen.TreeSeen(self._pose(self.stack.lid_matrix), poses)
+    def finish(self) -> None:
+        if self._changed_s is not None and self._scene.tracks != list(self._before.values()):
+            self.steps.add(partial(_ask, "The last change on the table could not be made out."))
 
-    def _look(self, frame: Frame, busy: Array, game: Baobab) -> Iterator[Observation]:
-        view = self.table.look(frame.time_s, frame.picture(), busy)
-        if view.bump is not None:
-            self.stack.move(view.bump)
-            self._around.move(view.bump)
-            self._throws = Throws()
-            yield self._tree_seen()
-        crown = self.stack.owners() != TABLE
-        if area(view.arms & crown) > 0.02 * CARD_AREA:
-            return
-        if steadied := self._after_nudge(view, crown):
-            view = steadied
-            yield self._tree_seen()
-        view, change = table_cards.freed_from_arms(view, self._arts), Change()
-        if area(view.changed) > NOTICEABLE * CARD_AREA:
-            change = changes.explain(view, self._arts, self.stack, self._around, self.table.first)
-        if change.unexplained > UNEXPLAINED:
-            self._puzzled_s = self._puzzled_s or view.time_s
-            if view.time_s - self._puzzled_s < PATIENCE_S:
-                return
+    def _has_come_to_rest(self, changed_s: float, now: float) -> bool:
+        gate, crown = self.watcher.gate, self.watcher.focus
+        if not gate.is_clear(crown, now):
+            self._clear_s = now
+            return (
+                now - changed_s > OVERDUE_S and self.watcher.out_of_sight(crown) < OUT_OF_SIGHT / 3
+            )
+        around = masks.grown(crown, DROP_CARDS * gate.card_px)
+        return now - self._clear_s >= LANDING_S or gate.is_clear(around, now)
+
+    def _repair(self, track: Track, kind: Kind) -> None:
+        """What nobody was seen to do is put right in the belief, and costs nobody anything."""
+        was_on_tree = track.id in self._keys
+        if kind == Kind.REMOVED:
+            self._before.pop(track.id, None)
+            self._keys.pop(track.id, None)
+        else:
+            self._before[track.id] = track
+        cards = [self._before[t.id] for t in self.crown.cards if t.id in self._keys]
+        self.crown = self.crown.with_cards(cards)
+        appeared = kind == Kind.LAID and change.is_on_tree(track, self.crown, self._scene.tracks)
+        if (appeared or (was_on_tree and kind == Kind.REMOVED)) and not self._has_asked:
+            self._has_asked = True
+            self.steps.add(partial(_ask, "The tree is not as it was. Was a card played, or lost?"))
+
+    def _choose(self, track: Track, rival: Track, frame: Frame) -> None:
+        """Between two types that fit alike, the deck's own model decides, if it has one."""
+        lead = 0.0
+        if self._tuned:
+            corners = track.card.carried(self.watcher.to_frame).corners
+            votes = self._tuned.log_odds(Pyramid(frame.picture()), corners)
+            ours, theirs = (
+                self._catalogue.references[t.template.reference] for t in (track, rival)
+            )
+            lead = votes.get(ours.label, 0) - votes.get(theirs.label, 0)
+        if lead < -DECISIVE:
+            self._scene.exchange(track, rival)
+        elif lead < DECISIVE:
+            self._rivals[track.id] = rival
+
+    def _pose(self, track: Track) -> Pose:
+        reference = track.template.reference
+        return pose_of(track.card, reference if reference < self._taught else -1)
+
+    def _tree_seen(self, _: Snapshot) -> Iterator[Observation]:
+        poses = tuple((self._keys[track.id], self._pose(track)) for track in self.crown.cards)
+        yield seen.TreeSeen(self._pose(self.crown.lid), poses)
+
+    def _follow_tin(self, game: Snapshot) -> Iterator[Observation]:
+        """If the tin has moved, suppose that the whole crown went with it."""
+        lid = self._scene.track(self._lid_id)
+        if lid and lid.card is not self.crown.lid.card:
+            carried = change.carried_along(self.crown, lid, self._scene.tracks)
+            self._before |= {track.id: track for track in (lid, *carried)}
+            self.crown = Crown(lid, carried, self.watcher.card_px)
+            yield from self._tree_seen(game)
+
+    def _conclude(self, game: Snapshot) -> Iterator[Observation]:
+        yield from self._follow_tin(game)
+        wrong = {card.key for card in game.stack if card.illegal}
+        illegal = {identity for identity, key in self._keys.items() if key in wrong}
+        outcome = change.compare(self._before, self._scene.tracks, self.crown, illegal)
+        if self._is_obscured and not outcome.added:
+            self._has_asked = True
             yield seen.Unexplained(
                 "Something changed on the tree that could not be made out. Was a card played?"
             )
-            if not change.arrivals:  # what cannot be seen may only be under the stranger
-                change.gone = []
-        yield from self._settle(change, view, game)
-        self._puzzled_s = None
-        self._since_s = max(self._since_s, view.time_s - MEMORY_S * bool(view.arms.any()))
-        self.table.accept(view, texture.grown(crown, 4) | self._around.mask(crown.shape))
-        self._gate.accept(frame, cv2.resize((~view.arms).astype(np.uint8), frame.small.shape[::-1]))
+        on_table = [t for t in self._before.values() if t.id not in self._keys and not t.fixed]
+        set_down = [t for t in (*outcome.arrivals, *outcome.pushed) if self._was_set_down(t)]
+        clues = Clues(set_down, self._throws.flew_off)
+        reading = self._moves.read(outcome, on_table, illegal, clues)
+        yield from (seen.TakenBack(self._keys[track.id]) for track in reading.taken_back)
+        yield from self._shifts(outcome)
+        self._plan_moves(outcome, reading)
 
-    def _after_nudge(self, view: View, crown: Array) -> View | None:
-        """If the whole tree has moved, follow it, and return what has changed besides."""
-        if area(view.changed & crown) < NUDGED * area(crown):
-            return None
-        near = texture.window_round(crown, CARD_PX)
-        matrix = steady.movement(self.table.clear[near], view.picture[near], crown[near])
-        if matrix is None or np.abs(matrix[:2, :2] - np.eye(2)).max() > 0.6:
-            return None
-        shift = np.array([[1, 0, near[1].start], [0, 1, near[0].start], [0, 0, 1]])
-        matrix = shift @ matrix @ np.linalg.inv(shift)
-        there = cv2.warpPerspective(crown.astype(np.uint8), matrix, crown.shape[::-1]) > 0
-        clear = self.table.clear.copy()
-        stirred = texture.grown(crown | there, 0.3 * CARD_PX) & ~there & view.changed
-        stirred &= ~texture.grown(texture.opened(view.changed & ~crown & ~there, 0.45 * CARD_PX), 6)
-        clear[stirred] = view.picture[stirred]  # the table and the tin's side, newly in view
-        clear[there] = steady.warped(self.table.clear, matrix, view.picture)[there]
-        changed = steady.changes(clear, view.picture) & ~view.arms
-        if (changed & there).sum() > 0.6 * (view.changed & crown).sum():
-            return None
-        self.stack.move(matrix)
-        first = self.table.first
-        self.table.clear, self.table.first = (
-            clear,
-            np.where(there[..., None], steady.warped(first, matrix, first), first),
+    def _was_set_down(self, track: Track) -> bool:
+        centre = track.card.centre
+        by_hand = self._hands.set_down(centre, self.crown.lid.card.centre)
+        return by_hand and not self._throws.landed_at(centre)
+
+    def _measure(self, track: Track, crown: Crown) -> Measured:
+        tracks, reference = self._scene.tracks, self._catalogue.reference_of(track.template)
+        higher = {other.id for other in tracks[tracks.index(track) + 1 :]}
+        above = [other for other in crown.cards if other.id in higher]
+        ground = reference.ground if reference else None
+        return landing.measure(track, ground, crown, above, self._keys)
+
+    def _shifts(self, outcome: Outcome) -> Iterator[Observation]:
+        shifted = {track.id: track for track in outcome.shifted}
+        self.crown = self.crown.with_cards([shifted.get(t.id, t) for t in self.crown.cards])
+        for track in outcome.shifted:
+            others = self.crown.with_cards([t for t in self.crown.cards if t is not track])
+            measured = self._measure(track, others)
+            yield seen.Adjusted(measured.landing(self._keys[track.id], self._pose(track)))
+
+    def _plan_moves(self, outcome: Outcome, reading: Reading) -> None:
+        """Each card played is a step of its own, since it changes what the next must do."""
+        gone = frozenset(self._keys[track.id] for track in reading.fell)
+        fall = Move(fallen=reading.fallen, gone=gone, doubts=tuple(reading.doubts))
+        tin = self.crown.lid.card.centre
+        for track in outcome.added:
+            rest = fall if track is outcome.added[-1] else Move()
+            self.steps.add(partial(self._placement, track, rest, gone))
+        move = None
+        if reading.astray:
+            how, stray = reading.astray
+            card = type_of(stray, self._catalogue) if stray else None
+            move = replace(fall, card=card, outcome=how)
+            move = self._hands.made(move, *((stray.card.centre, 0.5) if stray else (tin, 3)))
+        elif reading.fallen and not outcome.added:
+            move = self._hands.made(fall, tin, 1.5)
+        self.steps.add(lambda _: [move] if move else [])
+        self.steps.add(partial(self._wind_up, outcome))
+
+    def _doubts(self, track: Track, measured: Measured, game: Snapshot) -> list[Query]:
+        card = type_of(track, self._catalogue)
+        if card is None:
+            return [Query(Topic.CARD, "A card landed face down. Is it a toucan?")]
+        doubts, rival = measured.doubts(card, game), self._rivals.get(track.id)
+        if rival and (other := type_of(rival, self._catalogue)) != card:
+            text = f"Is that card the {card}? It could be the {other or 'back'}."
+            doubts.append(Query(Topic.CARD, text))
+        return doubts
+
+    def _placement(
+        self, track: Track, rest: Move, fallen: frozenset[int], game: Snapshot
+    ) -> Iterator[Observation]:
+        card, measured = type_of(track, self._catalogue), self._measure(track, self.crown)
+        if card and game.demands[card].must_slide_in:
+            measured = measured.before_fall(fallen)
+        key = self._newest_key = max(self._next_key, game.next_key)
+        self._next_key = key + 1
+        doubts = (*self._doubts(track, measured, game), *rest.doubts)
+        move = replace(
+            rest, card=card, outcome=measured.landing(key, self._pose(track)), doubts=doubts
         )
-        return replace(view, changed=changed)
+        self._keys[track.id], self._has_asked = key, False
+        self.crown = self.crown.with_cards([*self.crown.cards, track])
+        yield self._hands.made(move, track.card.centre, 0.5)
 
-    def _share(self, point: Array) -> Point:
-        x, y = point / self.stack.shape[::-1]
-        return float(x), float(y)
-
-    def _from(self, move: Move, point: Array, cards: float = 0.5) -> Move:
-        """A move, with whose arm or throw was last near a point."""
-        radius = cards * CARD_PX / self.stack.shape[1]
-        origin = self._reaches.origin(self._share(point), radius, self._since_s)
-        if origin:  # an arm that reaches across enters the picture nearer the middle than its seat
-            x, y = origin + BEYOND_EDGE * np.subtract(origin, self._share(point))
-            origin = float(x), float(y)
-        bearing = None if origin is None else round(bearing_of(origin), 3)
-        return replace(move, by=self._seats.players_at(origin), bearing=bearing)
-
-    def _was_set_down(self, centre: Array) -> bool:
-        """Whether a card was brought by hand to its player's own part of the table."""
-        place, radius = self._share(centre), 0.5 * CARD_PX / self.stack.shape[1]
-        origin = self._reaches.origin(place, radius, self._since_s)
-        if origin is None or not self._reaches.handled(place, radius, self._since_s):
-            return False
-        seat = np.multiply(origin, self.stack.shape[::-1])
-        from_tin = math.dist(centre, self.stack.centre)
-        near_seat = math.dist(centre, seat) < from_tin
-        return (
-            near_seat and from_tin > PILE_DISTANCE * CARD_PX and not self._throws.landed_at(centre)
-        )
-
-    def _clues(self, change: Change) -> moves.Clues:
-        set_down = {arrival for arrival in change.arrivals if self._was_set_down(arrival.centre)}
-        return moves.Clues(set_down, self._throws.passed_the_tin)
-
-    def _settle(self, change: Change, view: View, game: Baobab) -> Iterator[Observation]:
-        illegal = {card.key for card in game.stack if card.illegal}
-        reading = moves.read(change, self._around, illegal, self._clues(change))
-        yield from (seen.TakenBack(card.key) for card in reading.taken_back)
-        yield from self._shifts(change, view, illegal)
-        fall = Move(
-            fallen=reading.fallen,
-            gone=frozenset(card.key for card in reading.fell),
-            doubts=tuple(reading.doubts),
-        )
-        if change.added:
-            yield from self._placements(change, view, fall, game)
-        elif reading.astray:
-            how, arrival = reading.astray
-            move = replace(fall, card=arrival.type if arrival else None, outcome=how)
-            yield (
-                self._from(move, arrival.centre)
-                if arrival
-                else self._from(move, self.stack.centre, 3)
-            )
-        elif reading.fallen:
-            yield self._from(fall, self.stack.centre, 1.5)
-        self.stack.cards = [card for card in self.stack.cards if card not in change.gone]
-        self._recorded = {card.key for card in game.stack}
-        if change.on_tree and (bees := self._bees_showing(game)) != self._bees:
+    def _wind_up(self, outcome: Outcome, game: Snapshot) -> Iterator[Observation]:
+        for track in outcome.gone:
+            if all(track.id != added.id for added in outcome.added):
+                del self._keys[track.id]
+        self._remember_scene()
+        self._rivals, self._is_obscured, self._throws = {}, False, Throws(self.watcher)
+        self._hands.forget()
+        if outcome.on_tree and (bees := self._bees_showing(game)) != self._bees:
             self._bees = bees
             yield seen.BeesSeen(bees)
-        self._throws = Throws()
 
-    def _bees_showing(self, game: Baobab) -> frozenset[int]:
+    def _bees_showing(self, game: Snapshot) -> frozenset[int]:
         """A card that only the players know for bees is active while much of it shows."""
         told = {card.key for card in game.stack if card.card == CardType.BEES}
-        misread = [c for c in self.stack.cards if c.key in told and not c.art.reference.bees]
-        return self.stack.bees_showing() | {c.key for c in misread if self.stack.shows(c) > 0.4}
+        misread = {
+            self._keys[track.id]
+            for track in self.crown.cards
+            if self._keys[track.id] in told
+            and type_of(track, self._catalogue) != CardType.BEES
+            and self.crown.showing(track) > 0.4
+        }
+        return self.crown.bees_showing(self._catalogue, self._keys) | misread
 
-    def _shifts(self, change: Change, view: View, illegal: set[int]) -> Iterator[Observation]:
-        for old, new in change.shifted:
-            place = self.stack.cards.index(old)
-            del self.stack.cards[place]
-            measured = landing.measure(
-                search.fit(new, view, view.changed),
-                self.stack,
-                view.changed & ~old.mask(self.stack.shape),
-            )
-            self.stack.cards.insert(measured.depth if old.key in illegal else place, new)
-            yield seen.Adjusted(measured.landing(old.key, self._pose(new.matrix, new.art.index)))
 
-    def _named(self, sighting: Sighting, view: View) -> Sighting:
-        """Between two types that fit alike, the deck's own model decides, if it has one."""
-        card, rival = sighting.fit.card, sighting.rival
-        if not (self._tuned and rival):
-            return sighting
-        votes = self._tuned.log_odds(view.full, card.placed(RECTANGLE) / self.table.scale)
-        lead = votes.get(card.art.reference.label, 0) - votes.get(rival.card.art.reference.label, 0)
-        return (
-            sighting
-            if abs(lead) < DECISIVE
-            else Sighting(sighting.fit if lead > 0 else rival, sighting.score, None)
-        )
-
-    def _placements(
-        self, change: Change, view: View, fall: Move, game: Baobab
-    ) -> Iterator[Observation]:
-        # Of two cards added between views, the one that shows less came first.
-        added = sorted(change.added, key=lambda entry: entry[0].score)
-        for first_guess, as_seen in added:
-            sighting = self._named(first_guess, view)
-            kind = sighting.fit.card.art.type
-            slid_in = kind and game.situation.rule_for(kind) == CardType.SNAKE
-            measured = as_seen.before_fall(fall.gone) if slid_in else as_seen
-            card = replace(sighting.fit.card, key=self._next_key)
-            self._next_key += 1
-            doubts = (
-                measured.doubts(card.art.type, game.situation)
-                if card.art.type
-                else [Query(Topic.CARD, "A card landed face down. Is it a toucan?")]
-            )
-            if sighting.rival and card.art.type:
-                doubts.append(
-                    Query(
-                        Topic.CARD,
-                        f"Is that card the {card.art.type}? "
-                        f"It could be the {sighting.rival.card.art.type or 'back'}.",
-                    )
-                )
-            keys = [other.key for other in self.stack.cards]
-            self.stack.cards.insert(
-                keys.index(measured.under) if measured.under in keys else len(keys), card
-            )
-            outcome = measured.landing(card.key, self._pose(card.matrix, card.art.index))
-            rest = fall if first_guess is added[-1][0] else Move()
-            move = replace(
-                rest, card=card.art.type, outcome=outcome, doubts=(*doubts, *rest.doubts)
-            )
-            yield self._from(move, card.centre)
+def _ask(text: str, _: Snapshot) -> list[Observation]:
+    return [seen.Unexplained(text)]

@@ -6,6 +6,7 @@ scales that suit them. The outliner then fixes each box's corners and gives a se
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -46,10 +47,10 @@ def look(pyramid: Pyramid, scale: float, *, transposed: bool = False) -> list[Bo
             boxes.append(
                 Box(((corners + 0.5) * back - 0.5).astype(np.float32), box.kind, box.score)
             )
-    return [boxes[group[0]] for group in _groups([box.corners for box in boxes], 0.6)]
+    return [boxes[group[0]] for group in coinciding([box.corners for box in boxes], 0.6)]
 
 
-def _groups(outlines: list[Array], same: float) -> list[list[int]]:
+def coinciding(outlines: list[Array], same: float) -> list[list[int]]:
     """Group outlines, given best first, under the first one that each coincides with."""
     groups: list[list[int]] = []
     centres = np.empty((len(outlines), 2))
@@ -66,21 +67,19 @@ def _groups(outlines: list[Array], same: float) -> list[list[int]]:
     return groups
 
 
-def outline_card(pyramid: Pyramid, corners: Array) -> Detection | None:
+def outline_card(pyramid: Pyramid, corners: Array, passes: int = 4) -> Detection | None:
     """Settle a rough box on a card. The outliner sees it both ways up, to even out its errors."""
     outliner = runtime.networks().outline
     looks = []
-    for step in range(4):
+    for step in range(passes):
         seen = outliner(pyramid, np.roll(corners, 2 * (step % 2), 0))
         moved = np.roll(seen.corners, -2 * (step % 2), 0)
         if seen.card < 0.02 or not cv2.isContourConvex(moved):
             return None
         looks.append(seen)
-        corners = (corners + moved) / 2 if step == 3 else moved
-    card = (looks[-1].card + looks[-2].card) / 2
-    return Detection(
-        crops.portrait(corners), seen.round, card, (looks[-1].visible + looks[-2].visible) / 2
-    )
+        corners = (corners + moved) / 2 if step == passes - 1 else moved
+    card, visible, held = np.mean([(one.card, one.visible, one.held) for one in looks[-2:]], 0)
+    return Detection(crops.portrait(corners), seen.round, float(card), float(visible), float(held))
 
 
 def _survey(pyramid: Pyramid) -> float | None:
@@ -106,16 +105,14 @@ def _candidates(pyramid: Pyramid, card_px: float, looks: Looks) -> Iterator[Dete
         for box in look(pyramid, min(width / card_px, limit), transposed=transposed)
     ]
     boxes.sort(key=lambda box: -box.score)
-    for group in _groups([box.corners for box in boxes], 0.6):
+    for group in coinciding([box.corners for box in boxes], 0.6):
         scores = [boxes[index].score for index in group[: len(looks)]]
         if card := outline_card(pyramid, boxes[group[0]].corners):
             support = (scores[0] + sum(scores) / len(looks)) / 2
-            yield Detection(
-                card.corners, card.round, _confidence(support, card.confidence), card.visible
-            )
+            yield replace(card, confidence=joint_confidence(support, card.confidence))
 
 
-def _confidence(support: float, second_opinion: float) -> float:
+def joint_confidence(support: float, second_opinion: float) -> float:
     """Add the two networks' log-odds."""
     finder, outliner = (
         math.log(p / (1 - p)) for p in np.clip((support, second_opinion), 0.001, 0.999)
@@ -123,7 +120,7 @@ def _confidence(support: float, second_opinion: float) -> float:
     return 1 / (1 + math.exp(-(finder + outliner - OUTLINER_OPTIMISM)))
 
 
-def _without_echoes(cards: list[Detection]) -> list[Detection]:
+def without_echoes(cards: list[Detection]) -> list[Detection]:
     """Drop finds that claim to show what better ones already do."""
     kept: list[Detection] = []
     for card in sorted(cards, key=lambda card: -card.confidence * card.visible):
@@ -155,5 +152,5 @@ def find_cards(
         return []
     cards = vetting.with_support(list(_candidates(pyramid, card_px, looks)))
     cards = [card for card in cards if card.confidence >= MIN_CONFIDENCE]
-    cards = vetting.one_deck(pyramid, _without_echoes(cards))
+    cards = vetting.one_deck(pyramid, without_echoes(cards))
     return sorted(cards, key=lambda card: card.centre[::-1].tolist())

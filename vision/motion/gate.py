@@ -1,4 +1,8 @@
-"""Decides, from the small grey frames alone, when the table is worth a proper look."""
+"""Decides, from the small grey frames alone, which parts of the table are worth a proper look.
+
+Stillness is judged by region, so a hand that never rests holds up only what it covers. All masks
+are the size of `Frame.small`, in the table's pixels.
+"""
 
 from dataclasses import dataclass
 
@@ -7,26 +11,33 @@ import numpy as np
 
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array
+from treeferee.vision import masks
+from treeferee.vision.geometry import scaling
+from treeferee.vision.motion.camera import CameraPose
 
-STEP = 0.055  # of a pixel's brightness: less is flicker or compression
+STEP = 0.055  # in log brightness: less is flicker or compression
 NOISE_FACTOR = 7  # times the median change, which is the camera's noise
-SETTLE_S = 0.28  # longer than the pause at the end of a reach, shorter than anyone waits
-MIDDLE_SETTLE_S = 0.7  # as above, while someone fidgets near the edge of the picture
-RELOOK_S = 1.6  # a still table is looked at once more, for what was left waiting
-EDGE = 0.2  # of the picture's short side: the band in which hands rest
-_DARK = 24  # grey levels added before the logarithm, so that noise in the dark is no change
+SWAY_SLACK = 0.3  # of an edge's contrast, which aligning a moving camera may leave over
+SHAKEN = 0.2  # with this share of the table's corners moving, it may be the camera that moves
+SETTLE_S = 0.19  # two still frames at 10 a second
+HOVER_S = 0.8  # longer than the pause in a reach: what a moving arm is joined to waits this long
+NOTICEABLE = 0.12  # of a card: a smaller change is left to add up
+LOST = 0.4  # the view is lost with this much of it changed, and no more likeness left than this
+_LOG = np.log(np.arange(256, dtype=np.float32) + 24)  # so that noise in the dark is no change
 _SPECK = np.ones((2, 2), np.uint8)
-_LOG = np.log(np.arange(256, dtype=np.float32) + _DARK)
 
 
 @dataclass(frozen=True, eq=False)
 class Activity:
-    """What the gate makes of a frame. Masks are the size of `Frame.small`."""
+    """What the gate makes of a frame."""
 
-    moving: Array | None  # None if nothing moved
-    foreground: Array | None  # what differs from the last still view, if anything moved
-    look: bool  # the table has just come to rest
-    busy: Array  # where anything moved within the last moments
+    time_s: float
+    moving: Array | None  # since the last frame, if anything is
+    foreground: Array  # what differs from the table as it was last accepted
+    busy: Array  # where anything moved within the last moments, or the camera does not reach
+    reaching: Array  # the foreground that is joined to the picture's edge
+    ready: Array | None  # what has come to rest and is due for a look, if anything
+    lost: bool  # the picture is not of the table any more
 
 
 def _median(values: Array) -> float:
@@ -34,52 +45,147 @@ def _median(values: Array) -> float:
     return float(np.partition(values, len(values) // 2)[len(values) // 2])
 
 
-def differing(first: Array, second: Array) -> Array:
-    """Where two log pictures differ, once a change in the lamp's brightness is taken out."""
+def _exposure(change: Array) -> float:
+    return _median(change[::6, ::6].ravel())
+
+
+def differing(first: Array, second: Array, slack: Array | None = None) -> Array:
+    """Where two log pictures differ, once a change of exposure is taken out."""
     change = first - second
-    sample = change[::6, ::6].ravel()
-    middle = _median(sample)
-    limit = min(max(STEP, NOISE_FACTOR * _median(np.abs(sample - middle))), 3 * STEP)
-    mask = (np.abs(change - middle) > limit).view(np.uint8)
-    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SPECK)
+    gap = np.abs(change - np.float32(_exposure(change)))
+    limit = min(max(STEP, NOISE_FACTOR * _median(gap[::6, ::6].ravel())), 3 * STEP)
+    marks = (gap if slack is None else gap - slack) > limit
+    return cv2.morphologyEx(marks.view(np.uint8), cv2.MORPH_OPEN, _SPECK).view(bool)
+
+
+def _logs(frame: Frame) -> Array:
+    return cv2.LUT(cv2.blur(frame.small, (3, 3)), _LOG)
 
 
 class Gate:
     def __init__(self, first: Frame) -> None:
-        self._anchor = self._still = self._logged(first)
-        self._moved_at = np.full(first.small.shape, first.time_s - 1, np.float32)
-        self._edge = round(EDGE * min(first.small.shape))
-        self._anywhere_s = self._middle_s = first.time_s
-        self._looked_s, self._looks_owed = first.time_s - 1, 2
+        shape = first.small.shape
+        self._last = self._table = _logs(first)
+        self.camera, self._swaying = CameraPose(self._table), False
+        self.card_px = max(shape) / 16  # in the small frame, until the scene knows better
+        self.watched = np.zeros(shape, bool)  # cards, on which a change may be too faint to see
+        self.pending = np.zeros(shape, bool)  # stirred, and not yet accepted
+        self.outside, self._edge = np.zeros(shape, bool), self._edge_of(np.zeros(shape, bool))
+        self._moved_s = np.full(shape, first.time_s - 1, np.float32)
+        self._looked_s = self._moved_s.copy()
+        self._retry_s = np.full(shape, np.inf, np.float32)
+        self._foreground = self._reaching = np.zeros(shape, bool)
+        self._lost = False
 
     @staticmethod
-    def _logged(frame: Frame) -> Array:
-        return cv2.LUT(cv2.blur(frame.small, (2, 2)), _LOG)
+    def _edge_of(outside: Array) -> Array:
+        edge = masks.grown(outside, 2)
+        edge[:2] = edge[-2:] = edge[:, :2] = edge[:, -2:] = True
+        return edge
+
+    def to_frame(self, frame_wh: tuple[int, ...]) -> Array:
+        """The homography from the table's pixels to the newest frame's, both at full size."""
+        to_small = scaling(np.divide(self._table.shape[::-1], frame_wh))
+        return np.asarray(np.linalg.inv(to_small) @ self.camera.to_frame @ to_small)
+
+    def _slack(self) -> Array | None:
+        if not self._swaying:
+            return None
+        edges = cv2.morphologyEx(self._last, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        return np.asarray(edges * np.float32(SWAY_SLACK))
+
+    def _follow_camera(self, logs: Array, picture: Array) -> Array:
+        self._swaying = self.camera.follow(picture)
+        if not self._swaying:
+            return picture
+        blank = np.full_like(logs, -1)
+        picture = self.camera.steadied(logs, blank)
+        self.outside = masks.grown(picture < logs.min(), 1)
+        self._edge = self._edge_of(self.outside)
+        np.copyto(picture, self._last, where=self.outside)
+        return picture
+
+    def _steadied(self, frame: Frame) -> tuple[Array, Array]:
+        """The frame in the table's pixels, and what has moved in it."""
+        logs = _logs(frame)
+        picture = self.camera.steadied(logs, self._last)
+        if not self._swaying:
+            moving = differing(picture, self._last)
+            x, y = self.camera.corners.astype(int).T
+            if not moving.any() or masks.grown(moving, 1)[y, x].sum() <= SHAKEN * len(x):
+                return picture, moving & ~self.outside
+        picture = self._follow_camera(logs, picture)
+        return picture, differing(picture, self._last, self._slack()) & ~self.outside
+
+    def _is_lost(self) -> bool:
+        """New light changes much of the picture too, but leaves its pattern."""
+        if np.count_nonzero(self._foreground | self.outside) < LOST * self.outside.size:
+            return False
+        return self.outside.mean() > LOST or self.camera.likeness(self._last) < LOST
 
     def feed(self, frame: Frame) -> Activity:
-        now, picture = frame.time_s, self._logged(frame)
-        # Comparing with the last frame that moved lets a slow creep add up.
-        moving = differing(picture, self._anchor)
-        moved = cv2.countNonZero(moving) > 6
+        now = frame.time_s
+        self._last, moving = self._steadied(frame)
+        moved = np.count_nonzero(moving) > NOTICEABLE / 4 * self.card_px**2
         if moved:
-            self._anchor, self._anywhere_s, self._looks_owed = picture, now, 2
-            self._moved_at[moving > 0] = now
-            if moving[self._edge : -self._edge, self._edge : -self._edge].any():
-                self._middle_s = now
-        if self._looks_owed == 2 and now - self._anywhere_s >= SETTLE_S:
-            look, self._looks_owed = True, 1
-        elif self._looks_owed == 1:
-            look = now - self._looked_s >= RELOOK_S
-            self._looks_owed -= look
-        else:
-            due = self._middle_s > self._looked_s or now - self._looked_s >= RELOOK_S
-            look = self._looks_owed == 2 and due and now - self._middle_s >= MIDDLE_SETTLE_S
-        foreground = differing(picture, self._still) if moved else None
-        if look:
-            self._looked_s = now
-        busy = (self._moved_at > now - SETTLE_S + 0.01).astype(np.uint8)
-        return Activity(moving if moved else None, foreground, look, busy)
+            self._foreground = differing(self._last, self._table, self._slack()) & ~self.outside
+            self._reaching = masks.connected_to(masks.grown(self._foreground, 1), self._edge)
+            self._lost = self._is_lost()
+            self._moved_s[masks.grown(moving, 0.1 * self.card_px)] = now
+            # Whatever was put off beside a hand is worth another look once that has moved.
+            near = masks.grown(moving, 0.6 * self.card_px)
+            self._retry_s[near] = now + SETTLE_S
+            self.pending |= moving
+            self.pending &= self._foreground | self.watched
+        busy = (self._moved_s > now - SETTLE_S) | self.outside
+        ready = self._ready(now, busy) if self.pending.any() else None
+        if ready is not None and not self._swaying:  # a creep may have gone unnoticed
+            self._last = self._follow_camera(_logs(frame), self._last)
+        return Activity(
+            now,
+            moving if moved else None,
+            self._foreground,
+            busy,
+            self._reaching,
+            ready,
+            self._lost,
+        )
 
-    def accept(self, frame: Frame, where: Array) -> None:
-        """Take a frame as the table at rest, within a mask."""
-        self._still = np.where(where > 0, self._logged(frame), self._still)
+    def _ready(self, now: float, busy: Array) -> Array | None:
+        due = self.pending & ~busy & (self._retry_s <= now + 0.001)
+        least = NOTICEABLE * self.card_px**2
+        if np.count_nonzero(due) < least:
+            return None
+        # A part of an arm that is still on its way is not worth the cost of a look.
+        on_its_way = masks.connected_to(self._reaching, self._moved_s > now - SETTLE_S)
+        due &= ~on_its_way | (np.maximum(self._moved_s, self._looked_s) < now - HOVER_S)
+        due = masks.opened(masks.closed(due, 3), 3)
+        if np.count_nonzero(due) < least:
+            return None
+        whole = masks.grown(self.pending & ~busy & ~on_its_way, 0.2 * self.card_px) | due
+        return np.asarray(masks.connected_to(whole, due) & (self.pending | due))
+
+    def is_clear(self, where: Array, now: float) -> bool:
+        """Whether nothing moves within a mask, and nothing there is waiting to be understood."""
+        waiting = where & (self.pending | (self._moved_s > now - SETTLE_S))
+        return bool(np.count_nonzero(waiting) < NOTICEABLE * self.card_px**2)
+
+    def still_for(self, now: float) -> Array:
+        """For each pixel, the seconds since it last moved."""
+        return np.asarray(now - self._moved_s)
+
+    def put_off(self, where: Array, now: float, *, soon: bool = False) -> None:
+        """Look here again after as long again as it has been still, or else `soon`."""
+        self.pending |= where
+        self._looked_s[where] = now
+        wait_s = SETTLE_S if soon else np.maximum(now - self._moved_s[where], HOVER_S)
+        self._retry_s[where] = now + wait_s
+
+    def accept(self, where: Array) -> None:
+        """Take the newest frame as the table at rest, within a mask."""
+        self.pending &= ~where
+        levelled = self._last - _exposure(self._last - self._table)
+        self._table = np.where(where, levelled, self._table)
+        if (self._foreground & where).any():
+            self.camera.remember(self._table)
+        self._foreground, self._reaching = self._foreground & ~where, self._reaching & ~where

@@ -55,14 +55,14 @@ class Reaches:
 
     def feed(self, time_s: float, moving: Array, foreground: Array) -> list[Flight]:
         """Take in a moving frame, and return what is loose in it."""
-        if cv2.countNonZero(foreground) > 0.4 * foreground.size:
+        if np.count_nonzero(foreground) > 0.4 * foreground.size:
             return []  # the light or the camera, not an arm
-        joined = cv2.dilate(foreground, np.ones((5, 5), np.uint8))
+        joined = cv2.dilate(foreground.view(np.uint8), np.ones((5, 5), np.uint8))
         _, labels, stats, centres = cv2.connectedComponentsWithStats(joined)
         loose = []
-        for label in np.flatnonzero(np.bincount(labels[moving > 0], minlength=2)[1:] > 5) + 1:
+        for label in np.flatnonzero(np.bincount(labels[moving], minlength=2)[1:] > 5) + 1:
             blob = labels == label
-            y, x = np.divmod(np.flatnonzero(blob & (moving > 0) & (foreground > 0)), blob.shape[1])
+            y, x = np.divmod(np.flatnonzero(blob & moving & foreground), blob.shape[1])
             if contacts := _contacts(blob):
                 # Where two arms cross, each pixel goes to the nearer one's shoulder.
                 nearest = np.argmin([np.hypot(x - cx, y - cy) for cx, cy in contacts], axis=0)

@@ -1,0 +1,26 @@
+"""What vision may know of a game of Arboretum: a frozen copy, with no rules in it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from treeferee.game.arboretum.cards import Card
+from treeferee.game.arboretum.observations import Discarded, Planted
+from treeferee.game.arboretum.table import Cell
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    players: tuple[str, ...]
+    species_in_play: int
+    cards: Mapping[int, Card]
+    grids: Mapping[str, Mapping[Cell, int]]
+    piles: Mapping[str, tuple[int, ...]]
+    hands: Mapping[str, tuple[Card, ...]]
+    early: tuple[Planted | Discarded, ...]  # played out of turn, and not yet counted
+    told_cards: Mapping[int, Card]
+    told_hands: frozenset[str]
+    current: str | None
+    has_planted: bool  # in this turn
+    most_drawn: int  # from one pile in a turn
+    may_be_over: bool  # only the last discard, or the last card of the draw pile, is outstanding
+    over: bool

@@ -1,0 +1,36 @@
+"""What vision may know of a game of Baobab: a frozen copy, with the rules' demands as data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.observations import Pose
+
+
+@dataclass(frozen=True)
+class OnTree:
+    """A card that lies on the tree."""
+
+    key: int
+    card: CardType
+    pose: Pose | None
+    illegal: bool = False  # already counted as a penalty, and waiting to be taken back
+
+
+@dataclass(frozen=True)
+class Demands:
+    """Which measurements would decide the call on a card, were it played now."""
+
+    must_hang: bool
+    must_slide_in: bool
+    must_avoid_bees: bool
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    stack: tuple[OnTree, ...]  # from the bottom up
+    tin: Pose | None
+    next_key: int
+    bearings: Mapping[str, float]
+    active_bees: frozenset[int]
+    demands: Mapping[CardType, Demands]

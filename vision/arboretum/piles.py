@@ -1,0 +1,74 @@
+"""Follows the discard piles and the draw pile."""
+
+from collections.abc import Iterator, Sequence
+
+from treeferee.game.arboretum import observations as seen
+from treeferee.game.arboretum.observations import Observation
+from treeferee.game.arboretum.snapshot import Snapshot
+from treeferee.vision import geometry
+from treeferee.vision.arboretum.pieces import ON_PILE, WHOLE, Piece, Place, Sightings
+from treeferee.vision.detection import Detection
+from treeferee.vision.identify.naming import Odds
+from treeferee.vision.scene.scene import Scene
+from treeferee.vision.scene.watcher import Watcher
+
+
+def _shown_again(pieces: Sequence[Piece], top: Odds, rest: Sightings) -> Piece | None:
+    """Which of a pile's upper cards a sighting is, by its track or else by its name."""
+    for piece in reversed(pieces):
+        species, label = piece.likeness(top)
+        alike = label > 0.8 or (species > 0.5 and label > 0.02 and piece.lies_as(top.card))
+        if alike or piece.own_sighting(rest) is top:
+            return piece
+    return None
+
+
+def follow_discards(
+    place: Place, rest: Sightings, scene: Scene, game: Snapshot
+) -> tuple[list[Observation], Odds | None]:
+    """The draws from a player's pile, and a card newly on top of it, which stays in `rest`."""
+    here = [odds for odds in rest if place.is_on_pile(odds.card)]
+    depths = {track.id: depth for depth, track in enumerate(scene.tracks)}
+    top = max(here, key=lambda odds: depths[rest[odds]], default=None)
+    again = top and _shown_again(place.pile[-game.most_drawn - 1 :], top, rest)
+    drawn: list[Piece] = []
+    if top and again:
+        again.see(top)
+        again.track = rest[top]
+        if top.card.visible > WHOLE:
+            drawn = place.pile[place.pile.index(again) + 1 :]
+    for piece in reversed(place.pile[: len(place.pile) - len(drawn)]):
+        track = scene.track(piece.track)
+        if piece is again or piece.track is None or (track and place.is_on_pile(track.card)):
+            break
+        drawn.insert(0, piece)
+    del place.pile[len(place.pile) - len(drawn) :]
+    place.pile_at = (place.pile and place.pile[-1].card) or place.pile_at
+    top = None if again else top
+    for odds in here:
+        if odds is not top:
+            del rest[odds]
+    early = {move.key for move in game.early}
+    return [(seen.PutBack if p.key in early else seen.Drawn)(p.key) for p in drawn[::-1]], top
+
+
+class DrawPile:
+    def __init__(self, card: Detection | None, watcher: Watcher) -> None:
+        self.card, self._watcher = card, watcher
+        self._is_left = False
+
+    def follow(self, faces: set[int]) -> Iterator[Observation]:
+        """`faces` are the ids of the tracks that lie face up."""
+        if self.card is None:
+            return
+        backs = [
+            track
+            for track in self._watcher.scene.tracks
+            if track.id not in faces and geometry.shared(self.card, track.card) > ON_PILE
+        ]
+        self.card = backs[-1].card if backs else self.card
+        # A back that was lost sight of leaves something there that is not the table.
+        is_left = bool(backs) or (self._is_left and self._watcher.background.is_strange(self.card))
+        if is_left != self._is_left:
+            self._is_left = is_left
+            yield seen.DrawPile(left=is_left)

@@ -1,0 +1,75 @@
+"""Keeps each planted card with its track, and notices one that has been moved or taken away."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from treeferee.game.arboretum import observations as seen
+from treeferee.game.arboretum.observations import Observation
+from treeferee.game.arboretum.snapshot import Snapshot
+from treeferee.vision.arboretum import grids
+from treeferee.vision.arboretum.pieces import Piece, Place, Sightings
+from treeferee.vision.detection import Detection
+from treeferee.vision.scene.scene import Scene
+
+FOUL_S = 1.0  # a card must stay out of place this long, in plain view, to be a foul
+
+
+def _has_room(place: Place, card: Detection) -> bool:
+    return bool(grids.cell_for(place.grid, card)) or place.is_on_pile(card)
+
+
+class Planted:
+    def __init__(self, places: Sequence[Place], scene: Scene) -> None:
+        self._places, self._scene = places, scene
+        self._astray_s: dict[Piece, float | None] = {}  # since when; None once it has been called
+
+    def _is_lost(self, piece: Piece) -> bool:
+        return piece.track is not None and self._scene.track(piece.track) is None
+
+    def follow(self, rest: Sightings, game: Snapshot, now: float) -> Iterator[Observation]:
+        """Take the planted cards out of `rest`."""
+        for place in self._places:
+            pieces = [*place.grid.values(), *place.fouls]
+            found = {piece: odds for piece in pieces if (odds := piece.own_sighting(rest))}
+            adrift = [p for p in pieces if p not in found and (p.track is None or self._is_lost(p))]
+            found |= grids.match(adrift, [odds for odds in rest if odds not in found.values()])
+            for piece, odds in found.items():
+                piece.see(odds)
+                piece.track = rest[odds]
+            for piece in list(place.fouls):
+                if self._is_lost(piece) or (piece in found and _has_room(place, found[piece].card)):
+                    place.fouls.remove(piece)
+                    found.pop(piece, None)
+                    yield seen.PutBack(piece.key)
+            for odds in found.values():
+                del rest[odds]
+            yield from self._note_strays(place, found.__contains__, game, now)
+
+    def _note_strays(
+        self, place: Place, was_seen: Callable[[Piece], bool], game: Snapshot, now: float
+    ) -> Iterator[Observation]:
+        for cell, piece in list(place.grid.items()):
+            if not (self._is_lost(piece) or grids.out_of_place(place.grid, cell)):
+                self._astray_s.pop(piece, None)
+            elif any(move.key == piece.key for move in game.early):
+                del place.grid[cell]
+                yield seen.PutBack(piece.key)
+            elif self._is_lost(piece) or was_seen(piece):
+                self._astray_s.setdefault(piece, now)
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return any(since is not None for since in self._astray_s.values())
+
+    def fouls(self, is_in_view: Callable[[Place], bool], now: float) -> Iterator[Observation]:
+        """Half of a slide looks like a foul, so the whole arboretum must be seen at rest."""
+        for place in self._places:
+            for piece in place.grid.values():
+                if (since := self._astray_s.get(piece)) is None:
+                    continue
+                if not is_in_view(place):
+                    self._astray_s[piece] = now
+                elif now - since >= FOUL_S:
+                    self._astray_s[piece] = None
+                    yield seen.Disturbed(piece.key, removed=self._is_lost(piece))
+        planted = {piece for place in self._places for piece in place.grid.values()}
+        self._astray_s = {p: since for p, since in self._astray_s.items() if p in planted}

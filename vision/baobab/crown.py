@@ -1,0 +1,78 @@
+"""The lid and the cards on it, as a map of what is on top where."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.observations import Pose
+from treeferee.models import crops
+from treeferee.models.crops import Array
+from treeferee.vision import masks
+from treeferee.vision.decks.deck import BACK, Polygon
+from treeferee.vision.detection import Detection
+from treeferee.vision.geometry import scaling
+from treeferee.vision.identify.catalogue import Catalogue
+from treeferee.vision.masks import CARD_AREA, CARD_PX
+from treeferee.vision.scene.tracks import Track
+
+TABLE, LID = 0, 1  # in a map of owners; the cards follow from 2
+BEE_SHOWS = 0.3  # of a bee: with this much uncovered, players would say it is visible
+_MAP_SHAPE = (9 * CARD_PX, 9 * CARD_PX)
+_SQUARE = np.column_stack([crops.UNIT, np.ones(4)])
+
+
+def type_of(track: Track, catalogue: Catalogue) -> CardType | None:
+    """None for a card that lies face down, or that is like none of those taught."""
+    reference = catalogue.reference_of(track.template)
+    return CardType(reference.label) if reference and reference.label != BACK else None
+
+
+def pose_of(card: Detection, reference: int = -1) -> Pose:
+    matrix = np.linalg.lstsq(_SQUARE, card.corners.astype(float), rcond=None)[0].T
+    return Pose(reference, tuple(matrix.round(2).ravel().tolist()))
+
+
+def card_at(pose: Pose, *, round_card: bool) -> Detection:
+    corners = _SQUARE @ np.reshape(pose.matrix, (2, 3)).T
+    return Detection(corners.astype(np.float32), round_card)
+
+
+class Crown:
+    def __init__(self, lid: Track, cards: Sequence[Track], card_px: float) -> None:
+        """`cards` are from the bottom up."""
+        self.lid, self.cards, self._card_px = lid, list(cards), card_px
+        scale = CARD_PX / card_px
+        self._to_map = scaling(scale, lid.card.centre * scale - _MAP_SHAPE[0] / 2)
+        self.owners = np.zeros(_MAP_SHAPE, np.uint8)
+        for number, track in enumerate([lid, *cards], LID):
+            masks.filled(_MAP_SHAPE, crops.mapped(track.outline, self._to_map), self.owners, number)
+
+    def with_cards(self, cards: Sequence[Track]) -> "Crown":
+        return Crown(self.lid, cards, self._card_px)
+
+    def owners_under(self, track: Track, part: Polygon | None = None) -> Array:
+        """What is on top at each pixel of a card, or of a part given in card coordinates."""
+        to_table = crops.card_to_picture(track.card.corners)
+        points = track.outline if part is None else crops.mapped(part, to_table)
+        return np.asarray(
+            self.owners[masks.filled(_MAP_SHAPE, crops.mapped(points, self._to_map)) > 0]
+        )
+
+    def overlaps(self, track: Track) -> Array:
+        """In cards, how much of the table, the lid and each card shows within a card's outline."""
+        return np.bincount(self.owners_under(track), minlength=len(self.cards) + 2) / CARD_AREA
+
+    def showing(self, track: Track, part: Polygon | None = None) -> float:
+        """The share of one of the cards, or of a part of it, that is uncovered."""
+        owners = self.owners_under(track, part)
+        return float((owners == self.cards.index(track) + 2).sum() / max(owners.size, 1))
+
+    def bees_showing(self, catalogue: Catalogue, keys: Mapping[int, int]) -> frozenset[int]:
+        """The keys of the cards on which a bee shows. `keys` is by the tracks' ids."""
+        return frozenset(
+            keys[track.id]
+            for track in self.cards
+            if (reference := catalogue.reference_of(track.template))
+            and any(self.showing(track, bee) >= BEE_SHOWS for bee in reference.bees)
+        )

@@ -1,0 +1,68 @@
+"""One quick pass of the YOLO over part of a video's frame, where the cards' size is known."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from treeferee.models import crops, runtime
+from treeferee.models.crops import Array, Pyramid
+from treeferee.vision import geometry
+from treeferee.vision.detect import finder
+from treeferee.vision.detection import Detection
+
+SCALES = (0.8, 1.0)  # of the working scale, for the first glance and for a closer one
+SIZES = (0.62, 1.7)  # of the usual card: slant and a card's height above the table explain these
+
+
+def proposing() -> bool:
+    """The YOLO's proposals can be switched off, to measure what they contribute."""
+    return not os.environ.get("TREEFEREE_NO_PROPOSALS")
+
+
+class Glance:
+    """Boxes are cheap and outlines are not, so only the boxes that are asked for get one."""
+
+    def __init__(self, picture: Array, card_px: float, scale: float = SCALES[0]) -> None:
+        self._pyramid, self._card_px = Pyramid(picture), card_px
+        resized = cv2.resize(picture, None, fx=scale, fy=scale)
+        boxes, arms = runtime.networks().boxes_and_arms(resized, finder.MIN_PROPOSAL)
+        self._arms, self._scale = arms, scale
+        self._boxes = [
+            Detection(box.corners, box.kind == runtime.ROUND_CARD, box.score).carried(
+                geometry.scaling(1 / scale)
+            )
+            for box in boxes
+            if box.kind != runtime.TIN and proposing()
+        ]
+
+    def arms(self) -> Array:
+        """Where the YOLO sees an arm, as a mask of the picture's size."""
+        shape = self._pyramid.picture.shape[:2]
+        if self._arms.max() < 0.5:
+            return np.zeros(shape, bool)
+        zoom = runtime.FINDER_STRIDE / self._scale
+        return np.asarray(
+            cv2.resize(self._arms, None, fx=zoom, fy=zoom)[: shape[0], : shape[1]] > 0.5
+        )
+
+    def is_card_sized(self, card: Detection) -> bool:
+        return SIZES[0] < card.size_px / self._card_px < SIZES[1]
+
+    def outlined(self, box: Detection) -> Detection | None:
+        """The card in a rough box, whose confidence is how likely that was to hold one."""
+        card = finder.outline_card(self._pyramid, crops.portrait(box.corners), passes=2)
+        if card is None or not self.is_card_sized(card):
+            return None
+        return replace(card, confidence=finder.joint_confidence(box.confidence, card.confidence))
+
+    def cards(self, wanted: Callable[[Detection], bool]) -> list[Detection]:
+        """The cards in the boxes that are `wanted`, doubtful ones included, the surest first."""
+        boxes = [box for box in self._boxes if self.is_card_sized(box)]
+        firsts = (boxes[group[0]] for group in finder.coinciding([b.corners for b in boxes], 0.6))
+        cards = [card for box in firsts if wanted(box) and (card := self.outlined(box))]
+        cards.sort(key=lambda card: -card.confidence)
+        groups = finder.coinciding([card.corners for card in cards], 0.85)
+        return [cards[group[0]] for group in groups]

@@ -1,0 +1,57 @@
+"""Tells arms, and the cards that they hold, from what has been left lying on the table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeferee.models.crops import Array
+from treeferee.vision import masks
+from treeferee.vision.detection import Detection
+from treeferee.vision.masks import CARD_PX
+
+REACH_PX = CARD_PX // 8  # round a card, within which a hand may be touching it
+FINGERTIP = 0.03  # of a card
+LET_GO = (0.88, 0.25)  # beside a hand, this much of a card must show, and `held` be below this
+
+
+@dataclass(frozen=True, eq=False)
+class Signs:
+    """Masks of one view that bear on where the arms are."""
+
+    changed: Array
+    bare: Array  # where the table itself shows, whatever shadow is on it
+    seen: Array  # where the YOLO sees an arm
+    from_outside: Array  # where a change goes on beyond the view, or is joined to such a one
+
+
+def _within(card: Detection, shape: tuple[int, ...], margin_px: int) -> Array:
+    return masks.grown(masks.filled(shape, card.outline), margin_px)
+
+
+def find_arms(signs: Signs, cards: Sequence[Detection]) -> tuple[Array, list[Detection]]:
+    """The mask of arms and of all that they may be hiding, and those of the cards that lie free.
+
+    A difference alone cannot tell a hand from a card beside it, so detections outrank it.
+    """
+    foreign = (signs.changed | signs.seen) & ~signs.bare
+    seeds = (signs.seen & masks.grown(signs.changed, REACH_PX)) | signs.from_outside
+    joined = masks.connected_to(masks.closed(foreign, REACH_PX), masks.grown(seeds, 2))
+    if not joined.any():
+        return joined, list(cards)
+    shape = joined.shape
+    on_cards = np.zeros(shape, bool)
+    for card in cards:
+        on_cards |= _within(card, shape, REACH_PX - 2)
+    beside = masks.opened(joined & ~on_cards, 5) | (joined & signs.seen)
+    free, held = [], np.zeros(shape, bool)
+    for card in cards:
+        near = _within(card, shape, REACH_PX + 3)
+        touched = masks.cards_of(near & beside) > FINGERTIP
+        if not touched or (card.visible > LET_GO[0] and card.held < LET_GO[1]):
+            free.append(card)
+        else:
+            held |= near
+    for card in free:
+        joined &= ~_within(card, shape, REACH_PX - 2)
+    return masks.opened(joined, 5) | (held & joined), free

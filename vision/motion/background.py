@@ -1,0 +1,199 @@
+"""Keeps the table as it was last seen at rest, and cuts views of a frame to compare with it.
+
+The table's pixels are those of the first frame. A view is a window on the table at the working
+scale, with the camera's movement and any change of light taken out.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from treeferee.models import crops
+from treeferee.models.crops import Array, Pyramid
+from treeferee.vision import masks, texture
+from treeferee.vision.detection import Detection
+from treeferee.vision.geometry import scaling
+from treeferee.vision.masks import CARD_PX, Window
+from treeferee.vision.motion import camera, light
+from treeferee.vision.texture import Texture
+
+NEW_LIGHT = 1.5  # with the exposure changed by this factor, the memory is relit instead
+_LIGHT_CELLS_WH = (48, 32)
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    window: Window  # of the background
+    from_table: Array  # the homography from the table's pixels to this view's
+    picture: Array
+    before: Array  # the same window, as it was last accepted
+    photo: Pyramid  # the part of the frame that it was cut from, untouched, for the networks
+    to_photo: Array  # the homography from this view's pixels to those
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.picture.shape[:2]
+
+    @cached_property
+    def texture(self) -> Texture:
+        return texture.texture(self.picture)
+
+    @cached_property
+    def contrast(self) -> Array:
+        return camera.grey_contrast(self.picture)
+
+    def changes(self) -> Array:
+        return texture.differing(texture.texture(self.before), self.texture)
+
+    def mask(self, outline: Array) -> Array:
+        """What lies within an outline that is given in the table's pixels."""
+        return masks.filled(self.shape, crops.mapped(outline, self.from_table)).view(bool)
+
+
+def _sampled(picture: Array, from_sample: Array, size_wh: tuple[int, ...]) -> Array:
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpPerspective(picture, from_sample, size_wh, None, flags, cv2.BORDER_REPLICATE)
+
+
+def _cells(picture: Array, to_picture: Array, table_wh: Array) -> Array:
+    """The mean colour of each cell of a grid over the table, (n, 3)."""
+    size = tuple(3 * side for side in _LIGHT_CELLS_WH)
+    samples = _sampled(picture, to_picture @ scaling(table_wh / size), size)
+    return cv2.resize(samples, _LIGHT_CELLS_WH, interpolation=cv2.INTER_AREA).reshape(-1, 3)
+
+
+class Background:
+    def __init__(self, picture: Array, card_px: float) -> None:
+        self.scale, self.table_wh = CARD_PX / card_px, np.array(picture.shape[1::-1])
+        width, height = np.ceil(self.table_wh * self.scale).astype(int)
+        self.whole: Window = np.s_[0:height, 0:width]
+        self._light: Array = np.eye(3, 4)
+        self.settled = np.zeros((height, width, 3), np.uint8)
+        self.settled = self.view(picture, np.eye(3), self.whole).picture
+        self.first = self.settled.copy()  # the table with nothing on it
+        self.beneath = self.settled.copy()  # what lay at each place before cards covered it
+        self.guessed = np.zeros((height, width), bool)  # where the bare table has never shown
+        self.unseen = self.guessed.copy()  # under an arm ever since the start
+        self.strange = self.guessed.copy()  # changed, and explained by no card
+
+    def rescale(self, card_px: float) -> None:
+        """Go on at the scale that suits cards of another size."""
+        self.scale = CARD_PX / card_px
+        width, height = np.ceil(self.table_wh * self.scale).astype(int)
+        self.whole, old = np.s_[0:height, 0:width], self.settled.shape
+        how = cv2.INTER_AREA if height < old[0] else cv2.INTER_CUBIC
+        self.settled, self.first, self.beneath = (
+            cv2.resize(picture, (width, height), interpolation=how)
+            for picture in (self.settled, self.first, self.beneath)
+        )
+        self.guessed, self.unseen, self.strange = (
+            masks.resized(mask, (height, width))
+            for mask in (self.guessed, self.unseen, self.strange)
+        )
+
+    def guess_table(self, covered: Array) -> None:
+        """Suppose that what is covered from the start has the colour of the table round it."""
+        self.guessed |= covered
+        size = [max(2, side // 10) for side in covered.shape[::-1]]
+        small = cv2.resize(self.first, size, interpolation=cv2.INTER_AREA)
+        holes = masks.grown(masks.resized(self.guessed, small.shape), 1).view(np.uint8)
+        guess = cv2.resize(cv2.inpaint(small, holes, 2, cv2.INPAINT_TELEA), covered.shape[::-1])
+        for picture in (self.first, self.beneath):
+            cv2.copyTo(guess, self.guessed.view(np.uint8), picture)
+
+    def level_light(self, picture: Array, to_frame: Array, ignored: Array) -> None:
+        """Measure the light in a frame. `ignored` is a mask, of any size, of what has changed."""
+        now = _cells(picture, to_frame, self.table_wh)
+        then = _cells(self.settled, scaling(self.scale), self.table_wh)
+        calm = ~masks.resized(masks.grown(ignored, 2), _LIGHT_CELLS_WH[::-1]).ravel()
+        calm |= calm.mean() < 0.3  # then it is the light itself that has changed
+        self._light = light.levelling(now[calm], then[calm])
+        if abs(np.log((then[calm].mean() + 1) / (now[calm].mean() + 1))) > np.log(NEW_LIGHT):
+            forward, self._light = light.levelling(then[calm], now[calm]), np.eye(3, 4)
+            for old in (self.settled, self.first, self.beneath):
+                old[:] = cv2.transform(old, forward)
+
+    def view(
+        self, picture: Array, to_frame: Array, window: Window, *, swayed: bool = False
+    ) -> View:
+        """`swayed` lines the window up once more, as the small frames cannot do finely enough."""
+        before = self.settled[window].copy()
+        size, from_table = before.shape[1::-1], scaling(self.scale, masks.corner_of(window))
+        to_photo = to_frame @ np.linalg.inv(from_table)
+        part = masks.window_over(crops.mapped(crops.UNIT * size, to_photo), picture.shape, 4)
+        photo, to_photo = picture[part], scaling(1, masks.corner_of(part)) @ to_photo
+        smooth = cv2.GaussianBlur(photo, (0, 0), 0.3 / self.scale) if self.scale < 0.7 else photo
+        now = _sampled(smooth, to_photo, size)
+        if swayed:
+            old = camera.grey_contrast(before)
+            pairs = camera.tracked(old, camera.grey_contrast(now), camera.corners_of(old), levels=0)
+            if found := camera.rigid_movement(*pairs):
+                to_photo = to_photo @ found[0]
+                now = _sampled(smooth, to_photo, size)
+        now = cv2.transform(now, self._light)
+        return View(window, from_table, now, before, Pyramid(photo), to_photo)
+
+    def mask(self, cards: Iterable[Detection]) -> Array:
+        """Where cards are that are given in the table's pixels, over the whole table."""
+        mask = np.zeros(self.guessed.shape, np.uint8)
+        for card in cards:
+            masks.filled(mask.shape, crops.mapped(card.outline, scaling(self.scale)), mask)
+        return mask.view(bool)
+
+    def occupied(self) -> Array:
+        """Where anything lies that did not at first."""
+        return texture.differing(texture.texture(self.first), texture.texture(self.settled))
+
+    def is_strange(self, place: Detection) -> bool:
+        return masks.share(self.strange, self.mask([place])) > 0.5
+
+    def border(self, window: Window) -> Array:
+        """The sides of a window that cut through the table, as a mask of that window."""
+        rows, columns = window
+        mask = np.zeros(self.guessed[window].shape, bool)
+        mask[0], mask[-1] = rows.start > 0, rows.stop < self.whole[0].stop
+        mask[:, 0] |= columns.start > 0
+        mask[:, -1] |= columns.stop < self.whole[1].stop
+        return mask
+
+    def is_as_at_first(self, view: View) -> Array:
+        return ~texture.differing(texture.texture(self.first[view.window]), view.texture)
+
+    def shows_table(self, view: View) -> Array:
+        """Where a view shows the table with no card on it, as far as that is known."""
+        first, beneath = self.first[view.window], self.beneath[view.window]
+        bare, guessed = self.is_as_at_first(view), self.guessed[view.window]
+        if (unlike := cv2.absdiff(first, beneath)[..., 1] > 0).any():
+            part = masks.window_round(unlike, texture.PATCH_PX)
+            bare[part] |= ~texture.differing(texture.texture(beneath[part]), view.texture[part])
+        if guessed.any():
+            part, wide = masks.window_round(guessed, 0), (CARD_PX // 4,) * 2
+            tones = [cv2.blur(picture[part], wide) for picture in (first, view.picture)]
+            hues = [texture.colours(tone) for tone in tones]
+            alike = texture.colour_gap(*hues) < 2 * texture.SAME_COLOUR
+            old, new = (tone.sum(2, np.float32) + 1 for tone in tones)
+            alike &= np.abs(np.log(new / old)) < np.log(NEW_LIGHT)
+            np.copyto(bare[part], alike, where=guessed[part])
+        return bare
+
+    def accept(
+        self, view: View, seen: Array, on_cards: Array, changed: Array, strange: Array
+    ) -> None:
+        """Take the `seen` part of a view as the table's state."""
+        window = view.window
+        uncovered = seen & ~masks.grown(on_cards, 4)
+        # Only what is news is written, so that the bare table is not worn away by noise.
+        learned = uncovered & (self.guessed[window] | self.unseen[window])
+        was_strange = self.strange[window]
+        for picture, where in (
+            (self.settled, seen),
+            (self.beneath, learned | (uncovered & changed & (strange | was_strange))),
+            (self.first, learned & ~strange),
+        ):
+            picture[window] = cv2.copyTo(view.picture, where.view(np.uint8), picture[window].copy())
+        self.guessed[window] &= ~learned
+        self.unseen[window] &= ~seen
+        self.strange[window] = np.where(seen & changed, strange, was_strange)

@@ -1,0 +1,102 @@
+"""Follows the camera, so that sway, a bump and a hand-held phone are all one thing.
+
+Corners of the table at rest are tracked into each small frame, and the homography on which most
+of them agree is where the camera points.
+"""
+
+import cv2
+import numpy as np
+
+from treeferee.models import crops
+from treeferee.models.crops import Array
+from treeferee.vision.geometry import as_homography
+
+MOST_CORNERS = 70
+FEWEST_CORNERS = 6  # that must agree on a movement
+AGREEMENT_PX = 0.5  # in the small frame, between a corner and the movement of all
+UNMOVED_PX = 0.07  # less than this is the noise of tracking
+SPREAD = 0.3  # of the picture: corners closer together than this may all be on one moving thing
+
+
+def contrast(logs: Array) -> Array:
+    """Log brightness as uint8 without its shading, which exposure leaves alone."""
+    return cv2.convertScaleAbs(logs - cv2.blur(logs, (11, 11)) + 0.5, alpha=255)
+
+
+def grey_contrast(picture: Array) -> Array:
+    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    return contrast(cv2.log(grey + 24))
+
+
+def corners_of(picture: Array, mask: Array | None = None) -> Array:
+    """Well spread corners, (n, 2)."""
+    spacing = max(picture.shape) / 20
+    wanted = None if mask is None else mask.view(np.uint8)
+    found = cv2.goodFeaturesToTrack(picture, MOST_CORNERS, 0.01, spacing, mask=wanted)
+    return np.zeros((0, 2), np.float32) if found is None else found[:, 0]
+
+
+def tracked(before: Array, after: Array, corners: Array, levels: int) -> tuple[Array, Array]:
+    """The corners that can be found again, and where they are now."""
+    if len(corners) < FEWEST_CORNERS:
+        return corners[:0], corners[:0]
+    stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02)
+    moved, found, _ = cv2.calcOpticalFlowPyrLK(
+        before, after, corners, corners.copy(), winSize=(11, 11), maxLevel=levels, criteria=stop
+    )
+    return corners[found[:, 0] > 0], moved[found[:, 0] > 0]
+
+
+def rigid_movement(source: Array, target: Array) -> tuple[Array, Array] | None:
+    """The shift, turn and zoom that most points agree on, and which of them do."""
+    if len(source) < FEWEST_CORNERS:
+        return None
+    matrix, agreeing = cv2.estimateAffinePartial2D(
+        source, target, ransacReprojThreshold=AGREEMENT_PX, maxIters=200
+    )
+    if matrix is None or agreeing.sum() < FEWEST_CORNERS:
+        return None
+    return as_homography(matrix), agreeing[:, 0] > 0
+
+
+class CameraPose:
+    """`to_frame` takes the first small frame's pixels, which are the table's, to the newest's."""
+
+    def __init__(self, logs: Array) -> None:
+        self.to_frame: Array = np.eye(3)
+        self.has_moved = False
+        self.remember(logs)
+
+    def remember(self, logs: Array) -> None:
+        """Take this as the table at rest."""
+        self._table = contrast(logs)
+        self.corners = corners_of(self._table)
+
+    def likeness(self, steadied: Array) -> float:
+        """The correlation of a steadied frame with the table."""
+        return float(cv2.matchTemplate(contrast(steadied), self._table, cv2.TM_CCOEFF_NORMED)[0, 0])
+
+    def steadied(self, logs: Array, fallback: Array) -> Array:
+        """A frame in the table's pixels, filled from `fallback` where it does not reach."""
+        if not self.has_moved:
+            return logs
+        flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, logs.shape[::-1]
+        return cv2.warpPerspective(
+            logs, self.to_frame, size, fallback.copy(), flags, cv2.BORDER_TRANSPARENT
+        )
+
+    def follow(self, steadied: Array) -> bool:
+        """Take up what movement is left in a steadied frame. Returns whether there was any."""
+        source, target = tracked(self._table, contrast(steadied), self.corners, levels=3)
+        if (found := rigid_movement(source, target)) is None:
+            return False
+        matrix, agreeing = found
+        travel = np.linalg.norm(crops.mapped(source[agreeing], matrix) - source[agreeing], axis=1)
+        spread = np.ptp(source[agreeing], axis=0) / steadied.shape[::-1]
+        if travel.mean() < UNMOVED_PX or spread.max() < SPREAD:
+            return False
+        if agreeing.sum() > 3 * FEWEST_CORNERS and spread.min() > 2 * SPREAD:
+            tilted = cv2.findHomography(source, target, cv2.RANSAC, AGREEMENT_PX, maxIters=50)[0]
+            matrix = matrix if tilted is None else tilted
+        self.to_frame, self.has_moved = self.to_frame @ matrix, True
+        return True

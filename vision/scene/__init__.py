@@ -1,0 +1,1 @@
+"""The cards on the table, each with a lasting identity, and what happens to them."""

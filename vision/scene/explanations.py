@@ -1,0 +1,233 @@
+"""Searches for the cheapest ways to explain a view by cards laid, moved and removed.
+
+A hypothesis is an order of layers. Its cost, in log-odds, is the price of all its pixels and of
+the things that players must have done to bring it about.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treeferee.models.crops import Array
+from treeferee.vision import geometry, masks
+from treeferee.vision.scene.layers import PIXEL_LOG_ODDS, TABLE, Evidence, Layer, Proposal
+
+# The log-odds against each thing that can be done to a card.
+LAID = 5.0
+REMOVED = 5.0
+GONE_WITH_ANOTHER = 2.0  # removed together with the card on top of it
+TURNED_OVER = 1.0  # removed from under a new card, when it lay alone
+NUDGED, CARRIED = 1.5, 7.5  # moved by a hair, and by NUDGE_CARDS or more
+NUDGE_CARDS = 0.7
+OUT_OF_ORDER = 1.5  # slid under another card, or moved to another depth
+DECISIVE = 2.0  # a hypothesis that is dearer than the best by this much is no rival
+BEAM = 3  # hypotheses that are followed up at each step
+
+Story = tuple[frozenset[Proposal], frozenset[int]]
+"""The cards that a hypothesis says were laid, and the ids of those that it says were removed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Hypothesis:
+    layers: tuple[Layer, ...]  # from the bottom up
+    owners: Array
+    prices: Array
+    cost: float = 0
+    placed: frozenset[Layer] = frozenset()  # of proposals
+    removed: frozenset[Layer] = frozenset()  # of tracks; one that moved is not among them
+
+    @property
+    def story(self) -> Story:
+        laid = (layer.proposal for layer in self.placed if not layer.proposal.moves)
+        return frozenset(laid), frozenset(layer.track.id for layer in self.removed)
+
+    def burden(self, layer: Layer) -> float:
+        """The log-odds of the pixels that a layer is on top of."""
+        own = self.owners[layer.window] == layer.number
+        return float(self.prices[layer.window].sum(where=own)) * PIXEL_LOG_ODDS
+
+
+def unchanged(layers: Sequence[Layer], evidence: Evidence) -> Hypothesis:
+    """That every card is where it was."""
+    owners, prices = evidence.owners, evidence.table_prices.copy()
+    prices[owners != TABLE] = 0
+    changed = np.bincount(owners[evidence.changed & ~evidence.hidden], minlength=len(layers) + 1)
+    for layer in layers:
+        if changed[layer.number]:
+            own = owners[layer.window] == layer.number
+            np.copyto(prices[layer.window], layer.prices(evidence), where=own)
+    return Hypothesis(tuple(layers), owners, prices)
+
+
+def _without(hypothesis: Hypothesis, layer: Layer, evidence: Evidence) -> Hypothesis:
+    """With a layer taken out, and whatever lay under it showing."""
+    owners, prices, window = hypothesis.owners.copy(), hypothesis.prices.copy(), layer.window
+    depth = hypothesis.layers.index(layer)
+    freed = owners[window] == layer.number
+    np.copyto(owners[window], -1, where=freed)
+    np.copyto(prices[window], evidence.table_prices[window], where=freed)
+    for lower in reversed(hypothesis.layers[:depth]):
+        if masks.windows_meet(lower.window, window):
+            shows = (owners[lower.window] == -1) & lower.mask
+            if shows.any():
+                np.copyto(owners[lower.window], lower.number, where=shows)
+                np.copyto(prices[lower.window], lower.prices(evidence), where=shows)
+    np.maximum(owners[window], TABLE, out=owners[window])
+    extra = float((prices[window] - hypothesis.prices[window]).sum()) * PIXEL_LOG_ODDS
+    layers = hypothesis.layers[:depth] + hypothesis.layers[depth + 1 :]
+    return replace(
+        hypothesis, layers=layers, owners=owners, prices=prices, cost=hypothesis.cost + extra
+    )
+
+
+def _prior(proposal: Proposal) -> float:
+    if proposal.moves is None:
+        return LAID - proposal.support
+    travel = geometry.travel(proposal.moves.card, proposal.card)
+    return NUDGED + (CARRIED - NUDGED) * min(travel / NUDGE_CARDS, 1) - proposal.support
+
+
+class Search:
+    """Explains one group of overlapping cards."""
+
+    def __init__(
+        self, evidence: Evidence, proposals: Sequence[Layer], suspects: Sequence[Layer]
+    ) -> None:
+        """`suspects` are the tracks that may have moved or gone."""
+        self._evidence, self._proposals, self._suspects = evidence, proposals, suspects
+        self._by_id = {layer.track.id: layer for layer in suspects}
+        self._lifted: dict[tuple[Hypothesis, Layer], Hypothesis] = {}
+
+    def _lift(self, hypothesis: Hypothesis, layer: Layer) -> Hypothesis:
+        if (hypothesis, layer) not in self._lifted:
+            self._lifted[hypothesis, layer] = _without(hypothesis, layer, self._evidence)
+        return self._lifted[hypothesis, layer]
+
+    def _is_free(self, hypothesis: Hypothesis, layer: Layer) -> bool:
+        """No card is placed twice, and no two are placed on one spot."""
+        moves = layer.proposal.moves
+        return not any(
+            (moves and other.proposal.moves is moves)
+            or geometry.apart(layer.card, other.card) < 0.08
+            for other in hypothesis.placed
+        )
+
+    def _placing(self, hypothesis: Hypothesis, layer: Layer) -> Hypothesis | None:
+        """With a proposal at the depth that suits it best, unless that is clearly dearer."""
+        base, moves, usual = hypothesis, layer.proposal.moves, len(hypothesis.layers)
+        if old := moves and self._by_id.get(moves.id):
+            if old not in hypothesis.layers:
+                return None
+            base, usual = self._lift(hypothesis, old), hypothesis.layers.index(old)
+        window, prices = layer.window, layer.prices(self._evidence)
+        numbers = [TABLE, *(other.number for other in base.layers)]
+        savings = np.bincount(
+            base.owners[window][layer.mask],
+            (base.prices[window] - prices)[layer.mask],
+            max(numbers) + 1,
+        )
+        costs = OUT_OF_ORDER - np.cumsum(savings[numbers]) * PIXEL_LOG_ODDS
+        costs[usual] -= OUT_OF_ORDER
+        depth = len(costs) - 1 - int(np.argmin(costs[::-1]))  # of equals, the highest
+        cost = base.cost + float(costs[depth]) + _prior(layer.proposal)
+        if cost > hypothesis.cost + DECISIVE:
+            return None
+        covers = np.zeros(max(numbers) + 1, bool)
+        covers[numbers[: depth + 1]] = True
+        shows = covers.take(base.owners[window]) & layer.mask
+        owners, all_prices = base.owners.copy(), base.prices.copy()
+        np.copyto(owners[window], layer.number, where=shows)
+        np.copyto(all_prices[window], prices, where=shows)
+        layers = (*base.layers[:depth], layer, *base.layers[depth:])
+        return Hypothesis(layers, owners, all_prices, cost, base.placed | {layer}, base.removed)
+
+    @staticmethod
+    def _was_turned(hypothesis: Hypothesis, layer: Layer) -> bool:
+        overlaps = {
+            other: geometry.shared(layer.card, other.card)
+            for other in hypothesis.layers
+            if other is not layer and masks.windows_meet(other.window, layer.window)
+        }
+        covering = [other for other, share in overlaps.items() if share > 0.3]
+        return len(covering) == 1 and covering[0] in hypothesis.placed
+
+    def _removing(self, hypothesis: Hypothesis, layer: Layer) -> Hypothesis | None:
+        """With a card gone, and with it as many of those under it as do not show either."""
+        turned = self._was_turned(hypothesis, layer)
+        prior, best, now = TURNED_OVER if turned else REMOVED, None, hypothesis
+        while True:
+            before, lifted = now, self._lift(now, layer)
+            now = replace(lifted, cost=lifted.cost + prior, removed=now.removed | {layer})
+            if best is None or now.cost < best.cost:
+                best = now
+            uncovered = (before.owners == layer.number) & (now.prices == 1)
+            counts = np.bincount(now.owners[uncovered], minlength=1)
+            missed = [
+                lower
+                for lower in self._suspects
+                if lower.number < len(counts)
+                and counts[lower.number] * PIXEL_LOG_ODDS > GONE_WITH_ANOTHER
+            ]
+            if not missed:
+                return best if best.cost < hypothesis.cost + DECISIVE else None
+            layer, prior = missed[-1], GONE_WITH_ANOTHER
+
+    def _next(self, hypothesis: Hypothesis) -> Iterator[Hypothesis | None]:
+        for layer in self._proposals:
+            if self._is_free(hypothesis, layer):
+                yield self._placing(hypothesis, layer)
+        for layer in self._suspects:
+            if layer in hypothesis.layers and hypothesis.burden(layer) > TURNED_OVER:
+                yield self._removing(hypothesis, layer)
+
+    def best(self, start: Hypothesis, handicaps: Mapping[Story, float]) -> list[Hypothesis]:
+        """The best hypothesis and then its rivals, each of which tells another story.
+
+        `handicaps` are how far behind each story was in earlier looks.
+        """
+        start = replace(start, cost=0, placed=frozenset(), removed=frozenset())
+        beam, cheapest = [start], {start.story: start}
+        while beam:
+            improved: dict[object, Hypothesis] = {}
+            for parent in beam:
+                for child in filter(None, self._next(parent)):
+                    if child.cost < cheapest.setdefault(child.story, child).cost:
+                        cheapest[child.story] = child
+                    same = improved.get(key := (child.placed, child.removed), parent)
+                    if child.cost < min(parent.cost, same.cost):
+                        improved[key] = child
+            beam = sorted(improved.values(), key=lambda one: one.cost)[:BEAM]
+            self._lifted.clear()
+            # Each holds maps of the whole view, so those that are far behind are let go.
+            limit = min(one.cost for one in cheapest.values()) + 2 * DECISIVE
+            cheapest = {story: one for story, one in cheapest.items() if one.cost < limit}
+        unheard_of = DECISIVE * bool(handicaps)
+        ranked = sorted(
+            (
+                replace(one, cost=one.cost + handicaps.get(story, unheard_of))
+                for story, one in cheapest.items()
+            ),
+            key=lambda one: one.cost,
+        )
+        return [one for one in ranked if one.cost < ranked[0].cost + DECISIVE]
+
+
+def groups(layers: Sequence[Layer]) -> list[list[Layer]]:
+    """Layers that overlap, or that are one card before and after, must be explained together."""
+
+    def linked(first: Layer, second: Layer) -> bool:
+        if first.identity is not None and first.identity == second.identity:
+            return True
+        reach = 0.6 * (first.card.size_px + second.card.size_px)
+        return math.dist(first.card.centre, second.card.centre) < reach and masks.windows_meet(
+            first.window, second.window
+        )
+
+    found: list[list[Layer]] = []
+    for layer in layers:
+        joined = [group for group in found if any(linked(layer, other) for other in group)]
+        found = [group for group in found if group not in joined]
+        found.append(sorted([layer, *(o for g in joined for o in g)], key=lambda one: one.number))
+    return found

@@ -1,0 +1,257 @@
+"""One look at a part of the table: what has changed there, and how that is best explained."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treeferee.models.crops import Array
+from treeferee.vision import geometry, masks
+from treeferee.vision.detect.finder import MIN_CONFIDENCE
+from treeferee.vision.detect.glance import SCALES, Glance
+from treeferee.vision.detect.vetting import CONVINCING
+from treeferee.vision.detection import Detection
+from treeferee.vision.masks import CARD_PX
+from treeferee.vision.motion.arms import Signs, find_arms
+from treeferee.vision.motion.background import Background, View
+from treeferee.vision.scene import explanations, proposals
+from treeferee.vision.scene.explanations import Hypothesis, Search, Story
+from treeferee.vision.scene.layers import (
+    DIFFERS,
+    Evidence,
+    Layer,
+    Proposal,
+    layers_in,
+    owners_of,
+)
+from treeferee.vision.scene.proposals import WHOLE, Proposer
+from treeferee.vision.scene.scene import Scene
+
+NOTICEABLE = 0.06  # of a card: a smaller change is not worth explaining
+MOSTLY_CLEAR = 0.25  # of a card may be hidden, and it is judged all the same
+UNEXPLAINED_PRICE = 0.7  # a pixel this dear is explained by nothing
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """Rival explanations that one look could not decide between, kept for the next."""
+
+    proposals: list[Proposal]
+    ids: set[int]  # of the tracks involved
+    handicaps: dict[Story, float]
+    time_s: float
+
+    def is_about(self, group: Sequence[Layer]) -> bool:
+        return any(layer.identity in self.ids or layer.source in self.proposals for layer in group)
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """On one group of overlapping cards."""
+
+    group: list[Layer]
+    hypotheses: list[Hypothesis]  # the best, and then its rivals
+
+    def area(self, shape: tuple[int, ...]) -> Array:
+        mask = np.zeros(shape, bool)
+        for layer in self.group:
+            mask[layer.window] |= layer.mask
+        return mask
+
+    def contest(self, time_s: float) -> Contest:
+        least = self.hypotheses[0].cost
+        placed = {layer for one in self.hypotheses for layer in one.placed}
+        return Contest(
+            [layer.proposal for layer in self.group if layer in placed],
+            {layer.identity for layer in self.group if layer.identity is not None},
+            {one.story: one.cost - least for one in self.hypotheses},
+            time_s,
+        )
+
+
+class Look:
+    def __init__(
+        self, view: View, background: Background, scene: Scene, moving: Array, reaching: Array
+    ) -> None:
+        """`moving` and `reaching` are the gate's masks, cut to the view."""
+        self.view, self._background, self._scene = view, background, scene
+        self._moving, self._reaching = moving, reaching
+        self.layers = layers_in(view, scene.tracks)
+        self.changed, self.hidden = view.changes(), moving
+        self.detections: list[Detection] = []  # in the view's pixels, as all here is
+        self.arms = np.zeros(view.shape, bool)
+        self.doubted = self.arms.copy()  # where an audit finds the belief wrong
+        self.overlooked = self.doubted.copy()  # and where that is so since the first frame
+        self.verdicts: list[Verdict] = []
+        self.spared: list[Layer] = []  # too much hidden to be judged
+        self.leftover = np.zeros(view.shape, bool)
+
+    @property
+    def is_eventful(self) -> bool:
+        return masks.cards_of(self.changed & ~self._moving) > NOTICEABLE
+
+    def _share(self, card: Detection, mask: Array) -> float:
+        window = masks.window_over(card.corners, mask.shape, 0)
+        face = masks.filled(mask[window].shape, card.outline - masks.corner_of(window))
+        return masks.share(mask[window], face.view(bool))
+
+    def _is_known(self, card: Detection, within: float) -> bool:
+        return any(geometry.apart(card, layer.card) < within for layer in self.layers)
+
+    def _is_in(self, where: Array, card: Detection) -> bool:
+        return self._share(card, where) > 2 * NOTICEABLE
+
+    def detect(self, *, audit: bool = False) -> None:
+        """Run the YOLO, and tell the arms from the cards."""
+        view, unjudged = self.view, self.changed & ~self._moving
+        self._glance = Glance(view.picture, CARD_PX)
+        self.bare = self._background.shows_table(view)
+        self.detections = self._glance.cards(
+            lambda box: self._is_in(unjudged, box) or (audit and not self._is_known(box, 0.15))
+        )
+        likely = [card for card in self.detections if card.confidence >= MIN_CONFIDENCE]
+        cut_off = self.changed & self._background.border(view.window)
+        signs = Signs(self.changed, self.bare, self._glance.arms(), self._reaching | cut_off)
+        self.arms, free = find_arms(signs, likely)
+        self.hidden = masks.grown(self.arms, 3) | self._moving
+        self.detections = [
+            card
+            for card in self.detections
+            if (card in free or card not in likely) and self._is_clear(card)
+        ]
+
+    def _is_clear(self, card: Detection) -> bool:
+        return self._share(card, self.hidden) < MOSTLY_CLEAR
+
+    def doubt(self) -> None:
+        """Treat as changed all that the picture and the belief disagree about."""
+        owners = owners_of(self.layers, self.view.shape)
+        for card in self.detections:
+            if card.confidence > CONVINCING and card.visible > WHOLE:
+                self.doubted |= masks.filled(self.view.shape, card.outline).view(bool)
+        self.overlooked = self.doubted & self._background.is_as_at_first(self.view)
+        self.bare &= ~self.doubted
+        for layer in self.layers:
+            shows = (owners[layer.window] == layer.number) & layer.inner
+            if masks.cards_of(shows) > 2 * NOTICEABLE and (
+                masks.share(layer.verdicts == DIFFERS, shows) > 0.7
+            ):
+                self.doubted[layer.window] |= shows
+        self.doubted &= ~self.hidden
+        self.changed = self.changed | self.doubted
+        self.detections = [card for card in self.detections if self._is_in(self.changed, card)]
+
+    def follow_heap(self, before: Array) -> None:
+        """Go on as if a heap had been where the scene now has it."""
+        self.view = replace(self.view, before=before)
+        self.layers, self.changed = layers_in(self.view, self._scene.tracks), self.view.changes()
+        self.detections = [card for card in self.detections if self._is_in(self.changed, card)]
+
+    def _suspects(self, evidence: Evidence) -> tuple[list[Layer], list[Layer]]:
+        """The tracks that may have moved or gone, and those of them that changed all over."""
+        count = len(self.layers) + 1
+        showing, stirred, hidden = (
+            np.bincount(owners, minlength=count)
+            for owners in (
+                evidence.owners.ravel(),
+                evidence.owners[self.changed & ~self.hidden],
+                evidence.owners[self.hidden],
+            )
+        )
+        self.spared = [
+            layer
+            for layer in self.layers
+            if hidden[layer.number] > MOSTLY_CLEAR * showing[layer.number]
+        ]
+        suspects = [
+            layer
+            for layer in self.layers
+            if layer not in self.spared
+            and not layer.track.fixed
+            and layer.share(self.changed) > 0.03
+        ]
+        least = np.maximum(0.4 * showing, 2 * NOTICEABLE * masks.CARD_AREA)
+        return suspects, [
+            layer for layer in suspects if stirred[layer.number] > least[layer.number]
+        ]
+
+    def _placed(self, proposed: Sequence[Proposal], earlier: list[Layer]) -> list[Layer]:
+        """The proposals as further layers, without repeats and without those under an arm."""
+        layers = list(earlier)
+        for proposal in proposed:
+            twins = (
+                other
+                for other in layers
+                if other.template is proposal.template and other.proposal.moves is proposal.moves
+            )
+            if all(geometry.travel(twin.proposal.card, proposal.card) > 0.02 for twin in twins):
+                layer = Layer(len(self.layers) + len(layers) + 1, proposal, self.view)
+                layers += [layer] * (layer.share(self.hidden) < MOSTLY_CLEAR)
+        return layers
+
+    def _judge(self, suspects: list[Layer], proposed: list[Layer], kept: Sequence[Contest]) -> None:
+        self.verdicts, hypothesis = [], self.unchanged
+        for group in explanations.groups([*suspects, *proposed]):
+            earlier = next((contest for contest in kept if contest.is_about(group)), None)
+            search = Search(
+                self.evidence,
+                [layer for layer in group if layer in proposed],
+                [layer for layer in group if layer in suspects],
+            )
+            ranked = search.best(hypothesis, earlier.handicaps if earlier else {})
+            self.verdicts.append(Verdict(group, ranked))
+            hypothesis = ranked[0]
+        self.best = hypothesis
+        unexplained = (hypothesis.prices >= UNEXPLAINED_PRICE) & self.changed
+        self.leftover = masks.opened(unexplained & ~self.spared_changes(), 7)
+
+    def spared_changes(self) -> Array:
+        """What has changed on cards that cannot be judged until more of them shows."""
+        mask = np.zeros(self.view.shape, bool)
+        for layer in self.spared:
+            mask[layer.window] |= self.best.owners[layer.window] == layer.number
+        return mask & self.changed
+
+    def stirred(self, seen: Array) -> list[Layer]:
+        """The tracks that stay where they were, and on which something has changed."""
+        counts = np.bincount(self.best.owners[self.changed & seen], minlength=len(self.layers) + 1)
+        least = NOTICEABLE * masks.CARD_AREA
+        return [layer for layer in self.layers if counts[layer.number] > least]
+
+    def _second_thoughts(self, proposer: Proposer) -> Iterator[Proposal]:
+        """The slower ways to find a card, for what the first ones left unexplained or unnamed."""
+        unnamed = self.leftover.copy()
+        for layer in self.best.layers:
+            if layer.template is None:
+                unnamed[layer.window] |= layer.face & self.changed[layer.window]
+        if masks.cards_of(unnamed) > NOTICEABLE:
+            yield from proposer.by_keypoints(masks.grown(unnamed, 3) & ~self.hidden)
+        if masks.cards_of(self.leftover) > 4 * NOTICEABLE:
+            closer = Glance(self.view.picture, CARD_PX, SCALES[1])
+            cards = closer.cards(lambda box: self._is_in(self.leftover, box))
+            patches = masks.connected_to(self.changed & ~self.hidden, self.leftover)
+            cards += filter(None, map(closer.outlined, proposals.boxes_round(patches)))
+            for card in cards:
+                if card.held < 0.5 or not self._is_in(masks.grown(self.hidden, CARD_PX / 4), card):
+                    self.detections.append(card)
+                    yield from proposer.detected(card)
+
+    def explain(self, kept: Sequence[Contest]) -> None:
+        """`kept` are the contests that earlier looks left open."""
+        view, guessed = self.view, self._background.guessed[self.view.window]
+        owners = owners_of(self.layers, view.shape)
+        self.evidence = Evidence(view, self.changed, self.hidden, self.bare, guessed, owners)
+        self.unchanged = explanations.unchanged(self.layers, self.evidence)
+        suspects, pushed = self._suspects(self.evidence)
+        proposer = Proposer(self.evidence, self._scene.catalogue, suspects, self._scene.lifted)
+        known = (None, *(layer.track for layer in suspects), *self._scene.lifted)
+        first = [
+            *(p for contest in kept for p in contest.proposals if p.moves in known),
+            *(p for layer in pushed for p in proposer.realigned(layer, self.detections)),
+            *(p for card in self.detections for p in proposer.detected(card)),
+        ]
+        proposed = self._placed(first, [])
+        self._judge(suspects, proposed, kept)
+        more = self._placed(list(self._second_thoughts(proposer)), proposed)
+        if len(more) > len(proposed):
+            self._judge(suspects, more, kept)

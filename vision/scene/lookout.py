@@ -1,0 +1,98 @@
+"""Starts a watcher as soon as the table can be seen, and gives it up when it no longer can."""
+
+from collections.abc import Callable
+
+import cv2
+
+from treeferee.hardware.frame import Frame
+from treeferee.vision import masks
+from treeferee.vision.motion.gate import Activity, Gate
+from treeferee.vision.scene import sight
+from treeferee.vision.scene.sight import Problem, Warnings
+from treeferee.vision.scene.tracks import Report
+from treeferee.vision.scene.watcher import Watcher
+
+GIVE_UP_S = 2.0  # blind for longer than this, what was believed cannot be trusted
+RETRY_S = (1.0, 5.0)  # between attempts to start: after a change, and without any
+CALM = 0.15  # of the picture may be moving when the table is read
+BLANK_LEVELS = 3  # a picture with less detail than this is of something over the lens
+
+Start = Callable[[Frame], Watcher | Problem]
+
+
+class Lookout:
+    def __init__(self, start: Start) -> None:
+        self._start, self._warnings = start, Warnings()
+        self.watcher: Watcher | None = None
+        self.has_started = False
+        self.warning: Problem | None = None  # to be given now, for the newest frame
+        self._gate: Gate | None = None  # until there is a watcher
+        self._tried_s: float | None = None
+        self.obstacle = Problem.EMPTY  # why there is no watcher
+        self._has_changed = True
+        self._now_s = self._seen_s = 0.0
+
+    @property
+    def problem(self) -> Problem | None:
+        """What has been warned of, for as long as it lasts."""
+        return self._warnings.problem
+
+    @property
+    def can_see(self) -> bool:
+        """Whether the newest frame showed the table."""
+        return self.watcher is not None and self._seen_s == self._now_s
+
+    def forget(self) -> None:
+        """Read the table afresh at the next frame."""
+        self.watcher = self._gate = self._tried_s = None
+
+    def feed(self, frame: Frame) -> Report:
+        now, report = frame.time_s, Report()
+        self._now_s = now
+        if sight.is_dark(frame):
+            problem: Problem | None = Problem.DARK
+            self._gate, self._tried_s, self.obstacle = None, now, Problem.DARK
+        elif self.watcher is None:
+            problem = self._try_to_start(frame)
+        else:
+            report = self.watcher.feed(frame)
+            problem = _hindrance(self.watcher)
+            self._seen_s = self._seen_s if self.watcher.activity.lost else now
+        if self.watcher and now - self._seen_s > GIVE_UP_S:
+            self.watcher, self.obstacle = None, problem or Problem.BLOCKED
+        self.warning = self._warnings.note(problem, now)
+        return report
+
+    def _is_worth_trying(self, activity: Activity) -> bool:
+        if self._tried_s is None:
+            return True
+        waited_s = activity.time_s - self._tried_s
+        return activity.busy.mean() < CALM and waited_s >= RETRY_S[not self._has_changed]
+
+    def _try_to_start(self, frame: Frame) -> Problem | None:
+        if self._gate is None:
+            self._gate, self._has_changed = Gate(frame), True
+        activity = self._gate.feed(frame)
+        self._has_changed |= activity.moving is not None
+        if self._is_worth_trying(activity):
+            self._tried_s, self._has_changed = frame.time_s, False
+            self._gate = Gate(frame)
+            started = self._start(frame)
+            if isinstance(started, Watcher):
+                self.watcher, self.has_started, self._gate = started, True, None
+                self._seen_s = frame.time_s
+                return None
+            blank = cv2.Laplacian(cv2.blur(frame.small, (5, 5)), cv2.CV_16S).max() < BLANK_LEVELS
+            hidden = started == Problem.EMPTY and (blank or self.has_started)
+            self.obstacle = Problem.BLOCKED if hidden else started
+        return Problem.RESTLESS if activity.busy.mean() > CALM else self.obstacle
+
+
+def _hindrance(watcher: Watcher) -> Problem | None:
+    activity, focus = watcher.activity, watcher.focus
+    if activity.lost:
+        return Problem.RESTLESS if activity.moving is not None else Problem.BLOCKED
+    if watcher.out_of_sight(focus) <= sight.OUT_OF_SIGHT:
+        return None
+    restless = masks.share(activity.busy, focus) > sight.OUT_OF_SIGHT
+    return Problem.RESTLESS if restless else Problem.BLOCKED

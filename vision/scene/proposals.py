@@ -1,0 +1,122 @@
+"""Proposes cards that might explain a view: known ones first, and new ones after them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from treeferee.models import crops
+from treeferee.models.crops import Array, Pyramid
+from treeferee.vision import geometry, masks
+from treeferee.vision.detect.finder import MIN_CONFIDENCE
+from treeferee.vision.detection import Detection
+from treeferee.vision.identify import keypoints, posing
+from treeferee.vision.identify.catalogue import Catalogue
+from treeferee.vision.identify.template import Template, embedding, turned
+from treeferee.vision.masks import CARD_PX
+from treeferee.vision.scene.layers import Evidence, Layer, Proposal
+from treeferee.vision.scene.tracks import Track
+
+MOST_SUPPORT = 3.0  # log-odds: the networks never outweigh what the pixels say
+SAME_PLACE = 0.045  # cards between two outlines of one card that has not moved
+UNMOVED = 0.012  # cards: less than this is the noise of lining a card up
+SAME_FACE = 0.8  # of a card's pattern must agree, for it to be a card that was seen before
+TYPES_TRIED = 2
+WHOLE = 0.85  # of a card showing, by the outliner's estimate
+
+
+def _log_odds(probability: float) -> float:
+    return math.log((probability + 1e-4) / (1.0001 - probability))
+
+
+class Proposer:
+    def __init__(
+        self,
+        evidence: Evidence,
+        catalogue: Catalogue,
+        suspects: Sequence[Layer],
+        lifted: Sequence[Track],
+    ) -> None:
+        """`suspects` may have moved within the view, and `lifted` were taken away just now."""
+        self._evidence, self._view, self._catalogue = evidence, evidence.view, catalogue
+        self._suspects = suspects
+        self._known = [*(layer.track for layer in suspects), *lifted]
+        self._to_table = np.linalg.inv(self._view.from_table)
+        self._pyramid, self._clear = Pyramid(self._view.picture), ~evidence.hidden
+
+    def _posed(self, template: Template, card: Detection, where: Array) -> Detection | None:
+        corners = posing.lined_up(template, card.corners, self._view.contrast, where)
+        return None if corners is None else replace(card, corners=corners, round=template.round)
+
+    def _as(self, template: Template, card: Detection, support: float) -> Iterator[Proposal]:
+        """A card with a known face, as a new one and as each known card that it could be."""
+        card = card.carried(self._to_table)
+        alike = [
+            track
+            for track in self._known
+            if track.template is template or 0 <= template.reference == track.template.reference
+        ]
+        in_view = [layer.track for layer in self._suspects]
+        if not any(
+            geometry.travel(track.card, card) < SAME_PLACE for track in alike if track in in_view
+        ):
+            yield Proposal(card, template, support)
+            yield from (Proposal(card, template, support, track) for track in alike)
+
+    def realigned(self, layer: Layer, detections: Sequence[Detection]) -> Iterator[Proposal]:
+        """A known card, if it has only been pushed."""
+        card = self._posed(layer.track.template, layer.card, self._clear)
+        if card is None or geometry.travel(card, layer.card) < UNMOVED:
+            return
+        proposal = Proposal(card.carried(self._to_table), layer.track.template, 0, layer.track)
+        whole = (one for one in detections if one.visible > WHOLE)
+        uncovered = any(geometry.apart(card, one) < 2 * SAME_PLACE for one in whole)
+        if not uncovered or self._looks_the_same(proposal):
+            yield replace(proposal, support=MOST_SUPPORT * uncovered)
+
+    def _looks_the_same(self, proposal: Proposal) -> bool:
+        if proposal.template and proposal.template.reference >= 0:
+            return True
+        return Layer(0, proposal, self._view).agreement(self._clear) > SAME_FACE
+
+    def detected(self, card: Detection) -> Iterator[Proposal]:
+        """What a detection may be: a taught card, one seen before, or a stranger."""
+        support = min(_log_odds(card.confidence), MOST_SUPPORT)
+        captured = [t.template for t in self._known if t.template.reference < 0 and not t.fixed]
+        recognised = 0.0
+        if templates := [*self._catalogue.templates, *captured]:
+            vector = embedding(self._pyramid, card.corners)
+            ranked = sorted(((*t.likeness(vector), t) for t in templates), key=lambda x: -x[0])
+            best = ranked[0][0]
+            for log_odds, angle, template in ranked[:TYPES_TRIED]:
+                if log_odds < max(best - 3 * MOST_SUPPORT, -2 * MOST_SUPPORT):
+                    break
+                rough = replace(card, corners=turned(card.corners, angle))
+                posed = self._posed(template, rough, self._clear) or rough
+                if self._looks_the_same(Proposal(posed.carried(self._to_table), template)):
+                    recognised = max(recognised, min(log_odds, MOST_SUPPORT))
+                    backing = max(support, 0) + max(log_odds - max(best, 0), -MOST_SUPPORT)
+                    yield from self._as(template, posed, backing)
+        if card.confidence >= MIN_CONFIDENCE:
+            yield Proposal(card.carried(self._to_table), None, support - recognised)
+
+    def by_keypoints(self, where: Array) -> Iterator[Proposal]:
+        view = self._view
+        if not self._catalogue.templates:
+            return
+        found = keypoints.search(self._catalogue.keypoints, view.photo, view.to_photo, where)
+        for template, corners in found:
+            rough = Detection(corners, template.round, visible=0)
+            if 0.7 < rough.size_px / CARD_PX < 1.6:
+                yield from self._as(template, self._posed(template, rough, where) or rough, 0)
+
+
+def boxes_round(patches: Array) -> Iterator[Detection]:
+    """A new card changes a patch of its own shape, even if it is white on white."""
+    solid = masks.closed(patches, 0.3 * CARD_PX).view(np.uint8)
+    for patch in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        box = crops.portrait(cv2.boxPoints(cv2.minAreaRect(patch)))
+        if 0.7 < math.sqrt(cv2.contourArea(box)) / CARD_PX < 1.5:
+            yield Detection(box, confidence=0.4)

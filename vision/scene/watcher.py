@@ -1,0 +1,292 @@
+"""Keeps the scene true to a video: it decides when and where to look, and what to accept."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from treeferee.hardware.frame import Frame
+from treeferee.models import crops
+from treeferee.models.crops import Array
+from treeferee.vision import masks
+from treeferee.vision.detect.finder import find_cards
+from treeferee.vision.detect.glance import Glance, proposing
+from treeferee.vision.detect.vetting import CONVINCING
+from treeferee.vision.detection import Detection
+from treeferee.vision.geometry import scaling
+from treeferee.vision.identify.catalogue import Catalogue
+from treeferee.vision.masks import CARD_PX, Window
+from treeferee.vision.motion.background import Background, View
+from treeferee.vision.motion.gate import Activity, Gate
+from treeferee.vision.motion.reach import Flight, Reaches
+from treeferee.vision.scene import heaps
+from treeferee.vision.scene.layers import TABLE, Proposal
+from treeferee.vision.scene.look import NOTICEABLE, Contest, Look, Verdict
+from treeferee.vision.scene.scene import Scene
+from treeferee.vision.scene.tracks import Change, Kind, Report
+
+MARGIN_CARDS = 1.0  # round what is ready, so that a card of which a corner changed is in the view
+RIVALS_S = 0.55  # of stillness, after which the best explanation is taken however narrowly it leads
+PATIENCE_S = 1.2  # of stillness: until then, what is unexplained may be a hand about to leave
+UNEXPLAINED = 0.25  # of a card: less than this is a shadow or a glint
+LINGER_S = 1.5  # what reaches in from the edge is an arm for this long, even if the YOLO sees none
+AUDIT_S = 30  # between audits of the whole table
+RESCALE = 1.25  # the factor by which cards may differ from the size that was supposed
+
+
+class Watcher:
+    def __init__(
+        self,
+        frame: Frame,
+        card_px: float | None,
+        cards: Sequence[Proposal],
+        catalogue: Catalogue | None = None,
+        base: Detection | None = None,
+    ) -> None:
+        """`cards` lie there already, from the bottom up, some of them perhaps on a `base`.
+
+        Without `card_px`, the size of the first card that is laid is taken.
+        """
+        picture = frame.picture()
+        self.size_wh = np.array(picture.shape[1::-1])
+        self._is_sized = card_px is not None
+        sizes = [proposal.card.size_px for proposal in cards]
+        supposed = float(np.median(sizes)) if cards else max(CARD_PX, max(self.size_wh) / 20)
+        self.gate, self.reaches = Gate(frame), Reaches(frame.small.shape)
+        self.background = Background(picture, card_px or supposed)
+        self.scene = Scene(catalogue or Catalogue())
+        self._to_small = scaling(np.divide(frame.small.shape[::-1], self.size_wh))
+        self._contests: list[Contest] = []
+        self._audit_s = frame.time_s + AUDIT_S
+        self._obscured = np.zeros(frame.small.shape, bool)  # cards under something strange
+        self._focus: Array | None = None
+        self.flights: list[Flight] = []  # in the newest frame
+        self.looks: list[Look] = []  # at the newest frame
+        self.has_news = False  # whether the newest frame changed the scene
+        self._lay_out(picture, base, cards)
+        self.activity = self.gate.feed(frame)
+
+    def _lay_out(self, picture: Array, base: Detection | None, cards: Sequence[Proposal]) -> None:
+        background = self.background
+        view = background.view(picture, np.eye(3), background.whole)
+        arms = masks.grown(Glance(view.picture, CARD_PX).arms(), CARD_PX / 6)
+        lying = []
+        for proposal in cards:
+            face = view.mask(proposal.card.outline)
+            if proposal.template is None and proposal.card.held > 0.5 and (face & arms).any():
+                arms |= masks.grown(face, 4)
+            else:
+                lying.append(proposal)
+        self.scene.lay_out(view, base, lying, arms)
+        background.unseen = arms
+        background.guess_table(arms | masks.grown(self._on_cards(view), 5))
+        self._tell_gate()
+
+    def _on_cards(self, view: View) -> Array:
+        mask = np.zeros(view.shape, np.uint8)
+        for track in self.scene.tracks:
+            masks.filled(view.shape, crops.mapped(track.outline, view.from_table), mask)
+        return mask.view(bool)
+
+    def small_mask(self, cards: Iterable[Detection]) -> Array:
+        """Where these cards are, as a mask like the gate's."""
+        mask = np.zeros(self.gate.pending.shape, np.uint8)
+        for card in cards:
+            masks.filled(mask.shape, crops.mapped(card.outline, self._to_small), mask)
+        return mask.view(bool)
+
+    def _tell_gate(self) -> None:
+        self.gate.card_px = self.card_px * self._to_small[0, 0]
+        cards = (track.card for track in self.scene.tracks)
+        self.gate.watched = masks.grown(self.small_mask(cards), 0.3 * self.gate.card_px)
+
+    @property
+    def card_px(self) -> float:
+        """The size of a card that lies on the table, in the table's pixels."""
+        return CARD_PX / self.background.scale
+
+    @property
+    def to_frame(self) -> Array:
+        """The homography from the table's pixels to the newest frame's."""
+        return self.gate.to_frame(tuple(self.size_wh))
+
+    def steadied(self, picture: Array) -> Array:
+        """The newest frame's picture, in the table's pixels."""
+        if not self.gate.camera.has_moved:
+            return picture
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpPerspective(picture, self.to_frame, picture.shape[1::-1], flags=flags)
+
+    @property
+    def focus(self) -> Array:
+        """Where the cards that matter are, as a mask like the gate's."""
+        focus = self.gate.watched if self._focus is None else self._focus
+        return focus if focus.any() else ~focus
+
+    def focus_on(self, cards: Iterable[Detection]) -> None:
+        self._focus = self.small_mask(cards)
+
+    def out_of_sight(self, where: Array) -> float:
+        """The share of a small mask that is moving, waiting for a look or under something."""
+        return masks.share(self.activity.busy | self.gate.pending | self._obscured, where)
+
+    def audit_soon(self, wait_s: float = 0) -> None:
+        self._audit_s = min(self._audit_s, self.activity.time_s + wait_s)
+
+    def feed(self, frame: Frame) -> Report:
+        now, report = frame.time_s, Report()
+        self.activity = activity = self.gate.feed(frame)
+        self.flights, self.looks, self.has_news = [], [], False
+        if activity.lost:
+            return report
+        if activity.moving is not None:
+            self.flights = self.reaches.feed(now, activity.moving, activity.foreground)
+        if activity.ready is not None:
+            self._look_at(frame, self._windows(activity.ready), report)
+        elif now >= self._audit_s and self._is_calm():
+            self._audit_s = now + AUDIT_S
+            self._look_at(frame, [self.background.whole], report, audit=True)
+        return report
+
+    def _is_calm(self) -> bool:
+        """Whether an audit would see most of the cards. One that is overdue makes do."""
+        hidden = self.out_of_sight(self.gate.watched)
+        return hidden < (0.5 if self.activity.time_s > self._audit_s + AUDIT_S else 0.05)
+
+    def _windows(self, ready: Array) -> list[Window]:
+        """Those with known cards come first, so that a card is missed before it turns up."""
+        near = masks.grown(ready, MARGIN_CARDS * self.gate.card_px).view(np.uint8)
+        boxes = cv2.connectedComponentsWithStats(near)[2][1:, :4].tolist()
+        boxes.sort(key=lambda b: -self.gate.watched[b[1] : b[1] + b[3], b[0] : b[0] + b[2]].mean())
+        shape = self.background.settled.shape
+        to_working = scaling(np.divide(shape[1::-1], ready.shape[::-1]))
+        corners = (np.array([(x, y), (x + w, y + h)]) - 0.5 for x, y, w, h in boxes)
+        return [masks.window_over(crops.mapped(c, to_working), shape, 0) for c in corners]
+
+    def _look_at(
+        self, frame: Frame, windows: list[Window], report: Report, *, audit: bool = False
+    ) -> None:
+        now, picture, to_frame = frame.time_s, frame.picture(), self.to_frame
+        activity, still_s = self.activity, self.gate.still_for(now)
+        self.background.level_light(picture, to_frame, activity.foreground | activity.busy)
+        self.scene.forget_lifted(now)
+        self._contests = [c for c in self._contests if now - c.time_s < PATIENCE_S]
+        reaching = masks.connected_to(activity.reaching, still_s < LINGER_S)
+        for window in windows:
+            view = self.background.view(
+                picture, to_frame, window, swayed=self.gate.camera.has_moved
+            )
+            moving, arms = (self._in_view(mask, view) for mask in (activity.busy, reaching))
+            look = Look(view, self.background, self.scene, moving, arms)
+            self.looks.append(look)
+            if audit or look.is_eventful:
+                self._explain(look, report, audit=audit)
+            self._settle(look, report, activity, self._in_view(still_s, view))
+        self._tell_gate()
+        self._check_size(report)
+        self.has_news = bool(report.changes) or report.is_strange
+
+    def _in_view(self, small: Array, view: View) -> Array:
+        matrix = (view.from_table @ np.linalg.inv(self._to_small))[:2]
+        source = small.view(np.uint8) if small.dtype == bool else small
+        return cv2.warpAffine(
+            source, matrix, view.shape[::-1], None, cv2.INTER_NEAREST, cv2.BORDER_REPLICATE
+        ).view(small.dtype)
+
+    def _in_small(self, mask: Array, view: View) -> Array:
+        matrix = (self._to_small @ np.linalg.inv(view.from_table))[:2]
+        size = self.gate.pending.shape[::-1]
+        return cv2.warpAffine(mask.view(np.uint8), matrix, size, flags=cv2.INTER_NEAREST).view(bool)
+
+    def _explain(self, look: Look, report: Report, *, audit: bool) -> None:
+        look.detect(audit=audit)
+        view = look.view
+        if shift := heaps.shift(view, look.layers, look.changed, ~look.hidden):
+            movement = np.linalg.inv(view.from_table) @ shift.movement @ view.from_table
+            report.changes += self.scene.carry([layer.track for layer in shift.layers], movement)
+            self.background.settled[view.window] = shift.before
+            look.follow_heap(shift.before)
+        if audit:
+            look.doubt()
+        look.explain(self._contests)
+
+    def _may_wait(self, verdict: Verdict, look: Look, area: Array, still_s: Array) -> bool:
+        waited_s = float(np.median(still_s[area])) if area.any() else PATIENCE_S
+        if masks.cards_of(look.leftover & area) > UNEXPLAINED:
+            return waited_s < PATIENCE_S
+        return len(verdict.hypotheses) > 1 and waited_s < RIVALS_S
+
+    def _settle(self, look: Look, report: Report, activity: Activity, still_s: Array) -> None:
+        """Believe what is decided, and arrange another look at the rest."""
+        now, view = activity.time_s, look.view
+        waiting = np.zeros(view.shape, bool)
+        for verdict in look.verdicts:
+            area = verdict.area(view.shape) & look.changed & ~look.hidden
+            contest = verdict.contest(now)
+            self._contests = [c for c in self._contests if not c.is_about(verdict.group)]
+            if self._may_wait(verdict, look, area, still_s):
+                self._contests.append(contest)
+                waiting |= area
+            else:
+                changes = self.scene.believe(verdict.hypotheses, view, look.hidden, now)
+                report.changes += [self._judged(change, look) for change in changes]
+        if masks.cards_of(look.leftover) > UNEXPLAINED:
+            waiting |= look.leftover & (still_s < RIVALS_S)
+        held_back = masks.grown(waiting | look.spared_changes(), 4) | look.hidden
+        self._accept(look, report, ~held_back)
+        ready = activity.ready if activity.ready is not None else self.gate.pending
+        self.gate.put_off(self._in_small(held_back, view) & ready, now)
+        self.gate.put_off(self._in_small(waiting, view), now, soon=True)
+
+    def _judged(self, change: Change, look: Look) -> Change:
+        """Tell what has just happened from what has only just come to light."""
+        face = look.view.mask(change.track.outline)
+        unseen = self.background.unseen[look.view.window]
+        if change.kind == Kind.LAID and masks.share(unseen | look.overlooked, face) > 0.6:
+            covered = np.zeros_like(self.background.guessed)
+            covered[look.view.window] = masks.grown(face, 5)
+            self.background.guess_table(covered)
+            return replace(change, kind=Kind.FOUND)
+        return replace(change, audited=masks.share(look.doubted, face & look.changed) > 0.5)
+
+    def _accept(self, look: Look, report: Report, seen: Array) -> None:
+        view, strange = look.view, look.leftover & seen
+        on_cards = self._on_cards(view)
+        if look.verdicts:
+            stirred = look.stirred(seen)
+            self.scene.learn(stirred, view, look.best.owners, ~seen | strange)
+            report.stirred += filter(None, (self.scene.track(one.identity) for one in stirred))
+            if masks.cards_of(strange & (look.best.owners != TABLE)) > UNEXPLAINED:
+                under = (one for one in look.best.layers if one.share(strange) > NOTICEABLE)
+                report.obscured += filter(None, (self.scene.track(one.identity) for one in under))
+        if masks.cards_of(strange & ~look.doubted) > UNEXPLAINED:
+            report.is_strange = True
+            self.audit_soon(2 * PATIENCE_S)
+        self.background.accept(view, seen, on_cards, look.changed, strange)
+        accepted = self._in_small(seen, view)
+        self.gate.accept(accepted)
+        obscured = self._in_small(self.background.strange[view.window] & on_cards, view)
+        self._obscured = np.where(accepted, obscured, self._obscured)
+
+    def _check_size(self, report: Report) -> None:
+        """Until a card has been laid, how large cards are is only a guess."""
+        if self._is_sized:
+            return
+        sizes = [change.track.card.size_px for change in report.changes if change.kind == Kind.LAID]
+        self._is_sized = bool(sizes)
+        for look in self.looks:
+            if not sizes and masks.cards_of(look.leftover) > NOTICEABLE and proposing():
+                view = look.view
+                to_table = np.linalg.inv(view.to_photo @ view.from_table)
+                cards = (card.carried(to_table) for card in find_cards(view.photo))
+                sizes = [
+                    card.size_px
+                    for card in cards
+                    if card.confidence > CONVINCING
+                    and masks.share(look.changed & ~look.hidden, view.mask(card.outline)) > 0.4
+                ]
+        if sizes and abs(np.log(np.median(sizes) / self.card_px)) > np.log(RESCALE):
+            self.background.rescale(float(np.median(sizes)))
+            self._tell_gate()
+            self.audit_soon(RIVALS_S)
