@@ -8,11 +8,9 @@ from typing import Any
 from treeferee import drawing
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.arboretum.gaps import find_and_read
-from treeferee.vision.detect.finder import find_cards
+from treeferee.vision.detect.finder import SURELY_A_CARD, find_cards
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Reader, name_cards
-
-SURELY_A_CARD = 0.8  # the finder's confidence from which an unnamed card is not in doubt
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,10 @@ def windows_meet(first: Window, second: Window) -> bool:
     return all(a.start < b.stop and b.start < a.stop for a, b in zip(first, second, strict=True))
 
 
+def size_of(window: Window) -> tuple[int, int]:
+    return window[1].stop - window[1].start, window[0].stop - window[0].start
+
+
 def corner_of(window: Window) -> Array:
     return np.array([window[1].start, window[0].start])
 

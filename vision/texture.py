@@ -12,6 +12,7 @@ from treeferee.vision.masks import Window
 NOISE_CONTRAST = 0.022  # in log brightness: a patch with less has no pattern to compare
 SAME_PATTERN = 0.43  # the gap below which two patterns are one; unrelated ones have about 1
 SAME_COLOUR = 0.075  # in log colour, between two views under levelled light
+NOISE_MARGIN = 2.5  # times the difference that three quarters of a calm picture stay within
 PATCH_PX = 7  # about a ninth of a card, which is two or three leaves
 # Each channel gets a share of the others before its logarithm is taken. Without that, the empty
 # green and blue of a red cloth would turn noise into large changes of colour.
@@ -53,20 +54,47 @@ def texture(picture: Array) -> Texture:
     return Texture(detail, _patches(detail * detail), cv2.blur(cv2.merge(hues), (3, 3)))
 
 
-def same_pattern(first: Texture, second: Texture, *, any_contrast: bool = False) -> Array:
-    """Where the patterns agree, or both are flat."""
-    shared = 2 * _patches(first.detail * second.detail)
-    total = first.energy + second.energy
-    if any_contrast:  # glare may have taken most of one's contrast
-        total = np.maximum(2 * np.sqrt(np.abs(first.energy * second.energy)), 0.4 * total)
-    return np.asarray(total - shared < SAME_PATTERN * (total + np.float32(NOISE_CONTRAST**2)))
+def _pattern_gap(first: Texture, second: Texture, total: Array) -> Array:
+    return np.asarray(total - 2 * _patches(first.detail * second.detail))
 
 
 def colour_gap(first: Array, second: Array) -> Array:
     return cv2.magnitude(*cv2.split(first - second))
 
 
-def differing(before: Texture, after: Texture) -> Array:
+@dataclass(frozen=True)
+class Noise:
+    """How much two views of one place may differ for no reason. A dim webcam's is large."""
+
+    pattern: float = SAME_PATTERN * NOISE_CONTRAST**2
+    colour: float = SAME_COLOUR
+
+    @classmethod
+    def between(cls, before: Texture, after: Texture, calm: Array) -> "Noise":
+        """Measured within a mask of where nothing has happened."""
+        total, sample = before.energy + after.energy, np.s_[::4, ::4]
+        excess = _pattern_gap(before, after, total) - SAME_PATTERN / 2 * total
+        gaps = (excess[sample], colour_gap(before.colour[sample], after.colour[sample]))
+        pattern, colour = (
+            float(np.partition(values, index := 3 * len(values) // 4)[index])
+            for values in (gap[calm[sample]] for gap in gaps)
+        )
+        return cls(max(cls.pattern, NOISE_MARGIN * pattern), max(cls.colour, NOISE_MARGIN * colour))
+
+
+def same_pattern(
+    first: Texture, second: Texture, noise: Noise, *, any_contrast: bool = False
+) -> Array:
+    """Where the patterns agree, or both are flat."""
+    total = first.energy + second.energy
+    if any_contrast:  # glare may have taken most of one's contrast
+        total = np.maximum(2 * np.sqrt(np.abs(first.energy * second.energy)), 0.4 * total)
+    limit = SAME_PATTERN * total + np.float32(noise.pattern)
+    return np.asarray(_pattern_gap(first, second, total) < limit)
+
+
+def differing(before: Texture, after: Texture, noise: Noise) -> Array:
     """Where two views of one place differ by more than shadow and light, without specks."""
-    raw = ~same_pattern(before, after) | (colour_gap(before.colour, after.colour) > SAME_COLOUR)
+    recoloured = colour_gap(before.colour, after.colour) > noise.colour
+    raw = ~same_pattern(before, after, noise) | recoloured
     return masks.opened(masks.closed(masks.opened(raw, 3), PATCH_PX), PATCH_PX)

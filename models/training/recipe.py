@@ -20,7 +20,7 @@ from treeferee.models import crops, runtime
 from treeferee.models.training import embedding, finding, loop, outlining, reading, shipped
 
 SCENES, PORTRAITS, DECKS = 24_000, 30_000, 1500
-STEPS = {"finder": 16_000, "outliner": 12_000, "embedder": 4000, "species": 4000, "numeral": 3000}
+STEPS = {"finder": 13_000, "outliner": 12_000, "embedder": 4000, "species": 4000, "numeral": 3000}
 CARRYING_ON = 0.5  # of the learning rates, for a network that starts from earlier weights
 TUNING_SCENES, TUNING_STEPS = 4000, 1000
 _FINDER_CHW = (3, SIZE_PX, SIZE_PX)

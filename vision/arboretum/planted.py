@@ -25,12 +25,16 @@ class Planted:
     def _is_lost(self, piece: Piece) -> bool:
         return piece.track is not None and self._scene.track(piece.track) is None
 
+    def _shows(self, piece: Piece) -> bool:
+        track = self._scene.track(piece.track)
+        return track is not None and self._scene.showing(track) > 0.5
+
     def follow(self, rest: Sightings, game: Snapshot, now: float) -> Iterator[Observation]:
         """Take the planted cards out of `rest`."""
         for place in self._places:
             pieces = [*place.grid.values(), *place.fouls]
             found = {piece: odds for piece in pieces if (odds := piece.own_sighting(rest))}
-            adrift = [p for p in pieces if p not in found and (p.track is None or self._is_lost(p))]
+            adrift = [p for p in pieces if p not in found and not self._shows(p)]
             found |= grids.match(adrift, [odds for odds in rest if odds not in found.values()])
             for piece, odds in found.items():
                 piece.see(odds)

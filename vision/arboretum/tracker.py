@@ -20,9 +20,9 @@ from treeferee.vision.arboretum.fans import Fans
 from treeferee.vision.arboretum.moves import Moves
 from treeferee.vision.arboretum.pieces import Piece, Place, Sightings, name_all
 from treeferee.vision.arboretum.planted import Planted
-from treeferee.vision.detect.finder import find_cards
+from treeferee.vision.detect.finder import find_cards, outline_card
 from treeferee.vision.detection import Detection
-from treeferee.vision.identify.naming import Odds, Reader
+from treeferee.vision.identify.naming import SURE, Odds, Reader
 from treeferee.vision.scene import sight
 from treeferee.vision.scene.any_game import stacked
 from treeferee.vision.scene.sight import Problem
@@ -41,6 +41,10 @@ Seen = Iterator[Observation]
 
 def _is_face(odds: Odds) -> bool:
     return odds.belongs > 0.5 and odds.labels[-1] < 0.5
+
+
+def _clarity(odds: Odds) -> float:
+    return odds.belongs * float(odds.labels.max())
 
 
 class ArboretumTracker:
@@ -137,6 +141,14 @@ class ArboretumTracker:
     def finish(self) -> None:
         self.steps.add(partial(reveal.hands, self.places, final=True))
 
+    def _reread(self, odds: Odds) -> Odds:
+        """Numerals need an exact outline, so a doubtful card gets another from the full picture."""
+        if _clarity(odds) > SURE or odds.labels[-1] > 0.5:
+            return odds
+        card = outline_card(self._pyramid, odds.card.corners)
+        again = self._reader.read(self._pyramid, [replace(card, visible=odds.card.visible)] if card else [])
+        return max([odds, *again], key=_clarity)
+
     def _read(self, tracks: Sequence[Track]) -> Sightings:
         """The faces among these tracks."""
         picture = Detection((crops.UNIT * self.watcher.size_wh).astype(np.float32))
@@ -146,7 +158,8 @@ class ArboretumTracker:
             uncovered = track.card.visible / max(geometry.shared(track.card, picture), 0.6)
             if (showing := self._scene.showing(track)) > LEGIBLE:
                 cards[track.id] = replace(track.card, visible=min(showing, uncovered))
-        sightings = zip(self._reader.read(self._pyramid, list(cards.values())), cards, strict=True)
+        read = map(self._reread, self._reader.read(self._pyramid, list(cards.values())))
+        sightings = zip(read, cards, strict=True)
         faces = {odds: i for odds, i in sightings if odds.labels[-1] < 0.5 and odds.belongs > 0.2}
         self._faces = {
             i: o for i, o in self._faces.items() if i not in cards and self._scene.track(i)

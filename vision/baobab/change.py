@@ -61,14 +61,19 @@ def compare(
     before: Mapping[int, Track], tracks: Sequence[Track], crown: Crown, illegal: Collection[int]
 ) -> Outcome:
     """`crown` is the tree as it was. `illegal` has the ids of cards that may be put right."""
-    outcome, now = Outcome(), {track.id for track in tracks}
+    outcome, now = Outcome(), {track.id: track for track in tracks}
     on_tree = {track.id for track in crown.cards}
+    staying = [
+        now[old.id]
+        for old in crown.cards
+        if old.id in now and geometry.apart(old.card, now[old.id].card) < SHIFT / 2
+    ]
     for track in tracks:
         old = before.get(track.id)
         if track.fixed or (old and old.card is track.card):
             continue
-        others = crown.with_cards([other for other in crown.cards if other.id != track.id])
-        raised = is_on_tree(track, others, tracks)
+        others = [other for other in (*staying, *outcome.added) if other is not track]
+        raised = is_on_tree(track, crown.with_cards(others), tracks)
         if old and old.id in on_tree:
             travel = geometry.apart(old.card, track.card)
             if travel < SUPPORT or (raised and (travel < SHIFT or old.id in illegal)):

@@ -25,7 +25,9 @@ Looks = tuple[tuple[int, bool], ...]
 LOOKS: Looks = ((44, False), (58, True), (33, True))  # a card's pixels, and whether transposed
 MIN_PROPOSAL = 0.12  # low, since the outliner has the last word
 MIN_CONFIDENCE = 0.5
+SURELY_A_CARD = 0.8  # the confidence from which an unnamed card is not in doubt
 SAME_CARD = 0.68  # overlap above which two outlines are one card
+SETTLED = 0.03  # of a card's width: an outline that moves less than this gains little from more
 ECHO = 0.72  # of a find: with more under cards that show whole, too little is left to be a card
 OUTLINER_OPTIMISM = 2.0  # log-odds; most boxes that it was trained on were cards
 
@@ -67,17 +69,21 @@ def coinciding(outlines: list[Array], same: float) -> list[list[int]]:
     return groups
 
 
-def outline_card(pyramid: Pyramid, corners: Array, passes: int = 4) -> Detection | None:
+def outline_card(pyramid: Pyramid, corners: Array, *, quickly: bool = False) -> Detection | None:
     """Settle a rough box on a card. The outliner sees it both ways up, to even out its errors."""
     outliner = runtime.networks().outline
     looks = []
-    for step in range(passes):
+    for step in range(4):
         seen = outliner(pyramid, np.roll(corners, 2 * (step % 2), 0))
         moved = np.roll(seen.corners, -2 * (step % 2), 0)
         if seen.card < 0.02 or not cv2.isContourConvex(moved):
             return None
         looks.append(seen)
-        corners = (corners + moved) / 2 if step == passes - 1 else moved
+        has_settled = quickly and np.abs(moved - corners).max() < SETTLED * min(crops.sides(moved))
+        if step == 3 or (step and has_settled):
+            corners = (corners + moved) / 2
+            break
+        corners = moved
     card, visible, held = np.mean([(one.card, one.visible, one.held) for one in looks[-2:]], 0)
     return Detection(crops.portrait(corners), seen.round, float(card), float(visible), float(held))
 

@@ -1,7 +1,8 @@
 """One quick pass of the YOLO over part of a video's frame, where the cards' size is known."""
 
+import math
 import os
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import replace
 
 import cv2
@@ -30,13 +31,11 @@ class Glance:
         resized = cv2.resize(picture, None, fx=scale, fy=scale)
         boxes, arms = runtime.networks().boxes_and_arms(resized, finder.MIN_PROPOSAL)
         self._arms, self._scale = arms, scale
-        self._boxes = [
-            Detection(box.corners, box.kind == runtime.ROUND_CARD, box.score).carried(
-                geometry.scaling(1 / scale)
-            )
-            for box in boxes
-            if box.kind != runtime.TIN and proposing()
-        ]
+        boxes = [box for box in boxes if box.kind != runtime.TIN and proposing()]
+        sized = [b for b in boxes if self._is_card_sized(math.prod(crops.sides(b.corners)) / scale**2)]
+        firsts = (sized[group[0]] for group in finder.coinciding([b.corners for b in sized], 0.6))
+        back = geometry.scaling(1 / scale)
+        self.boxes = [Detection(b.corners, b.kind == runtime.ROUND_CARD, b.score).carried(back) for b in firsts]
 
     def arms(self) -> Array:
         """Where the YOLO sees an arm, as a mask of the picture's size."""
@@ -48,21 +47,17 @@ class Glance:
             cv2.resize(self._arms, None, fx=zoom, fy=zoom)[: shape[0], : shape[1]] > 0.5
         )
 
-    def is_card_sized(self, card: Detection) -> bool:
-        return SIZES[0] < card.size_px / self._card_px < SIZES[1]
+    def _is_card_sized(self, area: float) -> bool:
+        return SIZES[0] < math.sqrt(area) / self._card_px < SIZES[1]
 
-    def outlined(self, box: Detection) -> Detection | None:
-        """The card in a rough box, whose confidence is how likely that was to hold one."""
-        card = finder.outline_card(self._pyramid, crops.portrait(box.corners), passes=2)
-        if card is None or not self.is_card_sized(card):
-            return None
-        return replace(card, confidence=finder.joint_confidence(box.confidence, card.confidence))
-
-    def cards(self, wanted: Callable[[Detection], bool]) -> list[Detection]:
-        """The cards in the boxes that are `wanted`, doubtful ones included, the surest first."""
-        boxes = [box for box in self._boxes if self.is_card_sized(box)]
-        firsts = (boxes[group[0]] for group in finder.coinciding([b.corners for b in boxes], 0.6))
-        cards = [card for box in firsts if wanted(box) and (card := self.outlined(box))]
+    def cards_in(self, boxes: Iterable[Detection]) -> list[Detection]:
+        """The cards in some rough boxes, doubtful ones included, the surest first."""
+        cards = []
+        for box in boxes:
+            card = finder.outline_card(self._pyramid, crops.portrait(box.corners), quickly=True)
+            if card and self._is_card_sized(card.size_px**2):
+                confidence = finder.joint_confidence(box.confidence, card.confidence)
+                cards.append(replace(card, confidence=confidence))
         cards.sort(key=lambda card: -card.confidence)
-        groups = finder.coinciding([card.corners for card in cards], 0.85)
+        groups = finder.coinciding([card.corners for card in cards], 0.92)
         return [cards[group[0]] for group in groups]

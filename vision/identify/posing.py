@@ -12,7 +12,7 @@ from treeferee.vision.motion import camera
 
 AGREEMENT_PX = 0.9  # at the working scale, between one point and the movement of all
 WELL_SPREAD = 22  # this many points cover enough of a card to tell its tilt too
-_GRID = np.mgrid[0.12:0.88:8j, 0.12:0.88:8j].reshape(2, -1).T
+_GRID = np.mgrid[0.1:0.9:9j, 0.1:0.9:9j].reshape(2, -1).T
 
 
 def _movement(source: Array, target: Array) -> Array | None:

@@ -29,6 +29,11 @@ def _within(card: Detection, shape: tuple[int, ...], margin_px: int) -> Array:
     return masks.grown(masks.filled(shape, card.outline), margin_px)
 
 
+def has_let_go(card: Detection) -> bool:
+    """Whether a card with a hand beside it is plainly not in that hand."""
+    return card.visible > LET_GO[0] and card.held < LET_GO[1]
+
+
 def find_arms(signs: Signs, cards: Sequence[Detection]) -> tuple[Array, list[Detection]]:
     """The mask of arms and of all that they may be hiding, and those of the cards that lie free.
 
@@ -48,7 +53,7 @@ def find_arms(signs: Signs, cards: Sequence[Detection]) -> tuple[Array, list[Det
     for card in cards:
         near = _within(card, shape, REACH_PX + 3)
         touched = masks.cards_of(near & beside) > FINGERTIP
-        if not touched or (card.visible > LET_GO[0] and card.held < LET_GO[1]):
+        if not touched or has_let_go(card):
             free.append(card)
         else:
             held |= near

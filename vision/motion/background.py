@@ -18,7 +18,7 @@ from treeferee.vision.detection import Detection
 from treeferee.vision.geometry import scaling
 from treeferee.vision.masks import CARD_PX, Window
 from treeferee.vision.motion import camera, light
-from treeferee.vision.texture import Texture
+from treeferee.vision.texture import Noise, Texture
 
 NEW_LIGHT = 1.5  # with the exposure changed by this factor, the memory is relit instead
 _LIGHT_CELLS_WH = (48, 32)
@@ -32,21 +32,21 @@ class View:
     before: Array  # the same window, as it was last accepted
     photo: Pyramid  # the part of the frame that it was cut from, untouched, for the networks
     to_photo: Array  # the homography from this view's pixels to those
+    texture: Texture
+    noise: Noise
+    changed: Array
 
     @property
     def shape(self) -> tuple[int, ...]:
         return self.picture.shape[:2]
 
     @cached_property
-    def texture(self) -> Texture:
-        return texture.texture(self.picture)
-
-    @cached_property
     def contrast(self) -> Array:
         return camera.grey_contrast(self.picture)
 
-    def changes(self) -> Array:
-        return texture.differing(texture.texture(self.before), self.texture)
+    def unlike(self, picture: Array) -> Array:
+        """Where it differs from another picture of the same window."""
+        return texture.differing(texture.texture(picture), self.texture, self.noise)
 
     def mask(self, outline: Array) -> Array:
         """What lies within an outline that is given in the table's pixels."""
@@ -71,8 +71,9 @@ class Background:
         width, height = np.ceil(self.table_wh * self.scale).astype(int)
         self.whole: Window = np.s_[0:height, 0:width]
         self._light: Array = np.eye(3, 4)
+        self._noise = Noise()
         self.settled = np.zeros((height, width, 3), np.uint8)
-        self.settled = self.view(picture, np.eye(3), self.whole).picture
+        self.settled = self._cut(picture, np.eye(3), self.whole, swayed=False)[0]
         self.first = self.settled.copy()  # the table with nothing on it
         self.beneath = self.settled.copy()  # what lay at each place before cards covered it
         self.guessed = np.zeros((height, width), bool)  # where the bare table has never shown
@@ -116,25 +117,45 @@ class Background:
             for old in (self.settled, self.first, self.beneath):
                 old[:] = cv2.transform(old, forward)
 
-    def view(
-        self, picture: Array, to_frame: Array, window: Window, *, swayed: bool = False
-    ) -> View:
-        """`swayed` lines the window up once more, as the small frames cannot do finely enough."""
-        before = self.settled[window].copy()
-        size, from_table = before.shape[1::-1], scaling(self.scale, masks.corner_of(window))
-        to_photo = to_frame @ np.linalg.inv(from_table)
+    def _cut(
+        self, picture: Array, to_frame: Array, window: Window, *, swayed: bool
+    ) -> tuple[Array, Array, Array]:
+        """A window at the working scale, the part of the frame with it in, and the way there."""
+        before = self.settled[window]
+        size = before.shape[1::-1]
+        to_photo = to_frame @ np.linalg.inv(scaling(self.scale, masks.corner_of(window)))
         part = masks.window_over(crops.mapped(crops.UNIT * size, to_photo), picture.shape, 4)
         photo, to_photo = picture[part], scaling(1, masks.corner_of(part)) @ to_photo
         smooth = cv2.GaussianBlur(photo, (0, 0), 0.3 / self.scale) if self.scale < 0.7 else photo
         now = _sampled(smooth, to_photo, size)
-        if swayed:
-            old = camera.grey_contrast(before)
-            pairs = camera.tracked(old, camera.grey_contrast(now), camera.corners_of(old), levels=0)
-            if found := camera.rigid_movement(*pairs):
-                to_photo = to_photo @ found[0]
-                now = _sampled(smooth, to_photo, size)
-        now = cv2.transform(now, self._light)
-        return View(window, from_table, now, before, Pyramid(photo), to_photo)
+        if swayed and (rest := camera.residual_movement(before, now)) is not None:
+            to_photo = to_photo @ rest
+            now = _sampled(smooth, to_photo, size)
+        return cv2.transform(now, self._light), photo, to_photo
+
+    def view(
+        self,
+        picture: Array,
+        to_frame: Array,
+        window: Window,
+        calm: Array | None = None,
+        *,
+        swayed: bool = False,
+    ) -> View:
+        """The camera's noise is measured where the window is `calm`.
+
+        `swayed` lines the window up once more, as the small frames cannot do finely enough.
+        """
+        now, photo, to_photo = self._cut(picture, to_frame, window, swayed=swayed)
+        before = self.settled[window].copy()
+        old, new = texture.texture(before), texture.texture(now)
+        if calm is not None and masks.cards_of(calm) > 2:
+            self._noise = Noise.between(old, new, calm)
+        from_table = scaling(self.scale, masks.corner_of(window))
+        changed = texture.differing(old, new, self._noise)
+        return View(
+            window, from_table, now, before, Pyramid(photo), to_photo, new, self._noise, changed
+        )
 
     def mask(self, cards: Iterable[Detection]) -> Array:
         """Where cards are that are given in the table's pixels, over the whole table."""
@@ -145,22 +166,26 @@ class Background:
 
     def occupied(self) -> Array:
         """Where anything lies that did not at first."""
-        return texture.differing(texture.texture(self.first), texture.texture(self.settled))
+        return texture.differing(
+            texture.texture(self.first), texture.texture(self.settled), self._noise
+        )
 
     def is_strange(self, place: Detection) -> bool:
         return masks.share(self.strange, self.mask([place])) > 0.5
 
-    def border(self, window: Window) -> Array:
-        """The sides of a window that cut through the table, as a mask of that window."""
+    def border(self, window: Window, at_the_edge: Array) -> Array:
+        """A window's sides, as a mask. Those at the picture's edge count where `at_the_edge`."""
         rows, columns = window
-        mask = np.zeros(self.guessed[window].shape, bool)
-        mask[0], mask[-1] = rows.start > 0, rows.stop < self.whole[0].stop
+        mask = at_the_edge.copy()
+        mask[1:-1, 1:-1] = False
+        mask[0] |= rows.start > 0
+        mask[-1] |= rows.stop < self.whole[0].stop
         mask[:, 0] |= columns.start > 0
         mask[:, -1] |= columns.stop < self.whole[1].stop
         return mask
 
     def is_as_at_first(self, view: View) -> Array:
-        return ~texture.differing(texture.texture(self.first[view.window]), view.texture)
+        return ~view.unlike(self.first[view.window])
 
     def shows_table(self, view: View) -> Array:
         """Where a view shows the table with no card on it, as far as that is known."""
@@ -168,7 +193,9 @@ class Background:
         bare, guessed = self.is_as_at_first(view), self.guessed[view.window]
         if (unlike := cv2.absdiff(first, beneath)[..., 1] > 0).any():
             part = masks.window_round(unlike, texture.PATCH_PX)
-            bare[part] |= ~texture.differing(texture.texture(beneath[part]), view.texture[part])
+            bare[part] |= ~texture.differing(
+                texture.texture(beneath[part]), view.texture[part], view.noise
+            )
         if guessed.any():
             part, wide = masks.window_round(guessed, 0), (CARD_PX // 4,) * 2
             tones = [cv2.blur(picture[part], wide) for picture in (first, view.picture)]

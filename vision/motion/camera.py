@@ -15,6 +15,7 @@ MOST_CORNERS = 70
 FEWEST_CORNERS = 6  # that must agree on a movement
 AGREEMENT_PX = 0.5  # in the small frame, between a corner and the movement of all
 UNMOVED_PX = 0.07  # less than this is the noise of tracking
+HELPS = 0.96  # at most this share of two pictures' difference may remain under a true movement
 SPREAD = 0.3  # of the picture: corners closer together than this may all be on one moving thing
 
 
@@ -59,6 +60,24 @@ def rigid_movement(source: Array, target: Array) -> tuple[Array, Array] | None:
     return as_homography(matrix), agreeing[:, 0] > 0
 
 
+def helps(before: Array, after: Array, movement: Array) -> bool:
+    """Whether undoing a movement makes two pictures more alike. On a plain cloth in poor light,
+    a few specks of noise will always agree on some movement."""
+    size, flags = before.shape[::-1], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    soft, softer = (cv2.blur(picture, (3, 3)) for picture in (before, after))
+    undone = cv2.warpPerspective(
+        softer, movement, size, softer.copy(), flags, cv2.BORDER_TRANSPARENT
+    )
+    return cv2.norm(soft, undone, cv2.NORM_L1) < HELPS * cv2.norm(soft, softer, cv2.NORM_L1)
+
+
+def residual_movement(before: Array, after: Array) -> Array | None:
+    """The pixel or so by which two colour pictures are still out of line."""
+    old, new = grey_contrast(before), grey_contrast(after)
+    found = rigid_movement(*tracked(old, new, corners_of(old), levels=0))
+    return found[0] if found and helps(old, new, found[0]) else None
+
+
 class CameraPose:
     """`to_frame` takes the first small frame's pixels, which are the table's, to the newest's."""
 
@@ -87,7 +106,7 @@ class CameraPose:
 
     def follow(self, steadied: Array) -> bool:
         """Take up what movement is left in a steadied frame. Returns whether there was any."""
-        source, target = tracked(self._table, contrast(steadied), self.corners, levels=3)
+        source, target = tracked(self._table, seen := contrast(steadied), self.corners, levels=3)
         if (found := rigid_movement(source, target)) is None:
             return False
         matrix, agreeing = found
@@ -98,5 +117,7 @@ class CameraPose:
         if agreeing.sum() > 3 * FEWEST_CORNERS and spread.min() > 2 * SPREAD:
             tilted = cv2.findHomography(source, target, cv2.RANSAC, AGREEMENT_PX, maxIters=50)[0]
             matrix = matrix if tilted is None else tilted
+        if not helps(self._table, seen, matrix):
+            return False
         self.to_frame, self.has_moved = self.to_frame @ matrix, True
         return True

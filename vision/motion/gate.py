@@ -20,7 +20,9 @@ NOISE_FACTOR = 7  # times the median change, which is the camera's noise
 SWAY_SLACK = 0.3  # of an edge's contrast, which aligning a moving camera may leave over
 SHAKEN = 0.2  # with this share of the table's corners moving, it may be the camera that moves
 SETTLE_S = 0.19  # two still frames at 10 a second
-HOVER_S = 0.8  # longer than the pause in a reach: what a moving arm is joined to waits this long
+PAUSE_S = 0.45  # what is joined to the picture's edge waits this long, since it may be an arm
+HOVER_S = 0.75  # what is joined to something that moves waits this long
+NEAR_CARDS = 0.2  # changes that come this near each other are joined
 NOTICEABLE = 0.12  # of a card: a smaller change is left to add up
 LOST = 0.4  # the view is lost with this much of it changed, and no more likeness left than this
 _LOG = np.log(np.arange(256, dtype=np.float32) + 24)  # so that noise in the dark is no change
@@ -156,14 +158,18 @@ class Gate:
         least = NOTICEABLE * self.card_px**2
         if np.count_nonzero(due) < least:
             return None
-        # A part of an arm that is still on its way is not worth the cost of a look.
-        on_its_way = masks.connected_to(self._reaching, self._moved_s > now - SETTLE_S)
-        due &= ~on_its_way | (np.maximum(self._moved_s, self._looked_s) < now - HOVER_S)
+        # A look costs much, so one at a hand that has only paused is saved, and so is one at a
+        # change of which a part is still on the move.
+        joined = masks.grown(self.pending, NEAR_CARDS * self.card_px)
+        has_paused = self._reaching & (self._moved_s > now - PAUSE_S)
+        is_overdue = (self._moved_s < now - HOVER_S) & (self._looked_s < now - 2 * HOVER_S)
+        due &= is_overdue | ~masks.connected_to(joined, (busy & ~self.outside) | has_paused)
         due = masks.opened(masks.closed(due, 3), 3)
         if np.count_nonzero(due) < least:
             return None
-        whole = masks.grown(self.pending & ~busy & ~on_its_way, 0.2 * self.card_px) | due
-        return np.asarray(masks.connected_to(whole, due) & (self.pending | due))
+        whole = masks.connected_to(joined, due)
+        self._looked_s[whole] = now
+        return np.asarray(whole & (self.pending | due) & ~busy)
 
     def is_clear(self, where: Array, now: float) -> bool:
         """Whether nothing moves within a mask, and nothing there is waiting to be understood."""
@@ -177,7 +183,6 @@ class Gate:
     def put_off(self, where: Array, now: float, *, soon: bool = False) -> None:
         """Look here again after as long again as it has been still, or else `soon`."""
         self.pending |= where
-        self._looked_s[where] = now
         wait_s = SETTLE_S if soon else np.maximum(now - self._moved_s[where], HOVER_S)
         self._retry_s[where] = now + wait_s
 

@@ -7,6 +7,7 @@ the things that players must have done to bring it about.
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -18,15 +19,17 @@ from treeferee.vision.scene.layers import PIXEL_LOG_ODDS, TABLE, Evidence, Layer
 LAID = 5.0
 REMOVED = 5.0
 GONE_WITH_ANOTHER = 2.0  # removed together with the card on top of it
-TURNED_OVER = 1.0  # removed from under a new card, when it lay alone
-NUDGED, CARRIED = 1.5, 7.5  # moved by a hair, and by NUDGE_CARDS or more
-NUDGE_CARDS = 0.7
+TURNED_OVER = 1.0  # removed from under a new card that has taken its place
+IN_ITS_PLACE = 0.7  # of a card, overlapped by another
+PUSHED, PUSHED_A_CARD = 1.5, 9.0  # moved by a hair, and the further cost for each card's length
+BURIED = 5.0  # moved, although none of it showed
 OUT_OF_ORDER = 1.5  # slid under another card, or moved to another depth
 DECISIVE = 2.0  # a hypothesis that is dearer than the best by this much is no rival
 BEAM = 3  # hypotheses that are followed up at each step
+HOPELESS = 15.0  # unless they are this far behind
 
-Story = tuple[frozenset[Proposal], frozenset[int]]
-"""The cards that a hypothesis says were laid, and the ids of those that it says were removed."""
+Story = tuple[frozenset[tuple[object, int]], frozenset[int]]
+"""What a hypothesis comes to: the spot and type of each card laid, and the ids of those gone."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +41,20 @@ class Hypothesis:
     placed: frozenset[Layer] = frozenset()  # of proposals
     removed: frozenset[Layer] = frozenset()  # of tracks; one that moved is not among them
 
-    @property
+    @cached_property
     def story(self) -> Story:
-        laid = (layer.proposal for layer in self.placed if not layer.proposal.moves)
-        return frozenset(laid), frozenset(layer.track.id for layer in self.removed)
+        laid = frozenset(
+            (layer.spot, layer.template.reference if layer.template else -1)
+            for layer in self.placed
+            if not layer.proposal.moves
+        )
+        gone = (layer for layer in self.removed if not self.covers(layer))
+        return laid, frozenset(layer.track.id for layer in gone)
+
+    def covers(self, layer: Layer) -> bool:
+        """Whether a card has come to lie in another's place."""
+        near = (new for new in self.placed if masks.windows_meet(new.window, layer.window))
+        return any(geometry.shared(layer.card, new.card) > IN_ITS_PLACE for new in near)
 
     def burden(self, layer: Layer) -> float:
         """The log-odds of the pixels that a layer is on top of."""
@@ -86,7 +99,7 @@ def _prior(proposal: Proposal) -> float:
     if proposal.moves is None:
         return LAID - proposal.support
     travel = geometry.travel(proposal.moves.card, proposal.card)
-    return NUDGED + (CARRIED - NUDGED) * min(travel / NUDGE_CARDS, 1) - proposal.support
+    return PUSHED + PUSHED_A_CARD * travel - proposal.support
 
 
 class Search:
@@ -96,8 +109,13 @@ class Search:
         self, evidence: Evidence, proposals: Sequence[Layer], suspects: Sequence[Layer]
     ) -> None:
         """`suspects` are the tracks that may have moved or gone."""
-        self._evidence, self._proposals, self._suspects = evidence, proposals, suspects
+        self._evidence, self._proposals, self._suspects = evidence, list(proposals), suspects
         self._by_id = {layer.track.id: layer for layer in suspects}
+        self._buried = {
+            layer
+            for layer in suspects
+            if masks.share(evidence.owners[layer.window] == layer.number, layer.face) < 0.15
+        }
         self._lifted: dict[tuple[Hypothesis, Layer], Hypothesis] = {}
 
     def _lift(self, hypothesis: Hypothesis, layer: Layer) -> Hypothesis:
@@ -109,8 +127,7 @@ class Search:
         """No card is placed twice, and no two are placed on one spot."""
         moves = layer.proposal.moves
         return not any(
-            (moves and other.proposal.moves is moves)
-            or geometry.apart(layer.card, other.card) < 0.08
+            (moves and other.proposal.moves is moves) or other.spot is layer.spot
             for other in hypothesis.placed
         )
 
@@ -131,7 +148,12 @@ class Search:
         costs = OUT_OF_ORDER - np.cumsum(savings[numbers]) * PIXEL_LOG_ODDS
         costs[usual] -= OUT_OF_ORDER
         depth = len(costs) - 1 - int(np.argmin(costs[::-1]))  # of equals, the highest
-        cost = base.cost + float(costs[depth]) + _prior(layer.proposal)
+        cost = (
+            base.cost
+            + float(costs[depth])
+            + _prior(layer.proposal)
+            + BURIED * (old in self._buried)
+        )
         if cost > hypothesis.cost + DECISIVE:
             return None
         covers = np.zeros(max(numbers) + 1, bool)
@@ -145,13 +167,10 @@ class Search:
 
     @staticmethod
     def _was_turned(hypothesis: Hypothesis, layer: Layer) -> bool:
-        overlaps = {
-            other: geometry.shared(layer.card, other.card)
-            for other in hypothesis.layers
-            if other is not layer and masks.windows_meet(other.window, layer.window)
-        }
-        covering = [other for other, share in overlaps.items() if share > 0.3]
-        return len(covering) == 1 and covering[0] in hypothesis.placed
+        """In a heap, a card that a new one covers is still there, whatever a sliver suggests."""
+        others = (other for other in hypothesis.layers if other not in hypothesis.placed)
+        shares = (geometry.shared(layer.card, other.card) for other in others)
+        return hypothesis.covers(layer) and not any(0.1 < one < IN_ITS_PLACE for one in shares)
 
     def _removing(self, hypothesis: Hypothesis, layer: Layer) -> Hypothesis | None:
         """With a card gone, and with it as many of those under it as do not show either."""
@@ -175,11 +194,13 @@ class Search:
             layer, prior = missed[-1], GONE_WITH_ANOTHER
 
     def _next(self, hypothesis: Hypothesis) -> Iterator[Hypothesis | None]:
-        for layer in self._proposals:
-            if self._is_free(hypothesis, layer):
-                yield self._placing(hypothesis, layer)
-        for layer in self._suspects:
-            if layer in hypothesis.layers and hypothesis.burden(layer) > TURNED_OVER:
+        for layer in [layer for layer in self._proposals if self._is_free(hypothesis, layer)]:
+            yield (child := self._placing(hypothesis, layer))
+            if child is None and not (hypothesis.placed or hypothesis.removed):
+                self._proposals.remove(layer)  # with everything still to explain, it is no help
+        for layer in (layer for layer in self._suspects if layer in hypothesis.layers):
+            burden = hypothesis.burden(layer)
+            if burden > REMOVED - DECISIVE or (burden > TURNED_OVER and hypothesis.covers(layer)):
                 yield self._removing(hypothesis, layer)
 
     def best(self, start: Hypothesis, handicaps: Mapping[Story, float]) -> list[Hypothesis]:
@@ -199,6 +220,7 @@ class Search:
                     if child.cost < min(parent.cost, same.cost):
                         improved[key] = child
             beam = sorted(improved.values(), key=lambda one: one.cost)[:BEAM]
+            beam = [one for one in beam if one.cost < beam[0].cost + HOPELESS]
             self._lifted.clear()
             # Each holds maps of the whole view, so those that are far behind are let go.
             limit = min(one.cost for one in cheapest.values()) + 2 * DECISIVE
@@ -215,11 +237,9 @@ class Search:
 
 
 def groups(layers: Sequence[Layer]) -> list[list[Layer]]:
-    """Layers that overlap, or that are one card before and after, must be explained together."""
+    """Layers that overlap must be explained together."""
 
     def linked(first: Layer, second: Layer) -> bool:
-        if first.identity is not None and first.identity == second.identity:
-            return True
         reach = 0.6 * (first.card.size_px + second.card.size_px)
         return math.dist(first.card.centre, second.card.centre) < reach and masks.windows_meet(
             first.window, second.window

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from treeferee.models.crops import Array
-from treeferee.vision import masks, texture
+from treeferee.vision import masks
 from treeferee.vision.geometry import as_homography
 from treeferee.vision.masks import CARD_PX
 from treeferee.vision.motion import camera
@@ -68,7 +68,7 @@ def shift(view: View, layers: Sequence[Layer], changed: Array, clear: Array) -> 
         before = cv2.copyTo(
             cv2.warpPerspective(view.before, movement, size), there, view.before.copy()
         )
-        left = texture.differing(texture.texture(before), view.texture)
+        left = view.unlike(before)
         if masks.share(left, there.view(bool) & clear) < STIRRED * stirred:
             return Shift([layer for layer in layers if layer.share(heap) > 0.5], movement, before)
     return None

@@ -32,6 +32,7 @@ GLARE_PRICE = 0.45  # at most, where a taught card that the networks recognise l
 GUESSED_TABLE_PRICES = (0.35, 0.7)  # where it has never shown: in its colour, and in another
 # How far colours may be from a template's, in log colour. A deck was taught under other light.
 CAPTURED_COLOUR, TAUGHT_COLOUR = 0.13, 0.33
+_BESIDE = np.ones((4 * RIM_PX + 3,) * 2, np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,9 @@ class Proposal:
     card: Detection  # in the table's pixels
     template: Template | None  # None if it is like no card that is known
     support: float = 0  # log-odds from the networks
-    moves: Track | None = None  # the card that it would be, if not a new one
+    moves: Track | None = None  # the card that it would be, pushed from nearby
+    alike: tuple[Track, ...] = ()  # cards with this face, one of which may have been carried here
+    is_recognised: bool = False  # the embedder knows it for the taught card that it is said to be
 
 
 class Layer:
@@ -77,6 +80,7 @@ class Layer:
         self.card = source.card.carried(view.from_table)
         self.window = masks.window_over(self.card.corners, view.shape, 2 * RIM_PX)
         self._view = view
+        self.spot = source  # the first of the proposals for this one place
         self._prices: Array | None = None
         self._corners = (self.card.corners - masks.corner_of(self.window)).astype(np.float32)
         outline = self.card.outline - masks.corner_of(self.window)
@@ -113,7 +117,11 @@ class Layer:
         drawing, known = template.drawn(self._corners, self.face.shape)
         picture = self._view.picture[self.window].copy()
         drawn = texture.texture(cv2.copyTo(drawing, known.view(np.uint8), picture))
-        agrees = self.inner & known & texture.same_pattern(drawn, seen, any_contrast=True)
+        agrees = (
+            self.inner
+            & known
+            & texture.same_pattern(drawn, seen, self._view.noise, any_contrast=True)
+        )
         slack = TAUGHT_COLOUR if template.reference >= 0 else CAPTURED_COLOUR
         if agrees.any():
             casts = (seen.colour - drawn.colour)[agrees][::5]
@@ -126,17 +134,19 @@ class Layer:
 
     @cached_property
     def verdicts(self) -> Array:
-        verdicts = np.full(self.face.shape, UNKNOWN, np.uint8)
+        verdicts = np.where(self.inner, np.uint8(UNKNOWN), np.uint8(RIM))
         if self.template:
             agrees, known = self._agreement(self.template)
-            verdicts[known] = DIFFERS
             verdicts[known & agrees] = AGREES
-        verdicts[~self.inner] = RIM
+            differs = self.inner & known & ~agrees
+            # The rim cannot be compared, so it is believed only beside a part that is.
+            believed = cv2.dilate((self.inner & ~differs).view(np.uint8), _BESIDE).view(bool)
+            verdicts[differs | ~(self.inner | believed)] = DIFFERS
         return verdicts
 
     def agreement(self, where: Array) -> float:
         """The share of what can be compared, within a mask of the view, that agrees."""
-        verdicts, telling = self.verdicts, where[self.window]
+        verdicts, telling = self.verdicts, where[self.window] & self.inner
         agrees = (verdicts == AGREES) & self._view.texture[self.window].patterned
         return masks.share(agrees, telling & (agrees | (verdicts == DIFFERS)))
 
@@ -146,16 +156,13 @@ class Layer:
             index = 2 * self.verdicts + evidence.patterned[self.window]
             if_changed, changed = CHANGED_PRICES.take(index), evidence.changed[self.window]
             source = self.source
-            if isinstance(source, Proposal) and source.support > 0 and self._is_taught():
+            if isinstance(source, Proposal) and source.is_recognised:
                 if_changed = np.minimum(if_changed, np.float32(GLARE_PRICE))
             prices = np.where(changed, if_changed, UNCHANGED_PRICES.take(index))
             as_before = ~changed & (evidence.owners[self.window] == self.number)
             prices[as_before | evidence.hidden[self.window]] = 0
             self._prices = prices
         return self._prices
-
-    def _is_taught(self) -> bool:
-        return self.template is not None and self.template.reference >= 0
 
 
 def layers_in(view: View, tracks: list[Track]) -> list[Layer]:

@@ -1,6 +1,6 @@
 """One look at a part of the table: what has changed there, and how that is best explained."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from treeferee.vision.detect.glance import SCALES, Glance
 from treeferee.vision.detect.vetting import CONVINCING
 from treeferee.vision.detection import Detection
 from treeferee.vision.masks import CARD_PX
-from treeferee.vision.motion.arms import Signs, find_arms
+from treeferee.vision.motion.arms import Signs, find_arms, has_let_go
 from treeferee.vision.motion.background import Background, View
 from treeferee.vision.scene import explanations, proposals
 from treeferee.vision.scene.explanations import Hypothesis, Search, Story
@@ -29,6 +29,7 @@ from treeferee.vision.scene.scene import Scene
 
 NOTICEABLE = 0.06  # of a card: a smaller change is not worth explaining
 MOSTLY_CLEAR = 0.25  # of a card may be hidden, and it is judged all the same
+SAME_SPOT = 0.08  # cards between two proposals that are rivals for one card
 UNEXPLAINED_PRICE = 0.7  # a pixel this dear is explained by nothing
 
 
@@ -61,8 +62,9 @@ class Verdict:
     def contest(self, time_s: float) -> Contest:
         least = self.hypotheses[0].cost
         placed = {layer for one in self.hypotheses for layer in one.placed}
+        spots = {layer.spot for layer in placed}
         return Contest(
-            [layer.proposal for layer in self.group if layer in placed],
+            [layer.proposal for layer in self.group if layer in placed or layer.source in spots],
             {layer.identity for layer in self.group if layer.identity is not None},
             {one.story: one.cost - least for one in self.hypotheses},
             time_s,
@@ -77,7 +79,7 @@ class Look:
         self.view, self._background, self._scene = view, background, scene
         self._moving, self._reaching = moving, reaching
         self.layers = layers_in(view, scene.tracks)
-        self.changed, self.hidden = view.changes(), moving
+        self.changed, self.hidden = view.changed, moving
         self.detections: list[Detection] = []  # in the view's pixels, as all here is
         self.arms = np.zeros(view.shape, bool)
         self.doubted = self.arms.copy()  # where an audit finds the belief wrong
@@ -90,7 +92,7 @@ class Look:
     def is_eventful(self) -> bool:
         return masks.cards_of(self.changed & ~self._moving) > NOTICEABLE
 
-    def _share(self, card: Detection, mask: Array) -> float:
+    def share(self, card: Detection, mask: Array) -> float:
         window = masks.window_over(card.corners, mask.shape, 0)
         face = masks.filled(mask[window].shape, card.outline - masks.corner_of(window))
         return masks.share(mask[window], face.view(bool))
@@ -99,19 +101,24 @@ class Look:
         return any(geometry.apart(card, layer.card) < within for layer in self.layers)
 
     def _is_in(self, where: Array, card: Detection) -> bool:
-        return self._share(card, where) > 2 * NOTICEABLE
+        return self.share(card, where) > 2 * NOTICEABLE
 
     def detect(self, *, audit: bool = False) -> None:
         """Run the YOLO, and tell the arms from the cards."""
         view, unjudged = self.view, self.changed & ~self._moving
         self._glance = Glance(view.picture, CARD_PX)
         self.bare = self._background.shows_table(view)
-        self.detections = self._glance.cards(
-            lambda box: self._is_in(unjudged, box) or (audit and not self._is_known(box, 0.15))
-        )
+        # The best few boxes are mostly enough, and the others can wait until they are missed.
+        worth = {box: box.confidence * self.share(box, unjudged) for box in self._glance.boxes}
+        ranked = [b for b in sorted(worth, key=lambda b: -worth[b]) if self._is_in(unjudged, b)]
+        first = ranked[: 1 + round(1.5 * masks.cards_of(unjudged))]
+        first += [b for b in worth if audit and b not in first and not self._is_known(b, 0.15)]
+        self._spare_boxes = [box for box in ranked if box not in first]
+        self.detections = self._glance.cards_in(first)
         likely = [card for card in self.detections if card.confidence >= MIN_CONFIDENCE]
-        cut_off = self.changed & self._background.border(view.window)
-        signs = Signs(self.changed, self.bare, self._glance.arms(), self._reaching | cut_off)
+        cut_off = unjudged & self._background.border(view.window, self._reaching)
+        self.seen_arms = self._glance.arms()
+        signs = Signs(self.changed, self.bare, self.seen_arms, cut_off | (self._reaching & self._moving))
         self.arms, free = find_arms(signs, likely)
         self.hidden = masks.grown(self.arms, 3) | self._moving
         self.detections = [
@@ -121,7 +128,7 @@ class Look:
         ]
 
     def _is_clear(self, card: Detection) -> bool:
-        return self._share(card, self.hidden) < MOSTLY_CLEAR
+        return self.share(card, self.hidden) < MOSTLY_CLEAR
 
     def doubt(self) -> None:
         """Treat as changed all that the picture and the belief disagree about."""
@@ -144,7 +151,10 @@ class Look:
     def follow_heap(self, before: Array) -> None:
         """Go on as if a heap had been where the scene now has it."""
         self.view = replace(self.view, before=before)
-        self.layers, self.changed = layers_in(self.view, self._scene.tracks), self.view.changes()
+        self.layers, self.changed = (
+            layers_in(self.view, self._scene.tracks),
+            self.view.unlike(before),
+        )
         self.detections = [card for card in self.detections if self._is_in(self.changed, card)]
 
     def _suspects(self, evidence: Evidence) -> tuple[list[Layer], list[Layer]]:
@@ -170,7 +180,7 @@ class Look:
             and not layer.track.fixed
             and layer.share(self.changed) > 0.03
         ]
-        least = np.maximum(0.4 * showing, 2 * NOTICEABLE * masks.CARD_AREA)
+        least = np.maximum(0.3 * showing, NOTICEABLE * masks.CARD_AREA)
         return suspects, [
             layer for layer in suspects if stirred[layer.number] > least[layer.number]
         ]
@@ -179,13 +189,15 @@ class Look:
         """The proposals as further layers, without repeats and without those under an arm."""
         layers = list(earlier)
         for proposal in proposed:
+            near = [o for o in layers if geometry.apart(o.proposal.card, proposal.card) < SAME_SPOT]
             twins = (
-                other
-                for other in layers
+                other.proposal.card
+                for other in near
                 if other.template is proposal.template and other.proposal.moves is proposal.moves
             )
-            if all(geometry.travel(twin.proposal.card, proposal.card) > 0.02 for twin in twins):
+            if all(geometry.travel(twin, proposal.card) > proposals.UNMOVED for twin in twins):
                 layer = Layer(len(self.layers) + len(layers) + 1, proposal, self.view)
+                layer.spot = near[0].spot if near else proposal
                 layers += [layer] * (layer.share(self.hidden) < MOSTLY_CLEAR)
         return layers
 
@@ -218,23 +230,35 @@ class Look:
         least = NOTICEABLE * masks.CARD_AREA
         return [layer for layer in self.layers if counts[layer.number] > least]
 
-    def _second_thoughts(self, proposer: Proposer) -> Iterator[Proposal]:
-        """The slower ways to find a card, for what the first ones left unexplained or unnamed."""
+    def _unnamed(self) -> Array:
+        """What is unexplained, or explained only by a card that is like none of those taught."""
         unnamed = self.leftover.copy()
         for layer in self.best.layers:
-            if layer.template is None:
+            if layer.template is None and self._scene.catalogue.templates:
                 unnamed[layer.window] |= layer.face & self.changed[layer.window]
-        if masks.cards_of(unnamed) > NOTICEABLE:
-            yield from proposer.by_keypoints(masks.grown(unnamed, 3) & ~self.hidden)
+        return unnamed
+
+    def _from_boxes(
+        self, proposer: Proposer, glance: Glance, boxes: Iterable[Detection]
+    ) -> Iterator[Proposal]:
+        near_arms = masks.grown(self.arms, CARD_PX / 4)
+        for card in glance.cards_in(boxes):
+            if self._is_clear(card) and (has_let_go(card) or not self.share(card, near_arms)):
+                self.detections.append(card)
+                yield from proposer.detected(card)
+
+    def _second_thoughts(self, proposer: Proposer) -> Iterator[Iterable[Proposal]]:
+        """Ever slower ways to find a card. Each is tried only if those before it leave enough."""
+        if masks.cards_of(unnamed := self._unnamed()) > NOTICEABLE:
+            yield proposer.by_keypoints(masks.grown(unnamed, 3) & ~self.hidden)
+        if masks.cards_of(self.leftover) > NOTICEABLE / 2:
+            patches = masks.connected_to(self.changed & ~self.hidden, self.leftover)
+            boxes = [box for box in self._spare_boxes if self._is_in(self.leftover, box)]
+            yield self._from_boxes(proposer, self._glance, [*boxes, *proposals.boxes_round(patches)])
         if masks.cards_of(self.leftover) > 4 * NOTICEABLE:
             closer = Glance(self.view.picture, CARD_PX, SCALES[1])
-            cards = closer.cards(lambda box: self._is_in(self.leftover, box))
-            patches = masks.connected_to(self.changed & ~self.hidden, self.leftover)
-            cards += filter(None, map(closer.outlined, proposals.boxes_round(patches)))
-            for card in cards:
-                if card.held < 0.5 or not self._is_in(masks.grown(self.hidden, CARD_PX / 4), card):
-                    self.detections.append(card)
-                    yield from proposer.detected(card)
+            boxes = [box for box in closer.boxes if self._is_in(self.leftover, box)]
+            yield self._from_boxes(proposer, closer, boxes)
 
     def explain(self, kept: Sequence[Contest]) -> None:
         """`kept` are the contests that earlier looks left open."""
@@ -244,14 +268,14 @@ class Look:
         self.unchanged = explanations.unchanged(self.layers, self.evidence)
         suspects, pushed = self._suspects(self.evidence)
         proposer = Proposer(self.evidence, self._scene.catalogue, suspects, self._scene.lifted)
-        known = (None, *(layer.track for layer in suspects), *self._scene.lifted)
+        known = (None, *(layer.track for layer in suspects))
         first = [
             *(p for contest in kept for p in contest.proposals if p.moves in known),
-            *(p for layer in pushed for p in proposer.realigned(layer, self.detections)),
             *(p for card in self.detections for p in proposer.detected(card)),
+            *(p for layer in pushed for p in proposer.realigned(layer, self.detections)),
         ]
         proposed = self._placed(first, [])
         self._judge(suspects, proposed, kept)
-        more = self._placed(list(self._second_thoughts(proposer)), proposed)
-        if len(more) > len(proposed):
-            self._judge(suspects, more, kept)
+        for further in self._second_thoughts(proposer):
+            if len(more := self._placed(list(further), proposed)) > len(proposed):
+                self._judge(suspects, proposed := more, kept)

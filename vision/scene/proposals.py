@@ -23,6 +23,10 @@ MOST_SUPPORT = 3.0  # log-odds: the networks never outweigh what the pixels say
 SAME_PLACE = 0.045  # cards between two outlines of one card that has not moved
 UNMOVED = 0.012  # cards: less than this is the noise of lining a card up
 SAME_FACE = 0.8  # of a card's pattern must agree, for it to be a card that was seen before
+PUSH_CARDS = 0.8  # a card that goes further was picked up or fell
+JOLT_CARDS = 0.25
+COINCIDENCE = 6.0  # log-odds against a new card lying within a jolt of an old one of its type
+UNTAUGHT = 6.0  # log-odds against a card that is like none of its deck's
 TYPES_TRIED = 2
 WHOLE = 0.85  # of a card showing, by the outliner's estimate
 
@@ -50,24 +54,35 @@ class Proposer:
         corners = posing.lined_up(template, card.corners, self._view.contrast, where)
         return None if corners is None else replace(card, corners=corners, round=template.round)
 
-    def _as(self, template: Template, card: Detection, support: float) -> Iterator[Proposal]:
-        """A card with a known face, as a new one and as each known card that it could be."""
+    def _as(
+        self, template: Template, card: Detection, support: float, *, recognised: bool = False
+    ) -> Iterator[Proposal]:
+        """A card with a known face, as a new one and as each card nearby that it could be."""
         card = card.carried(self._to_table)
-        alike = [
+        alike = tuple(
             track
             for track in self._known
             if track.template is template or 0 <= template.reference == track.template.reference
-        ]
-        in_view = [layer.track for layer in self._suspects]
-        if not any(
-            geometry.travel(track.card, card) < SAME_PLACE for track in alike if track in in_view
-        ):
-            yield Proposal(card, template, support)
-            yield from (Proposal(card, template, support, track) for track in alike)
+        )
+        travels = {
+            layer.track: geometry.travel(layer.track.card, card)
+            for layer in self._suspects
+            if layer.track in alike
+        }
+        nearest = min(travels.values(), default=math.inf)
+        if nearest < UNMOVED or (nearest < SAME_PLACE and template.reference < 0):
+            return
+        proposal = Proposal(card, template, support, is_recognised=recognised)
+        yield from (
+            replace(proposal, moves=old) for old, far in travels.items() if far < PUSH_CARDS
+        )
+        is_coincidence = nearest < JOLT_CARDS and template.reference >= 0
+        yield replace(proposal, support=support - COINCIDENCE * is_coincidence, alike=alike)
 
     def realigned(self, layer: Layer, detections: Sequence[Detection]) -> Iterator[Proposal]:
         """A known card, if it has only been pushed."""
-        card = self._posed(layer.track.template, layer.card, self._clear)
+        shows = masks.grown(self._evidence.owners == layer.number, 2)
+        card = self._posed(layer.track.template, layer.card, self._clear & shows)
         if card is None or geometry.travel(card, layer.card) < UNMOVED:
             return
         proposal = Proposal(card.carried(self._to_table), layer.track.template, 0, layer.track)
@@ -98,9 +113,11 @@ class Proposer:
                 if self._looks_the_same(Proposal(posed.carried(self._to_table), template)):
                     recognised = max(recognised, min(log_odds, MOST_SUPPORT))
                     backing = max(support, 0) + max(log_odds - max(best, 0), -MOST_SUPPORT)
-                    yield from self._as(template, posed, backing)
+                    is_sure = template.reference >= 0 and min(log_odds, support) > 0
+                    yield from self._as(template, posed, backing, recognised=is_sure)
         if card.confidence >= MIN_CONFIDENCE:
-            yield Proposal(card.carried(self._to_table), None, support - recognised)
+            against = recognised + UNTAUGHT * bool(self._catalogue.templates)
+            yield Proposal(card.carried(self._to_table), None, support - against)
 
     def by_keypoints(self, where: Array) -> Iterator[Proposal]:
         view = self._view

@@ -81,11 +81,17 @@ class Scene:
         depths = (depth for depth, other in enumerate(self.tracks) if other.card in sources)
         self.tracks.insert(next(depths, len(self.tracks)), track)
 
-    def _track_for(self, layer: Layer, view: View, owners: Array, hidden: Array) -> Track:
-        card, template, moves = layer.source.card, layer.template, layer.proposal.moves
-        if template is None or (moves is None and template.reference < 0):
-            template = _captured(layer, view, owners, hidden)
-        return Track(moves.id if moves else next(self._ids), card, template)
+    def _place(self, layer: Layer, view: View, best: Hypothesis, hidden: Array) -> Change:
+        card, template, old = layer.source.card, layer.template, layer.proposal.moves
+        if template is None or (old is None and template.reference < 0):
+            template = _captured(layer, view, best.owners, hidden)
+        old = old or next((t for t in reversed(self._lifted_s) if t in layer.proposal.alike), None)
+        track = Track(old.id if old else next(self._ids), card, template)
+        self._insert(track, layer, best)
+        if old is None:
+            return Change(Kind.LAID, track)
+        self._lifted_s.pop(old, None)
+        return Change(Kind.MOVED, track, geometry.travel(old.card, card))
 
     def believe(
         self, hypotheses: Sequence[Hypothesis], view: View, hidden: Array, now: float
@@ -95,19 +101,14 @@ class Scene:
         for layer in sorted(best.removed, key=lambda layer: -layer.number):
             self.tracks = [track for track in self.tracks if track.id != layer.track.id]
             changes.append(Change(Kind.REMOVED, layer.track))
-            if all(geometry.shared(layer.card, other.card) < 0.5 for other in best.placed):
+            if not best.covers(layer):
                 self._lifted_s[layer.track] = now  # it was not merely turned over
         placed = [layer for layer in best.layers if layer in best.placed]
         moved = {layer.identity for layer in placed}
         self.tracks = [track for track in self.tracks if track.id not in moved]
-        self._lifted_s = {t: at_s for t, at_s in self._lifted_s.items() if t.id not in moved}
         for layer in placed:
-            track = self._track_for(layer, view, best.owners, hidden)
-            self._insert(track, layer, best)
-            if old := layer.proposal.moves:
-                changes.append(Change(Kind.MOVED, track, geometry.travel(old.card, track.card)))
-            else:
-                changes.append(Change(Kind.LAID, track, rival=_rival(track, hypotheses[1:])))
+            change = self._place(layer, view, best, hidden)
+            changes.append(replace(change, rival=_rival(change.track, hypotheses[1:])))
         return changes
 
     def learn(self, layers: Sequence[Layer], view: View, owners: Array, unclear: Array) -> None:

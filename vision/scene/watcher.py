@@ -10,7 +10,7 @@ from treeferee.hardware.frame import Frame
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.vision import masks
-from treeferee.vision.detect.finder import find_cards
+from treeferee.vision.detect.finder import SURELY_A_CARD, find_cards
 from treeferee.vision.detect.glance import Glance, proposing
 from treeferee.vision.detect.vetting import CONVINCING
 from treeferee.vision.detection import Detection
@@ -30,7 +30,9 @@ MARGIN_CARDS = 1.0  # round what is ready, so that a card of which a corner chan
 RIVALS_S = 0.55  # of stillness, after which the best explanation is taken however narrowly it leads
 PATIENCE_S = 1.2  # of stillness: until then, what is unexplained may be a hand about to leave
 UNEXPLAINED = 0.25  # of a card: less than this is a shadow or a glint
-LINGER_S = 1.5  # what reaches in from the edge is an arm for this long, even if the YOLO sees none
+LINGER_S = 10  # what reaches in from the edge is an arm for this long, even if the YOLO sees none
+SHADOW_CARDS = 0.5  # beside an arm, the table is not remembered
+ON_THE_MOVE_S = 0.35  # what moves this soon after the first frame was an arm in that frame too
 AUDIT_S = 30  # between audits of the whole table
 RESCALE = 1.25  # the factor by which cards may differ from the size that was supposed
 
@@ -58,7 +60,7 @@ class Watcher:
         self.scene = Scene(catalogue or Catalogue())
         self._to_small = scaling(np.divide(frame.small.shape[::-1], self.size_wh))
         self._contests: list[Contest] = []
-        self._audit_s = frame.time_s + AUDIT_S
+        self._started_s, self._audit_s = frame.time_s, frame.time_s + AUDIT_S
         self._obscured = np.zeros(frame.small.shape, bool)  # cards under something strange
         self._focus: Array | None = None
         self.flights: list[Flight] = []  # in the newest frame
@@ -142,6 +144,9 @@ class Watcher:
             return report
         if activity.moving is not None:
             self.flights = self.reaches.feed(now, activity.moving, activity.foreground)
+        if activity.moving is not None and now < self._started_s + ON_THE_MOVE_S:
+            arms = masks.grown(activity.moving, self.gate.card_px / 2)
+            self.background.unseen |= self._cut(arms, self.background.whole)
         if activity.ready is not None:
             self._look_at(frame, self._windows(activity.ready), report)
         elif now >= self._audit_s and self._is_calm():
@@ -172,27 +177,40 @@ class Watcher:
         self.background.level_light(picture, to_frame, activity.foreground | activity.busy)
         self.scene.forget_lifted(now)
         self._contests = [c for c in self._contests if now - c.time_s < PATIENCE_S]
-        reaching = masks.connected_to(activity.reaching, still_s < LINGER_S)
+        reaching = masks.grown(masks.connected_to(activity.reaching, still_s < LINGER_S), 2)
+        stirred = activity.foreground | activity.busy
         for window in windows:
-            view = self.background.view(
-                picture, to_frame, window, swayed=self.gate.camera.has_moved
+            moving, arms, calm = (
+                self._cut(mask, window) for mask in (activity.busy, reaching, ~stirred)
             )
-            moving, arms = (self._in_view(mask, view) for mask in (activity.busy, reaching))
+            swayed = self.gate.camera.has_moved
+            view = self.background.view(picture, to_frame, window, calm, swayed=swayed)
             look = Look(view, self.background, self.scene, moving, arms)
-            self.looks.append(look)
             if audit or look.is_eventful:
+                look.detect(audit=audit)
+                if self._learns_size(look):
+                    self._look_at(frame, [self.background.whole], report)
+                    return
                 self._explain(look, report, audit=audit)
-            self._settle(look, report, activity, self._in_view(still_s, view))
+            self.looks.append(look)
+            self._settle(look, report, activity, self._cut(still_s, window))
+        moved = {change.track.id for change in report.changes if change.kind == Kind.MOVED}
+        report.changes = [
+            one for one in report.changes if one.kind != Kind.REMOVED or one.track.id not in moved
+        ]
+        self._is_sized |= any(change.kind == Kind.LAID for change in report.changes)
         self._tell_gate()
-        self._check_size(report)
         self.has_news = bool(report.changes) or report.is_strange
 
-    def _in_view(self, small: Array, view: View) -> Array:
-        matrix = (view.from_table @ np.linalg.inv(self._to_small))[:2]
+    def _cut(self, small: Array, window: Window) -> Array:
+        """One of the gate's maps, within a window of the background."""
+        to_window = scaling(self.background.scale, masks.corner_of(window))
+        matrix, size = to_window @ np.linalg.inv(self._to_small), masks.size_of(window)
         source = small.view(np.uint8) if small.dtype == bool else small
-        return cv2.warpAffine(
-            source, matrix, view.shape[::-1], None, cv2.INTER_NEAREST, cv2.BORDER_REPLICATE
-        ).view(small.dtype)
+        cut = cv2.warpAffine(
+            source, matrix[:2], size, None, cv2.INTER_NEAREST, cv2.BORDER_REPLICATE
+        )
+        return cut.view(small.dtype)
 
     def _in_small(self, mask: Array, view: View) -> Array:
         matrix = (self._to_small @ np.linalg.inv(view.from_table))[:2]
@@ -200,7 +218,6 @@ class Watcher:
         return cv2.warpAffine(mask.view(np.uint8), matrix, size, flags=cv2.INTER_NEAREST).view(bool)
 
     def _explain(self, look: Look, report: Report, *, audit: bool) -> None:
-        look.detect(audit=audit)
         view = look.view
         if shift := heaps.shift(view, look.layers, look.changed, ~look.hidden):
             movement = np.linalg.inv(view.from_table) @ shift.movement @ view.from_table
@@ -221,7 +238,8 @@ class Watcher:
         """Believe what is decided, and arrange another look at the rest."""
         now, view = activity.time_s, look.view
         waiting = np.zeros(view.shape, bool)
-        for verdict in look.verdicts:
+        # A card is missed from its old place before it turns up in a new one.
+        for verdict in sorted(look.verdicts, key=lambda one: not one.hypotheses[0].removed):
             area = verdict.area(view.shape) & look.changed & ~look.hidden
             contest = verdict.contest(now)
             self._contests = [c for c in self._contests if not c.is_about(verdict.group)]
@@ -234,7 +252,9 @@ class Watcher:
         if masks.cards_of(look.leftover) > UNEXPLAINED:
             waiting |= look.leftover & (still_s < RIVALS_S)
         held_back = masks.grown(waiting | look.spared_changes(), 4) | look.hidden
-        self._accept(look, report, ~held_back)
+        on_cards = self._on_cards(view)
+        held_back |= masks.grown(look.arms, SHADOW_CARDS * CARD_PX) & ~masks.grown(on_cards, 4)
+        self._accept(look, report, ~held_back, on_cards)
         ready = activity.ready if activity.ready is not None else self.gate.pending
         self.gate.put_off(self._in_small(held_back, view) & ready, now)
         self.gate.put_off(self._in_small(waiting, view), now, soon=True)
@@ -250,9 +270,8 @@ class Watcher:
             return replace(change, kind=Kind.FOUND)
         return replace(change, audited=masks.share(look.doubted, face & look.changed) > 0.5)
 
-    def _accept(self, look: Look, report: Report, seen: Array) -> None:
+    def _accept(self, look: Look, report: Report, seen: Array, on_cards: Array) -> None:
         view, strange = look.view, look.leftover & seen
-        on_cards = self._on_cards(view)
         if look.verdicts:
             stirred = look.stirred(seen)
             self.scene.learn(stirred, view, look.best.owners, ~seen | strange)
@@ -269,24 +288,25 @@ class Watcher:
         obscured = self._in_small(self.background.strange[view.window] & on_cards, view)
         self._obscured = np.where(accepted, obscured, self._obscured)
 
-    def _check_size(self, report: Report) -> None:
+    def _learns_size(self, look: Look) -> bool:
         """Until a card has been laid, how large cards are is only a guess."""
-        if self._is_sized:
-            return
-        sizes = [change.track.card.size_px for change in report.changes if change.kind == Kind.LAID]
-        self._is_sized = bool(sizes)
-        for look in self.looks:
-            if not sizes and masks.cards_of(look.leftover) > NOTICEABLE and proposing():
-                view = look.view
-                to_table = np.linalg.inv(view.to_photo @ view.from_table)
-                cards = (card.carried(to_table) for card in find_cards(view.photo))
-                sizes = [
-                    card.size_px
-                    for card in cards
-                    if card.confidence > CONVINCING
-                    and masks.share(look.changed & ~look.hidden, view.mask(card.outline)) > 0.4
-                ]
-        if sizes and abs(np.log(np.median(sizes) / self.card_px)) > np.log(RESCALE):
-            self.background.rescale(float(np.median(sizes)))
-            self._tell_gate()
-            self.audit_soon(RIVALS_S)
+        if self._is_sized or not proposing():
+            return False
+        view, unexplained = look.view, look.changed & ~look.seen_arms
+        sizes = [card.size_px for card in look.detections if card.confidence > CONVINCING]
+        if not sizes and masks.cards_of(masks.opened(unexplained, CARD_PX / 4)) > NOTICEABLE:
+            cards = (card.carried(np.linalg.inv(view.to_photo)) for card in find_cards(view.photo))
+            sizes = [
+                card.size_px
+                for card in cards
+                if card.confidence > SURELY_A_CARD
+                and card.held < 0.5
+                and look.share(card, unexplained) > 0.4
+            ]
+        factor = float(np.median(sizes)) / CARD_PX if sizes else 1
+        if 1 / RESCALE < factor < RESCALE:
+            return False
+        self.background.rescale(factor * self.card_px)
+        self._is_sized = True
+        self._tell_gate()
+        return True
