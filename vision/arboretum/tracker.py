@@ -146,7 +146,9 @@ class ArboretumTracker:
         if _clarity(odds) > SURE or odds.labels[-1] > 0.5:
             return odds
         card = outline_card(self._pyramid, odds.card.corners)
-        again = self._reader.read(self._pyramid, [replace(card, visible=odds.card.visible)] if card else [])
+        again = self._reader.read(
+            self._pyramid, [replace(card, visible=odds.card.visible)] if card else []
+        )
         return max([odds, *again], key=_clarity)
 
     def _read(self, tracks: Sequence[Track]) -> Sightings:

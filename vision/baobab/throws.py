@@ -25,9 +25,13 @@ class Throws:
 
     def watch(self, frame: Frame, tin: Array) -> None:
         size, card_px = self._watcher.size_wh, self._watcher.card_px
+        cards = self._watcher.gate.watched
         for flight in self._watcher.flights:
             centre, area = np.multiply(flight.centre, size), flight.area * size.prod()
-            if AREAS[0] < area / card_px**2 < AREAS[1] and self._is_card(frame, centre, area):
+            x, y = np.multiply(flight.centre, cards.shape[::-1]).astype(int)
+            # Under a swaying camera, cards that lie still seem to stir.
+            is_adrift = AREAS[0] < area / card_px**2 < AREAS[1] and not cards[y, x]
+            if is_adrift and self._is_card(frame, centre, area):
                 self._path.append(centre)
                 if flight.origin:
                     onward = tin - np.multiply(flight.origin, size)

@@ -32,10 +32,15 @@ class Glance:
         boxes, arms = runtime.networks().boxes_and_arms(resized, finder.MIN_PROPOSAL)
         self._arms, self._scale = arms, scale
         boxes = [box for box in boxes if box.kind != runtime.TIN and proposing()]
-        sized = [b for b in boxes if self._is_card_sized(math.prod(crops.sides(b.corners)) / scale**2)]
+        sized = [
+            b for b in boxes if self._is_card_sized(math.prod(crops.sides(b.corners)) / scale**2)
+        ]
         firsts = (sized[group[0]] for group in finder.coinciding([b.corners for b in sized], 0.6))
         back = geometry.scaling(1 / scale)
-        self.boxes = [Detection(b.corners, b.kind == runtime.ROUND_CARD, b.score).carried(back) for b in firsts]
+        self.boxes = [
+            Detection(b.corners, b.kind == runtime.ROUND_CARD, b.score).carried(back)
+            for b in firsts
+        ]
 
     def arms(self) -> Array:
         """Where the YOLO sees an arm, as a mask of the picture's size."""

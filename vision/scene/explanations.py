@@ -154,7 +154,8 @@ class Search:
             + _prior(layer.proposal)
             + BURIED * (old in self._buried)
         )
-        if cost > hypothesis.cost + DECISIVE:
+        # A card that would explain nothing where it is put has not been seen there.
+        if costs[depth] > -DECISIVE or cost > hypothesis.cost + DECISIVE:
             return None
         covers = np.zeros(max(numbers) + 1, bool)
         covers[numbers[: depth + 1]] = True

@@ -118,7 +118,9 @@ class Look:
         likely = [card for card in self.detections if card.confidence >= MIN_CONFIDENCE]
         cut_off = unjudged & self._background.border(view.window, self._reaching)
         self.seen_arms = self._glance.arms()
-        signs = Signs(self.changed, self.bare, self.seen_arms, cut_off | (self._reaching & self._moving))
+        signs = Signs(
+            self.changed, self.bare, self.seen_arms, cut_off | (self._reaching & self._moving)
+        )
         self.arms, free = find_arms(signs, likely)
         self.hidden = masks.grown(self.arms, 3) | self._moving
         self.detections = [
@@ -254,7 +256,9 @@ class Look:
         if masks.cards_of(self.leftover) > NOTICEABLE / 2:
             patches = masks.connected_to(self.changed & ~self.hidden, self.leftover)
             boxes = [box for box in self._spare_boxes if self._is_in(self.leftover, box)]
-            yield self._from_boxes(proposer, self._glance, [*boxes, *proposals.boxes_round(patches)])
+            yield self._from_boxes(
+                proposer, self._glance, [*boxes, *proposals.boxes_round(patches)]
+            )
         if masks.cards_of(self.leftover) > 4 * NOTICEABLE:
             closer = Glance(self.view.picture, CARD_PX, SCALES[1])
             boxes = [box for box in closer.boxes if self._is_in(self.leftover, box)]

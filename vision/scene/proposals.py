@@ -11,6 +11,7 @@ from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry, masks
 from treeferee.vision.detect.finder import MIN_CONFIDENCE
+from treeferee.vision.detect.vetting import CONVINCING
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify import keypoints, posing
 from treeferee.vision.identify.catalogue import Catalogue
@@ -26,7 +27,6 @@ SAME_FACE = 0.8  # of a card's pattern must agree, for it to be a card that was 
 PUSH_CARDS = 0.8  # a card that goes further was picked up or fell
 JOLT_CARDS = 0.25
 COINCIDENCE = 6.0  # log-odds against a new card lying within a jolt of an old one of its type
-UNTAUGHT = 6.0  # log-odds against a card that is like none of its deck's
 TYPES_TRIED = 2
 WHOLE = 0.85  # of a card showing, by the outliner's estimate
 
@@ -115,9 +115,10 @@ class Proposer:
                     backing = max(support, 0) + max(log_odds - max(best, 0), -MOST_SUPPORT)
                     is_sure = template.reference >= 0 and min(log_odds, support) > 0
                     yield from self._as(template, posed, backing, recognised=is_sure)
-        if card.confidence >= MIN_CONFIDENCE:
-            against = recognised + UNTAUGHT * bool(self._catalogue.templates)
-            yield Proposal(card.carried(self._to_table), None, support - against)
+        # With a taught deck, it takes more to believe in a card that is like none of its own.
+        is_plain = card.confidence > CONVINCING and card.visible > WHOLE
+        if is_plain if self._catalogue.templates else card.confidence >= MIN_CONFIDENCE:
+            yield Proposal(card.carried(self._to_table), None, support - recognised)
 
     def by_keypoints(self, where: Array) -> Iterator[Proposal]:
         view = self._view
