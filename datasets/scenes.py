@@ -101,6 +101,15 @@ class _Composer:
         x, y = self.rng.uniform(-self.reach, self.reach, 2) * spread
         return Pose((x, y), self.rng.uniform(0, math.tau))
 
+    def camouflage(self, deck: decks.DeckArt) -> None:
+        """Give the table the colour of the cards' backs, or of their margins."""
+        rng, picture = self.rng, self.stage.picture
+        face, back = deck.sprites[0], deck.sprites[-1]
+        part = paint.pick(rng, (back, face[:, 2:6], face[:, 2:6]))
+        colour = np.median(part[part[..., 3] > 0][:, :3], axis=0) if part[..., 3].any() else 230
+        grain = paint.pick(rng, (1, rng.uniform(0, 0.3))) * (picture - picture.mean((0, 1)))
+        self.stage.picture = paint.to_bytes(grain + colour * rng.uniform(0.88, 1))
+
     def add_prop(self) -> None:
         prop = paint.pick(self.rng, self.kit.props)
         laid = self.stage.lay(prop.sprite, self._anywhere(1.15), prop.width, prop.thickness)
@@ -193,6 +202,8 @@ class _Composer:
         width = size * arms.WIDTH / arms.CARD_PX
         self._lay_arm(arm.sprite, arm.grip * size, at, width)
         poses = arrangements.fan(rng, pivot, angle, _height(deck))
+        if not deck.round and rng.random() < 0.3:
+            deck = decks.sleeved(rng, deck)
         self.add_cards(deck, poses, backs=paint.pick(rng, (0, 1), (2, 1)))
         self._lay_arm(arm.thumb, arm.grip * size, at, width)
 
@@ -215,15 +226,19 @@ def _height(deck: decks.DeckArt) -> float:
 
 
 def _set_table(rng: Rng, composer: _Composer, deck: decks.DeckArt) -> None:
+    if blends_in := rng.random() < 0.2:
+        composer.camouflage(deck)
     for _ in range(paint.pick(rng, (0, 1, 2, 4), (3, 3, 2, 1.5))):
         composer.add_prop()
     if rng.random() < 0.92:
         ways = (arrangements.grid, arrangements.scatter, arrangements.piles)
-        poses = paint.pick(rng, ways, (3, 4, 3))(rng, composer.reach, _height(deck))
+        poses = paint.pick(rng, ways, (6 if blends_in else 3, 4, 3))(
+            rng, composer.reach, _height(deck)
+        )
         composer.add_cards(deck, poses, backs=paint.pick(rng, (0.05, 0.5, 0.9), (8, 1, 1)))
     for _ in range(paint.pick(rng, (0, 1, 2), (6, 3, 1))):
         composer.add_heap(deck)
-    if rng.random() < 0.1:
+    for _ in range(paint.pick(rng, (0, 1, 2), (8.4, 1, 0.6))):
         composer.add_cord()
     if composer.reach > 1.6 and rng.random() < (0.7 if deck.leafy else 0.02 + 0.2 * deck.round):
         composer.add_tin(deck)
@@ -240,8 +255,8 @@ def scene(rng: Rng, kit: Kit) -> Scene:
     card_px = paint.log_uniform(rng, *paint.pick(rng, (CARD_PX, (30, 64))))
     composer = _Composer(rng, kit, card_px)
     _set_table(rng, composer, deck)
-    if rng.random() < 0.13:
-        composer.add_fan(deck, min(card_px * rng.uniform(1, 2.2), CARD_PX[1]))
+    if rng.random() < 0.18:
+        composer.add_fan(deck, min(card_px * rng.uniform(1, 2.6), CARD_PX[1]))
     else:
         for _ in range(paint.pick(rng, (0, 1, 2), (6.3, 3, 0.7))):
             composer.add_arm(deck)

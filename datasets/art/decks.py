@@ -270,6 +270,19 @@ def foliage_deck(rng: Rng) -> DeckArt:
     return DeckArt(baobab.foliage_deck(rng, FACES + 1, square=square), not square, leafy=True)
 
 
+def sleeved(rng: Rng, deck: DeckArt) -> DeckArt:
+    """In clear sleeves, which dull the cards and leave a pale rim round them."""
+    rim, haze = int(rng.integers(1, 5)), rng.uniform(0, 0.25)
+    plastic = (215, 215, 215, rng.uniform(130, 230))
+
+    def in_sleeve(sprite: Array) -> Array:
+        padded = cv2.copyMakeBorder(sprite, rim, rim, rim, rim, cv2.BORDER_CONSTANT, value=plastic)
+        padded[..., :3] = (1 - haze) * padded[..., :3] + 200 * haze
+        return padded
+
+    return DeckArt([in_sleeve(sprite) for sprite in deck.sprites], round=False)
+
+
 def any_deck(rng: Rng) -> DeckArt:
     kinds = (rectangular_deck, tree_deck, round_deck, foliage_deck)
     return paint.pick(rng, kinds, (5.6, 1.1, 1.5, 1.8))(rng)
