@@ -9,6 +9,8 @@ from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.vision.detection import Detection
 
+FOCAL_LENGTH = 0.8  # in long sides of the picture, supposing a lens that sees about 65 degrees
+
 
 def offset(card: Detection, other: Detection) -> tuple[float, float, float]:
     """Where `other` lies from `card`, across in widths and down in heights, and its turn."""

@@ -1,7 +1,7 @@
 """Finds every card in a picture, whatever its size, and outlines it.
 
-The YOLO looks at the picture at several scales to learn how large the cards are, then at the
-scales that suit them. The outliner then fixes each box's corners and gives a second opinion.
+The YOLO looks at the picture at several scales to learn how large the cards on the table are, then
+at the scales that suit them. The outliner fixes each box's corners and gives a second opinion.
 """
 
 import math
@@ -17,12 +17,13 @@ from treeferee.models.runtime import Box
 from treeferee.vision.detect import vetting
 from treeferee.vision.detection import Detection
 
-SURVEY_SIDES_PX = (112, 224, 448, 896, 1600)  # the picture's long side in each first look
+SURVEY_SIDES_PX = (112, 160, 224, 448, 896, 1600)  # the picture's long side in each first look
+SURVEY_BOXES = 8  # from each first look
 SURVEY_CARD_PX = (20, 120)  # the finder knows nothing of cards outside this range of widths
 MAX_ENLARGEMENT = 2.0
 MAX_SIDE_PX = 2400  # bounds the time taken when the cards are specks
-Looks = tuple[tuple[int, bool], ...]
-LOOKS: Looks = ((44, False), (58, True), (33, True))  # a card's pixels, and whether transposed
+LOOKS = ((44, False), (58, True), (33, True))  # a card's pixels, and whether transposed
+LARGER = 1.5  # times the usual width
 MIN_PROPOSAL = 0.12  # low, since the outliner has the last word
 MIN_CONFIDENCE = 0.5
 SURELY_A_CARD = 0.8  # the confidence from which an unnamed card is not in doubt
@@ -88,34 +89,57 @@ def outline_card(pyramid: Pyramid, corners: Array, *, quickly: bool = False) -> 
     return Detection(crops.portrait(corners), seen.round, float(card), float(visible), float(held))
 
 
-def _survey(pyramid: Pyramid) -> float | None:
-    """The width in pixels that the most convincing cards share."""
-    longest = max(pyramid.picture.shape[:2])
-    widths, weights = [], []
+def _survey(pyramid: Pyramid) -> list[Detection]:
+    """Rough boxes of every size, the best first, but for pictures that are printed on cards."""
+    longest, finds = max(pyramid.picture.shape[:2]), []
     for scale in sorted({min(side / longest, MAX_ENLARGEMENT) for side in SURVEY_SIDES_PX}):
-        for box in look(pyramid, scale)[:8]:
+        for box in look(pyramid, scale)[:SURVEY_BOXES]:
             seen = runtime.networks().outline(pyramid, box.corners)
-            widths.append(math.log(crops.sides(box.corners)[0]))
-            weights.append((box.score * seen.card) ** 3)
-    if not widths or max(weights) < 0.001:
+            finds.append(Detection(box.corners, seen.round, box.score * seen.card))
+    return sorted(vetting.doubting_prints(finds), key=lambda find: -find.confidence)
+
+
+def _usual_width(finds: list[Detection]) -> float | None:
+    """The width in pixels that the most convincing finds share."""
+    widths = [math.log(crops.sides(find.corners)[0]) for find in finds]
+    weights = [find.confidence**3 for find in finds]
+    if max(weights, default=0) < 0.001:
         return None
     closeness = np.exp(-np.square(np.subtract.outer(widths, widths) / 0.2))
     return math.exp(widths[int(np.argmax(closeness @ weights))])
 
 
-def _candidates(pyramid: Pyramid, card_px: float, looks: Looks) -> Iterator[Detection]:
+def _at_width(pyramid: Pyramid, card_px: float) -> list[Detection]:
+    """Rough boxes from the looks that suit one size. A box is backed by all that coincide."""
     limit = MAX_SIDE_PX / max(pyramid.picture.shape[:2])
     boxes = [
         box
-        for width, transposed in looks
+        for width, transposed in LOOKS
         for box in look(pyramid, min(width / card_px, limit), transposed=transposed)
     ]
     boxes.sort(key=lambda box: -box.score)
+    finds = []
     for group in coinciding([box.corners for box in boxes], 0.6):
-        scores = [boxes[index].score for index in group[: len(looks)]]
-        if card := outline_card(pyramid, boxes[group[0]].corners):
-            support = (scores[0] + sum(scores) / len(looks)) / 2
-            yield replace(card, confidence=joint_confidence(support, card.confidence))
+        scores = [boxes[index].score for index in group[: len(LOOKS)]]
+        support = (scores[0] + sum(scores) / len(LOOKS)) / 2
+        finds.append(Detection(boxes[group[0]].corners, confidence=support))
+    return finds
+
+
+def _candidates(pyramid: Pyramid) -> Iterator[Detection]:
+    surveyed = _survey(pyramid)
+    if (card_px := _usual_width(surveyed)) is None:
+        return
+    # A card that is held up, or near a slanted camera, is too large for the looks at that width.
+    others = [
+        find
+        for find in surveyed
+        if find.confidence > MIN_PROPOSAL and crops.sides(find.corners)[0] > LARGER * card_px
+    ]
+    firsts = (others[group[0]] for group in coinciding([find.corners for find in others], 0.6))
+    for rough in (*_at_width(pyramid, card_px), *firsts):
+        if card := outline_card(pyramid, rough.corners):
+            yield replace(card, confidence=joint_confidence(rough.confidence, card.confidence))
 
 
 def joint_confidence(support: float, second_opinion: float) -> float:
@@ -149,14 +173,9 @@ def without_echoes(cards: list[Detection]) -> list[Detection]:
     return kept
 
 
-def find_cards(
-    pyramid: Pyramid, card_px: float | None = None, looks: Looks = LOOKS
-) -> list[Detection]:
-    """The cards in a picture, from top to bottom. Knowing their width saves half the time."""
-    card_px = card_px or _survey(pyramid)
-    if card_px is None:
-        return []
-    cards = vetting.with_support(list(_candidates(pyramid, card_px, looks)))
+def find_cards(pyramid: Pyramid) -> list[Detection]:
+    """The cards in a picture, from top to bottom."""
+    cards = vetting.with_support(list(_candidates(pyramid)))
     cards = [card for card in cards if card.confidence >= MIN_CONFIDENCE]
-    cards = vetting.one_deck(pyramid, without_echoes(cards))
+    cards = without_echoes(vetting.one_deck(pyramid, cards))
     return sorted(cards, key=lambda card: card.centre[::-1].tolist())

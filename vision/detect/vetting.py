@@ -1,4 +1,7 @@
-"""Drops finds that do not fit in: all the cards on one table have one size, shape and stock."""
+"""Drops finds that do not fit in: all the cards on one table have one size, shape and stock.
+
+Cards in a hand are nearer the camera and often show their backs, so they need not fit in.
+"""
 
 import math
 from collections.abc import Sequence
@@ -13,10 +16,26 @@ from treeferee.vision.detection import Detection
 
 SIZE_TOLERANCE = 1.27  # the factor by which a card may differ from the size expected at its place
 TILT_DOUBT = 1.5  # card sizes: over a shorter distance, a change of size is not perspective
+OBLONG_SLANT = math.radians(30)  # supposed, since an oblong's outline does not tell
 PROPORTION_TOLERANCE = 1.3
 CONVINCING = 0.97  # a find this confident need not look like the others
 NEIGHBOUR_ODDS = 3.0  # the factor by which each neighbour in line makes a find likelier
+PRINT_SIZE = 2.0  # a card is at least this many times as large as a picture on it
 RIM_TOLERANCE = 0.3  # in log colour, between a doubtful find's rim and the nearest convincing one's
+
+
+def doubting_prints(finds: Sequence[Detection]) -> list[Detection]:
+    """A find within a much larger card is a picture on that card, as far as that is believed."""
+
+    def doubted(find: Detection) -> Detection:
+        around = (
+            other.confidence
+            for other in finds
+            if other.size_px > PRINT_SIZE * find.size_px and geometry.shared(find, other) > 0.8
+        )
+        return replace(find, confidence=find.confidence * (1 - max(around, default=0)))
+
+    return [doubted(find) for find in finds]
 
 
 def _expected_sizes(centres: Array, sizes: Array, trust: Array) -> Array:
@@ -66,7 +85,47 @@ def with_support(cards: Sequence[Detection]) -> list[Detection]:
     return [card if card in sure else supported(card) for card in cards]
 
 
+def _in_hands(cards: Sequence[Detection]) -> list[Detection]:
+    """The cards that fingers are on, and the others of their fans."""
+    gripped = [card for card in cards if card.held > 0.5]
+    return [
+        card
+        for card in cards
+        if any(
+            abs(math.log(card.size_px / other.size_px)) < math.log(SIZE_TOLERANCE)
+            and geometry.shared(card, other) > 0.1
+            for other in gripped
+        )
+    ]
+
+
+def _is_in_perspective(card: Detection, others: Sequence[Detection], focal_px: float) -> bool:
+    """Whether the camera's slant explains why a card is not the size of the nearest other."""
+    other = min(others, key=lambda other: math.dist(other.centre, card.centre))
+    short, long = sorted(crops.sides(card.corners))
+    slant = math.acos(short / long) if card.round else OBLONG_SLANT
+    shrinking = 1.5 * math.tan(slant) * math.dist(other.centre, card.centre) / focal_px
+    gap = abs(math.log(card.size_px / other.size_px))
+    return card.round == other.round and gap < shrinking + math.log(SIZE_TOLERANCE) / 2
+
+
 def one_deck(pyramid: Pyramid, cards: Sequence[Detection]) -> list[Detection]:
+    held = _in_hands(cards)
+    lying = [card for card in cards if card not in held]
+    kept, focal_px = _alike(pyramid, lying), geometry.FOCAL_LENGTH * max(pyramid.picture.shape)
+    slanted = [
+        card
+        for card in lying
+        if kept
+        and card not in kept
+        and card.confidence >= CONVINCING
+        and _is_in_perspective(card, kept, focal_px)
+    ]
+    cards = doubting_prints([*kept, *slanted, *held])
+    return [card for card in cards if card.confidence >= 0.5]
+
+
+def _alike(pyramid: Pyramid, cards: Sequence[Detection]) -> list[Detection]:
     if not cards:
         return []
     trust = np.array([card.confidence**16 + 1e-6 for card in cards])

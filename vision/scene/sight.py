@@ -10,6 +10,7 @@ from treeferee.hardware.frame import Frame
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.vision.detection import Detection
+from treeferee.vision.geometry import FOCAL_LENGTH
 
 DARK_LEVEL = 50  # the grey level that the brightest fiftieth of the picture must reach
 SMALLEST_CARD_PX = 40  # below this, leaves and numerals are a pixel or two across
@@ -46,8 +47,8 @@ def _slant(card: Detection, aspect: float) -> float:
 
 
 def _slant_by_size(cards: Sequence[Detection], size_wh: Array) -> float:
-    """From how cards shrink with distance, supposing a lens that sees about 65 degrees."""
-    places = np.array([card.centre for card in cards]) / (0.8 * max(size_wh))
+    """From how cards shrink with distance."""
+    places = np.array([card.centre for card in cards]) / (FOCAL_LENGTH * max(size_wh))
     places -= places.mean(0)
     sizes = np.log([card.size_px for card in cards])
     # The small constant keeps cards that lie close together from suggesting any slant.
