@@ -13,6 +13,7 @@ from treeferee.vision.scene.tracks import Track
 
 RAISED = 0.94  # of the size of those on the tree: a card on the table is further away, and smaller
 SUPPORT = 0.08  # of a card: with less over the tree, nothing would hold it up
+BURIED = 0.25  # of a card: with less showing, it cannot be told whether it is still there
 SHIFT = 0.7  # cards; one that reappears further than this from where it was is another of its type
 
 
@@ -23,6 +24,7 @@ class Outcome:
     added: list[Track] = field(default_factory=list)  # to the tree
     shifted: list[Track] = field(default_factory=list)  # on the tree, as they lie now
     gone: list[Track] = field(default_factory=list)  # from the tree, as they lay there
+    buried: list[Track] = field(default_factory=list)  # those gone that hardly showed before
     arrivals: list[Track] = field(default_factory=list)  # on the table
     pushed: list[Track] = field(default_factory=list)  # from one place on the table to another
     lifted: list[Track] = field(default_factory=list)  # from the table, as they lay there
@@ -89,4 +91,7 @@ def compare(
     for old in before.values():
         if old.id not in now:
             (outcome.gone if old.id in on_tree else outcome.lifted).append(old)
+    outcome.buried = [
+        old for old in crown.cards if old.id not in now and crown.showing(old) < BURIED
+    ]
     return outcome

@@ -33,8 +33,11 @@ class Reading:
     doubts: list[Query] = field(default_factory=list)
 
 
-def _count_fall(reading: Reading, left_tree: int, on_table: int) -> None:
+def _count_fall(reading: Reading, buried: Collection[Track], on_table: int) -> None:
     """Count from both sides. Either can miss a hidden card, so the larger count is the likelier."""
+    unsure = {track.id for track in buried}
+    plainly_gone = sum(track.id not in unsure for track in reading.fell)
+    left_tree = max(plainly_gone, min(len(reading.fell), on_table))
     reading.fallen = max(left_tree, on_table)
     if reading.fallen >= COLLAPSE:
         reading.doubts.append(
@@ -111,7 +114,7 @@ class Moves:
         if not outcome.added:
             reading.astray = self._astray(reading, piled, loose, clues)
             lying -= bool(reading.astray and loose)
-        _count_fall(reading, len(reading.fell), lying)
+        _count_fall(reading, outcome.buried, lying)
         if outcome.added or any(type_of(track, self._catalogue) for track in piled):
             self._carrying = len(reading.fell) > lying and not piled
         return reading

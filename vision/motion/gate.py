@@ -72,7 +72,7 @@ class Gate:
         self.card_px = max(shape) / 16  # in the small frame, until the scene knows better
         self.watched = np.zeros(shape, bool)  # cards, on which a change may be too faint to see
         self.pending = np.zeros(shape, bool)  # stirred, and not yet accepted
-        self.outside, self._edge = np.zeros(shape, bool), self._edge_of(np.zeros(shape, bool))
+        self.outside, self.edge = np.zeros(shape, bool), self._edge_of(np.zeros(shape, bool))
         self._moved_s = np.full(shape, first.time_s - 1, np.float32)
         self._looked_s = self._moved_s.copy()
         self._retry_s = np.full(shape, np.inf, np.float32)
@@ -103,7 +103,7 @@ class Gate:
         blank = np.full_like(logs, -1)
         picture = self.camera.steadied(logs, blank)
         self.outside = masks.grown(picture < logs.min(), 1)
-        self._edge = self._edge_of(self.outside)
+        self.edge = self._edge_of(self.outside)
         np.copyto(picture, self._last, where=self.outside)
         return picture
 
@@ -131,7 +131,7 @@ class Gate:
         moved = np.count_nonzero(moving) > NOTICEABLE / 4 * self.card_px**2
         if moved:
             self._foreground = differing(self._last, self._table, self._slack()) & ~self.outside
-            self._reaching = masks.connected_to(masks.grown(self._foreground, 1), self._edge)
+            self._reaching = masks.connected_to(masks.grown(self._foreground, 1), self.edge)
             self._lost = self._is_lost()
             self._moved_s[masks.grown(moving, 0.1 * self.card_px)] = now
             # Whatever was put off beside a hand is worth another look once that has moved.

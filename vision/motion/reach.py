@@ -28,10 +28,9 @@ class Flight:
     origin: Point | None
 
 
-def _contacts(blob: Array) -> list[tuple[float, float]]:
+def _contacts(blob: Array, edge: Array) -> list[tuple[float, float]]:
     """The middle of each stretch in which a blob meets the edge of the picture, in pixels."""
-    rim = blob.astype(np.uint8)
-    rim[2:-2, 2:-2] = 0
+    rim = (blob & edge).view(np.uint8)
     stretches = [
         line[:, 0] for line in cv2.findContours(rim, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
     ]
@@ -53,7 +52,7 @@ class Reaches:
         nearest = np.argmin(np.hypot(x - centre[0], y - centre[1]))
         return np.array(self._origin[y[nearest], x[nearest]])
 
-    def feed(self, time_s: float, moving: Array, foreground: Array) -> list[Flight]:
+    def feed(self, time_s: float, moving: Array, foreground: Array, edge: Array) -> list[Flight]:
         """Take in a moving frame, and return what is loose in it."""
         if np.count_nonzero(foreground) > 0.4 * foreground.size:
             return []  # the light or the camera, not an arm
@@ -63,7 +62,7 @@ class Reaches:
         for label in np.flatnonzero(np.bincount(labels[moving], minlength=2)[1:] > 5) + 1:
             blob = labels == label
             y, x = np.divmod(np.flatnonzero(blob & moving & foreground), blob.shape[1])
-            if contacts := _contacts(blob):
+            if contacts := _contacts(blob, edge):
                 # Where two arms cross, each pixel goes to the nearer one's shoulder.
                 nearest = np.argmin([np.hypot(x - cx, y - cy) for cx, cy in contacts], axis=0)
                 self._origin[y, x] = np.array(contacts)[nearest] / self._size

@@ -18,6 +18,7 @@ from treeferee.vision.scene import explanations, proposals
 from treeferee.vision.scene.explanations import Hypothesis, Search, Story
 from treeferee.vision.scene.layers import (
     DIFFERS,
+    TABLE,
     Evidence,
     Layer,
     Proposal,
@@ -85,7 +86,6 @@ class Look:
         self.doubted = self.arms.copy()  # where an audit finds the belief wrong
         self.overlooked = self.doubted.copy()  # and where that is so since the first frame
         self.verdicts: list[Verdict] = []
-        self.spared: list[Layer] = []  # too much hidden to be judged
         self.leftover = np.zeros(view.shape, bool)
 
     @property
@@ -159,33 +159,25 @@ class Look:
         )
         self.detections = [card for card in self.detections if self._is_in(self.changed, card)]
 
-    def _suspects(self, evidence: Evidence) -> tuple[list[Layer], list[Layer]]:
-        """The tracks that may have moved or gone, and those of them that changed all over."""
-        count = len(self.layers) + 1
-        showing, stirred, hidden = (
-            np.bincount(owners, minlength=count)
-            for owners in (
-                evidence.owners.ravel(),
-                evidence.owners[self.changed & ~self.hidden],
-                evidence.owners[self.hidden],
-            )
-        )
-        self.spared = [
-            layer
-            for layer in self.layers
-            if hidden[layer.number] > MOSTLY_CLEAR * showing[layer.number]
-        ]
-        suspects = [
-            layer
-            for layer in self.layers
-            if layer not in self.spared
-            and not layer.track.fixed
-            and layer.share(self.changed) > 0.03
-        ]
-        least = np.maximum(0.3 * showing, NOTICEABLE * masks.CARD_AREA)
-        return suspects, [
-            layer for layer in suspects if stirred[layer.number] > least[layer.number]
-        ]
+    def _areas(self, owners: Array) -> Array:
+        """How many of some pixels each layer is on top of, by its number."""
+        return np.bincount(owners.ravel(), minlength=len(self.layers) + 1)
+
+    def _wait_for_arms(self, owners: Array) -> list[Layer]:
+        """Return the tracks that can be judged. A change that reaches any other has to wait."""
+        is_covered = self._areas(owners[self.hidden]) > MOSTLY_CLEAR * self._areas(owners)
+        is_covered[TABLE] = False
+        news = self.changed & ~self.hidden
+        if (on_covered := masks.opened(is_covered[owners] & news, 7)).any():
+            self.hidden = self.hidden | masks.grown(masks.connected_to(news, on_covered), 4)
+            self.detections = [card for card in self.detections if self._is_clear(card)]
+        return [layer for layer in self.layers if not is_covered[layer.number]]
+
+    def _pushed(self, suspects: list[Layer], owners: Array) -> list[Layer]:
+        """The tracks that have changed all over, as a card does that is pushed."""
+        stirred = self._areas(owners[self.changed & ~self.hidden])
+        least = np.maximum(0.3 * self._areas(owners), NOTICEABLE * masks.CARD_AREA)
+        return [layer for layer in suspects if stirred[layer.number] > least[layer.number]]
 
     def _placed(self, proposed: Sequence[Proposal], earlier: list[Layer]) -> list[Layer]:
         """The proposals as further layers, without repeats and without those under an arm."""
@@ -217,18 +209,11 @@ class Look:
             hypothesis = ranked[0]
         self.best = hypothesis
         unexplained = (hypothesis.prices >= UNEXPLAINED_PRICE) & self.changed
-        self.leftover = masks.opened(unexplained & ~self.spared_changes(), 7)
-
-    def spared_changes(self) -> Array:
-        """What has changed on cards that cannot be judged until more of them shows."""
-        mask = np.zeros(self.view.shape, bool)
-        for layer in self.spared:
-            mask[layer.window] |= self.best.owners[layer.window] == layer.number
-        return mask & self.changed
+        self.leftover = masks.opened(unexplained, 7)
 
     def stirred(self, seen: Array) -> list[Layer]:
         """The tracks that stay where they were, and on which something has changed."""
-        counts = np.bincount(self.best.owners[self.changed & seen], minlength=len(self.layers) + 1)
+        counts = self._areas(self.best.owners[self.changed & seen])
         least = NOTICEABLE * masks.CARD_AREA
         return [layer for layer in self.layers if counts[layer.number] > least]
 
@@ -268,9 +253,12 @@ class Look:
         """`kept` are the contests that earlier looks left open."""
         view, guessed = self.view, self._background.guessed[self.view.window]
         owners = owners_of(self.layers, view.shape)
+        judged = self._wait_for_arms(owners)
+        news = self.changed & ~self.hidden
+        suspects = [one for one in judged if not one.track.fixed and one.share(news) > 0.03]
+        pushed = self._pushed(suspects, owners)
         self.evidence = Evidence(view, self.changed, self.hidden, self.bare, guessed, owners)
         self.unchanged = explanations.unchanged(self.layers, self.evidence)
-        suspects, pushed = self._suspects(self.evidence)
         proposer = Proposer(self.evidence, self._scene.catalogue, suspects, self._scene.lifted)
         known = (None, *(layer.track for layer in suspects))
         first = [

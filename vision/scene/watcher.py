@@ -143,7 +143,9 @@ class Watcher:
         if activity.lost:
             return report
         if activity.moving is not None:
-            self.flights = self.reaches.feed(now, activity.moving, activity.foreground)
+            self.flights = self.reaches.feed(
+                now, activity.moving, activity.foreground, self.gate.edge
+            )
         if activity.moving is not None and now < self._started_s + ON_THE_MOVE_S:
             arms = masks.grown(activity.moving, self.gate.card_px / 2)
             self.background.unseen |= self._cut(arms, self.background.whole)
@@ -251,7 +253,7 @@ class Watcher:
                 report.changes += [self._judged(change, look) for change in changes]
         if masks.cards_of(look.leftover) > UNEXPLAINED:
             waiting |= look.leftover & (still_s < RIVALS_S)
-        held_back = masks.grown(waiting | look.spared_changes(), 4) | look.hidden
+        held_back = masks.grown(waiting, 4) | look.hidden
         on_cards = self._on_cards(view)
         held_back |= masks.grown(look.arms, SHADOW_CARDS * CARD_PX) & ~masks.grown(on_cards, 4)
         self._accept(look, report, ~held_back, on_cards)
