@@ -91,8 +91,8 @@ def connected_to(mask: Array, seeds: Array) -> Array:
     """The patches of a mask that hold a seed."""
     if not (seeded := seeds & mask).any():
         return seeded
-    labels: Array
-    count, labels = cv2.connectedComponents(mask.view(np.uint8))
+    count, numbered = cv2.connectedComponents(mask.view(np.uint8))
+    labels: Array = np.asarray(numbered)
     kept = np.zeros(count, bool)
     kept[labels[seeded]] = True
     return np.asarray(kept.take(labels))

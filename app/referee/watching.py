@@ -7,6 +7,7 @@ from treeferee import detections
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Pyramid
 from treeferee.referee.warnings import warning_json
+from treeferee.vision.detect.finder import SURELY_A_CARD
 from treeferee.vision.identify.naming import Reader, name_cards
 from treeferee.vision.scene import any_game
 from treeferee.vision.scene.lookout import Lookout
@@ -31,7 +32,7 @@ class Watch:
     def _name(self, change: Change, frame: Frame, watcher: Watcher) -> tuple[str | None, bool]:
         card = change.track.card.carried(watcher.to_frame)
         if self._reader is None:
-            return None, card.confidence >= detections.SURELY_A_CARD
+            return None, card.confidence >= SURELY_A_CARD
         if change.kind == Kind.REMOVED:
             return None, False
         (named,) = name_cards(self._reader, self._reader.read(Pyramid(frame.picture()), [card]))

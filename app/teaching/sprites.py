@@ -7,9 +7,9 @@ from treeferee.datasets.art.decks import WIDTH, DeckArt
 from treeferee.datasets.scenes import OwnDeck
 from treeferee.errors import InputError
 from treeferee.models.crops import Array
-from treeferee.vision.masks import filled
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import Deck, Reference
+from treeferee.vision.masks import filled
 
 
 def _sprite(reference: Reference) -> Array:

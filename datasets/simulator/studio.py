@@ -64,10 +64,8 @@ class Studio:
     ) -> None:
         self.rng, self.rate, self.time_s = rng, rate, 0.0
         self.size_wh = (width_px, width_px * 9 // 16)
-        view = camera(
-            self.size_wh, width_px / 2 / half_view[0], rng.uniform(0, 0.12), rng.uniform(0, 7), 0
-        )
-        self._bare = Stage(rng, self.size_wh, view, surfaces.wood(rng, 1000))
+        self._card_px = width_px / 2 / half_view[0]
+        self.mount(rng.uniform(0, 0.12), rng.uniform(0, 7))
         self.things: list[Item] = []  # from the bottom up; call `rearranged` after a change
         self.arms: list[Arm] = []
         self.flying: list[Item] = []
@@ -81,11 +79,22 @@ class Studio:
         self._stills: dict[int, Stage] = {}
         self._lenses: dict[int, tuple[Array, Array]] = {}
 
+    def mount(self, tilt: float, towards: float = 0, surface: Array | None = None) -> None:
+        """Put the camera up anew, this many radians off the vertical, over wood or a `surface`."""
+        view = camera(self.size_wh, self._card_px, tilt, towards, 0)
+        surface = surfaces.wood(self.rng, 1000) if surface is None else surface
+        self._bare = Stage(self.rng, self.size_wh, view, surface)
+        self.rearranged()
+
     def rearranged(self) -> None:
         self._stills = {}
 
     def bump(self) -> None:
-        self._aim += self.rng.normal(0, (0.012, 0.012, 0.012))
+        self.aim(self._aim + self.rng.normal(0, (0.012, 0.012, 0.012)))
+
+    def aim(self, aim: Array) -> None:
+        """Shift the camera across and down, in picture widths, and turn it."""
+        self._aim = aim
         self._lenses = {}
 
     def change_light(self) -> None:

@@ -33,7 +33,8 @@ def test_files_are_in_the_ultralytics_obb_format(tmp_path):
     rows = np.concatenate([scene_files.read_labels(image) for image in things])
     corners = rows[:, 1:].reshape(-1, 4, 2)
     assert len(things) == 120
-    assert set(rows[:, 0]) == {0, 1, 2, 3}
+    assert set(rows[:, 0]) == {0, 1, 2}
+    assert any(scene_files.read_arms(image).max() > 0.9 for image in things)
     assert np.abs((corners.min(1) + corners.max(1)) / 2 - 0.5).max() <= 0.501
     assert {thing.kind for found in things.values() for thing in found} == set(Kind)
     assert '["card", "round_card", "tin", "hand"]' in (tmp_path / "data.yaml").read_text()

@@ -32,8 +32,7 @@ class Hands:
     def made(self, move: Move, point: Array, within_cards: float) -> Move:
         """A move, with whose arm or throw was last near a point."""
         around = self._around(point, within_cards)
-        reaches = self._watcher.reaches
-        origin = reaches.origin(*around) or reaches.origin(*self._around(point, within_cards + 1))
+        origin = self._watcher.reaches.origin(*around)
         if origin:  # an arm that reaches across enters the picture nearer the middle than its seat
             x, y = origin + BEYOND_EDGE * np.subtract(origin, around[0])
             origin = float(x), float(y)

@@ -40,6 +40,7 @@ def _count_fall(reading: Reading, buried: Collection[Track], on_table: int) -> N
     left_tree = max(plainly_gone, min(len(reading.fell), on_table))
     reading.fallen = max(left_tree, on_table)
     if reading.fallen >= COLLAPSE:
+        reading.fallen = max(reading.fallen, len(reading.fell))
         reading.doubts.append(
             Query(Topic.FALLEN, f"How many cards fell? It looks like {reading.fallen}.")
         )
@@ -71,9 +72,12 @@ class Moves:
     ) -> tuple[list[Track], list[Track]]:
         """Cards put on piles or set down, and cards that came to lie there by themselves."""
         gathered = [track for track in outcome.lifted if track.id in self._loose]
-        self._carrying |= any(
-            track in gathered or type_of(track, self._catalogue) for track in outcome.lifted
-        )
+        picked_up = [
+            track
+            for track in outcome.lifted
+            if type_of(track, self._catalogue) and not self._is_piled(track, outcome.arrivals)
+        ]
+        self._carrying |= bool(gathered or picked_up)
         piled = [
             track
             for track in outcome.arrivals

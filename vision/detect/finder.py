@@ -33,6 +33,12 @@ ECHO = 0.72  # of a find: with more under cards that show whole, too little is l
 OUTLINER_OPTIMISM = 2.0  # log-odds; most boxes that it was trained on were cards
 
 
+def _is_the_picture(corners: Array, pyramid: Pyramid) -> bool:
+    """A plain table with something on it looks like one great card, edged by the picture."""
+    frame = (crops.UNIT * pyramid.picture.shape[1::-1]).astype(np.float32)
+    return crops.overlap(corners, frame) > SAME_CARD
+
+
 def look(pyramid: Pyramid, scale: float, *, transposed: bool = False) -> list[Box]:
     """One pass of the finder, with one box a card, in the picture's own pixels."""
     picture = pyramid.scaled(scale)
@@ -47,9 +53,9 @@ def look(pyramid: Pyramid, scale: float, *, transposed: bool = False) -> list[Bo
             and low < crops.sides(box.corners)[0] < high
         ):
             corners = box.corners[::-1, ::-1] if transposed else box.corners
-            boxes.append(
-                Box(((corners + 0.5) * back - 0.5).astype(np.float32), box.kind, box.score)
-            )
+            corners = ((corners + 0.5) * back - 0.5).astype(np.float32)
+            if not _is_the_picture(corners, pyramid):
+                boxes.append(Box(corners, box.kind, box.score))
     return [boxes[group[0]] for group in coinciding([box.corners for box in boxes], 0.6)]
 
 

@@ -25,6 +25,7 @@ HOVER_S = 0.75  # what is joined to something that moves waits this long
 NEAR_CARDS = 0.2  # changes that come this near each other are joined
 NOTICEABLE = 0.12  # of a card: a smaller change is left to add up
 LOST = 0.4  # the view is lost with this much of it changed, and no more likeness left than this
+SEVERAL_CARDS = 4
 _LOG = np.log(np.arange(256, dtype=np.float32) + 24)  # so that noise in the dark is no change
 _SPECK = np.ones((2, 2), np.uint8)
 
@@ -49,6 +50,10 @@ def _median(values: Array) -> float:
 
 def _exposure(change: Array) -> float:
     return _median(change[::6, ::6].ravel())
+
+
+def _detail(logs: Array) -> float:
+    return float(np.square(np.diff(logs[::6, ::3])).mean())
 
 
 def differing(first: Array, second: Array, slack: Array | None = None) -> Array:
@@ -121,7 +126,10 @@ class Gate:
 
     def _is_lost(self) -> bool:
         """New light changes much of the picture too, but leaves its pattern."""
-        if np.count_nonzero(self._foreground | self.outside) < LOST * self.outside.size:
+        has_changed = np.count_nonzero(self._foreground | self.outside) > LOST * self.outside.size
+        # Something plain over a plain table changes little, except that all the cards are gone.
+        has_cards = np.count_nonzero(self.watched) > SEVERAL_CARDS * self.card_px**2
+        if not (has_changed or (has_cards and 2 * _detail(self._last) < _detail(self._table))):
             return False
         return self.outside.mean() > LOST or self.camera.likeness(self._last) < LOST
 

@@ -31,6 +31,7 @@ from treeferee.vision.scene.scene import Scene
 NOTICEABLE = 0.06  # of a card: a smaller change is not worth explaining
 MOSTLY_CLEAR = 0.25  # of a card may be hidden, and it is judged all the same
 SAME_SPOT = 0.08  # cards between two proposals that are rivals for one card
+OBSTACLE_CARDS = 1.3  # across: what is this wide all through is no card
 UNEXPLAINED_PRICE = 0.7  # a pixel this dear is explained by nothing
 
 
@@ -259,7 +260,7 @@ class Look:
         pushed = self._pushed(suspects, owners)
         self.evidence = Evidence(view, self.changed, self.hidden, self.bare, guessed, owners)
         self.unchanged = explanations.unchanged(self.layers, self.evidence)
-        proposer = Proposer(self.evidence, self._scene.catalogue, suspects, self._scene.lifted)
+        proposer = Proposer(self.evidence, self._scene, suspects)
         known = (None, *(layer.track for layer in suspects))
         first = [
             *(p for contest in kept for p in contest.proposals if p.moves in known),
@@ -271,3 +272,15 @@ class Look:
         for further in self._second_thoughts(proposer):
             if len(more := self._placed(list(further), proposed)) > len(proposed):
                 self._judge(suspects, proposed := more, kept)
+        if (obstacle := self._obstacle(owners)).any():
+            self.hidden = self.hidden | obstacle
+            self.detections = [card for card in self.detections if self._is_clear(card)]
+            self.explain(kept)
+
+    def _obstacle(self, owners: Array) -> Array:
+        """Something too large to be a card that lies over cards. They are hidden, and not gone."""
+        if masks.cards_of(self.leftover) < OBSTACLE_CARDS**2:
+            return np.zeros_like(self.leftover)
+        bulk = masks.opened(self.leftover, round(OBSTACLE_CARDS * CARD_PX))
+        whole = masks.connected_to(self.changed & ~self.bare & ~self.hidden, bulk)
+        return masks.grown(masks.connected_to(whole, owners != TABLE), 4)

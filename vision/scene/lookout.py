@@ -60,6 +60,7 @@ class Lookout:
             self._seen_s = self._seen_s if self.watcher.activity.lost else now
         if self.watcher and now - self._seen_s > GIVE_UP_S:
             self.watcher, self.obstacle = None, problem or Problem.BLOCKED
+            self._tried_s = now
         self.warning = self._warnings.note(problem, now)
         return report
 

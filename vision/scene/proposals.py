@@ -11,13 +11,13 @@ from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry, masks
 from treeferee.vision.detect.finder import MIN_CONFIDENCE
-from treeferee.vision.detect.vetting import CONVINCING
+from treeferee.vision.detect.vetting import CONVINCING, SIZE_TOLERANCE
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify import keypoints, posing
-from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.template import Template, embedding, turned
 from treeferee.vision.masks import CARD_PX
 from treeferee.vision.scene.layers import Evidence, Layer, Proposal
+from treeferee.vision.scene.scene import Scene
 from treeferee.vision.scene.tracks import Track
 
 MOST_SUPPORT = 3.0  # log-odds: the networks never outweigh what the pixels say
@@ -36,17 +36,11 @@ def _log_odds(probability: float) -> float:
 
 
 class Proposer:
-    def __init__(
-        self,
-        evidence: Evidence,
-        catalogue: Catalogue,
-        suspects: Sequence[Layer],
-        lifted: Sequence[Track],
-    ) -> None:
-        """`suspects` may have moved within the view, and `lifted` were taken away just now."""
-        self._evidence, self._view, self._catalogue = evidence, evidence.view, catalogue
-        self._suspects = suspects
-        self._known = [*(layer.track for layer in suspects), *lifted]
+    def __init__(self, evidence: Evidence, scene: Scene, suspects: Sequence[Layer]) -> None:
+        """`suspects` may have moved within the view."""
+        self._evidence, self._view, self._catalogue = evidence, evidence.view, scene.catalogue
+        self._suspects, self._lying = suspects, [t.card for t in scene.tracks if not t.fixed]
+        self._known = [*(layer.track for layer in suspects), *scene.lifted]
         self._to_table = np.linalg.inv(self._view.from_table)
         self._pyramid, self._clear = Pyramid(self._view.picture), ~evidence.hidden
 
@@ -115,10 +109,17 @@ class Proposer:
                     backing = max(support, 0) + max(log_odds - max(best, 0), -MOST_SUPPORT)
                     is_sure = template.reference >= 0 and min(log_odds, support) > 0
                     yield from self._as(template, posed, backing, recognised=is_sure)
-        # With a taught deck, it takes more to believe in a card that is like none of its own.
-        is_plain = card.confidence > CONVINCING and card.visible > WHOLE
-        if is_plain if self._catalogue.templates else card.confidence >= MIN_CONFIDENCE:
-            yield Proposal(card.carried(self._to_table), None, support - recognised)
+        if self._may_be_a_stranger(stranger := card.carried(self._to_table)):
+            yield Proposal(stranger, None, support - recognised)
+
+    def _may_be_a_stranger(self, card: Detection) -> bool:
+        """Any outline explains what is within it, so one with no known face has to be vetted."""
+        if card.confidence > CONVINCING and card.visible > WHOLE:
+            return True
+        nearest = sorted(self._lying, key=lambda other: math.dist(other.centre, card.centre))[:3]
+        largest = max((other.size_px for other in nearest), default=math.inf)
+        fits = card.confidence >= MIN_CONFIDENCE and card.size_px < SIZE_TOLERANCE * largest
+        return fits and not self._catalogue.templates
 
     def by_keypoints(self, where: Array) -> Iterator[Proposal]:
         view = self._view
