@@ -47,6 +47,8 @@ class Turns:
     def see_draw_pile(self, *, left: bool) -> None:
         """What the camera sees of the draw pile overrides the count."""
         self._pile_seen = left
+        if not left and self.current is None:
+            return  # nobody has moved yet, so the pile has only been picked up to be shuffled
         if not left:
             self._counted, self.left, self.last = self.left, 0, True
         elif self.last and not self.over:

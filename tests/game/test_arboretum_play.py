@@ -68,6 +68,13 @@ def test_what_the_camera_sees_of_the_draw_pile_overrides_the_count():
     assert table.game.turns.over
 
 
+def test_a_draw_pile_picked_up_before_the_first_move_has_not_run_out():
+    table = Table()
+    assert table.say(seen.DrawPile(left=False)) == []
+    table.turns("Ana")
+    assert not table.game.turns.over
+
+
 def test_fouls_that_are_put_right_leave_no_trace():
     table = Table()
     table.plant("Ana", "oak:1")

@@ -13,10 +13,21 @@ from treeferee.referee import simulated
 
 class Table:
     def __init__(self, name, width_px=None):
-        kind, usual_px = {"baobab": (SimulatedBaobab, 1280), "arboretum": (SimulatedArboretum, 1920)}[name]
+        kind, usual_px = {
+            "baobab": (SimulatedBaobab, 1280),
+            "arboretum": (SimulatedArboretum, 1920),
+        }[name]
         self.game = kind(0, width_px=width_px or usual_px)
         self.studio, self.referee = self.game.studio, simulated.refereeing(self.game)[0]
-        next(self.game.frames())
+        self.frames = self.game.frames()
+        next(self.frames)
+
+    def play_until(self, cards):
+        """A lone card on a plain table is too little to tell its going from a blocked view."""
+        while len(self.studio.things) <= cards:
+            self.referee.feed(next(self.frames))
+        self.studio.arms.clear()
+        self.film(2)
 
     def film(self, seconds, move=None):
         """All that is said in this time."""
@@ -61,9 +72,9 @@ def test_cards_that_are_too_small(name, width_px):
 @pytest.mark.parametrize("cards_wide", [5, 40], ids=["a box", "the whole view"])
 def test_a_blocked_view(name, cards_wide):
     table = Table(name)
-    assert table.film(2) == []
+    table.play_until(cards=5)
     sprite = np.full((20, 20, 4), (90, 70, 160, 255), np.uint8)
-    table.studio.things.append(Item(sprite, table.studio.things[-1].centre, 0.2, cards_wide))
+    table.studio.things.append(Item(sprite, table.studio.things[-2].centre, 0.2, cards_wide))
     assert [one for one in table.film(10) if one != "question"] == ["blocked"]
     table.studio.things.pop()
     assert set(table.film(4)) <= {"question"}
@@ -73,5 +84,7 @@ def test_a_blocked_view(name, cards_wide):
 @games
 def test_a_picture_that_never_settles(name):
     table, rng = Table(name), np.random.default_rng(0)
-    assert table.film(2) == []
-    assert table.film(10, lambda _: table.studio.aim(rng.normal(0, (0.2, 0.2, 0.5)))) == ["restless"]
+    table.play_until(cards=5)
+    assert table.film(10, lambda _: table.studio.aim(rng.normal(0, (0.2, 0.2, 0.5)))) == [
+        "restless"
+    ]

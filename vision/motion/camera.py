@@ -91,9 +91,12 @@ class CameraPose:
         self._table = contrast(logs)
         self.corners = corners_of(self._table)
 
-    def likeness(self, steadied: Array) -> float:
+    def likeness(self, steadied: Array, within: Array | None = None) -> float:
         """The correlation of a steadied frame with the table."""
-        return float(cv2.matchTemplate(contrast(steadied), self._table, cv2.TM_CCOEFF_NORMED)[0, 0])
+        now, table = contrast(steadied), self._table
+        if within is not None:
+            now, table = now[within][None], table[within][None]
+        return float(cv2.matchTemplate(now, table, cv2.TM_CCOEFF_NORMED)[0, 0])
 
     def steadied(self, logs: Array, fallback: Array) -> Array:
         """A frame in the table's pixels, filled from `fallback` where it does not reach."""

@@ -52,10 +52,6 @@ def _exposure(change: Array) -> float:
     return _median(change[::6, ::6].ravel())
 
 
-def _detail(logs: Array) -> float:
-    return float(np.square(np.diff(logs[::6, ::3])).mean())
-
-
 def differing(first: Array, second: Array, slack: Array | None = None) -> Array:
     """Where two log pictures differ, once a change of exposure is taken out."""
     change = first - second
@@ -126,12 +122,20 @@ class Gate:
 
     def _is_lost(self) -> bool:
         """New light changes much of the picture too, but leaves its pattern."""
-        has_changed = np.count_nonzero(self._foreground | self.outside) > LOST * self.outside.size
-        # Something plain over a plain table changes little, except that all the cards are gone.
-        has_cards = np.count_nonzero(self.watched) > SEVERAL_CARDS * self.card_px**2
-        if not (has_changed or (has_cards and 2 * _detail(self._last) < _detail(self._table))):
-            return False
+        if np.count_nonzero(self._foreground | self.outside) <= LOST * self.outside.size:
+            return self._have_all_cards_changed()
         return self.outside.mean() > LOST or self.camera.likeness(self._last) < LOST
+
+    def _have_all_cards_changed(self) -> bool:
+        """On a plain table, only the cards show that the camera is covered or has slipped. Hands
+        do not cover several cards that lie far apart all at once."""
+        cards = self.watched
+        if np.count_nonzero(cards) < SEVERAL_CARDS * self.card_px**2:
+            return False
+        spread = np.divide(cv2.boundingRect(cards.view(np.uint8))[2:], cards.shape[::-1])
+        if spread.max() < LOST or masks.share(self._foreground, cards) < NOTICEABLE:
+            return False
+        return self.camera.likeness(self._last, cards) < LOST
 
     def feed(self, frame: Frame) -> Activity:
         now = frame.time_s

@@ -18,7 +18,6 @@ from treeferee.vision.identify.template import Template, embedding, turned
 from treeferee.vision.masks import CARD_PX
 from treeferee.vision.scene.layers import Evidence, Layer, Proposal
 from treeferee.vision.scene.scene import Scene
-from treeferee.vision.scene.tracks import Track
 
 MOST_SUPPORT = 3.0  # log-odds: the networks never outweigh what the pixels say
 SAME_PLACE = 0.045  # cards between two outlines of one card that has not moved
