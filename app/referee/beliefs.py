@@ -13,6 +13,7 @@ from treeferee.vision.scene.look import Look
 from treeferee.vision.scene.watcher import Watcher
 
 SHOWN_S = 0.8  # a look is of one frame, which would pass too quickly to be read
+LINE_PX = 20
 MOVING, READY, ARM, UNEXPLAINED = (70, 120, 255), (40, 205, 110), (255, 40, 40), (255, 0, 255)
 DETECTION, TRACK, RIVAL = (0, 230, 255), drawing.WHITE, drawing.AMBER
 KEY = {
@@ -27,10 +28,12 @@ KEY = {
 
 
 def _write(picture: Array, point: Array | tuple[int, int], text: str, colour: Rgb) -> None:
-    left, bottom = np.clip(point, (2, 12), np.subtract(picture.shape[1::-1], (30, 4))).astype(int)
-    for ink, width in ((drawing.BLACK, 3), (colour, 1)):
-        font = cv2.FONT_HERSHEY_SIMPLEX
-        cv2.putText(picture, text, (left, bottom), font, 0.45, ink[::-1], width, cv2.LINE_AA)
+    font, scale = cv2.FONT_HERSHEY_SIMPLEX, LINE_PX / 40
+    (width, height), below = cv2.getTextSize(text, font, scale, 1)
+    furthest = np.subtract(picture.shape[1::-1], (width + 2, below))
+    left, bottom = np.clip(point, (2, height + 2), furthest).astype(int)
+    picture[bottom - height - 2 : bottom + below, max(left - 2, 0) : left + width + 2] //= 3
+    cv2.putText(picture, text, (left, bottom), font, scale, colour[::-1], 1, cv2.LINE_AA)
 
 
 def _outline(picture: Array, points: Array, colour: Rgb) -> None:
@@ -70,7 +73,7 @@ class Beliefs:
         for look in self._looks:
             _draw_look(picture, look, from_table @ np.linalg.inv(look.view.from_table), watcher)
         for row, (name, colour) in enumerate(KEY.items(), 1):
-            _write(picture, (6, 16 * row), name, colour)
+            _write(picture, (6, LINE_PX * row), name, colour)
 
 
 def _story(hypothesis: Hypothesis, watcher: Watcher) -> str:
@@ -93,7 +96,7 @@ def _draw_look(picture: Array, look: Look, from_view: Array, watcher: Watcher) -
         left, bottom = (f(crops.mapped(points, from_view), 0) for f in (np.min, np.max))
         for rank, hypothesis in enumerate(verdict.hypotheses):
             if rank or hypothesis.placed or hypothesis.removed or len(verdict.hypotheses) > 1:
-                place = np.array([left[0], bottom[1] + 14 * (rank + 1)])
+                place = np.array([left[0], bottom[1] + LINE_PX * (rank + 1)])
                 _write(picture, place, _story(hypothesis, watcher), RIVAL if rank else READY)
             for layer in hypothesis.placed - verdict.hypotheses[0].placed:
                 _outline(picture, crops.mapped(layer.card.outline, from_view), RIVAL)

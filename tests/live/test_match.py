@@ -5,6 +5,7 @@ import io
 import json
 import shutil
 import sqlite3
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ from treeferee.game.baobab.observations import Landing, Move
 from treeferee.game.calls import Call, CallType, Query, Topic
 from treeferee.game.settings import GameSettings
 from treeferee.hardware import system
+from treeferee.hardware.video import VideoFile
 from treeferee.journal import database
 from treeferee.journal.database import JournalError
 from treeferee.journal.pictures import Pictures
@@ -265,3 +267,16 @@ def test_advice_names_what_is_wrong_with_the_view(table):
     assert "glare" in advise(glaring).problems
     assert "small" in advise(np.ascontiguousarray(picture[::2, ::2])).problems
     assert "edge" in advise(picture[:, : picture.shape[1] // 2 + 20]).problems
+
+
+def test_a_warning_shows_while_it_holds_and_is_heard_once(data, fixtures):
+    night = Evening(data)
+    bright = next(iter(VideoFile(fixtures / "simulated-round" / "video.mp4")))
+    shown = []
+    for step in range(200):
+        frame = replace(bright, time_s=step / 10)
+        night.match.feed(replace(frame, small=frame.small // 10) if step % 100 > 40 else frame)
+        shown.append("too dark" in night.match.warning)
+    assert [shown[step] for step in (40, 99, 140, 199)] == [False, True, False, True]
+    assert night.heard() == [night.match.warning]
+    assert night.penalties == [0, 0]

@@ -3,9 +3,11 @@
 import json
 import re
 
+import numpy as np
 from playwright.sync_api import expect
 
 from treeferee import decks
+from treeferee.hardware.recorder import VideoWriter
 
 HOSTILE = "<b>Ben</b>"
 
@@ -211,3 +213,17 @@ def test_scoring_an_uploaded_photo_with_a_hand_tapped_in(
     looks_right(page, "hand")
     tap(page, "Save the hand")
     expect(page.get_by_text("should have 7 cards, and has 6")).to_be_visible()
+
+
+def test_the_page_says_when_it_is_too_dark(serve, phone, looks_right, tmp_path):
+    writer = VideoWriter(tmp_path / "dark.mp4")
+    for step in range(900):
+        writer.write(step / 10, np.full((180, 320, 3), 12, np.uint8))
+    writer.close()
+    page = phone(serve(tmp_path / "dark.mp4")[1])
+    tap(page, "Speak here")
+    start_game(page, "Baobab", ["Ana", "Ben"])
+    tap(page, "Start the game")
+    expect(page.get_by_text("It is too dark to see the cards.")).to_be_visible()
+    page.wait_for_function("() => said.some((words) => words.includes('too dark'))")
+    looks_right(page, "too-dark")

@@ -20,7 +20,8 @@ from treeferee.vision.detect.finder import find_cards
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify import keypoints
 from treeferee.vision.identify.catalogue import Catalogue
-from treeferee.vision.identify.reader import TaughtReader
+from treeferee.vision.identify.matcher import Matcher
+from treeferee.vision.identify.reader import fits_badly
 from treeferee.vision.masks import CARD_PX
 from treeferee.vision.scene import sight
 from treeferee.vision.scene.any_game import stacked
@@ -38,9 +39,9 @@ def _catalogue(pyramid: Pyramid, deck: Deck, piles: Sequence[Detection]) -> Cata
     """If the deck has no back, the draw piles show what one looks like."""
     references = list(deck.references)
     if BACK not in deck.labels:
-        reader = TaughtReader(replace(deck, model=None))  # a model may take a back for a face
-        odds = reader.read(pyramid, piles)
-        backs = [one.card for one in odds if reader.labels[int(one.labels.argmax())] == BACK]
+        matcher = Matcher(references, round_cards=deck.round)
+        bests = (matcher.contest(matcher.matches(pyramid, pile.corners))[0] for pile in piles)
+        backs = [pile for pile, best in zip(piles, bests, strict=True) if fits_badly(best)]
         if backs:
             back = Reference(BACK, pictures.cut(pyramid, max(backs, key=lambda b: b.confidence)))
             references.append(

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from treeferee.models.crops import Array
+from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import texture
 from treeferee.vision.decks.deck import Reference
 from treeferee.vision.identify.keypoints import Keypoints
-from treeferee.vision.identify.template import Template
+from treeferee.vision.identify.template import Template, embedding
 
 
 class Catalogue:
@@ -31,6 +31,15 @@ class Catalogue:
         """The usual colour of the deck's cards, as `texture.colours` gives it."""
         faces = [template.pyramid.crop(template.corners, (16, 16)) for template in self.templates]
         return np.asarray(np.median(texture.colours(np.vstack(faces)).reshape(-1, 2), axis=0))
+
+    def log_odds(self, pyramid: Pyramid, corners: Array) -> dict[str, float]:
+        """For each label, that the card at `corners` bears it, as the embedder sees it."""
+        card = embedding(pyramid, corners)
+        votes: dict[str, float] = {}
+        for reference, template in zip(self.references, self.templates, strict=True):
+            vote = template.likeness(card)[0]
+            votes[reference.label] = max(vote, votes.get(reference.label, vote))
+        return votes
 
     def reference_of(self, template: Template) -> Reference | None:
         return self.references[template.reference] if template.reference >= 0 else None

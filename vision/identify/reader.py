@@ -10,6 +10,7 @@ from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.decks.deck import BACK, Deck
 from treeferee.vision.detection import Detection
+from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.matcher import Duel, Match, Matcher
 from treeferee.vision.identify.naming import Odds
 from treeferee.vision.identify.tuned import Tuned
@@ -23,12 +24,17 @@ ODD_MISFIT = (
     0.07,
     0.012,
 )  # a doubt: this multiple of the picture's usual misfit plus this; the slope
-RECOGNISED = 0.5  # log-odds from a deck's own model
+RECOGNISED = 0.5  # log-odds from the embedder, or from a deck's own model
 DOUBTED = 0.6  # how far those two doubts lower `belongs`: to a question, not to a stranger
 
 
 def _fading(value: float, limit: tuple[float, float]) -> float:
     return 0.5 - 0.5 * math.tanh((value - limit[0]) / limit[1] / 2)
+
+
+def fits_badly(best: Match) -> bool:
+    """Whether a card, taken whole, is unlike even the reference that suits it best."""
+    return _fading(best.misfit, MISFIT) < 0.1
 
 
 class TaughtReader:
@@ -42,6 +48,7 @@ class TaughtReader:
         self.matcher = Matcher(deck.references, round_cards=deck.round)
         self.labels: Sequence[str] = deck.labels
         self._tuned = Tuned.of(deck)
+        self._catalogue = Catalogue(deck.references, round_cards=deck.round)
         if deck.game and BACK not in self.labels:
             self.labels = (*self.labels, BACK)
 
@@ -80,8 +87,9 @@ class TaughtReader:
             for label, vote in votes.items()
         }
         odds = runtime.softmax(self._scores(pyramid, best, leads))
-        if _fading(best.misfit, MISFIT) < 0.1:
-            if max(votes.values(), default=0) > RECOGNISED:  # the model knows half-hidden cards
+        if fits_badly(best):
+            votes = votes or self._catalogue.log_odds(pyramid, card.corners)
+            if max(votes.values()) > RECOGNISED:  # the networks know half-hidden and shaded cards
                 return Odds(card, runtime.softmax(self._scores(pyramid, best, votes)), DOUBTED)
             if self.deck.game:  # in a game, a card like none of the faces is most likely face down
                 odds = 0.1 * odds + 0.9 * (np.array(self.labels) == BACK)

@@ -93,19 +93,22 @@ class Proposer:
         """What a detection may be: a taught card, one seen before, or a stranger."""
         support = min(_log_odds(card.confidence), MOST_SUPPORT)
         captured = [t.template for t in self._known if t.template.reference < 0 and not t.fixed]
-        recognised = 0.0
+        recognised = named = 0.0
         if templates := [*self._catalogue.templates, *captured]:
             vector = embedding(self._pyramid, card.corners)
             ranked = sorted(((*t.likeness(vector), t) for t in templates), key=lambda x: -x[0])
             best = ranked[0][0]
-            for log_odds, angle, template in ranked[:TYPES_TRIED]:
-                if log_odds < max(best - 3 * MOST_SUPPORT, -2 * MOST_SUPPORT):
-                    break
+            least = max(best - 3 * MOST_SUPPORT, -2 * MOST_SUPPORT)
+            likely = [one for one in ranked[:TYPES_TRIED] if one[0] >= least]
+            # A face that was taught says more than the same face seen on a nameless card.
+            for log_odds, angle, template in sorted(likely, key=lambda one: one[2].reference < 0):
                 rough = replace(card, corners=turned(card.corners, angle))
                 posed = self._posed(template, rough, self._clear) or rough
                 if self._looks_the_same(Proposal(posed.carried(self._to_table), template)):
-                    recognised = max(recognised, min(log_odds, MOST_SUPPORT))
                     backing = max(support, 0) + max(log_odds - max(best, 0), -MOST_SUPPORT)
+                    backing -= named * (template.reference < 0)
+                    recognised = max(recognised, min(log_odds, MOST_SUPPORT))
+                    named = recognised if template.reference >= 0 else named
                     is_sure = template.reference >= 0 and min(log_odds, support) > 0
                     yield from self._as(template, posed, backing, recognised=is_sure)
         if self._may_be_a_stranger(stranger := card.carried(self._to_table)):
