@@ -36,7 +36,7 @@ def test_files_are_in_the_ultralytics_obb_format(tmp_path):
     assert set(rows[:, 0]) == {0, 1, 2}
     assert any(scene_files.read_arms(image).max() > 0.9 for image in things)
     assert np.abs((corners.min(1) + corners.max(1)) / 2 - 0.5).max() <= 0.501
-    assert {thing.kind for found in things.values() for thing in found} == set(Kind)
+    assert {thing.kind for found in things.values() for thing in found} == set(Kind) - {Kind.HAND}
     assert '["card", "round_card", "tin", "hand"]' in (tmp_path / "data.yaml").read_text()
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from treeferee.game.baobab.observations import Move
 from treeferee.models.crops import Array
+from treeferee.vision import masks
 from treeferee.vision.scene.watcher import Watcher
 from treeferee.vision.seats import Seats, bearing_of
 
@@ -18,16 +19,21 @@ MEMORY_S = 15  # what an arm still hides may have been put there this long ago
 class Hands:
     def __init__(self, watcher: Watcher, seats: Seats) -> None:
         self._watcher, self._seats = watcher, seats
-        self._since_s = watcher.activity.time_s
+        self._since_s = np.full(watcher.gate.pending.shape, watcher.activity.time_s)
 
     def forget(self) -> None:
-        """All that was done until now has been reported, unless an arm still hides some of it."""
-        hidden = bool(self._watcher.gate.pending.any())
-        self._since_s = max(self._since_s, self._watcher.activity.time_s - MEMORY_S * hidden)
+        """All that was done until now has been reported, but for what an arm still hides."""
+        gate, now = self._watcher.gate, self._watcher.activity.time_s
+        hidden = masks.grown(masks.opened(gate.pending, 3), gate.card_px / 2)
+        self._since_s = np.maximum(self._since_s, now - MEMORY_S * hidden)
 
     def _around(self, point: Array, cards: float) -> tuple[tuple[float, float], float, float]:
         x, y = point / self._watcher.size_wh
-        return (x, y), cards * self._watcher.card_px / self._watcher.size_wh[0], self._since_s
+        rows, columns = self._since_s.shape
+        since_s = self._since_s.item(
+            *np.clip((y * rows, x * columns), 0, (rows - 1, columns - 1)).astype(int)
+        )
+        return (x, y), cards * self._watcher.card_px / self._watcher.size_wh[0], since_s
 
     def made(self, move: Move, point: Array, within_cards: float) -> Move:
         """A move, with whose arm or throw was last near a point."""
