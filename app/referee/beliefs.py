@@ -82,7 +82,7 @@ def _story(hypothesis: Hypothesis, watcher: Watcher) -> str:
         taught = layer.template and watcher.scene.catalogue.reference_of(layer.template)
         name = taught.label if taught else "card"
         parts.append(f"{layer.identity} moved" if layer.identity else f"{name} laid")
-    return f"{hypothesis.cost:+.1f} {', '.join(sorted(parts)) or 'nothing'}"
+    return f"{hypothesis.cost:+.1f}: {', '.join(sorted(parts)) or 'nothing'}"
 
 
 def _draw_look(picture: Array, look: Look, from_view: Array, watcher: Watcher) -> None:
