@@ -37,7 +37,10 @@ def _jittered(rng: Rng, corners: Array, amount: float) -> Array:
 
 
 def _wrong_box(rng: Rng, things: list[Thing]) -> Array:
-    """A box round a prop, part of a card, several cards or nothing."""
+    """A box round a prop, part of a card, several cards, a gap in a grid, or nothing."""
+    if things and rng.random() < 0.3:
+        step = np.roll((pick(rng, (-1, 1)) * rng.uniform(1, 1.25), 0), rng.integers(2))
+        return crops.mapped(crops.UNIT + step, crops.card_to_picture(_hull(pick(rng, things))))
     others = [thing for thing in things if thing.kind not in _CARDS and thing.visible > 0.3]
     if others and rng.random() < 0.6:
         return _jittered(rng, _hull(pick(rng, others)), 0.04)
