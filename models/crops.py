@@ -41,14 +41,14 @@ def mapped(points: ArrayLike, matrix: Array) -> Array:
 
 def sides(corners: Array) -> tuple[float, float]:
     """The mean length of the top and bottom, and of the left and right."""
-    top, right, bottom, left = np.linalg.norm(corners - np.roll(corners, -1, 0), axis=1).tolist()
-    return (top + bottom) / 2, (left + right) / 2
+    a, b, c, d = corners.tolist()
+    return (math.dist(a, b) + math.dist(c, d)) / 2, (math.dist(b, c) + math.dist(d, a)) / 2
 
 
 def portrait(corners: Array) -> Array:
     """Renumber clockwise corners so that a short side comes first."""
     width, height = sides(corners)
-    return np.roll(corners, 1, 0) if width > height else corners
+    return corners[[3, 0, 1, 2]] if width > height else corners
 
 
 def overlap(first: Array, second: Array) -> float:

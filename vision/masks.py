@@ -33,21 +33,24 @@ def share(part: Array, whole: Array) -> float:
 
 
 def window_round(mask: Array, margin_px: int) -> Window:
-    left, top, width, height = cv2.boundingRect(mask.astype(np.uint8, copy=False))
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8) if mask.dtype == bool else mask)
     rows = slice(max(top - margin_px, 0), top + height + margin_px)
     return rows, slice(max(left - margin_px, 0), left + width + margin_px)
 
 
 def window_over(points: Array, shape: tuple[int, ...], margin_px: int) -> Window:
     """The part of a picture that holds these points. It is never empty."""
-    left, top = np.clip(points.min(0) - margin_px, 0, np.subtract(shape[1::-1], 2)).astype(int)
-    ends = np.clip(points.max(0) + margin_px + 1, (left + 2, top + 2), shape[1::-1])
-    right, bottom = ends.astype(int)
+    (least_x, least_y), (most_x, most_y) = points.min(0).tolist(), points.max(0).tolist()
+    left = int(min(max(least_x - margin_px, 0), shape[1] - 2))
+    top = int(min(max(least_y - margin_px, 0), shape[0] - 2))
+    right = int(min(max(most_x + margin_px + 1, left + 2), shape[1]))
+    bottom = int(min(max(most_y + margin_px + 1, top + 2), shape[0]))
     return np.s_[top:bottom, left:right]
 
 
 def windows_meet(first: Window, second: Window) -> bool:
-    return all(a.start < b.stop and b.start < a.stop for a, b in zip(first, second, strict=True))
+    (a, b), (c, d) = first, second
+    return bool(a.start < c.stop and c.start < a.stop and b.start < d.stop and d.start < b.stop)
 
 
 def size_of(window: Window) -> tuple[int, int]:

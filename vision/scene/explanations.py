@@ -11,9 +11,9 @@ from functools import cached_property
 
 import numpy as np
 
-from treeferee.models.crops import Array
 from treeferee.vision import geometry, masks
-from treeferee.vision.scene.layers import PIXEL_LOG_ODDS, TABLE, Evidence, Layer, Proposal
+from treeferee.vision.scene.cells import Cells, Tops
+from treeferee.vision.scene.layers import TABLE, Evidence, Layer, Proposal, Surface
 
 # The log-odds against each thing that can be done to a card.
 LAID = 5.0
@@ -35,8 +35,7 @@ Story = tuple[frozenset[tuple[object, int]], frozenset[int]]
 @dataclass(frozen=True, eq=False)
 class Hypothesis:
     layers: tuple[Layer, ...]  # from the bottom up
-    owners: Array
-    prices: Array
+    tops: Tops
     cost: float = 0
     placed: frozenset[Layer] = frozenset()  # of proposals
     removed: frozenset[Layer] = frozenset()  # of tracks; one that moved is not among them
@@ -58,41 +57,7 @@ class Hypothesis:
 
     def burden(self, layer: Layer) -> float:
         """The log-odds of the pixels that a layer is on top of."""
-        own = self.owners[layer.window] == layer.number
-        return float(self.prices[layer.window].sum(where=own)) * PIXEL_LOG_ODDS
-
-
-def unchanged(layers: Sequence[Layer], evidence: Evidence) -> Hypothesis:
-    """That every card is where it was."""
-    owners, prices = evidence.owners, evidence.table_prices.copy()
-    prices[owners != TABLE] = 0
-    changed = np.bincount(owners[evidence.changed & ~evidence.hidden], minlength=len(layers) + 1)
-    for layer in layers:
-        if changed[layer.number]:
-            own = owners[layer.window] == layer.number
-            np.copyto(prices[layer.window], layer.prices(evidence), where=own)
-    return Hypothesis(tuple(layers), owners, prices)
-
-
-def _without(hypothesis: Hypothesis, layer: Layer, evidence: Evidence) -> Hypothesis:
-    """With a layer taken out, and whatever lay under it showing."""
-    owners, prices, window = hypothesis.owners.copy(), hypothesis.prices.copy(), layer.window
-    depth = hypothesis.layers.index(layer)
-    freed = owners[window] == layer.number
-    np.copyto(owners[window], -1, where=freed)
-    np.copyto(prices[window], evidence.table_prices[window], where=freed)
-    for lower in reversed(hypothesis.layers[:depth]):
-        if masks.windows_meet(lower.window, window):
-            shows = (owners[lower.window] == -1) & lower.mask
-            if shows.any():
-                np.copyto(owners[lower.window], lower.number, where=shows)
-                np.copyto(prices[lower.window], lower.prices(evidence), where=shows)
-    np.maximum(owners[window], TABLE, out=owners[window])
-    extra = float((prices[window] - hypothesis.prices[window]).sum()) * PIXEL_LOG_ODDS
-    layers = hypothesis.layers[:depth] + hypothesis.layers[depth + 1 :]
-    return replace(
-        hypothesis, layers=layers, owners=owners, prices=prices, cost=hypothesis.cost + extra
-    )
+        return float(self.tops.costs[self.tops.owners == layer.number].sum())
 
 
 def _prior(proposal: Proposal) -> float:
@@ -106,10 +71,16 @@ class Search:
     """Explains one group of overlapping cards."""
 
     def __init__(
-        self, evidence: Evidence, proposals: Sequence[Layer], suspects: Sequence[Layer]
+        self,
+        start: Surface,
+        evidence: Evidence,
+        proposals: Sequence[Layer],
+        suspects: Sequence[Layer],
     ) -> None:
         """`suspects` are the tracks that may have moved or gone."""
-        self._evidence, self._proposals, self._suspects = evidence, list(proposals), suspects
+        self._proposals, self._suspects = list(proposals), suspects
+        self._cells = Cells([*suspects, *proposals], start, evidence)
+        self._start = Hypothesis(start.layers, self._cells.start)
         self._by_id = {layer.track.id: layer for layer in suspects}
         self._buried = {
             layer
@@ -120,7 +91,12 @@ class Search:
 
     def _lift(self, hypothesis: Hypothesis, layer: Layer) -> Hypothesis:
         if (hypothesis, layer) not in self._lifted:
-            self._lifted[hypothesis, layer] = _without(hypothesis, layer, self._evidence)
+            layers, depth = hypothesis.layers, hypothesis.layers.index(layer)
+            tops = self._cells.without(hypothesis.tops, layer, layers[:depth])
+            cost = hypothesis.cost + float(tops.costs.sum() - hypothesis.tops.costs.sum())
+            self._lifted[hypothesis, layer] = replace(
+                hypothesis, layers=layers[:depth] + layers[depth + 1 :], tops=tops, cost=cost
+            )
         return self._lifted[hypothesis, layer]
 
     def _is_free(self, hypothesis: Hypothesis, layer: Layer) -> bool:
@@ -138,14 +114,11 @@ class Search:
             if old not in hypothesis.layers:
                 return None
             base, usual = self._lift(hypothesis, old), hypothesis.layers.index(old)
-        window, prices = layer.window, layer.prices(self._evidence)
+        tops, under = base.tops, self._cells.under(layer.number)
+        own_costs = self._cells.costs(layer.number)
         numbers = [TABLE, *(other.number for other in base.layers)]
-        savings = np.bincount(
-            base.owners[window][layer.mask],
-            (base.prices[window] - prices)[layer.mask],
-            max(numbers) + 1,
-        )
-        costs = OUT_OF_ORDER - np.cumsum(savings[numbers]) * PIXEL_LOG_ODDS
+        savings = np.bincount(tops.owners, (tops.costs - own_costs) * under, max(numbers) + 1)
+        costs = OUT_OF_ORDER - np.cumsum(savings[numbers])
         costs[usual] -= OUT_OF_ORDER
         depth = len(costs) - 1 - int(np.argmin(costs[::-1]))  # of equals, the highest
         cost = (
@@ -159,12 +132,12 @@ class Search:
             return None
         covers = np.zeros(max(numbers) + 1, bool)
         covers[numbers[: depth + 1]] = True
-        shows = covers.take(base.owners[window]) & layer.mask
-        owners, all_prices = base.owners.copy(), base.prices.copy()
-        np.copyto(owners[window], layer.number, where=shows)
-        np.copyto(all_prices[window], prices, where=shows)
+        shows = covers.take(tops.owners) & under
+        tops = Tops(
+            np.where(shows, layer.number, tops.owners), np.where(shows, own_costs, tops.costs)
+        )
         layers = (*base.layers[:depth], layer, *base.layers[depth:])
-        return Hypothesis(layers, owners, all_prices, cost, base.placed | {layer}, base.removed)
+        return Hypothesis(layers, tops, cost, base.placed | {layer}, base.removed)
 
     @staticmethod
     def _was_turned(hypothesis: Hypothesis, layer: Layer) -> bool:
@@ -182,13 +155,15 @@ class Search:
             now = replace(lifted, cost=lifted.cost + prior, removed=now.removed | {layer})
             if best is None or now.cost < best.cost:
                 best = now
-            uncovered = (before.owners == layer.number) & (now.prices == 1)
-            counts = np.bincount(now.owners[uncovered], minlength=1)
+            uncovered = before.tops.owners == layer.number
+            costs = np.bincount(now.tops.owners, now.tops.costs * uncovered)
             missed = [
                 lower
                 for lower in self._suspects
-                if lower.number < len(counts)
-                and counts[lower.number] * PIXEL_LOG_ODDS > GONE_WITH_ANOTHER
+                if lower.number < len(costs)
+                and costs[lower.number] > GONE_WITH_ANOTHER
+                and self._cells.denial(lower, uncovered & (now.tops.owners == lower.number))
+                > GONE_WITH_ANOTHER
             ]
             if not missed:
                 return best if best.cost < hypothesis.cost + DECISIVE else None
@@ -204,13 +179,12 @@ class Search:
             if burden > REMOVED - DECISIVE or (burden > TURNED_OVER and hypothesis.covers(layer)):
                 yield self._removing(hypothesis, layer)
 
-    def best(self, start: Hypothesis, handicaps: Mapping[Story, float]) -> list[Hypothesis]:
+    def best(self, handicaps: Mapping[Story, float]) -> list[Hypothesis]:
         """The best hypothesis and then its rivals, each of which tells another story.
 
         `handicaps` are how far behind each story was in earlier looks.
         """
-        start = replace(start, cost=0, placed=frozenset(), removed=frozenset())
-        beam, cheapest = [start], {start.story: start}
+        beam, cheapest = [self._start], {self._start.story: self._start}
         while beam:
             improved: dict[object, Hypothesis] = {}
             for parent in beam:
@@ -222,15 +196,13 @@ class Search:
                         improved[key] = child
             beam = sorted(improved.values(), key=lambda one: one.cost)[:BEAM]
             beam = [one for one in beam if one.cost < beam[0].cost + HOPELESS]
-            self._lifted.clear()
-            # Each holds maps of the whole view, so those that are far behind are let go.
-            limit = min(one.cost for one in cheapest.values()) + 2 * DECISIVE
-            cheapest = {story: one for story, one in cheapest.items() if one.cost < limit}
+        limit = min(one.cost for one in cheapest.values()) + 2 * DECISIVE
         unheard_of = DECISIVE * bool(handicaps)
         ranked = sorted(
             (
                 replace(one, cost=one.cost + handicaps.get(story, unheard_of))
                 for story, one in cheapest.items()
+                if one.cost < limit
             ),
             key=lambda one: one.cost,
         )

@@ -182,3 +182,25 @@ def owners_of(layers: list[Layer] | tuple[Layer, ...], shape: tuple[int, ...]) -
     for layer in layers:
         np.copyto(owners[layer.window], layer.number, where=layer.mask)
     return owners
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """An order of layers, with the one that is on top at each pixel and its price there."""
+
+    layers: tuple[Layer, ...]  # from the bottom up
+    owners: Array
+    prices: Array
+
+
+def surface_of(layers: tuple[Layer, ...], evidence: Evidence) -> Surface:
+    owners = owners_of(layers, evidence.view.shape)
+    prices = np.where(owners == TABLE, evidence.table_prices, np.float32(0))
+    # Comparing a card with the view is slow, and one that shows as it did before costs nothing.
+    news = owners[(evidence.changed | (owners != evidence.owners)) & ~evidence.hidden]
+    compared = set(np.flatnonzero(np.bincount(news)).tolist())
+    for layer in layers:
+        if layer.number in compared:
+            own = owners[layer.window] == layer.number
+            np.copyto(prices[layer.window], layer.prices(evidence), where=own)
+    return Surface(layers, owners, prices)

@@ -24,6 +24,7 @@ from treeferee.vision.scene.layers import (
     Proposal,
     layers_in,
     owners_of,
+    surface_of,
 )
 from treeferee.vision.scene.proposals import WHOLE, Proposer
 from treeferee.vision.scene.scene import Scene
@@ -197,19 +198,20 @@ class Look:
         return layers
 
     def _judge(self, suspects: list[Layer], proposed: list[Layer], kept: Sequence[Contest]) -> None:
-        self.verdicts, hypothesis = [], self.unchanged
+        self.verdicts, self.best = [], self._unchanged
         for group in explanations.groups([*suspects, *proposed]):
             earlier = next((contest for contest in kept if contest.is_about(group)), None)
             search = Search(
+                self.best,
                 self.evidence,
                 [layer for layer in group if layer in proposed],
                 [layer for layer in group if layer in suspects],
             )
-            ranked = search.best(hypothesis, earlier.handicaps if earlier else {})
+            ranked = search.best(earlier.handicaps if earlier else {})
             self.verdicts.append(Verdict(group, ranked))
-            hypothesis = ranked[0]
-        self.best = hypothesis
-        unexplained = (hypothesis.prices >= UNEXPLAINED_PRICE) & self.changed
+            if ranked[0].layers != self.best.layers:
+                self.best = surface_of(ranked[0].layers, self.evidence)
+        unexplained = (self.best.prices >= UNEXPLAINED_PRICE) & self.changed
         self.leftover = masks.opened(unexplained, 7)
 
     def stirred(self, seen: Array) -> list[Layer]:
@@ -259,7 +261,7 @@ class Look:
         suspects = [one for one in judged if not one.track.fixed and one.share(news) > 0.03]
         pushed = self._pushed(suspects, owners)
         self.evidence = Evidence(view, self.changed, self.hidden, self.bare, guessed, owners)
-        self.unchanged = explanations.unchanged(self.layers, self.evidence)
+        self._unchanged = surface_of(tuple(self.layers), self.evidence)
         proposer = Proposer(self.evidence, self._scene, suspects)
         known = (None, *(layer.track for layer in suspects))
         first = [

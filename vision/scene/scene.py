@@ -84,7 +84,7 @@ class Scene:
     def _place(self, layer: Layer, view: View, best: Hypothesis, hidden: Array) -> Change:
         card, template, old = layer.source.card, layer.template, layer.proposal.moves
         if template is None or (old is None and template.reference < 0):
-            template = _captured(layer, view, best.owners, hidden)
+            template = _captured(layer, view, owners_of(best.layers, view.shape), hidden)
         old = old or next((t for t in reversed(self._lifted_s) if t in layer.proposal.alike), None)
         track = Track(old.id if old else next(self._ids), card, template)
         self._insert(track, layer, best)
