@@ -14,6 +14,7 @@ import numpy as np
 from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.models.runtime import Box
+from treeferee.vision import geometry
 from treeferee.vision.detect import vetting
 from treeferee.vision.detection import Detection
 
@@ -28,6 +29,7 @@ MIN_PROPOSAL = 0.12  # low, since the outliner has the last word
 MIN_CONFIDENCE = 0.5
 SURELY_A_CARD = 0.8  # the confidence from which an unnamed card is not in doubt
 SAME_CARD = 0.68  # overlap above which two outlines are one card
+NESTED = 0.9  # of the smaller outline, within the larger
 SETTLED = 0.03  # of a card's width: an outline that moves less than this gains little from more
 ECHO = 0.72  # of a find: with more under cards that show whole, too little is left to be a card
 OUTLINER_OPTIMISM = 2.0  # log-odds; most boxes that it was trained on were cards
@@ -156,6 +158,12 @@ def joint_confidence(support: float, second_opinion: float) -> float:
     return 1 / (1 + math.exp(-(finder + outliner - OUTLINER_OPTIMISM)))
 
 
+def _are_one(first: Detection, second: Detection) -> bool:
+    """Cards in one place are of one size, so an outline within another is of the same card."""
+    is_nested = max(geometry.shared(first, second), geometry.shared(second, first)) > NESTED
+    return is_nested or crops.overlap(first.outline, second.outline) > SAME_CARD
+
+
 def without_echoes(cards: list[Detection]) -> list[Detection]:
     """Drop finds that claim to show what better ones already do."""
     kept: list[Detection] = []
@@ -172,16 +180,14 @@ def without_echoes(cards: list[Detection]) -> list[Detection]:
             )
             for other in near
         )
-        if taken < ECHO and all(
-            crops.overlap(card.outline, other.outline) < SAME_CARD for other in near
-        ):
+        if taken < ECHO and not any(_are_one(card, other) for other in near):
             kept.append(card)
     return kept
 
 
 def find_cards(pyramid: Pyramid) -> list[Detection]:
     """The cards in a picture, from top to bottom."""
-    cards = vetting.with_support(list(_candidates(pyramid)))
+    cards = vetting.with_support(pyramid, list(_candidates(pyramid)))
     cards = [card for card in cards if card.confidence >= MIN_CONFIDENCE]
     cards = without_echoes(vetting.one_deck(pyramid, cards))
     return sorted(cards, key=lambda card: card.centre[::-1].tolist())

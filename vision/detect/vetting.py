@@ -11,7 +11,7 @@ import numpy as np
 
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision import geometry
+from treeferee.vision import geometry, texture
 from treeferee.vision.detection import Detection
 
 SIZE_TOLERANCE = 1.27  # the factor by which a card may differ from the size expected at its place
@@ -22,6 +22,7 @@ CONVINCING = 0.97  # a find this confident need not look like the others
 NEIGHBOUR_ODDS = 3.0  # the factor by which each neighbour in line makes a find likelier
 PRINT_SIZE = 2.0  # a card is at least this many times as large as a picture on it
 RIM_TOLERANCE = 0.3  # in log colour, between a doubtful find's rim and the nearest convincing one's
+_MIDDLE = (0.2, 0.2, 0.8, 0.8)
 
 
 def doubting_prints(finds: Sequence[Detection]) -> list[Detection]:
@@ -67,8 +68,17 @@ def _of_the_same_stock(pyramid: Pyramid, cards: Sequence[Detection]) -> list[Det
     return [card for card in cards if np.abs(models - rims[card]).mean(1).min() < RIM_TOLERANCE]
 
 
-def with_support(cards: Sequence[Detection]) -> list[Detection]:
-    """Raise the confidence of finds that lie squarely in line with convincing cards."""
+def _is_printed(pyramid: Pyramid, card: Detection) -> bool:
+    return bool(
+        texture.texture(pyramid.crop(card.corners, (32, 32), _MIDDLE)).patterned.mean() > 0.3
+    )
+
+
+def with_support(pyramid: Pyramid, cards: Sequence[Detection]) -> list[Detection]:
+    """Raise the confidence of finds that lie squarely in line with convincing cards.
+
+    A gap in a grid is in line too, but has nothing printed on it.
+    """
     sure = [card for card in cards if card.confidence >= CONVINCING]
 
     def in_line(card: Detection, other: Detection) -> bool:
@@ -82,7 +92,10 @@ def with_support(cards: Sequence[Detection]) -> list[Detection]:
         )
         return replace(card, confidence=odds / (odds + 1 - card.confidence))
 
-    return [card if card in sure else supported(card) for card in cards]
+    return [
+        supported(card) if card not in sure and _is_printed(pyramid, card) else card
+        for card in cards
+    ]
 
 
 def _in_hands(cards: Sequence[Detection]) -> list[Detection]:

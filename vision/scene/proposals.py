@@ -135,9 +135,17 @@ class Proposer:
 
 
 def boxes_round(patches: Array) -> Iterator[Detection]:
-    """A new card changes a patch of its own shape, even if it is white on white."""
+    """A new card changes a patch of its own shape, even if it is white on white.
+
+    A row or a fan changes a long patch, and its top card is at one end.
+    """
     solid = masks.closed(patches, 0.3 * CARD_PX).view(np.uint8)
     for patch in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         box = crops.portrait(cv2.boxPoints(cv2.minAreaRect(patch)))
-        if 0.7 < math.sqrt(cv2.contourArea(box)) / CARD_PX < 1.5:
+        size, (width, length) = math.sqrt(cv2.contourArea(box)) / CARD_PX, crops.sides(box)
+        if 0.7 < size < 1.5:
             yield Detection(box, confidence=0.4)
+        elif 0.7 < width / CARD_PX < 1.7 and size > 1:
+            end = crops.UNIT * (1, min(1, max(1 / size**2, 0.6 * width / length)))
+            for part in (end, 1 - end):
+                yield Detection(crops.mapped(part, crops.card_to_picture(box)), confidence=0.4)
