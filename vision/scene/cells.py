@@ -32,7 +32,7 @@ class Cells:
         near = [
             layer
             for layer in dict.fromkeys([*start.layers, *group])
-            if masks.windows_meet(layer.window, window)
+            if layer in group or masks.windows_meet(layer.window, window)
         ]
         # Each layer adds a random key to its pixels, so pixels with equal sums are in one cell.
         sums = np.zeros(area.shape, np.int64)
