@@ -1,7 +1,9 @@
 """Reads the Renegade edition of Arboretum, with nothing taught."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -19,6 +21,7 @@ CLEAR = 0.98  # a species read this surely is a model for the others on the tabl
 SIBLING_MATCH = 0.7  # the correlation from which two cards are taken to share a painting
 SIBLING_WEIGHT = 20  # log-odds for each unit of correlation beyond that
 LEGIBLE = 3.2  # corners' worth of agreement on a value, below which the outline may be off
+CLEARER = 0.6  # corners' worth by which another outline must be better
 TRIMS = (0.06, 0.12, 0.18)  # how far each edge is tried further in, as a share of the card
 _TURNED = [*range(SPECIES_COUNT, 2 * SPECIES_COUNT), *range(SPECIES_COUNT), BACK_CLASS, OTHER_CLASS]
 
@@ -29,35 +32,58 @@ def _classes(crop: Array) -> Array:
     return runtime.softmax((species(crop) + species(cv2.flip(crop, -1))[_TURNED]) / 2)
 
 
-def _numerals(pyramid: Pyramid, corners: Array) -> Array:
-    windows = crops.NUMERAL_WINDOWS
-    return read_corners(crops.inkiness(pyramid.crop(corners, crops.NUMERAL_WH, w)) for w in windows)
+class Fit(NamedTuple):
+    """An outline, and what the numerals in its corners read as."""
+
+    corners: Array
+    numerals: Array
+
+    @property
+    def legibility(self) -> float:
+        return float(self.numerals[:, 1:].sum(axis=0).max())
 
 
-def _legibility(shares: Array) -> float:
-    return float(shares[:, 1:].sum(axis=0).max())
+def _fit(pyramid: Pyramid, corners: Array) -> Fit:
+    windows = (pyramid.crop(corners, crops.NUMERAL_WH, window) for window in crops.NUMERAL_WINDOWS)
+    return Fit(corners, read_corners(crops.inkiness(window) for window in windows))
 
 
-def _trimmed(pyramid: Pyramid, corners: Array) -> tuple[Array, Array]:
-    """A card's corners and numerals, with any edge moved in that makes the numerals clearly better.
+def _clearest(pyramid: Pyramid, so_far: Fit, trials: Iterable[Array]) -> Fit:
+    """The trial outline that shows the numerals best, if that is clearly better than so far."""
+    fits = (_fit(pyramid, corners) for corners in trials)
+    best = max(fits, key=lambda fit: fit.legibility, default=so_far)
+    return best if best.legibility > so_far.legibility + CLEARER else so_far
 
-    White on white, an outline may take in some of the pile or page beneath the card.
+
+def _shaped_like(model: Array, corners: Array) -> list[Array]:
+    """A model's outline, set on the middle of another outline and against each of its edges."""
+    turns = (np.roll(model, turn, 0) - model.mean(0) for turn in range(4))
+    shape = min(turns, key=lambda turned: np.square(turned - corners + corners.mean(0)).sum())
+    anchors = [[0, 1, 2, 3], [0, 1], [1, 2], [2, 3], [3, 0]]
+    return [crops.portrait(shape + (corners - shape)[anchor].mean(0)) for anchor in anchors]
+
+
+def _trimmed(corners: Array, edge: int) -> list[Array]:
+    ends, opposite = [edge, (edge + 1) % 4], [(edge + 3) % 4, (edge + 2) % 4]
+    trials = [corners.copy() for _ in TRIMS]
+    for trial, trim in zip(trials, TRIMS, strict=True):
+        trial[ends] += trim * (corners[opposite] - corners[ends])
+    return trials
+
+
+def _mended(pyramid: Pyramid, fit: Fit, models: Sequence[Array]) -> Fit:
+    """Illegible numerals often mean a poor outline, so others are tried.
+
+    The nearest legible card has the same shape. And white on white, an outline may take in some
+    of the pile or page beneath the card.
     """
-    shares = _numerals(pyramid, corners)
+    if fit.legibility < LEGIBLE and models:
+        nearest = min(models, key=lambda model: math.dist(model.mean(0), fit.corners.mean(0)))
+        fit = _clearest(pyramid, fit, _shaped_like(nearest, fit.corners))
     for edge in (0, 2, 1, 3):
-        if _legibility(shares) >= LEGIBLE:
-            break
-        ends, opposite = [edge, (edge + 1) % 4], [(edge + 3) % 4, (edge + 2) % 4]
-        tries = [corners.copy() for _ in TRIMS]
-        for trial, trim in zip(tries, TRIMS, strict=True):
-            trial[ends] += trim * (corners[opposite] - corners[ends])
-        best, better = max(
-            ((trial, _numerals(pyramid, trial)) for trial in tries),
-            key=lambda pair: _legibility(pair[1]),
-        )
-        if _legibility(better) > _legibility(shares) + 0.6:
-            corners, shares = best, better
-    return corners, shares
+        if fit.legibility < LEGIBLE:
+            fit = _clearest(pyramid, fit, _trimmed(fit.corners, edge))
+    return fit
 
 
 def _painting(crop: Array) -> Array:
@@ -92,8 +118,10 @@ class RetailReader:
 
     def read(self, pyramid: Pyramid, cards: Sequence[Detection]) -> list[Odds]:
         upright, species, paintings, values = [], [], [], []
-        for card in cards:
-            corners, numerals = _trimmed(pyramid, card.corners)
+        fits = [_fit(pyramid, card.corners) for card in cards]
+        models = [fit.corners for fit in fits if fit.legibility >= LEGIBLE]
+        for card, fit in zip(cards, fits, strict=True):
+            corners, numerals = _mended(pyramid, fit, models)
             crop = pyramid.crop(corners, crops.SPECIES_WH)
             classes = _classes(crop)
             up, down = classes[:SPECIES_COUNT], classes[SPECIES_COUNT:BACK_CLASS]
