@@ -11,7 +11,9 @@ from treeferee.vision import geometry
 from treeferee.vision.baobab.crown import LID, Crown
 from treeferee.vision.scene.tracks import Track
 
-RAISED = 0.94  # of the size of those on the tree: a card on the table is further away, and smaller
+PLAINLY_RAISED = 1.1  # cards on the tree are nearer the camera, and this much larger can be told
+WELL_OVER = 0.5  # of a card
+REACH = 1.3  # cards from the nearest on the tree: what holds a card up may be hidden
 SUPPORT = 0.08  # of a card: with less over the tree, nothing would hold it up
 BURIED = 0.25  # of a card: with less showing, it cannot be told whether it is still there
 SHIFT = 0.7  # cards; one that reappears further than this from where it was is another of its type
@@ -34,18 +36,29 @@ class Outcome:
         return bool(self.added or self.shifted or self.gone)
 
 
-def is_on_tree(track: Track, crown: Crown, tracks: Sequence[Track]) -> bool:
-    """A card over the crown is on it. One under its edge may be slid in, or lie on the table."""
-    overlaps, depth = crown.overlaps(track), tracks.index(track)
-    if overlaps[LID:].sum() < SUPPORT:
-        return False
-    lower = {other.id for other in tracks[:depth]}
-    parts = zip([crown.lid, *crown.cards], overlaps[LID:].tolist(), strict=True)
-    if sum(share for other, share in parts if other.id not in lower) < SUPPORT / 2:
-        return True
+def _height(track: Track, crown: Crown) -> float | None:
+    """From 0 on the table to 1 on the tree, by a card's size. None if the two are too alike."""
     nearest = sorted(crown.cards, key=lambda other: math.dist(other.card.centre, track.card.centre))
-    sizes = [other.card.size_px for other in nearest[:5]]
-    return bool(sizes) and track.card.size_px > RAISED * float(np.median(sizes))
+    raised_px = float(np.median([other.card.size_px for other in nearest[:5]] or crown.card_px))
+    if raised_px < PLAINLY_RAISED * crown.card_px:
+        return None
+    return (track.card.size_px - crown.card_px) / (raised_px - crown.card_px)
+
+
+def is_on_tree(track: Track, crown: Crown, tracks: Sequence[Track], *, dropped: bool) -> bool:
+    """A card well over the crown is on it. At its edge, one on the table is smaller.
+
+    Where sizes do not tell, one under the edge was slid in, unless something has `dropped`.
+    """
+    lower = {other.id for other in tracks[: tracks.index(track)]}
+    overlaps = dict(zip([crown.lid, *crown.cards], crown.overlaps(track)[LID:], strict=True))
+    over = sum(share for other, share in overlaps.items() if other.id in lower)
+    whole = sum(overlaps.values())
+    if over < WELL_OVER and (height := _height(track, crown)) is not None:
+        return height > 0.5 and any(
+            geometry.apart(track.card, one.card) < REACH for one in overlaps
+        )
+    return bool(whole > SUPPORT and (whole - over < SUPPORT / 2 or over > WELL_OVER or not dropped))
 
 
 def carried_along(crown: Crown, lid: Track, tracks: Sequence[Track]) -> list[Track]:
@@ -60,7 +73,12 @@ def carried_along(crown: Crown, lid: Track, tracks: Sequence[Track]) -> list[Tra
 
 
 def compare(
-    before: Mapping[int, Track], tracks: Sequence[Track], crown: Crown, illegal: Collection[int]
+    before: Mapping[int, Track],
+    tracks: Sequence[Track],
+    crown: Crown,
+    illegal: Collection[int],
+    *,
+    thrown: bool,
 ) -> Outcome:
     """`crown` is the tree as it was. `illegal` has the ids of cards that may be put right."""
     outcome, now = Outcome(), {track.id: track for track in tracks}
@@ -70,15 +88,17 @@ def compare(
         for old in crown.cards
         if old.id in now and geometry.apart(old.card, now[old.id].card) < SHIFT / 2
     ]
+    dropped = thrown or len(staying) < len(crown.cards)
     for track in tracks:
         old = before.get(track.id)
         if track.fixed or (old and old.card is track.card):
             continue
         others = [other for other in (*staying, *outcome.added) if other is not track]
-        raised = is_on_tree(track, crown.with_cards(others), tracks)
+        raised = is_on_tree(track, crown.with_cards(others), tracks, dropped=dropped)
         if old and old.id in on_tree:
             travel = geometry.apart(old.card, track.card)
-            if travel < SUPPORT or (raised and (travel < SHIFT or old.id in illegal)):
+            stayed = travel < SUPPORT and track.card.size_px * PLAINLY_RAISED > old.card.size_px
+            if stayed or (raised and (travel < SHIFT or old.id in illegal)):
                 outcome.shifted.append(track)
                 continue
             outcome.gone.append(old)

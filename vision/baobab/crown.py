@@ -41,7 +41,7 @@ def card_at(pose: Pose, *, round_card: bool) -> Detection:
 class Crown:
     def __init__(self, lid: Track, cards: Sequence[Track], card_px: float) -> None:
         """`cards` are from the bottom up."""
-        self.lid, self.cards, self._card_px = lid, list(cards), card_px
+        self.lid, self.cards, self.card_px = lid, list(cards), card_px
         scale = CARD_PX / card_px
         self._to_map = scaling(scale, lid.card.centre * scale - _MAP_SHAPE[0] / 2)
         self.owners = np.zeros(_MAP_SHAPE, np.uint8)
@@ -49,7 +49,7 @@ class Crown:
             masks.filled(_MAP_SHAPE, crops.mapped(track.outline, self._to_map), self.owners, number)
 
     def with_cards(self, cards: Sequence[Track]) -> "Crown":
-        return Crown(self.lid, cards, self._card_px)
+        return Crown(self.lid, cards, self.card_px)
 
     def owners_under(self, track: Track, part: Polygon | None = None) -> Array:
         """What is on top at each pixel of a card, or of a part given in card coordinates."""

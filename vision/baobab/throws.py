@@ -45,6 +45,10 @@ class Throws:
         """Whether something of the cards' colour flew on beyond the tin."""
         return self._beyond and len(self._path) > 1
 
+    @property
+    def flew(self) -> bool:
+        return bool(self._path)
+
     def landed_at(self, centre: Array) -> bool:
         return self.flew_off and math.dist(self._path[-1], centre) < self._watcher.card_px
 

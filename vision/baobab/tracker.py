@@ -105,7 +105,9 @@ class BaobabTracker:
             self._before[track.id] = track
         cards = [self._before[t.id] for t in self.crown.cards if t.id in self._keys]
         self.crown = self.crown.with_cards(cards)
-        appeared = kind == Kind.LAID and change.is_on_tree(track, self.crown, self._scene.tracks)
+        appeared = kind == Kind.LAID and change.is_on_tree(
+            track, self.crown, self._scene.tracks, dropped=True
+        )
         if (appeared or (was_on_tree and kind == Kind.REMOVED)) and not self._has_asked:
             self._has_asked = True
             self.steps.add(partial(_ask, "The tree is not as it was. Was a card played, or lost?"))
@@ -146,7 +148,9 @@ class BaobabTracker:
         yield from self._follow_tin(game)
         wrong = {card.key for card in game.stack if card.illegal}
         illegal = {identity for identity, key in self._keys.items() if key in wrong}
-        outcome = change.compare(self._before, self._scene.tracks, self.crown, illegal)
+        outcome = change.compare(
+            self._before, self._scene.tracks, self.crown, illegal, thrown=self._throws.flew
+        )
         if self._is_obscured and not outcome.added:
             self._has_asked = True
             yield seen.Unexplained(

@@ -12,6 +12,7 @@ from treeferee.vision.masks import CARD_PX
 
 REACH_PX = CARD_PX // 8  # round a card, within which a hand may be touching it
 FINGERTIP = 0.03  # of a card
+RESTING_S = 3  # a hand that is still for less may be aiming a card that it holds by the edge
 LET_GO = (0.88, 0.25)  # beside a hand, this much of a card must show, and `held` be below this
 
 
@@ -23,14 +24,15 @@ class Signs:
     bare: Array  # where the table itself shows, whatever shadow is on it
     seen: Array  # where the YOLO sees an arm
     from_outside: Array  # where a change goes on beyond the view, or is joined to such a one
+    rested: Array  # where nothing has moved for RESTING_S
 
 
 def _within(card: Detection, shape: tuple[int, ...], margin_px: int) -> Array:
     return masks.grown(masks.filled(shape, card.outline), margin_px)
 
 
-def has_let_go(card: Detection) -> bool:
-    """Whether a card with a hand beside it is plainly not in that hand."""
+def _lies_clear(card: Detection) -> bool:
+    """Whether no finger is on a card that has a hand beside it."""
     return card.visible > LET_GO[0] and card.held < LET_GO[1]
 
 
@@ -53,7 +55,7 @@ def find_arms(signs: Signs, cards: Sequence[Detection]) -> tuple[Array, list[Det
     for card in cards:
         near = _within(card, shape, REACH_PX + 3)
         touched = masks.cards_of(near & beside) > FINGERTIP
-        if not touched or has_let_go(card):
+        if not touched or (_lies_clear(card) and masks.share(signs.rested, near) > 0.5):
             free.append(card)
         else:
             held |= near

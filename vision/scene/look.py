@@ -12,7 +12,7 @@ from treeferee.vision.detect.glance import SCALES, Glance
 from treeferee.vision.detect.vetting import CONVINCING
 from treeferee.vision.detection import Detection
 from treeferee.vision.masks import CARD_PX
-from treeferee.vision.motion.arms import Signs, find_arms, has_let_go
+from treeferee.vision.motion.arms import RESTING_S, Signs, find_arms
 from treeferee.vision.motion.background import Background, View
 from treeferee.vision.scene import explanations, proposals
 from treeferee.vision.scene.explanations import Hypothesis, Search, Story
@@ -33,6 +33,7 @@ NOTICEABLE = 0.06  # of a card: a smaller change is not worth explaining
 MOSTLY_CLEAR = 0.25  # of a card may be hidden, and it is judged all the same
 SAME_SPOT = 0.08  # cards between two proposals that are rivals for one card
 OBSTACLE_CARDS = 1.3  # across: what is this wide all through is no card
+MIRAGE = 0.6  # of what would show of a card
 UNEXPLAINED_PRICE = 0.7  # a pixel this dear is explained by nothing
 
 
@@ -76,11 +77,17 @@ class Verdict:
 
 class Look:
     def __init__(
-        self, view: View, background: Background, scene: Scene, moving: Array, reaching: Array
+        self,
+        view: View,
+        background: Background,
+        scene: Scene,
+        moving: Array,
+        reaching: Array,
+        still_s: Array,
     ) -> None:
-        """`moving` and `reaching` are the gate's masks, cut to the view."""
+        """`moving`, `reaching` and `still_s` are the gate's maps, cut to the view."""
         self.view, self._background, self._scene = view, background, scene
-        self._moving, self._reaching = moving, reaching
+        self._moving, self._reaching, self.still_s = moving, reaching, still_s
         self.layers = layers_in(view, scene.tracks)
         self.changed, self.hidden = view.changed, moving
         self.detections: list[Detection] = []  # in the view's pixels, as all here is
@@ -120,8 +127,9 @@ class Look:
         likely = [card for card in self.detections if card.confidence >= MIN_CONFIDENCE]
         cut_off = unjudged & self._background.border(view.window, self._reaching)
         self.seen_arms = self._glance.arms()
+        from_outside = cut_off | (self._reaching & self._moving)
         signs = Signs(
-            self.changed, self.bare, self.seen_arms, cut_off | (self._reaching & self._moving)
+            self.changed, self.bare, self.seen_arms, from_outside, self.still_s > RESTING_S
         )
         self.arms, free = find_arms(signs, likely)
         self.hidden = masks.grown(self.arms, 3) | self._moving
@@ -140,7 +148,7 @@ class Look:
         for card in self.detections:
             if card.confidence > CONVINCING and card.visible > WHOLE:
                 self.doubted |= masks.filled(self.view.shape, card.outline).view(bool)
-        self.overlooked = self.doubted & self._background.is_as_at_first(self.view)
+        self.overlooked = self.doubted & self._background.is_as_at_first(self.view) & ~self.changed
         self.bare &= ~self.doubted
         for layer in self.layers:
             shows = (owners[layer.window] == layer.number) & layer.inner
@@ -233,7 +241,7 @@ class Look:
     ) -> Iterator[Proposal]:
         near_arms = masks.grown(self.arms, CARD_PX / 4)
         for card in glance.cards_in(boxes):
-            if self._is_clear(card) and (has_let_go(card) or not self.share(card, near_arms)):
+            if self._is_clear(card) and not self.share(card, near_arms):
                 self.detections.append(card)
                 yield from proposer.detected(card)
 
@@ -274,10 +282,23 @@ class Look:
         for further in self._second_thoughts(proposer):
             if len(more := self._placed(list(further), proposed)) > len(proposed):
                 self._judge(suspects, proposed := more, kept)
+        if mirages := self._mirages(proposed):
+            self._judge(suspects, [layer for layer in proposed if layer not in mirages], kept)
         if (obstacle := self._obstacle(owners)).any():
             self.hidden = self.hidden | obstacle
             self.detections = [card for card in self.detections if self._is_clear(card)]
             self.explain(kept)
+
+    def _mirages(self, proposed: list[Layer]) -> list[Layer]:
+        """Cards that leave most of their own faces unexplained: any card fits a sleeve a little."""
+        misfits = self.best.prices >= UNEXPLAINED_PRICE
+        spots = {
+            layer.spot
+            for layer in proposed
+            if layer in self.best.layers
+            and masks.share(misfits, self.best.owners == layer.number) > MIRAGE
+        }
+        return [layer for layer in proposed if layer.spot in spots]
 
     def _obstacle(self, owners: Array) -> Array:
         """Something too large to be a card that lies over cards. They are hidden, and not gone."""

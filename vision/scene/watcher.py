@@ -187,7 +187,7 @@ class Watcher:
             )
             swayed = self.gate.camera.has_moved
             view = self.background.view(picture, to_frame, window, calm, swayed=swayed)
-            look = Look(view, self.background, self.scene, moving, arms)
+            look = Look(view, self.background, self.scene, moving, arms, self._cut(still_s, window))
             if audit or look.is_eventful:
                 look.detect(audit=audit)
                 if self._learns_size(look):
@@ -195,7 +195,7 @@ class Watcher:
                     return
                 self._explain(look, report, audit=audit)
             self.looks.append(look)
-            self._settle(look, report, activity, self._cut(still_s, window))
+            self._settle(look, report, activity)
         moved = {change.track.id for change in report.changes if change.kind == Kind.MOVED}
         report.changes = [
             one for one in report.changes if one.kind != Kind.REMOVED or one.track.id not in moved
@@ -230,13 +230,13 @@ class Watcher:
             look.doubt()
         look.explain(self._contests)
 
-    def _may_wait(self, verdict: Verdict, look: Look, area: Array, still_s: Array) -> bool:
-        waited_s = float(np.median(still_s[area])) if area.any() else PATIENCE_S
+    def _may_wait(self, verdict: Verdict, look: Look, area: Array) -> bool:
+        waited_s = float(np.median(look.still_s[area])) if area.any() else PATIENCE_S
         if masks.cards_of(look.leftover & area) > UNEXPLAINED:
             return waited_s < PATIENCE_S
         return len(verdict.hypotheses) > 1 and waited_s < RIVALS_S
 
-    def _settle(self, look: Look, report: Report, activity: Activity, still_s: Array) -> None:
+    def _settle(self, look: Look, report: Report, activity: Activity) -> None:
         """Believe what is decided, and arrange another look at the rest."""
         now, view = activity.time_s, look.view
         waiting = np.zeros(view.shape, bool)
@@ -245,15 +245,17 @@ class Watcher:
             area = verdict.area(view.shape) & look.changed & ~look.hidden
             contest = verdict.contest(now)
             self._contests = [c for c in self._contests if not c.is_about(verdict.group)]
-            if self._may_wait(verdict, look, area, still_s):
+            if self._may_wait(verdict, look, area):
                 self._contests.append(contest)
                 waiting |= area
             else:
                 changes = self.scene.believe(verdict.hypotheses, view, look.hidden, now)
                 report.changes += [self._judged(change, look) for change in changes]
         if masks.cards_of(look.leftover) > UNEXPLAINED:
-            waiting |= look.leftover & (still_s < RIVALS_S)
-        held_back = masks.grown(waiting, 4) | look.hidden
+            waiting |= look.leftover & (look.still_s < RIVALS_S)
+        # What is unexplained beside an arm is more of that arm, or something in its hand.
+        in_hand = masks.connected_to(masks.grown(look.leftover, 4), look.hidden)
+        held_back = masks.grown(waiting, 4) | look.hidden | (in_hand & (look.still_s < LINGER_S))
         on_cards = self._on_cards(view)
         held_back |= masks.grown(look.arms, SHADOW_CARDS * CARD_PX) & ~masks.grown(on_cards, 4)
         self._accept(look, report, ~held_back, on_cards)
