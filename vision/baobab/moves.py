@@ -75,7 +75,8 @@ class Moves:
         picked_up = [
             track
             for track in outcome.lifted
-            if type_of(track, self._catalogue) and not self._is_piled(track, outcome.arrivals)
+            if type_of(track, self._catalogue)
+            and not self._is_piled(track, (*outcome.arrivals, *outcome.pushed))
         ]
         self._carrying |= bool(gathered or picked_up)
         piled = [

@@ -25,12 +25,14 @@ class Throws:
 
     def watch(self, frame: Frame, tin: Array) -> None:
         size, card_px = self._watcher.size_wh, self._watcher.card_px
-        cards = self._watcher.gate.watched
+        gate = self._watcher.gate
         for flight in self._watcher.flights:
             centre, area = np.multiply(flight.centre, size), flight.area * size.prod()
-            x, y = np.multiply(flight.centre, cards.shape[::-1]).astype(int)
+            x, y = np.multiply(flight.centre, gate.watched.shape[::-1]).astype(int)
             # Under a swaying camera, cards that lie still seem to stir.
-            is_adrift = AREAS[0] < area / card_px**2 < AREAS[1] and not cards[y, x]
+            is_adrift = AREAS[0] < area / card_px**2 < AREAS[1] and not (
+                gate.is_swaying and gate.watched[y, x]
+            )
             if is_adrift and self._is_card(frame, centre, area):
                 self._path.append(centre)
                 if flight.origin:
@@ -44,10 +46,6 @@ class Throws:
     def flew_off(self) -> bool:
         """Whether something of the cards' colour flew on beyond the tin."""
         return self._beyond and len(self._path) > 1
-
-    @property
-    def flew(self) -> bool:
-        return bool(self._path)
 
     def landed_at(self, centre: Array) -> bool:
         return self.flew_off and math.dist(self._path[-1], centre) < self._watcher.card_px

@@ -149,7 +149,7 @@ class BaobabTracker:
         wrong = {card.key for card in game.stack if card.illegal}
         illegal = {identity for identity, key in self._keys.items() if key in wrong}
         outcome = change.compare(
-            self._before, self._scene.tracks, self.crown, illegal, thrown=self._throws.flew
+            self._before, self._scene.tracks, self.crown, illegal, thrown=self._throws.flew_off
         )
         if self._is_obscured and not outcome.added:
             self._has_asked = True

@@ -12,7 +12,9 @@ from treeferee.vision.masks import CARD_PX
 
 REACH_PX = CARD_PX // 8  # round a card, within which a hand may be touching it
 FINGERTIP = 0.03  # of a card
-RESTING_S = 3  # a hand that is still for less may be aiming a card that it holds by the edge
+RESTING_S = 3  # a hand that is still for less may be aiming a card
+RAISED = 1.1  # times the size of a card on the table
+GRIPPED = 0.75  # the outliner's `held`, from which it is believed without an arm
 LET_GO = (0.88, 0.25)  # beside a hand, this much of a card must show, and `held` be below this
 
 
@@ -31,9 +33,10 @@ def _within(card: Detection, shape: tuple[int, ...], margin_px: int) -> Array:
     return masks.grown(masks.filled(shape, card.outline), margin_px)
 
 
-def _lies_clear(card: Detection) -> bool:
-    """Whether no finger is on a card that has a hand beside it."""
-    return card.visible > LET_GO[0] and card.held < LET_GO[1]
+def _is_let_go(card: Detection, *, rested: bool) -> bool:
+    """Of a card with a hand beside it. One that is above the table may be held by its edge."""
+    is_clear = card.visible > LET_GO[0] and card.held < LET_GO[1]
+    return is_clear and (rested or card.size_px < RAISED * CARD_PX)
 
 
 def find_arms(signs: Signs, cards: Sequence[Detection]) -> tuple[Array, list[Detection]]:
@@ -44,7 +47,7 @@ def find_arms(signs: Signs, cards: Sequence[Detection]) -> tuple[Array, list[Det
     foreign = (signs.changed | signs.seen) & ~signs.bare
     seeds = (signs.seen & masks.grown(signs.changed, REACH_PX)) | signs.from_outside
     joined = masks.connected_to(masks.closed(foreign, REACH_PX), masks.grown(seeds, 2))
-    if not joined.any():
+    if not joined.any() and all(card.held < GRIPPED for card in cards):
         return joined, list(cards)
     shape = joined.shape
     on_cards = np.zeros(shape, bool)
@@ -55,7 +58,11 @@ def find_arms(signs: Signs, cards: Sequence[Detection]) -> tuple[Array, list[Det
     for card in cards:
         near = _within(card, shape, REACH_PX + 3)
         touched = masks.cards_of(near & beside) > FINGERTIP
-        if not touched or (_lies_clear(card) and masks.share(signs.rested, near) > 0.5):
+        rested = masks.share(signs.rested, near) > 0.5
+        if card.held >= GRIPPED and not rested:  # an arm may be lost against the table
+            joined |= near
+            held |= near
+        elif not touched or _is_let_go(card, rested=rested):
             free.append(card)
         else:
             held |= near

@@ -69,7 +69,7 @@ class Gate:
     def __init__(self, first: Frame) -> None:
         shape = first.small.shape
         self._last = self._table = _logs(first)
-        self.camera, self._swaying = CameraPose(self._table), False
+        self.camera, self.is_swaying = CameraPose(self._table), False
         self.card_px = max(shape) / 16  # in the small frame, until the scene knows better
         self.watched = np.zeros(shape, bool)  # cards, on which a change may be too faint to see
         self.pending = np.zeros(shape, bool)  # stirred, and not yet accepted
@@ -92,14 +92,14 @@ class Gate:
         return np.asarray(np.linalg.inv(to_small) @ self.camera.to_frame @ to_small)
 
     def _slack(self) -> Array | None:
-        if not self._swaying:
+        if not self.is_swaying:
             return None
         edges = cv2.morphologyEx(self._last, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         return np.asarray(edges * np.float32(SWAY_SLACK))
 
     def _follow_camera(self, logs: Array, picture: Array) -> Array:
-        self._swaying = self.camera.follow(picture)
-        if not self._swaying:
+        self.is_swaying = self.camera.follow(picture)
+        if not self.is_swaying:
             return picture
         blank = np.full_like(logs, -1)
         picture = self.camera.steadied(logs, blank)
@@ -112,7 +112,7 @@ class Gate:
         """The frame in the table's pixels, and what has moved in it."""
         logs = _logs(frame)
         picture = self.camera.steadied(logs, self._last)
-        if not self._swaying:
+        if not self.is_swaying:
             moving = differing(picture, self._last)
             x, y = self.camera.corners.astype(int).T
             if not moving.any() or masks.grown(moving, 1)[y, x].sum() <= SHAKEN * len(x):
@@ -135,7 +135,12 @@ class Gate:
         spread = np.divide(cv2.boundingRect(cards.view(np.uint8))[2:], cards.shape[::-1])
         if spread.max() < LOST or masks.share(self._foreground, cards) < NOTICEABLE:
             return False
-        return self.camera.likeness(self._last, cards) < LOST
+        if self.camera.likeness(self._last, cards) >= LOST:
+            return False
+        # One large heap may have been pushed, and then the others are as they were.
+        count, heaps = cv2.connectedComponents(cards.view(np.uint8))
+        alike = [self.camera.likeness(self._last, heaps == n) >= LOST for n in range(1, count)]
+        return 2 * sum(alike) < len(alike)
 
     def feed(self, frame: Frame) -> Activity:
         now = frame.time_s
@@ -153,7 +158,7 @@ class Gate:
             self.pending &= self._foreground | self.watched
         busy = (self._moved_s > now - SETTLE_S) | self.outside
         ready = self._ready(now, busy) if self.pending.any() else None
-        if ready is not None and not self._swaying:  # a creep may have gone unnoticed
+        if ready is not None and not self.is_swaying:  # a creep may have gone unnoticed
             self._last = self._follow_camera(_logs(frame), self._last)
         return Activity(
             now,

@@ -111,7 +111,9 @@ class Proposer:
                     named = recognised if template.reference >= 0 else named
                     is_sure = template.reference >= 0 and min(log_odds, support) > 0
                     yield from self._as(template, posed, backing, recognised=is_sure)
-        if self._may_be_a_stranger(stranger := card.carried(self._to_table)):
+        if named < MOST_SUPPORT and self._may_be_a_stranger(
+            stranger := card.carried(self._to_table)
+        ):
             yield Proposal(stranger, None, support - recognised)
 
     def _may_be_a_stranger(self, card: Detection) -> bool:
