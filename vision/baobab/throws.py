@@ -1,6 +1,8 @@
 """Spots a card in flight, since a thrown one may never come to rest in the picture."""
 
+import itertools
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,44 +13,58 @@ from treeferee.vision import texture
 from treeferee.vision.scene.watcher import Watcher
 
 AREAS = (0.4, 4.7)  # in cards; a flying card is blurred, near the camera and joined to its shadow
-BEYOND = 1.0  # cards past the tin's middle, as seen from the thrower's seat
+BEYOND = 1.0  # cards past the tin's middle
+FLIGHT_S, FLIGHT_CARDS = 0.45, 2.0  # a thrown card goes at least this far in this time
+WAVER = 0.12  # of the way that it has flown
 DISTINCT_COLOUR = 0.2  # the least difference at which colour tells a card from the table
 
 
+class Sighting(NamedTuple):
+    time_s: float
+    centre: Array  # in the table's pixels
+
+
 class Throws:
-    """The flights seen since the table was last at rest. Points are in the table's pixels."""
+    """The flights seen since the table was last at rest."""
 
     def __init__(self, watcher: Watcher) -> None:
         self._watcher = watcher
-        self._path: list[Array] = []
-        self._nearest, self._beyond = math.inf, False
+        self._recent: list[Sighting] = []
+        self._last_seen: Array | None = None  # of what flew on beyond the tin
 
     def watch(self, frame: Frame, tin: Array) -> None:
         size, card_px = self._watcher.size_wh, self._watcher.card_px
-        gate = self._watcher.gate
+        self._recent = [old for old in self._recent if frame.time_s - old.time_s < FLIGHT_S]
         for flight in self._watcher.flights:
             centre, area = np.multiply(flight.centre, size), flight.area * size.prod()
-            x, y = np.multiply(flight.centre, gate.watched.shape[::-1]).astype(int)
-            # Under a swaying camera, cards that lie still seem to stir.
-            is_adrift = AREAS[0] < area / card_px**2 < AREAS[1] and not (
-                gate.is_swaying and gate.watched[y, x]
-            )
-            if is_adrift and self._is_card(frame, centre, area):
-                self._path.append(centre)
-                if flight.origin:
-                    onward = tin - np.multiply(flight.origin, size)
-                    past = (centre - tin) @ onward / np.linalg.norm(onward) / card_px
-                    # A card in a hand that matches the table looks loose too, but flies nowhere.
-                    self._beyond |= bool(past > max(BEYOND, self._nearest + 1))
-                    self._nearest = min(self._nearest, past)
+            if AREAS[0] < area / card_px**2 < AREAS[1] and self._is_card(frame, centre, area):
+                self._recent.append(now := Sighting(frame.time_s, centre))
+                if self._has_flown_past(now, tin):
+                    self._last_seen = centre
+
+    def _has_flown_past(self, now: Sighting, tin: Array) -> bool:
+        """Cards seem to stir under a swaying camera, and so does one in a hand that matches the
+        table. Only a thrown one is seen three times on a straight line, at a steady speed."""
+        card_px = self._watcher.card_px
+        for first, middle in itertools.combinations(self._recent[:-1], 2):
+            way = now.centre - first.centre
+            length = float(np.linalg.norm(way))
+            if first.time_s < middle.time_s < now.time_s and length > FLIGHT_CARDS * card_px:
+                share = (middle.time_s - first.time_s) / (now.time_s - first.time_s)
+                is_steady = math.dist(middle.centre, first.centre + share * way) < WAVER * length
+                start, end = ((one.centre - tin) @ way / length for one in (first, now))
+                if is_steady and start < BEYOND * card_px < end:
+                    return True
+        return False
 
     @property
     def flew_off(self) -> bool:
         """Whether something of the cards' colour flew on beyond the tin."""
-        return self._beyond and len(self._path) > 1
+        return self._last_seen is not None
 
     def landed_at(self, centre: Array) -> bool:
-        return self.flew_off and math.dist(self._path[-1], centre) < self._watcher.card_px
+        last = self._last_seen
+        return last is not None and math.dist(last, centre) < self._watcher.card_px
 
     def _is_card(self, frame: Frame, centre: Array, area: float) -> bool:
         """A shadow or a stray piece of an arm moves too, but keeps the table's colour."""

@@ -69,7 +69,7 @@ class Gate:
     def __init__(self, first: Frame) -> None:
         shape = first.small.shape
         self._last = self._table = _logs(first)
-        self.camera, self.is_swaying = CameraPose(self._table), False
+        self.camera, self._swaying = CameraPose(self._table), False
         self.card_px = max(shape) / 16  # in the small frame, until the scene knows better
         self.watched = np.zeros(shape, bool)  # cards, on which a change may be too faint to see
         self.pending = np.zeros(shape, bool)  # stirred, and not yet accepted
@@ -92,14 +92,14 @@ class Gate:
         return np.asarray(np.linalg.inv(to_small) @ self.camera.to_frame @ to_small)
 
     def _slack(self) -> Array | None:
-        if not self.is_swaying:
+        if not self._swaying:
             return None
         edges = cv2.morphologyEx(self._last, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         return np.asarray(edges * np.float32(SWAY_SLACK))
 
     def _follow_camera(self, logs: Array, picture: Array) -> Array:
-        self.is_swaying = self.camera.follow(picture)
-        if not self.is_swaying:
+        self._swaying = self.camera.follow(picture)
+        if not self._swaying:
             return picture
         blank = np.full_like(logs, -1)
         picture = self.camera.steadied(logs, blank)
@@ -112,7 +112,7 @@ class Gate:
         """The frame in the table's pixels, and what has moved in it."""
         logs = _logs(frame)
         picture = self.camera.steadied(logs, self._last)
-        if not self.is_swaying:
+        if not self._swaying:
             moving = differing(picture, self._last)
             x, y = self.camera.corners.astype(int).T
             if not moving.any() or masks.grown(moving, 1)[y, x].sum() <= SHAKEN * len(x):
@@ -158,7 +158,7 @@ class Gate:
             self.pending &= self._foreground | self.watched
         busy = (self._moved_s > now - SETTLE_S) | self.outside
         ready = self._ready(now, busy) if self.pending.any() else None
-        if ready is not None and not self.is_swaying:  # a creep may have gone unnoticed
+        if ready is not None and not self._swaying:  # a creep may have gone unnoticed
             self._last = self._follow_camera(_logs(frame), self._last)
         return Activity(
             now,
