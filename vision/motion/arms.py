@@ -13,30 +13,37 @@ from treeferee.vision.masks import CARD_PX
 REACH_PX = CARD_PX // 8  # round a card, within which a hand may be touching it
 FINGERTIP = 0.03  # of a card
 RESTING_S = 3  # a hand that is still for less may be aiming a card
-RAISED = 1.1  # times the size of a card on the table
+MOVED_ON_S = 0.15  # a hand that moves for this long after a card has stopped is not holding it
 GRIPPED = 0.75  # the outliner's `held`, from which it is believed without an arm
 LET_GO = (0.88, 0.25)  # beside a hand, this much of a card must show, and `held` be below this
 
 
 @dataclass(frozen=True, eq=False)
 class Signs:
-    """Masks of one view that bear on where the arms are."""
+    """Maps of one view that bear on where the arms are."""
 
     changed: Array
     bare: Array  # where the table itself shows, whatever shadow is on it
     seen: Array  # where the YOLO sees an arm
     from_outside: Array  # where a change goes on beyond the view, or is joined to such a one
-    rested: Array  # where nothing has moved for RESTING_S
+    still_s: Array  # for each pixel, the seconds since it last moved
 
 
 def _within(card: Detection, shape: tuple[int, ...], margin_px: int) -> Array:
     return masks.grown(masks.filled(shape, card.outline), margin_px)
 
 
-def _is_let_go(card: Detection, *, rested: bool) -> bool:
-    """Of a card with a hand beside it. One that is above the table may be held by its edge."""
+def _stopped_s(signs: Signs, where: Array) -> float:
+    """How long ago a part of the view was last on the move."""
+    return float(np.quantile(signs.still_s[where], 0.2)) if where.any() else 0
+
+
+def _is_let_go(card: Detection, signs: Signs, hand: Array) -> bool:
+    """A card that shows whole may still be held by its edge, but then it stops with the hand."""
+    card_s = _stopped_s(signs, _within(card, hand.shape, 1))
+    hand_s = _stopped_s(signs, hand & _within(card, hand.shape, CARD_PX))
     is_clear = card.visible > LET_GO[0] and card.held < LET_GO[1]
-    return is_clear and (rested or card.size_px < RAISED * CARD_PX)
+    return is_clear and (card_s > RESTING_S or card_s > hand_s + MOVED_ON_S)
 
 
 def find_arms(signs: Signs, cards: Sequence[Detection]) -> tuple[Array, list[Detection]]:
@@ -58,11 +65,10 @@ def find_arms(signs: Signs, cards: Sequence[Detection]) -> tuple[Array, list[Det
     for card in cards:
         near = _within(card, shape, REACH_PX + 3)
         touched = masks.cards_of(near & beside) > FINGERTIP
-        rested = masks.share(signs.rested, near) > 0.5
-        if card.held >= GRIPPED and not rested:  # an arm may be lost against the table
+        if card.held >= GRIPPED and _stopped_s(signs, near) < RESTING_S:
             joined |= near
             held |= near
-        elif not touched or _is_let_go(card, rested=rested):
+        elif not touched or _is_let_go(card, signs, beside):
             free.append(card)
         else:
             held |= near

@@ -12,7 +12,7 @@ from treeferee.vision.detect.glance import SCALES, Glance
 from treeferee.vision.detect.vetting import CONVINCING
 from treeferee.vision.detection import Detection
 from treeferee.vision.masks import CARD_PX
-from treeferee.vision.motion.arms import RESTING_S, Signs, find_arms
+from treeferee.vision.motion.arms import Signs, find_arms
 from treeferee.vision.motion.background import Background, View
 from treeferee.vision.scene import explanations, proposals
 from treeferee.vision.scene.explanations import Hypothesis, Search, Story
@@ -128,9 +128,7 @@ class Look:
         cut_off = unjudged & self._background.border(view.window, self._reaching)
         self.seen_arms = self._glance.arms()
         from_outside = cut_off | (self._reaching & self._moving)
-        signs = Signs(
-            self.changed, self.bare, self.seen_arms, from_outside, self.still_s > RESTING_S
-        )
+        signs = Signs(self.changed, self.bare, self.seen_arms, from_outside, self.still_s)
         self.arms, free = find_arms(signs, likely)
         self.hidden = masks.grown(self.arms, 3) | self._moving
         self.detections = [
