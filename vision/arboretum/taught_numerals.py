@@ -18,6 +18,7 @@ LIKENESS_WEIGHT = 7  # log-odds for each factor of e by which a numeral fits bet
 _PATCH_WH, _NUMERAL_PX, _SLACK_PX, _ASPECT = (20, 22), 17, 5, 1.5
 _ACROSS, _DOWN = np.arange(0.07, 0.24, 0.04), np.arange(0.05, 0.18, 0.03)
 _HEIGHTS = (0.06, 0.085, 0.12, 0.17)
+_FINE_STEPS = (0.02, 0.015, 0.015)
 _RETAIL_HEIGHT, _RETAIL_WINDOW = 0.11, (0.17, 0.12)  # the proportions that the network learned
 
 
@@ -52,6 +53,15 @@ def _legibility(cards: list[tuple[Pyramid, Array, int | None]], spot: NumeralSpo
     return float(np.mean(scores))
 
 
+def _refined(cards: list[tuple[Pyramid, Array, int | None]], spot: NumeralSpot) -> NumeralSpot:
+    """The mean of a finer grid round a spot, each point weighed by how well every card reads."""
+    steps = np.array(list(itertools.product((-1, 0, 1), repeat=3))) * _FINE_STEPS
+    points = steps + (spot.x, spot.y, spot.height)
+    scores = [_legibility(cards, NumeralSpot(*point, spot.light_ink)) for point in points.tolist()]
+    x, y, height = np.average(points, axis=0, weights=np.power(scores, 20)).round(3).tolist()
+    return NumeralSpot(x, y, height, spot.light_ink)
+
+
 def find_spots(references: Sequence[tuple[Reference, int | None]]) -> tuple[NumeralSpot, ...]:
     """Search both top corners for a place where each reference shows its known value."""
     # Spread the sample over species and values, with the ambiguous 1s last.
@@ -80,7 +90,7 @@ def find_spots(references: Sequence[tuple[Reference, int | None]]) -> tuple[Nume
             ]
             x, y, height = np.mean(good, axis=0).round(3).tolist()
             middle = NumeralSpot(x, y, height, best.light_ink)
-            spots.append(middle if _legibility(cards, middle) >= LEGIBLE else best)
+            spots.append(_refined(cards, middle if _legibility(cards, middle) >= LEGIBLE else best))
     return tuple(spots)
 
 
