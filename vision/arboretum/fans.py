@@ -27,6 +27,7 @@ BESIDE = (-0.14, 0.1, -0.05, 0.5)  # where any card fanned under another shows, 
 SEARCHED = (-0.775, -0.183, 0.625, 1.183)  # where the next card's face may lie, on that other
 TURNS = np.radians(np.arange(-20, 5, 2))
 MIN_MATCH = 0.45  # correlation with a known face, below which the fan has ended
+TOO_WIDE = 0.15  # of an outline: more than perspective adds to a card
 SCANT = 0.04  # of a card: a match counts for half if only this much shows
 SPECIES_WEIGHT = 45  # log-odds for each unit of correlation
 _NUDGES = ((0, 0), (-0.025, 0), (0.025, 0), (0, -0.02), (0, 0.02))
@@ -48,6 +49,10 @@ def _cut(pyramid: Pyramid, corners: Array, window: Window) -> Array:
 def _part(corners: Array, window: Window) -> Detection:
     inside = crops.UNIT * np.subtract(window[2:], window[:2]) + window[:2]
     return Detection(crops.mapped(inside, crops.card_to_picture(corners)))
+
+
+def _shape(corners: Array) -> float:
+    return float(np.divide(*crops.sides(corners)))
 
 
 def _uncovered(frame: Array, above: Array) -> Array:
@@ -100,6 +105,7 @@ class Fans:
     def __init__(self, species: int, numeral: Window) -> None:
         self._faces: dict[int, dict[int, list[Array]]] = {}  # by species, value and side
         self._species = species
+        self._shapes: list[float] = []  # each face's width over its height
         left, top, right, bottom = numeral
         # For each side, the numeral at the top and the upside-down one below it.
         self._numerals = (
@@ -114,6 +120,12 @@ class Fans:
         if species < self._species and clear and value not in self._faces.get(species, ()):
             faces = [_cut(pyramid, odds.card.corners[side], FACE) for side in _SIDES]
             self._faces.setdefault(species, {})[value] = [f - f.mean((0, 1)) for f in faces]
+            self._shapes.append(_shape(odds.card.corners))
+
+    def _narrowed(self, corners: Array) -> Array:
+        """A top card's outline, without any strip of the next card that it has taken in."""
+        excess = 1 - float(np.median(self._shapes)) / _shape(corners)
+        return _part(corners, (excess, 0, 1, 1)).corners if excess > TOO_WIDE else corners
 
     def _values(self, pyramid: Pyramid, card: Detection, above: Array, side: int) -> Array:
         shares: list[Array] = []
@@ -131,8 +143,8 @@ class Fans:
         faces = [
             np.mean([both[side] for both in seen.values()], axis=0) for seen in self._faces.values()
         ]
-        above = top.corners[_SIDES[side]]
-        while faces and unexplained(_part(above, BESIDE)):
+        above = self._narrowed(top.corners[_SIDES[side]])
+        while unexplained(_part(above, BESIDE)):
             corners, matches = _next(pyramid, above, faces)
             if matches.max() < MIN_MATCH or not unexplained(_part(corners, STRIP)):
                 return
@@ -148,5 +160,7 @@ class Fans:
         self, pyramid: Pyramid, top: Detection, unexplained: Callable[[Detection], bool]
     ) -> list[Odds]:
         """The cards fanned out under `top`, for as far as there is something new and unnamed."""
+        if not self._faces:
+            return []
         ways = (self._one_way(pyramid, top, side, unexplained) for side in range(len(_SIDES)))
         return max((list(itertools.islice(way, HAND_SIZE - 1)) for way in ways), key=len)

@@ -48,14 +48,16 @@ def with_fans(
 ) -> list[Odds]:
     """Add the cards that lie fanned under whole ones, in place of any half-read ones there."""
     whole = [odds for odds in seen if odds.card.visible >= WHOLE]
-    explained = background.mask([*known, *(odds.card for odds in whole)])
-    new = masks.closed(background.occupied(), 9) & ~masks.grown(explained, 2)
-    new = masks.opened(new, 5)  # without the gaps between cards in a row
+    occupied = masks.closed(background.occupied(), 9)
 
-    def is_new(part: Detection) -> bool:
-        return masks.share(new, background.mask([part])) > 0.6
+    def under(top: Odds) -> list[Odds]:
+        others = background.mask([*known, *(odds.card for odds in whole if odds is not top)])
+        new = masks.opened(occupied & ~masks.grown(others, 2), 5)  # without the gaps in a row
+        return fans.under(
+            pyramid, top.card, lambda part: masks.share(new, background.mask([part])) > 0.6
+        )
 
-    fanned = [odds for top in whole for odds in fans.under(pyramid, top.card, is_new)]
+    fanned = [odds for top in whole for odds in under(top)]
     apart = [
         o
         for o in seen

@@ -57,7 +57,9 @@ def _refined(cards: list[tuple[Pyramid, Array, int | None]], spot: NumeralSpot) 
     """The mean of a finer grid round a spot, each point weighed by how well every card reads."""
     steps = np.array(list(itertools.product((-1, 0, 1), repeat=3))) * _FINE_STEPS
     points = steps + (spot.x, spot.y, spot.height)
-    scores = [_legibility(cards, NumeralSpot(*point, spot.light_ink)) for point in points.tolist()]
+    scores = [
+        _legibility(cards, NumeralSpot(x, y, h, spot.light_ink)) for x, y, h in points.tolist()
+    ]
     x, y, height = np.average(points, axis=0, weights=np.power(scores, 20)).round(3).tolist()
     return NumeralSpot(x, y, height, spot.light_ink)
 

@@ -40,8 +40,8 @@ class Hands:
         around = self._around(point, within_cards)
         origin = self._watcher.reaches.origin(*around)
         if origin:  # an arm that reaches across enters the picture nearer the middle than its seat
-            x, y = origin + BEYOND_EDGE * np.subtract(origin, around[0])
-            origin = float(x), float(y)
+            x, y = np.add(origin, BEYOND_EDGE * np.subtract(origin, around[0])).tolist()
+            origin = x, y
         bearing = None if origin is None else round(bearing_of(origin), 3)
         return replace(move, by=self._seats.players_at(origin), bearing=bearing)
 

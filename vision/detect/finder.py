@@ -103,7 +103,8 @@ def _survey(pyramid: Pyramid) -> list[Detection]:
     for scale in sorted({min(side / longest, MAX_ENLARGEMENT) for side in SURVEY_SIDES_PX}):
         for box in look(pyramid, scale)[:SURVEY_BOXES]:
             seen = runtime.networks().outline(pyramid, box.corners)
-            finds.append(Detection(box.corners, seen.round, box.score * seen.card))
+            if not _is_the_picture(seen.corners, pyramid):
+                finds.append(Detection(box.corners, seen.round, box.score * seen.card))
     return sorted(vetting.doubting_prints(finds), key=lambda find: -find.confidence)
 
 

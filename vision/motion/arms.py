@@ -14,7 +14,7 @@ REACH_PX = CARD_PX // 8  # round a card, within which a hand may be touching it
 FINGERTIP = 0.03  # of a card
 RESTING_S = 3  # a hand that is still for less may be aiming a card
 MOVED_ON_S = 0.15  # a hand that moves for this long after a card has stopped is not holding it
-GRIPPED = 0.75  # the outliner's `held`, from which it is believed without an arm
+GRIPPED = 0.75  # the outliner's `held`, from which the fingers need not show beside the card
 LET_GO = (0.88, 0.25)  # beside a hand, this much of a card must show, and `held` be below this
 
 
@@ -54,7 +54,7 @@ def find_arms(signs: Signs, cards: Sequence[Detection]) -> tuple[Array, list[Det
     foreign = (signs.changed | signs.seen) & ~signs.bare
     seeds = (signs.seen & masks.grown(signs.changed, REACH_PX)) | signs.from_outside
     joined = masks.connected_to(masks.closed(foreign, REACH_PX), masks.grown(seeds, 2))
-    if not joined.any() and all(card.held < GRIPPED for card in cards):
+    if not joined.any():
         return joined, list(cards)
     shape = joined.shape
     on_cards = np.zeros(shape, bool)
@@ -64,11 +64,9 @@ def find_arms(signs: Signs, cards: Sequence[Detection]) -> tuple[Array, list[Det
     free, held = [], np.zeros(shape, bool)
     for card in cards:
         near = _within(card, shape, REACH_PX + 3)
-        touched = masks.cards_of(near & beside) > FINGERTIP
-        if card.held >= GRIPPED and _stopped_s(signs, near) < RESTING_S:
-            joined |= near
-            held |= near
-        elif not touched or _is_let_go(card, signs, beside):
+        is_gripped = card.held >= GRIPPED and (near & joined).any()
+        touched = is_gripped or masks.cards_of(near & beside) > FINGERTIP
+        if not touched or _is_let_go(card, signs, beside):
             free.append(card)
         else:
             held |= near
