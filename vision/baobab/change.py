@@ -61,6 +61,17 @@ def is_on_tree(track: Track, crown: Crown, tracks: Sequence[Track], *, dropped: 
     return bool(whole > SUPPORT and (whole - over < SUPPORT / 2 or over > WELL_OVER or not dropped))
 
 
+def _slid_off(added: Sequence[Track], crown: Crown, staying: list[Track]) -> list[Track]:
+    """One reach plays one card. A second at the edge, of a type that the tree had, fell from it."""
+    support = {track: sum(crown.with_cards(staying).overlaps(track)[LID:]) for track in added}
+    had = {track.template.reference for track in crown.cards}
+    return [
+        track
+        for track in sorted(added, key=lambda track: support[track])[:-1]
+        if support[track] < WELL_OVER and track.template.reference in had
+    ]
+
+
 def carried_along(crown: Crown, lid: Track, tracks: Sequence[Track]) -> list[Track]:
     """The crown's cards, moved as its lid has. Where the scene agrees, its own tracks are given."""
     was, now = (crops.card_to_picture(one.card.corners) for one in (crown.lid, lid))
@@ -108,6 +119,9 @@ def compare(
             outcome.pushed.append(track)
         else:
             outcome.arrivals.append(track)
+    for track in _slid_off(outcome.added, crown, staying):
+        outcome.added.remove(track)
+        outcome.arrivals.append(track)
     for old in before.values():
         if old.id not in now:
             (outcome.gone if old.id in on_tree else outcome.lifted).append(old)

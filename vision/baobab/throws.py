@@ -42,11 +42,22 @@ class Throws:
                 if self._has_flown_past(now, tin):
                     self._last_seen = centre
 
+    def _lingers(self, one: Sighting) -> bool:
+        """What is seen at one spot again and again lies there, and only seems to move."""
+        return any(
+            abs(other.time_s - one.time_s) > FLIGHT_S / 5
+            and math.dist(other.centre, one.centre) < WAVER * self._watcher.card_px
+            for other in self._recent
+        )
+
     def _has_flown_past(self, now: Sighting, tin: Array) -> bool:
         """Cards seem to stir under a swaying camera, and so does one in a hand that matches the
         table. Only a thrown one is seen three times on a straight line, at a steady speed."""
         card_px = self._watcher.card_px
-        for first, middle in itertools.combinations(self._recent[:-1], 2):
+        if self._lingers(now):
+            return False
+        passing = [one for one in self._recent[:-1] if not self._lingers(one)]
+        for first, middle in itertools.combinations(passing, 2):
             way = now.centre - first.centre
             length = float(np.linalg.norm(way))
             if first.time_s < middle.time_s < now.time_s and length > FLIGHT_CARDS * card_px:
