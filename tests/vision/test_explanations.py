@@ -9,6 +9,8 @@ from treeferee.datasets.simulator.studio import Item
 from treeferee.referee.baobab import baobab_referee
 from treeferee.referee.simulated import taught_deck
 from treeferee.vision.baobab.crown import type_of
+from treeferee.vision.scene.cells import Cells
+from treeferee.vision.scene.layers import PIXEL_LOG_ODDS, surface_of
 
 
 def staged(art=None):
@@ -46,6 +48,24 @@ def test_a_half_hidden_card_in_shade_gets_its_type(label):
 def test_a_plain_card_takes_one_look():
     game, referee = staged()
     assert lay(game, referee, Item(game.art["bat"].sprite, game.tin, 0, RAISED))[1] == [1]
+
+
+def test_cells_add_up_to_the_price_of_every_pixel():
+    game, referee = staged()
+    lay(game, referee, Item(game.art["bat"].sprite, game.tin, 0, RAISED))
+    game.studio.things.append(Item(game.art["snake"].sprite, game.tin + (0.4, 0), 0, RAISED))
+    game.studio.rearranged()
+    looks = []
+    for frame in game.studio.film(2):
+        referee.feed(frame)
+        looks += [look for look in referee.lookout.watcher.looks if look.verdicts]
+    look = looks[0]
+    cells = Cells(look.verdicts[0].group, look.best, look.evidence)
+    *lower, top = look.best.layers
+    by_cells = cells.without(cells.start, top, lower).costs.sum() - cells.start.costs.sum()
+    by_pixels = surface_of(tuple(lower), look.evidence).prices.sum() - look.best.prices.sum()
+    assert by_cells == pytest.approx(by_pixels * PIXEL_LOG_ODDS, rel=0.01)
+    assert by_cells > 0
 
 
 def test_two_types_that_look_alike_stay_rivals_and_end_in_a_question():

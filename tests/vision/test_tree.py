@@ -71,6 +71,13 @@ def test_a_fall_with_no_arm_near_is_a_question(table):
     assert said(table.wait()) == ["question", ("fell", 1)]
 
 
+def test_a_card_that_falls_against_the_edge_as_another_lands_was_not_played(table):
+    table.by_hand(table.card("foliage", 0.3, 0))
+    table.by_hand(bat := table.card("bat", -0.5, 0), seat=1)
+    fallen, played = table.card("bat", 1.15, 0, 1), table.card("leopard", -0.3, 0.2)
+    assert table.by_hand(played, fallen, removed=[bat]) == ["placed", ("fell", 1)]
+
+
 def test_after_a_collapse_it_asks_for_the_number_and_carries_on(table):
     rng, cards = np.random.default_rng(0), []
     for index in range(9):
