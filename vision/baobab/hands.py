@@ -19,7 +19,7 @@ MEMORY_S = 15  # what an arm still hides may have been put there this long ago
 class Hands:
     def __init__(self, watcher: Watcher, seats: Seats) -> None:
         self._watcher, self._seats = watcher, seats
-        self._since_s = np.full(watcher.gate.pending.shape, watcher.activity.time_s)
+        self._since_s: Array = np.full(watcher.gate.pending.shape, watcher.activity.time_s)
 
     def forget(self) -> None:
         """All that was done until now has been reported, but for what an arm still hides."""
