@@ -16,7 +16,7 @@ def flew_off(*frames):
     throws = Throws(watcher)
     throws._is_card = lambda *_: True
     for index, places in enumerate(frames):
-        watcher.flights = [Flight(index / 10, (x, 0.5), 0.01, None) for x in places]
+        watcher.flights = [Flight((x, 0.5), 0.01) for x in places]
         throws.watch(SimpleNamespace(time_s=index / 10), TIN)
     return throws.flew_off
 

@@ -63,7 +63,10 @@ def is_on_tree(track: Track, crown: Crown, tracks: Sequence[Track], *, dropped: 
 
 def _slid_off(added: Sequence[Track], crown: Crown, staying: list[Track]) -> list[Track]:
     """One reach plays one card. A second at the edge, of a type that the tree had, fell from it."""
-    support = {track: sum(crown.with_cards(staying).overlaps(track)[LID:]) for track in added}
+    if len(added) < 2:
+        return []
+    standing = crown.with_cards(staying)
+    support = {track: sum(standing.overlaps(track)[LID:]) for track in added}
     had = {track.template.reference for track in crown.cards}
     return [
         track

@@ -40,10 +40,11 @@ def _stopped_s(signs: Signs, where: Array) -> float:
 
 def _is_let_go(card: Detection, signs: Signs, hand: Array) -> bool:
     """A card that shows whole may still be held by its edge, but then it stops with the hand."""
+    if not (card.visible > LET_GO[0] and card.held < LET_GO[1]):
+        return False
     card_s = _stopped_s(signs, _within(card, hand.shape, 1))
     hand_s = _stopped_s(signs, hand & _within(card, hand.shape, CARD_PX))
-    is_clear = card.visible > LET_GO[0] and card.held < LET_GO[1]
-    return is_clear and (card_s > RESTING_S or card_s > hand_s + MOVED_ON_S)
+    return card_s > RESTING_S or card_s > hand_s + MOVED_ON_S
 
 
 def find_arms(signs: Signs, cards: Sequence[Detection]) -> tuple[Array, list[Detection]]:

@@ -22,10 +22,8 @@ CARRY_S = 0.8  # a loose thing takes its origin from what moved this recently
 class Flight:
     """A sighting of something that moved with no arm attached."""
 
-    time_s: float
     centre: Point
     area: float  # as a share of the picture
-    origin: Point | None
 
 
 def _contacts(blob: Array, edge: Array) -> list[tuple[float, float]]:
@@ -76,14 +74,7 @@ class Reaches:
             if (origin := self._nearest_origin(centres[label], time_s)) is not None:
                 self._origin[y, x], self._moved_s[y, x] = origin, time_s
             across, down = centres[label] / self._size
-            flights.append(
-                Flight(
-                    time_s,
-                    (across, down),
-                    stats[label, cv2.CC_STAT_AREA] / labels.size,
-                    None if origin is None else (origin[0], origin[1]),
-                )
-            )
+            flights.append(Flight((across, down), stats[label, cv2.CC_STAT_AREA] / labels.size))
         return flights
 
     def _around(self, point: Point, radius: float) -> tuple[slice, slice]:
