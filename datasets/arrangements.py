@@ -14,14 +14,17 @@ def _pose(centre: Array, angle: float) -> Pose:
 
 
 def grid(rng: Rng, reach: float, height: float) -> list[Pose]:
-    """Rows and columns, touching or apart, whole or with holes."""
+    """Rows and columns, apart, touching or overlapping, whole or with holes."""
     gap = paint.pick(rng, (rng.uniform(0, 0.06), rng.uniform(0.04, 0.25), rng.uniform(0.2, 0.7)))
     pitch = np.array([1 + gap, height + gap * rng.uniform(0.5, 1.5)])
+    if rng.random() < 0.22:
+        axis = int(rng.integers(2))
+        pitch[axis] = (1, height)[axis] * rng.uniform(0.45, 0.97)
     drift = rng.uniform(0, 0.03 + gap / 5)
     filled = paint.pick(rng, (1, rng.uniform(0.45, 0.95)))
     columns, rows = (int(rng.integers(2, 3 + 2.6 * reach / step)) for step in pitch)
     origin = rng.normal(0, reach / 4, 2) - pitch * (columns - 1, rows - 1) / 2
-    return [
+    poses = [
         _pose(
             origin + pitch * (column, row) + rng.normal(0, drift, 2),
             rng.normal(0, drift) + math.pi * (rng.random() < 0.2),
@@ -30,6 +33,8 @@ def grid(rng: Rng, reach: float, height: float) -> list[Pose]:
         for column in range(columns)
         if rng.random() < filled
     ]
+    in_any_order = [poses[index] for index in rng.permutation(len(poses))]
+    return paint.pick(rng, (poses, poses[::-1], in_any_order))
 
 
 def scatter(rng: Rng, reach: float, height: float) -> list[Pose]:
@@ -59,9 +64,9 @@ def pile(rng: Rng, centre: Array) -> list[Pose]:
         return stack(rng, centre, paint.log_uniform(rng, 0.02, 0.4), count)
     angle = rng.uniform(0, math.tau)
     heading = paint.pick(rng, (0, math.pi, math.pi / 2, rng.uniform(0, 7)))
-    step, swing = rng.uniform(0.25, 0.95), rng.normal(0, 0.3 if kind == 2 else 0.03)
+    step, swing = rng.uniform(0.2, 0.95), rng.normal(0, 0.3 if kind == 2 else 0.03)
     poses = []
-    for _ in range(min(count, 5)):
+    for _ in range(count):
         poses.append(_pose(centre, angle))
         centre = centre + paint.turned([(step, 0)], angle + heading)[0] + rng.normal(0, 0.05, 2)
         angle += swing + rng.normal(0, 0.05)
@@ -72,7 +77,11 @@ def piles(rng: Rng, reach: float, height: float) -> list[Pose]:
     """A few piles among single cards."""
     poses = []
     for spot in scatter(rng, reach, height * 1.5)[:6]:
-        poses += pile(rng, np.array(spot.centre)) if rng.random() < 0.7 else [spot]
+        centre, chance = np.array(spot.centre), rng.random()
+        if chance < 0.15:
+            poses += fan(rng, centre, spot.angle, height)
+        else:
+            poses += pile(rng, centre) if chance < 0.72 else [spot]
     return poses
 
 
@@ -89,7 +98,7 @@ def heap(rng: Rng, centre: Array) -> list[Pose]:
 
 def crown(rng: Rng, centre: Array, lid: float) -> list[Pose]:
     """Cards heaped on a tin `lid` wide. Those far out droop."""
-    count = paint.pick(rng, (0, 0, 0, 1, 2, 3, 5, 8, 14, 24))
+    count = paint.pick(rng, (0, 0, 0, 1, 2, 3, 5, 8, 12, 18, 28, 50))
     poses = []
     for x, y in rng.normal(0, lid * rng.uniform(0.22, 0.42), (count, 2)).clip(-lid, lid):
         lean = (math.atan2(y, x), abs(rng.normal(0, 0.1 + 0.2 * math.hypot(x, y) / lid)))
@@ -97,12 +106,25 @@ def crown(rng: Rng, centre: Array, lid: float) -> list[Pose]:
     return poses
 
 
+def fallen(rng: Rng, centre: Array, lid: float) -> list[Pose]:
+    """Cards round the foot of a tin `lid` wide, some of them under its crown."""
+    side = rng.uniform(0, math.tau)
+    return [
+        _pose(
+            centre + paint.turned([(lid * rng.uniform(0.65, 1.5), 0)], rng.normal(side, 0.9))[0],
+            rng.uniform(0, math.tau),
+        )
+        for _ in range(paint.pick(rng, (0, 0, 1, 1, 2, 3, 6)))
+    ]
+
+
 def fan(rng: Rng, pivot: Array, angle: float, height: float) -> list[Pose]:
     """A hand of cards, held at `pivot` by their lower ends."""
-    count = paint.pick(rng, (1, 2, 2, 3, 4, 5, 5, 7))
+    count = paint.pick(rng, (1, 2, 2, 3, 4, 5, 5, 7, 7, 9))
     way = paint.pick(rng, (-1, 1))
-    swing, step = way * rng.uniform(0.03, 0.45), way * rng.uniform(0.05, 0.75 if count < 4 else 0.3)
-    arm = rng.uniform(0.3, 0.55) * height
+    swing = way * rng.uniform(0.02, min(0.62, 2.8 / count))
+    step = way * rng.uniform(0.03, 0.75 if count < 4 else 0.3)
+    arm = rng.uniform(0.25, 0.6) * height
     return [
         _pose(
             pivot

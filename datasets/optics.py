@@ -23,6 +23,18 @@ def glare(rng: Rng, picture: Array, strength: float, radii: tuple[float, float])
     paint.blend(picture, tint, _spot(rng, width, height, *radii) * strength)
 
 
+def glossy(rng: Rng, sprite: Array, most: float) -> Array:
+    """A BGRA card under a sheen of up to `most`, which grows from one side to the other."""
+    gain = rng.uniform(0.9, 1)
+    card = cv2.LUT(sprite, paint.to_bytes(np.outer(np.arange(256), (gain, gain, gain, 1)))[None])
+    if most:
+        corners = rng.uniform(0, most) + np.add.outer(*rng.normal(0, most / 4, (2, 2)))
+        sheen = cv2.resize(corners.clip(0, 0.85).astype(np.float32), sprite.shape[1::-1])
+        white = cv2.transform(sprite, np.c_[np.diag([0, 0, 0, 1.0]), (235, 235, 235, 0)])
+        paint.blend(card, white, sheen)
+    return card
+
+
 def uneven_light(rng: Rng, picture: Array) -> Array:
     """Add a lamp's fall-off and, at times, someone's shadow."""
     height, width = picture.shape[:2]
@@ -54,9 +66,11 @@ def exposed(rng: Rng, picture: Array, cast: float) -> Array:
         rng, (rng.uniform(0.05, 0.13), rng.uniform(0.55, 0.68), rng.random()), (2, 1, 1)
     )
     gains = np.array(paint.hsv(lamp, cast * rng.random(), 1)) / 255
-    gains *= paint.pick(rng, (rng.uniform(0.75, 1.2), rng.uniform(0.35, 0.8)), (3, 1))
+    usual, dim, dark, burnt = rng.uniform((0.75, 0.35, 0.13, 1.2), (1.2, 0.8, 0.35, 1.8))
+    level = paint.pick(rng, (usual, dim, dark, burnt), (14, 4, 1, 1.4))
+    gains *= level
     levels = np.linspace(0, 1, 256)[:, None] ** paint.log_uniform(rng, 0.75, 1.4)
-    black = rng.uniform(-0.04, 0.1)
+    black = rng.uniform(-0.04, 0.1) * min(level, 1)
     table = paint.to_bytes(255 * (black + levels * gains * (1 - black)))
     grey = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
     saturation = rng.uniform(0.7, 1.25)
@@ -74,7 +88,7 @@ def sensed(rng: Rng, picture: Array, max_blur_px: float) -> Array:
             picture, 1 + amount, cv2.GaussianBlur(picture, (0, 0), 1.2), -amount, 0
         )
     if rng.random() < 0.5:
-        spread = int(rng.integers(2, 12))
+        spread = int(rng.integers(2, 4 + min(8, picture.max() // 20)))
         grain = rng.integers(-spread, spread + 1, picture.shape, np.int8)
         picture = cv2.add(picture, grain, dtype=cv2.CV_8U)
     if rng.random() < 0.5:

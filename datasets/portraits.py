@@ -71,8 +71,8 @@ def _cover(rng: Rng, sprite: Array, kit: Kit, others: list[Array]) -> list[float
             paint.stroke(target, tip, rim, 4, closed=True)
             paint.stroke(target, path, ink, width)
             paint.fill(target, tip, ink)
-    elif chance < 0.38:  # another card, or the edge of the picture
-        edge = paint.box(-400, rng.uniform(5, 70), 400, 500)
+    elif chance < 0.44:  # another card, or the edge of the picture
+        edge = paint.box(-400, rng.uniform(-8, 70), 400, 500)
         paint.fill(
             mask,
             paint.turned(edge, rng.integers(4) * math.pi / 2 + rng.normal(0, 0.25)) + size / 2,
@@ -108,7 +108,7 @@ def _photograph(rng: Rng, sprite: Array, kit: Kit, others: list[Array]) -> tuple
     picture = optics.uneven_light(rng, stage.picture) if rng.random() < 0.4 else stage.picture
     if rng.random() < 0.35:
         optics.glare(rng, picture, rng.uniform(0.3, 0.92), (0.3, 3))
-    picture = optics.exposed(rng, picture, paint.pick(rng, (0.25, 0.6), (3, 1)))
+    picture = optics.exposed(rng, picture, paint.pick(rng, (0.25, 0.6, 0.8), (5, 2, 1)))
     half = np.array([0.5, sprite.shape[0] / sprite.shape[1] / 2])
     corners = project(paint.box(*-half, *half), view)
     return optics.sensed(rng, picture, 0.45 + card_px / 90), corners

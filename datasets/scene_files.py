@@ -8,6 +8,7 @@ grey map of where the arms are.
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -84,16 +85,26 @@ def write_batch(
     index.with_suffix(".part").replace(index)
 
 
-def read_things(folder: Path, split: str = "train") -> dict[Path, list[Thing]]:
-    """Every finished scene's picture file, with all that lies in it."""
-    return {
-        folder / "images" / split / f"{name}.jpg": [
-            Thing(Kind(kind), np.array(corners, np.float32).reshape(4, 2), visible, None, under_arm)
-            for kind, visible, under_arm, *corners in rows
-        ]
-        for index in sorted((folder / "things" / split).glob("*.json"))
-        for name, rows in json.loads(index.read_text()).items()
-    }
+def finished_pictures(folder: Path, split: str = "train") -> list[Path]:
+    """The picture files of every batch that is whole."""
+    whole = {index.stem for index in (folder / "things" / split).glob("*.json")}
+    pictures = (folder / "images" / split).glob("*.jpg")
+    return sorted(file for file in pictures if file.stem.partition("-")[0] in whole)
+
+
+def read_things(image: Path) -> list[Thing]:
+    """All that lies in a generated picture."""
+    rows = _index(image.parents[2] / "things" / image.parent.name, image.stem.partition("-")[0])
+    return [
+        Thing(Kind(int(row[0])), row[3:].reshape(4, 2), float(row[1]), None, float(row[2]))
+        for row in rows[image.stem]
+    ]
+
+
+@cache
+def _index(folder: Path, batch: str) -> dict[str, Array]:
+    scenes = json.loads((folder / f"{batch}.json").read_text())
+    return {name: np.array(rows, np.float32) for name, rows in scenes.items()}
 
 
 def read_labels(image: Path) -> Array:

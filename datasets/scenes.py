@@ -125,6 +125,7 @@ class _Composer:
         """`backs` is the chance that a card lies face down."""
         rng = self.rng
         lift = paint.log_uniform(rng, 0.004, 0.04)
+        gloss = paint.pick(rng, (0, rng.uniform(0.05, 0.4)), (3, 1))
         for pose in poses:
             sprite = paint.pick(
                 rng, deck.sprites[-1:] if rng.random() < backs else deck.sprites[:-1]
@@ -133,31 +134,22 @@ class _Composer:
                 sprite, self._faces[len(self.laid)] = paint.pick(
                     rng, list(zip(deck.sprites, own.faces, strict=True))
                 )
-            sheen = rng.uniform(0.2, 0.8) if rng.random() < 0.06 else 0
-            gain, lighten = rng.uniform(0.9, 1) * (1 - sheen), 235 * sheen
-            tone = np.array(
-                [
-                    [gain, 0, 0, 0, lighten],
-                    [0, gain, 0, 0, lighten],
-                    [0, 0, gain, 0, lighten],
-                    [0, 0, 0, 1, 0],
-                ]
-            )
-            laid = self.stage.lay(
-                cv2.transform(sprite, tone), pose, width, lift * rng.uniform(0.6, 1.5)
-            )
+            shiny = optics.glossy(rng, sprite, gloss if rng.random() < 0.94 else 0.8)
+            laid = self.stage.lay(shiny, pose, width, lift * rng.uniform(0.6, 1.5))
             self.laid.append((Kind.ROUND_CARD if deck.round else Kind.CARD, laid))
 
     def add_tin(self, deck: decks.DeckArt) -> None:
         rng, pose, lid = self.rng, self._anywhere(0.6), baobab.lid(self.rng)
         width = rng.uniform(1.4, 2.1)
+        centre, lean = np.array(pose.centre), rng.normal(0, paint.pick(rng, (0.12, 0.4)), 2)
+        self.add_cards(deck, arrangements.fallen(rng, centre + lean, width), backs=0.4)
         wall = np.dstack([paint.blank(len(lid), len(lid), paint.any_colour(rng)), lid[..., 3]])
-        lean = rng.normal(0, 0.15, 2)
-        for depth in (1, 0.5):
-            x, y = pose.centre + lean * depth
-            self.stage.lay(wall, Pose((x, y)), width * (1 - 0.08 * depth), 0.3)
+        for depth in np.linspace(1, 0.15, 6):
+            x, y = centre + lean * depth
+            shadow = 0.3 if depth == 1 else 0
+            self.stage.lay(wall, Pose((x, y)), width * (1 - 0.08 * depth), shadow)
         self.laid.append((Kind.TIN, self.stage.lay(lid, pose, width, 0.02)))
-        self.add_cards(deck, arrangements.crown(rng, np.array(pose.centre), width), 1.15)
+        self.add_cards(deck, arrangements.crown(rng, centre, width), rng.uniform(1.05, 1.25))
 
     def add_heap(self, deck: decks.DeckArt) -> None:
         poses = arrangements.heap(self.rng, np.array(self._anywhere(0.8).centre))
@@ -194,9 +186,9 @@ class _Composer:
         rng, stage = self.rng, self.stage
         if rng.random() < 0.4:
             stage.picture = cv2.GaussianBlur(stage.picture, (0, 0), rng.uniform(0.5, 1.6))
-        stage.view = camera(stage.size_wh, card_px, rng.uniform(0, 0.6), rng.uniform(0, 7), 0)
+        stage.view = camera(stage.size_wh, card_px, rng.uniform(0, 0.8), rng.uniform(0, 7), 0)
         angle = rng.uniform(0, math.tau)
-        pivot = rng.normal(0, 0.15 * SIZE_PX / card_px, 2) + paint.turned([(0, 0.6)], angle)[0]
+        pivot = rng.normal(0, 0.2 * SIZE_PX / card_px, 2) + paint.turned([(0, 0.6)], angle)[0]
         arm, size = paint.pick(rng, self.kit.arms), rng.uniform(0.8, 1.2)
         at = Pose((pivot[0], pivot[1]), angle + rng.normal(0, 0.7))
         width = size * arms.WIDTH / arms.CARD_PX
@@ -240,7 +232,7 @@ def _set_table(rng: Rng, composer: _Composer, deck: decks.DeckArt) -> None:
         composer.add_heap(deck)
     for _ in range(paint.pick(rng, (0, 1, 2), (8.4, 1, 0.6))):
         composer.add_cord()
-    if composer.reach > 1.6 and rng.random() < (0.7 if deck.leafy else 0.02 + 0.2 * deck.round):
+    if composer.reach > 1.6 and rng.random() < (0.85 if deck.leafy else 0.02 + 0.2 * deck.round):
         composer.add_tin(deck)
     if rng.random() < 0.15:
         composer.add_prop()

@@ -267,6 +267,10 @@ def round_deck(rng: Rng) -> DeckArt:
 def foliage_deck(rng: Rng) -> DeckArt:
     """Green cards for a crown, most of them round."""
     square = rng.random() < 0.2
+    if rng.random() < 0.25:
+        *faces, back = (card.sprite for card in baobab.game_deck(rng, square=square).values())
+        chosen = [faces[index] for index in rng.permutation(len(faces))[:FACES]]
+        return DeckArt([*chosen, back], not square, leafy=True)
     return DeckArt(baobab.foliage_deck(rng, FACES + 1, square=square), not square, leafy=True)
 
 
@@ -285,4 +289,4 @@ def sleeved(rng: Rng, deck: DeckArt) -> DeckArt:
 
 def any_deck(rng: Rng) -> DeckArt:
     kinds = (rectangular_deck, tree_deck, round_deck, foliage_deck)
-    return paint.pick(rng, kinds, (5.6, 1.1, 1.5, 1.8))(rng)
+    return paint.pick(rng, kinds, (5.2, 1.4, 1.3, 2.3))(rng)

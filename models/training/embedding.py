@@ -10,9 +10,9 @@ from treeferee.datasets import likenesses
 from treeferee.datasets.art.paint import Array, Rng, pick, turned
 from treeferee.models import crops, runtime
 from treeferee.models.training import networks
-from treeferee.models.training.loop import Lesson, batch_tensor
+from treeferee.models.training.loop import Batch, Lesson
 
-DECKS_A_BATCH, DECKS_A_STEP = 100, 14
+DECKS_A_BATCH, DECKS_A_STEP = 100, 20
 
 
 def _cut(rng: Rng, view: likenesses.CardView, *, taught: bool) -> Array:
@@ -51,16 +51,20 @@ def _pairs(rng: Rng, deck: Array) -> Array:
 def lesson(folder: Path) -> Lesson:
     decks = np.concatenate([np.load(file) for file in sorted(folder.glob("*.npy"))])
 
-    def loss(model: nn.Module, rng: Rng) -> Tensor:
+    def draw(rng: Rng) -> dict[str, Array]:
         chosen = rng.permutation(len(decks))[:DECKS_A_STEP]
         pairs = np.concatenate([_pairs(rng, decks[index]) for index in chosen], axis=1)
         inputs = [crops.standardised(np.ascontiguousarray(crop)) for side in pairs for crop in side]
-        taught, played = nn.functional.normalize(model(batch_tensor(inputs)).flatten(1)).chunk(2)
+        return {"pictures": np.stack(inputs)}
+
+    def loss(model: nn.Module, batch: Batch) -> Tensor:
+        taught, played = nn.functional.normalize(model(batch["pictures"]).flatten(1)).chunk(2)
         odds = runtime.LIKENESS_LOG_ODDS * (played @ taught.T - runtime.STRANGER_LIKENESS)
         # A last column stands for "none of these", which is right once a card's own is taken out.
         odds, count = nn.functional.pad(odds, (0, 1)), len(played)
-        without_own = odds - 100 * torch.eye(count, count + 1)
-        named = nn.functional.cross_entropy(odds, torch.arange(count))
-        return named + 0.3 * nn.functional.cross_entropy(without_own, torch.full((count,), count))
+        own = torch.arange(count, device=odds.device)
+        without_own = odds - 100 * nn.functional.one_hot(own, count + 1)
+        named = nn.functional.cross_entropy(odds, own)
+        return named + 0.3 * nn.functional.cross_entropy(without_own, torch.full_like(own, count))
 
-    return Lesson(networks.Embedder(), loss)
+    return Lesson(networks.Embedder(), draw, loss)

@@ -14,9 +14,8 @@ from treeferee.datasets.art.paint import Array, Rng
 from treeferee.datasets.scenes import SIZE_PX
 from treeferee.models import crops, runtime
 from treeferee.models.training import networks
-from treeferee.models.training.loop import Lesson, batch_tensor
+from treeferee.models.training.loop import Batch, Lesson
 
-BATCH = 24
 ARM_WEIGHT = 12  # brings the loss on the map of arms to about a tenth of that on the boxes
 _CELLS = SIZE_PX // runtime.FINDER_STRIDE
 
@@ -71,30 +70,34 @@ def _arm_loss(scores: Tensor, arms: Tensor) -> Tensor:
     return ARM_WEIGHT * (each * (arms >= 0)).mean()
 
 
-def lesson(scenes: Path, real: Sequence[Path] = (), deck_labels: int | None = None) -> Lesson:
-    """A quarter of each batch is from the `real` pictures, if there are any."""
-    images = list(scene_files.read_things(scenes))
+def lesson(
+    scenes: Path, size: int, real: Sequence[Path] = (), deck_labels: int | None = None
+) -> Lesson:
+    """Batches have `size` pictures. A quarter are from the `real` ones, if there are any."""
+    images = scene_files.finished_pictures(scenes)
 
-    def loss(model: nn.Module, rng: Rng) -> Tensor:
-        pools = [real if real and i < BATCH // 4 else images for i in range(BATCH)]
+    def draw(rng: Rng) -> dict[str, Array]:
+        pools = [real if real and i < size // 4 else images for i in range(size)]
         samples = [
             _sample(rng, pool[int(rng.integers(len(pool)))], any_face=not deck_labels)
             for pool in pools
         ]
         pictures, labels, arms = zip(*samples, strict=True)
-        rows = torch.from_numpy(np.concatenate(labels))
-        owners = np.repeat(np.arange(BATCH), [len(rows) for rows in labels])
-        batch = {
-            "batch_idx": torch.from_numpy(owners).float(),
+        rows = np.concatenate(labels)
+        return {
+            "pictures": np.stack(pictures),
+            "arms": np.stack(arms),
+            "batch_idx": np.repeat(np.arange(size, dtype=np.float32), [*map(len, labels)]),
             "cls": rows[:, :1],
             "bboxes": rows[:, 1:],
         }
-        seen, total = model(batch_tensor(list(pictures)) / 255), torch.zeros(())
-        if not deck_labels:  # the hand's class is a map, so the loss on boxes must not see it
-            hand = torch.tensor([runtime.HAND])
-            wanted = torch.from_numpy(np.stack(arms)).flatten(1)
-            total = _arm_loss(seen["scores"][:, runtime.HAND].float(), wanted)
-            seen["scores"] = seen["scores"].index_fill(1, hand, -20)
-        return total + model.loss(batch, seen)[0].sum() / BATCH
 
-    return Lesson(networks.finder(deck_labels or len(scene_files.CLASS_NAMES)), loss)
+    def loss(model: nn.Module, batch: Batch) -> Tensor:
+        seen, on_arms = model(batch["pictures"] / 255), torch.zeros(())
+        if not deck_labels:  # the hand's class is a map, so the loss on boxes must not see it
+            on_arms = _arm_loss(seen["scores"][:, runtime.HAND].float(), batch["arms"].flatten(1))
+            seen["scores"] = seen["scores"].clone()
+            seen["scores"][:, runtime.HAND] = -20
+        return on_arms + model.loss(batch, seen)[0].sum() / size
+
+    return Lesson(networks.finder(deck_labels or len(scene_files.CLASS_NAMES)), draw, loss)

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path
 
 import cv2
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from treeferee.datasets import scene_files
@@ -14,14 +14,30 @@ from treeferee.datasets.art.paint import Array, Rng, pick, turned
 from treeferee.datasets.scenes import MIN_VISIBLE, SIZE_PX, Kind, Thing
 from treeferee.models import crops, runtime
 from treeferee.models.training import networks
-from treeferee.models.training.loop import Lesson, batch_tensor
+from treeferee.models.training.loop import Batch, Lesson
 
-SCENES_A_STEP, CROPS_A_SCENE = 16, 6
+SCENES_A_STEP, CROPS_A_SCENE = 16, 16
 NOT_A_CARD = 2
 HIT, MISS = 0.56, 0.42  # overlap with a card above which a box is on it, and below which it is not
 HELD = 0.012  # of a card: about a fingertip
 _CARDS = (Kind.CARD, Kind.ROUND_CARD)
 _FAINT_SCORE = 0.08  # the finder's boxes down to this are the mistakes worth learning from
+_DISC = Thing(Kind.ROUND_CARD, crops.UNIT, 1).outline()[::2]
+_SEARCHED = 0.3  # the share of scenes in which its mistakes are looked for, since that is slow
+
+
+class _Cards:
+    """A scene's cards, for finding those near a box quickly."""
+
+    def __init__(self, things: list[Thing], visible: float) -> None:
+        self.all = [thing for thing in things if thing.kind in _CARDS and thing.visible > visible]
+        self._outlines = [card.outline() for card in self.all]
+        self._centres = np.reshape([card.corners for card in self.all], (-1, 4, 2)).mean(1)
+
+    def near(self, centre: Array, reach: float) -> list[tuple[Thing, Array]]:
+        """Each with its outline."""
+        close = np.flatnonzero(np.hypot(*(self._centres - centre).T) < reach)
+        return [(self.all[index], self._outlines[index]) for index in close]
 
 
 def _hull(thing: Thing) -> Array:
@@ -72,20 +88,17 @@ def _shifts(box: Array, card: Thing) -> Array:
     return np.asarray(frame / 100 - crops.UNIT)
 
 
-def _target(box: Array, cards: list[Thing]) -> Array | None:
+def _target(box: Array, cards: _Cards) -> Array | None:
     """Eight shifts, the class, the share showing and whether it is held; None if arguable."""
-    reach = max(crops.sides(box))
-    near = [card for card in cards if math.dist(card.corners.mean(0), box.mean(0)) < reach]
-    disc = crops.mapped(
-        Thing(Kind.ROUND_CARD, crops.UNIT, 1).outline()[::2], crops.card_to_picture(box)
-    )
-    overlaps = [crops.overlap(box if c.kind == Kind.CARD else disc, c.outline()) for c in near]
+    near = cards.near(box.mean(0), 0.7 * max(crops.sides(box)))
+    disc = crops.mapped(_DISC, crops.card_to_picture(box))
+    overlaps = [crops.overlap(box if c.kind == Kind.CARD else disc, edge) for c, edge in near]
     if max(overlaps, default=0) < MISS:
         return np.array([*[0] * 8, NOT_A_CARD, 0, 0])
     # In a pile a box overlaps several cards, and the one that shows is meant.
-    overlap, card = max(
+    overlap, (card, _) = max(
         zip(overlaps, near, strict=True),
-        key=lambda pair: pair[0] + 0.5 * pair[1].visible * (pair[0] > HIT),
+        key=lambda pair: pair[0] + 0.5 * pair[1][0].visible * (pair[0] > HIT),
     )
     if overlap < HIT or card.visible < MIN_VISIBLE - 0.08:
         return None
@@ -94,17 +107,17 @@ def _target(box: Array, cards: list[Thing]) -> Array | None:
 
 
 def _samples(
-    rng: Rng, image: Path, things: list[Thing], found: list[Array]
+    rng: Rng, picture: Array, things: list[Thing], found: list[Array]
 ) -> Iterator[tuple[Array, Array]]:
-    pyramid = crops.Pyramid(scene_files.read_picture(image))
-    cards = [thing for thing in things if thing.kind in _CARDS and thing.visible > 0.02]
-    shown = [card for card in cards if card.visible >= MIN_VISIBLE]
-    for _ in range(CROPS_A_SCENE):
-        chance = rng.random()
-        if chance < 0.3 and found:
+    pyramid = crops.Pyramid(picture)
+    cards = _Cards(things, 0.02)
+    shown = [card for card in cards.all if card.visible >= MIN_VISIBLE]
+    weights = [1 + 3 * (card.under_arm > HELD) for card in shown]
+    for number in range(CROPS_A_SCENE):
+        if number < 3 * len(found):
             box = _jittered(rng, pick(rng, found), 0.015)
-        elif chance < 0.85 and shown:
-            card = pick(rng, shown, [1 + 3 * (card.under_arm > HELD) for card in shown])
+        elif shown and rng.random() < 0.72:
+            card = pick(rng, shown, weights)
             start = card.corners if rng.random() < 0.6 else _hull(card)
             box = _jittered(rng, start, pick(rng, (0.015, 0.04, 0.1)))
         else:
@@ -119,32 +132,39 @@ def _samples(
         yield crops.standardised(crop), target
 
 
-def _hard_boxes(finder: runtime.Networks, image: Path, things: list[Thing]) -> list[Array]:
+def _hard_boxes(finder: runtime.Networks, picture: Array, things: list[Thing]) -> list[Array]:
     """The finder's own boxes that sit on no card, or sit badly."""
-    hulls = [_hull(thing) for thing in things if thing.kind in _CARDS and thing.visible > 0.2]
-    hard: list[Array] = []
-    for box in finder.boxes(scene_files.read_picture(image), _FAINT_SCORE):
-        centre, reach = box.corners.mean(0), min(crops.sides(box.corners)) / 2
-        near = (other for other in hulls + hard if math.dist(other.mean(0), centre) < reach)
-        if box.kind in _CARDS and all(crops.overlap(box.corners, other) < 0.68 for other in near):
-            hard.append(box.corners)
-    return hard
+    boxes = [box.corners for box in finder.boxes(picture, _FAINT_SCORE) if box.kind in _CARDS]
+    rectangles = [cv2.minAreaRect(box) for box in boxes]
+    best = cv2.dnn.NMSBoxesRotated(rectangles, np.linspace(1, 0.5, len(boxes)).tolist(), 0, 0.68)
+    cards = _Cards(things, 0.2)
+    return [
+        box
+        for box in (boxes[index] for index in best)
+        if all(
+            crops.overlap(box, _hull(card)) < 0.68
+            for card, _ in cards.near(box.mean(0), min(crops.sides(box)) / 2)
+        )
+    ]
 
 
 def lesson(scenes: Path, finder_folder: Path) -> Lesson:
-    things = scene_files.read_things(scenes)
-    images, finder = list(things), runtime.Networks(finder_folder)
-    hard: dict[Path, list[Array]] = {}
+    images, finder = scene_files.finished_pictures(scenes), runtime.Networks(finder_folder)
 
-    def loss(model: nn.Module, rng: Rng) -> Tensor:
-        samples = []
+    def draw(rng: Rng) -> dict[str, Array]:
+        samples: list[tuple[Array, Array]] = []
         for index in rng.integers(len(images), size=SCENES_A_STEP):
-            image = images[index]
-            if image not in hard:
-                hard[image] = _hard_boxes(finder, image, things[image])
-            samples += list(_samples(rng, image, things[image], hard[image]))
-        outputs = model(batch_tensor([crop for crop, _ in samples]))
-        targets = torch.from_numpy(np.array([target for _, target in samples], np.float32))
+            picture = scene_files.read_picture(images[index])
+            things = scene_files.read_things(images[index])
+            found = _hard_boxes(finder, picture, things) if rng.random() < _SEARCHED else []
+            samples += _samples(rng, picture, things, found)
+        # A GPU is slow to take up a batch of another size, so some are repeated to fill it.
+        size = SCENES_A_STEP * CROPS_A_SCENE
+        cut, targets = zip(*islice(cycle(samples), size), strict=True)
+        return {"pictures": np.stack(cut), "targets": np.array(targets, np.float32)}
+
+    def loss(model: nn.Module, batch: Batch) -> Tensor:
+        outputs, targets = model(batch["pictures"]), batch["targets"]
         on_card = (targets[:, 8] != NOT_A_CARD).float()
         corners = nn.functional.smooth_l1_loss(
             outputs[:, :8], targets[:, :8], reduction="none", beta=0.03
@@ -156,4 +176,4 @@ def lesson(scenes: Path, finder_folder: Path) -> Lesson:
         )
         return kind + ((2.5 * corners.mean(1) + shown + 0.7 * held) * on_card).mean()
 
-    return Lesson(networks.outliner(runtime.OUTLINER_OUTPUTS), loss)
+    return Lesson(networks.outliner(runtime.OUTLINER_OUTPUTS), draw, loss)

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from treeferee.datasets import portraits
 from treeferee.datasets.art.paint import Array, Rng, pick
 from treeferee.models import crops, runtime
 from treeferee.models.training import networks
-from treeferee.models.training.loop import Lesson, batch_tensor
+from treeferee.models.training.loop import Batch, Lesson
 
 PORTRAITS_A_BATCH = 1000
 _LEGIBLE, _GONE = 0.75, 0.3  # between these shares showing, a numeral teaches nothing certain
@@ -63,16 +62,18 @@ def _classifying(
     pictures: Array,
     classes: Array,
     prepare: Callable[[Rng, Array], Array],
-    batch: int,
+    size: int,
 ) -> Lesson:
-    def loss(model: nn.Module, rng: Rng) -> Tensor:
-        chosen = rng.integers(len(pictures), size=batch)
-        scores = model(batch_tensor([prepare(rng, pictures[i]) for i in chosen]))
-        return nn.functional.cross_entropy(
-            scores, torch.from_numpy(classes[chosen]), label_smoothing=0.01
-        )
+    def draw(rng: Rng) -> dict[str, Array]:
+        chosen = rng.integers(len(pictures), size=size)
+        inputs = [prepare(rng, pictures[index]) for index in chosen]
+        return {"pictures": np.stack(inputs), "classes": classes[chosen]}
 
-    return Lesson(model, loss)
+    def loss(model: nn.Module, batch: Batch) -> Tensor:
+        scores = model(batch["pictures"])
+        return nn.functional.cross_entropy(scores, batch["classes"], label_smoothing=0.01)
+
+    return Lesson(model, draw, loss)
 
 
 def _shifted(rng: Rng, crop: Array) -> Array:
@@ -87,7 +88,7 @@ def species_lesson(folder: Path) -> Lesson:
         return np.asarray(balanced @ mixing)
 
     model = networks.species(runtime.SPECIES_CLASSES)
-    return _classifying(model, _load(folder, "cards"), _load(folder, "kinds"), prepare, 96)
+    return _classifying(model, _load(folder, "cards"), _load(folder, "kinds"), prepare, 128)
 
 
 def numeral_lesson(folder: Path) -> Lesson:
@@ -95,4 +96,4 @@ def numeral_lesson(folder: Path) -> Lesson:
         return crops.standardised(_shifted(rng, crop))
 
     model = networks.numeral(runtime.NUMERAL_CLASSES)
-    return _classifying(model, _load(folder, "numerals"), _load(folder, "values"), prepare, 128)
+    return _classifying(model, _load(folder, "numerals"), _load(folder, "values"), prepare, 256)

@@ -1,16 +1,17 @@
 """The whole rebuild, stage by stage. Each stage picks up where it was stopped."""
 
-import copy
 import hashlib
 import json
 import math
+import multiprocessing
+import operator
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
+import cv2
 import torch
 
 from treeferee.datasets import scene_files
@@ -19,10 +20,11 @@ from treeferee.datasets.scenes import SCENES_A_KIT, SIZE_PX, OwnDeck
 from treeferee.models import crops, runtime
 from treeferee.models.training import embedding, finding, loop, outlining, reading, shipped
 
-SCENES, PORTRAITS, DECKS = 24_000, 30_000, 1500
+SCENES, PORTRAITS, DECKS = 120_000, 90_000, 6000
 STEPS = {"finder": 13_000, "outliner": 12_000, "embedder": 4000, "species": 4000, "numeral": 3000}
+SCENES_A_STEP = 192
 CARRYING_ON = 0.5  # of the learning rates, for a network that starts from earlier weights
-TUNING_SCENES, TUNING_STEPS = 4000, 1000
+TUNING_SCENES, TUNING_STEPS, TUNING_SCENES_A_STEP = 4000, 1000, 24
 _FINDER_CHW = (3, SIZE_PX, SIZE_PX)
 
 
@@ -50,17 +52,34 @@ def _claim(folder: Path, settings: dict[str, float | str]) -> None:
         )
 
 
-def _batches(total: int, size: int) -> list[int]:
-    return [min(size, total - start) for start in range(0, total, size)]
+def _counts(total: float, size: int) -> list[int]:
+    whole = math.ceil(total)
+    return [min(size, whole - start) for start in range(0, whole, size)]
+
+
+def _write_batches(stage: str, jobs: Sequence[Callable[[], None]]) -> Iterator[Progress]:
+    """Generate on every core. A batch appears at once or not at all, so this can be stopped."""
+    with multiprocessing.get_context("spawn").Pool(None, cv2.setNumThreads, (0,)) as pool:
+        for done, _ in enumerate(pool.imap_unordered(operator.call, jobs), 1):
+            yield Progress(stage, done, len(jobs))
 
 
 def _write_scenes(
-    folder: Path, seed: int, total: int, photos: Sequence[Array], deck: OwnDeck | None = None
+    folder: Path, seed: int, total: float, photos: Sequence[Array], deck: OwnDeck | None = None
 ) -> Iterator[Progress]:
-    counts = _batches(total, SCENES_A_KIT)
-    for batch, count in enumerate([counts[0], *counts]):
-        scene_files.write_batch(folder, seed, batch, photos, count, deck)
-        yield Progress("scenes", batch + 1, len(counts) + 1)
+    counts = _counts(total, SCENES_A_KIT)
+    jobs = [
+        partial(scene_files.write_batch, folder, seed, batch, photos, count, deck)
+        for batch, count in enumerate([counts[0], *counts])
+    ]
+    return _write_batches("scenes", jobs)
+
+
+def _write_crops(
+    stage: str, write: Callable[[int, int], None], total: float, size: int
+) -> Iterator[Progress]:
+    jobs = [partial(write, batch, count) for batch, count in enumerate(_counts(total, size))]
+    return _write_batches(stage, jobs)
 
 
 def _start_from(
@@ -68,12 +87,8 @@ def _start_from(
 ) -> None:
     """Give a lesson's network the weights in a folder, with norms set by one of its batches."""
     shipped.load(lesson.model, folder, name, input_chw)
-    inputs: list[torch.Tensor] = []
-    hook = lesson.model.model[0].register_forward_pre_hook(lambda _, given: inputs.append(given[0]))
-    with torch.no_grad():
-        lesson.loss(copy.deepcopy(lesson.model).train(), np.random.default_rng(0))
-    hook.remove()
-    shipped.unfold_norms(lesson.model, inputs[0])
+    pictures = next(loop.batches(lesson, range(1), 0))["pictures"]
+    shipped.unfold_norms(lesson.model, pictures / 255 if name == "finder" else pictures)
 
 
 def fine_tune(
@@ -89,9 +104,9 @@ def fine_tune(
     source = hashlib.sha256(sprites + repr((deck and deck.labels, real)).encode()).hexdigest()[:12]
     _claim(folder, {"seed": seed, "effort": effort, "textures": len(photos), "source": source})
     scenes, weights, steps = folder / "scenes", folder / "weights", math.ceil(TUNING_STEPS * effort)
-    yield from _write_scenes(scenes, seed, math.ceil(TUNING_SCENES * effort), photos, deck)
+    yield from _write_scenes(scenes, seed, TUNING_SCENES * effort, photos, deck)
     torch.manual_seed(seed)
-    lesson = finding.lesson(scenes, real, len(deck.labels) if deck else None)
+    lesson = finding.lesson(scenes, TUNING_SCENES_A_STEP, real, len(deck.labels) if deck else None)
     _start_from(lesson, runtime.networks().folder, "finder", _FINDER_CHW)
     lesson = replace(lesson, pace=0.5 if deck else 0.15)
     for step, loss in loop.fit(lesson, steps, seed, folder / "finder.ckpt"):
@@ -99,15 +114,6 @@ def fine_tune(
     if not deck:  # the other networks stay as they are
         shutil.copytree(runtime.networks().folder, weights, dirs_exist_ok=True)
     loop.export(lesson.model, _FINDER_CHW, weights, "finder")
-
-
-def _write_batches(
-    stage: str, write: Callable[[int, int], None], total: float, size: int
-) -> Iterator[Progress]:
-    counts = _batches(math.ceil(total), size)
-    for batch, count in enumerate(counts):
-        write(batch, count)
-        yield Progress(stage, batch + 1, len(counts))
 
 
 def _copy_missing(source: Path, weights: Path, names: set[str]) -> None:
@@ -133,22 +139,20 @@ def rebuild(
     scenes, portraits, decks = folder / "scenes", folder / "crops", folder / "decks"
     weights, wanted = folder / "weights", set(only or STEPS)
     if wanted & {"finder", "outliner"}:
-        yield from _write_scenes(scenes, seed, math.ceil(SCENES * effort), photos)
+        yield from _write_scenes(scenes, seed, SCENES * effort, photos)
     if "embedder" in wanted:
         write = partial(embedding.write_batch, decks, seed)
-        yield from _write_batches("decks", write, DECKS * effort, embedding.DECKS_A_BATCH)
+        yield from _write_crops("decks", write, DECKS * effort, embedding.DECKS_A_BATCH)
     if wanted & {"species", "numeral"}:
         write = partial(reading.write_batch, portraits, seed)
-        yield from _write_batches(
-            "card crops", write, PORTRAITS * effort, reading.PORTRAITS_A_BATCH
-        )
+        yield from _write_crops("card crops", write, PORTRAITS * effort, reading.PORTRAITS_A_BATCH)
 
     # The outliner learns from the finder's mistakes: the new one's, if that is ready.
     def finder() -> Path:
         return weights if (weights / "finder.bin").exists() else start or runtime.SHIPPED
 
     lessons: dict[str, tuple[Callable[[], loop.Lesson], int, tuple[int, int]]] = {
-        "finder": (lambda: finding.lesson(scenes), 3, (SIZE_PX, SIZE_PX)),
+        "finder": (lambda: finding.lesson(scenes, SCENES_A_STEP), 3, (SIZE_PX, SIZE_PX)),
         "outliner": (lambda: outlining.lesson(scenes, finder()), 3, crops.OUTLINER_WH),
         "embedder": (lambda: embedding.lesson(decks), 3, crops.EMBEDDER_WH),
         "species": (lambda: reading.species_lesson(portraits), 3, crops.SPECIES_WH),

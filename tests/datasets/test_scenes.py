@@ -29,7 +29,9 @@ def test_corners_and_visibility_match_the_pixels():
 
 def test_files_are_in_the_ultralytics_obb_format(tmp_path):
     scene_files.write_batch(tmp_path, seed=0, batch=1, count=120)
-    things = scene_files.read_things(tmp_path)
+    things = {
+        file: scene_files.read_things(file) for file in scene_files.finished_pictures(tmp_path)
+    }
     rows = np.concatenate([scene_files.read_labels(image) for image in things])
     corners = rows[:, 1:].reshape(-1, 4, 2)
     assert len(things) == 120
