@@ -22,7 +22,7 @@ from treeferee.models.training import embedding, finding, loop, outlining, readi
 
 SCENES, PORTRAITS, DECKS = 120_000, 90_000, 6000
 STEPS = {"finder": 13_000, "outliner": 12_000, "embedder": 4000, "species": 4000, "numeral": 3000}
-SCENES_A_STEP = 192
+SCENES_A_STEP = 160
 CARRYING_ON = 0.5  # of the learning rates, for a network that starts from earlier weights
 TUNING_SCENES, TUNING_STEPS, TUNING_SCENES_A_STEP = 4000, 1000, 24
 _FINDER_CHW = (3, SIZE_PX, SIZE_PX)

@@ -7,7 +7,7 @@ from fake_picamera2 import Rig
 
 from treeferee.fixtures.checking import check_fixture
 from treeferee.game.settings import GameSettings
-from treeferee.hardware import system
+from treeferee.hardware import pi_camera, system
 from treeferee.hardware.pi_camera import PiCamera
 from treeferee.hardware.recorder import Recorder
 from treeferee.hardware.video import VideoFile
@@ -87,6 +87,7 @@ def test_the_camera_is_off_and_the_watchdog_fed_while_nobody_plays(rigged, monke
 
 
 def test_a_recorded_game_becomes_fixtures_and_a_data_set(rigged, treeferee, tmp_path, monkeypatch):
+    monkeypatch.setattr(pi_camera, "WIDTH_PX", (2000, 1280))  # as the video has; more is only slow
     rig, station, _, expected = rigged("simulated-square")
     # The injected clock runs far faster than any encoder, so here the camera waits for it.
     monkeypatch.setattr(Recorder, "ready", True)

@@ -14,7 +14,7 @@ from treeferee.vision.arboretum import grids
 from treeferee.vision.arboretum.fans import Fans
 from treeferee.vision.arboretum.pieces import WHOLE, Piece, Place
 from treeferee.vision.detection import Detection
-from treeferee.vision.identify.naming import Odds
+from treeferee.vision.identify.naming import SURE, Odds
 from treeferee.vision.motion.background import Background
 from treeferee.vision.scene.watcher import Watcher
 
@@ -48,23 +48,23 @@ def with_fans(
 ) -> list[Odds]:
     """Add the cards that lie fanned under whole ones, in place of any half-read ones there."""
     whole = [odds for odds in seen if odds.card.visible >= WHOLE]
+    # Parts of several cards may pass for a whole one, but not for one that is clearly read.
+    clear = [odds for odds in whole if odds.labels.max() * odds.belongs > SURE]
     occupied = masks.closed(background.occupied(), 9)
 
     def under(top: Odds) -> list[Odds]:
-        others = background.mask([*known, *(odds.card for odds in whole if odds is not top)])
+        others = background.mask([*known, *(odds.card for odds in clear if odds is not top)])
         new = masks.opened(occupied & ~masks.grown(others, 2), 5)  # without the gaps in a row
         return fans.under(
             pyramid, top.card, lambda part: masks.share(new, background.mask([part])) > 0.6
         )
 
-    fanned = [odds for top in whole for odds in under(top)]
-    apart = [
-        o
-        for o in seen
-        if o not in whole
-        and all(math.dist(o.card.centre, f.card.centre) > 0.5 * o.card.size_px for f in fanned)
-    ]
-    return whole + fanned + apart
+    shown: list[Odds] = []
+    for odds in (*clear, *(odds for odds in seen if odds not in clear)):
+        fanned = [other.card for other in shown if other not in seen]
+        if odds in clear or all(geometry.apart(odds.card, other) > 0.5 for other in fanned):
+            shown += [odds, *(under(odds) if odds in whole else ())]
+    return shown
 
 
 def _is_seen_again(card: Detection, seen: Sequence[Odds]) -> bool:

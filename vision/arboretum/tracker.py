@@ -185,6 +185,17 @@ class ArboretumTracker:
             self.watcher.small_mask(cards), self.watcher.activity.time_s
         )
 
+    def _unplaced(self) -> Sightings:
+        """The faces on the table that are in no arboretum and on no pile."""
+        placed = {piece.track for piece in self._pieces()}
+        return {
+            odds: identity
+            for identity, odds in self._faces.items()
+            if identity not in placed
+            and _is_face(odds)
+            and not any(place.is_on_pile(odds.card) for place in self.places)
+        }
+
     def _follow(self, sightings: Sightings, game: Snapshot) -> Seen:
         """Account for the known cards, and leave the new ones to a step each."""
         rest, tops = dict(sightings), []
@@ -198,10 +209,15 @@ class ArboretumTracker:
             tops += [top] if top else []
         others = [odds for odds in rest if odds not in tops]
         fresh = [odds for odds in others if odds.card.visible > PLAYED]
-        if sum(not self._moves.cell(odds.card) for odds in others) >= HAND_LIKE:
+        strays = [odds for odds in others if not self._moves.cell(odds.card)]
+        if len(strays) >= HAND_LIKE:
             fresh = []
-            if game.may_be_over and not game.over and not tops:
-                yield seen.Ended()  # the last discard went unseen
+        if strays and game.may_be_over and not game.over and not tops:
+            # Hands may be laid down a card at a time, when the end of play has gone unseen.
+            fresh, shown = [odds for odds in fresh if odds not in strays], self._unplaced()
+            if len(shown) >= HAND_LIKE:
+                rest |= shown
+                yield seen.Ended()
         if len(fresh) + len(tops) > 1:  # then a draw in between may have gone unseen too
             for piece in (p for place in self.places for p in place.pile[-game.most_drawn :]):
                 piece.maybe_drawn = True

@@ -40,9 +40,11 @@ def _height(track: Track, crown: Crown) -> float | None:
     """From 0 on the table to 1 on the tree, by a card's size. None if the two are too alike."""
     nearest = sorted(crown.cards, key=lambda other: math.dist(other.card.centre, track.card.centre))
     raised_px = float(np.median([other.card.size_px for other in nearest[:5]] or crown.card_px))
-    if raised_px < PLAINLY_RAISED * crown.card_px:
+    # The size on the table was taken from the piles, whose top cards are a little raised too.
+    low_px = min(crown.card_px, track.card.size_px)
+    if raised_px < PLAINLY_RAISED * low_px:
         return None
-    return (track.card.size_px - crown.card_px) / (raised_px - crown.card_px)
+    return (track.card.size_px - low_px) / (raised_px - low_px)
 
 
 def is_on_tree(track: Track, crown: Crown, tracks: Sequence[Track], *, dropped: bool) -> bool:

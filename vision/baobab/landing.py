@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Landing, Pose
@@ -12,21 +13,19 @@ from treeferee.vision.decks.deck import Polygon
 from treeferee.vision.scene.tracks import Track
 
 
-@dataclass(frozen=True)
-class Limit:
-    """A threshold, with the range round it in which the referee asks."""
+class Limit(NamedTuple):
+    """A range that is too close to call. Within it the referee asks, and gives no penalty."""
 
     low: float
-    at: float
     high: float
 
     def near(self, value: float) -> bool:
         return self.low < value < self.high
 
 
-ON_TREE = Limit(0.07, 0.15, 0.25)  # of the ground part; an outline is good to about a pixel
-TOUCH = Limit(0.008, 0.02, 0.04)  # of a card, overlapping the part of another that shows
-COVERED = Limit(0.03, 0.06, 0.09)  # of the new card, hidden by older ones
+ON_TREE = Limit(0.07, 0.25)  # of the ground part; an outline is good to about a pixel
+TOUCH = Limit(0.008, 0.04)  # of a card, overlapping the part of another that shows
+COVERED = Limit(0.03, 0.09)  # of the new card, hidden by older ones
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,8 @@ class Measured:
         )
 
     def landing(self, key: int, pose: Pose) -> Landing:
-        touches = frozenset(other for other, share in self.touching.items() if share > TOUCH.at)
-        return Landing(key, (self.ground_on_tree or 0) < ON_TREE.at, self.under, touches, pose)
+        touches = frozenset(other for other, share in self.touching.items() if share >= TOUCH.high)
+        return Landing(key, (self.ground_on_tree or 0) < ON_TREE.high, self.under, touches, pose)
 
     def doubts(self, card: CardType, game: Snapshot) -> list[Query]:
         """Only what would change the call is worth a question."""
@@ -76,7 +75,7 @@ def measure(
     overlaps = dict(zip(crown.cards, crown.overlaps(track)[2:].tolist(), strict=True))
     covering = [other for other in crown.cards if other in above and overlaps[other] > TOUCH.low]
     covered = sum(overlaps[other] for other in covering)
-    under = covering[0] if covered > COVERED.at else None
+    under = covering[0] if covered > COVERED.low else None
     lower = crown.with_cards(crown.cards[: crown.cards.index(under)]) if under else crown
     below = dict(zip(lower.cards, lower.overlaps(track)[2:].tolist(), strict=True))
     touching = {keys[other.id]: min(share, overlaps[other]) for other, share in below.items()}
@@ -86,5 +85,5 @@ def measure(
     if ground:
         owners = crown.owners_under(track, ground)
         on_tree = float((owners != TABLE).sum() / max(owners.size, 1))
-    has_card_below = sum(below.values()) > TOUCH.at
+    has_card_below = sum(below.values()) > TOUCH.low
     return Measured(covered, on_tree, touching, keys[under.id] if under else None, has_card_below)

@@ -15,7 +15,7 @@ FINGERTIP = 0.03  # of a card
 RESTING_S = 3  # a hand that is still for less may be aiming a card
 MOVED_ON_S = 0.15  # a hand that moves for this long after a card has stopped is not holding it
 GRIPPED = 0.75  # the outliner's `held`, from which the fingers need not show beside the card
-LET_GO = (0.88, 0.25)  # beside a hand, this much of a card must show, and `held` be below this
+LET_GO = (0.88, 0.5)  # beside a hand, this much of a card must show, and `held` be below this
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,18 +33,22 @@ def _within(card: Detection, shape: tuple[int, ...], margin_px: int) -> Array:
     return masks.grown(masks.filled(shape, card.outline), margin_px)
 
 
-def _stopped_s(signs: Signs, where: Array) -> float:
-    """How long ago a part of the view was last on the move."""
-    return float(np.quantile(signs.still_s[where], 0.2)) if where.any() else 0
+def _stopped_s(signs: Signs, where: Array) -> tuple[float, float]:
+    """How long ago the last fifth of a part of the view stopped moving, and how long ago half."""
+    last, half = np.quantile(signs.still_s[where], (0.2, 0.5)) if where.any() else (0, 0)
+    return last, half
 
 
 def _is_let_go(card: Detection, signs: Signs, hand: Array) -> bool:
-    """A card that shows whole may still be held by its edge, but then it stops with the hand."""
+    """A card that shows whole may still be held by its edge, but then it stops with the hand.
+
+    A hand that was resting there before the card came did not bring it.
+    """
     if not (card.visible > LET_GO[0] and card.held < LET_GO[1]):
         return False
-    card_s = _stopped_s(signs, _within(card, hand.shape, 1))
-    hand_s = _stopped_s(signs, hand & _within(card, hand.shape, CARD_PX))
-    return card_s > RESTING_S or card_s > hand_s + MOVED_ON_S
+    card_s, _ = _stopped_s(signs, _within(card, hand.shape, 1))
+    hand_s, rested_s = _stopped_s(signs, hand & _within(card, hand.shape, CARD_PX))
+    return max(card_s, rested_s) > RESTING_S or card_s > hand_s + MOVED_ON_S
 
 
 def find_arms(signs: Signs, cards: Sequence[Detection]) -> tuple[Array, list[Detection]]:
@@ -70,7 +74,7 @@ def find_arms(signs: Signs, cards: Sequence[Detection]) -> tuple[Array, list[Det
         if not touched or _is_let_go(card, signs, beside):
             free.append(card)
         else:
-            held |= near
+            held |= near & joined
     for card in free:
         joined &= ~_within(card, shape, REACH_PX - 2)
-    return masks.opened(joined, 5) | (held & joined), free
+    return masks.opened(joined, 5) | held, free

@@ -16,6 +16,7 @@ Point = tuple[float, float]
 MIN_AREA_PX = 25  # in the small frame; a card is several times this
 MAX_LOOSE = 6  # with more things adrift at once, it is the camera that moves
 CARRY_S = 0.8  # a loose thing takes its origin from what moved this recently
+_ALONG = np.arange(1, 8) / 8
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,16 @@ def _contacts(blob: Array, edge: Array) -> list[tuple[float, float]]:
     ]
     least = max(4, 0.3 * max(map(len, stretches), default=0))
     return [tuple(points.mean(0)) for points in stretches if len(points) >= least]
+
+
+def _shoulders(points: Array, contacts: Array, blob: Array) -> Array:
+    """Where arms touch, each point goes to the nearest contact that it is joined to in a line."""
+    if len(contacts) == 1:
+        return contacts
+    ways = contacts[:, None] - points
+    x, y = np.moveaxis((points + np.multiply.outer(_ALONG, ways)).astype(int), -1, 0)
+    gaps = np.count_nonzero(~blob[y, x], axis=0)
+    return np.asarray(contacts[np.argmin((1 + gaps) * np.linalg.norm(ways, axis=-1), axis=0)])
 
 
 class Reaches:
@@ -61,9 +72,7 @@ class Reaches:
             blob = labels == label
             y, x = np.divmod(np.flatnonzero(blob & moving & foreground), blob.shape[1])
             if contacts := _contacts(blob, edge):
-                # Where two arms cross, each pixel goes to the nearer one's shoulder.
-                nearest = np.argmin([np.hypot(x - cx, y - cy) for cx, cy in contacts], axis=0)
-                self._origin[y, x] = np.array(contacts)[nearest] / self._size
+                self._origin[y, x] = _shoulders(np.c_[x, y], np.array(contacts), blob) / self._size
                 self._moved_s[y, x] = self._handled_s[y, x] = time_s
             elif len(x) > MIN_AREA_PX:
                 loose.append((label, y, x))

@@ -22,7 +22,8 @@ GONE_WITH_ANOTHER = 2.0  # removed together with the card on top of it
 TURNED_OVER = 1.0  # removed from under a new card that has taken its place
 IN_ITS_PLACE = 0.7  # of a card, overlapped by another
 PUSHED, PUSHED_A_CARD = 1.5, 9.0  # moved by a hair, and the further cost for each card's length
-BURIED = 5.0  # moved, although none of it showed
+BURIED = 5.0  # moved, although none of it showed; less in proportion if some did
+PINNED = 0.3  # of a card, under another: no push brings it out on top
 OUT_OF_ORDER = 1.5  # slid under another card, or moved to another depth
 DECISIVE = 2.0  # a hypothesis that is dearer than the best by this much is no rival
 BEAM = 3  # hypotheses that are followed up at each step
@@ -82,10 +83,9 @@ class Search:
         self._cells = Cells([*suspects, *proposals], start, evidence)
         self._start = Hypothesis(start.layers, self._cells.start)
         self._by_id = {layer.track.id: layer for layer in suspects}
-        self._buried = {
-            layer
+        self._buried: dict[Layer | None, float] = {
+            layer: 1 - masks.share(evidence.owners[layer.window] == layer.number, layer.face)
             for layer in suspects
-            if masks.share(evidence.owners[layer.window] == layer.number, layer.face) < 0.15
         }
         self._lifted: dict[tuple[Hypothesis, Layer], Hypothesis] = {}
 
@@ -107,6 +107,12 @@ class Search:
             for other in hypothesis.placed
         )
 
+    @staticmethod
+    def _lowest_over(layer: Layer, higher: Sequence[Layer]) -> int | None:
+        """The place among the `higher` layers of the first that lies well over a card."""
+        over = (geometry.shared(layer.card, other.card) > PINNED for other in higher)
+        return next((place for place, is_over in enumerate(over) if is_over), None)
+
     def _placing(self, hypothesis: Hypothesis, layer: Layer) -> Hypothesis | None:
         """With a proposal at the depth that suits it best, unless that is clearly dearer."""
         base, moves, usual = hypothesis, layer.proposal.moves, len(hypothesis.layers)
@@ -120,12 +126,14 @@ class Search:
         savings = np.bincount(tops.owners, (tops.costs - own_costs) * under, max(numbers) + 1)
         costs = OUT_OF_ORDER - np.cumsum(savings[numbers])
         costs[usual] -= OUT_OF_ORDER
+        if old and (cover := self._lowest_over(old, base.layers[usual:])) is not None:
+            costs[usual + cover + 1 :] += REMOVED + LAID  # it would have been pulled out and laid
         depth = len(costs) - 1 - int(np.argmin(costs[::-1]))  # of equals, the highest
         cost = (
             base.cost
             + float(costs[depth])
             + _prior(layer.proposal)
-            + BURIED * (old in self._buried)
+            + BURIED * self._buried.get(old, 0)
         )
         # A card that would explain nothing where it is put has not been seen there.
         if costs[depth] > -DECISIVE or cost > hypothesis.cost + DECISIVE:

@@ -127,7 +127,7 @@ class Look:
         likely = [card for card in self.detections if card.confidence >= MIN_CONFIDENCE]
         cut_off = unjudged & self._background.border(view.window, self._reaching)
         self.seen_arms = self._glance.arms()
-        from_outside = cut_off | (self._reaching & self._moving)
+        from_outside = cut_off | masks.opened(self._reaching & self._moving & self.changed, 7)
         signs = Signs(self.changed, self.bare, self.seen_arms, from_outside, self.still_s)
         self.arms, free = find_arms(signs, likely)
         self.hidden = masks.grown(self.arms, 3) | self._moving
@@ -227,11 +227,13 @@ class Look:
         return [layer for layer in self.layers if counts[layer.number] > least]
 
     def _unnamed(self) -> Array:
-        """What is unexplained, or explained only by a card that is like none of those taught."""
+        """What is unexplained, or explained only by a new card that is not like one taught."""
         unnamed = self.leftover.copy()
         for layer in self.best.layers:
-            if layer.template is None and self._scene.catalogue.templates:
-                unnamed[layer.window] |= layer.face & self.changed[layer.window]
+            if isinstance(layer.source, Proposal) and self._scene.catalogue.templates:
+                shows = (self.best.owners == layer.number)[layer.window] & layer.face
+                unlike = masks.opened(layer.verdicts == DIFFERS, 5) if layer.template else shows
+                unnamed[layer.window] |= unlike & shows & self.changed[layer.window]
         return unnamed
 
     def _from_boxes(

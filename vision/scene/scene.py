@@ -97,7 +97,7 @@ class Scene:
         self, hypotheses: Sequence[Hypothesis], view: View, hidden: Array, now: float
     ) -> list[Change]:
         """Take the first of some rival hypotheses as true, and return what it says happened."""
-        best, changes = hypotheses[0], []
+        best, changes = _strangers_in_order(hypotheses[0]), []
         for layer in sorted(best.removed, key=lambda layer: -layer.number):
             self.tracks = [track for track in self.tracks if track.id != layer.track.id]
             changes.append(Change(Kind.REMOVED, layer.track))
@@ -123,6 +123,14 @@ class Scene:
                 if masks.cards_of(news) > 0.1 + masks.cards_of(known & ~shows):
                     template = _captured(layer, view, owners, unclear)
                     self.exchange(layer.track, replace(layer.track, template=template))
+
+
+def _strangers_in_order(hypothesis: Hypothesis) -> Hypothesis:
+    """New cards with unknown faces fit in any order, so the one that shows most goes on top."""
+    strangers = [layer for layer in hypothesis.layers if layer.template is None]
+    rising = iter(sorted(strangers, key=lambda layer: layer.card.visible))
+    layers = (next(rising) if layer in strangers else layer for layer in hypothesis.layers)
+    return replace(hypothesis, layers=tuple(layers))
 
 
 def _rival(track: Track, others: Sequence[Hypothesis]) -> Track | None:
