@@ -140,16 +140,16 @@ class Networks:
         maps = self._finder_maps(padded)
         maps, arms = maps[: 5 + HAND], _sigmoid(maps[5 + HAND])
         scores = _sigmoid(maps[5:].max(axis=0))
-        boxes = []
-        for row, column in zip(*np.nonzero(scores >= min_score), strict=True):
-            to_left, to_top, to_right, to_bottom, angle, *classes = maps[:, row, column]
-            width, height = to_left + to_right, to_top + to_bottom
-            if min(width, height) > 0.5:
-                cos, sin = np.cos(angle), np.sin(angle)
-                upright = crops.UNIT * (width, height) - (to_left, to_top)
-                cells = upright @ np.array([[cos, sin], [-sin, cos]]) + (column + 0.5, row + 0.5)
-                corners = crops.portrait((cells * FINDER_STRIDE - 0.5).astype(np.float32))
-                boxes.append(Box(corners, int(np.argmax(classes)), float(scores[row, column])))
+        sides = maps[:2] + maps[2:4]
+        rows, columns = np.nonzero((scores >= min_score) & (sides.min(axis=0) > 0.5))
+        cells = maps[:, rows, columns].T  # to the left, top, right and bottom; angle; classes
+        upright = crops.UNIT * sides[:, rows, columns].T[:, None] - cells[:, None, :2]
+        cos, sin = np.cos(cells[:, 4]), np.sin(cells[:, 4])
+        turns = np.array([[cos, sin], [-sin, cos]]).transpose(2, 0, 1)
+        middles = np.c_[columns, rows][:, None] + 0.5
+        corners = ((upright @ turns + middles) * FINDER_STRIDE - 0.5).astype(np.float32)
+        kinds = cells[:, 5:].argmax(axis=1).tolist()
+        boxes = map(Box, map(crops.portrait, corners), kinds, scores[rows, columns].tolist())
         return sorted(boxes, key=lambda box: -box.score), arms
 
     def classes_at_middle(self, picture: Array) -> Array:

@@ -28,3 +28,11 @@ def test_a_card_is_let_go_when_the_hand_moves_on():
 
 def test_a_card_beside_a_hand_that_rests_long_is_let_go():
     assert lies_free(4, 4)
+
+
+def test_a_hand_that_was_resting_there_did_not_bring_the_card():
+    assert lies_free(0.5, 9)
+
+
+def test_what_is_out_of_the_picture_is_not_taken_for_a_resting_hand():
+    assert not lies_free(0.5, np.where(np.arange(118)[:, None] < 15, 0.5, np.inf))

@@ -130,3 +130,14 @@ def test_fanned_hands_are_read(table):
     hands = table.referee.ledger.state.hands
     assert [len(hand) for hand in hands.values()] == [7, 7]
     assert hands == table.game.game.hands
+
+
+def test_hands_laid_down_a_card_at_a_time_end_a_game_whose_last_draw_went_unseen(table):
+    table.turn("Ana", 0, 0)
+    table.turn("Ben", 0, 0)
+    table.referee.ledger.state.turns.left = 1
+    shown = [("Ana", 2, 0), ("Ben", 2, 0), ("Ana", 2, 1)]
+    calls = [call for at in shown for call in table.by_hand(at[0], table.card(*at))]
+    assert calls == []
+    assert table.referee.ledger.state.turns.over
+    assert [len(place.hand) for place in table.referee.tracker.places] == [2, 1]

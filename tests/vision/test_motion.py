@@ -101,3 +101,13 @@ def test_an_arm_is_traced_to_the_edge_that_it_came_from(bump):
             reaches.feed(frame.time_s, activity.moving, activity.foreground, gate.edge)
     assert reaches.origin((190 / 256, 0.5), 0.03, 0) == pytest.approx((190 / 256, 1), abs=0.08)
     assert reaches.origin((0.2, 0.5), 0.03, 0) is None
+
+
+def test_an_arm_that_brushes_a_resting_hand_keeps_its_own_origin():
+    arms, edge = np.zeros((2, 100, 200), np.uint8)
+    edge[0] = 1
+    cv2.line(arms, (180, 0), (50, 60), 1, 10)
+    cv2.line(arms, (90, 0), (100, 35), 1, 10)
+    reaches = Reaches(arms.shape)
+    reaches.feed(1, *(mask.view(bool) for mask in (arms, arms, edge)))
+    assert reaches.origin((0.27, 0.58), 0.02, 0)[0] > 0.8

@@ -53,15 +53,22 @@ def test_a_card_put_right_has_its_penalty_withdrawn(table):
     assert table.by_hand(table.card("flower", 0, 0.8), removed=[wrong]) == ["corrected", "placed"]
 
 
-def test_a_ground_part_on_the_very_edge_is_a_question(table):
+def test_a_ground_part_on_the_very_edge_is_a_question_and_no_penalty(table):
     asked = []
     for y in np.arange(0.36, 0.62, 0.05):
         card = table.card("monkey", 0, y)
-        asked += table.by_hand(card)[:1]
+        asked.append(table.by_hand(card))
         table.by_hand(removed=[card])
-        if "question" in asked:
+        if "question" in asked[-1]:
             break
-    assert (asked[0], asked[-1]) == (("overhang", 1), "question")
+    assert asked[0] == [("overhang", 1)]
+    assert (asked[-1][0], asked[-1][-1]) == ("question", "placed")
+
+
+def test_a_card_laid_on_its_half_hidden_twin_is_a_new_card(table):
+    table.by_hand(table.card("bat", 0, 0))
+    table.by_hand(table.card("leopard", 0.4, 0), seat=1)
+    assert table.by_hand(table.card("bat", 0.1, 0.05, 0.1)) == ["placed"]
 
 
 def test_a_fall_with_no_arm_near_is_a_question(table):

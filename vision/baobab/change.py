@@ -69,7 +69,7 @@ def _slid_off(added: Sequence[Track], crown: Crown, staying: list[Track]) -> lis
         return []
     standing = crown.with_cards(staying)
     support = {track: sum(standing.overlaps(track)[LID:]) for track in added}
-    had = {track.template.reference for track in crown.cards}
+    had = {track.template.reference for track in crown.cards} | {-1}  # any card may land face down
     return [
         track
         for track in sorted(added, key=lambda track: support[track])[:-1]

@@ -1,5 +1,6 @@
 """Follows a game of Baobab in the scene, and reports what it measures to the rules."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -68,7 +69,9 @@ class BaobabTracker:
     def feed(self, frame: Frame, report: Report) -> None:
         self._throws.watch(frame, self.crown.lid.card.centre)
         for one in report.changes:
-            if one.audited or one.kind == Kind.FOUND:
+            # A card that has just left the tree has fallen, wherever an audit comes upon it.
+            is_falling = self._changed_s is not None and one.kind == Kind.MOVED and one.travel > 1
+            if (one.audited and not is_falling) or one.kind == Kind.FOUND:
                 self._repair(one.track, one.kind)
             elif one.rival:
                 self._choose(one.track, one.rival, frame)
@@ -197,7 +200,13 @@ class BaobabTracker:
             how, stray = reading.astray
             card = type_of(stray, self._catalogue) if stray else None
             move = replace(fall, card=card, outcome=how)
-            move = self._hands.made(move, *((stray.card.centre, 0.5) if stray else (tin, 3)))
+            if stray is None:
+                move = self._hands.made(move, tin, 3)
+            elif how == seen.Astray.MISSED:  # it may lie by another's hand, so go by its whole way
+                way = math.dist(tin, stray.card.centre) / self.watcher.card_px
+                move = self._hands.made(move, (tin + stray.card.centre) / 2, way / 2)
+            else:
+                move = self._hands.made(move, stray.card.centre, 0.5)
         elif reading.fallen and not outcome.added:
             move = self._hands.made(fall, tin, 1.5)
         self.steps.add(lambda _: [move] if move else [])

@@ -64,16 +64,16 @@ def look(pyramid: Pyramid, scale: float, *, transposed: bool = False) -> list[Bo
 def coinciding(outlines: list[Array], same: float) -> list[list[int]]:
     """Group outlines, given best first, under the first one that each coincides with."""
     groups: list[list[int]] = []
-    centres = np.empty((len(outlines), 2))
-    for index, outline in enumerate(outlines):
-        centre = outline.mean(0)
-        near = np.abs(centres[: len(groups)] - centre).max(1) < np.ptp(outline, axis=0).max() / 3
-        for number in np.flatnonzero(near):
-            if crops.overlap(outlines[groups[number][0]], outline) > same:
-                groups[number].append(index)
+    corners = np.reshape(outlines, (-1, 4, 2))
+    centres, reaches = corners.mean(1).tolist(), (np.ptp(corners, axis=1).max(1) / 3).tolist()
+    for index, ((x, y), reach) in enumerate(zip(centres, reaches, strict=True)):
+        for group in groups:
+            first_x, first_y = centres[group[0]]
+            is_near = abs(x - first_x) < reach and abs(y - first_y) < reach
+            if is_near and crops.overlap(outlines[group[0]], outlines[index]) > same:
+                group.append(index)
                 break
         else:
-            centres[len(groups)] = centre
             groups.append([index])
     return groups
 

@@ -26,7 +26,7 @@ class Signs:
     bare: Array  # where the table itself shows, whatever shadow is on it
     seen: Array  # where the YOLO sees an arm
     from_outside: Array  # where a change goes on beyond the view, or is joined to such a one
-    still_s: Array  # for each pixel, the seconds since it last moved
+    still_s: Array  # for each pixel, the seconds since it last moved; infinite out of the picture
 
 
 def _within(card: Detection, shape: tuple[int, ...], margin_px: int) -> Array:
@@ -35,7 +35,8 @@ def _within(card: Detection, shape: tuple[int, ...], margin_px: int) -> Array:
 
 def _stopped_s(signs: Signs, where: Array) -> tuple[float, float]:
     """How long ago the last fifth of a part of the view stopped moving, and how long ago half."""
-    last, half = np.quantile(signs.still_s[where], (0.2, 0.5)) if where.any() else (0, 0)
+    known = signs.still_s[where & np.isfinite(signs.still_s)]
+    last, half = np.quantile(known, (0.2, 0.5)) if known.size else (0, 0)
     return last, half
 
 

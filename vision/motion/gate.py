@@ -194,8 +194,8 @@ class Gate:
         return bool(np.count_nonzero(waiting) < NOTICEABLE * self.card_px**2)
 
     def still_for(self, now: float) -> Array:
-        """For each pixel, the seconds since it last moved."""
-        return np.asarray(now - self._moved_s)
+        """For each pixel, the seconds since it last moved. Out of the picture, for ever."""
+        return np.where(self.outside, np.float32(np.inf), now - self._moved_s)
 
     def put_off(self, where: Array, now: float, *, soon: bool = False) -> None:
         """Look here again after as long again as it has been still, or else `soon`."""

@@ -107,4 +107,4 @@ class Reaches:
     def handled(self, point: Point, radius: float, since_s: float) -> bool:
         """Whether an arm has been over a point."""
         recent = self._handled_s[self._around(point, radius)] > since_s
-        return bool(recent.size and recent.mean() > 0.3)
+        return bool(recent.size and recent.mean() > 0.15)

@@ -116,7 +116,7 @@ class Search:
     def _placing(self, hypothesis: Hypothesis, layer: Layer) -> Hypothesis | None:
         """With a proposal at the depth that suits it best, unless that is clearly dearer."""
         base, moves, usual = hypothesis, layer.proposal.moves, len(hypothesis.layers)
-        if old := moves and self._by_id.get(moves.id):
+        if old := self._by_id.get(moves.id) if moves else None:
             if old not in hypothesis.layers:
                 return None
             base, usual = self._lift(hypothesis, old), hypothesis.layers.index(old)

@@ -71,6 +71,10 @@ class Proposal:
     alike: tuple[Track, ...] = ()  # cards with this face, one of which may have been carried here
     is_recognised: bool = False  # the embedder knows it for the taught card that it is said to be
 
+    def looks_like(self, other: "Proposal") -> bool:
+        """Whether the two are one face in one place, and differ only in how it came there."""
+        return self.card is other.card and self.template is other.template
+
 
 class Layer:
     """A track or a proposal, placed in a view."""
@@ -81,6 +85,7 @@ class Layer:
         self.window = masks.window_over(self.card.corners, view.shape, 2 * RIM_PX)
         self._view = view
         self.spot = source  # the first of the proposals for this one place
+        self.twin: Layer | None = None  # one that looks the same, and need not be compared again
         self._prices: Array | None = None
         self._corners = (self.card.corners - masks.corner_of(self.window)).astype(np.float32)
         outline = self.card.outline - masks.corner_of(self.window)
@@ -134,6 +139,8 @@ class Layer:
 
     @cached_property
     def verdicts(self) -> Array:
+        if self.twin:
+            return self.twin.verdicts
         verdicts = np.where(self.inner, np.uint8(UNKNOWN), np.uint8(RIM))
         if self.template:
             agrees, known = self._agreement(self.template)

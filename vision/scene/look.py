@@ -200,6 +200,7 @@ class Look:
             if all(geometry.travel(twin, proposal.card) > proposals.UNMOVED for twin in twins):
                 layer = Layer(len(self.layers) + len(layers) + 1, proposal, self.view)
                 layer.spot = near[0].spot if near else proposal
+                layer.twin = next((o for o in near if o.proposal.looks_like(proposal)), None)
                 layers += [layer] * (layer.share(self.hidden) < MOSTLY_CLEAR)
         return layers
 

@@ -73,7 +73,7 @@ class Proposer:
         yield replace(proposal, support=support - COINCIDENCE * is_coincidence, alike=alike)
 
     def realigned(self, layer: Layer, detections: Sequence[Detection]) -> Iterator[Proposal]:
-        """A known card, if it has only been pushed."""
+        """A known card, if it has only been pushed, or another of its type laid just there."""
         shows = masks.grown(self._evidence.owners == layer.number, 2)
         card = self._posed(layer.track.template, layer.card, self._clear & shows)
         if card is None or geometry.travel(card, layer.card) < UNMOVED:
@@ -82,7 +82,9 @@ class Proposer:
         whole = (one for one in detections if one.visible > WHOLE)
         uncovered = any(geometry.apart(card, one) < 2 * SAME_PLACE for one in whole)
         if not uncovered or self._looks_the_same(proposal):
-            yield replace(proposal, support=MOST_SUPPORT * uncovered)
+            yield (pushed := replace(proposal, support=MOST_SUPPORT * uncovered))
+            if layer.track.template.reference >= 0:
+                yield replace(pushed, moves=None, support=pushed.support - COINCIDENCE)
 
     def _looks_the_same(self, proposal: Proposal) -> bool:
         if proposal.template and proposal.template.reference >= 0:
