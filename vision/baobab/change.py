@@ -64,16 +64,21 @@ def is_on_tree(track: Track, crown: Crown, tracks: Sequence[Track], *, dropped: 
 
 
 def _slid_off(added: Sequence[Track], crown: Crown, staying: list[Track]) -> list[Track]:
-    """One reach plays one card. A second at the edge, of a type that the tree had, fell from it."""
+    """One reach plays one card. Any other that lies low or at the edge fell from the tree, if the
+    tree had one of its type."""
     if len(added) < 2:
         return []
     standing = crown.with_cards(staying)
-    support = {track: sum(standing.overlaps(track)[LID:]) for track in added}
-    had = {track.template.reference for track in crown.cards} | {-1}  # any card may land face down
+
+    def support(track: Track) -> float:
+        height = _height(track, standing)
+        return sum(standing.overlaps(track)[LID:]) * (height is None or height > 0.5)
+
+    had = {track.template.reference for track in crown.cards} | {-1}  # any may land face down
     return [
         track
-        for track in sorted(added, key=lambda track: support[track])[:-1]
-        if support[track] < WELL_OVER and track.template.reference in had
+        for track in sorted(added, key=support)[:-1]
+        if support(track) < WELL_OVER and track.template.reference in had
     ]
 
 

@@ -33,14 +33,16 @@ class Reading:
     doubts: list[Query] = field(default_factory=list)
 
 
-def _count_fall(reading: Reading, buried: Collection[Track], on_table: int) -> None:
+def _count_fall(
+    reading: Reading, gone: Sequence[Track], buried: Collection[Track], on_table: int
+) -> None:
     """Count from both sides. Either can miss a hidden card, so the larger count is the likelier."""
     unsure = {track.id for track in buried}
-    plainly_gone = sum(track.id not in unsure for track in reading.fell)
-    left_tree = max(plainly_gone, min(len(reading.fell), on_table))
+    plainly_gone = sum(track.id not in unsure for track in gone)
+    left_tree = max(plainly_gone, min(len(gone), on_table))
     reading.fallen = max(left_tree, on_table)
     if reading.fallen >= COLLAPSE:
-        reading.fallen = max(reading.fallen, len(reading.fell))
+        reading.fallen = max(reading.fallen, len(gone))
         reading.doubts.append(
             Query(Topic.FALLEN, f"How many cards fell? It looks like {reading.fallen}.")
         )
@@ -61,6 +63,7 @@ class Moves:
         self._catalogue = catalogue
         self._loose: set[int] = set()  # the ids of cards that fell or missed, and still lie there
         self._carrying = False  # someone has picked up cards that are paid for
+        self._unmissed = 0  # cards of the last fall that were seen on the table alone
 
     def _is_piled(self, track: Track, on_table: Sequence[Track]) -> bool:
         piles = (other.card for other in on_table if other.id not in {track.id, *self._loose})
@@ -119,7 +122,11 @@ class Moves:
         if not outcome.added:
             reading.astray = self._astray(reading, piled, loose, clues)
             lying -= bool(reading.astray and loose)
-        _count_fall(reading, outcome.buried, lying)
+        # They are missed from the tree only once what hid their places has been gathered.
+        paid = 0 if outcome.added else min(self._unmissed, max(len(reading.fell) - lying, 0))
+        _count_fall(reading, reading.fell[paid:], outcome.buried, lying)
+        earlier = 0 if outcome.added else self._unmissed - paid
+        self._unmissed = earlier + max(lying - len(reading.fell), 0)
         if outcome.added or any(type_of(track, self._catalogue) for track in piled):
             self._carrying = len(reading.fell) > lying and not piled
         return reading

@@ -95,10 +95,17 @@ class Template:
     def _embeddings(self) -> Array:
         return np.array([embedding(self.pyramid, turned(self.corners, a)) for a in self._turns])
 
-    def likeness(self, card: Array) -> tuple[float, float]:
+    def likeness(self, card: Array, showing: Array | None = None) -> tuple[float, float]:
         """The log-odds that a detection with this embedding is this card, and the angle by which
-        to turn its frame so that it starts at the card's top left."""
+        to turn its frame so that it starts at the card's top left.
+
+        `showing` weighs each of the embedding's EMBEDDER_CELLS, to leave out what covers the card.
+        """
         alike = self._embeddings @ card
+        if showing is not None:
+            weights = np.resize(showing.ravel(), len(card))  # one map for each channel
+            spreads = (np.square(self._embeddings) @ weights) * (np.square(card) @ weights)
+            alike = self._embeddings @ (card * weights) / np.sqrt(spreads + 1e-9)
         best = int(alike.argmax())
         log_odds = runtime.LIKENESS_LOG_ODDS * (float(alike[best]) - runtime.STRANGER_LIKENESS)
         return log_odds, -float(self._turns[best])

@@ -66,7 +66,8 @@ def find_arms(signs: Signs, cards: Sequence[Detection]) -> tuple[Array, list[Det
     on_cards = np.zeros(shape, bool)
     for card in cards:
         on_cards |= _within(card, shape, REACH_PX - 2)
-    beside = masks.opened(joined & ~on_cards, 5) | (joined & signs.seen)
+    in_picture = joined & np.isfinite(signs.still_s)
+    beside = masks.opened(in_picture & ~on_cards, 5) | (in_picture & signs.seen)
     free, held = [], np.zeros(shape, bool)
     for card in cards:
         near = _within(card, shape, REACH_PX + 3)

@@ -214,7 +214,9 @@ class Search:
             ),
             key=lambda one: one.cost,
         )
-        return [one for one in ranked if one.cost < ranked[0].cost + DECISIVE]
+        rivals = [one for one in ranked if one.cost < ranked[0].cost + DECISIVE]
+        # That something has happened is believed only if that is decisive.
+        return sorted(rivals, key=lambda one: bool(one.placed or one.removed))
 
 
 def groups(layers: Sequence[Layer]) -> list[list[Layer]]:

@@ -127,7 +127,7 @@ class Look:
         likely = [card for card in self.detections if card.confidence >= MIN_CONFIDENCE]
         cut_off = unjudged & self._background.border(view.window, self._reaching)
         self.seen_arms = self._glance.arms()
-        from_outside = cut_off | masks.opened(self._reaching & self._moving & self.changed, 7)
+        from_outside = cut_off | masks.opened(self._reaching & self._moving & ~self.bare, 7)
         signs = Signs(self.changed, self.bare, self.seen_arms, from_outside, self.still_s)
         self.arms, free = find_arms(signs, likely)
         self.hidden = masks.grown(self.arms, 3) | self._moving

@@ -42,6 +42,7 @@ class Proposer:
         self._known = [*(layer.track for layer in suspects), *scene.lifted]
         self._to_table = np.linalg.inv(self._view.from_table)
         self._pyramid, self._clear = Pyramid(self._view.picture), ~evidence.hidden
+        self._changed = Pyramid(evidence.changed * np.uint8(255))
 
     def _posed(self, template: Template, card: Detection, where: Array) -> Detection | None:
         corners = posing.lined_up(template, card.corners, self._view.contrast, where)
@@ -102,6 +103,7 @@ class Proposer:
             best = ranked[0][0]
             least = max(best - 3 * MOST_SUPPORT, -2 * MOST_SUPPORT)
             likely = [one for one in ranked[:TYPES_TRIED] if one[0] >= least]
+            likely += self._if_slid_under(card, vector, [template for *_, template in likely])
             # A face that was taught says more than the same face seen on a nameless card.
             for log_odds, angle, template in sorted(likely, key=lambda one: one[2].reference < 0):
                 rough = replace(card, corners=turned(card.corners, angle))
@@ -117,6 +119,20 @@ class Proposer:
             stranger := card.carried(self._to_table)
         ):
             yield Proposal(stranger, None, support - recognised)
+
+    def _if_slid_under(
+        self, card: Detection, vector: Array, tried: Sequence[Template]
+    ) -> list[tuple[float, float, Template]]:
+        """A card slid under another is mistaken for that one, unless only the change is gone by."""
+        showing = self._changed.crop(card.corners, crops.EMBEDDER_CELLS) / np.float32(255)
+        if not self._catalogue.templates or not 1 - WHOLE < showing.mean() < WHOLE:
+            return []
+        best = max(
+            ((*t.likeness(vector, showing), t) for t in self._catalogue.templates),
+            key=lambda one: one[0],
+        )
+        # So little is weak evidence, and so it is left to the pixels.
+        return [(0, best[1], best[2])] if best[0] > 0 and best[2] not in tried else []
 
     def _may_be_a_stranger(self, card: Detection) -> bool:
         """Any outline explains what is within it, so one with no known face has to be vetted."""
