@@ -12,7 +12,7 @@ from treeferee.models import crops, runtime
 from treeferee.models.training import networks
 from treeferee.models.training.loop import Batch, Lesson
 
-DECKS_A_BATCH, DECKS_A_STEP = 100, 20
+DECKS_A_BATCH, DECKS_A_STEP = 100, 14
 
 
 def _cut(rng: Rng, view: likenesses.CardView, *, taught: bool) -> Array:
@@ -62,7 +62,7 @@ def lesson(folder: Path) -> Lesson:
         odds = runtime.LIKENESS_LOG_ODDS * (played @ taught.T - runtime.STRANGER_LIKENESS)
         # A last column stands for "none of these", which is right once a card's own is taken out.
         odds, count = nn.functional.pad(odds, (0, 1)), len(played)
-        own = torch.arange(count, device=odds.device)
+        own = torch.arange(count)
         without_own = odds - 100 * nn.functional.one_hot(own, count + 1)
         named = nn.functional.cross_entropy(odds, own)
         return named + 0.3 * nn.functional.cross_entropy(without_own, torch.full_like(own, count))

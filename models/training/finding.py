@@ -16,6 +16,7 @@ from treeferee.models import crops, runtime
 from treeferee.models.training import networks
 from treeferee.models.training.loop import Batch, Lesson
 
+BATCH = 24
 ARM_WEIGHT = 12  # brings the loss on the map of arms to about a tenth of that on the boxes
 _CELLS = SIZE_PX // runtime.FINDER_STRIDE
 
@@ -70,14 +71,12 @@ def _arm_loss(scores: Tensor, arms: Tensor) -> Tensor:
     return ARM_WEIGHT * (each * (arms >= 0)).mean()
 
 
-def lesson(
-    scenes: Path, size: int, real: Sequence[Path] = (), deck_labels: int | None = None
-) -> Lesson:
-    """Batches have `size` pictures. A quarter are from the `real` ones, if there are any."""
+def lesson(scenes: Path, real: Sequence[Path] = (), deck_labels: int | None = None) -> Lesson:
+    """A quarter of each batch is from the `real` pictures, if there are any."""
     images = scene_files.finished_pictures(scenes)
 
     def draw(rng: Rng) -> dict[str, Array]:
-        pools = [real if real and i < size // 4 else images for i in range(size)]
+        pools = [real if real and i < BATCH // 4 else images for i in range(BATCH)]
         samples = [
             _sample(rng, pool[int(rng.integers(len(pool)))], any_face=not deck_labels)
             for pool in pools
@@ -87,7 +86,7 @@ def lesson(
         return {
             "pictures": np.stack(pictures),
             "arms": np.stack(arms),
-            "batch_idx": np.repeat(np.arange(size, dtype=np.float32), [*map(len, labels)]),
+            "batch_idx": np.repeat(np.arange(BATCH, dtype=np.float32), [*map(len, labels)]),
             "cls": rows[:, :1],
             "bboxes": rows[:, 1:],
         }
@@ -98,6 +97,6 @@ def lesson(
             on_arms = _arm_loss(seen["scores"][:, runtime.HAND].float(), batch["arms"].flatten(1))
             seen["scores"] = seen["scores"].clone()
             seen["scores"][:, runtime.HAND] = -20
-        return on_arms + model.loss(batch, seen)[0].sum() / size
+        return on_arms + model.loss(batch, seen)[0].sum() / BATCH
 
     return Lesson(networks.finder(deck_labels or len(scene_files.CLASS_NAMES)), draw, loss)

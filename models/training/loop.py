@@ -1,4 +1,4 @@
-"""One seeded, resumable training loop for all the networks, on a CUDA GPU if there is one.
+"""One seeded, resumable training loop for all the networks.
 
 Ultralytics supplies the layers, the finder's loss and the weight average. Its own trainer is
 not used: on a CPU it refuses the channels-last layout, and it runs Muon in bfloat16, which most
@@ -6,19 +6,15 @@ laptops only emulate.
 """
 
 import copy
-import os
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.utils.data import DataLoader
 from ultralytics.utils.export.ncnn import torch2ncnn
 from ultralytics.utils.torch_utils import ModelEMA
 
@@ -38,27 +34,18 @@ class Lesson:
     """A network and what it should learn."""
 
     model: nn.Module
-    draw: Callable[[Rng], dict[str, Array]]  # a batch; its "pictures" are (n, height, width, 3)
+    draw: Callable[
+        [Rng], dict[str, Array]
+    ]  # a batch; its "pictures" are (n, rows, columns, colours)
     loss: Callable[[nn.Module, Batch], Tensor]
     pace: float = 1  # of the learning rates, which are lower for a network that knows much already
 
 
-def batches(lesson: Lesson, steps: range, seed: int, device: str = "cpu") -> Iterator[Batch]:
-    """Each step's batch, with its pictures as a network takes them.
-
-    One core cannot keep a GPU busy, so there the others draw batches too. They are forked.
-    """
-    helpers = len(os.sched_getaffinity(0)) - 1 if (device, sys.platform) == ("cuda", "linux") else 0
-
-    def draw(step: int) -> Batch:
-        arrays = lesson.draw(np.random.default_rng([seed, step]))
-        return {name: torch.from_numpy(array) for name, array in arrays.items()}
-
-    cv2.setNumThreads(0)  # its threads would not survive the fork
-    loader = DataLoader(steps, None, num_workers=helpers, collate_fn=draw, pin_memory=helpers > 0)
-    for drawn in loader:
-        batch = {name: tensor.to(device, non_blocking=True) for name, tensor in drawn.items()}
-        yield batch | {"pictures": batch["pictures"].permute(0, 3, 1, 2).float()}
+def batch_for(lesson: Lesson, seed: int, step: int) -> Batch:
+    """A step's batch, with its pictures as a network takes them."""
+    arrays = lesson.draw(np.random.default_rng([seed, step]))
+    batch = {name: torch.from_numpy(array) for name, array in arrays.items()}
+    return batch | {"pictures": batch["pictures"].permute(0, 3, 1, 2).float()}
 
 
 class _Muon(torch.optim.SGD):
@@ -96,23 +83,20 @@ def fit(lesson: Lesson, steps: int, seed: int, checkpoint: Path) -> Iterator[tup
 
     When it is done, the lesson's model holds the averaged weights.
     """
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    model = lesson.model.to(device, memory_format=torch.channels_last).train()
-    average, optimisers = ModelEMA(model, decay=0.998, tau=200), _optimisers(model)
+    model = lesson.model.to(memory_format=torch.channels_last).train()
+    average, optimisers = ModelEMA(model, decay=0.995, tau=200), _optimisers(model)
     parts = [model, average.ema, *optimisers]
     if checkpoint.exists():
-        saved = torch.load(checkpoint, device, weights_only=True)
+        saved = torch.load(checkpoint, weights_only=True)
         average.updates = saved["step"]
         for part, state in zip(parts, saved["parts"], strict=True):
             part.load_state_dict(state)
     saved_at = time.monotonic()
-    # Other processors only emulate bfloat16.
-    fast_halves = device == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    left = range(average.updates, steps)
-    for step, batch in zip(left, batches(lesson, left, seed, device), strict=True):
+    fast_halves = torch.cpu._is_avx512_bf16_supported()  # elsewhere bfloat16 is only emulated
+    for step in range(average.updates, steps):
         pace = min(1, (step + 1) / WARM_UP_STEPS, (steps - step) / (COOL_DOWN * steps))
         with torch.autocast("cpu", enabled=fast_halves):
-            loss = lesson.loss(model, batch)
+            loss = lesson.loss(model, batch_for(lesson, seed, step))
         loss.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 10)
         for optimiser, rate in zip(optimisers, (MUON_RATE, ADAM_RATE), strict=True):
@@ -131,7 +115,7 @@ def fit(lesson: Lesson, steps: int, seed: int, checkpoint: Path) -> Iterator[tup
 
 def export(model: nn.Module, input_chw: tuple[int, int, int], folder: Path, name: str) -> None:
     """Write `name.param` and `name.bin` for ncnn, with half-precision weights."""
-    raw = Raw(copy.deepcopy(model).to("cpu", memory_format=torch.contiguous_format)).eval()
+    raw = Raw(copy.deepcopy(model).to(memory_format=torch.contiguous_format)).eval()
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         torch2ncnn(raw, torch.zeros(1, *input_chw), scratch, quantize=16)

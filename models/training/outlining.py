@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from itertools import cycle, islice
 from pathlib import Path
 
 import cv2
@@ -16,7 +15,7 @@ from treeferee.models import crops, runtime
 from treeferee.models.training import networks
 from treeferee.models.training.loop import Batch, Lesson
 
-SCENES_A_STEP, CROPS_A_SCENE = 16, 16
+SCENES_A_STEP, CROPS_A_SCENE = 16, 6
 NOT_A_CARD = 2
 HIT, MISS = 0.56, 0.42  # overlap with a card above which a box is on it, and below which it is not
 HELD = 0.012  # of a card: about a fingertip
@@ -158,9 +157,7 @@ def lesson(scenes: Path, finder_folder: Path) -> Lesson:
             things = scene_files.read_things(images[index])
             found = _hard_boxes(finder, picture, things) if rng.random() < _SEARCHED else []
             samples += _samples(rng, picture, things, found)
-        # A GPU is slow to take up a batch of another size, so some are repeated to fill it.
-        size = SCENES_A_STEP * CROPS_A_SCENE
-        cut, targets = zip(*islice(cycle(samples), size), strict=True)
+        cut, targets = zip(*samples, strict=True)
         return {"pictures": np.stack(cut), "targets": np.array(targets, np.float32)}
 
     def loss(model: nn.Module, batch: Batch) -> Tensor:

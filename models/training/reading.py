@@ -88,7 +88,7 @@ def species_lesson(folder: Path) -> Lesson:
         return np.asarray(balanced @ mixing)
 
     model = networks.species(runtime.SPECIES_CLASSES)
-    return _classifying(model, _load(folder, "cards"), _load(folder, "kinds"), prepare, 128)
+    return _classifying(model, _load(folder, "cards"), _load(folder, "kinds"), prepare, 96)
 
 
 def numeral_lesson(folder: Path) -> Lesson:
@@ -96,4 +96,4 @@ def numeral_lesson(folder: Path) -> Lesson:
         return crops.standardised(_shifted(rng, crop))
 
     model = networks.numeral(runtime.NUMERAL_CLASSES)
-    return _classifying(model, _load(folder, "numerals"), _load(folder, "values"), prepare, 256)
+    return _classifying(model, _load(folder, "numerals"), _load(folder, "values"), prepare, 128)

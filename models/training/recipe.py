@@ -20,11 +20,10 @@ from treeferee.datasets.scenes import SCENES_A_KIT, SIZE_PX, OwnDeck
 from treeferee.models import crops, runtime
 from treeferee.models.training import embedding, finding, loop, outlining, reading, shipped
 
-SCENES, PORTRAITS, DECKS = 120_000, 90_000, 6000
+SCENES, PORTRAITS, DECKS = 24_000, 30_000, 1500
 STEPS = {"finder": 13_000, "outliner": 12_000, "embedder": 4000, "species": 4000, "numeral": 3000}
-SCENES_A_STEP = 160
 CARRYING_ON = 0.5  # of the learning rates, for a network that starts from earlier weights
-TUNING_SCENES, TUNING_STEPS, TUNING_SCENES_A_STEP = 4000, 1000, 24
+TUNING_SCENES, TUNING_STEPS = 4000, 1000
 _FINDER_CHW = (3, SIZE_PX, SIZE_PX)
 
 
@@ -87,7 +86,7 @@ def _start_from(
 ) -> None:
     """Give a lesson's network the weights in a folder, with norms set by one of its batches."""
     shipped.load(lesson.model, folder, name, input_chw)
-    pictures = next(loop.batches(lesson, range(1), 0))["pictures"]
+    pictures = loop.batch_for(lesson, 0, 0)["pictures"]
     shipped.unfold_norms(lesson.model, pictures / 255 if name == "finder" else pictures)
 
 
@@ -106,7 +105,7 @@ def fine_tune(
     scenes, weights, steps = folder / "scenes", folder / "weights", math.ceil(TUNING_STEPS * effort)
     yield from _write_scenes(scenes, seed, TUNING_SCENES * effort, photos, deck)
     torch.manual_seed(seed)
-    lesson = finding.lesson(scenes, TUNING_SCENES_A_STEP, real, len(deck.labels) if deck else None)
+    lesson = finding.lesson(scenes, real, len(deck.labels) if deck else None)
     _start_from(lesson, runtime.networks().folder, "finder", _FINDER_CHW)
     lesson = replace(lesson, pace=0.5 if deck else 0.15)
     for step, loss in loop.fit(lesson, steps, seed, folder / "finder.ckpt"):
@@ -152,7 +151,7 @@ def rebuild(
         return weights if (weights / "finder.bin").exists() else start or runtime.SHIPPED
 
     lessons: dict[str, tuple[Callable[[], loop.Lesson], int, tuple[int, int]]] = {
-        "finder": (lambda: finding.lesson(scenes, SCENES_A_STEP), 3, (SIZE_PX, SIZE_PX)),
+        "finder": (lambda: finding.lesson(scenes), 3, (SIZE_PX, SIZE_PX)),
         "outliner": (lambda: outlining.lesson(scenes, finder()), 3, crops.OUTLINER_WH),
         "embedder": (lambda: embedding.lesson(decks), 3, crops.EMBEDDER_WH),
         "species": (lambda: reading.species_lesson(portraits), 3, crops.SPECIES_WH),
