@@ -7,13 +7,16 @@ INSTALLED := $(VENV)/installed-$(firstword $(shell echo $(SOURCES) | cksum))
 
 PICAMERA2 := $(VENV)/picamera2-0.3.38-py3-none-any.whl
 
-.PHONY: demo test lint setup
+.PHONY: demo test test-slow lint setup
 
 demo: setup
 	$(BIN)/treeferee demo
 
 test: setup $(PICAMERA2)
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m 'not slow'
+
+test-slow: setup
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m slow
 
 lint: setup
 	$(BIN)/ruff check .

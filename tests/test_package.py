@@ -41,6 +41,7 @@ def test_the_wheel_holds_every_file(unpacked):
     assert [file for file in wanted if not (unpacked / "site" / file).exists()] == []
 
 
+@pytest.mark.slow
 def test_the_wheel_runs_the_demo_elsewhere_without_torch_or_the_network(unpacked, tmp_path):
     script = f"""
 import sys

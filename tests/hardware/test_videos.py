@@ -68,6 +68,7 @@ def calls(run):
 
 
 @pytest.mark.parametrize("name", FORMS)
+@pytest.mark.slow
 def test_the_same_calls_whatever_the_file(treeferee, data, tmp_path, pictures, name):
     run = treeferee("replay", film(tmp_path / name, pictures, **FORMS[name]), *GAME, "--rate", 10)
     said, events = calls(run)

@@ -58,6 +58,7 @@ def run_until(station, rig, time_s):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.slow
 def test_a_game_goes_on_after_a_stall_and_ends_right(rigged, name):
     rig, station, told, expected = rigged(name)
     station.begin(GAMES[name])
@@ -86,6 +87,7 @@ def test_the_camera_is_off_and_the_watchdog_fed_while_nobody_plays(rigged, monke
     assert (rig.opened, set(pings)) == (0, {"WATCHDOG=1"})
 
 
+@pytest.mark.slow
 def test_a_recorded_game_becomes_fixtures_and_a_data_set(rigged, treeferee, tmp_path, monkeypatch):
     monkeypatch.setattr(pi_camera, "WIDTH_PX", (2000, 1280))  # as the video has; more is only slow
     rig, station, _, expected = rigged("simulated-square")

@@ -122,6 +122,7 @@ def test_a_single_card_of_a_hand_laid_by_the_table_s_edge_is_not_named(table):
     assert table.by_hand("Ana", table.card("Ana", 2.7, 0)) == []
 
 
+@pytest.mark.slow
 def test_fanned_hands_are_read(table):
     table.game = SimulatedArboretum(0, turns=12, reveal="fan", width_px=1920)
     table.studio = table.game.studio

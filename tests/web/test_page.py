@@ -4,10 +4,13 @@ import json
 import re
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from treeferee import decks
 from treeferee.hardware.recorder import VideoWriter
+
+pytestmark = pytest.mark.slow
 
 HOSTILE = "<b>Ben</b>"
 

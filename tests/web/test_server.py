@@ -128,6 +128,7 @@ def start_play(video):
     pytest.fail("".join(lines))
 
 
+@pytest.mark.slow
 def test_a_killed_game_is_taken_up_with_no_announced_call_lost(data, video, treeferee):
     process, greeting = start_play(video)
     announced = []
