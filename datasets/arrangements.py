@@ -1,11 +1,13 @@
 """The ways that cards come to lie on a table. Lengths are in card widths."""
 
+import functools
 import math
 
 import numpy as np
 
 from treeferee.datasets.art import paint
 from treeferee.datasets.art.paint import Array, Rng
+from treeferee.datasets.simulator.tree.take import Take, axes
 from treeferee.datasets.stage import Pose
 
 
@@ -96,8 +98,28 @@ def heap(rng: Rng, centre: Array) -> list[Pose]:
     ]
 
 
+@functools.cache
+def _settled_crowns() -> tuple[float, list[list[Array]]]:
+    """A tin's width, and each crown that it had in a whole game played with physics."""
+    game = Take.shipped("whole")
+    return game.tin_size[0], list(game.crowns())
+
+
+def _settled_crown(rng: Rng, centre: Array, lid: float) -> list[Pose]:
+    width, crowns = _settled_crowns()
+    turn, poses = rng.uniform(0, math.tau), []
+    for pose in crowns[rng.integers(len(crowns))]:
+        across, _, (x, y, z) = axes(pose)
+        place = centre + paint.turned([pose[:2] * lid / width], turn)[0]
+        lean = (math.atan2(y, x) + turn, math.acos(min(abs(z), 1)))
+        poses.append(Pose(tuple(place), math.atan2(across[1], across[0]) + turn, lean))
+    return poses
+
+
 def crown(rng: Rng, centre: Array, lid: float) -> list[Pose]:
     """Cards heaped on a tin `lid` wide. Those far out droop."""
+    if rng.random() < 0.3:
+        return _settled_crown(rng, centre, lid)
     count = paint.pick(rng, (0, 0, 0, 1, 2, 3, 5, 8, 12, 18, 28, 50))
     poses = []
     for x, y in rng.normal(0, lid * rng.uniform(0.22, 0.42), (count, 2)).clip(-lid, lid):

@@ -24,8 +24,8 @@ class CardView:
 def _any_deck(rng: Rng) -> list[Array]:
     """One face a label. Tree decks repeat a painting under other numerals, so they are left out."""
     if rng.random() < 0.15:
-        whole = list(baobab.game_deck(rng, square=rng.random() < 0.3).values())
-        return [whole[index].sprite for index in rng.permutation(len(whole))[:FACES]]
+        whole = baobab.any_game_deck(rng, square=rng.random() < 0.3)
+        return [whole[index] for index in rng.permutation(len(whole))[:FACES]]
     kinds = (decks.rectangular_deck, decks.round_deck, decks.foliage_deck)
     return paint.pick(rng, kinds, (4, 1.5, 4))(rng).sprites
 

@@ -15,6 +15,8 @@ from numpy.typing import ArrayLike
 from treeferee.datasets.art import paint
 from treeferee.datasets.art.paint import Array, Point, Rng
 
+PHONE_FOCAL = 1.1  # the focal length, in long sides of the picture
+
 
 @dataclass(frozen=True)
 class Pose:
@@ -35,10 +37,15 @@ class Laid:
 
 
 def camera(
-    size_wh: tuple[int, int], card_px: float, tilt: float, towards: float, roll: float
+    size_wh: tuple[int, int],
+    card_px: float,
+    tilt: float,
+    towards: float,
+    roll: float,
+    focal: float = PHONE_FOCAL,
 ) -> Array:
     """The homography from table to picture, for a camera tilted towards a side of the picture."""
-    distance = 1.1 * max(size_wh) / card_px  # a phone's usual field of view
+    distance = focal * max(size_wh) / card_px
     lean = np.array([[1, 0, 0], [0, math.cos(tilt), 0], [0, -math.sin(tilt) / distance, 1]])
     lens = np.array([[card_px, 0, size_wh[0] / 2], [0, card_px, size_wh[1] / 2], [0, 0, 1]])
     matrix: Array = lens @ _turn(towards) @ lean @ _turn(roll - towards)
@@ -66,8 +73,9 @@ class Stage:
         )
         self.picture = cv2.warpAffine(surface, placing, size_wh, borderMode=cv2.BORDER_REFLECT)
         self._owner = np.zeros(size_wh[::-1], np.int16)
+        self._heights = np.zeros(size_wh[::-1], np.float32)
         self._count = 0
-        self._shadow_direction = paint.turned([(1, 0)], rng.uniform(0, math.tau))[0]
+        self.shadow_direction = paint.turned([(1, 0)], rng.uniform(0, math.tau))[0]
         self._shadow_depth = rng.uniform(0.1, 0.65)
 
     def lay(
@@ -79,11 +87,21 @@ class Stage:
         towards, slope = pose.lean
         downhill = np.array([math.cos(towards), math.sin(towards)])
         on_table = flat - np.outer(flat @ downhill, downhill) * (1 - math.cos(slope)) + pose.centre
+        return self.paste(sprite, on_table, height_above / width)
+
+    def paste(
+        self, sprite: Array, on_table: Array, shadow: float, heights: Array | None = None
+    ) -> Laid | None:
+        """Lay a sprite whose corners are seen against these points of the table.
+
+        `shadow` is in the sprite's widths. Given the `heights` of its corners, it passes under
+        whatever was pasted higher.
+        """
         if (on_table @ self.view[2, :2] + self.view[2, 2]).min() < 0.3:
             return None  # at or behind the camera
         corners = project(on_table, self.view)
         width_px = float(np.linalg.norm(corners[1] - corners[0]))
-        shadow_px = height_above * width_px / width
+        shadow_px = shadow * width_px
         margin = int(2.5 * shadow_px) + 3
         left, top = np.maximum(corners.min(0) - margin, 0).astype(int).tolist()
         right, bottom = np.minimum(corners.max(0) + margin, self.size_wh).astype(int).tolist()
@@ -100,12 +118,26 @@ class Stage:
             sprite[..., :3], matrix, size, borderMode=cv2.BORDER_REPLICATE
         )
         alpha = cv2.warpPerspective(sprite[..., 3], matrix, size) * np.float32(1 / 255)
-        region = self.picture[top:bottom, left:right]
-        region[:] = paint.lit(region, 1 - self._shadow(alpha, shadow_px))
+        region, shade = self.picture[top:bottom, left:right], self._shadow(alpha, shadow_px)
+        if heights is not None:
+            on_top = self._raise(np.s_[top:bottom, left:right], corners, heights, alpha > 0.5)
+            alpha, shade = alpha * on_top, shade * on_top
+        region[:] = paint.lit(region, 1 - shade)
         paint.blend(region, colours, alpha)
         self._count += 1
         self._owner[top:bottom, left:right][alpha > 0.5] = self._count
         return Laid(self._count, corners, cv2.contourArea(corners) * cv2.mean(sprite)[3] / 255)
+
+    def _raise(
+        self, window: tuple[slice, slice], corners: Array, heights: Array, face: Array
+    ) -> Array:
+        """Enter a flat thing in the height buffer, and return where its plane is the highest."""
+        plane = np.linalg.lstsq(np.c_[corners, np.ones(4)], heights, rcond=None)[0]
+        y, x = np.ogrid[window]
+        own, highest = plane[0] * x + plane[1] * y + plane[2], self._heights[window]
+        on_top = own >= highest
+        np.copyto(highest, own, where=on_top & face)
+        return np.asarray(on_top)
 
     def resized(self, size_wh: tuple[int, int]) -> "Stage":
         """A copy of the picture so far, at any size, to lay more on."""
@@ -116,10 +148,11 @@ class Stage:
             @ self.view
         )
         twin.size_wh, twin._owner = size_wh, np.zeros(size_wh[::-1], np.int16)
+        twin._heights = np.zeros(size_wh[::-1], np.float32)
         return twin
 
     def _shadow(self, alpha: Array, length_px: float) -> Array:
-        shift = np.column_stack([np.eye(2), self._shadow_direction * length_px])
+        shift = np.column_stack([np.eye(2), self.shadow_direction * length_px])
         moved = cv2.warpAffine(alpha, shift, alpha.shape[::-1])
         softness = int(length_px) * 2 + 3
         return cv2.blur(moved, (softness, softness)) * np.float32(self._shadow_depth)

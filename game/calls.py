@@ -26,6 +26,7 @@ class Topic(StrEnum):
     BEE = "bee"
     OVERHANG = "overhang"
     SNAKE = "snake"
+    TECHNIQUE = "technique"
     HAPPENED = "happened"
     HAND = "hand"
     UNEXPLAINED = "unexplained"

@@ -15,6 +15,7 @@ class HouseRule(StrEnum):
     FALL_ENDS_TURN = "fall-ends-turn"
     NO_SECOND_TRY = "no-second-try"
     CHAMELEON_AVOIDS_BEES = "chameleon-avoids-bees"
+    WATCH_TECHNIQUE = "watch-technique"
 
 
 @dataclass(frozen=True)

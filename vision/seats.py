@@ -38,6 +38,19 @@ class Seats:
         if not self._given:
             self._bearings |= bearings
 
+    def gap(self, player: str, point: Point) -> float:
+        """The angle between a player's seat, if it is known, and a point of the picture."""
+        return _apart(bearing_of(point), self._bearings[player]) if player in self._bearings else 0
+
+    def sits_apart(self, player: str) -> bool:
+        """Whether every seat is known, and no other is near enough to be taken for this one."""
+        gaps = [
+            _apart(self._bearings[player], seat)
+            for name, seat in self._bearings.items()
+            if name != player
+        ]
+        return len(self._bearings) == len(self._players) and min(gaps) > 1.3 * SHARED_SIDE
+
     def players_at(self, origin: Point | None, *, learn: bool = True) -> tuple[str, ...]:
         """Who may have reached in from there, the likeliest first."""
         if origin is None:

@@ -26,12 +26,17 @@ class Part(StrEnum):
 
 def _referee(part: Part) -> None:
     from treeferee.datasets.simulator.arboretum import SimulatedArboretum
-    from treeferee.datasets.simulator.baobab import SimulatedBaobab
+    from treeferee.datasets.simulator.tree.film import SimulatedBaobab
+    from treeferee.datasets.simulator.tree.take import Take
     from treeferee.referee import replaying, simulated
 
     print(f"{part.title()}, refereed from video. The game is simulated, with our own card art.")
     print(f"Try one of yours: treeferee replay game.mp4 --game {part} --players Ana,Ben\n")
-    game = SimulatedBaobab(0, dealt=6) if part == Part.BAOBAB else SimulatedArboretum(0, turns=10)
+    game: simulated.Simulated = (
+        SimulatedBaobab(Take.shipped("2-players"))
+        if part == Part.BAOBAB
+        else SimulatedArboretum(0, turns=10)
+    )
     recording = replaying.Recording("the simulated game", game.frames(), None)
     replaying.replay(recording, *simulated.refereeing(game))
 

@@ -107,9 +107,10 @@ class BaobabDesk:
             case Topic.FALLEN:
                 fewest = max(0, now["fallen"] - 2)
                 return [change(str(count), fallen=count) for count in range(fewest, fewest + 5)]
-            case Topic.BEE | Topic.OVERHANG | Topic.SNAKE:
+            case Topic.BEE | Topic.OVERHANG | Topic.SNAKE | Topic.TECHNIQUE:
                 fine = now["verdict"] if now["verdict"] != question.topic else Ruling.LEGAL
-                yes, no = (question.topic, fine)[:: 1 if question.topic == Topic.BEE else -1]
+                asks_of_a_fault = question.topic in (Topic.BEE, Topic.TECHNIQUE)
+                yes, no = (question.topic, fine) if asks_of_a_fault else (fine, question.topic)
                 return [change("Yes", verdict=yes), change("No", verdict=no)]
         return [answer("Yes"), answer("No", {"do": "withdraw", "position": position})]
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from treeferee import decks
 from treeferee.datasets.simulator.arboretum import SimulatedArboretum
-from treeferee.datasets.simulator.baobab import SimulatedBaobab
+from treeferee.datasets.simulator.tree.film import SimulatedBaobab
+from treeferee.datasets.simulator.tree.take import Take
 from treeferee.game.settings import GameSettings
 from treeferee.hardware.frame import Frame
 from treeferee.hardware.played import Played
@@ -13,15 +14,20 @@ from treeferee.hardware.video import small_grey
 from treeferee.referee import simulated
 from treeferee.teaching.keeping import import_deck
 
-SEED, DEALT, TURNS_EACH = 0, 8, 5
+SEED, TURNS_EACH = 0, 5
+
+
+def _baobab(players: int) -> SimulatedBaobab:
+    """For any number of players, it has the same deck."""
+    return SimulatedBaobab(Take.shipped(f"{players}-players"), SEED)
 
 
 class Demo:
     """Before any game, the camera shows the nine Baobab cards laid out for teaching."""
 
     def __init__(self) -> None:
-        game = SimulatedBaobab(SEED)
-        self._photo, self._art = game.teaching_photo(), game.art
+        game = _baobab(2)
+        self._photo = game.teaching_photo()
         import_deck(decks.folder_of("demo"), simulated.taught_deck(game))
         self.camera = Played("the simulator", self._laid_out)
 
@@ -33,7 +39,7 @@ class Demo:
         count = len(settings.players)
         game: simulated.Simulated = SimulatedArboretum(SEED, count, turns=TURNS_EACH * count)
         if settings.game == "baobab":
-            game = SimulatedBaobab(SEED, count, dealt=DEALT, art=self._art)
+            game = _baobab(count)
         self.camera.frames = game.frames
         told = simulated.settings_of(game, settings.deck)
         return replace(told, players=settings.players, paths=settings.paths)

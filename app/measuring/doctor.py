@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from treeferee.datasets.simulator.baobab import SimulatedBaobab
+from treeferee.datasets.simulator.tree.film import SimulatedBaobab
+from treeferee.datasets.simulator.tree.take import Take
 from treeferee.errors import InputError
 from treeferee.hardware import system
 from treeferee.hardware.camera import camera_for
@@ -99,7 +100,7 @@ def _machine(folder: Path) -> Iterator[Finding]:
 
 
 def _speed() -> Finding:
-    game = SimulatedBaobab(0, dealt=3, width_px=1280)
+    game = SimulatedBaobab(Take.shipped("brief"), width_px=1280)
     taken_ms = timed(game.frames(), simulated.refereeing(game)[0]).to_a_call_ms(50)
     if taken_ms is None:
         return Finding("Speed", "a simulated game gave no calls", "Install Treeferee again")

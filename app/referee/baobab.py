@@ -49,8 +49,7 @@ def baobab_referee(
 
 class BaobabPresenter:
     nothing_found = (
-        "no tin was found. Film from above, "
-        "and start before the first card, with the lid bare and the draw piles in the picture"
+        "no tin was found. Film from above, with the tree and the draw piles in the picture"
     )
 
     def __init__(self, referee: BaobabReferee, deck: Deck) -> None:

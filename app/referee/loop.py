@@ -27,6 +27,7 @@ class Tracker(Protocol):
 
     watcher: Watcher
     steps: Steps[Any, Any]
+    is_stale: bool  # the table is to be read again
 
     def feed(self, frame: Frame, report: Report) -> None: ...
 
@@ -68,7 +69,10 @@ class Referee(Generic[Seen, State]):
             self.tracker = None
         elif self.tracker and self.lookout.can_see:
             self.tracker.feed(frame, report)
-        return self._calls()
+        calls = self._calls()
+        if self.tracker and self.tracker.is_stale:
+            self.look_afresh()
+        return calls
 
     def finish(self) -> list[Call]:
         if self.tracker:

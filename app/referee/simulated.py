@@ -6,11 +6,14 @@
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from treeferee import decks
 from treeferee.datasets.simulator.arboretum import REVEALS, SimulatedArboretum
-from treeferee.datasets.simulator.baobab import SimulatedBaobab
 from treeferee.datasets.simulator.matching import compare
+from treeferee.datasets.simulator.tree.film import SimulatedBaobab
+from treeferee.datasets.simulator.tree.take import Take
+from treeferee.errors import InputError
 from treeferee.game.settings import GameSettings
 from treeferee.hardware.photos import write_photo
 from treeferee.hardware.tuning import tune_for_video
@@ -33,10 +36,10 @@ def taught_deck(game: SimulatedBaobab) -> Deck:
 
 def settings_of(game: Simulated, deck: str = "demo") -> GameSettings:
     """What players would tell the referee, which is nothing of the truth."""
-    players, seats = game.setup.players, tuple(game.sides)
+    seats = tuple(game.sides)
     if isinstance(game, SimulatedArboretum):
-        return GameSettings("arboretum", players, decks.RETAIL, seats)
-    return GameSettings("baobab", players, deck, seats, game.setup.dealt)
+        return GameSettings("arboretum", game.setup.players, decks.RETAIL, seats)
+    return GameSettings("baobab", game.players, deck, seats, game.take.dealt)
 
 
 def refereeing(game: Simulated) -> games.Refereeing:
@@ -44,18 +47,43 @@ def refereeing(game: Simulated) -> games.Refereeing:
     return games.refereeing(settings_of(game), deck)
 
 
+def varied_take(seed: int) -> Take:
+    """A whole game. Consecutive seeds go through the players, their skill and the card shapes."""
+    try:
+        from treeferee.datasets.simulator.tree.players import Players
+    except ModuleNotFoundError as error:
+        raise InputError("this needs the physics engine: pip install '.[physics]'") from error
+    count, clumsiness = 2 + seed % 3, (0.4, 0.7, 1, 0.7, 1.2)[seed % 5]
+    return Players(seed, count, 108 // count, square=seed % 7 == 4, clumsiness=clumsiness).take()
+
+
+def varied_film(take: Take, seed: int) -> SimulatedBaobab:
+    """Every other seed is played quickly. The art, the slant and the frame rate vary too."""
+    return SimulatedBaobab(
+        take,
+        seed,
+        pace_s=(2, 3.5, 2, 5)[seed % 4],
+        tilt=(0.05, 0.15, 0.45, 0.1, 0.3)[seed // 2 % 5],
+        plain=seed // 2 % 3 == 1,
+        rate=30 if seed % 10 == 9 else 10,
+    )
+
+
 def varied_game(name: str, seed: int) -> Simulated:
-    """Consecutive seeds go through the players, card shapes, frame rates and ways of revealing."""
     if name == "arboretum":
         return SimulatedArboretum(seed, 2 + seed % 3, reveal=REVEALS[seed // 2 % 3])
-    return SimulatedBaobab(
-        seed, 2 + seed % 3, square=seed % 4 == 3, rate=30 if seed % 5 == 4 else 10
-    )
+    return varied_film(varied_take(seed), seed)
+
+
+def true_calls(game: Simulated) -> list[dict[str, Any]]:
+    if isinstance(game, SimulatedBaobab):
+        return game.truth
+    return [call_json(*event) for event in game.truth]
 
 
 def true_scores(game: Simulated) -> dict[str, int]:
     if isinstance(game, SimulatedBaobab):
-        return game.game.scores
+        return game.scores
     return {score.player.name: score.total or 0 for score in game.game.pad.scores}
 
 
@@ -64,13 +92,16 @@ def measure(game: Simulated) -> str:
     calls = [
         call_json(frame.time_s, call) for frame in game.frames() for call in referee.feed(frame)
     ]
-    referee.finish()
-    result = compare((call_json(*event) for event in game.truth), calls)
-    asked = sum(call["type"] == "question" for call in calls)
+    calls += [call_json(game.studio.time_s, call) for call in referee.finish()]
+    result, scores = compare(true_calls(game), calls), true_scores(game)
+    best = (min if isinstance(game, SimulatedBaobab) else max)(scores.values())
+    winners = [name for name, score in scores.items() if score == best]
+    asked, told = sum(call["type"] == "question" for call in calls), presenter.result()
     return (
         f"{result.events} events, {result.events - len(result.missed)} called right, "
-        f"{len(result.wrong)} wrong calls, {asked} questions, "
-        f"scores {'exact' if presenter.result()['scores'] == true_scores(game) else 'off'}"
+        f"{len(result.wrong)} wrong calls, {len(result.unjust)} unjust, {asked} questions, "
+        f"scores {'exact' if told['scores'] == scores else 'off'}, "
+        f"winner {'right' if told['winners'] == winners else 'wrong'}"
     )
 
 

@@ -1,6 +1,7 @@
 """Invented round foliage cards and their tin. We have never seen the retail art."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -68,26 +69,46 @@ def lid(rng: Rng) -> Array:
 
 
 @dataclass(frozen=True)
-class CardArt:
-    """A card of a whole invented deck. Polygons are in card widths from its middle."""
+class Layout:
+    """Where the parts of a deck's cards are. Polygons are in card widths from a card's middle."""
 
-    sprite: Array
-    outline: Array
-    ground: Array | None = None  # reaches beyond the outline
-    bees: tuple[Array, ...] = ()
+    square: bool
+    petals: int
+    scallop: float
+    ground_from: float
+    bees_angle: float
+
+    @classmethod
+    def random(cls, rng: Rng, *, square: bool) -> "Layout":
+        petals, scallop = int(rng.integers(10, 22)), paint.pick(rng, (0, 0.05, 0.09))
+        return cls(square, petals, scallop, rng.uniform(0.24, 0.3), rng.uniform(0, 7))
+
+    @cached_property
+    def outline(self) -> Array:
+        if self.square:
+            return paint.box(-0.495, -0.495, 0.495, 0.495, 0.06)
+        return motifs.rosette(self.petals, self.scallop) * 0.495
+
+    @property
+    def ground(self) -> Array:
+        """It reaches beyond the outline."""
+        return paint.box(-0.6, self.ground_from, 0.6, 0.6)
+
+    @cached_property
+    def bees(self) -> list[Array]:
+        spots = paint.turned(paint.polar(np.full(3, 0.2)), self.bees_angle)
+        return [paint.oval((x, y), 0.07, 0.07) for x, y in spots]
 
 
-def _bee(face: Array, centre: Array, size: float, angle: float) -> Array:
-    def part(x: float, y: float, radius_x: float, radius_y: float, colour: paint.Colour) -> Array:
+def _bee(face: Array, centre: Array, size: float, angle: float) -> None:
+    def part(x: float, y: float, radius_x: float, radius_y: float, colour: paint.Colour) -> None:
         shape = paint.turned(paint.oval((x, y), radius_x, radius_y) * size, angle) + centre
         paint.fill(face, shape, colour)
-        return np.asarray(shape)
 
     part(0, -0.6, 0.45, 0.5, paint.rgb(215, 230, 245))
-    body = part(0, 0, 1, 0.6, paint.rgb(245, 190, 30))
+    part(0, 0, 1, 0.6, paint.rgb(245, 190, 30))
     for x in (-0.45, 0.05, 0.75):
         part(x, 0, 0.14, 0.6 * (1 - x * x) ** 0.5, paint.rgb(35, 28, 22))
-    return body
 
 
 def _creature(rng: Rng, face: Array, colour: paint.Colour) -> None:
@@ -105,47 +126,46 @@ def _creature(rng: Rng, face: Array, colour: paint.Colour) -> None:
     motifs.doodle(rng, face, (spine[0, 0], spine[0, 1]), size * 0.11)
 
 
-def game_deck(rng: Rng, *, square: bool) -> dict[str, CardArt]:
-    """The nine types and the back, in one random style."""
+def _foliage(rng: Rng, size: int, green: paint.Colour, leaf_px: float, *, plain: bool) -> Array:
+    if not plain:
+        return motifs.leaves(rng, size, size, green, leaf_px)
+    face = paint.blank(size, size, green)
+    for _ in range(12):
+        leaf = paint.turned(paint.oval((0, 0), 2.6 * leaf_px, 1.2 * leaf_px), rng.uniform(0, 7))
+        paint.fill(face, leaf + rng.uniform(0, size, 2), paint.shade(green, rng.uniform(0.7, 1.3)))
+    return face
+
+
+def game_deck(rng: Rng, layout: Layout, *, plain: bool = False) -> dict[str, Array]:
+    """The nine types and the back as BGRA, in one random style: leafy, or a `plain` cartoon."""
     size = 192
     green = paint.hsv(rng.uniform(0.23, 0.38), rng.uniform(0.5, 0.85), rng.uniform(0.45, 0.75))
     yellow = paint.hsv(rng.uniform(0.11, 0.15), rng.uniform(0.55, 0.85), rng.uniform(0.85, 1))
-    outline = motifs.rosette(int(rng.integers(10, 22)), paint.pick(rng, (0, 0.05, 0.09))) * 0.495
-    outline = paint.box(-0.495, -0.495, 0.495, 0.495, 0.06) if square else outline
     leaf_px, shared = rng.uniform(6, 11), rng.random() < 0.3
-    foliage, ground = (
-        motifs.leaves(rng, size, size, green, leaf_px),
-        paint.box(-0.6, rng.uniform(0.24, 0.3), 0.6, 0.6),
-    )
-    deck = {}
+    foliage, deck = _foliage(rng, size, green, leaf_px, plain=plain), {}
     for index, label in enumerate((*CardType, "back")):
-        face, bees = (
-            foliage.copy() if shared else motifs.leaves(rng, size, size, green, leaf_px),
-            [],
-        )
+        face = foliage.copy() if shared else _foliage(rng, size, green, leaf_px, plain=plain)
         if label == "back":
             face = cv2.addWeighted(face, 0.25, paint.blank(size, size, green), 0.55, 0)
             paint.fill(face, motifs.lump(rng) * 45 + (96, 80), paint.mix(green, paint.WHITE, 0.5))
             lettering.write(rng, face, (96, 142), 104, 20, paint.mix(green, paint.WHITE, 0.5))
         elif label == CardType.BEES:
-            spots = paint.turned(paint.polar(np.full(3, 0.2 * size)), rng.uniform(0, 7)) + size / 2
-            bees = [
-                _bee(face, spot, 0.085 * size, rng.uniform(0, 7)) / size - 0.5 for spot in spots
-            ]
+            for bee in layout.bees:
+                _bee(face, (bee.mean(0) + 0.5) * size, 0.085 * size, rng.uniform(0, 7))
         elif label != CardType.FOLIAGE:
-            _creature(
-                rng,
-                face,
-                paint.hsv(index * 0.37 + rng.normal(0, 0.03), 0.75, rng.uniform(0.5, 0.95)),
-            )
+            hue = index * 0.37 + rng.normal(0, 0.03)
+            _creature(rng, face, paint.hsv(hue, 0.75, rng.uniform(0.5, 0.95)))
         if label in GROUNDED:
             lighter = cv2.addWeighted(
                 face, 0.5, paint.blank(size, size, paint.rgb(215, 240, 170)), 0.55, 0
             )
-            part = np.s_[round((ground[0, 1] + 0.5) * size) :]
+            part = np.s_[round((layout.ground_from + 0.5) * size) :]
             face[part] = lighter[part] if label == CardType.CHAMELEON else yellow
-        sprite = paint.cut_out(face, (outline + 0.5) * size - 0.5)
-        deck[str(label)] = CardArt(
-            sprite, outline, ground if label in GROUNDED else None, tuple(bees)
-        )
+        deck[str(label)] = paint.cut_out(face, (layout.outline + 0.5) * size - 0.5)
     return deck
+
+
+def any_game_deck(rng: Rng, *, square: bool) -> list[Array]:
+    """The last card is the back."""
+    layout = Layout.random(rng, square=square)
+    return list(game_deck(rng, layout, plain=rng.random() < 0.3).values())

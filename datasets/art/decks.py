@@ -268,7 +268,7 @@ def foliage_deck(rng: Rng) -> DeckArt:
     """Green cards for a crown, most of them round."""
     square = rng.random() < 0.2
     if rng.random() < 0.25:
-        *faces, back = (card.sprite for card in baobab.game_deck(rng, square=square).values())
+        *faces, back = baobab.any_game_deck(rng, square=square)
         chosen = [faces[index] for index in rng.permutation(len(faces))[:FACES]]
         return DeckArt([*chosen, back], not square, leafy=True)
     return DeckArt(baobab.foliage_deck(rng, FACES + 1, square=square), not square, leafy=True)

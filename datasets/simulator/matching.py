@@ -8,6 +8,7 @@ Event = Mapping[str, Any]
 """A call, as `replay --json` prints it."""
 
 EARLY_S, LATE_S = 3.5, 3.0  # how far a call may be from the moment that the arm has left
+_FAULTS = ("penalty", "foul")
 _FIELDS = {
     "placed": ("card",),
     "planted": ("card",),
@@ -22,13 +23,16 @@ class Comparison:
     events: int
     missed: list[Event]
     wrong: list[Event]
+    unjust: list[Event]  # the wrong calls that blame a player who was not at fault
+
+
+def _in_time(truth: Event, call: Event) -> bool:
+    return bool(-EARLY_S <= call["t"] - truth["t"] <= LATE_S)
 
 
 def _same(truth: Event, call: Event) -> bool:
     fields = ("type", "player", *_FIELDS[truth["type"]])
-    return -EARLY_S <= call["t"] - truth["t"] <= LATE_S and all(
-        truth.get(key) == call.get(key) for key in fields
-    )
+    return _in_time(truth, call) and all(truth.get(key) == call.get(key) for key in fields)
 
 
 def compare(truth: Iterable[Event], calls: Iterable[Event]) -> Comparison:
@@ -40,4 +44,11 @@ def compare(truth: Iterable[Event], calls: Iterable[Event]) -> Comparison:
             spare.remove(match)
         else:
             missed.append(event)
-    return Comparison(len(events), missed, spare)
+    faults = [event for event in events if event["type"] in _FAULTS]
+    unjust = [
+        call
+        for call in spare
+        if call["type"] in _FAULTS
+        and not any(_in_time(fault, call) and fault["player"] == call["player"] for fault in faults)
+    ]
+    return Comparison(len(events), missed, spare, unjust)

@@ -1,23 +1,29 @@
 """Films a table on which things lie, arms move and cards fly, through an imperfect camera.
 
-Lengths are in card widths, from the middle of the picture. The scene is flat: what is raised is
-simply drawn larger, with a longer shadow.
+Lengths are in card widths, from the middle of the picture. An `Item` is flat: if it is raised, it
+is simply drawn larger, with a longer shadow.
 """
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Protocol
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from treeferee.datasets.art import hands, paint, surfaces
 from treeferee.datasets.art.paint import Array, Rng
-from treeferee.datasets.stage import Pose, Stage, camera
+from treeferee.datasets.stage import PHONE_FOCAL, Pose, Stage, camera, project
 from treeferee.hardware.frame import Frame, small_size
 
 NAMES = ("Ana", "Ben", "Cleo", "Dev")
 ARM_WIDTH = 2.1
+
+
+class Thing(Protocol):
+    def lay(self, stage: Stage) -> None: ...
 
 
 @dataclass(eq=False)
@@ -66,9 +72,9 @@ class Studio:
         self.size_wh = (width_px, width_px * 9 // 16)
         self._card_px = width_px / 2 / half_view[0]
         self.mount(rng.uniform(0, 0.12), rng.uniform(0, 7))
-        self.things: list[Item] = []  # from the bottom up; call `rearranged` after a change
+        self.things: list[Thing] = []  # from the bottom up; call `rearranged` after a change
         self.arms: list[Arm] = []
-        self.flying: list[Item] = []
+        self.flying: list[Thing] = []
         self.light = rng.uniform(0.85, 1.05) * np.array([rng.uniform(0.82, 1), 0.96, 1])
         self._flicker, self._distortion = rng.uniform(0, 0.025), rng.uniform(-0.02, 0.05)
         self._glare = (rng.uniform(-0.25, 0.25, 2), paint.pick(rng, (0, 0.2, 0.35)))
@@ -79,12 +85,25 @@ class Studio:
         self._stills: dict[int, Stage] = {}
         self._lenses: dict[int, tuple[Array, Array]] = {}
 
-    def mount(self, tilt: float, towards: float = 0, surface: Array | None = None) -> None:
+    def mount(
+        self,
+        tilt: float,
+        towards: float = 0,
+        surface: Array | None = None,
+        focal: float = PHONE_FOCAL,
+    ) -> None:
         """Put the camera up anew, this many radians off the vertical, over wood or a `surface`."""
-        view = camera(self.size_wh, self._card_px, tilt, towards, 0)
+        view = camera(self.size_wh, self._card_px, tilt, towards, 0, focal)
+        aside = paint.turned([(0, math.sin(tilt))], towards)[0]
+        self.eye = np.array([*aside, math.cos(tilt)]) * focal * self.size_wh[0] / self._card_px
         surface = surfaces.wood(self.rng, 1000) if surface is None else surface
         self._bare = Stage(self.rng, self.size_wh, view, surface)
         self.rearranged()
+
+    def table_at(self, point: ArrayLike) -> Array:
+        """The place seen at a point of the picture, which is from -1 to 1 across and down."""
+        pixel = np.add(point, 1) / 2 * self.size_wh
+        return project([pixel], np.linalg.inv(self._bare.view))[0].astype(float)
 
     def rearranged(self) -> None:
         self._stills = {}
@@ -133,8 +152,7 @@ class Studio:
     def picture(self, size_wh: tuple[int, int] | None = None) -> Array:
         width, height = size_wh = size_wh or self.size_wh
         stage = self._still(width).resized(size_wh)
-        movers: list[Item | Arm] = [*self.flying, *self.arms]
-        for mover in movers:
+        for mover in (*self.flying, *self.arms):
             mover.lay(stage)
         looks, glare = self._lens(size_wh)
         picture = cv2.remap(

@@ -52,6 +52,7 @@ class Move:
     gone: frozenset[int] = frozenset()  # those of the fallen cards that were recognised
     doubts: tuple[Query, ...] = ()
     bearing: float | None = None  # where the arm came from, kept so that seats outlast a restart
+    is_plain: bool = False  # the arm can have been nobody's but that of `by[0]`
     # Only the players can say these.
     confirmed: bool = False  # it was `by[0]`, whatever the turn order says
     ruling: Ruling | None = None  # on a card that landed, whatever the camera measured
@@ -71,6 +72,7 @@ class TakenBack:
     """A wrongly placed card has left the tree."""
 
     key: int
+    conceded: bool = False  # it was called legal, and yet it has been put on a penalty pile
 
 
 @dataclass(frozen=True)
@@ -81,11 +83,29 @@ class BeesSeen:
 
 
 @dataclass(frozen=True)
+class Found:
+    """A card on the tree that nobody was seen to play, as when a game is joined."""
+
+    key: int
+    card: CardType | None
+    pose: Pose
+
+
+@dataclass(frozen=True)
 class TreeSeen:
-    """Where the tin and the cards now are, after the tin or the camera has moved."""
+    """Where the tin and the cards now are, at the start or after the tin has moved."""
 
     tin: Pose
     poses: tuple[tuple[int, Pose], ...] = ()
+    found: tuple[Found, ...] = ()  # from the bottom up
+
+
+@dataclass(frozen=True)
+class DrawPileSeen:
+    """A draw pile is plainly empty, or plainly not, whatever the count says."""
+
+    player: str
+    is_empty: bool
 
 
 @dataclass(frozen=True)
@@ -107,4 +127,6 @@ class Stop:
     """The players end the game as it stands."""
 
 
-Observation = Move | Adjusted | TakenBack | BeesSeen | TreeSeen | Unexplained | Recount | Stop
+Observation = (
+    Move | Adjusted | TakenBack | BeesSeen | TreeSeen | DrawPileSeen | Unexplained | Recount | Stop
+)

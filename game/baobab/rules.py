@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from types import MappingProxyType
 
 from treeferee.game.baobab import observations as seen
-from treeferee.game.baobab.cards import DECK_SIZE, CardType
+from treeferee.game.baobab.cards import DECK_SIZE, FLYING, CardType
 from treeferee.game.baobab.observations import Astray, Landing, Move, Observation, Pose
 from treeferee.game.baobab.placing import Situation, fault, fears_bees, must_hang
 from treeferee.game.baobab.snapshot import Demands, OnTree, Snapshot
@@ -23,6 +23,7 @@ class Setup:
     fall_ends_turn: bool = False
     no_second_try: bool = False
     chameleon_avoids_bees: bool = False
+    watch_technique: bool = False  # ask when a card that must fly was plainly laid
 
     def __post_init__(self) -> None:
         check_players("Baobab", self.players)
@@ -53,9 +54,10 @@ class Baobab:
         self.next_key = 0  # higher than any card's so far
         self.turns = Turns(setup.players)
         self._last_rule: CardType | None = None
+        self._rule_before: CardType | None = None
         self._bees_showing: frozenset[int] = frozenset()
         self._second_try: _SecondTry | None = None
-        self._stopped = False
+        self._stopped = self._was_joined = False
 
     @property
     def on_tree(self) -> int:
@@ -92,7 +94,10 @@ class Baobab:
         now = self.situation
         demands = {
             card: Demands(
-                must_hang(card, now), now.rule_for(card) == CardType.SNAKE, fears_bees(card, now)
+                must_hang(card, now),
+                now.rule_for(card) == CardType.SNAKE,
+                fears_bees(card, now),
+                self.setup.watch_technique and now.rule_for(card) in FLYING,
             )
             for card in CardType
         }
@@ -103,6 +108,9 @@ class Baobab:
             MappingProxyType(dict(self.bearings)),
             frozenset(now.active_bees),
             MappingProxyType(demands),
+            MappingProxyType(dict(self.draw)),
+            self.turns.current is not None or self._was_joined,
+            self._was_joined,
         )
 
     def apply(self, observation: Observation) -> list[Call]:
@@ -111,15 +119,16 @@ class Baobab:
                 return self._move(observation)
             case seen.Adjusted(landing):
                 return self._adjust(landing)
+            case seen.TakenBack(key, conceded=True):
+                return self._concede(key)
             case seen.TakenBack(key):
                 self.stack = [card for card in self.stack if not (card.illegal and card.key == key)]
             case seen.BeesSeen(keys):
                 self._bees_showing = keys
-            case seen.TreeSeen(tin, poses):
-                self.tin, moved = tin, dict(poses)
-                self.stack = [
-                    replace(card, pose=moved.get(card.key, card.pose)) for card in self.stack
-                ]
+            case seen.TreeSeen():
+                self._tree_seen(observation)
+            case seen.DrawPileSeen(player, is_empty) if is_empty == bool(self.draw[player]):
+                return self._draw_pile_seen(player, is_empty=is_empty)
             case seen.Unexplained(text) if not self.finished:
                 return [question(Topic.UNEXPLAINED, text)]
             case seen.Recount():
@@ -127,6 +136,16 @@ class Baobab:
             case seen.Stop():
                 self._stopped = True
         return []
+
+    def _tree_seen(self, tree: seen.TreeSeen) -> None:
+        self.tin, moved = tree.tin, dict(tree.poses)
+        self.stack = [replace(card, pose=moved.get(card.key, card.pose)) for card in self.stack]
+        self._was_joined |= bool(tree.found) and self.turns.current is None
+        for found in tree.found:
+            self._stack_up(
+                found.card or CardType.TOUCAN, Landing(found.key, pose=found.pose), illegal=False
+            )
+            self.set_aside -= 1
 
     def _pile(self) -> dict[str, int]:
         return self.draw if self.setup.long_game else self.penalties
@@ -190,12 +209,15 @@ class Baobab:
         self.stack.insert(depth, OnTree(landing.key, card, landing.pose, illegal))
 
     def _placed(self, player: str, card: CardType, situation: Situation) -> Call:
-        self._last_rule = situation.rule_for(card)
+        self._rule_before, self._last_rule = self._last_rule, situation.rule_for(card)
         return Call(CallType.PLACED, f"{player} placed the {card}.", player, card)
 
     def _fall(self, player: str, move: Move) -> list[Call]:
         paid = sum(card.illegal for card in self.stack if card.key in move.gone)
-        count = min(max(move.fallen - paid, 0), self.on_tree)
+        count = max(move.fallen - paid, 0)
+        if not self._was_joined:
+            count = min(count, self.on_tree)
+        self.set_aside -= max(count - self.on_tree, 0)  # they were hidden when the game was joined
         # Cards that fell unrecognised are taken to be the oldest, which no longer show.
         legal = sorted(
             (card for card in self.stack if not card.illegal),
@@ -242,6 +264,26 @@ class Baobab:
             Call(CallType.CORRECTED, text, retry.player),
             self._placed(retry.player, retry.card, retry.situation),
         ]
+
+    def _concede(self, key: int) -> list[Call]:
+        """The players have seen a fault in the last card that the camera has not."""
+        card, player = next((c for c in self.stack if c.key == key), None), self.turns.current
+        if card is None or player is None:
+            return []
+        self.stack.remove(card)
+        if card.illegal:
+            return []
+        self._pile()[player] += 1
+        self._last_rule = self._rule_before
+        text = f"{player} took the {card.card} back as a penalty. {self._standing(player)}"
+        return [Call(CallType.CORRECTED, text, player)]
+
+    def _draw_pile_seen(self, player: str, *, is_empty: bool) -> list[Call]:
+        left = 0 if is_empty else 1
+        self.set_aside += self.draw[player] - left
+        self.draw[player] = left
+        text = f"{player}'s draw pile is {'empty' if is_empty else 'not empty yet'}."
+        return [Call(CallType.CORRECTED, text, player)]
 
     def _recount(self, count: seen.Recount) -> list[Call]:
         if count.player not in self.draw or min(count.draw, count.penalties) < 0:

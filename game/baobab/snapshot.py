@@ -24,6 +24,7 @@ class Demands:
     must_hang: bool
     must_slide_in: bool
     must_avoid_bees: bool
+    must_fly: bool  # and by a house rule, the referee is to ask if it did not
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,6 @@ class Snapshot:
     bearings: Mapping[str, float]
     active_bees: frozenset[int]
     demands: Mapping[CardType, Demands]
+    draw: Mapping[str, int]
+    has_begun: bool
+    was_joined: bool  # so the tree may hold cards that are not in the `stack`

@@ -41,7 +41,7 @@ class Turns:
         )
 
     def play(self, move: Move) -> tuple[str, list[Call]]:
-        """Turn order outweighs an arm's direction, unless the players confirm who it was."""
+        """Turn order outweighs a doubtful arm. Only the players' word makes a foul."""
         allowed, calls, counts = self.allowed, [], True
         fitting = [player for player in move.by if player in (*allowed, *self._also)]
         self._also = []
@@ -50,6 +50,9 @@ class Turns:
             calls = [] if player in allowed else [self._foul(player)]
         elif fitting:
             player = fitting[0]
+        elif move.is_plain:
+            player, self._played = move.by[0], 0
+            calls = [question(Topic.PLAYER, f"Did {player} play that card? It was not their turn.")]
         else:
             # A guess must not use up a card of the turn, or one slip would echo round the table.
             player, counts = allowed[-1] if move.by else allowed[0], False

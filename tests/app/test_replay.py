@@ -4,8 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from treeferee.datasets.simulator.baobab import SimulatedBaobab
 from treeferee.datasets.simulator.matching import compare
+from treeferee.datasets.simulator.tree.film import SimulatedBaobab
+from treeferee.datasets.simulator.tree.take import Take
 from treeferee.fixtures.checking import check_fixture
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Move
@@ -14,7 +15,7 @@ from treeferee.hardware.recorder import VideoWriter
 from treeferee.hardware.video import VideoFile
 from treeferee.referee.baobab import baobab_referee
 from treeferee.referee.report import call_json
-from treeferee.referee.simulated import taught_deck
+from treeferee.referee.simulated import settings_of, taught_deck
 
 FIXTURES = sorted(
     file.parent for file in (Path(__file__).parents[1] / "fixtures").glob("*/expected.json")
@@ -70,9 +71,10 @@ def test_bad_input_says_what_to_do(treeferee):
 
 
 def test_an_overrule_and_a_restart_in_mid_game():
-    game = SimulatedBaobab(0, dealt=6, width_px=1280)
+    game = SimulatedBaobab(Take.shipped("2-players"), width_px=1280)
     deck, calls, restarted = taught_deck(game), [], False
-    referee = baobab_referee(deck, game.setup, game.sides)
+    setup = settings_of(game).baobab()
+    referee = baobab_referee(deck, setup, game.sides)
     for frame in game.frames():
         new = [call_json(frame.time_s, call) for call in referee.feed(frame)]
         calls += new
@@ -87,10 +89,22 @@ def test_an_overrule_and_a_restart_in_mid_game():
             )
             # Only the ledger survives, and the camera is knocked before the new referee looks.
             referee, restarted = (
-                baobab_referee(deck, game.setup, game.sides, referee.ledger.entries),
+                baobab_referee(deck, setup, game.sides, referee.ledger.entries),
                 True,
             )
             game.studio.bump()
-    result = compare((call_json(*event) for event in game.truth), calls)
+    result = compare(game.truth, calls)
     assert (restarted, result.missed, result.wrong) == (True, [], [])
-    assert referee.ledger.state.penalties == game.game.penalties
+    assert referee.ledger.state.scores == game.scores
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("miscount", [-1, 1])
+def test_the_game_ends_when_a_draw_pile_is_empty_whatever_the_count(miscount):
+    game = SimulatedBaobab(Take.shipped("brief"), width_px=1280)
+    setup = replace(settings_of(game).baobab(), dealt=game.take.dealt + miscount)
+    referee = baobab_referee(taught_deck(game), setup, game.sides)
+    calls = [call_json(f.time_s, call) for f in game.frames() for call in referee.feed(f)]
+    referee.finish()
+    assert compare(game.truth, calls).missed == []
+    assert referee.ledger.state.finished

@@ -16,7 +16,7 @@ from treeferee.datasets.art import baobab, lettering, motifs, paint, surfaces
 from treeferee.datasets.stage import Pose, Stage, camera
 from treeferee.game.arboretum.cards import RETAIL_SPECIES
 from treeferee.game.arboretum.scoring import score
-from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.cards import GROUNDED, CardType
 from treeferee.hardware.photos import read_photo, write_photo
 from treeferee.vision.decks import store
 
@@ -140,29 +140,28 @@ def area(polygon):
 
 @pytest.mark.parametrize("square", [False, True])
 def test_baobab_parts_are_found_shown_and_corrected(treeferee, square):
-    art = baobab.game_deck(np.random.default_rng(2), square=square)
+    rng = np.random.default_rng(2)
+    layout = baobab.Layout.random(rng, square=square)
+    art = baobab.game_deck(rng, layout)
     run = treeferee(
         "teach",
         "b",
-        photo("t.jpg", [art[card].sprite for card in CardType], angles=list(range(9))),
+        photo("t.jpg", [art[card] for card in CardType], angles=list(range(9))),
         "--game",
         "baobab",
     )
     assert (run.err, "back" in run.out) == ("", True)
     for reference in decks.load("b").references:
-        truth = art[reference.label]
-        assert area(reference.outline) == pytest.approx(area(truth.outline), rel=0.07)
-        assert len(reference.bees) == len(truth.bees)
-        if truth.ground is not None:
+        assert area(reference.outline) == pytest.approx(area(layout.outline), rel=0.07)
+        assert len(reference.bees) == len(layout.bees) * (reference.label == "bees")
+        if reference.label in GROUNDED:
             expected = cv2.intersectConvexConvex(
-                *(cv2.convexHull(p.astype(np.float32)) for p in (truth.ground, truth.outline))
+                *(cv2.convexHull(p.astype(np.float32)) for p in (layout.ground, layout.outline))
             )[0]
             assert area(reference.ground) == pytest.approx(expected, rel=0.25)
     assert [
         card["label"]
-        for card in named(
-            treeferee, photo("q.jpg", [art["back"].sprite, art["bat"].sprite], 2), "b"
-        )
+        for card in named(treeferee, photo("q.jpg", [art["back"], art["bat"]], 2), "b")
     ] == ["back", "bat"]
     assert (
         treeferee("deck", "mark", "b", "Monkey", "--ground", "30,30 70,30 70,70 30,70").status == 0

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from treeferee.datasets.simulator.baobab import SimulatedBaobab
+from treeferee.datasets.simulator.tree.film import SimulatedBaobab
+from treeferee.datasets.simulator.tree.take import Take
 from treeferee.datasets.stage import Pose, Stage, camera
 from treeferee.game.baobab.cards import CardType
 from treeferee.models.crops import Pyramid
@@ -16,9 +17,9 @@ SIZE_WH = (400, 400)
 
 def read_alone(reader, game, label, rng, *, hidden):
     stage = Stage(rng, SIZE_WH, camera(SIZE_WH, 110, 0, 0, 0), np.full((9, 9, 3), 120, np.uint8))
-    corners = stage.lay(game.art[label].sprite, Pose((0, 0), rng.uniform(0, 7))).corners
+    corners = stage.lay(game.art[label], Pose((0, 0), rng.uniform(0, 7))).corners
     if hidden:
-        stage.lay(game.art["back"].sprite, Pose((0.62, 0), rng.uniform(0, 7)))
+        stage.lay(game.art["back"], Pose((0.62, 0), rng.uniform(0, 7)))
         stage.picture[:190] //= 2
     card = Detection(corners.astype(np.float32), reader.deck.round)
     (odds,) = reader.read(Pyramid(stage.picture), [card])
@@ -27,7 +28,10 @@ def read_alone(reader, game, label, rng, *, hidden):
 
 @pytest.mark.parametrize("square", [False, True], ids=["round", "square"])
 def test_half_hidden_cards_in_shade_are_named_and_a_back_is_not(square):
-    game, rng = SimulatedBaobab(1, square=square), np.random.default_rng(0)
+    game, rng = (
+        SimulatedBaobab(Take.shipped("square" if square else "2-players"), 1),
+        np.random.default_rng(0),
+    )
     reader = TaughtReader(taught_deck(game))
     right = [read_alone(reader, game, card, rng, hidden=True) == card for card in CardType]
     assert sum(right) >= 8

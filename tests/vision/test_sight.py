@@ -1,32 +1,35 @@
 """A referee that cannot see says so once, within 10 s, and blames nobody."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pytest
 
 from treeferee.datasets.simulator.arboretum import SimulatedArboretum
-from treeferee.datasets.simulator.baobab import SimulatedBaobab
 from treeferee.datasets.simulator.studio import Item
+from treeferee.datasets.simulator.tree.film import SimulatedBaobab
+from treeferee.datasets.simulator.tree.take import Take
 from treeferee.referee import simulated
 
 
 class Table:
     def __init__(self, name, width_px=None):
         kind, usual_px = {
-            "baobab": (SimulatedBaobab, 1280),
+            "baobab": (partial(SimulatedBaobab, Take.shipped("2-players")), 1280),
             "arboretum": (SimulatedArboretum, 1920),
         }[name]
         self.game = kind(0, width_px=width_px or usual_px)
         self.studio, self.referee = self.game.studio, simulated.refereeing(self.game)[0]
         self.frames = self.game.frames()
         next(self.frames)
+        self.props = 3 * (name == "baobab")
 
     def play_until(self, cards):
         """A lone card on a plain table is too little to tell its going from a blocked view."""
-        while len(self.studio.things) <= cards:
+        while len(self.studio.things) <= cards + self.props:
             self.referee.feed(next(self.frames))
-        self.studio.arms.clear()
+        self.studio.arms, self.studio.flying = [], []
         self.film(2)
 
     def film(self, seconds, move=None):

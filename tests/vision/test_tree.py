@@ -1,45 +1,15 @@
 """Situations that the simulated games do not play, staged as one still view after another."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from baobab_table import Table, said
 
-from treeferee.datasets.simulator.baobab import SimulatedBaobab
-from treeferee.datasets.simulator.crown import RAISED
 from treeferee.datasets.simulator.studio import Item
-from treeferee.referee.baobab import baobab_referee
-from treeferee.referee.simulated import taught_deck
-
-
-class Table:
-    def __init__(self):
-        self.game = SimulatedBaobab(0, width_px=1280)
-        self.studio, self.tin = self.game.studio, self.game.tin
-        self.referee = baobab_referee(taught_deck(self.game), self.game.setup, self.game.sides)
-        next(self.game.frames())
-        self.wait()
-
-    def feed(self, frames):
-        return [call for frame in frames for call in self.referee.feed(frame)]
-
-    def wait(self):
-        self.studio.rearranged()
-        return self.feed(self.studio.film(2.2))
-
-    def card(self, label, x, y, angle=0.0, width=RAISED):
-        return Item(self.game.art[label].sprite, self.tin + (x, y), angle, width)
-
-    def by_hand(self, *added, removed=(), seat=0):
-        arm = self.studio.arms[2 * seat + 1]
-        calls = self.feed(self.studio.reach(arm, added[0].centre if added else self.tin))
-        self.studio.things = [thing for thing in self.studio.things if thing not in removed] + list(
-            added
-        )
-        self.studio.rearranged()
-        return said(calls + self.feed(self.studio.reach(arm, arm.shoulder)) + self.wait())
-
-
-def said(calls):
-    return [(call.reason or call.type, call.count) if call.count else call.type for call in calls]
+from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.observations import Move
+from treeferee.game.ledger import Correction
 
 
 @pytest.fixture
@@ -63,6 +33,7 @@ def test_a_ground_part_on_the_very_edge_is_a_question_and_no_penalty(table):
             break
     assert asked[0] == [("overhang", 1)]
     assert (asked[-1][0], asked[-1][-1]) == ("question", "placed")
+    assert any("% of the ground seems to be over the tree" in call.text for call in table.calls)
 
 
 def test_a_card_laid_on_its_half_hidden_twin_is_a_new_card(table):
@@ -74,14 +45,14 @@ def test_a_card_laid_on_its_half_hidden_twin_is_a_new_card(table):
 def test_a_fall_with_no_arm_near_is_a_question(table):
     table.by_hand(card := table.card("bat", 0.5, 0))
     table.studio.things.remove(card)
-    table.studio.things.append(table.card("back", 2.2, 0.4, 1, 1))
+    table.studio.things.append(table.card("back", 2.2, 0.4, 1, on_table=True))
     assert said(table.wait()) == ["question", ("fell", 1)]
 
 
 def test_a_card_that_falls_against_the_edge_as_another_lands_was_not_played(table):
     table.by_hand(table.card("foliage", 0.3, 0))
     table.by_hand(bat := table.card("bat", -0.5, 0), seat=1)
-    fallen, played = table.card("bat", 1.15, 0, 1), table.card("leopard", -0.3, 0.2)
+    fallen, played = table.card("bat", 1.15, 0, 1, on_table=True), table.card("leopard", -0.3, 0.2)
     assert table.by_hand(played, fallen, removed=[bat]) == ["placed", ("fell", 1)]
 
 
@@ -97,7 +68,9 @@ def test_after_a_collapse_it_asks_for_the_number_and_carries_on(table):
             )
         )
         assert table.by_hand(cards[-1], seat=index % 2) == ["placed"]
-    heap = [table.card("back", *rng.normal((2.4, 0), 0.3), index, 1) for index in range(9)]
+    heap = [
+        table.card("back", *rng.normal((2.4, 0), 0.3), index, on_table=True) for index in range(9)
+    ]
     table.studio.things += heap
     assert table.by_hand(removed=cards) == ["question", ("fell", 9)]
     assert table.by_hand(removed=heap) == []
@@ -109,3 +82,93 @@ def test_a_stranger_on_the_tree_is_a_question_and_spoils_nothing(table):
     coin = Item(np.full((20, 20, 4), 255, np.uint8), table.tin + (0.1, 0.1), 0, 0.7)
     assert table.by_hand(coin) == ["question"]
     assert table.by_hand(table.card("leopard", -0.3, 0.2), seat=1) == ["placed"]
+
+
+def test_a_played_card_that_falls_with_another_is_one_miss_and_one_fall(table):
+    table.by_hand(table.card("foliage", 0, 0))
+    table.by_hand(bat := table.card("bat", 0.5, 0.2), seat=1)
+    down = [
+        table.card("back", 1.9, 0.5, on_table=True),
+        table.card("leopard", 1.5, -1, on_table=True),
+    ]
+    leopard = table.card("leopard", 0, 0)
+    calls = table.by_hand(*down, removed=[bat], carried=leopard, at=table.tin + (0.5, 0.2))
+    assert calls == [("missed", 1), ("fell", 1)]
+
+
+def test_a_card_that_is_offered_to_the_tree_is_declined_only_once_it_lies_by_its_player(table):
+    table.by_hand(table.card("foliage", 0, 0))
+    arm = table.studio.arms[0]
+    arm.holding = table.card("monkey", 0, 0)
+    for place in ((0, 1.2), (-1, 3)):
+        assert table.feed(table.studio.reach(arm, table.tin + place, 1)) + table.wait(4) == []
+    piled = table.card("monkey", -1.5, 3.3, on_table=True)
+    assert table.by_hand(piled, carried=arm.holding) == [("declined", 1)]
+
+
+def test_a_toucan_that_flies_out_of_the_picture_has_missed(table):
+    table.by_hand(table.card("foliage", 0, 0))
+    arm, toucan = table.studio.arms[1], table.card("toucan", -3.5, -3)
+    table.feed(table.studio.reach(arm, toucan.centre))
+    calls = table.throw(toucan, (8, 5), 1) + table.feed(table.studio.reach(arm, arm.shoulder))
+    penalties = [call for call in calls + table.wait() if call.type == "penalty"]
+    assert [(call.player, call.card, call.reason) for call in penalties] == [
+        ("Ben", "toucan", "missed")
+    ]
+
+
+def test_a_card_that_was_passed_and_is_taken_to_the_pile_counts_as_a_penalty(table):
+    assert table.by_hand(monkey := table.card("monkey", 0, 0.8)) == ["placed"]
+    table.by_hand(removed=[monkey], at=monkey.centre)
+    table.by_hand(table.card("monkey", -1.5, 3.3, on_table=True))
+    assert (table.state.penalties, table.state.draw["Ana"]) == ({"Ana": 1, "Ben": 0}, 53)
+
+
+@pytest.mark.parametrize("is_watched", [False, True])
+def test_a_leopard_laid_by_hand_is_asked_about_by_a_house_rule(is_watched):
+    table = Table(watch_technique=is_watched)
+    leopard = table.card("leopard", 0, 0)
+    calls = table.by_hand(leopard, carried=table.card("leopard", 0, 0))
+    assert calls == ["question"] * is_watched + ["placed"]
+
+
+def test_a_card_renamed_to_bees_is_active_from_then_on(table):
+    table.by_hand(table.card("bat", 0, 0))
+    position, move = next(
+        e for e in enumerate(table.referee.ledger.entries) if isinstance(e[1], Move)
+    )
+    table.referee.tell(Correction(position, replace(move, card=CardType.BEES)))
+    assert table.by_hand(table.card("leopard", 0.3, 0), seat=1) == [("bee", 1)]
+
+
+def test_a_game_is_joined_with_the_lid_hidden_and_bees_showing():
+    table = Table(start=False)
+    labels = ("foliage", "leopard", "toucan", "bat", "foliage", "bees")
+    for index, label in enumerate(labels):
+        table.studio.things.append(
+            table.card(label, 0.55 * np.cos(index), 0.55 * np.sin(index), index)
+        )
+    table.studio.things.insert(-1, table.card("chameleon", -0.1, 0.1))
+    assert table.wait() == []
+    assert table.by_hand(table.card("toucan", 0.3, -0.6)) == [("bee", 1)]
+
+
+def test_the_tin_is_moved_and_the_piles_are_dealt_before_the_first_card():
+    table = Table(start=False)
+    things = table.studio.things
+    piles, tin = [one for one in things[1:] if isinstance(one, Item)], things[-1]
+    table.studio.things = [replace(tin, centre=tin.centre + (3, 0.5))]
+    calls = table.wait()
+    for ready in ([tin], [tin, *piles]):
+        table.studio.things = ready
+        calls += table.wait(4)
+    assert calls == []
+    assert table.by_hand(table.card("flower", 0, 0.8)) == ["placed"]
+
+
+def test_a_card_played_during_a_pause_is_a_question_and_is_on_the_tree(table):
+    table.by_hand(table.card("foliage", -0.3, 0))
+    table.studio.things.append(table.card("bees", 0.3, 0))
+    table.referee.look_afresh()
+    assert said(table.wait()) == ["question"]
+    assert table.by_hand(table.card("bat", 0.4, 0.2), seat=1) == [("bee", 1)]

@@ -48,6 +48,8 @@ def _clarity(odds: Odds) -> float:
 
 
 class ArboretumTracker:
+    is_stale = False
+
     @classmethod
     def start(
         cls, reader: Reader, seats: Seats, frame: Frame, game: Snapshot

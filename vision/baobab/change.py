@@ -1,141 +1,193 @@
-"""Sorts what the scene has seen happen into cards added, shifted, gone and on the table."""
+"""Gathers what has changed round the tin: cards that have come to a place, and cards missed."""
 
-import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treeferee.models import crops
-from treeferee.vision import geometry
-from treeferee.vision.baobab.crown import LID, Crown
+from treeferee.vision import geometry, masks
+from treeferee.vision.baobab.crown import LID, TABLE, Crown, label_of
+from treeferee.vision.baobab.heights import OUTLINED, Heights
+from treeferee.vision.baobab.trails import Trail
+from treeferee.vision.baobab.tree import Tree
+from treeferee.vision.decks.deck import BACK
+from treeferee.vision.detect.vetting import CONVINCING
+from treeferee.vision.detection import Detection
+from treeferee.vision.masks import CARD_AREA
+from treeferee.vision.scene.proposals import WHOLE
 from treeferee.vision.scene.tracks import Track
 
-PLAINLY_RAISED = 1.1  # cards on the tree are nearer the camera, and this much larger can be told
-WELL_OVER = 0.5  # of a card
+SUPPORT = 0.06  # of a card: with less over the tree, nothing would hold it up
 REACH = 1.3  # cards from the nearest on the tree: what holds a card up may be hidden
-SUPPORT = 0.08  # of a card: with less over the tree, nothing would hold it up
-BURIED = 0.25  # of a card: with less showing, it cannot be told whether it is still there
-SHIFT = 0.7  # cards; one that reappears further than this from where it was is another of its type
+JOLT = 0.15  # cards: one that has moved less, and kept its size, is where it was
+SAME_CARD = 0.6  # cards between the place where one was glimpsed and where it came to lie
+OVERHANG = 0.55  # of a card: by this much, one that is played may widen the crown
+GLIMPSED = -1  # the id of a card that was gathered before the scene had a look at it
+
+# Log-odds for the tree.
+COVERS_A_CARD = 14.0  # for each card's area of the tree that it hides
+UNSUPPORTED, OUT_OF_REACH, FACE_DOWN, UNMOVED = -3.0, -10.0, -1.5, 6.0
 
 
-@dataclass
-class Outcome:
-    """The difference between two states of the scene. Lists are from the bottom up."""
+@dataclass(frozen=True, eq=False)
+class Arrival:
+    """A card in a place where none was."""
 
-    added: list[Track] = field(default_factory=list)  # to the tree
-    shifted: list[Track] = field(default_factory=list)  # on the tree, as they lie now
-    gone: list[Track] = field(default_factory=list)  # from the tree, as they lay there
-    buried: list[Track] = field(default_factory=list)  # those gone that hardly showed before
-    arrivals: list[Track] = field(default_factory=list)  # on the table
-    pushed: list[Track] = field(default_factory=list)  # from one place on the table to another
-    lifted: list[Track] = field(default_factory=list)  # from the table, as they lay there
-
-    @property
-    def on_tree(self) -> bool:
-        return bool(self.added or self.shifted or self.gone)
+    track: Track
+    label: str | None  # None if it is like no taught card
+    tree_odds: float
+    credit: float  # the log-odds that there is a card at all
+    showing: float = 1
+    hides: frozenset[Detection] = frozenset()  # the cards of the tree that it lies on
 
 
-def _height(track: Track, crown: Crown) -> float | None:
-    """From 0 on the table to 1 on the tree, by a card's size. None if the two are too alike."""
-    nearest = sorted(crown.cards, key=lambda other: math.dist(other.card.centre, track.card.centre))
-    raised_px = float(np.median([other.card.size_px for other in nearest[:5]] or crown.card_px))
-    # The size on the table was taken from the piles, whose top cards are a little raised too.
-    low_px = min(crown.card_px, track.card.size_px)
-    if raised_px < PLAINLY_RAISED * low_px:
-        return None
-    return (track.card.size_px - low_px) / (raised_px - low_px)
+@dataclass(frozen=True, eq=False)
+class Old:
+    """A card that was on the tree."""
+
+    track: Track
+    label: str | None
+    showing: float  # before the change, and not counting what a new card now covers
+    is_missed: bool  # from its place, by the scene
+    is_illegal: bool
+    pinned_by: frozenset[Detection]  # the cards over it that have not moved
+    exposed: float = 0  # the share of its place in which something lower now shows
+    vacated: float = 0  # the share of its place in which the table now shows
 
 
-def is_on_tree(track: Track, crown: Crown, tracks: Sequence[Track], *, dropped: bool) -> bool:
-    """A card well over the crown is on it. At its edge, one on the table is smaller.
-
-    Where sizes do not tell, one under the edge was slid in, unless something has `dropped`.
-    """
-    lower = {other.id for other in tracks[: tracks.index(track)]}
-    overlaps = dict(zip([crown.lid, *crown.cards], crown.overlaps(track)[LID:], strict=True))
-    over = sum(share for other, share in overlaps.items() if other.id in lower)
-    whole = sum(overlaps.values())
-    if over < WELL_OVER and (height := _height(track, crown)) is not None:
-        return height > 0.5 and any(
-            geometry.apart(track.card, one.card) < REACH for one in overlaps
-        )
-    return bool(whole > SUPPORT and (whole - over < SUPPORT / 2 or over > WELL_OVER or not dropped))
+@dataclass(frozen=True)
+class Change:
+    arrivals: list[Arrival]  # from the bottom up
+    olds: list[Old]
+    was_shoved: bool = False  # the crown has spread on one side as much as it has shrunk on another
 
 
-def _slid_off(added: Sequence[Track], crown: Crown, staying: list[Track]) -> list[Track]:
-    """One reach plays one card. Any other that lies low or at the edge fell from the tree, if the
-    tree had one of its type."""
-    if len(added) < 2:
-        return []
-    standing = crown.with_cards(staying)
-
-    def support(track: Track) -> float:
-        height = _height(track, standing)
-        return sum(standing.overlaps(track)[LID:]) * (height is None or height > 0.5)
-
-    had = {track.template.reference for track in crown.cards} | {-1}  # any may land face down
-    return [
-        track
-        for track in sorted(added, key=support)[:-1]
-        if support(track) < WELL_OVER and track.template.reference in had
-    ]
+def _area(track: Track, crown: Crown) -> float:
+    return max(crown.owners_under(track).size, 1)
 
 
-def carried_along(crown: Crown, lid: Track, tracks: Sequence[Track]) -> list[Track]:
-    """The crown's cards, moved as its lid has. Where the scene agrees, its own tracks are given."""
-    was, now = (crops.card_to_picture(one.card.corners) for one in (crown.lid, lid))
-    by_id, cards = {track.id: track for track in tracks}, []
-    for old in crown.cards:
-        moved = replace(old, card=old.card.carried(now @ np.linalg.inv(was)))
-        new = by_id.get(old.id)
-        cards.append(new if new and geometry.travel(new.card, moved.card) < 0.01 else moved)
-    return cards
+class Comparer:
+    def __init__(self, tree: Tree, heights: Heights) -> None:
+        self._tree, self._catalogue, self._heights = tree, tree.catalogue, heights
 
+    def _arrival(self, track: Track, others: Crown, lower: Collection[Track]) -> Arrival:
+        """`others` is the rest of the tree, and `lower` are the tracks that the card is above."""
+        label = label_of(track, self._catalogue)
+        overlaps = dict(zip([others.lid, *others.cards], others.overlaps(track)[LID:], strict=True))
+        hidden = {other.card: share for other, share in overlaps.items() if other in lower}
+        over, whole = float(sum(hidden.values())), float(sum(overlaps.values()))
+        odds = COVERS_A_CARD * min(max(over - SUPPORT, 0), 0.5) + FACE_DOWN * (label == BACK)
+        if label:
+            odds += self._heights.tree_odds(track.card, is_back=label == BACK)
+        elif 0.7 < track.card.size_px / others.card_px < 1.5:
+            odds += self._heights.tree_odds(track.card, error=OUTLINED) / 2 + FACE_DOWN
+        if whole < SUPPORT:
+            is_near = any(geometry.apart(track.card, other.card) < REACH for other in overlaps)
+            odds += UNSUPPORTED if is_near else OUT_OF_REACH
+        showing = max(1 - (whole - over) * CARD_AREA / _area(track, others), 0)
+        is_plain = track.card.confidence > CONVINCING and track.card.visible > WHOLE and whole < 0.3
+        credit = 3 + 5 * showing if label else 4.5 if is_plain else 2.5
+        hides = frozenset(card for card, share in hidden.items() if share > SUPPORT)
+        return Arrival(track, label, odds, credit, showing, hides)
 
-def compare(
-    before: Mapping[int, Track],
-    tracks: Sequence[Track],
-    crown: Crown,
-    illegal: Collection[int],
-    *,
-    thrown: bool,
-) -> Outcome:
-    """`crown` is the tree as it was. `illegal` has the ids of cards that may be put right."""
-    outcome, now = Outcome(), {track.id: track for track in tracks}
-    on_tree = {track.id for track in crown.cards}
-    staying = [
-        now[old.id]
-        for old in crown.cards
-        if old.id in now and geometry.apart(old.card, now[old.id].card) < SHIFT / 2
-    ]
-    dropped = thrown or len(staying) < len(crown.cards)
-    for track in tracks:
-        old = before.get(track.id)
-        if track.fixed or (old and old.card is track.card):
-            continue
-        others = [other for other in (*staying, *outcome.added) if other is not track]
-        raised = is_on_tree(track, crown.with_cards(others), tracks, dropped=dropped)
-        if old and old.id in on_tree:
-            travel = geometry.apart(old.card, track.card)
-            stayed = travel < SUPPORT and track.card.size_px * PLAINLY_RAISED > old.card.size_px
-            if stayed or (raised and (travel < SHIFT or old.id in illegal)):
-                outcome.shifted.append(track)
+    def _arrivals(
+        self, before: Mapping[int, Track], tracks: Sequence[Track], crown: Crown
+    ) -> list[Arrival]:
+        was_up = {old.id: old for old in crown.cards}
+
+        def has_stayed(track: Track) -> bool:
+            old = was_up.get(track.id)
+            return bool(
+                old
+                and geometry.apart(old.card, track.card) < JOLT
+                and self._heights.tree_odds(track.card) > self._heights.tree_odds(old.card) - 4
+            )
+
+        up, arrivals = [track for track in tracks if has_stayed(track)], []
+        for depth, track in enumerate(tracks):
+            old = before.get(track.id)
+            if track.fixed or (old and old.card is track.card):
                 continue
-            outcome.gone.append(old)
-        if raised:
-            outcome.added.append(track)
-        elif old and old.id not in on_tree:
-            outcome.pushed.append(track)
+            label = label_of(track, self._catalogue)
+            if track in up:
+                arrivals.append(Arrival(track, label, UNMOVED, 7))
+            elif crown.distance(track.card) > 4:
+                arrivals.append(Arrival(track, label, OUT_OF_REACH, 7 if label else 1.5))
+            else:
+                others = crown.with_cards([other for other in tracks if other in up])
+                arrivals.append(self._arrival(track, others, tracks[:depth]))
+                up += [track] * (arrivals[-1].tree_odds > 0)
+        return arrivals
+
+    def _glimpsed(self, trail: Trail, crown: Crown, known: Sequence[Track]) -> Arrival | None:
+        """A card that was seen lying on the table, and that the scene has missed."""
+        if not (trail.is_fresh and (rest := trail.rest())):
+            return None
+        track = Track(GLIMPSED, rest[-1], self._catalogue.templates[trail.reference])
+        for other in known:
+            is_alike = other.template.reference in (-1, trail.reference)
+            if geometry.apart(other.card, track.card) < (SAME_CARD if is_alike else JOLT):
+                return None
+        sizes = [self._heights.tree_odds(card, error=OUTLINED) for card in rest]
+        label, support = label_of(track, self._catalogue), crown.support(track.card)
+        odds = float(np.median(sizes)) + 8 * (support - 0.3) + 2 * FACE_DOWN * (label == BACK)
+        return Arrival(track, label, odds, min(len(rest), 5)) if odds < -1 else None
+
+    def compare(
+        self,
+        before: Mapping[int, Track],
+        tracks: Sequence[Track],
+        trails: Sequence[Trail],
+        gathered: Sequence[Track],
+    ) -> Change:
+        """The tree is still as it was `before`. Cards that were `gathered` have come and gone."""
+        crown = self._tree.crown
+        arrivals = self._arrivals(before, tracks, crown)
+        unmoved = {track.card for track in tracks}
+        staying = [old for old in crown.cards if old.card in unmoved]
+        now = crown.with_cards([*staying, *(one.track for one in arrivals if one.tree_odds > 0)])
+        up = {old.card for old in crown.cards}
+        known = [*tracks, *(old for old in before.values() if old.card not in up)]
+        for track in gathered:
+            arrival = self._arrival(replace(track, id=GLIMPSED), now, [])
+            is_new = all(
+                geometry.apart(track.card, other.card) > SAME_CARD
+                or other.template is not track.template
+                for other in known
+            )
+            if arrival.tree_odds < 0 and is_new:
+                arrivals.append(arrival)
+                known.append(track)
+        for trail in trails:
+            if glimpsed := self._glimpsed(trail, now, known):
+                arrivals.append(glimpsed)
+                known.append(glimpsed.track)
+        raised = [one.track.card for one in arrivals if one.tree_odds > 0]
+        olds = [self._old(old, now, raised) for old in (*crown.buried, *crown.cards)]
+        was, stands = crown.owners != TABLE, now.owners != TABLE
+        gained, lost = masks.cards_of(stands & ~was), masks.cards_of(was & ~stands)
+        return Change(arrivals, olds, gained - OVERHANG > lost / 3)
+
+    def _old(self, old: Track, now: Crown, raised: Sequence[Detection]) -> Old:
+        """`now` is the crown as it seems to be, and `raised` are the cards that are new on it."""
+        tree = self._tree
+        crown, label = tree.crown, label_of(old, self._catalogue)
+        is_buried, staying = old not in crown.cards, {track.card for track in now.cards}
+        if is_buried:
+            higher = [t for t in crown.cards if tree.keys[t.card] > tree.keys[old.card]]
         else:
-            outcome.arrivals.append(track)
-    for track in _slid_off(outcome.added, crown, staying):
-        outcome.added.remove(track)
-        outcome.arrivals.append(track)
-    for old in before.values():
-        if old.id not in now:
-            (outcome.gone if old.id in on_tree else outcome.lifted).append(old)
-    outcome.buried = [
-        old for old in crown.cards if old.id not in now and crown.showing(old) < BURIED
-    ]
-    return outcome
+            higher = crown.cards[crown.cards.index(old) + 1 :]
+        pinned_by = frozenset(track.card for track in higher) & staying
+        covered = max((geometry.shared(old.card, card) for card in raised), default=0)
+        showing = 0 if is_buried else crown.showing(old) * (1 - covered)
+        if old.card in staying:
+            return Old(old, label, showing, False, old.card in tree.illegal, pinned_by)
+        was, tops = crown.owners_under(old), now.owners_under(old)
+        may_hide = [False, False, *(t.card in pinned_by or t.card in raised for t in now.cards)]
+        exposed = ~np.take(may_hide, tops)
+        if is_buried:  # it may have shifted since it last showed, so only what is new counts
+            exposed &= np.take([False, False, *(t in higher for t in crown.cards)], was)
+        vacated = exposed & (tops == TABLE)
+        shares = [int(np.count_nonzero(part)) / max(tops.size, 1) for part in (exposed, vacated)]
+        is_missed = not is_buried or shares[0] > SUPPORT
+        return Old(old, label, showing, is_missed, old.card in tree.illegal, pinned_by, *shares)

@@ -8,11 +8,14 @@ import numpy as np
 from treeferee.game.baobab.observations import Move
 from treeferee.models.crops import Array
 from treeferee.vision import masks
+from treeferee.vision.detection import Detection
+from treeferee.vision.motion.reach import Point, usual
 from treeferee.vision.scene.watcher import Watcher
 from treeferee.vision.seats import Seats, bearing_of
 
 BEYOND_EDGE = 0.35  # how much further than its arm shows, a player sits
-PILE_DISTANCE = 2.6  # cards from the tin's middle, within which nobody starts a pile
+AT_THE_TIN = 1.8  # cards from its middle
+CAUSE_S = 3  # the longest that a card teeters
 MEMORY_S = 15  # what an arm still hides may have been put there this long ago
 
 
@@ -20,6 +23,23 @@ class Hands:
     def __init__(self, watcher: Watcher, seats: Seats) -> None:
         self._watcher, self._seats = watcher, seats
         self._since_s: Array = np.full(watcher.gate.pending.shape, watcher.activity.time_s)
+        self._visits: list[tuple[float, Point]] = []  # when something moved at the tin, and whence
+
+    def watch(self, tin: Detection) -> None:
+        now = self._watcher.activity.time_s
+        if self._watcher.activity.moving is not None:
+            point, radius, _ = self._around(tin.centre, AT_THE_TIN)
+            if origin := self._watcher.reaches.origin(point, radius, now - 0.01):
+                recent = [visit for visit in self._visits if now - visit[0] < MEMORY_S]
+                self._visits = [*recent, (now, origin)]
+
+    def made_at(self, move: Move, tin: Detection, time_s: float) -> Move:
+        """A move, with whose arm or throw was last at the tin by a certain time."""
+        since_s = max(self._around(tin.centre, AT_THE_TIN)[2], time_s - CAUSE_S)
+        origins = [origin for at_s, origin in self._visits if since_s < at_s <= time_s][-5:]
+        if not origins:
+            return self.made(move, tin.centre, AT_THE_TIN)
+        return self.made_from(move, usual(origins), tin.centre)
 
     def forget(self) -> None:
         """All that was done until now has been reported, but for what an arm still hides."""
@@ -37,19 +57,25 @@ class Hands:
 
     def made(self, move: Move, point: Array, within_cards: float) -> Move:
         """A move, with whose arm or throw was last near a point."""
-        around = self._around(point, within_cards)
-        origin = self._watcher.reaches.origin(*around)
-        if origin:  # an arm that reaches across enters the picture nearer the middle than its seat
-            x, y = np.add(origin, BEYOND_EDGE * np.subtract(origin, around[0])).tolist()
-            origin = x, y
-        bearing = None if origin is None else round(bearing_of(origin), 3)
-        return replace(move, by=self._seats.players_at(origin), bearing=bearing)
+        origin = self._watcher.reaches.origin(*self._around(point, within_cards))
+        return self.made_from(move, origin, point) if origin else move
 
-    def set_down(self, centre: Array, tin: Array) -> bool:
+    def made_from(self, move: Move, origin: Point, point: Array) -> Move:
+        """An arm that reaches across to a point enters the picture nearer it than its seat is."""
+        x, y = np.add(origin, BEYOND_EDGE * (origin - point / self._watcher.size_wh)).tolist()
+        by = self._seats.players_at((x, y))
+        is_plain = len(by) == 1 and self._seats.sits_apart(by[0])
+        return replace(move, by=by, bearing=round(bearing_of((x, y)), 3), is_plain=is_plain)
+
+    def reached(self, tin: Detection) -> bool:
+        """Whether an arm has been at the tree since the last report."""
+        return self._watcher.reaches.handled(*self._around(tin.centre, AT_THE_TIN), share=0.03)
+
+    def set_down(self, card: Detection, tin: Detection) -> bool:
         """Whether a card was brought by hand to its player's own part of the table."""
-        reaches, around = self._watcher.reaches, self._around(centre, 0.5)
+        reaches, around = self._watcher.reaches, self._around(card.centre, 0.5)
         origin = reaches.origin(*around)
         if origin is None or not reaches.handled(*around):
             return False
-        from_seat = math.dist(centre, np.multiply(origin, self._watcher.size_wh))
-        return math.dist(centre, tin) > max(from_seat, PILE_DISTANCE * self._watcher.card_px)
+        from_seat = math.dist(card.centre, np.multiply(origin, self._watcher.size_wh))
+        return math.dist(card.centre, tin.centre) > from_seat

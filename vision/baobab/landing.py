@@ -10,6 +10,7 @@ from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.game.calls import Query, Topic
 from treeferee.vision.baobab.crown import TABLE, Crown
 from treeferee.vision.decks.deck import Polygon
+from treeferee.vision.detection import Detection
 from treeferee.vision.scene.tracks import Track
 
 
@@ -23,9 +24,10 @@ class Limit(NamedTuple):
         return self.low < value < self.high
 
 
-ON_TREE = Limit(0.07, 0.25)  # of the ground part; an outline is good to about a pixel
-TOUCH = Limit(0.008, 0.04)  # of a card, overlapping the part of another that shows
+ON_TREE = Limit(0.12, 0.28)  # of the ground part: a sixth is tolerated, give or take a pixel
+TOUCH = Limit(0.012, 0.04)  # of a card, overlapping the part of another that shows
 COVERED = Limit(0.03, 0.09)  # of the new card, hidden by older ones
+_UNCLEAR = "The camera cannot make it out."
 
 
 @dataclass(frozen=True)
@@ -37,31 +39,66 @@ class Measured:
     touching: dict[int, float]  # by key
     under: int | None
     has_card_below: bool
-    cover_fell: bool = False
+    fallen_cover: int | None = None  # a card that it overlaps, and that fell as it came
+    is_blind: bool = False
 
-    def before_fall(self, fallen: Collection[int]) -> "Measured":
-        """A card whose neighbour has just fallen may have been under it, and is given the doubt."""
-        lost = [key for key in fallen if self.touching.get(key, 0) > COVERED.high]
-        return (
-            replace(self, under=lost[0], cover_fell=True) if lost and self.under is None else self
+    def with_doubt(self, earlier: "Measured", fallen: Collection[int]) -> "Measured":
+        """The kinder of this and the measure against the crown as it was before the move.
+
+        A card whose neighbour has just fallen may have been under it.
+        """
+        grounds = [one.ground_on_tree for one in (self, earlier) if one.ground_on_tree is not None]
+        lost = [key for key in fallen if earlier.touching.get(key, 0) > COVERED.high]
+        return replace(
+            self, ground_on_tree=min(grounds, default=None), fallen_cover=next(iter(lost), None)
         )
 
-    def landing(self, key: int, pose: Pose) -> Landing:
+    def landing(self, key: int, pose: Pose, *, slid_in: bool = False) -> Landing:
+        under = self.fallen_cover if slid_in and self.under is None else self.under
         touches = frozenset(other for other, share in self.touching.items() if share >= TOUCH.high)
-        return Landing(key, (self.ground_on_tree or 0) < ON_TREE.high, self.under, touches, pose)
+        return Landing(key, (self.ground_on_tree or 0) < ON_TREE.high, under, touches, pose)
+
+    def _bee_doubt(self, game: Snapshot) -> str | None:
+        on_bees = max((self.touching.get(key, 0) for key in game.active_bees), default=0)
+        if TOUCH.near(on_bees):
+            return f"{on_bees:.0%} of it seems to lie on it."
+        return _UNCLEAR if self.is_blind and game.active_bees else None
+
+    def _overhang_doubt(self) -> str | None:
+        if self.ground_on_tree is None:
+            return _UNCLEAR
+        is_close = ON_TREE.near(self.ground_on_tree)
+        return (
+            f"{self.ground_on_tree:.0%} of the ground seems to be over the tree."
+            if is_close
+            else None
+        )
+
+    def _snake_doubt(self) -> str | None:
+        if self.is_blind:
+            return None
+        if self.under is None:
+            return None if self.fallen_cover is None else "The card that may have covered it fell."
+        if COVERED.near(self.covered):
+            return f"Only {self.covered:.0%} of it seems to be covered."
+        return None if self.has_card_below else "Only the lid seems to be under it."
 
     def doubts(self, card: CardType, game: Snapshot) -> list[Query]:
-        """Only what would change the call is worth a question."""
+        """Only what would change the call is worth a question. Each gives its measurement."""
         demands, doubts = game.demands[card], []
-        on_bees = max((self.touching.get(key, 0) for key in game.active_bees), default=0)
-        if demands.must_avoid_bees and TOUCH.near(on_bees):
-            doubts.append(Query(Topic.BEE, f"Does the {card} touch the bee card?"))
-        if demands.must_hang and (self.ground_on_tree is None or ON_TREE.near(self.ground_on_tree)):
-            doubts.append(Query(Topic.OVERHANG, f"Does the {card}'s ground hang off the tree?"))
-        on_the_lid = self.under is not None and not self.has_card_below
-        if demands.must_slide_in and (self.cover_fell or on_the_lid or COVERED.near(self.covered)):
-            doubts.append(Query(Topic.SNAKE, f"Is the {card} between two cards?"))
-        return doubts
+        if demands.must_avoid_bees and (why := self._bee_doubt(game)):
+            doubts.append(Query(Topic.BEE, f"Does the {card} touch the bee card? {why}"))
+        if demands.must_hang and (why := self._overhang_doubt()):
+            doubts.append(
+                Query(Topic.OVERHANG, f"Does the {card}'s ground hang off the tree? {why}")
+            )
+        if demands.must_slide_in and (why := self._snake_doubt()):
+            doubts.append(Query(Topic.SNAKE, f"Is the {card} between two cards? {why}"))
+        return doubts[:1] if self.is_blind else doubts
+
+
+BLIND = Measured(0, None, {}, None, has_card_below=True, is_blind=True)
+"""For a card that has landed and cannot be made out there. It is given the doubt."""
 
 
 def measure(
@@ -69,21 +106,21 @@ def measure(
     ground: Polygon | None,
     crown: Crown,
     above: Sequence[Track],
-    keys: Mapping[int, int],
+    keys: Mapping[Detection, int],
 ) -> Measured:
-    """`crown` is without the card, `above` are those over it, and `keys` is by the tracks' ids."""
+    """`crown` is without the card, `above` are those over it, and `keys` is by where they lie."""
     overlaps = dict(zip(crown.cards, crown.overlaps(track)[2:].tolist(), strict=True))
     covering = [other for other in crown.cards if other in above and overlaps[other] > TOUCH.low]
     covered = sum(overlaps[other] for other in covering)
     under = covering[0] if covered > COVERED.low else None
     lower = crown.with_cards(crown.cards[: crown.cards.index(under)]) if under else crown
     below = dict(zip(lower.cards, lower.overlaps(track)[2:].tolist(), strict=True))
-    touching = {keys[other.id]: min(share, overlaps[other]) for other, share in below.items()}
+    touching = {keys[other.card]: min(share, overlaps[other]) for other, share in below.items()}
     if under:
-        touching[keys[under.id]] = overlaps[under]
+        touching[keys[under.card]] = overlaps[under]
     on_tree = None
     if ground:
         owners = crown.owners_under(track, ground)
         on_tree = float((owners != TABLE).sum() / max(owners.size, 1))
     has_card_below = sum(below.values()) > TOUCH.low
-    return Measured(covered, on_tree, touching, keys[under.id] if under else None, has_card_below)
+    return Measured(covered, on_tree, touching, keys[under.card] if under else None, has_card_below)

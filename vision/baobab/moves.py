@@ -1,154 +1,154 @@
-"""Works out what a change means: a card played, cards fallen, or only tidying."""
+"""Reports a story to the rules, as moves with their measurements and their doubts."""
 
-import math
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
-from treeferee.game.baobab.observations import Astray
+from treeferee.game.baobab import observations as seen
+from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.observations import Astray, Landing, Move, Observation
+from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.game.calls import Query, Topic
 from treeferee.game.words import counted
-from treeferee.vision.baobab.change import Outcome
-from treeferee.vision.baobab.crown import type_of
-from treeferee.vision.identify.catalogue import Catalogue
+from treeferee.vision.baobab import landing
+from treeferee.vision.baobab.crown import Crown, type_of
+from treeferee.vision.baobab.hands import Hands
+from treeferee.vision.baobab.landing import Measured
+from treeferee.vision.baobab.names import Names
+from treeferee.vision.baobab.story import Fate, Offer, Play, Story
+from treeferee.vision.baobab.table import Unpaid
+from treeferee.vision.baobab.tree import Tree
+from treeferee.vision.decks.deck import BACK
+from treeferee.vision.detection import Detection
 from treeferee.vision.scene.tracks import Track
+from treeferee.vision.steps import Steps
 
 COLLAPSE = 7  # from this many, cards hide each other both on the tree and on the table
-SAME_PILE = 0.55  # cards from a pile's top card, within which another is on that pile
 
 
 @dataclass(frozen=True)
-class Clues:
-    """What the moving frames add to a change."""
+class _Setting:
+    """What the moves of one story share."""
 
-    set_down: Collection[Track]  # brought by hand to a place well away from the tin
-    flew_off: bool  # a card flew by itself, and may have left the picture
-
-
-@dataclass
-class Reading:
-    astray: tuple[Astray, Track | None] | None = None
-    fallen: int = 0
-    fell: list[Track] = field(default_factory=list)
-    taken_back: list[Track] = field(default_factory=list)
-    doubts: list[Query] = field(default_factory=list)
+    crown: Crown  # as it was before them
+    keys: Mapping[Detection, int]
+    tracks: Sequence[Track]  # the scene as it is now, from the bottom up
+    began_s: float
 
 
-def _count_fall(
-    reading: Reading, gone: Sequence[Track], buried: Collection[Track], on_table: int
-) -> None:
-    """Count from both sides. Either can miss a hidden card, so the larger count is the likelier."""
-    unsure = {track.id for track in buried}
-    plainly_gone = sum(track.id not in unsure for track in gone)
-    left_tree = max(plainly_gone, min(len(gone), on_table))
-    reading.fallen = max(left_tree, on_table)
-    if reading.fallen >= COLLAPSE:
-        reading.fallen = max(reading.fallen, len(gone))
-        reading.doubts.append(
-            Query(Topic.FALLEN, f"How many cards fell? It looks like {reading.fallen}.")
-        )
-    elif left_tree != on_table:
-        reading.doubts.append(
-            Query(
-                Topic.FALLEN,
-                f"Did {counted(reading.fallen, 'card')} fall? {left_tree} left the tree, "
-                f"and {on_table} can be seen on the table.",
-            )
-        )
+def _fall_doubts(story: Story) -> tuple[Query, ...]:
+    count, on_table = len(story.fell), sum(new is not None for _, new in story.fell)
+    if count >= COLLAPSE:
+        return (Query(Topic.FALLEN, f"How many cards fell? It looks like {count}."),)
+    text = (
+        f"Did {counted(count, 'card')} fall? {count} left the tree, "
+        f"and {on_table} can be seen on the table."
+    )
+    return (Query(Topic.FALLEN, text),) * (count != on_table)
 
 
 class Moves:
-    """Remembers which of the cards on the table, or in a hand, have been paid for already."""
+    def __init__(
+        self, tree: Tree, hands: Hands, names: Names, steps: Steps[Snapshot, Observation]
+    ) -> None:
+        self._tree, self._hands, self._names, self._steps = tree, hands, names, steps
 
-    def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
-        self._loose: set[int] = set()  # the ids of cards that fell or missed, and still lie there
-        self._carrying = False  # someone has picked up cards that are paid for
-        self._unmissed = 0  # cards of the last fall that were seen on the table alone
+    def report(self, story: Story, tracks: Sequence[Track], began_s: float) -> None:
+        """Each card played is a step of its own, since it changes what the next must do."""
+        tree = self._tree
+        setting = _Setting(tree.crown, dict(tree.keys), list(tracks), began_s)
+        fallen = [old.track for old, _ in story.fell if old]
+        gone = frozenset(tree.keys[track.card] for track in fallen)
+        fall = Move(fallen=len(story.fell), gone=gone, doubts=_fall_doubts(story))
+        taken_back = [seen.TakenBack(tree.keys[old.track.card]) for old in story.taken_back]
+        left = [*fallen, *(old.track for old in story.taken_back)]
+        tree.follow(left, {old.track: new.track for old, new in story.shifted}, tracks)
+        self._steps.add(lambda _: taken_back)
+        self._steps.add(partial(self._shifts, story, setting))
+        for play in story.plays:
+            rest = fall if play is story.plays[-1] else Move()
+            self._steps.add(partial(self._played, play, rest, setting))
+        if story.fell and not story.plays:
+            move = self._hands.made_at(fall, tree.crown.lid.card, began_s)
+            self._steps.add(lambda _: [move])
 
-    def _is_piled(self, track: Track, on_table: Sequence[Track]) -> bool:
-        piles = (other.card for other in on_table if other.id not in {track.id, *self._loose})
-        card = track.card
-        return any(math.dist(pile.centre, card.centre) < SAME_PILE * card.size_px for pile in piles)
+    def _measure(self, track: Track, setting: _Setting) -> Measured:
+        reference, tracks = self._tree.catalogue.reference_of(track.template), setting.tracks
+        crown = setting.crown.with_cards(
+            [t for t in setting.crown.cards if t.card is not track.card]
+        )
+        higher = {other.id for other in tracks[tracks.index(track) + 1 :]}
+        above = [other for other in crown.cards if other.id in higher]
+        return landing.measure(track, reference and reference.ground, crown, above, setting.keys)
 
-    def _sort_arrivals(
-        self, outcome: Outcome, on_table: Sequence[Track], clues: Clues
-    ) -> tuple[list[Track], list[Track]]:
-        """Cards put on piles or set down, and cards that came to lie there by themselves."""
-        gathered = [track for track in outcome.lifted if track.id in self._loose]
-        picked_up = [
-            track
-            for track in outcome.lifted
-            if type_of(track, self._catalogue)
-            and not self._is_piled(track, (*outcome.arrivals, *outcome.pushed))
-        ]
-        self._carrying |= bool(gathered or picked_up)
-        piled = [
-            track
-            for track in outcome.arrivals
-            if track in clues.set_down or (self._is_piled(track, on_table) and not outcome.gone)
-        ]
-        # Something that is like no taught card is evidence of nothing, unless a card is missed.
-        loose = [
-            track
-            for track in outcome.arrivals
-            if track not in piled and (track.template.reference >= 0 or outcome.gone)
-        ]
-        put_away = [
-            track
-            for track in outcome.pushed
-            if track.id in self._loose
-            and (track in clues.set_down or self._is_piled(track, on_table))
-        ]
-        self._carrying |= bool(put_away)
-        self._loose -= {track.id for track in (*gathered, *put_away)}
-        self._loose |= {track.id for track in loose}
-        if (gathered or put_away) and not outcome.on_tree:
-            loose = []  # what shows now lay under the cards being gathered, or was pushed aside
-        return piled + put_away, loose
+    def _as_now(self, setting: _Setting) -> _Setting:
+        return replace(setting, crown=self._tree.crown, keys=self._tree.keys)
 
-    def read(
-        self, outcome: Outcome, on_table: Sequence[Track], illegal: Collection[int], clues: Clues
-    ) -> Reading:
-        """`on_table` is what lay there before, and `illegal` the ids of cards to be taken back."""
-        reading = Reading()
-        piled, loose = self._sort_arrivals(outcome, on_table, clues)
-        reading.fell = [track for track in outcome.gone if track.id not in illegal]
-        wrong = [track for track in outcome.gone if track.id in illegal]
-        slid_off = wrong[: max(0, len(loose) - len(reading.fell))]
-        reading.taken_back = wrong[len(slid_off) :]
-        reading.fell += slid_off
-        lying = len(loose)
-        self._carrying |= bool(reading.taken_back) or len(reading.fell) > lying
-        if not outcome.added:
-            reading.astray = self._astray(reading, piled, loose, clues)
-            lying -= bool(reading.astray and loose)
-        # They are missed from the tree only once what hid their places has been gathered.
-        paid = 0 if outcome.added else min(self._unmissed, max(len(reading.fell) - lying, 0))
-        _count_fall(reading, reading.fell[paid:], outcome.buried, lying)
-        earlier = 0 if outcome.added else self._unmissed - paid
-        self._unmissed = earlier + max(lying - len(reading.fell), 0)
-        if outcome.added or any(type_of(track, self._catalogue) for track in piled):
-            self._carrying = len(reading.fell) > lying and not piled
-        return reading
+    def _shifts(self, story: Story, setting: _Setting, game: Snapshot) -> Iterator[Observation]:
+        tree = self._tree
+        for _, new in story.shifted:
+            measured = self._measure(new.track, self._as_now(setting))
+            yield seen.Adjusted(measured.landing(tree.keys[new.track.card], tree.pose(new.track)))
+        if story.uncovered:
+            yield tree.found([one.track for one in story.uncovered], game)
 
-    def _astray(
-        self, reading: Reading, piled: list[Track], loose: list[Track], clues: Clues
-    ) -> tuple[Astray, Track | None] | None:
-        """A card that was played and is not on the tree."""
-        types = {
-            track: type_of(track, self._catalogue) for track in (*piled, *loose, *reading.fell)
-        }
-        if len(loose) > len(reading.fell):
-            spare = list(loose)
-            for fallen in reading.fell:
-                spare.remove(next((t for t in spare if types[t] == types[fallen]), spare[-1]))
-            return Astray.MISSED, max(spare, key=lambda track: types[track] is not None)
-        if reading.fell or self._carrying:
-            return None
-        if face_up := [track for track in piled if types[track]]:
-            return Astray.MISSED if clues.flew_off else Astray.DECLINED, face_up[0]
-        if clues.flew_off:
-            reading.doubts.append(Query(Topic.HAPPENED, "Did a card fly out of the picture?"))
-            self._carrying = True
-            return Astray.MISSED, None
-        return None
+    def _by_whom(self, move: Move, play: Play, began_s: float) -> Move:
+        trail = play.offer.trail if play.offer else None
+        if trail and trail.origin and play.was_followed:
+            return self._hands.made_from(move, trail.origin, trail.sightings[0].card.centre)
+        if play.arrival and play.fate == Fate.LANDED and not move.fallen:
+            return self._hands.made(move, play.arrival.track.card.centre, 0.5)
+        return self._hands.made_at(move, self._tree.crown.lid.card, began_s)
+
+    def _played(
+        self, play: Play, rest: Move, setting: _Setting, game: Snapshot
+    ) -> Iterator[Observation]:
+        card, doubts = self._names.of(play)
+        outcome: Landing | Astray = Astray.MISSED
+        if play.fate == Fate.LANDED:
+            track, measured = self._landed(play, card, setting, rest.gone)
+            slid_in = card is not None and game.demands[card].must_slide_in
+            if measured.is_blind and slid_in and game.stack:
+                measured = replace(measured, under=game.stack[-1].key)
+            outcome = measured.landing(
+                self._tree.add(track, game), self._tree.pose(track), slid_in=slid_in
+            )
+            if card and not (doubts and measured.is_blind):
+                doubts += measured.doubts(card, game)
+            if (
+                card
+                and game.demands[card].must_fly
+                and play.offer
+                and play.offer.trail.was_laid(track.card)
+            ):
+                doubts.append(Query(Topic.TECHNIQUE, f"Was the {card} laid on the tree by hand?"))
+        doubts = doubts if play.fate == Fate.LANDED else []
+        move = replace(rest, card=card, outcome=outcome, doubts=(*doubts, *rest.doubts))
+        yield self._by_whom(move, play, setting.began_s)
+
+    def _landed(
+        self, play: Play, card: CardType | None, setting: _Setting, fallen: frozenset[int]
+    ) -> tuple[Track, Measured]:
+        if play.arrival is None:
+            assert play.offer
+            trail, tree = play.offer.trail, self._tree
+            template = tree.catalogue.templates[trail.reference]
+            return Track(0, trail.nearest(tree.crown).card, template), landing.BLIND
+        track = play.arrival.track
+        if play.arrival.label not in (BACK, card or BACK):
+            return track, landing.BLIND
+        measured = self._measure(track, self._as_now(setting))
+        return track, measured.with_doubt(self._measure(track, setting), fallen)
+
+    def report_unpaid(self, piled: Unpaid, offer: Offer | None) -> None:
+        """A card has come to a penalty pile. If it was left at the tree first, it has missed."""
+        card = type_of(piled.track, self._tree.catalogue)
+        observation: Observation
+        if (key := self._tree.take_newest(card)) is not None:
+            observation = seen.TakenBack(key, conceded=True)
+        elif offer:
+            missed, play = Move(card=card, outcome=Astray.MISSED), Play(offer, Fate.MISSED, None)
+            observation = self._by_whom(missed, play, offer.trail.last.time_s)
+        else:
+            observation = replace(piled.move, card=card, outcome=Astray.DECLINED)
+        self._steps.add(lambda _: [observation])

@@ -1,7 +1,8 @@
-"""Reads the table from one frame: before play, or in mid-game from the game's own record."""
+"""Reads the table from one frame: the tin, the piles, and the crown as it is."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,29 +11,30 @@ from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.hardware.frame import Frame
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision import geometry, masks
+from treeferee.vision import geometry
 from treeferee.vision.baobab import tin
-from treeferee.vision.baobab.crown import card_at
+from treeferee.vision.baobab.crown import Crown, card_at
+from treeferee.vision.baobab.heap import read_heap
+from treeferee.vision.baobab.tree import Tree
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import BACK, Deck, Reference
 from treeferee.vision.decks.teaching import shapes
 from treeferee.vision.detect.finder import find_cards
 from treeferee.vision.detection import Detection
-from treeferee.vision.identify import keypoints
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.matcher import Matcher
 from treeferee.vision.identify.reader import fits_badly
-from treeferee.vision.masks import CARD_PX
 from treeferee.vision.scene import sight
 from treeferee.vision.scene.any_game import stacked
 from treeferee.vision.scene.layers import Proposal
 from treeferee.vision.scene.sight import Problem
+from treeferee.vision.scene.tracks import Track
 from treeferee.vision.scene.watcher import Watcher
 
-USUAL_RAISE = 1.15  # how much larger a card on the tree looks, if none lies on the table
+SAME_PLACE = 0.12  # cards between one that shows and the game's record of it
+ON_THE_LID = 1.2  # cards from the tin's middle, within which one is taken to be on the tree
 
-Start = tuple[Watcher, dict[int, int]]
-"""A watcher, and the game's key for each track on the tree, by the track's id."""
+Start = tuple[Watcher, Tree]
 
 
 def _catalogue(pyramid: Pyramid, deck: Deck, piles: Sequence[Detection]) -> Catalogue:
@@ -50,23 +52,20 @@ def _catalogue(pyramid: Pyramid, deck: Deck, piles: Sequence[Detection]) -> Cata
     return Catalogue(references, round_cards=deck.round)
 
 
-def _drift(
-    pyramid: Pyramid, catalogue: Catalogue, stack: Sequence[Proposal], card_px: float
-) -> Array | None:
+def _recorded(game: Snapshot, catalogue: Catalogue, deck: Deck) -> dict[int, Proposal]:
+    """The cards on the tree by their keys, as the game last had them."""
+    templates = dict(enumerate(catalogue.templates[: len(deck.references)]))
+    return {
+        card.key: Proposal(card_at(pose, round_card=deck.round), templates.get(pose.reference))
+        for card in game.stack
+        if (pose := card.pose)
+    }
+
+
+def _drift(recorded: Iterable[Proposal], showing: Sequence[Proposal]) -> Array | None:
     """How the tree has moved since its poses were noted, or None if none of its cards shows."""
-    to_picture = geometry.scaling(card_px / CARD_PX)
-    shape = tuple(round(side * CARD_PX / card_px) for side in pyramid.picture.shape[:2])
-    crown = np.zeros(shape, np.uint8)
-    for old in stack:
-        masks.filled(shape, old.card.carried(np.linalg.inv(to_picture)).outline, crown)
-    if not crown.any():
-        return None
-    near = masks.grown(crown, 2 * CARD_PX)
     pairs = [
-        (old.card, Detection(crops.mapped(corners, to_picture)))
-        for template, corners in keypoints.search(catalogue.keypoints, pyramid, to_picture, near)
-        for old in stack
-        if old.template is template
+        (old.card, new.card) for old in recorded for new in showing if old.template is new.template
     ]
     options = [
         crops.card_to_picture(new.corners) @ np.linalg.inv(crops.card_to_picture(old.corners))
@@ -74,54 +73,76 @@ def _drift(
     ]
 
     def support(drift: Array) -> int:
-        return sum(geometry.travel(old.carried(drift), new) < 0.07 for old, new in pairs)
+        return len(
+            {new for old, new in pairs if geometry.travel(old.carried(drift), new) < SAME_PLACE}
+        )
 
     return max([np.eye(3), *options], key=support) if pairs else None
 
 
-def _resumed(
-    frame: Frame, pyramid: Pyramid, deck: Deck, cards: Sequence[Detection], game: Snapshot
-) -> Start | None:
-    """Rebuild the crown from the game's record, and line it up with the picture."""
-    poses = {card.key: card.pose for card in game.stack if card.pose}
-    if game.tin is None or not poses:
-        return None
-    crown = [card_at(pose, round_card=deck.round) for pose in poses.values()]
-    raised_px = crown[-1].size_px
-    piles = [c for c in cards if all(math.dist(c.centre, o.centre) > raised_px for o in crown)]
-    card_px = float(np.median([pile.size_px for pile in piles] or raised_px / USUAL_RAISE))
-    catalogue = _catalogue(pyramid, deck, piles)
-    templates = dict(enumerate(catalogue.templates[: len(deck.references)]))
-    stack = [
-        Proposal(card, templates.get(pose.reference))
-        for card, pose in zip(crown, poses.values(), strict=True)
+def _on_tree(showing: Sequence[Proposal], lid: Detection, card_px: float) -> list[Proposal]:
+    """Without those that lie on the table beside it."""
+    up = [one for one in showing if math.dist(one.card.centre, lid.centre) < ON_THE_LID * card_px]
+    least_px = (card_px + float(np.median([one.card.size_px for one in up] or math.inf))) / 2
+    return [one for one in showing if one in up or one.card.size_px > least_px]
+
+
+def _matched(recorded: Mapping[int, Proposal], showing: Sequence[Proposal]) -> dict[Detection, int]:
+    """The game's key for each of the cards that show, if it has one."""
+    pairs = [
+        (geometry.travel(old.card, new.card), key, new.card)
+        for key, old in recorded.items()
+        for new in showing
+        if old.template is new.template
     ]
-    drift = _drift(pyramid, catalogue, stack, card_px)
-    if drift is None and any(proposal.template for proposal in stack):
+    keys: dict[Detection, int] = {}
+    for travel, key, card in sorted(pairs, key=lambda pair: pair[0]):
+        if travel < 1 and card not in keys and key not in keys.values():
+            keys[card] = key
+    return keys
+
+
+def _start(
+    frame: Frame, pyramid: Pyramid, deck: Deck, setting: tin.Setting, game: Snapshot
+) -> Start | None:
+    catalogue, lid = _catalogue(pyramid, deck, setting.piles), setting.lid
+    showing = read_heap(pyramid.picture, catalogue, lid.centre, setting.card_px, setting.crown)
+    recorded = _recorded(game, catalogue, deck)
+    is_heap = any(
+        geometry.shared(a.card, b.card) > 0.1 for a, b in itertools.combinations(showing, 2)
+    )
+    if not (setting.is_lid_seen or is_heap or (showing and game.stack)):
         return None
-    drift = np.eye(3) if drift is None else drift
-    stack = [replace(proposal, card=proposal.card.carried(drift)) for proposal in stack]
-    lid = card_at(game.tin, round_card=True).carried(drift)
-    piles = [pile for pile in piles if all(not geometry.shared(pile, one.card) for one in stack)]
-    watcher = Watcher(frame, card_px, [*stacked(piles), *stack], catalogue, lid)
-    keys = {proposal.card: key for proposal, key in zip(stack, poses, strict=True)}
-    return watcher, {t.id: keys[t.card] for t in watcher.scene.tracks if t.card in keys}
+    if (drift := _drift(recorded.values(), showing)) is not None:
+        recorded = {
+            key: replace(old, card=old.card.carried(drift)) for key, old in recorded.items()
+        }
+        if game.tin and not setting.is_lid_seen:
+            lid = card_at(game.tin, round_card=True).carried(drift)
+    elif not setting.is_lid_seen:
+        lid = tin.lid_under([one.card for one in showing], setting.card_px)
+    up = _on_tree(showing, lid, setting.card_px)
+    lying = [*stacked(setting.piles), *(one for one in showing if one not in up)]
+    watcher = Watcher(frame, setting.card_px, [*lying, *up], catalogue, lid)
+    keys, tracks = _matched(recorded, up), watcher.scene.tracks
+    hidden = {key: old for key, old in recorded.items() if key not in keys.values()}
+    buried = [Track(0, old.card, old.template) for old in hidden.values() if old.template]
+    keys |= {old.card: key for key, old in hidden.items()}
+    cards = [track for track in tracks if any(track.card is one.card for one in up)]
+    crown = Crown(tracks[0], cards, setting.card_px, buried)
+    return watcher, Tree(crown, keys, catalogue, len(deck.references))
 
 
 def read_table(frame: Frame, deck: Deck, game: Snapshot) -> Start | Problem:
     pyramid = Pyramid(frame.picture())
-    cards = find_cards(pyramid)
-    resumed = _resumed(frame, pyramid, deck, cards, game)
-    setting = None if resumed else tin.find_setting(pyramid, cards)
+    cards, problem = find_cards(pyramid), Problem.EMPTY
     sides = crops.sides(pictures.opened(deck.references[0])[1])
-    size_wh = np.array(pyramid.picture.shape[1::-1])
-    if problem := sight.problem_with(
-        setting.piles if setting else cards, max(sides) / min(sides), size_wh
-    ):
-        return problem
-    if resumed or setting is None:
-        return resumed or Problem.EMPTY
-    if setting.card_px < sight.SMALLEST_CARD_PX:
-        return Problem.SMALL
-    catalogue = _catalogue(pyramid, deck, setting.piles)
-    return Watcher(frame, setting.card_px, stacked(setting.piles), catalogue, setting.lid), {}
+    aspect, size_wh = max(sides) / min(sides), np.array(pyramid.picture.shape[1::-1])
+    for setting in tin.settings(pyramid, cards):
+        if seen := sight.problem_with(setting.piles, aspect, size_wh):
+            return seen
+        if setting.card_px < sight.SMALLEST_CARD_PX:
+            return Problem.SMALL
+        if started := _start(frame, pyramid, deck, setting, game):
+            return started
+    return sight.problem_with(cards, aspect, size_wh) or problem

@@ -1,266 +1,179 @@
-"""Follows a game of Baobab in the scene, and reports what it measures to the rules."""
+"""Follows a game of Baobab in the scene, and reports each move to the rules."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator, Sequence
 
-from treeferee.game.baobab import observations as seen
-from treeferee.game.baobab.cards import CardType
-from treeferee.game.baobab.observations import Move, Observation, Pose
+from treeferee.game.baobab.observations import Observation, Unexplained
 from treeferee.game.baobab.snapshot import Snapshot
-from treeferee.game.calls import Query, Topic
 from treeferee.hardware.frame import Frame
-from treeferee.models.crops import Pyramid
-from treeferee.vision import masks
-from treeferee.vision.baobab import change, landing
-from treeferee.vision.baobab.change import Outcome
-from treeferee.vision.baobab.crown import Crown, pose_of, type_of
+from treeferee.vision.baobab.change import GLIMPSED, SUPPORT, Arrival, Change, Comparer
+from treeferee.vision.baobab.crown import type_of
+from treeferee.vision.baobab.draw_piles import DrawPiles
+from treeferee.vision.baobab.follower import Follower
 from treeferee.vision.baobab.hands import Hands
-from treeferee.vision.baobab.landing import Measured
-from treeferee.vision.baobab.moves import Clues, Moves, Reading
-from treeferee.vision.baobab.throws import Throws
-from treeferee.vision.decks.deck import Deck
-from treeferee.vision.identify.tuned import Tuned
-from treeferee.vision.scene.sight import OUT_OF_SIGHT
-from treeferee.vision.scene.tracks import Kind, Report, Track
+from treeferee.vision.baobab.heights import Heights
+from treeferee.vision.baobab.moves import Moves
+from treeferee.vision.baobab.names import Names
+from treeferee.vision.baobab.pause import Pause
+from treeferee.vision.baobab.story import Context, Fate, Story
+from treeferee.vision.baobab.table import Table, is_on_a_pile
+from treeferee.vision.baobab.teller import Teller
+from treeferee.vision.baobab.trails import HELD
+from treeferee.vision.baobab.tree import Tree
+from treeferee.vision.decks.deck import BACK, Deck
+from treeferee.vision.scene.tracks import Kind, Report
 from treeferee.vision.scene.watcher import Watcher
 from treeferee.vision.seats import Seats
 from treeferee.vision.steps import Steps
 
-DROP_CARDS = 1.5  # from the crown, within which a fallen card comes to lie
-LANDING_S = 0.6  # with the crown in plain view, how long to wait for the table round it
-OVERDUE_S = 3  # how long to wait for the last corner of the crown
-DECISIVE = 3.5  # log-odds from a deck's own model
+SET_UP_S = 0.6  # of stillness at the tin, before the table is read again
 
 
 class BaobabTracker:
-    def __init__(self, watcher: Watcher, keys: dict[int, int], deck: Deck, seats: Seats) -> None:
-        """`keys` has the game's key for each track on the tree, by the track's id."""
-        self.watcher, self._scene, self._keys = watcher, watcher.scene, keys
-        self._catalogue, self._taught = watcher.scene.catalogue, len(deck.references)
-        self._seats, self._hands, self._tuned = seats, Hands(watcher, seats), Tuned.of(deck)
-        self._moves, self._throws = Moves(self._catalogue), Throws(watcher)
-        self._lid_id = next(track.id for track in self._scene.tracks if track.fixed)
-        self._next_key, self._newest_key = 0, max(keys.values(), default=-1)
-        self._rivals: dict[int, Track] = {}
-        self._changed_s: float | None = None  # when the scene first differed from `_before`
-        self._clear_s = 0.0  # since when the whole crown has been in view
+    def __init__(self, watcher: Watcher, tree: Tree, deck: Deck, seats: Seats) -> None:
+        self.watcher, self._scene, self._tree, self._seats = watcher, watcher.scene, tree, seats
+        self._hands, self._names = Hands(watcher, seats), Names(watcher, deck)
+        self._table, self._pause = Table(watcher, tree, self._hands), Pause(watcher)
+        self._first_piles = self._table.piled()
+        piles = [track.card for track in self._first_piles]
+        self._heights = Heights(tree.crown.lid.card.centre, watcher.card_px, piles)
+        self._comparer = Comparer(tree, self._heights)
+        self._follower = Follower(watcher, self._heights)
+        self._draw_piles = DrawPiles(watcher, seats)
+        self.steps = Steps[Snapshot, Observation](tree.as_found, self._take_stock)
+        self._moves = Moves(tree, self._hands, self._names, self.steps)
         self._is_obscured = self._has_asked = False
-        self._remember_scene()
-        self._bees = self.crown.bees_showing(self._catalogue, keys)
-        self.steps = Steps[Snapshot, Observation](self._tree_seen)
+        self._has_begun = self._is_rearranged = self.is_stale = False
 
-    def _remember_scene(self) -> None:
-        """Take the scene as it is now as what the rules know."""
-        self._before = {track.id: track for track in self._scene.tracks}
-        cards = [track for track in self._scene.tracks if track.id in self._keys]
-        self.crown = Crown(self._before[self._lid_id], cards, self.watcher.card_px)
-        self.watcher.focus_on(track.card for track in (self.crown.lid, *cards))
+    def _take_stock(self, game: Snapshot) -> Iterator[Observation]:
+        crown, self._has_begun = self._tree.crown, game.has_begun
+        self.watcher.focus_on(track.card for track in (crown.lid, *crown.cards))
+        self._draw_piles.note(self._table.draw_piles(), game.draw)
+        yield from self._tree.agree_with(game)
+
+    def _say(self, *observations: Observation) -> None:
+        self.steps.add(lambda _: observations)
+        self.steps.add(self._take_stock)
 
     def adopt(self, game: Snapshot) -> None:
-        """Forget the newest card, if the players say that it is not on the tree."""
+        """Go by what the players have corrected."""
         self._seats.learn(game.bearings)
-        # After a fall the rules guess which hidden cards went, so older ones are left alone.
-        if all(card.key != self._newest_key for card in game.stack):
-            self._keys = {i: key for i, key in self._keys.items() if key != self._newest_key}
-            self.crown = self.crown.with_cards([t for t in self.crown.cards if t.id in self._keys])
+        self.steps.add(self._take_stock)
 
     def feed(self, frame: Frame, report: Report) -> None:
-        self._throws.watch(frame, self.crown.lid.card.centre)
-        for one in report.changes:
-            # A card that has just left the tree has fallen, wherever an audit comes upon it.
-            is_falling = self._changed_s is not None and one.kind == Kind.MOVED and one.travel > 1
-            if (one.audited and not is_falling) or one.kind == Kind.FOUND:
-                self._repair(one.track, one.kind)
-            elif one.rival:
-                self._choose(one.track, one.rival, frame)
-        self._is_obscured |= any(t.fixed or t.id in self._keys for t in report.obscured)
-        if self._changed_s is None and (
-            report.changes or self._is_obscured or self._throws.flew_off
-        ):
-            self._changed_s = self._clear_s = frame.time_s
-        if self._changed_s is not None and self._has_come_to_rest(self._changed_s, frame.time_s):
-            self._changed_s = None
-            self.steps.add(self._conclude)
+        now, tree = frame.time_s, self._tree
+        if (unpaid := self._table.unpaid()) and self._has_begun:
+            self._moves.report_unpaid(unpaid, self._follower.claim(unpaid.track, tree.crown))
+            self.steps.add(self._take_stock)
+        wrong = [track for track in tree.crown.cards if track.card in tree.illegal]
+        self._follower.watch(frame, tree.crown, [*self._table.loose(), *wrong])
+        self._hands.watch(tree.crown.lid.card)
+        self._take_in(report, frame)
+        has_hint = self._is_obscured or self._follower.has_lost_a_card(now)
+        if self._pause.is_due(now, has_news=bool(report.changes), has_hint=has_hint):
+            self._consider(now)
+        if not self.steps and (piles := list(self._draw_piles.watch(frame))):
+            self._say(*piles)
+        if not (self._has_begun or self.steps):
+            self._watch_set_up(report, now)
 
     def finish(self) -> None:
-        if self._changed_s is not None and self._scene.tracks != list(self._before.values()):
-            self.steps.add(partial(_ask, "The last change on the table could not be made out."))
+        if self._pause.began_s is not None:
+            self._consider(self.watcher.activity.time_s, is_last=True)
+        self.steps.add(lambda _: self._draw_piles.empty_ones())
 
-    def _has_come_to_rest(self, changed_s: float, now: float) -> bool:
-        gate, crown = self.watcher.gate, self.watcher.focus
-        if not gate.is_clear(crown, now):
-            self._clear_s = now
-            return (
-                now - changed_s > OVERDUE_S and self.watcher.out_of_sight(crown) < OUT_OF_SIGHT / 3
-            )
-        around = masks.grown(crown, DROP_CARDS * gate.card_px)
-        return now - self._clear_s >= LANDING_S or gate.is_clear(around, now)
+    def _take_in(self, report: Report, frame: Frame) -> None:
+        self._table.note(report, frame.time_s)
+        self._is_obscured |= any(t.fixed or t.card in self._tree.keys for t in report.obscured)
+        for one in report.changes:
+            # What nobody was seen to do is put right in the belief, and costs nobody anything.
+            if one.kind == Kind.FOUND or (one.audited and self._pause.began_s is None):
+                self._table.repair(one.track, is_gone=one.kind == Kind.REMOVED)
+                self._tree.repair(one.track, is_gone=one.kind == Kind.REMOVED)
+            elif one.rival:
+                self._names.choose(one.track, one.rival, frame)
 
-    def _repair(self, track: Track, kind: Kind) -> None:
-        """What nobody was seen to do is put right in the belief, and costs nobody anything."""
-        was_on_tree = track.id in self._keys
-        if kind == Kind.REMOVED:
-            self._before.pop(track.id, None)
-            self._keys.pop(track.id, None)
-        else:
-            self._before[track.id] = track
-        cards = [self._before[t.id] for t in self.crown.cards if t.id in self._keys]
-        self.crown = self.crown.with_cards(cards)
-        appeared = kind == Kind.LAID and change.is_on_tree(
-            track, self.crown, self._scene.tracks, dropped=True
+    def _watch_set_up(self, report: Report, now: float) -> None:
+        """Until a card is played, whatever happens is setting up, and the table is read again."""
+        self._is_rearranged |= report.is_strange or any(
+            one.kind != Kind.REMOVED
+            and one.track.card.held < HELD
+            and not type_of(one.track, self._tree.catalogue)
+            and not is_on_a_pile(one.track, self._first_piles)
+            for one in report.changes
         )
-        if (appeared or (was_on_tree and kind == Kind.REMOVED)) and not self._has_asked:
-            self._has_asked = True
-            self.steps.add(partial(_ask, "The tree is not as it was. Was a card played, or lost?"))
+        is_calm = now - self._pause.stirred_s > SET_UP_S and not self._follower.offers(
+            self._tree.crown
+        )
+        self.is_stale = self._is_rearranged and is_calm
 
-    def _choose(self, track: Track, rival: Track, frame: Frame) -> None:
-        """Between two types that fit alike, the deck's own model decides, if it has one."""
-        lead = 0.0
-        if self._tuned:
-            corners = track.card.carried(self.watcher.to_frame).corners
-            votes = self._tuned.log_odds(Pyramid(frame.picture()), corners)
-            ours, theirs = (
-                self._catalogue.references[t.template.reference] for t in (track, rival)
-            )
-            lead = votes.get(ours.label, 0) - votes.get(theirs.label, 0)
-        if lead < -DECISIVE:
-            self._scene.exchange(track, rival)
-        elif lead < DECISIVE:
-            self._rivals[track.id] = rival
-
-    def _pose(self, track: Track) -> Pose:
-        reference = track.template.reference
-        return pose_of(track.card, reference if reference < self._taught else -1)
-
-    def _tree_seen(self, _: Snapshot) -> Iterator[Observation]:
-        poses = tuple((self._keys[track.id], self._pose(track)) for track in self.crown.cards)
-        yield seen.TreeSeen(self._pose(self.crown.lid), poses)
-
-    def _follow_tin(self, game: Snapshot) -> Iterator[Observation]:
+    def _follow_tin(self) -> None:
         """If the tin has moved, suppose that the whole crown went with it."""
-        lid = self._scene.track(self._lid_id)
-        if lid and lid.card is not self.crown.lid.card:
-            carried = change.carried_along(self.crown, lid, self._scene.tracks)
-            self._before |= {track.id: track for track in (lid, *carried)}
-            self.crown = Crown(lid, carried, self.watcher.card_px)
-            yield from self._tree_seen(game)
+        tree = self._tree
+        lid = self._scene.track(tree.crown.lid.id)
+        if lid and lid.card is not tree.crown.lid.card:
+            tree.carry(lid, self._scene.tracks)
+            self._table.before |= {track.id: track for track in (lid, *tree.crown.cards)}
+            self.steps.add(tree.as_seen)
 
-    def _conclude(self, game: Snapshot) -> Iterator[Observation]:
-        yield from self._follow_tin(game)
-        wrong = {card.key for card in game.stack if card.illegal}
-        illegal = {identity for identity, key in self._keys.items() if key in wrong}
-        outcome = change.compare(
-            self._before, self._scene.tracks, self.crown, illegal, thrown=self._throws.flew_off
+    def _context(self, change: Change, now: float) -> Context:
+        is_covered = (
+            old.exposed > 0.5 and old.vacated < SUPPORT and not old.is_illegal
+            for old in change.olds
         )
-        if self._is_obscured and not outcome.added:
+        return Context(
+            is_disturbed=self._is_obscured or any(is_covered),
+            was_reached=self._hands.reached(self._tree.crown.lid.card),
+            is_aftermath=self._table.is_aftermath(now),
+            holds_strangers=self._tree.was_joined,
+        )
+
+    def _consider(self, now: float, *, is_last: bool = False) -> None:
+        self._follow_tin()
+        table, follower = self._table, self._follower
+        whole = self._comparer.compare(
+            table.before, self._scene.tracks, follower.trails, table.gathered()
+        )
+        near, piled = table.sorted(whole)
+        teller = Teller(near, follower.offers(self._tree.crown), self._context(near, now))
+        story = next(one for one in teller.stories() if self._has_begun or one.may_open_a_game)
+        if is_last or self._pause.is_over(story, now):
+            self._conclude(story, near, piled, now)
+
+    def _conclude(self, story: Story, near: Change, piled: Sequence[Arrival], now: float) -> None:
+        crown, began_s = (
+            self._tree.crown,
+            self._follower.fell_at(self._tree.crown, self._pause.began_s or now),
+        )
+        self._table.settle(story, near, piled, now)
+        self._learn_heights(story)
+        self._moves.report(story, self._scene.tracks, began_s)
+        has_news = bool(story.plays or story.fell)
+        if (
+            self._is_obscured
+            and self._has_begun
+            and not (has_news or self._has_asked or story.shifted or story.taken_back)
+        ):
             self._has_asked = True
-            yield seen.Unexplained(
-                "Something changed on the tree that could not be made out. Was a card played?"
+            self._say(
+                Unexplained(
+                    "Something changed on the tree that could not be made out. Was a card played?"
+                )
             )
-        on_table = [t for t in self._before.values() if t.id not in self._keys and not t.fixed]
-        set_down = [t for t in (*outcome.arrivals, *outcome.pushed) if self._was_set_down(t)]
-        clues = Clues(set_down, self._throws.flew_off)
-        reading = self._moves.read(outcome, on_table, illegal, clues)
-        yield from (seen.TakenBack(self._keys[track.id]) for track in reading.taken_back)
-        yield from self._shifts(outcome)
-        self._plan_moves(outcome, reading)
+        self._has_asked &= not story.plays
+        self._follower.settle(story, crown, now)
+        self._pause.began_s, self._is_obscured = None, False
+        self.steps.add(self._wind_up)
 
-    def _was_set_down(self, track: Track) -> bool:
-        centre = track.card.centre
-        by_hand = self._hands.set_down(centre, self.crown.lid.card.centre)
-        return by_hand and not self._throws.landed_at(centre)
+    def _learn_heights(self, story: Story) -> None:
+        landed = [play.arrival for play in story.plays if play.arrival and play.fate == Fate.LANDED]
+        for one in (*landed, *story.on_table()):
+            if one.label and one.track.id != GLIMPSED:
+                self._heights.learn(
+                    one.track.card, on_tree=one in landed, is_back=one.label == BACK
+                )
 
-    def _measure(self, track: Track, crown: Crown) -> Measured:
-        tracks, reference = self._scene.tracks, self._catalogue.reference_of(track.template)
-        higher = {other.id for other in tracks[tracks.index(track) + 1 :]}
-        above = [other for other in crown.cards if other.id in higher]
-        ground = reference.ground if reference else None
-        return landing.measure(track, ground, crown, above, self._keys)
-
-    def _shifts(self, outcome: Outcome) -> Iterator[Observation]:
-        shifted = {track.id: track for track in outcome.shifted}
-        self.crown = self.crown.with_cards([shifted.get(t.id, t) for t in self.crown.cards])
-        for track in outcome.shifted:
-            others = self.crown.with_cards([t for t in self.crown.cards if t is not track])
-            measured = self._measure(track, others)
-            yield seen.Adjusted(measured.landing(self._keys[track.id], self._pose(track)))
-
-    def _plan_moves(self, outcome: Outcome, reading: Reading) -> None:
-        """Each card played is a step of its own, since it changes what the next must do."""
-        gone = frozenset(self._keys[track.id] for track in reading.fell)
-        fall = Move(fallen=reading.fallen, gone=gone, doubts=tuple(reading.doubts))
-        tin = self.crown.lid.card.centre
-        for track in outcome.added:
-            rest = fall if track is outcome.added[-1] else Move()
-            self.steps.add(partial(self._placement, track, rest, gone))
-        move = None
-        if reading.astray:
-            how, stray = reading.astray
-            card = type_of(stray, self._catalogue) if stray else None
-            move = replace(fall, card=card, outcome=how)
-            if stray is None:
-                move = self._hands.made(move, tin, 3)
-            elif how == seen.Astray.MISSED:  # it may lie by another's hand, so go by its whole way
-                way = math.dist(tin, stray.card.centre) / self.watcher.card_px
-                move = self._hands.made(move, (tin + stray.card.centre) / 2, way / 2)
-            else:
-                move = self._hands.made(move, stray.card.centre, 0.5)
-        elif reading.fallen and not outcome.added:
-            move = self._hands.made(fall, tin, 1.5)
-        self.steps.add(lambda _: [move] if move else [])
-        self.steps.add(partial(self._wind_up, outcome))
-
-    def _doubts(self, track: Track, measured: Measured, game: Snapshot) -> list[Query]:
-        card = type_of(track, self._catalogue)
-        if card is None:
-            return [Query(Topic.CARD, "A card landed face down. Is it a toucan?")]
-        doubts, rival = measured.doubts(card, game), self._rivals.get(track.id)
-        if rival and (other := type_of(rival, self._catalogue)) != card:
-            text = f"Is that card the {card}? It could be the {other or 'back'}."
-            doubts.append(Query(Topic.CARD, text))
-        return doubts
-
-    def _placement(
-        self, track: Track, rest: Move, fallen: frozenset[int], game: Snapshot
-    ) -> Iterator[Observation]:
-        card, measured = type_of(track, self._catalogue), self._measure(track, self.crown)
-        if card and game.demands[card].must_slide_in:
-            measured = measured.before_fall(fallen)
-        key = self._newest_key = max(self._next_key, game.next_key)
-        self._next_key = key + 1
-        doubts = (*self._doubts(track, measured, game), *rest.doubts)
-        move = replace(
-            rest, card=card, outcome=measured.landing(key, self._pose(track)), doubts=doubts
-        )
-        self._keys[track.id], self._has_asked = key, False
-        self.crown = self.crown.with_cards([*self.crown.cards, track])
-        yield self._hands.made(move, track.card.centre, 0.5)
-
-    def _wind_up(self, outcome: Outcome, game: Snapshot) -> Iterator[Observation]:
-        for track in outcome.gone:
-            if all(track.id != added.id for added in outcome.added):
-                del self._keys[track.id]
-        self._remember_scene()
-        self._rivals, self._is_obscured, self._throws = {}, False, Throws(self.watcher)
+    def _wind_up(self, game: Snapshot) -> Iterator[Observation]:
+        self._tree.tidy(self._scene)
+        self._table.remember()
         self._hands.forget()
-        if outcome.on_tree and (bees := self._bees_showing(game)) != self._bees:
-            self._bees = bees
-            yield seen.BeesSeen(bees)
-
-    def _bees_showing(self, game: Snapshot) -> frozenset[int]:
-        """A card that only the players know for bees is active while much of it shows."""
-        told = {card.key for card in game.stack if card.card == CardType.BEES}
-        misread = {
-            self._keys[track.id]
-            for track in self.crown.cards
-            if self._keys[track.id] in told
-            and type_of(track, self._catalogue) != CardType.BEES
-            and self.crown.showing(track) > 0.4
-        }
-        return self.crown.bees_showing(self._catalogue, self._keys) | misread
-
-
-def _ask(text: str, _: Snapshot) -> list[Observation]:
-    return [seen.Unexplained(text)]
+        yield from self._take_stock(game)

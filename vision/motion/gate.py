@@ -135,7 +135,10 @@ class Gate:
         spread = np.divide(cv2.boundingRect(cards.view(np.uint8))[2:], cards.shape[::-1])
         if spread.max() < LOST or masks.share(self._foreground, cards) < NOTICEABLE:
             return False
-        if self.camera.likeness(self._last, cards) >= LOST:
+        table = ~masks.grown(cards | self._foreground, 3)
+        if any(
+            part.any() and self.camera.likeness(self._last, part) >= LOST for part in (cards, table)
+        ):
             return False
         # One large heap may have been pushed, and then the others are as they were.
         count, heaps = cv2.connectedComponents(cards.view(np.uint8))

@@ -4,7 +4,7 @@ Points are shares of the picture's width and height.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -19,12 +19,9 @@ CARRY_S = 0.8  # a loose thing takes its origin from what moved this recently
 _ALONG = np.arange(1, 8) / 8
 
 
-@dataclass(frozen=True)
-class Flight:
-    """A sighting of something that moved with no arm attached."""
-
-    centre: Point
-    area: float  # as a share of the picture
+def usual(points: Sequence[Point]) -> Point:
+    """The one that is nearest to all the others."""
+    return min(points, key=lambda one: sum(math.dist(one, other) for other in points))
 
 
 def _contacts(blob: Array, edge: Array) -> list[tuple[float, float]]:
@@ -61,12 +58,12 @@ class Reaches:
         nearest = np.argmin(np.hypot(x - centre[0], y - centre[1]))
         return np.array(self._origin[y[nearest], x[nearest]])
 
-    def feed(self, time_s: float, moving: Array, foreground: Array, edge: Array) -> list[Flight]:
-        """Take in a moving frame, and return what is loose in it."""
+    def feed(self, time_s: float, moving: Array, foreground: Array, edge: Array) -> None:
+        """Take in a moving frame."""
         if np.count_nonzero(foreground) > 0.4 * foreground.size:
-            return []  # the light or the camera, not an arm
+            return  # the light or the camera, not an arm
         joined = cv2.dilate(foreground.view(np.uint8), np.ones((5, 5), np.uint8))
-        _, labels, stats, centres = cv2.connectedComponentsWithStats(joined)
+        _, labels, _, centres = cv2.connectedComponentsWithStats(joined)
         loose = []
         for label in np.flatnonzero(np.bincount(labels[moving], minlength=2)[1:] > 5) + 1:
             blob = labels == label
@@ -77,14 +74,10 @@ class Reaches:
             elif len(x) > MIN_AREA_PX:
                 loose.append((label, y, x))
         if len(loose) > MAX_LOOSE:
-            return []
-        flights = []
+            return
         for label, y, x in loose:
             if (origin := self._nearest_origin(centres[label], time_s)) is not None:
                 self._origin[y, x], self._moved_s[y, x] = origin, time_s
-            across, down = centres[label] / self._size
-            flights.append(Flight((across, down), stats[label, cv2.CC_STAT_AREA] / labels.size))
-        return flights
 
     def _around(self, point: Point, radius: float) -> tuple[slice, slice]:
         x, y = np.multiply(point, self._size)
@@ -104,7 +97,7 @@ class Reaches:
         x, y = origins[np.argmin(np.abs(origins - np.median(origins, axis=0)).sum(1))]
         return float(x), float(y)
 
-    def handled(self, point: Point, radius: float, since_s: float) -> bool:
-        """Whether an arm has been over a point."""
+    def handled(self, point: Point, radius: float, since_s: float, share: float = 0.15) -> bool:
+        """Whether an arm has been over this share of what is round a point."""
         recent = self._handled_s[self._around(point, radius)] > since_s
-        return bool(recent.size and recent.mean() > 0.15)
+        return bool(recent.size and recent.mean() > share)

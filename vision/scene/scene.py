@@ -1,7 +1,7 @@
 """The belief: which cards lie on the table, where, and on top of which others."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -62,6 +62,10 @@ class Scene:
 
     def exchange(self, old: Track, new: Track) -> None:
         self.tracks[self.tracks.index(old)] = new
+
+    def drop(self, cards: Collection[Detection]) -> None:
+        """Stop following cards that do not show."""
+        self.tracks = [track for track in self.tracks if track.card not in cards]
 
     def carry(self, tracks: Sequence[Track], movement: Array) -> list[Change]:
         """Move tracks together, by a homography of the table's pixels."""

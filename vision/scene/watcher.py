@@ -19,7 +19,7 @@ from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.masks import CARD_PX, Window
 from treeferee.vision.motion.background import Background, View
 from treeferee.vision.motion.gate import Activity, Gate
-from treeferee.vision.motion.reach import Flight, Reaches
+from treeferee.vision.motion.reach import Reaches
 from treeferee.vision.scene import heaps
 from treeferee.vision.scene.layers import TABLE, Proposal
 from treeferee.vision.scene.look import NOTICEABLE, Contest, Look, Verdict
@@ -63,7 +63,6 @@ class Watcher:
         self._started_s, self._audit_s = frame.time_s, frame.time_s + AUDIT_S
         self._obscured = np.zeros(frame.small.shape, bool)  # cards under something strange
         self._focus: Array | None = None
-        self.flights: list[Flight] = []  # in the newest frame
         self.looks: list[Look] = []  # at the newest frame
         self.has_news = False  # whether the newest frame changed the scene
         self._lay_out(picture, base, cards)
@@ -139,13 +138,11 @@ class Watcher:
     def feed(self, frame: Frame) -> Report:
         now, report = frame.time_s, Report()
         self.activity = activity = self.gate.feed(frame)
-        self.flights, self.looks, self.has_news = [], [], False
+        self.looks, self.has_news = [], False
         if activity.lost:
             return report
         if activity.moving is not None:
-            self.flights = self.reaches.feed(
-                now, activity.moving, activity.foreground, self.gate.edge
-            )
+            self.reaches.feed(now, activity.moving, activity.foreground, self.gate.edge)
         if activity.moving is not None and now < self._started_s + ON_THE_MOVE_S:
             arms = masks.grown(activity.moving, self.gate.card_px / 2)
             self.background.unseen |= self._cut(arms, self.background.whole)

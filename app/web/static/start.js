@@ -10,6 +10,7 @@ const RULES = {
   "fall-ends-turn": "A fall ends the turn",
   "no-second-try": "No second try for a wrong card",
   "chameleon-avoids-bees": "A chameleon after bees must avoid them",
+  "watch-technique": "Ask if a toucan, leopard or bat is laid by hand",
 };
 
 async function begin(path, settings) {

@@ -1,0 +1,1 @@
+"""Simulated Baobab. A physics engine plays a take, and any take can be filmed without it."""

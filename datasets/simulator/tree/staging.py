@@ -1,0 +1,187 @@
+"""Gives a take its timing: the hands that draw, carry, aim, throw and gather its cards."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from treeferee.datasets.art.paint import Array, Rng
+from treeferee.datasets.simulator.tree.take import RATE, SIDES, Act, Deed, Take, pose_at
+from treeferee.datasets.simulator.tree.timeline import Cue, Hand
+
+QUICK_S = 2.5  # a card: at a quicker pace than this, hands stay in the picture
+PILE_SHOWS = 4  # cards of a penalty pile are drawn
+_TURNED_OVER = np.array([0, 1.0, 0, 0])
+_NEW_CARD = (Deed.LAY, Deed.SLIDE, Deed.THROW, Deed.DROP, Deed.DECLINE)
+
+TableAt = Callable[[Array], Array]
+"""The place on the table that is seen at a point of the picture."""
+
+
+@dataclass
+class Seat:
+    hand: Hand
+    idle_hand: Hand
+    draw_at: Array
+    penalties_at: Array
+    penalties: list[int] = field(default_factory=list)
+    emptied_s: float = math.inf  # when the last card was drawn
+
+
+def _seat(rng: Rng, sides: list[str], index: int, table_at: TableAt, *, quick: bool) -> Seat:
+    x, y = SIDES[sides[index]]
+    outward, along = np.array([x, y, 0]), np.array([y, -x, 0])
+    aside = 0.0
+    if sides.count(sides[index]) > 1:  # play goes clockwise
+        aside = -0.4 if sides[index] in sides[:index] else 0.4
+    edge = np.append(table_at((outward + aside * along)[:2] * 0.96), 0)
+
+    def hand(aside: float, in_view: bool) -> Hand:
+        shoulder = edge + aside * along + 2.2 * outward + (0, 0, 1.2)
+        home = edge + aside * along - rng.uniform(0.6, 1.6) * outward + (0, 0, 0.2)
+        size = rng.uniform(0, 0.3, 2) * (quick or rng.random() < 0.3)
+        return Hand(shoulder, home if in_view else shoulder, np.array([size, rng.uniform(1, 4, 2)]))
+
+    near, apart = edge - rng.uniform(0.95, 1.3) * outward, rng.uniform(1.3, 1.7) * along
+    idle_hand = hand(-3 if sides.count(sides[index]) == 1 else 2.7, quick or rng.random() < 0.3)
+    return Seat(hand(0, quick), idle_hand, near + apart, near - apart)
+
+
+class Staging:
+    def __init__(self, take: Take, rng: Rng, tin: Array, table_at: TableAt, pace_s: float) -> None:
+        """`tin` is where it stands at first, and `pace_s` about how long a card takes."""
+        self._take, self._rng, self._pace_s = take, rng, pace_s
+        self._origin = np.pad(tin, (0, 5))
+        quick = pace_s < QUICK_S
+        self.seats = [
+            _seat(rng, take.sides, n, table_at, quick=quick) for n in range(len(take.sides))
+        ]
+        self.cards: dict[int, list[Cue]] = defaultdict(list)
+        self.tin = [Cue(0, tin[None])]
+        self.settled_s: list[float] = []  # for each act, when its hand has left and all is at rest
+        self.clear_s = 1.5  # from when the next hand may go to the tree
+        self._reach_s = 0.3 + 0.08 * pace_s
+        self._drawn = [0] * len(self.seats)
+        for act in take.acts:
+            self._stage(act, self.seats[act.player])
+
+    def _lying(self, card: int) -> Array:
+        return self.cards[card][-1].at(math.inf)
+
+    def _grip(self, hand: Hand, centre: Array) -> Array:
+        """Now and then the card is right under the hand."""
+        is_palmed = self._rng.random() < 0.12
+        return hand.grip_on(centre, 0.9 if is_palmed else self._rng.uniform(0.05, 0.35))
+
+    def _hold(self, hand: Hand, card: int, pose: Array, fingers: Array) -> None:
+        """From now the card is in the hand, such that it has `pose` when that is at `fingers`."""
+        self.cards[card].append(Cue(hand.free_s, (pose - np.pad(fingers, (0, 4)))[None], hand))
+
+    def _draw(self, act: Act, seat: Seat, card: int) -> None:
+        """Take the top card, and carry it face down to the edge of the table."""
+        hand, top = seat.hand, seat.draw_at + (0, 0, 0.2)
+        hand.wait(self.clear_s - 1.6 * self._reach_s)
+        hand.move(self._grip(hand, top), 0.6 * self._reach_s)
+        self._hold(hand, card, np.r_[top, _TURNED_OVER], hand.place)
+        self._drawn[act.player] += 1
+        if self._drawn[act.player] == self._take.dealt:
+            seat.emptied_s = hand.free_s
+        hand.move((seat.draw_at + seat.penalties_at) / 2 + (0, 0, 0.7), 0.5 * self._reach_s)
+
+    def _carry(self, hand: Hand, card: int, pose: Array, fingers: Array) -> None:
+        self._hold(hand, card, pose, fingers)
+        if self._rng.random() < 0.1:  # held up, to think where it should go
+            hand.move(hand.place + (fingers - hand.place) * 0.3, self._reach_s)
+            hand.wait(hand.free_s + self._rng.uniform(0.5, 2))
+        hand.wait(self.clear_s)
+        hand.move(fingers, self._reach_s)
+        hand.wait(hand.free_s + self._rng.uniform(0.03, 0.15) * self._pace_s)
+
+    def _fly(self, act: Act, hand: Hand, card: int, landing: Array) -> float:
+        """Let go of a card far from the tree, and return when it arrives."""
+        back = (hand.shoulder - landing[:3]) * (1, 1, 0)
+        back, is_thrown = back / np.linalg.norm(back), act.deed == Deed.THROW
+        start = landing[:3] + (3.3 * back if is_thrown else (0, 0, self._rng.uniform(1, 3)))
+        self._carry(hand, card, pose_at(start, 0), self._grip(hand, start))
+        shares = np.linspace(0, 1, round(RATE * (0.35 if is_thrown else 0.2)))[:, None]
+        places = start + (landing[:3] - start) * shares ** (1 if is_thrown else 2)
+        places[:, 2:] += is_thrown * 5 * shares * (1 - shares)
+        path = np.array([pose_at(place, 0.4 * step) for step, place in enumerate(places)])
+        self.cards[card].append(Cue(hand.free_s, path, is_flying=True))
+        return hand.free_s + len(path) / RATE
+
+    def _put_on_pile(self, seat: Seat, cards: list[int]) -> None:
+        hand = seat.hand
+        hand.move(self._grip(hand, seat.penalties_at + (0, 0, 0.1)), self._reach_s)
+        for card in cards:
+            place = seat.penalties_at + (*self._rng.normal(0, 0.08, 2), 0)
+            place[2] = 0.005 * (len(seat.penalties) + 1)
+            self.cards[card].append(Cue(hand.free_s, pose_at(place, self._rng.uniform(0, 7))[None]))
+            seat.penalties.append(card)
+            if len(seat.penalties) > PILE_SHOWS:
+                self.cards[seat.penalties[-PILE_SHOWS - 1]].append(Cue(hand.free_s, None))
+        hand.move(hand.home, 0.7 * self._reach_s)
+
+    def _pick_up(self, hand: Hand, card: int, seconds: float) -> None:
+        pose = self._lying(card)
+        hand.move(self._grip(hand, pose[:3]), seconds)
+        self._hold(hand, card, pose, hand.place)
+
+    def _approach(self, act: Act, seat: Seat) -> float:
+        """Bring the hand or its card to where the physics begins, and return when that is."""
+        hand, card, touch = seat.hand, act.card, act.touch.reshape(-1, 3) + self._origin[:3]
+        if card is not None and act.deed in _NEW_CARD:
+            self._draw(act, seat, card)
+            first = act.paths[card][0] + self._origin
+            if act.deed in (Deed.THROW, Deed.DROP):
+                return self._fly(act, hand, card, first)
+            self._carry(hand, card, first, touch[0] if len(touch) else self._grip(hand, first[:3]))
+        else:
+            hand.wait(self.clear_s + 0.5)  # it takes a moment to hear the call
+            if card is not None and act.deed == Deed.TAKE_BACK:
+                self._pick_up(hand, card, self._reach_s)
+            else:
+                hand.move(touch[0], self._reach_s)
+        start_s = hand.free_s
+        if len(touch):
+            hand.move(touch[-1], len(touch) / RATE)
+        return start_s
+
+    def _decline(self, act: Act, seat: Seat, card: int) -> None:
+        self._draw(act, seat, card)
+        held = seat.hand.place * (0.7, 0.7, 1)
+        self._carry(seat.hand, card, pose_at(held, 1), self._grip(seat.hand, held))
+        self._put_on_pile(seat, [card])
+        self.settled_s.append(seat.hand.free_s)
+        self.clear_s = seat.hand.free_s + 0.2 * self._pace_s
+
+    def _stage(self, act: Act, seat: Seat) -> None:
+        hand, rng = seat.hand, self._rng
+        if act.card is not None and act.deed == Deed.DECLINE:
+            self._decline(act, seat, act.card)
+            return
+        start_s = self._approach(act, seat)
+        for card, path in act.paths.items():
+            self.cards[card].append(Cue(start_s, path + self._origin))
+        if not np.allclose(act.tin[0], act.tin[-1], atol=1e-3):
+            self.tin.append(Cue(start_s, act.tin + self._origin[:2]))
+        rest_s, is_snatched = start_s + len(act.tin) / RATE, rng.random() < 0.2
+        if act.card is not None and act.deed == Deed.TAKE_BACK:
+            self._put_on_pile(seat, [act.card])
+        elif not (act.fallen and is_snatched):
+            hand.move(hand.home, 0.9 * self._reach_s)
+        settled_s = max(rest_s, hand.free_s - 0.3 * self._reach_s)
+        if act.fallen:
+            hand.wait(rest_s if is_snatched else settled_s + rng.uniform(0.25, 0.45) * self._pace_s)
+            for order, card in enumerate(sorted(act.fallen, key=lambda c: -self._lying(c)[2])):
+                self._pick_up(hand, card, 0.25 if order else self._reach_s)
+            self._put_on_pile(seat, act.fallen)
+            settled_s = hand.free_s - self._reach_s if is_snatched else settled_s
+        self.settled_s.append(settled_s)
+        self.clear_s = max(settled_s, hand.free_s - self._reach_s) + self._pause_s()
+
+    def _pause_s(self) -> float:
+        """Between one hand's leaving the tree and the next one's setting out for it."""
+        return self._rng.uniform(0.7, 1.3) * (0.45 * self._pace_s - 0.45)

@@ -1,0 +1,54 @@
+"""The cards that are paid for and on their way to a penalty pile, where they are not declined."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from treeferee.vision import geometry
+from treeferee.vision.detection import Detection
+
+KNOWN_S = 30.0  # for this long, a card that was paid for is expected on a pile
+UNKNOWN_S = 7.0  # for this long after a fall, any card may be one that fell
+HANDFUL_S = 1.0  # cards that are seen on one pile within this were carried together
+
+
+@dataclass(eq=False)
+class _Debt:
+    """The cards of one penalty."""
+
+    labels: list[str | None]
+    seen_s: float
+    is_exact: bool  # no other card can be among them
+
+
+class Debts:
+    def __init__(self) -> None:
+        self._debts: list[_Debt] = []
+        self._paid_s, self._paid_at = -math.inf, list[Detection]()
+
+    def expect(self, labels: list[str | None], now: float, *, is_exact: bool) -> None:
+        """These cards are paid for. None stands for one whose face is not known."""
+        if labels:
+            self._debts.append(_Debt(labels, now, is_exact and None not in labels))
+
+    def postpone(self, now: float) -> None:
+        """The cards of the last penalty have not all been gathered yet."""
+        for debt in self._debts[-1:]:
+            debt.seen_s = now
+
+    def is_paid(
+        self, labels: Sequence[str | None], pile: Detection, now: float, *, more_to_come: bool
+    ) -> bool:
+        """Whether cards that have reached a pile together were paid for before."""
+        debts = self._debts = [debt for debt in self._debts if now - debt.seen_s < KNOWN_S]
+        named = [debt for debt in debts if set(labels) & set(debt.labels)]
+        vague = [debt for debt in debts if not debt.is_exact and now - debt.seen_s < UNKNOWN_S]
+        if not named and not vague:
+            is_same_pile = any(geometry.apart(pile, other) < 1 for other in self._paid_at)
+            return is_same_pile and now - self._paid_s < HANDFUL_S
+        debt, self._paid_s, self._paid_at = (named or vague)[0], now, [pile]
+        if more_to_come and debt is debts[-1]:
+            debt.labels = [label for label in debt.labels if label not in labels] or [None]
+        else:
+            debts.remove(debt)
+        return True

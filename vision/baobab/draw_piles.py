@@ -1,0 +1,71 @@
+"""Checks the count against the draw piles near the end, so that one slip does not decide a game."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from treeferee.game.baobab.observations import DrawPileSeen
+from treeferee.hardware.frame import Frame
+from treeferee.vision.baobab.spotter import Spotter
+from treeferee.vision.detection import Detection
+from treeferee.vision.scene.watcher import Watcher
+from treeferee.vision.seats import Seats
+
+FEW = 4  # cards: a count that is further from nothing is not overruled
+EVERY_S = 0.45
+IDLE_S = 6.0  # with no card played, before an empty place ends the game. Three may be in a hand.
+MOST_CORRECTIONS = 3
+
+
+class DrawPiles:
+    def __init__(self, watcher: Watcher, seats: Seats) -> None:
+        self._watcher, self._seats, self._spotter = watcher, seats, Spotter(watcher)
+        self._places: list[Detection] = []
+        self._draw: Mapping[str, int] = {}
+        self._emptied: set[str] = set()
+        self._corrections = Counter[str]()
+        self._looked_s = self._played_s = -math.inf
+
+    def note(self, backs: Sequence[Detection], draw: Mapping[str, int]) -> None:
+        """Take in the cards that lie face down away from the tree, and the game's counts."""
+        for back in backs:
+            is_new = all(math.dist(back.centre, at.centre) > back.size_px for at in self._places)
+            self._places += [back] * (is_new and len(self._places) < len(draw))
+        if draw != self._draw:
+            self._draw, self._played_s = draw, self._watcher.activity.time_s
+
+    def _owners(self) -> dict[str, Detection]:
+        """Each player has a pile of their own, so they are shared out together."""
+        if len(self._places) < len(self._draw):
+            return {}
+
+        def misfit(places: Sequence[Detection]) -> float:
+            points = (place.centre / self._watcher.size_wh for place in places)
+            return sum(
+                self._seats.gap(name, (x, y)) ** 2
+                for name, (x, y) in zip(self._draw, points, strict=True)
+            )
+
+        return dict(
+            zip(self._draw, min(itertools.permutations(self._places), key=misfit), strict=True)
+        )
+
+    def watch(self, frame: Frame) -> Iterator[DrawPileSeen]:
+        now, fewest = frame.time_s, min(self._draw.values(), default=math.inf)
+        if fewest > FEW or now - self._looked_s < EVERY_S:
+            return
+        self._looked_s = now
+        for name, place in self._owners().items():
+            if self._draw[name] > FEW or (is_there := self._spotter.has_card(frame, place)) is None:
+                continue
+            self._emptied = self._emptied - {name} if is_there else self._emptied | {name}
+            if is_there and not self._draw[name] and self._corrections[name] < MOST_CORRECTIONS:
+                self._corrections[name] += 1
+                yield DrawPileSeen(name, is_empty=False)
+        if now - self._played_s > IDLE_S:
+            yield from self.empty_ones()
+
+    def empty_ones(self) -> Iterator[DrawPileSeen]:
+        if self._emptied and all(self._draw.values()):
+            yield DrawPileSeen(min(self._emptied, key=self._draw.__getitem__), is_empty=True)

@@ -1,0 +1,136 @@
+"""Joins sightings into the ways that cards have gone, and says what each way was."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from treeferee.models.crops import Array
+from treeferee.vision.baobab.crown import Crown
+from treeferee.vision.baobab.spotter import Sighting
+from treeferee.vision.detection import Detection
+from treeferee.vision.motion.reach import Point, usual
+
+# Log-odds from the embedder. Over the crown the YOLO finds much under a hand that is no card.
+NAMED, UNNAMED, UNLIKE = 1.5, -2.5, 3.0
+HELD = 0.5
+GAP_S = 0.75  # a moving card may go unseen for this long
+HOVER_S = 4.0  # and one that is held still for this long, since only movement is looked at
+STEP_CARDS, SPEED = 0.6, 16.0  # how far a card goes between sightings, and further each second
+BROUGHT_CARDS = 0.7  # towards the tin
+TURNED_BACK_CARDS = 1.0
+REST_CARDS = 0.15  # a card that is seen twice within this has come to rest
+LAID_RAISE = 1.08  # a card that is held no larger than it lies is touching the tree
+
+
+@dataclass(eq=False)
+class Trail:
+    """One card's way through the picture, with one side up."""
+
+    sightings: list[Sighting]
+    is_fresh: bool  # it did not set out from a card that lay there
+    origins: list[Point] = field(default_factory=list)  # of its arm, at the first sightings
+
+    @property
+    def origin(self) -> Point | None:
+        return usual(self.origins) if self.origins else None
+
+    @property
+    def last(self) -> Sighting:
+        return self.sightings[-1]
+
+    @property
+    def votes(self) -> Array:
+        """The log-odds for each type, less those of the likeliest. Glimpses err alike."""
+        votes = np.sum([one.votes for one in self.sightings], 0) / math.sqrt(len(self.sightings))
+        return np.asarray(votes - votes.max())
+
+    @property
+    def reference(self) -> int:
+        return int(self.votes.argmax())
+
+    @property
+    def weight(self) -> float:
+        """The log-odds that it is a card at all."""
+        return float(sum(max(one.votes.max(), 0) / 2 + 0.5 for one in self.sightings))
+
+    def _distances(self, crown: Crown) -> Array:
+        centres = np.array([one.card.centre for one in self.sightings])
+        return np.asarray(np.linalg.norm(centres - crown.lid.card.centre, axis=1) / crown.card_px)
+
+    def nearest(self, crown: Crown) -> Sighting:
+        return self.sightings[int(self._distances(crown).argmin())]
+
+    def came_nearer(self, crown: Crown) -> bool:
+        distances = self._distances(crown)
+        return bool(distances[0] - distances.min() > BROUGHT_CARDS)
+
+    def set_out_from(self, crown: Crown) -> bool:
+        """Whether it moved away from the tin before it ever came nearer, as one that falls does."""
+        distances = self._distances(crown)
+        left = np.flatnonzero(distances > distances[0] + BROUGHT_CARDS / 2)
+        is_placed = self.sightings[0].card.held > HELD and crown.support(self.last.card) > 0.1
+        return bool(
+            left.size
+            and distances[: left[0]].min() > distances[0] - BROUGHT_CARDS / 2
+            and not is_placed
+            and distances[0] < 2.5
+        )
+
+    def _after_nearest(self, crown: Crown) -> list[Sighting]:
+        return self.sightings[int(self._distances(crown).argmin()) :]
+
+    def was_let_go(self) -> bool:
+        """Whether it was last seen in the air, or sliding, with no hand on it."""
+        cards = [one.card for one in self.sightings[-2:]]
+        return len(cards) == 2 and cards[1].held < HELD and _gap(*cards) > 2 * REST_CARDS
+
+    def was_withdrawn(self, crown: Crown) -> bool:
+        """Whether a hand took it away from the tree again."""
+        distances, later = self._distances(crown), self._after_nearest(crown)
+        is_held = np.median([one.card.held for one in later]) > HELD
+        return bool(distances[-1] - distances.min() > TURNED_BACK_CARDS and is_held)
+
+    def rest(self) -> list[Detection]:
+        """The sightings of it lying by itself, at the last place where it did."""
+        free = [one.card for one in self.sightings if one.card.held < HELD]
+        pairs = reversed(list(itertools.pairwise(free)))
+        place = next((b for a, b in pairs if _gap(a, b) < REST_CARDS), None)
+        return [card for card in free if place and _gap(card, place) < REST_CARDS]
+
+    def was_laid(self, lying: Detection) -> bool:
+        """Whether fingers were plainly on it, down on the tree where it now lies."""
+        near = [one.card for one in self.sightings if _gap(one.card, lying) < 2 * REST_CARDS]
+        low = [card for card in near if card.size_px < LAID_RAISE * lying.size_px]
+        on_its_way = [one.card for one in self.sightings if one.card not in near]
+        is_carried = all(card.size_px < LAID_RAISE**2 * lying.size_px for card in on_its_way)
+        return is_carried and sum(card.held > 0.8 for card in low) >= 2
+
+
+def _gap(first: Detection, second: Detection) -> float:
+    return math.dist(first.centre, second.centre) / second.size_px
+
+
+def _may_follow(trail: Trail, sighting: Sighting) -> bool:
+    waited_s, gap = sighting.time_s - trail.last.time_s, _gap(trail.last.card, sighting.card)
+    if not waited_s or (trail.votes + sighting.votes).max() < sighting.votes.max() - UNLIKE:
+        return False
+    reach = STEP_CARDS + SPEED * min(waited_s, 0.2)
+    return gap < reach if waited_s < GAP_S else waited_s < HOVER_S and gap < 2 * STEP_CARDS
+
+
+def extend(trails: Sequence[Trail], sightings: Sequence[Sighting], crown: Crown) -> list[Sighting]:
+    """Add sightings to the trails that they continue, and return the others that are of cards."""
+    spare = [
+        one
+        for one in sightings
+        if one.votes.max() >= (NAMED if crown.support(one.card) > 0.3 else UNNAMED)
+    ]
+    pairs = [(trail, one) for trail in trails for one in spare]
+    for trail, one in sorted(pairs, key=lambda pair: _gap(pair[0].last.card, pair[1].card)):
+        if one in spare and _may_follow(trail, one):
+            trail.sightings.append(one)
+            spare.remove(one)
+    return spare
