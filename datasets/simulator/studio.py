@@ -4,6 +4,7 @@ Lengths are in card widths, from the middle of the picture. An `Item` is flat: i
 is simply drawn larger, with a longer shadow.
 """
 
+import functools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -20,6 +21,9 @@ from treeferee.hardware.frame import Frame, small_size
 
 NAMES = ("Ana", "Ben", "Cleo", "Dev")
 ARM_WIDTH = 2.1
+
+
+_Lens = tuple[Array, tuple[slice, slice], Array]
 
 
 class Thing(Protocol):
@@ -83,7 +87,7 @@ class Studio:
         ).astype(np.int8)
         self._aim = np.zeros(3)  # the camera's shift across and down, and its turn
         self._stills: dict[int, Stage] = {}
-        self._lenses: dict[int, tuple[Array, Array]] = {}
+        self._lenses: dict[int, _Lens] = {}
 
     def mount(
         self,
@@ -103,7 +107,7 @@ class Studio:
     def table_at(self, point: ArrayLike) -> Array:
         """The place seen at a point of the picture, which is from -1 to 1 across and down."""
         pixel = np.add(point, 1) / 2 * self.size_wh
-        return project([pixel], np.linalg.inv(self._bare.view))[0].astype(float)
+        return np.asarray(project([pixel], np.linalg.inv(self._bare.view))[0], float)
 
     def rearranged(self) -> None:
         self._stills = {}
@@ -129,8 +133,8 @@ class Studio:
             self._stills[small[0]] = stage.resized(small)
         return self._stills[width]
 
-    def _lens(self, size_wh: tuple[int, int]) -> tuple[Array, Array]:
-        """Where each pixel looks, and how much glare lies on it."""
+    def _lens(self, size_wh: tuple[int, int]) -> _Lens:
+        """Where each pixel looks, the window in which there is glare, and how much."""
         width, height = size_wh
         if width not in self._lenses:
             x, y = ((np.arange(n, dtype=np.float32) + 0.5 - n / 2) / width for n in size_wh)
@@ -143,10 +147,10 @@ class Studio:
             seen = (seen + complex(*self._aim[:2])) * width + complex(width - 1, height - 1) / 2
             spot, strength = self._glare
             glare = strength * np.exp(-((abs(points - complex(*spot)) / 0.09) ** 2))
-            self._lenses[width] = (
-                np.dstack([seen.real, seen.imag]).astype(np.float32),
-                glare.astype(np.float32),
-            )
+            left, top, across, down = cv2.boundingRect((glare > 0.002).view(np.uint8))
+            window = np.s_[top : top + max(down, 1), left : left + max(across, 1)]
+            looks = np.dstack([seen.real, seen.imag]).astype(np.float32)
+            self._lenses[width] = looks, window, glare[window].astype(np.float32)
         return self._lenses[width]
 
     def picture(self, size_wh: tuple[int, int] | None = None) -> Array:
@@ -154,11 +158,11 @@ class Studio:
         stage = self._still(width).resized(size_wh)
         for mover in (*self.flying, *self.arms):
             mover.lay(stage)
-        looks, glare = self._lens(size_wh)
+        looks, window, glare = self._lens(size_wh)
         picture = cv2.remap(
             stage.picture, looks, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT
         )
-        paint.blend(picture, (245, 245, 245), glare)
+        paint.blend(picture[window], (245, 245, 245), glare)
         # The noise depends on the time alone, so asking for a picture changes no later one.
         tick = round(self.time_s * self.rate)
         gain = self.light * (1 + self._flicker * math.sin(tick * 2.3))
@@ -173,7 +177,7 @@ class Studio:
             if move:
                 move(step / count)
             small = cv2.cvtColor(self.picture(small_size(*self.size_wh)), cv2.COLOR_BGR2GRAY)
-            yield Frame(self.time_s, small, self.picture)
+            yield Frame(self.time_s, small, functools.cache(self.picture))
             self.time_s += 1 / self.rate
 
     def reach(self, arm: Arm, target: Array, seconds: float = 0.6) -> Iterator[Frame]:

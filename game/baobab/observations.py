@@ -98,6 +98,7 @@ class TreeSeen:
     tin: Pose
     poses: tuple[tuple[int, Pose], ...] = ()
     found: tuple[Found, ...] = ()  # from the bottom up
+    is_set_up: bool = False  # no card has been played yet, and those found are all that show
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,7 @@ class Baobab:
             frozenset(now.active_bees),
             MappingProxyType(demands),
             MappingProxyType(dict(self.draw)),
-            self.turns.current is not None or self._was_joined,
+            self.turns.current is not None,
             self._was_joined,
         )
 
@@ -119,10 +119,8 @@ class Baobab:
                 return self._move(observation)
             case seen.Adjusted(landing):
                 return self._adjust(landing)
-            case seen.TakenBack(key, conceded=True):
-                return self._concede(key)
-            case seen.TakenBack(key):
-                self.stack = [card for card in self.stack if not (card.illegal and card.key == key)]
+            case seen.TakenBack():
+                return self._take_back(observation)
             case seen.BeesSeen(keys):
                 self._bees_showing = keys
             case seen.TreeSeen():
@@ -140,7 +138,9 @@ class Baobab:
     def _tree_seen(self, tree: seen.TreeSeen) -> None:
         self.tin, moved = tree.tin, dict(tree.poses)
         self.stack = [replace(card, pose=moved.get(card.key, card.pose)) for card in self.stack]
-        self._was_joined |= bool(tree.found) and self.turns.current is None
+        if tree.is_set_up and self.turns.current is None:
+            self.set_aside += self.on_tree
+            self.stack, self._was_joined = [], bool(tree.found)
         for found in tree.found:
             self._stack_up(
                 found.card or CardType.TOUCAN, Landing(found.key, pose=found.pose), illegal=False
@@ -265,13 +265,13 @@ class Baobab:
             self._placed(retry.player, retry.card, retry.situation),
         ]
 
-    def _concede(self, key: int) -> list[Call]:
-        """The players have seen a fault in the last card that the camera has not."""
-        card, player = next((c for c in self.stack if c.key == key), None), self.turns.current
-        if card is None or player is None:
+    def _take_back(self, taken: seen.TakenBack) -> list[Call]:
+        """If it was called legal, the players have seen a fault that the camera has not."""
+        card, player = next((c for c in self.stack if c.key == taken.key), None), self.turns.current
+        if card is None or not (card.illegal or (taken.conceded and player)):
             return []
         self.stack.remove(card)
-        if card.illegal:
+        if card.illegal or player is None:
             return []
         self._pile()[player] += 1
         self._last_rule = self._rule_before

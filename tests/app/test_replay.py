@@ -71,14 +71,14 @@ def test_bad_input_says_what_to_do(treeferee):
 
 
 def test_an_overrule_and_a_restart_in_mid_game():
-    game = SimulatedBaobab(Take.shipped("2-players"), width_px=1280)
+    game = SimulatedBaobab(Take.shipped("3-players"), width_px=1280)
     deck, calls, restarted = taught_deck(game), [], False
     setup = settings_of(game).baobab()
     referee = baobab_referee(deck, setup, game.sides)
     for frame in game.frames():
         new = [call_json(frame.time_s, call) for call in referee.feed(frame)]
         calls += new
-        if new and len(calls) == 3:
+        if new and len(calls) == 4:
             position, move = next(
                 (i, e) for i, e in enumerate(referee.ledger.entries) if isinstance(e, Move)
             )

@@ -25,7 +25,7 @@ def test_a_card_put_right_has_its_penalty_withdrawn(table):
 
 def test_a_ground_part_on_the_very_edge_is_a_question_and_no_penalty(table):
     asked = []
-    for y in np.arange(0.36, 0.62, 0.05):
+    for y in np.arange(0.15, 0.62, 0.04):
         card = table.card("monkey", 0, y)
         asked.append(table.by_hand(card))
         table.by_hand(removed=[card])
@@ -118,7 +118,8 @@ def test_a_toucan_that_flies_out_of_the_picture_has_missed(table):
 
 
 def test_a_card_that_was_passed_and_is_taken_to_the_pile_counts_as_a_penalty(table):
-    assert table.by_hand(monkey := table.card("monkey", 0, 0.8)) == ["placed"]
+    monkey = table.card("monkey", 0, 0.8)
+    assert table.by_hand(monkey) == ["placed"]
     table.by_hand(removed=[monkey], at=monkey.centre)
     table.by_hand(table.card("monkey", -1.5, 3.3, on_table=True))
     assert (table.state.penalties, table.state.draw["Ana"]) == ({"Ana": 1, "Ben": 0}, 53)
@@ -172,3 +173,15 @@ def test_a_card_played_during_a_pause_is_a_question_and_is_on_the_tree(table):
     table.referee.look_afresh()
     assert said(table.wait()) == ["question"]
     assert table.by_hand(table.card("bat", 0.4, 0.2), seat=1) == [("bee", 1)]
+
+
+def test_the_last_games_tree_is_cleared_away_before_the_first_card():
+    table = Table(start=False)
+    old = [
+        table.card(label, 0.4 * n, 0, n) for n, label in enumerate(("bat", "toucan", "bees"), -1)
+    ]
+    table.studio.things += old
+    assert table.wait() == []
+    assert table.by_hand(removed=old) + said(table.wait()) == []
+    assert table.by_hand(table.card("leopard", 0.3, 0)) == ["placed"]
+    assert table.state.on_tree == 1

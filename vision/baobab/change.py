@@ -1,13 +1,13 @@
 """Gathers what has changed round the tin: cards that have come to a place, and cards missed."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from treeferee.vision import geometry, masks
 from treeferee.vision.baobab.crown import LID, TABLE, Crown, label_of
-from treeferee.vision.baobab.heights import OUTLINED, Heights
+from treeferee.vision.baobab.heights import LINED_UP, OUTLINED, Heights
 from treeferee.vision.baobab.trails import Trail
 from treeferee.vision.baobab.tree import Tree
 from treeferee.vision.decks.deck import BACK
@@ -27,6 +27,8 @@ GLIMPSED = -1  # the id of a card that was gathered before the scene had a look 
 # Log-odds for the tree.
 COVERS_A_CARD = 14.0  # for each card's area of the tree that it hides
 UNSUPPORTED, OUT_OF_REACH, FACE_DOWN, UNMOVED = -3.0, -10.0, -1.5, 6.0
+# Log-odds that a card is there at all.
+SURELY_A_CARD, PLAINLY_A_CARD, PERHAPS_A_CARD = 7.0, 4.5, 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +64,6 @@ class Change:
     was_shoved: bool = False  # the crown has spread on one side as much as it has shrunk on another
 
 
-def _area(track: Track, crown: Crown) -> float:
-    return max(crown.owners_under(track).size, 1)
-
-
 class Comparer:
     def __init__(self, tree: Tree, heights: Heights) -> None:
         self._tree, self._catalogue, self._heights = tree, tree.catalogue, heights
@@ -76,17 +74,22 @@ class Comparer:
         overlaps = dict(zip([others.lid, *others.cards], others.overlaps(track)[LID:], strict=True))
         hidden = {other.card: share for other, share in overlaps.items() if other in lower}
         over, whole = float(sum(hidden.values())), float(sum(overlaps.values()))
+        showing = max(1 - (whole - over) * CARD_AREA / max(others.owners_under(track).size, 1), 0)
         odds = COVERS_A_CARD * min(max(over - SUPPORT, 0), 0.5) + FACE_DOWN * (label == BACK)
         if label:
-            odds += self._heights.tree_odds(track.card, is_back=label == BACK)
+            odds += self._heights.tree_odds(
+                track.card,
+                is_back=label == BACK,
+                error=OUTLINED - (OUTLINED - LINED_UP) * showing**2,
+            )
         elif 0.7 < track.card.size_px / others.card_px < 1.5:
             odds += self._heights.tree_odds(track.card, error=OUTLINED) / 2 + FACE_DOWN
         if whole < SUPPORT:
             is_near = any(geometry.apart(track.card, other.card) < REACH for other in overlaps)
             odds += UNSUPPORTED if is_near else OUT_OF_REACH
-        showing = max(1 - (whole - over) * CARD_AREA / _area(track, others), 0)
         is_plain = track.card.confidence > CONVINCING and track.card.visible > WHOLE and whole < 0.3
-        credit = 3 + 5 * showing if label else 4.5 if is_plain else 2.5
+        nameless = PLAINLY_A_CARD if is_plain else PERHAPS_A_CARD
+        credit = 3 + 5 * showing if label else nameless
         hides = frozenset(card for card, share in hidden.items() if share > SUPPORT)
         return Arrival(track, label, odds, credit, showing, hides)
 
@@ -97,11 +100,10 @@ class Comparer:
 
         def has_stayed(track: Track) -> bool:
             old = was_up.get(track.id)
-            return bool(
-                old
-                and geometry.apart(old.card, track.card) < JOLT
-                and self._heights.tree_odds(track.card) > self._heights.tree_odds(old.card) - 4
-            )
+            if old is None or geometry.apart(old.card, track.card) > JOLT:
+                return False
+            sunk = self._heights.tree_odds(old.card) - self._heights.tree_odds(track.card)
+            return sunk < UNMOVED or crown.showing(old) < 0.7
 
         up, arrivals = [track for track in tracks if has_stayed(track)], []
         for depth, track in enumerate(tracks):
@@ -110,9 +112,11 @@ class Comparer:
                 continue
             label = label_of(track, self._catalogue)
             if track in up:
-                arrivals.append(Arrival(track, label, UNMOVED, 7))
+                arrivals.append(Arrival(track, label, UNMOVED, SURELY_A_CARD))
             elif crown.distance(track.card) > 4:
-                arrivals.append(Arrival(track, label, OUT_OF_REACH, 7 if label else 1.5))
+                arrivals.append(
+                    Arrival(track, label, OUT_OF_REACH, SURELY_A_CARD if label else 1.5)
+                )
             else:
                 others = crown.with_cards([other for other in tracks if other in up])
                 arrivals.append(self._arrival(track, others, tracks[:depth]))
@@ -133,6 +137,23 @@ class Comparer:
         odds = float(np.median(sizes)) + 8 * (support - 0.3) + 2 * FACE_DOWN * (label == BACK)
         return Arrival(track, label, odds, min(len(rest), 5)) if odds < -1 else None
 
+    def _passing(
+        self, trails: Sequence[Trail], gathered: Sequence[Track], crown: Crown, known: list[Track]
+    ) -> Iterator[Arrival]:
+        """The cards that lay on the table for a moment, each once. `known` is added to."""
+        for track in gathered:
+            arrival = self._arrival(replace(track, id=GLIMPSED), crown, [])
+            alike = (other.card for other in known if other.template is track.template)
+            if arrival.tree_odds < 0 and all(
+                geometry.apart(track.card, c) > SAME_CARD for c in alike
+            ):
+                known.append(track)
+                yield arrival
+        for trail in trails:
+            if glimpsed := self._glimpsed(trail, crown, known):
+                known.append(glimpsed.track)
+                yield glimpsed
+
     def compare(
         self,
         before: Mapping[int, Track],
@@ -148,20 +169,7 @@ class Comparer:
         now = crown.with_cards([*staying, *(one.track for one in arrivals if one.tree_odds > 0)])
         up = {old.card for old in crown.cards}
         known = [*tracks, *(old for old in before.values() if old.card not in up)]
-        for track in gathered:
-            arrival = self._arrival(replace(track, id=GLIMPSED), now, [])
-            is_new = all(
-                geometry.apart(track.card, other.card) > SAME_CARD
-                or other.template is not track.template
-                for other in known
-            )
-            if arrival.tree_odds < 0 and is_new:
-                arrivals.append(arrival)
-                known.append(track)
-        for trail in trails:
-            if glimpsed := self._glimpsed(trail, now, known):
-                arrivals.append(glimpsed)
-                known.append(glimpsed.track)
+        arrivals += self._passing(trails, gathered, now, known)
         raised = [one.track.card for one in arrivals if one.tree_odds > 0]
         olds = [self._old(old, now, raised) for old in (*crown.buried, *crown.cards)]
         was, stands = crown.owners != TABLE, now.owners != TABLE

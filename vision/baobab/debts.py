@@ -8,7 +8,7 @@ from treeferee.vision import geometry
 from treeferee.vision.detection import Detection
 
 KNOWN_S = 30.0  # for this long, a card that was paid for is expected on a pile
-UNKNOWN_S = 7.0  # for this long after a fall, any card may be one that fell
+UNKNOWN_S = 7.0  # for this long after a fall, any card on a pile may be one that fell
 HANDFUL_S = 1.0  # cards that are seen on one pile within this were carried together
 
 
@@ -18,7 +18,6 @@ class _Debt:
 
     labels: list[str | None]
     seen_s: float
-    is_exact: bool  # no other card can be among them
 
 
 class Debts:
@@ -26,10 +25,10 @@ class Debts:
         self._debts: list[_Debt] = []
         self._paid_s, self._paid_at = -math.inf, list[Detection]()
 
-    def expect(self, labels: list[str | None], now: float, *, is_exact: bool) -> None:
+    def expect(self, labels: list[str | None], now: float) -> None:
         """These cards are paid for. None stands for one whose face is not known."""
         if labels:
-            self._debts.append(_Debt(labels, now, is_exact and None not in labels))
+            self._debts.append(_Debt(labels, now))
 
     def postpone(self, now: float) -> None:
         """The cards of the last penalty have not all been gathered yet."""
@@ -42,7 +41,10 @@ class Debts:
         """Whether cards that have reached a pile together were paid for before."""
         debts = self._debts = [debt for debt in self._debts if now - debt.seen_s < KNOWN_S]
         named = [debt for debt in debts if set(labels) & set(debt.labels)]
-        vague = [debt for debt in debts if not debt.is_exact and now - debt.seen_s < UNKNOWN_S]
+        vague = [debt for debt in debts if now - debt.seen_s < UNKNOWN_S]
+        vague = [
+            debt for debt in vague if not more_to_come or debt.labels[1:] or debt is not debts[-1]
+        ]
         if not named and not vague:
             is_same_pile = any(geometry.apart(pile, other) < 1 for other in self._paid_at)
             return is_same_pile and now - self._paid_s < HANDFUL_S

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from treeferee.game.baobab.observations import DrawPileSeen
@@ -15,7 +14,6 @@ from treeferee.vision.seats import Seats
 FEW = 4  # cards: a count that is further from nothing is not overruled
 EVERY_S = 0.45
 IDLE_S = 6.0  # with no card played, before an empty place ends the game. Three may be in a hand.
-MOST_CORRECTIONS = 3
 
 
 class DrawPiles:
@@ -23,8 +21,7 @@ class DrawPiles:
         self._watcher, self._seats, self._spotter = watcher, seats, Spotter(watcher)
         self._places: list[Detection] = []
         self._draw: Mapping[str, int] = {}
-        self._emptied: set[str] = set()
-        self._corrections = Counter[str]()
+        self._is_there: dict[str, bool] = {}  # as each was last plainly seen
         self._looked_s = self._played_s = -math.inf
 
     def note(self, backs: Sequence[Detection], draw: Mapping[str, int]) -> None:
@@ -59,13 +56,17 @@ class DrawPiles:
         for name, place in self._owners().items():
             if self._draw[name] > FEW or (is_there := self._spotter.has_card(frame, place)) is None:
                 continue
-            self._emptied = self._emptied - {name} if is_there else self._emptied | {name}
-            if is_there and not self._draw[name] and self._corrections[name] < MOST_CORRECTIONS:
-                self._corrections[name] += 1
-                yield DrawPileSeen(name, is_empty=False)
+            self._is_there[name] = is_there
         if now - self._played_s > IDLE_S:
             yield from self.empty_ones()
 
     def empty_ones(self) -> Iterator[DrawPileSeen]:
-        if self._emptied and all(self._draw.values()):
-            yield DrawPileSeen(min(self._emptied, key=self._draw.__getitem__), is_empty=True)
+        emptied = [name for name, is_there in self._is_there.items() if not is_there]
+        if emptied and all(self._draw.values()):
+            yield DrawPileSeen(min(emptied, key=self._draw.__getitem__), is_empty=True)
+
+    def remaining_ones(self) -> Iterator[DrawPileSeen]:
+        """For when play goes on. A pile alone proves nothing, as it may hold cards not dealt."""
+        for name, left in self._draw.items():
+            if not left and self._is_there.get(name):
+                yield DrawPileSeen(name, is_empty=False)

@@ -14,6 +14,7 @@ from treeferee.vision.baobab.spotter import Sighting, Spotter
 from treeferee.vision.baobab.story import FOLLOWED, Offer, Story
 from treeferee.vision.baobab.trails import Trail
 from treeferee.vision.decks.deck import BACK
+from treeferee.vision.motion.reach import Point
 from treeferee.vision.scene.tracks import Track
 from treeferee.vision.scene.watcher import Watcher
 
@@ -23,7 +24,7 @@ NEARLY = 1.5  # times its size, to allow for how far it goes between sightings
 SURELY_PLAYED, PERHAPS_PLAYED = 5.0, 1.0  # log-odds
 DOUBTFUL_S = 2.0  # after this, a card that was only glimpsed is forgotten
 ORIGINS = 7  # where arms touch, one sighting may be given to the wrong one
-TURNING_S = 0.25
+TURNING_S, TURNING_CARDS = 0.25, 2.5  # within which a card in the air is seen again
 
 
 def _is_fresh(sighting: Sighting, crown: Crown, loose: Sequence[Track]) -> bool:
@@ -52,7 +53,7 @@ class Follower:
                 if len(trail.origins) < ORIGINS and trail.last in sightings:
                     trail.origins += filter(None, [self._origin(trail)])
 
-    def _origin(self, trail: Trail) -> tuple[float, float] | None:
+    def _origin(self, trail: Trail) -> Point | None:
         watcher, sighting = self._watcher, trail.last
         x, y = np.divide(sighting.card.centre, watcher.size_wh).tolist()
         radius = 0.5 * watcher.card_px / watcher.size_wh[0]
@@ -60,16 +61,11 @@ class Follower:
 
     def _whole_way(self, trail: Trail) -> Trail:
         """With the rest of its flight, if it turned over in the air."""
-        for other in self.trails:
+        for other in (one for one in self.trails if self._label(one) == BACK):
             first = other.sightings[0]
-            is_next = (
-                0 < first.time_s - trail.last.time_s < TURNING_S and first.card.held < trails.HELD
-            )
-            if (
-                is_next
-                and self._label(other) == BACK
-                and geometry.apart(trail.last.card, first.card) < 2.5
-            ):
+            is_next = 0 < first.time_s - trail.last.time_s < TURNING_S
+            is_near = geometry.apart(trail.last.card, first.card) < TURNING_CARDS
+            if is_next and is_near and first.card.held < trails.HELD:
                 return replace(trail, sightings=[*trail.sightings, *other.sightings[:3]])
         return trail
 
@@ -86,7 +82,7 @@ class Follower:
         if not (way.came_nearer(crown) or first.held > trails.HELD or (is_aloft and is_outside)):
             return None
         is_there = way.was_let_go() or crown.support(way.nearest(crown).card, NEARLY) > AT_THE_TREE
-        came_in = is_outside and (is_aloft or way.was_let_go()) or way.came_nearer(crown)
+        came_in = (is_outside and (is_aloft or way.was_let_go())) or way.came_nearer(crown)
         return min(way.weight, SURELY_PLAYED if came_in and is_there else PERHAPS_PLAYED)
 
     def _offer(self, trail: Trail, crown: Crown) -> Offer | None:
@@ -120,6 +116,12 @@ class Follower:
             for one in self.trails
         )
 
+    def is_tumbling(self, story: Story, crown: Crown, now: float) -> bool:
+        """Whether a card has only just been seen falling, or one that was played moving."""
+        played = [play.offer.trail for play in story.plays if play.offer and play.arrival]
+        falling = (one for one in self.trails if one.was_let_go() and one.set_out_from(crown))
+        return any(now - one.last.time_s < TURNING_S for one in (*played, *falling))
+
     def fell_at(self, crown: Crown, latest_s: float) -> float:
         """When a card was first seen on the loose round the tin."""
         loose = (
@@ -138,7 +140,7 @@ class Follower:
             if not (trail.is_fresh and self._label(trail) != BACK):
                 return not has_news and now - trail.last.time_s < trails.GAP_S
             is_coming = trail.last.card.held > trails.HELD and (
-                now - trail.last.time_s < 0.25
+                now - trail.last.time_s < TURNING_S
                 or crown.support(trail.last.card, NEARLY) < AT_THE_TREE
             )
             return not has_news or is_coming

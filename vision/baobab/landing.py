@@ -1,5 +1,6 @@
 """Measures how a new card lies on the tree, and notes what is too close to call."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -39,7 +40,8 @@ class Measured:
     touching: dict[int, float]  # by key
     under: int | None
     has_card_below: bool
-    fallen_cover: int | None = None  # a card that it overlaps, and that fell as it came
+    possible_cover: int | None = None  # a card that it may be under, though that does not show
+    is_shaky: bool = False  # the crown is not known well enough to give a penalty by
     is_blind: bool = False
 
     def with_doubt(self, earlier: "Measured", fallen: Collection[int]) -> "Measured":
@@ -48,37 +50,37 @@ class Measured:
         A card whose neighbour has just fallen may have been under it.
         """
         grounds = [one.ground_on_tree for one in (self, earlier) if one.ground_on_tree is not None]
-        lost = [key for key in fallen if earlier.touching.get(key, 0) > COVERED.high]
+        lost = (key for key in fallen if earlier.touching.get(key, 0) > COVERED.high)
         return replace(
-            self, ground_on_tree=min(grounds, default=None), fallen_cover=next(iter(lost), None)
+            self, ground_on_tree=min(grounds, default=None), possible_cover=next(lost, None)
         )
 
+    def _limit(self, usual: Limit) -> Limit:
+        return Limit(usual.low, math.inf) if self.is_shaky else usual
+
     def landing(self, key: int, pose: Pose, *, slid_in: bool = False) -> Landing:
-        under = self.fallen_cover if slid_in and self.under is None else self.under
-        touches = frozenset(other for other, share in self.touching.items() if share >= TOUCH.high)
-        return Landing(key, (self.ground_on_tree or 0) < ON_TREE.high, under, touches, pose)
+        under = self.possible_cover if slid_in and self.under is None else self.under
+        least = self._limit(TOUCH).high
+        touches = frozenset(other for other, share in self.touching.items() if share >= least)
+        ground_off = (self.ground_on_tree or 0) < self._limit(ON_TREE).high
+        return Landing(key, ground_off, under, touches, pose)
 
     def _bee_doubt(self, game: Snapshot) -> str | None:
         on_bees = max((self.touching.get(key, 0) for key in game.active_bees), default=0)
-        if TOUCH.near(on_bees):
-            return f"{on_bees:.0%} of it seems to lie on it."
+        if self._limit(TOUCH).near(on_bees):
+            return f"{on_bees:.0%} of it seems to lie on the bees."
         return _UNCLEAR if self.is_blind and game.active_bees else None
 
     def _overhang_doubt(self) -> str | None:
         if self.ground_on_tree is None:
             return _UNCLEAR
-        is_close = ON_TREE.near(self.ground_on_tree)
-        return (
-            f"{self.ground_on_tree:.0%} of the ground seems to be over the tree."
-            if is_close
-            else None
-        )
+        if self._limit(ON_TREE).near(self.ground_on_tree):
+            return f"{self.ground_on_tree:.0%} of the ground seems to be over the tree."
+        return None
 
     def _snake_doubt(self) -> str | None:
-        if self.is_blind:
-            return None
         if self.under is None:
-            return None if self.fallen_cover is None else "The card that may have covered it fell."
+            return None if self.possible_cover is None else "No card shows on top of it now."
         if COVERED.near(self.covered):
             return f"Only {self.covered:.0%} of it seems to be covered."
         return None if self.has_card_below else "Only the lid seems to be under it."

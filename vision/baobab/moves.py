@@ -34,6 +34,7 @@ class _Setting:
     keys: Mapping[Detection, int]
     tracks: Sequence[Track]  # the scene as it is now, from the bottom up
     began_s: float
+    is_shaky: bool
 
 
 def _fall_doubts(story: Story) -> tuple[Query, ...]:
@@ -56,7 +57,7 @@ class Moves:
     def report(self, story: Story, tracks: Sequence[Track], began_s: float) -> None:
         """Each card played is a step of its own, since it changes what the next must do."""
         tree = self._tree
-        setting = _Setting(tree.crown, dict(tree.keys), list(tracks), began_s)
+        setting = _Setting(tree.crown, dict(tree.keys), list(tracks), began_s, story.is_shaky)
         fallen = [old.track for old, _ in story.fell if old]
         gone = frozenset(tree.keys[track.card] for track in fallen)
         fall = Move(fallen=len(story.fell), gone=gone, doubts=_fall_doubts(story))
@@ -79,7 +80,9 @@ class Moves:
         )
         higher = {other.id for other in tracks[tracks.index(track) + 1 :]}
         above = [other for other in crown.cards if other.id in higher]
-        return landing.measure(track, reference and reference.ground, crown, above, setting.keys)
+        return landing.measure(
+            track, reference.ground if reference else None, crown, above, setting.keys
+        )
 
     def _as_now(self, setting: _Setting) -> _Setting:
         return replace(setting, crown=self._tree.crown, keys=self._tree.keys)
@@ -108,8 +111,8 @@ class Moves:
         if play.fate == Fate.LANDED:
             track, measured = self._landed(play, card, setting, rest.gone)
             slid_in = card is not None and game.demands[card].must_slide_in
-            if measured.is_blind and slid_in and game.stack:
-                measured = replace(measured, under=game.stack[-1].key)
+            if (measured.is_blind or measured.is_shaky) and game.stack:
+                measured = replace(measured, possible_cover=game.stack[-1].key)
             outcome = measured.landing(
                 self._tree.add(track, game), self._tree.pose(track), slid_in=slid_in
             )
@@ -122,7 +125,9 @@ class Moves:
                 and play.offer.trail.was_laid(track.card)
             ):
                 doubts.append(Query(Topic.TECHNIQUE, f"Was the {card} laid on the tree by hand?"))
-        doubts = doubts if play.fate == Fate.LANDED else []
+        else:
+            text = f"Did the {card} miss the tree? It cannot be seen anywhere."
+            doubts = [Query(Topic.HAPPENED, text)] * (play.arrival is None and not rest.fallen)
         move = replace(rest, card=card, outcome=outcome, doubts=(*doubts, *rest.doubts))
         yield self._by_whom(move, play, setting.began_s)
 
@@ -138,7 +143,10 @@ class Moves:
         if play.arrival.label not in (BACK, card or BACK):
             return track, landing.BLIND
         measured = self._measure(track, self._as_now(setting))
-        return track, measured.with_doubt(self._measure(track, setting), fallen)
+        measured = measured.with_doubt(self._measure(track, setting), fallen)
+        # If the scene took it for an old card, pushed, then its place is that card's.
+        is_old = any(old.id == track.id for old in setting.crown.cards)
+        return track, replace(measured, is_shaky=setting.is_shaky or is_old)
 
     def report_unpaid(self, piled: Unpaid, offer: Offer | None) -> None:
         """A card has come to a penalty pile. If it was left at the tree first, it has missed."""

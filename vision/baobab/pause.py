@@ -3,8 +3,9 @@
 import math
 
 from treeferee.vision import masks
-from treeferee.vision.baobab.change import GLIMPSED
+from treeferee.vision.baobab.change import GLIMPSED, Change
 from treeferee.vision.baobab.story import Story
+from treeferee.vision.baobab.trails import HELD
 from treeferee.vision.scene.watcher import Watcher
 
 DROP_CARDS = 1.5  # from the crown, within which a fallen card comes to lie
@@ -37,19 +38,24 @@ class Pause:
         self._asked_s = now
         return True
 
-    def _awaits_the_scene(self, story: Story, now: float, waited_s: float) -> bool:
+    def _awaits_the_scene(self, story: Story, change: Change, now: float, waited_s: float) -> bool:
         """Whether a card that has only been glimpsed may yet be seen at rest."""
         lost = [play.offer.trail.last for play in story.plays if play.offer and not play.arrival]
         if any(now - one.time_s < LANDING_S for one in lost):
             return True
-        glimpsed = [one.track.card for one in story.on_table() if one.track.id == GLIMPSED]
+        glimpsed = [one.track.card for one in change.arrivals if one.track.id == GLIMPSED]
         places = self._watcher.small_mask([*glimpsed, *(one.card for one in lost)])
-        return waited_s < OVERDUE_S + LANDING_S and not self._watcher.gate.is_clear(places, now)
+        is_held = any(one.card.held > HELD for one in lost)
+        return (
+            (is_held or waited_s < OVERDUE_S + LANDING_S)
+            and waited_s < 3 * OVERDUE_S
+            and not self._watcher.gate.is_clear(places, now)
+        )
 
-    def is_over(self, story: Story, now: float) -> bool:
+    def is_over(self, story: Story, change: Change, now: float) -> bool:
         """Whether waiting could no longer change a story."""
         watcher, waited_s = self._watcher, now - (now if self.began_s is None else self.began_s)
-        if self._awaits_the_scene(story, now, waited_s):
+        if self._awaits_the_scene(story, change, now, waited_s):
             return False
         is_seen = all(play.arrival for play in story.plays) and all(new for _, new in story.fell)
         is_plain = is_seen and not story.penalties

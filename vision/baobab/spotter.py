@@ -18,6 +18,7 @@ from treeferee.vision.masks import CARD_PX
 from treeferee.vision.scene.watcher import Watcher
 
 ARENA_CARDS = 3.2  # from the tin's middle: further out, hands fidget and nothing is played
+MARGIN_CARDS = 0.8
 EVERY_S = 0.09
 STIRRING = 0.3  # of a card must move in the arena
 SCALE = 0.6  # of the working scale. The YOLO needs less to find a card than to outline it.
@@ -51,11 +52,11 @@ class Spotter:
         if np.count_nonzero(stirring) < STIRRING * small_px**2:
             return None
         x, y, width, height = cv2.boundingRect(stirring.view(np.uint8))
-        margin = 0.8 * small_px
-        return (
-            np.array([(x - margin, y - margin), (x + width + margin, y + height + margin)])
-            / to_small
+        corners = (
+            np.array([(x, y), (x + width, y + height)])
+            + np.array([[-1], [1]]) * MARGIN_CARDS * small_px
         )
+        return np.asarray(corners / to_small)
 
     def _is_news(self, card: Detection) -> bool:
         """Whether it is something other than a card that lies where the scene has it."""
@@ -97,7 +98,7 @@ class Spotter:
         return None if cards or is_covered else False
 
     def sightings(self, frame: Frame, tin: Detection) -> list[Sighting]:
-        now, watcher = frame.time_s, self._watcher
+        now = frame.time_s
         if now - self._looked_s < EVERY_S or (part := self._stirring_part(tin)) is None:
             return []
         picture, to_table = self._cut(frame, part)
@@ -105,7 +106,7 @@ class Spotter:
         pyramid, found = Pyramid(picture), []
         for box in Glance(picture, RAISE * CARD_PX, SCALE).boxes:
             is_inside = min(*box.centre, *(size - box.centre)) > 0.4 * box.size_px
-            if not is_inside or not self._is_news(rough := box.carried(to_table)):
+            if not is_inside or not self._is_news(box.carried(to_table)):
                 continue
             seen = runtime.networks().outline(pyramid, crops.portrait(box.corners))
             confidence = joint_confidence(box.confidence, seen.card)

@@ -58,7 +58,7 @@ def _recorded(game: Snapshot, catalogue: Catalogue, deck: Deck) -> dict[int, Pro
     return {
         card.key: Proposal(card_at(pose, round_card=deck.round), templates.get(pose.reference))
         for card in game.stack
-        if (pose := card.pose)
+        if game.has_begun and (pose := card.pose)
     }
 
 
@@ -111,7 +111,7 @@ def _start(
     is_heap = any(
         geometry.shared(a.card, b.card) > 0.1 for a, b in itertools.combinations(showing, 2)
     )
-    if not (setting.is_lid_seen or is_heap or (showing and game.stack)):
+    if not (setting.is_lid_seen or is_heap or (showing and recorded)):
         return None
     if (drift := _drift(recorded.values(), showing)) is not None:
         recorded = {

@@ -50,11 +50,11 @@ class Context:
 class Story:
     plays: tuple[Play, ...]
     cost: float = 0
+    is_shaky: bool = False  # so much has changed that the crown is not known exactly
     shifted: list[tuple[Old, Arrival]] = field(default_factory=list)  # and still on the tree
     uncovered: list[Arrival] = field(default_factory=list)  # on the tree, and not known before
     fell: list[tuple[Old | None, Arrival | None]] = field(default_factory=list)
     taken_back: list[Old] = field(default_factory=list)
-    covered: list[Old] = field(default_factory=list)  # missed by the scene, but still there
 
     @property
     def may_open_a_game(self) -> bool:
@@ -64,11 +64,6 @@ class Story:
             for play in self.plays
         )
         return all(seen)
-
-    @property
-    def is_exact(self) -> bool:
-        """Whether it is known just which cards are to go to a penalty pile."""
-        return not self.fell and all(play.offer or play.fate == Fate.LANDED for play in self.plays)
 
     def on_table(self) -> list[Arrival]:
         missed = (play.arrival for play in self.plays if play.fate == Fate.MISSED)

@@ -140,7 +140,7 @@ class Table:
         down |= {one.track for one in strays if not self._is_far(one.track.card)}
         lying = {track.id for track in self._watcher.scene.tracks}
         self._loose = (self._loose | {t.id for t in down}) & lying - {one.track.id for one in piled}
-        self._debts.expect(story.labels_paid_for(), now, is_exact=story.is_exact)
+        self._debts.expect(story.labels_paid_for(), now)
         if story.penalties:
             self._fall_s = now
         while piled:
@@ -148,7 +148,8 @@ class Table:
             handful = [one for one in piled if one.track is top or is_on_a_pile(one.track, [top])]
             piled = [one for one in piled if one not in handful]
             labels = [one.label for one in handful]
-            if not self._debts.is_paid(labels, top.card, now, more_to_come=bool(self._loose)):
+            is_paid = self._debts.is_paid(labels, top.card, now, more_to_come=bool(self._loose))
+            if not (is_paid or set(labels) & self._tree.illegal_labels()):
                 self._unpaid = Unpaid(top, self._hands.made(Move(), top.card.centre, 0.5))
 
     def _is_in_a_hand(self, track: Track) -> bool:

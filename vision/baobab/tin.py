@@ -73,6 +73,7 @@ def _by_lid(pyramid: Pyramid, cards: Sequence[Detection]) -> Setting | None:
         for box in runtime.networks().boxes(pyramid.scaled(scale), 0.15):
             lid = _rough_outline(box, scale)
             piles, crown = _parted(cards, lid.centre, lid.size_px)
+            crown = [card for card in crown if card.size_px < 0.9 * lid.size_px]
             sizes = [card.size_px for card in piles] or [lid.size_px / USUAL_LID_CARDS]
             card_px = float(np.median(sizes))
             # A lid of unknown design may pass for a round card, and then only its size tells.

@@ -20,11 +20,13 @@ from treeferee.vision.baobab.teller import Teller
 from treeferee.vision.baobab.trails import HELD
 from treeferee.vision.baobab.tree import Tree
 from treeferee.vision.decks.deck import BACK, Deck
-from treeferee.vision.scene.tracks import Kind, Report
+from treeferee.vision.scene.proposals import WHOLE
+from treeferee.vision.scene.tracks import Kind, Report, Track
 from treeferee.vision.scene.watcher import Watcher
 from treeferee.vision.seats import Seats
 from treeferee.vision.steps import Steps
 
+UNEXPLAINED = "Something changed on the tree that could not be made out. Was a card played?"
 SET_UP_S = 0.6  # of stillness at the tin, before the table is read again
 
 
@@ -52,7 +54,6 @@ class BaobabTracker:
 
     def _say(self, *observations: Observation) -> None:
         self.steps.add(lambda _: observations)
-        self.steps.add(self._take_stock)
 
     def adopt(self, game: Snapshot) -> None:
         """Go by what the players have corrected."""
@@ -62,6 +63,7 @@ class BaobabTracker:
     def feed(self, frame: Frame, report: Report) -> None:
         now, tree = frame.time_s, self._tree
         if (unpaid := self._table.unpaid()) and self._has_begun:
+            self._say(*self._draw_piles.remaining_ones())
             self._moves.report_unpaid(unpaid, self._follower.claim(unpaid.track, tree.crown))
             self.steps.add(self._take_stock)
         wrong = [track for track in tree.crown.cards if track.card in tree.illegal]
@@ -73,6 +75,7 @@ class BaobabTracker:
             self._consider(now)
         if not self.steps and (piles := list(self._draw_piles.watch(frame))):
             self._say(*piles)
+            self.steps.add(self._take_stock)
         if not (self._has_begun or self.steps):
             self._watch_set_up(report, now)
 
@@ -85,12 +88,25 @@ class BaobabTracker:
         self._table.note(report, frame.time_s)
         self._is_obscured |= any(t.fixed or t.card in self._tree.keys for t in report.obscured)
         for one in report.changes:
-            # What nobody was seen to do is put right in the belief, and costs nobody anything.
             if one.kind == Kind.FOUND or (one.audited and self._pause.began_s is None):
-                self._table.repair(one.track, is_gone=one.kind == Kind.REMOVED)
-                self._tree.repair(one.track, is_gone=one.kind == Kind.REMOVED)
+                self._repair(one.track, one.kind)
             elif one.rival:
                 self._names.choose(one.track, one.rival, frame)
+
+    def _repair(self, track: Track, kind: Kind) -> None:
+        """What nobody was seen to do is put right in the belief, and costs nobody anything."""
+        tree = self._tree
+        self._table.repair(track, is_gone=kind == Kind.REMOVED)
+        tree.repair(track, is_gone=kind == Kind.REMOVED)
+        is_whole = type_of(track, tree.catalogue) and track.card.visible > WHOLE
+        if kind == Kind.LAID and is_whole and tree.crown.support(track.card) > 0.5:
+            self.steps.add(lambda game: [tree.found([track], game)])
+            self._ask_once()
+
+    def _ask_once(self) -> None:
+        if self._has_begun and not self._has_asked:
+            self._has_asked = True
+            self._say(Unexplained(UNEXPLAINED))
 
     def _watch_set_up(self, report: Report, now: float) -> None:
         """Until a card is played, whatever happens is setting up, and the table is read again."""
@@ -101,10 +117,9 @@ class BaobabTracker:
             and not is_on_a_pile(one.track, self._first_piles)
             for one in report.changes
         )
-        is_calm = now - self._pause.stirred_s > SET_UP_S and not self._follower.offers(
-            self._tree.crown
-        )
-        self.is_stale = self._is_rearranged and is_calm
+        is_calm = now - self._pause.stirred_s > SET_UP_S
+        is_awaited = bool(self._follower.offers(self._tree.crown))
+        self.is_stale = self._is_rearranged and is_calm and not is_awaited
 
     def _follow_tin(self) -> None:
         """If the tin has moved, suppose that the whole crown went with it."""
@@ -136,32 +151,29 @@ class BaobabTracker:
         near, piled = table.sorted(whole)
         teller = Teller(near, follower.offers(self._tree.crown), self._context(near, now))
         story = next(one for one in teller.stories() if self._has_begun or one.may_open_a_game)
-        if is_last or self._pause.is_over(story, now):
+        is_tumbling = follower.is_tumbling(story, self._tree.crown, now)
+        if not (is_last or (self._pause.is_over(story, near, now) and not is_tumbling)):
+            return
+        if self._has_begun or story.plays:
             self._conclude(story, near, piled, now)
+        elif story.fell or story.shifted or story.uncovered or any(o.is_missed for o in near.olds):
+            self._is_rearranged = True
+        else:
+            self.steps.add(self._wind_up)
+        self._pause.began_s, self._is_obscured = None, False
 
     def _conclude(self, story: Story, near: Change, piled: Sequence[Arrival], now: float) -> None:
-        crown, began_s = (
-            self._tree.crown,
-            self._follower.fell_at(self._tree.crown, self._pause.began_s or now),
-        )
+        crown = self._tree.crown
+        began_s = self._follower.fell_at(crown, self._pause.began_s or now)
         self._table.settle(story, near, piled, now)
         self._learn_heights(story)
+        if story.plays:
+            self._has_asked = False
+            self._say(*self._draw_piles.remaining_ones())
+        elif self._is_obscured and not (story.fell or story.shifted or story.taken_back):
+            self._ask_once()
         self._moves.report(story, self._scene.tracks, began_s)
-        has_news = bool(story.plays or story.fell)
-        if (
-            self._is_obscured
-            and self._has_begun
-            and not (has_news or self._has_asked or story.shifted or story.taken_back)
-        ):
-            self._has_asked = True
-            self._say(
-                Unexplained(
-                    "Something changed on the tree that could not be made out. Was a card played?"
-                )
-            )
-        self._has_asked &= not story.plays
         self._follower.settle(story, crown, now)
-        self._pause.began_s, self._is_obscured = None, False
         self.steps.add(self._wind_up)
 
     def _learn_heights(self, story: Story) -> None:

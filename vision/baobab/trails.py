@@ -20,6 +20,7 @@ GAP_S = 0.75  # a moving card may go unseen for this long
 HOVER_S = 4.0  # and one that is held still for this long, since only movement is looked at
 STEP_CARDS, SPEED = 0.6, 16.0  # how far a card goes between sightings, and further each second
 BROUGHT_CARDS = 0.7  # towards the tin
+CROWN_CARDS = 2.5  # from the tin, within which a card that falls is first seen
 TURNED_BACK_CARDS = 1.0
 REST_CARDS = 0.15  # a card that is seen twice within this has come to rest
 LAID_RAISE = 1.08  # a card that is held no larger than it lies is touching the tree
@@ -72,12 +73,9 @@ class Trail:
         distances = self._distances(crown)
         left = np.flatnonzero(distances > distances[0] + BROUGHT_CARDS / 2)
         is_placed = self.sightings[0].card.held > HELD and crown.support(self.last.card) > 0.1
-        return bool(
-            left.size
-            and distances[: left[0]].min() > distances[0] - BROUGHT_CARDS / 2
-            and not is_placed
-            and distances[0] < 2.5
-        )
+        if not left.size or is_placed or distances[0] > CROWN_CARDS:
+            return False
+        return bool(distances[: left[0]].min() > distances[0] - BROUGHT_CARDS / 2)
 
     def _after_nearest(self, crown: Crown) -> list[Sighting]:
         return self.sightings[int(self._distances(crown).argmin()) :]
@@ -102,23 +100,24 @@ class Trail:
 
     def was_laid(self, lying: Detection) -> bool:
         """Whether fingers were plainly on it, down on the tree where it now lies."""
-        near = [one.card for one in self.sightings if _gap(one.card, lying) < 2 * REST_CARDS]
-        low = [card for card in near if card.size_px < LAID_RAISE * lying.size_px]
-        on_its_way = [one.card for one in self.sightings if one.card not in near]
-        is_carried = all(card.size_px < LAID_RAISE**2 * lying.size_px for card in on_its_way)
-        return is_carried and sum(card.held > 0.8 for card in low) >= 2
+        cards = [one.card for one in self.sightings]
+        low = [card for card in cards if card.size_px < LAID_RAISE * lying.size_px]
+        is_gripped = any(card.held > HELD and _gap(card, lying) < 2 * REST_CARDS for card in low)
+        return is_gripped and len(low) > len(cards) / 2
 
 
 def _gap(first: Detection, second: Detection) -> float:
     return math.dist(first.centre, second.centre) / second.size_px
 
 
-def _may_follow(trail: Trail, sighting: Sighting) -> bool:
+def _may_follow(trail: Trail, sighting: Sighting, crown: Crown) -> bool:
     waited_s, gap = sighting.time_s - trail.last.time_s, _gap(trail.last.card, sighting.card)
-    if not waited_s or (trail.votes + sighting.votes).max() < sighting.votes.max() - UNLIKE:
+    if (trail.votes + sighting.votes).max() < sighting.votes.max() - UNLIKE:
         return False
-    reach = STEP_CARDS + SPEED * min(waited_s, 0.2)
-    return gap < reach if waited_s < GAP_S else waited_s < HOVER_S and gap < 2 * STEP_CARDS
+    is_aimed = trail.last.card.held > HELD and crown.support(trail.last.card) > 0.1
+    is_under_way = waited_s < GAP_S or (is_aimed and waited_s < 2 * GAP_S)
+    reach = STEP_CARDS + SPEED * min(waited_s, 0.2) if is_under_way else 2 * STEP_CARDS
+    return waited_s < HOVER_S and gap < reach
 
 
 def extend(trails: Sequence[Trail], sightings: Sequence[Sighting], crown: Crown) -> list[Sighting]:
@@ -130,7 +129,7 @@ def extend(trails: Sequence[Trail], sightings: Sequence[Sighting], crown: Crown)
     ]
     pairs = [(trail, one) for trail in trails for one in spare]
     for trail, one in sorted(pairs, key=lambda pair: _gap(pair[0].last.card, pair[1].card)):
-        if one in spare and _may_follow(trail, one):
-            trail.sightings.append(one)
+        if one in spare and _may_follow(trail, one, crown):
+            trail.sightings += [one] * (one.time_s > trail.last.time_s)  # else it is seen double
             spare.remove(one)
     return spare

@@ -67,10 +67,12 @@ class Tree:
     def as_found(self, game: Snapshot) -> Iterator[Observation]:
         """The tree as it was read at the start."""
         yield from self.as_seen(game)
-        if strangers := [track for track in self.crown.cards if track.card not in self.keys]:
+        strangers = [track for track in self.crown.cards if track.card not in self.keys]
+        if not game.has_begun:
+            yield replace(self.found(strangers, game), is_set_up=True)
+        elif strangers:
             yield self.found(strangers, game)
-            if game.tin is not None and game.has_begun:
-                yield seen.Unexplained("The tree is not as it was. Was a card played meanwhile?")
+            yield seen.Unexplained("The tree is not as it was. Was a card played meanwhile?")
 
     def _bees_showing(self, game: Snapshot) -> frozenset[int]:
         """A card that only the players know for bees is active while much of it shows."""
@@ -93,9 +95,8 @@ class Tree:
         self.illegal = {place for place, key in self.keys.items() if key in wrong}
         self.showing = [track for track in self.crown.cards if self.crown.showing(track) > SHOWS]
         self.was_joined = game.was_joined
-        if (bees := self._bees_showing(game)) != (self._bees or frozenset()) or (
-            self._bees is None and game.active_bees
-        ):
+        bees = self._bees_showing(game)
+        if bees != (game.active_bees if self._bees is None else self._bees):
             yield seen.BeesSeen(bees)
         self._bees = bees
 
@@ -122,7 +123,7 @@ class Tree:
     def repair(self, track: Track, *, is_gone: bool) -> None:
         """The scene has put one of its own mistakes right."""
         old = next((card for card in self.crown.cards if card.id == track.id), None)
-        if old and is_gone:
+        if old and (is_gone or geometry.apart(old.card, track.card) > 1):
             self.crown = self.crown.burying([old])
         elif old:
             self._move(old, track)
@@ -138,6 +139,9 @@ class Tree:
         for old, new in shifted.items():
             self._move(old, new)
         self._sort(tracks)
+
+    def illegal_labels(self) -> set[str | None]:
+        return {label_of(t, self.catalogue) for t in self.crown.cards if t.card in self.illegal}
 
     def take_newest(self, label: str | None) -> int | None:
         """If the last card played has this label and no longer shows, it has been taken off."""

@@ -95,13 +95,14 @@ def _acts(stored: list[dict[str, Any]]) -> list[Act]:
 def axes(pose: Array) -> Array:
     """As rows: the ways across a card, down it, and out of its face."""
     w, x, y, z = pose[3:] / np.linalg.norm(pose[3:])
-    return np.eye(3) + 2 * np.array(
+    turn = np.array(
         [
             (-y * y - z * z, x * y + w * z, x * z - w * y),
             (x * y - w * z, -x * x - z * z, y * z + w * x),
             (x * z + w * y, y * z - w * x, -x * x - y * y),
         ]
     )
+    return np.asarray(np.eye(3) + 2 * turn)
 
 
 def placed(points: Array, pose: Array) -> Array:

@@ -1,0 +1,109 @@
+"""The log-odds against each thing that may have happened to a card."""
+
+import math
+
+from treeferee.game.baobab.cards import CardType
+from treeferee.vision import geometry
+from treeferee.vision.baobab.change import Arrival, Old
+from treeferee.vision.baobab.story import Context, Fate, Offer, Play
+from treeferee.vision.decks.deck import BACK
+
+# Playing a card.
+UNSEEN_PLAY = 2.0  # it was never seen on its way, as under a palm
+NO_ARM = 2.5  # and no arm came to the tree for it either
+SECOND_PLAY = 2.5  # with no clear view of the tree since the last
+MISS = 1.5
+LANDED_UNSEEN, LANDED_UNCLEAR = (
+    5.5,
+    2.0,
+)  # with the tree as it was, and with something strange on it
+HALF_HIDDEN = 4.0  # it was laid or thrown, and ends up under others
+FLOWN_A_CARD = 0.3  # for each card's length between where it was last seen and where it lies
+
+# Naming one.
+MISNAMED, NAMELESS = 7.0, 1.5
+TUMBLED_OVER, TURNED_OVER = 0.3, 2.0  # on its way down to the table, and on the tree
+
+# The cards that were on the tree.
+FALL = 1.5
+FELL_UNSEEN = (5.5, 4.0, 3.0, 2.5)  # by how many others can be seen on the table
+SHOVED = 6.0  # more, if the whole crown has only moved over
+SLID_A_CARD, FELL_A_CARD = 2.5, 0.2  # for each card's length
+CLIMB = 6.0  # it comes out on top of one that lay on it
+UNNOTICED, UNNOTICED_SHOWING = 1.5, 4.0  # it has moved, and the scene has not missed it
+STAYS_VACATED = 12.0  # it is still there, though the table shows in its place
+STAYS_EXPOSED = (1.5, 7.0)  # or lower cards do: with nothing on the table, and after a fall
+UNKNOWN_CARD = (6.5, 3.5)  # turns up: in a crown that is well known, and in one that is not
+AFTERMATH = 2.0  # one turns up that was paid for with the last fall
+
+_MAY_BE_SLID_IN = (CardType.SNAKE, CardType.CHAMELEON)
+
+
+def of_height(arrival: Arrival, *, on_tree: bool) -> float:
+    return min(math.log1p(math.exp(-arrival.tree_odds if on_tree else arrival.tree_odds)), 9)
+
+
+def _of_name(label: str | None, arrival: Arrival, *, on_tree: bool) -> float:
+    if arrival.label == label:
+        return 0
+    if arrival.label is None or label is None:
+        return NAMELESS
+    if BACK in (label, arrival.label):
+        return TURNED_OVER if on_tree else TUMBLED_OVER
+    return NAMELESS + MISNAMED * arrival.showing**2
+
+
+def of_doubt(play: Play) -> float:
+    """Against a card that was hardly seen on its way, or not at all."""
+    return max(UNSEEN_PLAY - (play.offer.credit if play.offer else 0), 0)
+
+
+def _of_vanishing(offer: Offer, fate: Fate, context: Context, *, has_fall: bool) -> float:
+    if fate == Fate.LANDED:
+        return LANDED_UNCLEAR if context.is_disturbed else LANDED_UNSEEN
+    return FELL_UNSEEN[-1] if has_fall or offer.was_let_go else FELL_UNSEEN[0] - 1
+
+
+def _of_arriving(offer: Offer | None, arrival: Arrival, *, on_tree: bool) -> float:
+    cost = of_height(arrival, on_tree=on_tree)
+    if on_tree and (offer or arrival).label not in _MAY_BE_SLID_IN:
+        cost += HALF_HIDDEN * (1 - arrival.showing)
+    if offer is None:
+        return cost + {None: NAMELESS, BACK: TURNED_OVER * on_tree}.get(arrival.label, 0)
+    gap = min(geometry.apart(one.card, arrival.track.card) for one in offer.trail.sightings[-3:])
+    misread_at_rest = _of_name(offer.label, arrival, on_tree=on_tree)
+    misread_on_its_way = offer.doubts.get(arrival.label or "", math.inf)
+    return cost + min(misread_at_rest, misread_on_its_way) + FLOWN_A_CARD * min(gap, 3)
+
+
+def of_play(play: Play, context: Context, *, has_fall: bool) -> float:
+    cost = of_doubt(play) + MISS * (play.fate == Fate.MISSED)
+    if not (play.offer or context.was_reached):
+        cost += NO_ARM
+    if play.arrival:
+        return cost + _of_arriving(play.offer, play.arrival, on_tree=play.fate == Fate.LANDED)
+    assert play.offer
+    return cost + _of_vanishing(play.offer, play.fate, context, has_fall=has_fall)
+
+
+def of_moving(old: Old, arrival: Arrival, *, on_tree: bool, is_upset: bool) -> float:
+    """Of an old card being the one that has come to a place."""
+    cost = _of_name(old.label, arrival, on_tree=on_tree) + of_height(arrival, on_tree=on_tree)
+    if not old.is_missed:
+        cost += UNNOTICED * (1 if on_tree else 2) + UNNOTICED_SHOWING * old.showing
+    way = geometry.apart(old.track.card, arrival.track.card)
+    if not on_tree:
+        return cost + FALL + FELL_A_CARD * way
+    if old.pinned_by & arrival.hides and not is_upset:
+        cost += CLIMB * max(arrival.track.card.visible, 0.4)  # a sliver's depth is a guess
+    return cost + SLID_A_CARD * min(way, 2)
+
+
+def of_staying(old: Old, *, has_fall: bool) -> float:
+    """Of a card that the scene misses being on the tree all the same.
+
+    With nothing on the table, it is as likely to be under something that cannot be made out.
+    """
+    if not old.is_missed or old.is_illegal:
+        return 0
+    return STAYS_VACATED * old.vacated + STAYS_EXPOSED[has_fall] * old.exposed
