@@ -101,7 +101,7 @@ def test_an_overrule_and_a_restart_in_mid_game():
 @pytest.mark.slow
 @pytest.mark.parametrize("miscount", [-1, 1])
 def test_the_game_ends_when_a_draw_pile_is_empty_whatever_the_count(miscount):
-    game = SimulatedBaobab(Take.shipped("brief"), width_px=1280)
+    game = SimulatedBaobab(Take.shipped("square"), width_px=1280)
     setup = replace(settings_of(game).baobab(), dealt=game.take.dealt + miscount)
     referee = baobab_referee(taught_deck(game), setup, game.sides)
     calls = [call_json(f.time_s, call) for f in game.frames() for call in referee.feed(f)]

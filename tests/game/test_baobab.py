@@ -235,3 +235,47 @@ def test_every_card_is_always_accounted_for(data, players, dealt, rules):
         assert sum(game.scores.values()) + game.on_tree + game.set_aside == DECK_SIZE
         assert min(*game.draw.values(), *game.penalties.values()) >= 0
     assert Ledger(start, ledger.entries).calls == ledger.calls
+
+
+POSE = seen.Pose(0, (1, 0, 0, 0, 1, 0))
+
+
+def test_in_a_joined_game_cards_may_fall_that_were_never_seen():
+    table = Table()
+    table.say(seen.TreeSeen(POSE, found=(seen.Found(90, CardType.BAT, POSE),), is_set_up=True))
+    assert table.play("foliage", fallen=5) == ["placed", "fell"]
+    game = table.game
+    assert (game.penalties["Ana"], game.on_tree) == (5, 0)
+    assert sum(game.scores.values()) + game.set_aside == DECK_SIZE
+
+
+def test_the_tree_is_read_anew_only_until_the_first_card():
+    table, bat = Table(), seen.Found(90, CardType.BAT, POSE)
+    table.say(seen.TreeSeen(POSE, found=(bat,), is_set_up=True))
+    table.say(seen.TreeSeen(POSE, is_set_up=True))
+    assert (table.game.on_tree, table.game.set_aside) == (0, 0)
+    table.play("foliage")
+    table.say(seen.TreeSeen(POSE, is_set_up=True))
+    assert table.game.on_tree == 1
+
+
+@pytest.mark.parametrize(("conceded", "penalties"), [(False, 0), (True, 1)])
+def test_a_legal_card_that_is_conceded_is_a_penalty_and_sets_no_rule(conceded, penalties):
+    table = Table("bat", "monkey")
+    table.say(seen.TakenBack(1, conceded))
+    assert table.game.penalties["Ben"] == penalties
+    assert table.game.situation.last_rule == ("bat" if conceded else "monkey")
+
+
+def test_the_draw_pile_outweighs_the_count():
+    table = Table("bat", dealt=1)
+    assert table.say(seen.DrawPileSeen("Ana", is_empty=False)) == ["corrected"]
+    assert not table.game.finished
+    assert table.say(seen.DrawPileSeen("Ben", is_empty=True)) == ["corrected"]
+    assert table.game.winners == ["Ben"]
+
+
+def test_a_plain_arm_out_of_turn_is_believed_and_asked_about():
+    table = Table("bat", players=3)
+    assert table.play("bat", by="Cleo", is_plain=True) == ["question", "placed"]
+    assert table.calls[-1].player == "Cleo"

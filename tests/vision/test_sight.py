@@ -79,7 +79,8 @@ def test_a_blocked_view(name, cards_wide):
     table = Table(name)
     table.play_until(cards=5)
     sprite = np.full((20, 20, 4), (90, 70, 160, 255), np.uint8)
-    table.studio.things.append(Item(sprite, table.studio.things[-2].centre, 0.2, cards_wide))
+    middle = table.game.tin if name == "baobab" else table.studio.things[-2].centre
+    table.studio.things.append(Item(sprite, middle, 0.2, cards_wide))
     assert [one for one in table.film(10) if one != "question"] == ["blocked"]
     table.studio.things.pop()
     assert set(table.film(4)) <= {"question"}

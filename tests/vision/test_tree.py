@@ -25,9 +25,9 @@ def test_a_card_put_right_has_its_penalty_withdrawn(table):
 
 def test_a_ground_part_on_the_very_edge_is_a_question_and_no_penalty(table):
     asked = []
-    for y in np.arange(0.15, 0.62, 0.04):
+    for turn, y in enumerate(np.arange(0.23, 0.62, 0.04)):
         card = table.card("monkey", 0, y)
-        asked.append(table.by_hand(card))
+        asked.append(table.by_hand(card, seat=turn % 2))
         table.by_hand(removed=[card])
         if "question" in asked[-1]:
             break
@@ -128,7 +128,8 @@ def test_a_card_that_was_passed_and_is_taken_to_the_pile_counts_as_a_penalty(tab
 @pytest.mark.parametrize("is_watched", [False, True])
 def test_a_leopard_laid_by_hand_is_asked_about_by_a_house_rule(is_watched):
     table = Table(watch_technique=is_watched)
-    leopard = table.card("leopard", 0, 0)
+    table.by_hand(table.card("foliage", 0, 0), seat=1)
+    leopard = table.card("leopard", 0.1, 0.55)
     calls = table.by_hand(leopard, carried=table.card("leopard", 0, 0))
     assert calls == ["question"] * is_watched + ["placed"]
 

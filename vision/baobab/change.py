@@ -74,7 +74,8 @@ class Comparer:
         overlaps = dict(zip([others.lid, *others.cards], others.overlaps(track)[LID:], strict=True))
         hidden = {other.card: share for other, share in overlaps.items() if other in lower}
         over, whole = float(sum(hidden.values())), float(sum(overlaps.values()))
-        showing = max(1 - (whole - over) * CARD_AREA / max(others.owners_under(track).size, 1), 0)
+        area = max(others.owners_under(track).size, 1)
+        showing = max(1 - (whole - over) * CARD_AREA / area, 0)
         odds = COVERS_A_CARD * min(max(over - SUPPORT, 0), 0.5) + FACE_DOWN * (label == BACK)
         if label:
             odds += self._heights.tree_odds(
@@ -87,6 +88,8 @@ class Comparer:
         if whole < SUPPORT:
             is_near = any(geometry.apart(track.card, other.card) < REACH for other in overlaps)
             odds += UNSUPPORTED if is_near else OUT_OF_REACH
+        if odds > 0 and others.lid not in lower:  # what is on the tree is not behind the tin
+            showing = min(showing + overlaps[others.lid] * CARD_AREA / area, 1)
         is_plain = track.card.confidence > CONVINCING and track.card.visible > WHOLE and whole < 0.3
         nameless = PLAINLY_A_CARD if is_plain else PERHAPS_A_CARD
         credit = 3 + 5 * showing if label else nameless

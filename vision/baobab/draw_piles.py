@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from treeferee.game.baobab.observations import DrawPileSeen
 from treeferee.hardware.frame import Frame
+from treeferee.vision import geometry
 from treeferee.vision.baobab.spotter import Spotter
 from treeferee.vision.detection import Detection
 from treeferee.vision.scene.watcher import Watcher
@@ -13,7 +14,7 @@ from treeferee.vision.seats import Seats
 
 FEW = 4  # cards: a count that is further from nothing is not overruled
 EVERY_S = 0.45
-IDLE_S = 6.0  # with no card played, before an empty place ends the game. Three may be in a hand.
+IDLE_S = 10.0  # with no card drawn or played, before an empty place ends the game. Three may be in a hand.
 
 
 class DrawPiles:
@@ -56,7 +57,11 @@ class DrawPiles:
         for name, place in self._owners().items():
             if self._draw[name] > FEW or (is_there := self._spotter.has_card(frame, place)) is None:
                 continue
-            self._is_there[name] = is_there
+            lying = (track.card for track in self._watcher.scene.tracks)
+            if not is_there and any(geometry.shared(place, card) > 0.5 for card in lying):
+                continue  # something covers it
+            if is_there != self._is_there.get(name):
+                self._is_there[name], self._played_s = is_there, now
         if now - self._played_s > IDLE_S:
             yield from self.empty_ones()
 

@@ -80,8 +80,6 @@ def read_heap(
         for card in cards
         if np.linalg.norm(card.centre - middle) < (REACH_CARDS - 0.6) * card_px
     ]
-    if not near:
-        return []
     layers, order, free = list[Layer](), list[Layer](), np.ones(view.shape, bool)
     for _ in range(ROUNDS):
         layers += _layers(view, _rough_poses(view, catalogue, near, free), free)

@@ -20,7 +20,7 @@ from treeferee.vision.scene.watcher import Watcher
 ARENA_CARDS = 3.2  # from the tin's middle: further out, hands fidget and nothing is played
 MARGIN_CARDS = 0.8
 EVERY_S = 0.09
-STIRRING = 0.3  # of a card must move in the arena
+STIRRING = (0.3, 0.05)  # of a card must move in the arena, and less while one is being aimed
 SCALE = 0.6  # of the working scale. The YOLO needs less to find a card than to outline it.
 RAISE = 1.15  # how much larger than on the table a card in a hand usually looks
 LEAST_CONFIDENCE = 0.35
@@ -37,6 +37,7 @@ class Sighting:
 class Spotter:
     def __init__(self, watcher: Watcher) -> None:
         self._watcher, self._looked_s = watcher, -np.inf
+        self._is_aimed = False
 
     def _stirring_part(self, tin: Detection) -> Array | None:
         """Two opposite corners of what is worth a glance, in the table's pixels."""
@@ -49,7 +50,7 @@ class Spotter:
         middle = (tin.centre * to_small).astype(int).tolist()
         cv2.circle(arena, middle, round(ARENA_CARDS * small_px), 1, cv2.FILLED)
         stirring = moving & watcher.activity.foreground & arena.view(bool)
-        if np.count_nonzero(stirring) < STIRRING * small_px**2:
+        if np.count_nonzero(stirring) < STIRRING[self._is_aimed] * small_px**2:
             return None
         x, y, width, height = cv2.boundingRect(stirring.view(np.uint8))
         corners = (
@@ -115,5 +116,5 @@ class Spotter:
             card = Detection(seen.corners, seen.round, confidence, seen.visible, seen.held)
             if self._is_news(on_table := card.carried(to_table)):
                 found.append(Sighting(now, on_table, self._votes(pyramid, card.corners)))
-        self._looked_s = now
+        self._looked_s, self._is_aimed = now, any(one.card.held > 0.5 for one in found)
         return found

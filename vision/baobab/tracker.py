@@ -73,7 +73,8 @@ class BaobabTracker:
         has_hint = self._is_obscured or self._follower.has_lost_a_card(now)
         if self._pause.is_due(now, has_news=bool(report.changes), has_hint=has_hint):
             self._consider(now)
-        if not self.steps and (piles := list(self._draw_piles.watch(frame))):
+        is_idle = not (self.steps or self._follower.offers(tree.crown))
+        if is_idle and (piles := list(self._draw_piles.watch(frame))):
             self._say(*piles)
             self.steps.add(self._take_stock)
         if not (self._has_begun or self.steps):

@@ -16,6 +16,7 @@ from treeferee.vision.scene.layers import Layer
 
 LARGE_CARDS = 2.0  # a smaller heap is followed card by card
 STIRRED = 0.5  # of a heap must have changed, and its movement must then explain as much of that
+SPECKLED, ALL_OVER = 0.15, 0.75  # or this much, if it is spread so widely: the mark of a nudge
 FEWEST_MATCHES = 15
 
 
@@ -54,12 +55,14 @@ def shift(view: View, layers: Sequence[Layer], changed: Array, clear: Array) -> 
     covered = np.zeros(view.shape, bool)
     for layer in layers:
         covered[layer.window] |= layer.face
-    if masks.cards_of(covered & changed & clear) < STIRRED * LARGE_CARDS:
+    if masks.cards_of(covered & changed & clear) < SPECKLED * LARGE_CARDS:
         return None
     count, labels = cv2.connectedComponents(covered.view(np.uint8))
     for heap in (labels == label for label in range(1, count)):
         stirred = masks.share(changed, heap & clear)
-        if masks.cards_of(heap & clear) < LARGE_CARDS or stirred < STIRRED:
+        spread = masks.share(masks.grown(changed, CARD_PX / 5), heap & clear)
+        least = SPECKLED if spread > ALL_OVER else STIRRED
+        if masks.cards_of(heap & clear) < LARGE_CARDS or stirred < least:
             continue
         if (movement := _movement(view, heap & clear)) is None:
             continue
