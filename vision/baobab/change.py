@@ -26,7 +26,7 @@ GLIMPSED = -1  # the id of a card that was gathered before the scene had a look 
 
 # Log-odds for the tree.
 COVERS_A_CARD = 14.0  # for each card's area of the tree that it hides
-UNSUPPORTED, OUT_OF_REACH, FACE_DOWN, UNMOVED = -3.0, -10.0, -1.5, 6.0
+UNSUPPORTED, OUT_OF_REACH, FACE_DOWN, UNMOVED = -7.0, -10.0, -1.5, 6.0
 # Log-odds that a card is there at all.
 SURELY_A_CARD, PLAINLY_A_CARD, PERHAPS_A_CARD = 7.0, 4.5, 2.5
 
@@ -41,6 +41,7 @@ class Arrival:
     credit: float  # the log-odds that there is a card at all
     showing: float = 1
     hides: frozenset[Detection] = frozenset()  # the cards of the tree that it lies on
+    is_in_place: bool = False  # the scene takes it for an old card that has hardly moved
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +116,7 @@ class Comparer:
                 continue
             label = label_of(track, self._catalogue)
             if track in up:
-                arrivals.append(Arrival(track, label, UNMOVED, SURELY_A_CARD))
+                arrivals.append(Arrival(track, label, UNMOVED, SURELY_A_CARD, is_in_place=True))
             elif crown.distance(track.card) > 4:
                 arrivals.append(
                     Arrival(track, label, OUT_OF_REACH, SURELY_A_CARD if label else 1.5)
@@ -147,7 +148,7 @@ class Comparer:
         for track in gathered:
             arrival = self._arrival(replace(track, id=GLIMPSED), crown, [])
             alike = (other.card for other in known if other.template is track.template)
-            if arrival.tree_odds < 0 and all(
+            if arrival.tree_odds < -1 and all(
                 geometry.apart(track.card, c) > SAME_CARD for c in alike
             ):
                 known.append(track)

@@ -18,6 +18,7 @@ LANDED_UNSEEN, LANDED_UNCLEAR = (
     2.0,
 )  # with the tree as it was, and with something strange on it
 HALF_HIDDEN = 4.0  # it was laid or thrown, and ends up under others
+COINCIDENCE = 2.0  # it comes to lie squarely on one of its type
 FLOWN_A_CARD = 0.3  # for each card's length between where it was last seen and where it lies
 
 # Naming one.
@@ -30,6 +31,7 @@ FELL_UNSEEN = (5.5, 4.0, 3.0, 2.5)  # by how many others can be seen on the tabl
 SHOVED = 6.0  # more, if the whole crown has only moved over
 SLID_A_CARD, FELL_A_CARD = 2.5, 0.2  # for each card's length
 CLIMB = 6.0  # it comes out on top of one that lay on it
+PINNED = 0.3  # it falls from under a card that stays
 UNNOTICED, UNNOTICED_SHOWING = 1.5, 4.0  # it has moved, and the scene has not missed it
 STAYS_VACATED = 12.0  # it is still there, though the table shows in its place
 STAYS_EXPOSED = (1.5, 7.0)  # or lower cards do: with nothing on the table, and after a fall
@@ -66,6 +68,7 @@ def _of_vanishing(offer: Offer, fate: Fate, context: Context, *, has_fall: bool)
 
 def _of_arriving(offer: Offer | None, arrival: Arrival, *, on_tree: bool) -> float:
     cost = of_height(arrival, on_tree=on_tree)
+    cost += COINCIDENCE * arrival.is_in_place
     if on_tree and (offer or arrival).label not in _MAY_BE_SLID_IN:
         cost += HALF_HIDDEN * (1 - arrival.showing)
     if offer is None:
@@ -92,6 +95,8 @@ def of_moving(old: Old, arrival: Arrival, *, on_tree: bool, is_upset: bool) -> f
     if not old.is_missed:
         cost += UNNOTICED * (1 if on_tree else 2) + UNNOTICED_SHOWING * old.showing
     way = geometry.apart(old.track.card, arrival.track.card)
+    if not (on_tree or old.is_missed):
+        cost += min(PINNED * len(old.pinned_by), CLIMB / 3)
     if not on_tree:
         return cost + FALL + FELL_A_CARD * way
     if old.pinned_by & arrival.hides and not is_upset:

@@ -56,12 +56,15 @@ class Heights:
     def tree_odds(
         self, card: Detection, *, is_back: bool = False, error: float = LINED_UP
     ) -> float:
-        """The log-odds that a card is as high as the tree, and not on the table."""
+        """The log-odds that a card is as high as the tree, and not on the table.
+
+        A size that fits neither, as of two cards taken for one, says nothing.
+        """
 
         def misfit(on_tree: bool) -> float:
             terms = self._terms(card, on_tree, is_back)
             variance = error**2 + terms @ self._doubt @ terms
             gap = self._log_size(card) - terms @ self._fitted
-            return float(gap**2 / variance + math.log(variance)) / 2
+            return min(float(gap**2 / variance) / 2, MOST_LOG_ODDS + 1) + math.log(variance) / 2
 
         return min(max(misfit(False) - misfit(True), -MOST_LOG_ODDS), MOST_LOG_ODDS)

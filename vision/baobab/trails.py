@@ -102,7 +102,9 @@ class Trail:
         """Whether fingers were plainly on it, down on the tree where it now lies."""
         cards = [one.card for one in self.sightings]
         low = [card for card in cards if card.size_px < LAID_RAISE * lying.size_px]
-        is_gripped = any(card.held > HELD and _gap(card, lying) < 2 * REST_CARDS for card in low)
+        is_gripped = any(
+            card.held > HELD / 2 and _gap(card, lying) < 2 * REST_CARDS for card in low
+        )
         return is_gripped and len(low) > len(cards) / 2
 
 
@@ -120,15 +122,23 @@ def _may_follow(trail: Trail, sighting: Sighting, crown: Crown) -> bool:
     return waited_s < HOVER_S and gap < reach
 
 
+def _is_of_a_moving_card(sighting: Sighting, crown: Crown) -> bool:
+    if crown.support(sighting.card) <= 0.3:
+        return bool(sighting.votes.max() >= UNNAMED)
+    alike = (t.card for t in crown.cards if t.template.reference == sighting.votes.argmax())
+    is_in_place = any(_gap(sighting.card, card) < REST_CARDS for card in alike)
+    return bool(sighting.votes.max() >= NAMED) and not is_in_place
+
+
 def extend(trails: Sequence[Trail], sightings: Sequence[Sighting], crown: Crown) -> list[Sighting]:
     """Add sightings to the trails that they continue, and return the others that are of cards."""
-    spare = [
-        one
-        for one in sightings
-        if one.votes.max() >= (NAMED if crown.support(one.card) > 0.3 else UNNAMED)
-    ]
-    pairs = [(trail, one) for trail in trails for one in spare]
-    for trail, one in sorted(pairs, key=lambda pair: _gap(pair[0].last.card, pair[1].card)):
+    spare = [one for one in sightings if _is_of_a_moving_card(one, crown)]
+
+    def strain(pair: tuple[Trail, Sighting]) -> float:
+        last, new = pair[0].last, pair[1]
+        return _gap(last.card, new.card) + SPEED / 4 * (new.time_s - last.time_s)
+
+    for trail, one in sorted(itertools.product(trails, spare), key=strain):
         if one in spare and _may_follow(trail, one, crown):
             trail.sightings += [one] * (one.time_s > trail.last.time_s)  # else it is seen double
             spare.remove(one)

@@ -18,7 +18,7 @@ from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.scene.scene import Scene
 from treeferee.vision.scene.tracks import Track
 
-SHOWS = 0.4  # of a card
+SHOWS, HIDDEN = 0.4, 0.75  # of a card
 
 
 class Tree:
@@ -164,6 +164,11 @@ class Tree:
 
     def tidy(self, scene: Scene) -> None:
         """Spare the scene the cards that cannot be seen."""
+        self._sort(scene.tracks)
+        for track in self.crown.buried:  # one that would show, and does not, has gone
+            is_newest = self.keys[track.card] == self._newest_key
+            if self.crown.support(track.card) < HIDDEN and not is_newest:
+                del self.keys[track.card]
         self._sort(scene.tracks)
         deep = [track for track in self.crown.deep_cards() if track.card not in self.illegal]
         scene.drop({track.card for track in deep} | self._stale)
