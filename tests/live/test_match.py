@@ -16,7 +16,15 @@ from treeferee.errors import InputError
 from treeferee.game.arboretum import observations as garden
 from treeferee.game.arboretum.cards import Card
 from treeferee.game.baobab.cards import CardType
-from treeferee.game.baobab.observations import Landing, Move
+from treeferee.game.baobab.observations import (
+    DrawPileSeen,
+    Found,
+    Landing,
+    Move,
+    Pose,
+    TakenBack,
+    TreeSeen,
+)
 from treeferee.game.calls import Call, CallType, Query, Topic
 from treeferee.game.settings import GameSettings
 from treeferee.hardware import system
@@ -27,6 +35,7 @@ from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Journal
 from treeferee.live.advice import advise
 from treeferee.live.announcer import Announcer, Mode
+from treeferee.live.baobab_desk import BaobabDesk
 from treeferee.live.fields import Fields
 from treeferee.live.match import Match
 from treeferee.live.views import match_view
@@ -280,3 +289,23 @@ def test_a_warning_shows_while_it_holds_and_is_heard_once(data, fixtures):
     assert [shown[step] for step in (40, 99, 140, 199)] == [False, True, False, True]
     assert night.heard() == [night.match.warning]
     assert night.penalties == [0, 0]
+
+
+def test_what_was_read_of_a_joined_game_outlives_a_restart(data):
+    night, pose = Evening(data), Pose(0, (1.0, 0.0, 0.0, 0.0, 1.0, 0.0))
+    found = (Found(0, CardType.BEES, pose), Found(1, None, pose))
+    night.see(TreeSeen(pose, found=found, is_set_up=True), placed("Ana", "bat", 2, is_plain=True))
+    night.see(TakenBack(2, conceded=True), DrawPileSeen("Ben", is_empty=True))
+    again = night.resumed().ledger
+    assert again.entries == night.match.ledger.entries
+    assert (again.state.on_tree, again.state.scores) == (2, {"Ana": 54, "Ben": 0})
+
+
+def test_yes_to_a_card_laid_by_hand_is_a_penalty(data):
+    night = Evening(data)
+    night.see(placed("Ana", "leopard", 0, doubts=(Query(Topic.TECHNIQUE, "Laid by hand?"),)))
+    question = night.match.ledger.calls[0][0]
+    yes, no = BaobabDesk(night.match.ledger).answers(0, question)
+    assert no["edit"] is None
+    night.edit(**yes["edit"])
+    assert night.penalties == [1, 0]

@@ -186,3 +186,14 @@ def test_the_last_games_tree_is_cleared_away_before_the_first_card():
     assert table.by_hand(removed=old) + said(table.wait()) == []
     assert table.by_hand(table.card("leopard", 0.3, 0)) == ["placed"]
     assert table.state.on_tree == 1
+
+
+def test_bees_that_an_arm_hid_at_a_restart_are_active_once_it_has_left(table):
+    table.by_hand(table.card("foliage", 0, -0.5))
+    table.by_hand(table.card("bees", 0, 0.5), seat=1)
+    arm = table.studio.arms[0]
+    table.feed(table.studio.reach(arm, table.tin + (0, -0.3)))
+    table.referee.look_afresh()
+    calls = table.wait(0.5) + table.feed(table.studio.reach(arm, arm.shoulder)) + table.wait(3)
+    assert set(said(calls)) <= {"question"}
+    assert table.by_hand(table.card("bat", 0.1, 0.4)) == [("bee", 1)]

@@ -135,14 +135,14 @@ def _start(
 
 def read_table(frame: Frame, deck: Deck, game: Snapshot) -> Start | Problem:
     pyramid = Pyramid(frame.picture())
-    cards, problem = find_cards(pyramid), Problem.EMPTY
+    cards = find_cards(pyramid)
     sides = crops.sides(pictures.opened(deck.references[0])[1])
     aspect, size_wh = max(sides) / min(sides), np.array(pyramid.picture.shape[1::-1])
     for setting in tin.settings(pyramid, cards):
-        if seen := sight.problem_with(setting.piles, aspect, size_wh):
-            return seen
+        if problem := sight.problem_with(setting.piles, aspect, size_wh):
+            return problem
         if setting.card_px < sight.SMALLEST_CARD_PX:
             return Problem.SMALL
         if started := _start(frame, pyramid, deck, setting, game):
             return started
-    return sight.problem_with(cards, aspect, size_wh) or problem
+    return sight.problem_with(cards, aspect, size_wh) or Problem.EMPTY

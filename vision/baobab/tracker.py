@@ -99,10 +99,15 @@ class BaobabTracker:
         tree = self._tree
         self._table.repair(track, is_gone=kind == Kind.REMOVED)
         tree.repair(track, is_gone=kind == Kind.REMOVED)
-        is_whole = type_of(track, tree.catalogue) and track.card.visible > WHOLE
-        if kind == Kind.LAID and is_whole and tree.crown.support(track.card) > 0.5:
-            self.steps.add(lambda game: [tree.found([track], game)])
-            self._ask_once()
+        if not type_of(track, tree.catalogue) or tree.crown.support(track.card) < 0.5:
+            return
+        if kind == Kind.FOUND or (kind == Kind.LAID and track.card.visible > WHOLE):
+            is_known = tree.unbury(track)
+            if not is_known:
+                self.steps.add(lambda game: [tree.found([track], game)])
+            self.steps.add(self._take_stock)
+            if not is_known and kind == Kind.LAID:
+                self._ask_once()
 
     def _ask_once(self) -> None:
         if self._has_begun and not self._has_asked:

@@ -18,6 +18,7 @@ from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.scene.scene import Scene
 from treeferee.vision.scene.tracks import Track
 
+SAME_PLACE = 0.3  # cards
 SHOWS, HIDDEN = 0.4, 0.75  # of a card
 
 
@@ -139,6 +140,17 @@ class Tree:
         for old, new in shifted.items():
             self._move(old, new)
         self._sort(tracks)
+
+    def unbury(self, track: Track) -> bool:
+        """Whether a card that has come to light is one that was out of sight just there."""
+        alike = (old for old in self.crown.buried if old.template is track.template)
+        old = next(
+            (one for one in alike if geometry.apart(one.card, track.card) < SAME_PLACE), None
+        )
+        if old:
+            self._move(old, track)
+            self._sort([*self.crown.cards, track])
+        return old is not None
 
     def illegal_labels(self) -> set[str | None]:
         return {label_of(t, self.catalogue) for t in self.crown.cards if t.card in self.illegal}
