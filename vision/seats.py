@@ -42,14 +42,15 @@ class Seats:
         """The angle between a player's seat, if it is known, and a point of the picture."""
         return _apart(bearing_of(point), self._bearings[player]) if player in self._bearings else 0
 
-    def sits_apart(self, player: str) -> bool:
-        """Whether every seat is known, and no other is near enough to be taken for this one."""
-        gaps = [
-            _apart(self._bearings[player], seat)
-            for name, seat in self._bearings.items()
-            if name != player
-        ]
-        return len(self._bearings) == len(self._players) and min(gaps) > 1.3 * SHARED_SIDE
+    @property
+    def are_known(self) -> bool:
+        return len(self._bearings) == len(self._players)
+
+    def beside(self, player: str) -> list[str]:
+        """Those who sit so near a player that their arms may be taken for each other."""
+        own = self._bearings[player]
+        near = (name for name, at in self._bearings.items() if _apart(own, at) < 1.3 * SHARED_SIDE)
+        return [name for name in near if name != player]
 
     def players_at(self, origin: Point | None, *, learn: bool = True) -> tuple[str, ...]:
         """Who may have reached in from there, the likeliest first."""

@@ -20,6 +20,9 @@ class CardType(StrEnum):
 GROUNDED = (CardType.FLOWER, CardType.MONKEY, CardType.SNAKE, CardType.CHAMELEON)
 """The types with a part that may have to hang off the tree."""
 
+HANGING = (CardType.FLOWER, CardType.MONKEY, CardType.SNAKE)
+"""The types whose own rule makes that part hang off."""
+
 FLYING = (CardType.TOUCAN, CardType.LEOPARD, CardType.BAT)
 """The types that are thrown or dropped."""
 

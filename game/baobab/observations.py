@@ -52,7 +52,7 @@ class Move:
     gone: frozenset[int] = frozenset()  # those of the fallen cards that were recognised
     doubts: tuple[Query, ...] = ()
     bearing: float | None = None  # where the arm came from, kept so that seats outlast a restart
-    is_plain: bool = False  # the arm can have been nobody's but that of `by[0]`
+    is_plain: bool = False  # the arm can have been nobody's but of those in `by`
     # Only the players can say these.
     confirmed: bool = False  # it was `by[0]`, whatever the turn order says
     ruling: Ruling | None = None  # on a card that landed, whatever the camera measured

@@ -3,10 +3,8 @@
 from collections.abc import Set
 from dataclasses import dataclass
 
-from treeferee.game.baobab.cards import PLANTS, CardType
+from treeferee.game.baobab.cards import HANGING, PLANTS, CardType
 from treeferee.game.baobab.observations import Landing, Ruling
-
-_HANGING = (CardType.FLOWER, CardType.MONKEY, CardType.SNAKE)
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Fault:
 
 
 def must_hang(card: CardType, situation: Situation) -> bool:
-    return situation.rule_for(card) in _HANGING
+    return situation.rule_for(card) in HANGING
 
 
 def fears_bees(card: CardType, situation: Situation) -> bool:

@@ -30,6 +30,5 @@ for count in range(100):
     label = ("bat", "leopard", "toucan", "foliage")[count % 4]
     table.by_hand(table.card(label, *rng.normal(0, 0.4, 2), rng.uniform(0, 7)), seat=count % 2)
 print(f"{len(calls_ms)} placed")
-print(
-    f"cards 6 to 15: {np.median(calls_ms[5:15]):.0f} ms, the last 10: {np.median(calls_ms[-10:]):.0f} ms"
-)
+first_ms, last_ms = np.median(calls_ms[5:15]), np.median(calls_ms[-10:])
+print(f"cards 6 to 15: {first_ms:.0f} ms, the last 10: {last_ms:.0f} ms")

@@ -42,6 +42,7 @@ class Arrival:
     showing: float = 1
     hides: frozenset[Detection] = frozenset()  # the cards of the tree that it lies on
     is_in_place: bool = False  # the scene takes it for an old card that has hardly moved
+    is_pushed: bool = False  # or for one that has moved further
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,7 @@ class Old:
     pinned_by: frozenset[Detection]  # the cards over it that have not moved
     exposed: float = 0  # the share of its place in which something lower now shows
     vacated: float = 0  # the share of its place in which the table now shows
+    is_newest: bool = False
 
 
 @dataclass(frozen=True)
@@ -91,11 +93,12 @@ class Comparer:
             odds += UNSUPPORTED if is_near else OUT_OF_REACH
         if odds > 0 and others.lid not in lower:  # what is on the tree is not behind the tin
             showing = min(showing + overlaps[others.lid] * CARD_AREA / area, 1)
-        is_plain = track.card.confidence > CONVINCING and track.card.visible > WHOLE and whole < 0.3
+        is_plain = track.card.confidence > CONVINCING and track.card.visible > WHOLE
         nameless = PLAINLY_A_CARD if is_plain else PERHAPS_A_CARD
         credit = 3 + 5 * showing if label else nameless
         hides = frozenset(card for card, share in hidden.items() if share > SUPPORT)
-        return Arrival(track, label, odds, credit, showing, hides)
+        is_pushed = any(old.id == track.id for old in self._tree.crown.cards)
+        return Arrival(track, label, odds, credit, showing, hides, is_pushed=is_pushed)
 
     def _arrivals(
         self, before: Mapping[int, Track], tracks: Sequence[Track], crown: Crown
@@ -200,6 +203,11 @@ class Comparer:
         if is_buried:  # it may have shifted since it last showed, so only what is new counts
             exposed &= np.take([False, False, *(t in higher for t in crown.cards)], was)
         vacated = exposed & (tops == TABLE)
-        shares = [int(np.count_nonzero(part)) / max(tops.size, 1) for part in (exposed, vacated)]
-        is_missed = not is_buried or shares[0] > SUPPORT
-        return Old(old, label, showing, is_missed, old.card in tree.illegal, pinned_by, *shares)
+        shares = tuple(
+            int(np.count_nonzero(part)) / max(tops.size, 1) for part in (exposed, vacated)
+        )
+        is_missed = not is_buried or shares[0] > SUPPORT or old.card in tree.mislaid
+        is_illegal, is_newest = old.card in tree.illegal, tree.is_newest(old.card)
+        return Old(
+            old, label, showing, is_missed, is_illegal, pinned_by, shares[0], shares[1], is_newest
+        )

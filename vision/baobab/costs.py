@@ -13,10 +13,11 @@ UNSEEN_PLAY = 2.0  # it was never seen on its way, as under a palm
 NO_ARM = 2.5  # and no arm came to the tree for it either
 SECOND_PLAY = 2.5  # with no clear view of the tree since the last
 MISS = 1.5
-LANDED_UNSEEN, LANDED_UNCLEAR = (
-    5.5,
-    2.0,
-)  # with the tree as it was, and with something strange on it
+OTHER_ERRAND = 3.0  # it was not seen on its way, and the arm had a wrong card to take back
+OLD_FACE = 3.0  # it was not seen on its way, and the scene takes it for an old card, pushed
+SLIVER = 2.0  # it was not seen on its way, and hardly shows
+LANDED_UNSEEN = 5.5  # it cannot be seen, and the tree is as it was
+LANDED_UNCLEAR = 2.0  # or there is something strange on it
 HALF_HIDDEN = 4.0  # it was laid or thrown, and ends up under others
 COINCIDENCE = 2.0  # it comes to lie squarely on one of its type
 FLOWN_A_CARD = 0.3  # for each card's length between where it was last seen and where it lies
@@ -62,8 +63,10 @@ def of_doubt(play: Play) -> float:
 
 def _of_vanishing(offer: Offer, fate: Fate, context: Context, *, has_fall: bool) -> float:
     if fate == Fate.LANDED:
-        return LANDED_UNCLEAR if context.is_disturbed else LANDED_UNSEEN
-    return FELL_UNSEEN[-1] if has_fall or offer.was_let_go else FELL_UNSEEN[0] - 1
+        may_show = context.has_patch and offer.label in _MAY_BE_SLID_IN
+        return LANDED_UNCLEAR if context.is_disturbed or may_show else LANDED_UNSEEN
+    has_sign = has_fall or offer.was_let_go or context.has_patch
+    return FELL_UNSEEN[-1] if has_sign else FELL_UNSEEN[0] - 1
 
 
 def _of_arriving(offer: Offer | None, arrival: Arrival, *, on_tree: bool) -> float:
@@ -72,6 +75,7 @@ def _of_arriving(offer: Offer | None, arrival: Arrival, *, on_tree: bool) -> flo
     if on_tree and (offer or arrival).label not in _MAY_BE_SLID_IN:
         cost += HALF_HIDDEN * (1 - arrival.showing)
     if offer is None:
+        cost += OLD_FACE * arrival.is_pushed + SLIVER * on_tree * (1 - arrival.showing) ** 4
         return cost + {None: NAMELESS, BACK: TURNED_OVER * on_tree}.get(arrival.label, 0)
     gap = min(geometry.apart(one.card, arrival.track.card) for one in offer.trail.sightings[-3:])
     misread_at_rest = _of_name(offer.label, arrival, on_tree=on_tree)
@@ -92,6 +96,8 @@ def of_play(play: Play, context: Context, *, has_fall: bool) -> float:
 def of_moving(old: Old, arrival: Arrival, *, on_tree: bool, is_upset: bool) -> float:
     """Of an old card being the one that has come to a place."""
     cost = _of_name(old.label, arrival, on_tree=on_tree) + of_height(arrival, on_tree=on_tree)
+    if old.is_illegal and on_tree and old.label != arrival.label:
+        return math.inf
     if not old.is_missed:
         cost += UNNOTICED * (1 if on_tree else 2) + UNNOTICED_SHOWING * old.showing
     way = geometry.apart(old.track.card, arrival.track.card)
@@ -101,6 +107,8 @@ def of_moving(old: Old, arrival: Arrival, *, on_tree: bool, is_upset: bool) -> f
         return cost + FALL + FELL_A_CARD * way
     if old.pinned_by & arrival.hides and not is_upset:
         cost += CLIMB * max(arrival.track.card.visible, 0.4)  # a sliver's depth is a guess
+    if old.label == arrival.label:
+        way = (way + geometry.travel(old.track.card, arrival.track.card)) / 2
     return cost + SLID_A_CARD * min(way, 2)
 
 

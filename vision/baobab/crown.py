@@ -11,7 +11,7 @@ from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.vision import masks
 from treeferee.vision.decks.deck import BACK, Polygon
-from treeferee.vision.detection import Detection
+from treeferee.vision.detection import CIRCLE, Detection
 from treeferee.vision.geometry import scaling
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.masks import CARD_AREA, CARD_PX
@@ -72,6 +72,10 @@ class Crown:
         """The share of an outline that is over the tree, or behind it."""
         owners = self._owners_within(card.centre + zoom * (card.outline - card.centre))
         return float((owners != TABLE).sum() / max(owners.size, 1))
+
+    def is_beside(self, point: Array) -> bool:
+        """Whether a card with its middle at a point would overlap the tree."""
+        return bool((self._owners_within(point + (CIRCLE - 0.5) * self.card_px) != TABLE).any())
 
     def _owners_within(self, outline: Array) -> Array:
         points = crops.mapped(outline, self._to_map)

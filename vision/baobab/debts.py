@@ -1,7 +1,7 @@
 """The cards that are paid for and on their way to a penalty pile, where they are not declined."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from treeferee.vision import geometry
@@ -17,6 +17,7 @@ class _Debt:
     """The cards of one penalty."""
 
     labels: list[str | None]
+    payers: Collection[str]  # whose penalty it may be; empty if that is not known
     seen_s: float
 
 
@@ -25,10 +26,10 @@ class Debts:
         self._debts: list[_Debt] = []
         self._paid_s, self._paid_at = -math.inf, list[Detection]()
 
-    def expect(self, labels: list[str | None], now: float) -> None:
+    def expect(self, labels: list[str | None], payers: Collection[str], now: float) -> None:
         """These cards are paid for. None stands for one whose face is not known."""
         if labels:
-            self._debts.append(_Debt(labels, now))
+            self._debts.append(_Debt(labels, payers, now))
 
     def postpone(self, now: float) -> None:
         """The cards of the last penalty have not all been gathered yet."""
@@ -36,12 +37,19 @@ class Debts:
             debt.seen_s = now
 
     def is_paid(
-        self, labels: Sequence[str | None], pile: Detection, now: float, *, more_to_come: bool
+        self,
+        labels: Sequence[str | None],
+        pile: Detection,
+        by: Collection[str],
+        now: float,
+        *,
+        more_to_come: bool,
     ) -> bool:
         """Whether cards that have reached a pile together were paid for before."""
         debts = self._debts = [debt for debt in self._debts if now - debt.seen_s < KNOWN_S]
         named = [debt for debt in debts if set(labels) & set(debt.labels)]
         vague = [debt for debt in debts if now - debt.seen_s < UNKNOWN_S]
+        vague = [debt for debt in vague if not (by and debt.payers) or {*by} & {*debt.payers}]
         vague = [
             debt for debt in vague if not more_to_come or debt.labels[1:] or debt is not debts[-1]
         ]

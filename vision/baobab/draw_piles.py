@@ -14,7 +14,7 @@ from treeferee.vision.seats import Seats
 
 FEW = 4  # cards: a count that is further from nothing is not overruled
 EVERY_S = 0.45
-IDLE_S = 10.0  # with no card drawn or played, before an empty place ends the game. Three may be in a hand.
+IDLE_S = 10.0  # with no card drawn or played, before an empty place ends the game
 
 
 class DrawPiles:
@@ -71,7 +71,10 @@ class DrawPiles:
             yield DrawPileSeen(min(emptied, key=self._draw.__getitem__), is_empty=True)
 
     def remaining_ones(self) -> Iterator[DrawPileSeen]:
-        """For when play goes on. A pile alone proves nothing, as it may hold cards not dealt."""
+        """For when play goes on, which outweighs the count unless the pile was seen to be gone.
+
+        A pile alone proves nothing, as it may hold cards that were not dealt.
+        """
         for name, left in self._draw.items():
-            if not left and self._is_there.get(name):
+            if not left and self._is_there.get(name, True):
                 yield DrawPileSeen(name, is_empty=False)

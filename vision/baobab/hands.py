@@ -60,22 +60,28 @@ class Hands:
         origin = self._watcher.reaches.origin(*self._around(point, within_cards))
         return self.made_from(move, origin, point) if origin else move
 
+    def players_at(self, point: Point) -> tuple[str, ...]:
+        """The likeliest first."""
+        likely = self._seats.players_at(point)
+        return tuple(dict.fromkeys([*likely, *self._seats.beside(likely[0])]))
+
     def made_from(self, move: Move, origin: Point, point: Array) -> Move:
         """An arm that reaches across to a point enters the picture nearer it than its seat is."""
         x, y = np.add(origin, BEYOND_EDGE * (origin - point / self._watcher.size_wh)).tolist()
-        by = self._seats.players_at((x, y))
-        is_plain = len(by) == 1 and self._seats.sits_apart(by[0])
+        by, is_plain = self.players_at((x, y)), self._seats.are_known
         return replace(move, by=by, bearing=round(bearing_of((x, y)), 3), is_plain=is_plain)
 
-    def reached(self, tin: Detection) -> bool:
-        """Whether an arm has been at the tree since the last report."""
-        return self._watcher.reaches.handled(*self._around(tin.centre, AT_THE_TIN), share=0.03)
+    def reached(self, since_s: float) -> bool:
+        """Whether an arm, or something thrown, has been at the tree since a time."""
+        return any(at_s > since_s for at_s, _ in self._visits)
+
+    def has_touched(self, card: Detection) -> bool:
+        return self._watcher.reaches.handled(*self._around(card.centre, 0.5))
 
     def set_down(self, card: Detection, tin: Detection) -> bool:
         """Whether a card was brought by hand to its player's own part of the table."""
-        reaches, around = self._watcher.reaches, self._around(card.centre, 0.5)
-        origin = reaches.origin(*around)
-        if origin is None or not reaches.handled(*around):
+        origin = self._watcher.reaches.origin(*self._around(card.centre, 0.5))
+        if origin is None or not self.has_touched(card):
             return False
         from_seat = math.dist(card.centre, np.multiply(origin, self._watcher.size_wh))
         return math.dist(card.centre, tin.centre) > from_seat

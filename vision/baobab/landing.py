@@ -25,7 +25,7 @@ class Limit(NamedTuple):
         return self.low < value < self.high
 
 
-ON_TREE = Limit(0.12, 0.28)  # of the ground part: a sixth is tolerated, give or take a pixel
+ON_TREE = Limit(0.12, 0.37)  # of the ground part: a sixth is tolerated, but layers shift at a slant
 TOUCH = Limit(0.012, 0.04)  # of a card, overlapping the part of another that shows
 COVERED = Limit(0.03, 0.09)  # of the new card, hidden by older ones
 _UNCLEAR = "The camera cannot make it out."

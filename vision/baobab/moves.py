@@ -61,7 +61,10 @@ class Moves:
         fallen = [old.track for old, _ in story.fell if old]
         gone = frozenset(tree.keys[track.card] for track in fallen)
         fall = Move(fallen=len(story.fell), gone=gone, doubts=_fall_doubts(story))
-        taken_back = [seen.TakenBack(tree.keys[old.track.card]) for old in story.taken_back]
+        taken_back = [
+            seen.TakenBack(tree.keys[old.track.card], conceded=not old.is_illegal)
+            for old in story.taken_back
+        ]
         left = [*fallen, *(old.track for old in story.taken_back)]
         tree.follow(left, {old.track: new.track for old, new in story.shifted}, tracks)
         self._steps.add(lambda _: taken_back)
@@ -148,15 +151,27 @@ class Moves:
         is_old = any(old.id == track.id for old in setting.crown.cards)
         return track, replace(measured, is_shaky=setting.is_shaky or is_old)
 
-    def report_unpaid(self, piled: Unpaid, offer: Offer | None) -> None:
-        """A card has come to a penalty pile. If it was left at the tree first, it has missed."""
-        card = type_of(piled.track, self._tree.catalogue)
-        observation: Observation
-        if (key := self._tree.take_newest(card)) is not None:
-            observation = seen.TakenBack(key, conceded=True)
-        elif offer:
+    def _how_it_came(self, piled: Unpaid, offer: Offer | None) -> Observation:
+        tree = self._tree
+        card = type_of(piled.track, tree.catalogue)
+        if wrong := tree.newest_with(card, tree.illegal):
+            return seen.TakenBack(tree.take_off(wrong))
+        last = tree.newest_with(card, tree.keys)
+        if (
+            last
+            and tree.is_newest(last.card)
+            and (piled.after_a_reach or last in tree.crown.buried)
+        ):
+            return seen.TakenBack(tree.take_off(last), conceded=True)
+        if offer:
             missed, play = Move(card=card, outcome=Astray.MISSED), Play(offer, Fate.MISSED, None)
-            observation = self._by_whom(missed, play, offer.trail.last.time_s)
-        else:
-            observation = replace(piled.move, card=card, outcome=Astray.DECLINED)
+            return self._by_whom(missed, play, offer.trail.last.time_s)
+        if mislaid := tree.newest_with(card, tree.mislaid):
+            return replace(piled.move, fallen=1, gone=frozenset([tree.take_off(mislaid)]))
+        outcome = Astray.MISSED if piled.after_a_reach else Astray.DECLINED
+        return replace(piled.move, card=card, outcome=outcome)
+
+    def report_unpaid(self, piled: Unpaid, offer: Offer | None) -> None:
+        """A card has come to a penalty pile. It was declined only if it was never at the tree."""
+        observation = self._how_it_came(piled, offer)
         self._steps.add(lambda _: [observation])

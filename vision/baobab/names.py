@@ -2,18 +2,19 @@
 
 import math
 
-from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.cards import HANGING, CardType
 from treeferee.game.calls import Query, Topic
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Pyramid
 from treeferee.vision.baobab.costs import MISNAMED
 from treeferee.vision.baobab.crown import label_of
-from treeferee.vision.baobab.story import Play
+from treeferee.vision.baobab.story import Fate, Play
 from treeferee.vision.decks.deck import BACK, Deck
 from treeferee.vision.identify.tuned import Tuned
 from treeferee.vision.scene.tracks import Track
 from treeferee.vision.scene.watcher import Watcher
 
+SLID_IN = 0.65  # of a card showing
 DECISIVE = 3.5  # log-odds from a deck's own model
 
 
@@ -46,6 +47,13 @@ class Names:
             if against > (MISNAMED * play.arrival.showing if play.arrival else 0):
                 return CardType(play.offer.label), []
             other = other if play.offer.doubts.get(other or "", math.inf) < against + 1 else None
+        if (
+            play.arrival
+            and play.fate == Fate.LANDED
+            and play.arrival.showing < SLID_IN
+            and lying in HANGING
+        ):
+            return CardType.SNAKE, []  # the others of which the ground shows are laid on top
         if lying is None:
             return None, [Query(Topic.CARD, "The card's face was not seen. Is it a toucan?")]
         text = f"Is that card the {lying}? It could be the {other}."

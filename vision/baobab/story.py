@@ -41,6 +41,7 @@ class Play:
 @dataclass(frozen=True)
 class Context:
     is_disturbed: bool  # something lies on the tree that the scene cannot explain
+    has_patch: bool  # or there is a smaller thing of that kind, perhaps at its edge
     was_reached: bool  # an arm has been at the tree
     is_aftermath: bool  # cards of the last fall are still being gathered
     holds_strangers: bool  # the game was joined, so the tree holds cards that were never seen
@@ -55,6 +56,11 @@ class Story:
     uncovered: list[Arrival] = field(default_factory=list)  # on the tree, and not known before
     fell: list[tuple[Old | None, Arrival | None]] = field(default_factory=list)
     taken_back: list[Old] = field(default_factory=list)
+    mislaid: list[Old] = field(default_factory=list)  # missed, with no sign yet that they fell
+
+    @property
+    def is_news(self) -> bool:
+        return bool(self.plays or self.fell or self.taken_back)
 
     @property
     def may_open_a_game(self) -> bool:

@@ -1,7 +1,7 @@
 """What lies round the tin: cards that have fallen, and the players' piles."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -22,7 +22,8 @@ from treeferee.vision.scene.watcher import Watcher
 NEAREST_PILE, FURTHEST_FALL = 1.9, 2.6  # cards from the tin's middle, as a rule
 SAME_PILE = 0.6  # cards from a pile's top card, within which another is on that pile
 AFTERMATH_S = 2.0  # after a fallen card was last moved, another may still come to light
-FAR_CREDITS = (2.5, 4.5)  # log-odds that a back, or a face, has flown far and is on no pile
+FAR_CREDITS = (2.5, 4.5)  # log-odds that a back, or a face, by which an arm has been, fell there
+POISED_S = 1.5  # a card that is on no pile may be held ready for this long
 FINGERS = 0.08  # of a card
 
 
@@ -37,6 +38,8 @@ class Unpaid(NamedTuple):
 
     track: Track
     move: Move  # says only whose arm brought it
+    after_a_reach: bool  # an arm has just been at the tree, and no call came of that
+    due_s: float  # when it has lain long enough not to be one that is held ready
 
 
 class Table:
@@ -115,7 +118,9 @@ class Table:
             return None
         if track.id in self._loose or self._is_put_away(track):
             return 0
-        return min(arrival.credit, FAR_CREDITS[arrival.label != BACK]) if is_far else arrival.credit
+        if is_far and self._hands.has_touched(track.card):
+            return min(arrival.credit, FAR_CREDITS[arrival.label != BACK])
+        return arrival.credit
 
     def sorted(self, whole: Change) -> tuple[Change, list[Arrival]]:
         """What may have been played or have fallen, and what may have been put on a pile."""
@@ -132,15 +137,23 @@ class Table:
         ]
         return replace(whole, arrivals=near), piled
 
-    def settle(self, story: Story, near: Change, piled: Sequence[Arrival], now: float) -> None:
+    def settle(
+        self,
+        story: Story,
+        near: Change,
+        piled: Sequence[Arrival],
+        payers: Collection[str],
+        *,
+        after_a_reach: bool,
+    ) -> None:
         """Note which cards a story leaves lying, and which have reached piles unpaid for."""
-        down = {one.track for one in story.on_table()}
+        now, down = self._watcher.activity.time_s, {one.track for one in story.on_table()}
         piled = [one for one in piled if one.track not in down]
         strays = (one for one in near.arrivals if one.tree_odds < 0 and one.label)
         down |= {one.track for one in strays if not self._is_far(one.track.card)}
         lying = {track.id for track in self._watcher.scene.tracks}
         self._loose = (self._loose | {t.id for t in down}) & lying - {one.track.id for one in piled}
-        self._debts.expect(story.labels_paid_for(), now)
+        self._debts.expect(story.labels_paid_for(), payers, now)
         if story.penalties:
             self._fall_s = now
         while piled:
@@ -148,22 +161,28 @@ class Table:
             handful = [one for one in piled if one.track is top or is_on_a_pile(one.track, [top])]
             piled = [one for one in piled if one not in handful]
             labels = [one.label for one in handful]
-            is_paid = self._debts.is_paid(labels, top.card, now, more_to_come=bool(self._loose))
-            if not (is_paid or set(labels) & self._tree.illegal_labels()):
-                self._unpaid = Unpaid(top, self._hands.made(Move(), top.card.centre, 0.5))
+            move = self._hands.made(Move(), top.card.centre, 0.5)
+            if not self._debts.is_paid(
+                labels, top.card, move.by, now, more_to_come=bool(self._loose)
+            ):
+                due_s = now + POISED_S * (not is_on_a_pile(top, self.piled()))
+                self._unpaid = Unpaid(top, move, after_a_reach, due_s)
 
     def _is_in_a_hand(self, track: Track) -> bool:
         watcher = self._watcher
         card_px, face = watcher.gate.card_px, watcher.small_mask([track.card])
         beside = watcher.activity.reaching & masks.grown(face, card_px / 4) & ~face
-        return bool(beside.sum() > FINGERS * card_px**2) and not is_on_a_pile(track, self.piled())
+        is_handled = (
+            beside.sum() > FINGERS * card_px**2 or masks.share(watcher.gate.pending, face) > 0.5
+        )
+        return is_handled and not is_on_a_pile(track, self.piled())
 
-    def unpaid(self) -> Unpaid | None:
-        """Such a card, once, as soon as it lies there let go."""
+    def unpaid(self, now: float, *, is_pressing: bool) -> Unpaid | None:
+        """Such a card, once, when it lies there let go. It `is_pressing` if play has gone on."""
         unpaid, lying = self._unpaid, (track.card for track in self._watcher.scene.tracks)
         if unpaid is None or unpaid.track.card not in lying:
             unpaid = None
-        elif self._is_in_a_hand(unpaid.track):
+        elif self._is_in_a_hand(unpaid.track) or (now < unpaid.due_s and not is_pressing):
             return None
         self._unpaid = None
         return unpaid

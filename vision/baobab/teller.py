@@ -9,11 +9,13 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from treeferee.vision import geometry
 from treeferee.vision.baobab import costs
 from treeferee.vision.baobab.change import GLIMPSED, UNMOVED, Arrival, Change, Old
 from treeferee.vision.baobab.story import Context, Fate, Offer, Play, Story
 
 UPSET = 3  # with this many cards missed from the tree, old ones are bound to come to light
+UNCOVERED = 0.2  # of a card: with this much of it laid bare, it comes to light
 MOST_OFFERS, MOST_PLAYS, MOST_FATES = 4, 3, 4  # that are tried
 
 
@@ -41,6 +43,7 @@ class Teller:
         self._offers = [offer for offer in offers if offer in best]
         self._on_table = sum(one.tree_odds < 0 and one.credit > 0 for one in change.arrivals)
         self._is_upset = sum(old.exposed > 0.2 for old in change.olds) >= UPSET
+        self._wrong = [old for old in change.olds if old.is_illegal]
         self._orphans = {one: self._orphan(one) for one in change.arrivals}
         has_fall = self._on_table > 0 and not change.was_shoved
         self._staying = {old: costs.of_staying(old, has_fall=has_fall) for old in change.olds}
@@ -55,7 +58,11 @@ class Teller:
 
     def _orphan(self, arrival: Arrival) -> _Orphan:
         up, down = (costs.of_height(arrival, on_tree=on_tree) for on_tree in (True, False))
-        unknown = costs.UNKNOWN_CARD[self._context.holds_strangers or self._is_upset]
+        was_covered = any(
+            old.is_missed and geometry.shared(arrival.track.card, old.track.card) > UNCOVERED
+            for old in self._wrong
+        )
+        unknown = costs.UNKNOWN_CARD[self._context.holds_strangers or self._is_upset or was_covered]
         options = [_Orphan(arrival.credit, None)]
         if arrival.label:
             options += [_Orphan(unknown + up, True), _Orphan(unknown + costs.FALL + down, False)]
@@ -101,9 +108,22 @@ class Teller:
         story.fell += [(None, new) for new, orphan in orphans.items() if orphan.on_tree is False]
         story.fell += [(old, None) for old, cost in olds.items() if cost < self._staying[old]]
         story.taken_back = [old for old in olds if old.is_missed and old.is_illegal]
-        if story.taken_back and not all(play.offer for play in plays):
-            story.cost += costs.NO_ARM  # the arm came to take a card back
+        gone = {old for old, _ in story.fell} | set(story.taken_back)
+        story.mislaid = [old for old in olds if old.exposed > UNCOVERED and old not in gone]
+        if self._is_conceded(story):
+            story.fell, story.taken_back = [], [*story.taken_back, *filter(None, story.fell[0][:1])]
+        carried_off = {old.label for old in story.taken_back}
+        for play in plays:
+            is_doubtful = play.offer.label in carried_off if play.offer else bool(self._wrong)
+            story.cost += costs.OTHER_ERRAND * is_doubtful
         return story
+
+    def _is_conceded(self, story: Story) -> bool:
+        """Whether a hand has come for nothing but the last card, which was called legal."""
+        if story.plays or len(story.fell) != 1 or not self._context.was_reached:
+            return False
+        old, new = story.fell[0]
+        return bool(old and old.is_newest and (new is None or new.credit == 0))
 
     def stories(self) -> list[Story]:
         """The likeliest first."""

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from treeferee.game.baobab.observations import Observation, Unexplained
+from treeferee.game.baobab.observations import Move, Observation, Unexplained
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.hardware.frame import Frame
 from treeferee.vision.baobab.change import GLIMPSED, SUPPORT, Arrival, Change, Comparer
+from treeferee.vision.baobab.clues import Clues
 from treeferee.vision.baobab.crown import type_of
 from treeferee.vision.baobab.draw_piles import DrawPiles
 from treeferee.vision.baobab.follower import Follower
@@ -35,6 +36,7 @@ class BaobabTracker:
         self.watcher, self._scene, self._tree, self._seats = watcher, watcher.scene, tree, seats
         self._hands, self._names = Hands(watcher, seats), Names(watcher, deck)
         self._table, self._pause = Table(watcher, tree, self._hands), Pause(watcher)
+        self._clues = Clues(self._hands, self._pause)
         self._first_piles = self._table.piled()
         piles = [track.card for track in self._first_piles]
         self._heights = Heights(tree.crown.lid.card.centre, watcher.card_px, piles)
@@ -62,10 +64,7 @@ class BaobabTracker:
 
     def feed(self, frame: Frame, report: Report) -> None:
         now, tree = frame.time_s, self._tree
-        if (unpaid := self._table.unpaid()) and self._has_begun:
-            self._say(*self._draw_piles.remaining_ones())
-            self._moves.report_unpaid(unpaid, self._follower.claim(unpaid.track, tree.crown))
-            self.steps.add(self._take_stock)
+        self._report_unpaid(now, is_pressing=False)
         wrong = [track for track in tree.crown.cards if track.card in tree.illegal]
         self._follower.watch(frame, tree.crown, [*self._table.loose(), *wrong])
         self._hands.watch(tree.crown.lid.card)
@@ -80,13 +79,23 @@ class BaobabTracker:
         if not (self._has_begun or self.steps):
             self._watch_set_up(report, now)
 
+    def _report_unpaid(self, now: float, *, is_pressing: bool) -> None:
+        unpaid = self._table.unpaid(now, is_pressing=is_pressing)
+        if unpaid and self._has_begun:
+            self._say(*self._draw_piles.remaining_ones())
+            self._moves.report_unpaid(unpaid, self._follower.claim(unpaid.track, self._tree.crown))
+            self._clues.use_up(now)
+            self.steps.add(self._take_stock)
+
     def finish(self) -> None:
         if self._pause.began_s is not None:
             self._consider(self.watcher.activity.time_s, is_last=True)
+        self._report_unpaid(self.watcher.activity.time_s, is_pressing=True)
         self.steps.add(lambda _: self._draw_piles.empty_ones())
 
     def _take_in(self, report: Report, frame: Frame) -> None:
         self._table.note(report, frame.time_s)
+        self._clues.note(report, self._tree.crown, frame.time_s)
         self._is_obscured |= any(t.fixed or t.card in self._tree.keys for t in report.obscured)
         for one in report.changes:
             if one.kind == Kind.FOUND or (one.audited and self._pause.began_s is None):
@@ -143,7 +152,8 @@ class BaobabTracker:
         )
         return Context(
             is_disturbed=self._is_obscured or any(is_covered),
-            was_reached=self._hands.reached(self._tree.crown.lid.card),
+            has_patch=self._clues.has_patch(now),
+            was_reached=self._clues.was_reached(now),
             is_aftermath=self._table.is_aftermath(now),
             holds_strangers=self._tree.was_joined,
         )
@@ -171,7 +181,12 @@ class BaobabTracker:
     def _conclude(self, story: Story, near: Change, piled: Sequence[Arrival], now: float) -> None:
         crown = self._tree.crown
         began_s = self._follower.fell_at(crown, self._pause.began_s or now)
-        self._table.settle(story, near, piled, now)
+        if story.plays:
+            self._report_unpaid(now, is_pressing=True)
+        if story.is_news:
+            self._clues.use_up(now)
+        payers = self._hands.made_at(Move(), crown.lid.card, began_s).by if story.is_news else ()
+        self._table.settle(story, near, piled, payers, after_a_reach=self._clues.was_reached(now))
         self._learn_heights(story)
         if story.plays:
             self._has_asked = False
@@ -179,6 +194,7 @@ class BaobabTracker:
         elif self._is_obscured and not (story.fell or story.shifted or story.taken_back):
             self._ask_once()
         self._moves.report(story, self._scene.tracks, began_s)
+        self._tree.mislay([old.track for old in story.mislaid], now)
         self._follower.settle(story, crown, now)
         self.steps.add(self._wind_up)
 
@@ -191,7 +207,7 @@ class BaobabTracker:
                 )
 
     def _wind_up(self, game: Snapshot) -> Iterator[Observation]:
-        self._tree.tidy(self._scene)
+        self._tree.tidy(self._scene, self.watcher.activity.time_s)
         self._table.remember()
         self._hands.forget()
         yield from self._take_stock(game)

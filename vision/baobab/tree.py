@@ -1,6 +1,6 @@
 """Keeps the tracker's crown and the game's record of the tree in step."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +19,7 @@ from treeferee.vision.scene.scene import Scene
 from treeferee.vision.scene.tracks import Track
 
 SAME_PLACE = 0.3  # cards
+MISLAID_S = 5.0  # for this long, a card that is missed may still turn up on the table
 SHOWS, HIDDEN = 0.4, 0.75  # of a card
 
 
@@ -30,6 +31,7 @@ class Tree:
         `taught` is how many of the catalogue's cards are the deck's own."""
         self.crown, self.keys, self.catalogue, self._taught = crown, dict(keys), catalogue, taught
         self.illegal: set[Detection] = set()  # the cards that are to be taken back
+        self.mislaid: dict[Detection, float] = {}  # with when each was missed
         self.showing: list[Track] = []
         self.was_joined = False
         self._next_key, self._newest_key = 0, -1
@@ -152,20 +154,26 @@ class Tree:
             self._sort([*self.crown.cards, track])
         return old is not None
 
-    def illegal_labels(self) -> set[str | None]:
-        return {label_of(t, self.catalogue) for t in self.crown.cards if t.card in self.illegal}
+    def mislay(self, tracks: Sequence[Track], now: float) -> None:
+        self.mislaid |= {track.card: now for track in tracks if track.card not in self.mislaid}
 
-    def take_newest(self, label: str | None) -> int | None:
-        """If the last card played has this label and no longer shows, it has been taken off."""
-        for track in self.crown.buried:
-            if (
-                self.keys[track.card] == self._newest_key
-                and label_of(track, self.catalogue) == label
-            ):
-                key = self.keys.pop(track.card)
-                self._sort(self.crown.cards)
-                return key
-        return None
+    def is_newest(self, place: Detection) -> bool:
+        return self.keys.get(place) == self._newest_key
+
+    def newest_with(self, label: str | None, among: Collection[Detection]) -> Track | None:
+        alike = [
+            track
+            for track in (*self.crown.buried, *self.crown.cards)
+            if track.card in among and label_of(track, self.catalogue) == label
+        ]
+        return max(alike, key=lambda track: self.keys[track.card], default=None)
+
+    def take_off(self, track: Track) -> int:
+        """Forget a card that has turned up on a pile, and return its key."""
+        key = self.keys.pop(track.card)
+        self._stale.add(track.card)
+        self._sort(self.crown.cards)
+        return key
 
     def _sort(self, tracks: Sequence[Track]) -> None:
         """Take the scene's order. A card that the scene has lost is buried."""
@@ -174,12 +182,13 @@ class Tree:
         buried = [track for track in (*crown.buried, *crown.cards) if track.card in hidden]
         self.crown = Crown(crown.lid, cards, crown.card_px, buried)
 
-    def tidy(self, scene: Scene) -> None:
+    def tidy(self, scene: Scene, now: float) -> None:
         """Spare the scene the cards that cannot be seen."""
         self._sort(scene.tracks)
+        self.mislaid = {at: at_s for at, at_s in self.mislaid.items() if now - at_s < MISLAID_S}
         for track in self.crown.buried:  # one that would show, and does not, has gone
-            is_newest = self.keys[track.card] == self._newest_key
-            if self.crown.support(track.card) < HIDDEN and not is_newest:
+            is_awaited = self.is_newest(track.card) or track.card in self.mislaid
+            if self.crown.support(track.card) < HIDDEN and not is_awaited:
                 del self.keys[track.card]
         self._sort(scene.tracks)
         deep = [track for track in self.crown.deep_cards() if track.card not in self.illegal]

@@ -23,6 +23,7 @@ SETTLE_S = 0.19  # two still frames at 10 a second
 PAUSE_S = 0.45  # what is joined to the picture's edge waits this long, since it may be an arm
 HOVER_S = 0.75  # what is joined to something that moves waits this long
 NEAR_CARDS = 0.2  # changes that come this near each other are joined
+MARGIN_CARDS = 0.3
 NOTICEABLE = 0.12  # of a card: a smaller change is left to add up
 LOST = 0.4  # the view is lost with this much of it changed, and no more likeness left than this
 SEVERAL_CARDS = 4
@@ -71,7 +72,7 @@ class Gate:
         self._last = self._table = _logs(first)
         self.camera, self._swaying = CameraPose(self._table), False
         self.card_px = max(shape) / 16  # in the small frame, until the scene knows better
-        self.watched = np.zeros(shape, bool)  # cards, on which a change may be too faint to see
+        self._cards = self.watched = np.zeros(shape, bool)  # without and with a margin
         self.pending = np.zeros(shape, bool)  # stirred, and not yet accepted
         self.outside, self.edge = np.zeros(shape, bool), self._edge_of(np.zeros(shape, bool))
         self._moved_s = np.full(shape, first.time_s - 1, np.float32)
@@ -79,6 +80,10 @@ class Gate:
         self._retry_s = np.full(shape, np.inf, np.float32)
         self._foreground = self._reaching = np.zeros(shape, bool)
         self._lost = False
+
+    def watch(self, cards: Array) -> None:
+        """On cards a change may be too faint to see, so whatever passes over them earns a look."""
+        self._cards, self.watched = cards, masks.grown(cards, MARGIN_CARDS * self.card_px)
 
     @staticmethod
     def _edge_of(outside: Array) -> Array:
@@ -180,14 +185,19 @@ class Gate:
             return None
         # A look costs much, so one at a hand that has only paused is saved, and so is one at a
         # change of which a part is still on the move.
-        joined = masks.grown(self.pending, NEAR_CARDS * self.card_px)
+        near_px = NEAR_CARDS * self.card_px
+        changed = masks.grown(self.pending & self._foreground, near_px)
+        # The margins that an arm has swept join nothing, or a hand at one heap holds up the next.
+        linked = changed | masks.grown(self.pending & self._cards, near_px / 2)
         has_paused = self._reaching & (self._moved_s > now - PAUSE_S)
+        held = masks.connected_to(linked, (busy & ~self.outside) | has_paused)
+        held = masks.grown(held, MARGIN_CARDS * self.card_px)
         is_overdue = (self._moved_s < now - HOVER_S) & (self._looked_s < now - 2 * HOVER_S)
-        due &= is_overdue | ~masks.connected_to(joined, (busy & ~self.outside) | has_paused)
-        due = masks.opened(masks.closed(due, 3), 3)
+        due = masks.opened(masks.closed(due & (is_overdue | ~held), 3), 3)
         if np.count_nonzero(due) < least:
             return None
-        whole = masks.connected_to(joined, due)
+        whole = masks.connected_to(linked | masks.grown(due, near_px), due)
+        whole = masks.grown(whole, MARGIN_CARDS * self.card_px)
         self._looked_s[whole] = now
         return np.asarray(whole & (self.pending | due) & ~busy)
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.vision import geometry, masks
 from treeferee.vision.detect.finder import MIN_CONFIDENCE
 from treeferee.vision.detect.glance import SCALES, Glance
 from treeferee.vision.detect.vetting import CONVINCING
 from treeferee.vision.detection import Detection
-from treeferee.vision.masks import CARD_PX
+from treeferee.vision.masks import CARD_PX, Window
 from treeferee.vision.motion.arms import Signs, find_arms
 from treeferee.vision.motion.background import Background, View
 from treeferee.vision.scene import explanations, proposals
@@ -33,6 +34,7 @@ NOTICEABLE = 0.06  # of a card: a smaller change is not worth explaining
 MOSTLY_CLEAR = 0.25  # of a card may be hidden, and it is judged all the same
 SAME_SPOT = 0.08  # cards between two proposals that are rivals for one card
 OBSTACLE_CARDS = 1.3  # across: what is this wide all through is no card
+SLIP_PX = CARD_PX // 3
 MIRAGE = 0.6  # of what would show of a card
 UNEXPLAINED_PRICE = 0.7  # a pixel this dear is explained by nothing
 
@@ -100,6 +102,25 @@ class Look:
     @property
     def is_eventful(self) -> bool:
         return masks.cards_of(self.changed & ~self._moving) > NOTICEABLE
+
+    @property
+    def reached(self) -> Array:
+        """What is moving, is an arm, or is joined to the picture's edge as an arm is."""
+        return np.asarray(self.hidden | self._reaching)
+
+    def wider_window(self) -> Window | None:
+        """For a heap that has slipped further than the gate saw, and would pass for an arm."""
+        window, news = self.view.window, self.changed & ~masks.grown(self.reached, CARD_PX / 4)
+        cut_off = news & self._background.border(window, np.zeros_like(news))
+        if not cut_off.any():
+            return None
+        points = [layer.card.corners for layer in self.layers if layer.share(cut_off)]
+        corners = np.concatenate([crops.UNIT * np.subtract(masks.size_of(window), 1), *points])
+        grown = np.concatenate([corners[:4], corners[4:] - SLIP_PX, corners[4:] + SLIP_PX])
+        wider = masks.window_over(
+            grown + masks.corner_of(window), self._background.settled.shape, 0
+        )
+        return wider if wider != window else None
 
     def share(self, card: Detection, mask: Array) -> float:
         window = masks.window_over(card.corners, mask.shape, 0)

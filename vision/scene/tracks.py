@@ -4,9 +4,14 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
+import cv2
+import numpy as np
+
+from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.template import Template
+from treeferee.vision.masks import CARD_AREA
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +44,28 @@ class Change:
     rival: Track | None = None  # another taught card that it may be
 
 
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """A change that no card explains. It may be one of which too little shows."""
+
+    outline: Array  # in the table's pixels
+    cards: float  # its area
+
+    @property
+    def centre(self) -> Array:
+        return np.asarray(self.outline.mean(0))
+
+
+def patches_in(mask: Array, from_table: Array) -> list[Patch]:
+    """Those of a mask at the working scale."""
+    lines = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+    to_table = np.linalg.inv(from_table)
+    return [
+        Patch(crops.mapped(line[:, 0], to_table), cv2.contourArea(line) / CARD_AREA)
+        for line in lines
+    ]
+
+
 @dataclass
 class Report:
     """What came of the looks at one frame."""
@@ -46,4 +73,5 @@ class Report:
     changes: list[Change] = field(default_factory=list)
     stirred: list[Track] = field(default_factory=list)  # in their places, but looking different
     obscured: list[Track] = field(default_factory=list)  # by something that is no card and no arm
-    is_strange: bool = False  # whether any such thing has come to lie anywhere
+    patches: list[Patch] = field(default_factory=list)
+    is_strange: bool = False  # whether they are too much for shadows and glints

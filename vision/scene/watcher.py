@@ -24,11 +24,11 @@ from treeferee.vision.scene import heaps
 from treeferee.vision.scene.layers import TABLE, Proposal
 from treeferee.vision.scene.look import NOTICEABLE, Contest, Look, Verdict
 from treeferee.vision.scene.scene import Scene
-from treeferee.vision.scene.tracks import Change, Kind, Report
+from treeferee.vision.scene.tracks import Change, Kind, Report, patches_in
 
 MARGIN_CARDS = 1.0  # round what is ready, so that a card of which a corner changed is in the view
-RIVALS_S = 0.55  # of stillness, after which the best explanation is taken however narrowly it leads
-PATIENCE_S = 1.2  # of stillness: until then, what is unexplained may be a hand about to leave
+RIVALS_S = 0.45  # of stillness, after which the best explanation is taken however narrowly it leads
+PATIENCE_S = 1.2  # of stillness: until then, what is unexplained beside an arm may be its hand
 UNEXPLAINED = 0.25  # of a card: less than this is a shadow or a glint
 LINGER_S = 10  # what reaches in from the edge is an arm for this long, even if the YOLO sees none
 SHADOW_CARDS = 0.5  # beside an arm, the table is not remembered
@@ -99,8 +99,7 @@ class Watcher:
 
     def _tell_gate(self) -> None:
         self.gate.card_px = self.card_px * self._to_small[0, 0]
-        cards = (track.card for track in self.scene.tracks)
-        self.gate.watched = masks.grown(self.small_mask(cards), 0.3 * self.gate.card_px)
+        self.gate.watch(self.small_mask(track.card for track in self.scene.tracks))
 
     @property
     def card_px(self) -> float:
@@ -178,13 +177,19 @@ class Watcher:
         self._contests = [c for c in self._contests if now - c.time_s < PATIENCE_S]
         reaching = masks.grown(masks.connected_to(activity.reaching, still_s < LINGER_S), 2)
         stirred = activity.foreground | activity.busy
-        for window in windows:
+
+        def look_in(window: Window) -> Look:
             moving, arms, calm = (
                 self._cut(mask, window) for mask in (activity.busy, reaching, ~stirred)
             )
             swayed = self.gate.camera.has_moved
             view = self.background.view(picture, to_frame, window, calm, swayed=swayed)
-            look = Look(view, self.background, self.scene, moving, arms, self._cut(still_s, window))
+            return Look(view, self.background, self.scene, moving, arms, self._cut(still_s, window))
+
+        for window in windows:
+            look = look_in(window)
+            while wider := look.wider_window():
+                look = look_in(wider)
             if audit or look.is_eventful:
                 look.detect(audit=audit)
                 if self._learns_size(look):
@@ -230,7 +235,8 @@ class Watcher:
     def _may_wait(self, verdict: Verdict, look: Look, area: Array) -> bool:
         waited_s = float(np.median(look.still_s[area])) if area.any() else PATIENCE_S
         if masks.cards_of(look.leftover & area) > UNEXPLAINED:
-            return waited_s < PATIENCE_S
+            is_reached = (masks.grown(area, CARD_PX / 4) & look.reached).any()
+            return waited_s < (PATIENCE_S if is_reached else RIVALS_S)
         return len(verdict.hypotheses) > 1 and waited_s < RIVALS_S
 
     def _settle(self, look: Look, report: Report, activity: Activity) -> None:
@@ -280,6 +286,7 @@ class Watcher:
             if masks.cards_of(strange & (look.best.owners != TABLE)) > UNEXPLAINED:
                 under = (one for one in look.best.layers if one.share(strange) > NOTICEABLE)
                 report.obscured += filter(None, (self.scene.track(one.identity) for one in under))
+        report.patches += patches_in(strange & ~look.doubted, view.from_table)
         if masks.cards_of(strange & ~look.doubted) > UNEXPLAINED:
             report.is_strange = True
             self.audit_soon(2 * PATIENCE_S)
