@@ -76,7 +76,7 @@ class BaobabTracker:
         if is_idle and (piles := list(self._draw_piles.watch(frame))):
             self._say(*piles)
             self.steps.add(self._take_stock)
-        if not (self._has_begun or self.steps):
+        if not self._has_begun:
             self._watch_set_up(report, now)
 
     def _report_unpaid(self, now: float, *, is_pressing: bool) -> None:
@@ -133,7 +133,7 @@ class BaobabTracker:
             for one in report.changes
         )
         is_calm = now - self._pause.stirred_s > SET_UP_S
-        is_awaited = bool(self._follower.offers(self._tree.crown))
+        is_awaited = bool(self.steps or self._follower.offers(self._tree.crown))
         self.is_stale = self._is_rearranged and is_calm and not is_awaited
 
     def _follow_tin(self) -> None:
