@@ -58,6 +58,7 @@ class Old:
     exposed: float = 0  # the share of its place in which something lower now shows
     vacated: float = 0  # the share of its place in which the table now shows
     is_newest: bool = False
+    under_wrong: frozenset[Detection] = frozenset()  # those over it that are to be taken back
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,16 @@ class Comparer:
                 up += [track] * (arrivals[-1].tree_odds > 0)
         return arrivals
 
+    def _checked(self, arrival: Arrival, trails: Sequence[Trail]) -> Arrival:
+        """A card on the table has no name if it was read otherwise as it came to rest there."""
+        labels = {
+            self._catalogue.references[trail.reference].label
+            for trail in trails
+            if (rest := trail.rest()) and geometry.apart(rest[-1], arrival.track.card) < JOLT
+        }
+        is_disputed = arrival.tree_odds < 0 and labels and arrival.label not in labels
+        return replace(arrival, label=None) if is_disputed else arrival
+
     def _glimpsed(self, trail: Trail, crown: Crown, known: Sequence[Track]) -> Arrival | None:
         """A card that was seen lying on the table, and that the scene has missed."""
         if not (trail.is_fresh and (rest := trail.rest())):
@@ -170,7 +181,7 @@ class Comparer:
     ) -> Change:
         """The tree is still as it was `before`. Cards that were `gathered` have come and gone."""
         crown = self._tree.crown
-        arrivals = self._arrivals(before, tracks, crown)
+        arrivals = [self._checked(one, trails) for one in self._arrivals(before, tracks, crown)]
         unmoved = {track.card for track in tracks}
         staying = [old for old in crown.cards if old.card in unmoved]
         now = crown.with_cards([*staying, *(one.track for one in arrivals if one.tree_odds > 0)])
@@ -195,8 +206,10 @@ class Comparer:
         pinned_by = frozenset(track.card for track in higher) & staying
         covered = max((geometry.shared(old.card, card) for card in raised), default=0)
         showing = 0 if is_buried else crown.showing(old) * (1 - covered)
+        is_illegal, wrong = old.card in tree.illegal, pinned_by & tree.illegal
+        known = Old(old, label, showing, False, is_illegal, pinned_by - wrong, under_wrong=wrong)
         if old.card in staying:
-            return Old(old, label, showing, False, old.card in tree.illegal, pinned_by)
+            return known
         was, tops = crown.owners_under(old), now.owners_under(old)
         may_hide = [False, False, *(t.card in pinned_by or t.card in raised for t in now.cards)]
         exposed = ~np.take(may_hide, tops)
@@ -207,7 +220,5 @@ class Comparer:
             int(np.count_nonzero(part)) / max(tops.size, 1) for part in (exposed, vacated)
         )
         is_missed = not is_buried or shares[0] > SUPPORT or old.card in tree.mislaid
-        is_illegal, is_newest = old.card in tree.illegal, tree.is_newest(old.card)
-        return Old(
-            old, label, showing, is_missed, is_illegal, pinned_by, shares[0], shares[1], is_newest
-        )
+        known = replace(known, is_missed=is_missed, is_newest=tree.is_newest(old.card))
+        return replace(known, exposed=shares[0], vacated=shares[1])

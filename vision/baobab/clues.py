@@ -33,6 +33,10 @@ class Clues:
         since_s = self._since_s(now) + LEAVING_S
         return self._pause.stirred_s > since_s and self._hands.reached(since_s)
 
+    def was_handled(self, now: float) -> bool:
+        """Whether it was a hand, which may have picked a card up there."""
+        return self.was_reached(now) and self._hands.arm_s > self._since_s(now) + LEAVING_S
+
     def has_patch(self, now: float) -> bool:
         """Whether something that cannot be made out has come to lie on the crown or at its edge."""
         return self._patch_s > self._since_s(now)

@@ -10,10 +10,10 @@ from treeferee.vision.decks.deck import BACK
 
 # Playing a card.
 UNSEEN_PLAY = 2.0  # it was never seen on its way, as under a palm
-NO_ARM = 2.5  # and no arm came to the tree for it either
+NO_ARM = 4.0  # and no arm came to the tree for it either
 SECOND_PLAY = 2.5  # with no clear view of the tree since the last
 MISS = 1.5
-OTHER_ERRAND = 3.0  # it was not seen on its way, and the arm had a wrong card to take back
+OTHER_ERRAND = 3.0  # it was hardly seen on its way, and the arm had a wrong card to take back
 OLD_FACE = 3.0  # it was not seen on its way, and the scene takes it for an old card, pushed
 SLIVER = 2.0  # it was not seen on its way, and hardly shows
 LANDED_UNSEEN = 5.5  # it cannot be seen, and the tree is as it was

@@ -24,6 +24,7 @@ class Hands:
         self._watcher, self._seats = watcher, seats
         self._since_s: Array = np.full(watcher.gate.pending.shape, watcher.activity.time_s)
         self._visits: list[tuple[float, Point]] = []  # when something moved at the tin, and whence
+        self.arm_s = -math.inf  # when that was last an arm
 
     def watch(self, tin: Detection) -> None:
         now = self._watcher.activity.time_s
@@ -32,6 +33,8 @@ class Hands:
             if origin := self._watcher.reaches.origin(point, radius, now - 0.01):
                 recent = [visit for visit in self._visits if now - visit[0] < MEMORY_S]
                 self._visits = [*recent, (now, origin)]
+            if self._watcher.reaches.handled(point, radius, now - 0.01, share=0):
+                self.arm_s = now
 
     def made_at(self, move: Move, tin: Detection, time_s: float) -> Move:
         """A move, with whose arm or throw was last at the tin by a certain time."""

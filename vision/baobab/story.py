@@ -43,7 +43,8 @@ class Context:
     is_disturbed: bool  # something lies on the tree that the scene cannot explain
     has_patch: bool  # or there is a smaller thing of that kind, perhaps at its edge
     was_reached: bool  # an arm has been at the tree
-    is_aftermath: bool  # cards of the last fall are still being gathered
+    is_aftermath: bool  # cards of the last penalty are still being gathered
+    follows_a_fall: bool  # and they came off the tree, and were not just a card that missed it
     holds_strangers: bool  # the game was joined, so the tree holds cards that were never seen
 
 

@@ -46,6 +46,7 @@ class Table:
     def __init__(self, watcher: Watcher, tree: Tree, hands: Hands) -> None:
         self._watcher, self._tree, self._hands = watcher, tree, hands
         self._debts, self._fall_s = Debts(), -math.inf
+        self.was_a_fall = False  # the last penalty, and not only a miss
         self._loose: set[int] = set()  # the ids of cards that fell or missed, and still lie there
         self._unpaid: Unpaid | None = None  # until it is let go
         self.remember()
@@ -155,7 +156,7 @@ class Table:
         self._loose = (self._loose | {t.id for t in down}) & lying - {one.track.id for one in piled}
         self._debts.expect(story.labels_paid_for(), payers, now)
         if story.penalties:
-            self._fall_s = now
+            self._fall_s, self.was_a_fall = now, bool(story.fell)
         while piled:
             top = piled[-1].track
             handful = [one for one in piled if one.track is top or is_on_a_pile(one.track, [top])]

@@ -52,7 +52,7 @@ class Teller:
 
     @property
     def _unseen_fall(self) -> float:
-        if self._context.is_aftermath and not self._on_table:
+        if self._context.follows_a_fall and not self._on_table:
             return math.inf  # it fell with the others, and is missed only now
         return costs.FELL_UNSEEN[min(self._on_table, 3)] + costs.SHOVED * self._change.was_shoved
 
@@ -107,15 +107,19 @@ class Teller:
         story.uncovered = [new for new, orphan in orphans.items() if orphan.on_tree]
         story.fell += [(None, new) for new, orphan in orphans.items() if orphan.on_tree is False]
         story.fell += [(old, None) for old, cost in olds.items() if cost < self._staying[old]]
-        story.taken_back = [old for old in olds if old.is_missed and old.is_illegal]
+        # A card that shows again from under a wrong one tells that this has been lifted off.
+        lifted = {card for old, new in story.shifted for card in old.under_wrong & new.hides}
+        wrong = (old for old in olds if old.is_illegal)
+        story.taken_back = [old for old in wrong if old.is_missed or old.track.card in lifted]
         gone = {old for old, _ in story.fell} | set(story.taken_back)
         story.mislaid = [old for old in olds if old.exposed > UNCOVERED and old not in gone]
         if self._is_conceded(story):
             story.fell, story.taken_back = [], [*story.taken_back, *filter(None, story.fell[0][:1])]
         carried_off = {old.label for old in story.taken_back}
         for play in plays:
-            is_doubtful = play.offer.label in carried_off if play.offer else bool(self._wrong)
-            story.cost += costs.OTHER_ERRAND * is_doubtful
+            is_carried_off = play.offer is not None and play.offer.label in carried_off
+            is_glimpsed = bool(self._wrong) and not play.was_followed
+            story.cost += costs.OTHER_ERRAND * (is_carried_off or is_glimpsed)
         return story
 
     def _is_conceded(self, story: Story) -> bool:

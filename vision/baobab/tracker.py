@@ -155,6 +155,7 @@ class BaobabTracker:
             has_patch=self._clues.has_patch(now),
             was_reached=self._clues.was_reached(now),
             is_aftermath=self._table.is_aftermath(now),
+            follows_a_fall=self._table.is_aftermath(now) and self._table.was_a_fall,
             holds_strangers=self._tree.was_joined,
         )
 
@@ -186,7 +187,7 @@ class BaobabTracker:
         if story.is_news:
             self._clues.use_up(now)
         payers = self._hands.made_at(Move(), crown.lid.card, began_s).by if story.is_news else ()
-        self._table.settle(story, near, piled, payers, after_a_reach=self._clues.was_reached(now))
+        self._table.settle(story, near, piled, payers, after_a_reach=self._clues.was_handled(now))
         self._learn_heights(story)
         if story.plays:
             self._has_asked = False

@@ -68,6 +68,14 @@ def _prior(proposal: Proposal) -> float:
     return PUSHED + PUSHED_A_CARD * travel - proposal.support
 
 
+def _are_one_card(first: Layer, second: Layer) -> bool:
+    """A nameless outline is rough and fits anything, so it would explain a named card's rim."""
+    if first.spot is second.spot:
+        return True
+    is_rough = (first.template is None) != (second.template is None)
+    return is_rough and geometry.shared(first.card, second.card) > IN_ITS_PLACE
+
+
 class Search:
     """Explains one group of overlapping cards."""
 
@@ -103,7 +111,7 @@ class Search:
         """No card is placed twice, and no two are placed on one spot."""
         moves = layer.proposal.moves
         return not any(
-            (moves and other.proposal.moves is moves) or other.spot is layer.spot
+            (moves and other.proposal.moves is moves) or _are_one_card(layer, other)
             for other in hypothesis.placed
         )
 

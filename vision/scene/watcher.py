@@ -279,15 +279,16 @@ class Watcher:
 
     def _accept(self, look: Look, report: Report, seen: Array, on_cards: Array) -> None:
         view, strange = look.view, look.leftover & seen
+        new = strange & ~look.doubted  # an audit's doubts are about what has long been there
         if look.verdicts:
             stirred = look.stirred(seen)
             self.scene.learn(stirred, view, look.best.owners, ~seen | strange)
             report.stirred += filter(None, (self.scene.track(one.identity) for one in stirred))
-            if masks.cards_of(strange & (look.best.owners != TABLE)) > UNEXPLAINED:
-                under = (one for one in look.best.layers if one.share(strange) > NOTICEABLE)
+            if masks.cards_of(new & (look.best.owners != TABLE)) > UNEXPLAINED:
+                under = (one for one in look.best.layers if one.share(new) > NOTICEABLE)
                 report.obscured += filter(None, (self.scene.track(one.identity) for one in under))
-        report.patches += patches_in(strange & ~look.doubted, view.from_table)
-        if masks.cards_of(strange & ~look.doubted) > UNEXPLAINED:
+        report.patches += patches_in(new, view.from_table)
+        if masks.cards_of(new) > UNEXPLAINED:
             report.is_strange = True
             self.audit_soon(2 * PATIENCE_S)
         self.background.accept(view, seen, on_cards, look.changed, strange)
