@@ -22,6 +22,7 @@ REACH = 1.3  # cards from the nearest on the tree: what holds a card up may be h
 JOLT = 0.15  # cards: one that has moved less, and kept its size, is where it was
 SAME_CARD = 0.6  # cards between the place where one was glimpsed and where it came to lie
 OVERHANG = 0.55  # of a card: by this much, one that is played may widen the crown
+GUESSED = 0.5  # a guessed name is worth as much as one that is read from this much of a card
 GLIMPSED = -1  # the id of a card that was gathered before the scene had a look at it
 
 # Log-odds for the tree.
@@ -43,6 +44,11 @@ class Arrival:
     hides: frozenset[Detection] = frozenset()  # the cards of the tree that it lies on
     is_in_place: bool = False  # the scene takes it for an old card that has hardly moved
     is_pushed: bool = False  # or for one that has moved further
+
+    @property
+    def legibility(self) -> float:
+        """How far its label is to be trusted, up to 1."""
+        return min(self.showing, GUESSED) if self.track.is_guessed else self.showing
 
 
 @dataclass(frozen=True, eq=False)

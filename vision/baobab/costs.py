@@ -53,7 +53,7 @@ def _of_name(label: str | None, arrival: Arrival, *, on_tree: bool) -> float:
         return NAMELESS
     if BACK in (label, arrival.label):
         return TURNED_OVER if on_tree else TUMBLED_OVER
-    return NAMELESS + MISNAMED * arrival.showing**2
+    return NAMELESS + MISNAMED * arrival.legibility**2
 
 
 def of_doubt(play: Play) -> float:

@@ -101,11 +101,19 @@ class Follower:
         """In the order in which they came."""
         return [offer for trail in self.trails if (offer := self._offer(trail, crown))]
 
+    def _offer_like(self, track: Track, crown: Crown) -> Offer | None:
+        label = label_of(track, self._watcher.scene.catalogue)
+        alike = (one for one in self.offers(crown) if one.label == label and one.credit > FOLLOWED)
+        return next(alike, None)
+
+    def has_brought(self, track: Track, crown: Crown) -> bool:
+        """Whether a card of this type has just been followed to this place."""
+        offer = self._offer_like(track, crown)
+        return offer is not None and geometry.apart(offer.trail.last.card, track.card) < 1
+
     def claim(self, piled: Track, crown: Crown) -> Offer | None:
         """If a card on a penalty pile was left at the tree first, its offer, which is used up."""
-        label = label_of(piled, self._watcher.scene.catalogue)
-        left = (one for one in self.offers(crown) if one.label == label and one.credit > FOLLOWED)
-        if offer := next(left, None):
+        if offer := self._offer_like(piled, crown):
             self.trails.remove(offer.trail)
         return offer
 

@@ -44,7 +44,7 @@ class Names:
         other = label_of(rival, self._catalogue) if rival else None
         if play.offer:
             against = play.offer.doubts.get(lying or "", math.inf)
-            if against > (MISNAMED * play.arrival.showing if play.arrival else 0):
+            if against > (MISNAMED * play.arrival.legibility if play.arrival else 0):
                 return CardType(play.offer.label), []
             other = other if play.offer.doubts.get(other or "", math.inf) < against + 1 else None
         if (

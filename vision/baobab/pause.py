@@ -11,6 +11,7 @@ from treeferee.vision.scene.watcher import Watcher
 DROP_CARDS = 1.5  # from the crown, within which a fallen card comes to lie
 LANDING_S = 0.6  # with the crown in plain view, how long to wait for the table round it
 OVERDUE_S = 1.4  # with the crown still, how long to wait for the scene to make it out
+FALLEN_S = 1.8  # with fallen cards in sight, how long to wait while hands come and go
 RETELL_S = 0.19
 STIRRED = 0.03  # of the crown
 
@@ -21,12 +22,13 @@ class Pause:
         self.began_s: float | None = None  # when the change that is waited on began
         self.stirred_s = -math.inf  # when anything last moved over the crown
         self._hidden_s = self._news_s = self._asked_s = -math.inf
+        self._fallen_s = math.inf  # since when the story has had a fall, with cards on the table
 
     def is_due(self, now: float, *, has_news: bool, has_hint: bool) -> bool:
         """Take in a frame, and say whether it is time to try telling the change's story."""
         watcher = self._watcher
         if self.began_s is None and (has_news or has_hint):
-            self.began_s = now
+            self.began_s, self._fallen_s = now, math.inf
         if has_news:
             self._news_s = now
         if not watcher.gate.is_clear(watcher.focus, now):
@@ -55,6 +57,10 @@ class Pause:
     def is_over(self, story: Story, change: Change, now: float) -> bool:
         """Whether waiting could no longer change a story."""
         watcher, waited_s = self._watcher, now - (now if self.began_s is None else self.began_s)
+        has_fall = any(old for old, _ in story.fell) and story.on_table()
+        self._fallen_s = min(self._fallen_s, now) if has_fall else math.inf
+        if now - self._fallen_s > FALLEN_S:
+            return True
         if self._awaits_the_scene(story, change, now, waited_s):
             return False
         is_seen = all(play.arrival for play in story.plays) and all(new for _, new in story.fell)

@@ -98,7 +98,8 @@ class BaobabTracker:
         self._clues.note(report, self._tree.crown, frame.time_s)
         self._is_obscured |= any(t.fixed or t.card in self._tree.keys for t in report.obscured)
         for one in report.changes:
-            if one.kind == Kind.FOUND or (one.audited and self._pause.began_s is None):
+            is_old_news = one.kind == Kind.FOUND or (one.audited and self._pause.began_s is None)
+            if is_old_news and not self._follower.has_brought(one.track, self._tree.crown):
                 self._repair(one.track, one.kind)
             elif one.rival:
                 self._names.choose(one.track, one.rival, frame)

@@ -90,7 +90,8 @@ class Scene:
         if template is None or (old is None and template.reference < 0):
             template = _captured(layer, view, owners_of(best.layers, view.shape), hidden)
         old = old or next((t for t in reversed(self._lifted_s) if t in layer.proposal.alike), None)
-        track = Track(old.id if old else next(self._ids), card, template)
+        is_guessed = not (layer.proposal.is_recognised or layer.proposal.moves)
+        track = Track(old.id if old else next(self._ids), card, template, is_guessed=is_guessed)
         self._insert(track, layer, best)
         if old is None:
             return Change(Kind.LAID, track)

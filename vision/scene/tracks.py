@@ -22,6 +22,7 @@ class Track:
     card: Detection  # in the table's pixels, with its corners starting as the template's do
     template: Template
     fixed: bool = False  # no card but something that cards lie on, which is never taken away
+    is_guessed: bool = False  # its face fits the template, but the embedder does not know it
 
     @cached_property
     def outline(self) -> Array:
