@@ -33,7 +33,7 @@ def _referee(part: Part) -> None:
     print(f"{part.title()}, refereed from video. The game is simulated, with our own card art.")
     print(f"Try one of yours: treeferee replay game.mp4 --game {part} --players Ana,Ben\n")
     game: simulated.Simulated = (
-        SimulatedBaobab(Take.shipped("2-players"))
+        SimulatedBaobab(Take.shipped("demo"))
         if part == Part.BAOBAB
         else SimulatedArboretum(0, turns=10)
     )

@@ -6,14 +6,15 @@ Run `python -m treeferee.datasets.simulator.tree.shipping` after changing the pl
 from treeferee.datasets.simulator.tree.players import Players
 from treeferee.datasets.simulator.tree.take import SHIPPED
 
-DEMO_SEED = 43  # the three share it, and so one deck
+LIVE_DEMO_SEED = 43  # the three share it, and so one deck
 
 if __name__ == "__main__":
     for name, players in {
-        "2-players": Players(DEMO_SEED, 2, 6),
-        "3-players": Players(DEMO_SEED, 3, 4),
-        "4-players": Players(DEMO_SEED, 4, 3),
-        "brief": Players(DEMO_SEED, 2, 3),
+        "2-players": Players(LIVE_DEMO_SEED, 2, 6),
+        "3-players": Players(LIVE_DEMO_SEED, 3, 4),
+        "4-players": Players(LIVE_DEMO_SEED, 4, 3),
+        "demo": Players(248, 2, 8, clumsiness=1),  # chosen for a fall that is called right
+        "brief": Players(LIVE_DEMO_SEED, 2, 3),
         "square": Players(44, 2, 4, square=True),
         "whole": Players(13, 2, 54, clumsiness=0.5),
     }.items():
