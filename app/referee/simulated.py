@@ -87,6 +87,14 @@ def true_scores(game: Simulated) -> dict[str, int]:
     return {score.player.name: score.total or 0 for score in game.game.pad.scores}
 
 
+def true_winners(game: Simulated) -> set[str]:
+    if isinstance(game, SimulatedBaobab):
+        fewest = min(game.scores.values())
+        return {name for name, cards in game.scores.items() if cards == fewest}
+    verdict = game.game.pad.verdict
+    return set(verdict.winners if verdict else ())
+
+
 def measure(game: Simulated) -> str:
     referee, presenter = refereeing(game)
     calls = [
@@ -94,14 +102,12 @@ def measure(game: Simulated) -> str:
     ]
     calls += [call_json(game.studio.time_s, call) for call in referee.finish()]
     result, scores = compare(true_calls(game), calls), true_scores(game)
-    best = (min if isinstance(game, SimulatedBaobab) else max)(scores.values())
-    winners = [name for name, score in scores.items() if score == best]
     asked, told = sum(call["type"] == "question" for call in calls), presenter.result()
     return (
         f"{result.events} events, {result.events - len(result.missed)} called right, "
         f"{len(result.wrong)} wrong calls, {len(result.unjust)} unjust, {asked} questions, "
         f"scores {'exact' if told['scores'] == scores else 'off'}, "
-        f"winner {'right' if told['winners'] == winners else 'wrong'}"
+        f"winner {'right' if set(told['winners'] or ()) == true_winners(game) else 'wrong'}"
     )
 
 
