@@ -53,6 +53,7 @@ class Move:
     doubts: tuple[Query, ...] = ()
     bearing: float | None = None  # where the arm came from, kept so that seats outlast a restart
     is_plain: bool = False  # the arm can have been nobody's but of those in `by`
+    is_more: bool = False  # the fallen cards belong to the last fall, and are seen only now
     # Only the players can say these.
     confirmed: bool = False  # it was `by[0]`, whatever the turn order says
     ruling: Ruling | None = None  # on a card that landed, whatever the camera measured

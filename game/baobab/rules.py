@@ -57,6 +57,7 @@ class Baobab:
         self._rule_before: CardType | None = None
         self._bees_showing: frozenset[int] = frozenset()
         self._second_try: _SecondTry | None = None
+        self._last_faller: str | None = None
         self._stopped = self._was_joined = False
 
     @property
@@ -170,7 +171,9 @@ class Baobab:
             or move.fallen < 0
         ):
             raise ValueError("a move needs players of this game, and no negative count")
-        if move.outcome is None:
+        if move.is_more and self._last_faller and not move.confirmed:
+            player, calls = self._last_faller, list[Call]()
+        elif move.outcome is None:
             player, calls = self.turns.blame(move)
         else:
             player, calls = self.turns.play(move)
@@ -233,14 +236,16 @@ class Baobab:
         if move.no_fault:
             self.set_aside += count
             return []
+        number = _NUMBERS[count - 1] if count <= len(_NUMBERS) else count
+        payer, cards = move.pays or player, f"card{'s' * (count > 1)}"
+        if move.is_more and payer == self._last_faller:
+            self._pile()[payer] += count
+            text = f"{number} more {cards} had fallen. {self._standing(payer)}"
+            return [Call(CallType.CORRECTED, text, payer, count=count)]
+        self._last_faller = payer
         if self.setup.fall_ends_turn and player == self.turns.current:
             self.turns.end()
-        number = _NUMBERS[count - 1] if count <= len(_NUMBERS) else count
-        return [
-            self._penalty(
-                move.pays or player, "fell", f"{number} card{'s' * (count > 1)} fell.", None, count
-            )
-        ]
+        return [self._penalty(payer, "fell", f"{number} {cards} fell.", None, count)]
 
     def _adjust(self, landing: Landing) -> list[Call]:
         retry, lying = self._second_try, [card for card in self.stack if card.key == landing.key]

@@ -18,7 +18,6 @@ from treeferee.vision.masks import CARD_AREA, CARD_PX
 from treeferee.vision.scene.tracks import Track
 
 TABLE, LID = 0, 1  # in a map of owners; the cards follow from 2
-BEE_SHOWS = 0.3  # of a bee: with this much uncovered, players would say it is visible
 DEEP, SHALLOW_PART = 2, 0.04  # cards over one, and the part of it that may have fewer
 _MAP_SHAPE = (9 * CARD_PX, 9 * CARD_PX)
 _SQUARE = np.column_stack([crops.UNIT, np.ones(4)])
@@ -109,11 +108,13 @@ class Crown:
         owners = self.owners_under(track, part)
         return float((owners == self.cards.index(track) + 2).sum() / max(owners.size, 1))
 
-    def bees_showing(self, catalogue: Catalogue, keys: Mapping[Detection, int]) -> frozenset[int]:
-        """The keys of the cards on which a bee shows. `keys` is by where they lie."""
+    def bees_showing(
+        self, catalogue: Catalogue, keys: Mapping[Detection, int], share: float
+    ) -> frozenset[int]:
+        """The keys of the cards on which a share of a bee shows. `keys` is by where they lie."""
         return frozenset(
             keys[track.card]
             for track in self.cards
             if (reference := catalogue.reference_of(track.template))
-            and any(self.showing(track, bee) >= BEE_SHOWS for bee in reference.bees)
+            and any(self.showing(track, bee) >= share for bee in reference.bees)
         )

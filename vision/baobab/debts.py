@@ -9,6 +9,7 @@ from treeferee.vision.detection import Detection
 
 KNOWN_S = 30.0  # for this long, a card that was paid for is expected on a pile
 UNKNOWN_S = 7.0  # for this long after a fall, any card on a pile may be one that fell
+UNDER_S = 8.0  # for this long, another card of a handful may turn out to be its top one
 HANDFUL_S = 1.0  # cards that are seen on one pile within this were carried together
 
 
@@ -25,6 +26,7 @@ class Debts:
     def __init__(self) -> None:
         self._debts: list[_Debt] = []
         self._paid_s, self._paid_at = -math.inf, list[Detection]()
+        self._under: list[str | None] = []  # the last handful, but for the cards that showed
 
     def expect(self, labels: list[str | None], payers: Collection[str], now: float) -> None:
         """These cards are paid for. None stands for one whose face is not known."""
@@ -55,10 +57,12 @@ class Debts:
         ]
         if not named and not vague:
             is_same_pile = any(geometry.apart(pile, other) < 1 for other in self._paid_at)
-            return is_same_pile and now - self._paid_s < HANDFUL_S
+            within_s = UNDER_S if set(labels) & set(self._under) else HANDFUL_S
+            return is_same_pile and now - self._paid_s < within_s
         debt, self._paid_s, self._paid_at = (named or vague)[0], now, [pile]
+        self._under = [label for label in debt.labels if label not in labels]
         if more_to_come and debt is debts[-1]:
-            debt.labels = [label for label in debt.labels if label not in labels] or [None]
+            debt.labels = self._under or [None]
         else:
             debts.remove(debt)
         return True

@@ -43,6 +43,7 @@ class Measured:
     possible_cover: int | None = None  # a card that it may be under, though that does not show
     is_shaky: bool = False  # the crown is not known well enough to give a penalty by
     is_blind: bool = False
+    faint_bees: frozenset[int] = frozenset()  # the cards on which a bee may not really show
 
     def with_doubt(self, earlier: "Measured", fallen: Collection[int]) -> "Measured":
         """The kinder of this and the measure against the crown as it was before the move.
@@ -62,11 +63,15 @@ class Measured:
         under = self.possible_cover if slid_in and self.under is None else self.under
         least = self._limit(TOUCH).high
         touches = frozenset(other for other, share in self.touching.items() if share >= least)
+        touches -= self.faint_bees
         ground_off = (self.ground_on_tree or 0) < self._limit(ON_TREE).high
         return Landing(key, ground_off, under, touches, pose)
 
     def _bee_doubt(self, game: Snapshot) -> str | None:
-        on_bees = max((self.touching.get(key, 0) for key in game.active_bees), default=0)
+        shares = {key: self.touching.get(key, 0) for key in game.active_bees}
+        on_bees = max((shares[key] for key in shares.keys() - self.faint_bees), default=0)
+        if on_bees < TOUCH.low < max(shares.values(), default=0):
+            return "It lies on that card, but hardly any bee seems to have shown."
         if self._limit(TOUCH).near(on_bees):
             return f"{on_bees:.0%} of it seems to lie on the bees."
         return _UNCLEAR if self.is_blind and game.active_bees else None

@@ -54,7 +54,9 @@ class Moves:
     ) -> None:
         self._tree, self._hands, self._names, self._steps = tree, hands, names, steps
 
-    def report(self, story: Story, tracks: Sequence[Track], began_s: float) -> None:
+    def report(
+        self, story: Story, tracks: Sequence[Track], began_s: float, *, after_a_collapse: bool
+    ) -> None:
         """Each card played is a step of its own, since it changes what the next must do."""
         tree = self._tree
         setting = _Setting(tree.crown, dict(tree.keys), list(tracks), began_s, story.is_shaky)
@@ -73,6 +75,7 @@ class Moves:
             rest = fall if play is story.plays[-1] else Move()
             self._steps.add(partial(self._played, play, rest, setting))
         if story.fell and not story.plays:
+            fall = replace(fall, is_more=True, doubts=()) if after_a_collapse else fall
             move = self._hands.made_at(fall, tree.crown.lid.card, began_s)
             self._steps.add(lambda _: [move])
 
@@ -116,9 +119,12 @@ class Moves:
             slid_in = card is not None and game.demands[card].must_slide_in
             if (measured.is_blind or measured.is_shaky) and game.stack:
                 measured = replace(measured, possible_cover=game.stack[-1].key)
+            measured = replace(measured, faint_bees=self._tree.faint_bees)
             outcome = measured.landing(
                 self._tree.add(track, game), self._tree.pose(track), slid_in=slid_in
             )
+            if card == CardType.BEES:
+                self._tree.called_bees.add(outcome.key)
             if card and not (doubts and measured.is_blind):
                 doubts += measured.doubts(card, game)
             if (
@@ -151,7 +157,7 @@ class Moves:
         is_old = any(old.id == track.id for old in setting.crown.cards)
         return track, replace(measured, is_shaky=setting.is_shaky or is_old)
 
-    def _how_it_came(self, piled: Unpaid, offer: Offer | None) -> Observation:
+    def _how_it_came(self, piled: Unpaid, offer: Offer | None) -> Observation | None:
         tree = self._tree
         card = type_of(piled.track, tree.catalogue)
         if wrong := tree.newest_with(card, tree.illegal):
@@ -169,9 +175,9 @@ class Moves:
         if mislaid := tree.newest_with(card, tree.mislaid):
             return replace(piled.move, fallen=1, gone=frozenset([tree.take_off(mislaid)]))
         outcome = Astray.MISSED if piled.after_a_reach else Astray.DECLINED
-        return replace(piled.move, card=card, outcome=outcome)
+        return None if piled.was_lying else replace(piled.move, card=card, outcome=outcome)
 
     def report_unpaid(self, piled: Unpaid, offer: Offer | None) -> None:
         """A card has come to a penalty pile. It was declined only if it was never at the tree."""
-        observation = self._how_it_came(piled, offer)
-        self._steps.add(lambda _: [observation])
+        if observation := self._how_it_came(piled, offer):
+            self._steps.add(lambda _: [observation])

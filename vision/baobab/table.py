@@ -38,15 +38,16 @@ class Unpaid(NamedTuple):
 
     track: Track
     move: Move  # says only whose arm brought it
-    after_a_reach: bool  # an arm has just been at the tree, and no call came of that
+    after_a_reach: bool  # that arm has just been at the tree, and no call came of that
     due_s: float  # when it has lain long enough not to be one that is held ready
+    was_lying: bool  # it has been moved from elsewhere on the table, so it is from no draw pile
 
 
 class Table:
     def __init__(self, watcher: Watcher, tree: Tree, hands: Hands) -> None:
         self._watcher, self._tree, self._hands = watcher, tree, hands
         self._debts, self._fall_s = Debts(), -math.inf
-        self.was_a_fall = False  # the last penalty, and not only a miss
+        self.last_fall = 0  # how many cards came off the tree with the last penalty
         self._loose: set[int] = set()  # the ids of cards that fell or missed, and still lie there
         self._unpaid: Unpaid | None = None  # until it is let go
         self.remember()
@@ -144,10 +145,12 @@ class Table:
         near: Change,
         piled: Sequence[Arrival],
         payers: Collection[str],
-        *,
-        after_a_reach: bool,
+        reached_by: Collection[str] | None,
     ) -> None:
-        """Note which cards a story leaves lying, and which have reached piles unpaid for."""
+        """Note which cards a story leaves lying, and which have reached piles unpaid for.
+
+        `reached_by` is who may just have had a hand at the tree, if anyone did.
+        """
         now, down = self._watcher.activity.time_s, {one.track for one in story.on_table()}
         piled = [one for one in piled if one.track not in down]
         strays = (one for one in near.arrivals if one.tree_odds < 0 and one.label)
@@ -156,7 +159,10 @@ class Table:
         self._loose = (self._loose | {t.id for t in down}) & lying - {one.track.id for one in piled}
         self._debts.expect(story.labels_paid_for(), payers, now)
         if story.penalties:
-            self._fall_s, self.was_a_fall = now, bool(story.fell)
+            self._fall_s, self.last_fall = (
+                now,
+                len(story.fell) + self.last_fall * self.is_aftermath(now),
+            )
         while piled:
             top = piled[-1].track
             handful = [one for one in piled if one.track is top or is_on_a_pile(one.track, [top])]
@@ -167,7 +173,12 @@ class Table:
                 labels, top.card, move.by, now, more_to_come=bool(self._loose)
             ):
                 due_s = now + POISED_S * (not is_on_a_pile(top, self.piled()))
-                self._unpaid = Unpaid(top, move, after_a_reach, due_s)
+                old = self.before.get(top.id)
+                was_lying = old is not None and old.template is top.template
+                after_a_reach = reached_by is not None and (
+                    not (reached_by and move.by) or bool({*reached_by} & {*move.by})
+                )
+                self._unpaid = Unpaid(top, move, after_a_reach, due_s, was_lying)
 
     def _is_in_a_hand(self, track: Track) -> bool:
         watcher = self._watcher

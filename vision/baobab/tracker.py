@@ -28,6 +28,7 @@ from treeferee.vision.seats import Seats
 from treeferee.vision.steps import Steps
 
 UNEXPLAINED = "Something changed on the tree that could not be made out. Was a card played?"
+HEAP = 3  # fallen cards: from this many, more may come to light as they are gathered
 SET_UP_S = 0.6  # of stillness at the tin, before the table is read again
 
 
@@ -156,7 +157,7 @@ class BaobabTracker:
             has_patch=self._clues.has_patch(now),
             was_reached=self._clues.was_reached(now),
             is_aftermath=self._table.is_aftermath(now),
-            follows_a_fall=self._table.is_aftermath(now) and self._table.was_a_fall,
+            follows_a_fall=self._table.is_aftermath(now) and self._table.last_fall > 0,
             holds_strangers=self._tree.was_joined,
         )
 
@@ -188,14 +189,17 @@ class BaobabTracker:
         if story.is_news:
             self._clues.use_up(now)
         payers = self._hands.made_at(Move(), crown.lid.card, began_s).by if story.is_news else ()
-        self._table.settle(story, near, piled, payers, after_a_reach=self._clues.was_handled(now))
+        was_handled = self._clues.was_handled(now)
+        reached_by = self._hands.made_at(Move(), crown.lid.card, now).by if was_handled else None
+        after_a_collapse = self._table.is_aftermath(now) and self._table.last_fall >= HEAP
+        self._table.settle(story, near, piled, payers, reached_by)
         self._learn_heights(story)
         if story.plays:
             self._has_asked = False
             self._say(*self._draw_piles.remaining_ones())
         elif self._is_obscured and not (story.fell or story.shifted or story.taken_back):
             self._ask_once()
-        self._moves.report(story, self._scene.tracks, began_s)
+        self._moves.report(story, self._scene.tracks, began_s, after_a_collapse=after_a_collapse)
         self._tree.mislay([old.track for old in story.mislaid], now)
         self._follower.settle(story, crown, now)
         self.steps.add(self._wind_up)

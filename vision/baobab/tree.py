@@ -21,6 +21,8 @@ from treeferee.vision.scene.tracks import Track
 SAME_PLACE = 0.3  # cards
 MISLAID_S = 5.0  # for this long, a card that is missed may still turn up on the table
 SHOWS, HIDDEN = 0.4, 0.75  # of a card
+# Of a bee: with this much uncovered players would say that it shows, and then nobody would deny it.
+BEE_SHOWS, BEE_IS_PLAIN = 0.3, 0.55
 
 
 class Tree:
@@ -34,6 +36,8 @@ class Tree:
         self.mislaid: dict[Detection, float] = {}  # with when each was missed
         self.showing: list[Track] = []
         self.was_joined = False
+        self.called_bees: set[int] = set()  # the keys of those that the camera named, not a player
+        self.faint_bees = frozenset[int]()  # active, but not so plainly as to give a penalty by
         self._next_key, self._newest_key = 0, -1
         self._bees: frozenset[int] | None = None
         self._stale: set[Detection] = set()  # places of cards that have turned up elsewhere
@@ -77,16 +81,15 @@ class Tree:
             yield self.found(strangers, game)
             yield seen.Unexplained("The tree is not as it was. Was a card played meanwhile?")
 
-    def _bees_showing(self, game: Snapshot) -> frozenset[int]:
-        """A card that only the players know for bees is active while much of it shows."""
-        told = {card.key for card in game.stack if card.card == CardType.BEES}
-        misread = {
+    def _hidden_bees(self, game: Snapshot) -> frozenset[int]:
+        """Bee cards that do not look it where they lie. One is active while much of it shows."""
+        named = {card.key for card in game.stack if card.card == CardType.BEES}
+        return frozenset(
             self.keys[track.card]
             for track in self.showing
-            if self.keys[track.card] in told
+            if self.keys[track.card] in named
             and label_of(track, self.catalogue) not in (CardType.BEES, BACK)
-        }
-        return self.crown.bees_showing(self.catalogue, self.keys) | misread
+        )
 
     def agree_with(self, game: Snapshot) -> Iterator[Observation]:
         """Take the game's word on the cards, and tell it which bees show."""
@@ -98,7 +101,11 @@ class Tree:
         self.illegal = {place for place, key in self.keys.items() if key in wrong}
         self.showing = [track for track in self.crown.cards if self.crown.showing(track) > SHOWS]
         self.was_joined = game.was_joined
-        bees = self._bees_showing(game)
+        hidden = self._hidden_bees(game)
+        bees = self.crown.bees_showing(self.catalogue, self.keys, BEE_SHOWS) | hidden
+        plain = self.crown.bees_showing(self.catalogue, self.keys, BEE_IS_PLAIN)
+        plain &= {self.keys[track.card] for track in self.showing}  # a sliver's place is unsure
+        self.faint_bees = bees - plain - (hidden - self.called_bees)
         if bees != (game.active_bees if self._bees is None else self._bees):
             yield seen.BeesSeen(bees)
         self._bees = bees
