@@ -7,7 +7,7 @@ from typing import Any
 
 from treeferee import drawing
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.arboretum.gaps import find_and_read
+from treeferee.vision.arboretum.whole_table import find_and_read
 from treeferee.vision.detect.finder import SURELY_A_CARD, find_cards
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Reader, name_cards

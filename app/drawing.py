@@ -1,6 +1,7 @@
 """A canvas for marking up photos, with labels that stay readable on any table."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import cv2
@@ -43,13 +44,26 @@ def tag(picture: Array, outline: Array, text: str, colour: Rgb) -> None:
     )
 
 
+def dashed(points: Array, lengths: Array) -> Iterator[Array]:
+    """The pieces of a line that are inked. `lengths` are of a dash, a gap, and so on, repeated."""
+    along = np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()]
+    if not lengths[1::2].any():
+        yield points
+        return
+    marks = itertools.accumulate(itertools.cycle(lengths), initial=0)
+    while (start := next(marks)) < along[-1]:
+        end = min(next(marks), along[-1])
+        stops = [start, *along[(along > start) & (along < end)], end]
+        yield np.column_stack([np.interp(stops, along, axis) for axis in points.T])
+
+
 class Canvas:
     """A picture resized to suit its cards. Methods take points in the original's pixels."""
 
-    def __init__(self, picture: Array, cards: Sequence[Detection]) -> None:
+    def __init__(self, picture: Array, cards: Sequence[Detection], scale: float = 0) -> None:
         card_px = float(np.median([card.size_px for card in cards])) if cards else CARD_PX
         longest = max(picture.shape[:2])
-        self._scale = float(np.clip(CARD_PX / card_px * longest, *SIDE_PX)) / longest
+        self._scale = scale or float(np.clip(CARD_PX / card_px * longest, *SIDE_PX)) / longest
         self.unit = min(card_px * self._scale, 2 * CARD_PX) / 100  # a hundredth of a card
         self._image = Image.fromarray(
             cv2.cvtColor(Pyramid(picture).scaled(self._scale), cv2.COLOR_BGR2RGB)
@@ -66,8 +80,8 @@ class Canvas:
                 self._points(points), ink, max(1, round((width + extra) * self.unit)), "curve"
             )
 
-    def outline(self, points: Array, colour: Rgb) -> None:
-        self.line([*points, *points[:2]], colour, 1.8)
+    def outline(self, points: Array, colour: Rgb, width: float = 1.8) -> None:
+        self.line([*points, *points[:2]], colour, width)
 
     def arrowhead(self, start: Array, end: Array, colour: Rgb, size: float) -> None:
         along = (end - start) / np.linalg.norm(end - start) * size * self.unit / self._scale

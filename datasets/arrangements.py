@@ -39,6 +39,39 @@ def grid(rng: Rng, reach: float, height: float) -> list[Pose]:
     return paint.pick(rng, (poses, poses[::-1], in_any_order))
 
 
+def shingled(rng: Rng, reach: float, height: float) -> list[Pose]:
+    """An arboretum whose rows or columns, or both, overlap by up to a little over half a card."""
+    tight = np.array(paint.pick(rng, ((1, 0), (0, 1), (1, 1)), (2, 2, 1)), bool)
+    pitch = np.where(tight, rng.uniform(0.42, 0.95, 2), rng.uniform(0.98, 1.15, 2)) * (1, height)
+    columns, rows = (int(rng.integers(2, 3 + 2 * reach / step)) for step in pitch)
+    origin = rng.normal(0, reach / 4, 2) - pitch * (columns - 1, rows - 1) / 2
+    drift, (across, down) = rng.uniform(0, 0.04), rng.choice((1, -1), 2)
+    poses = [
+        _pose(
+            origin + pitch * (column, row) + rng.normal(0, drift, 2),
+            rng.normal(0, drift) + math.pi * (rng.random() < 0.06),
+        )
+        for row in range(rows)[::down]
+        for column in range(columns)[::across]
+        if rng.random() < 0.85
+    ]
+    return poses if rng.random() < 0.7 else [poses[i] for i in rng.permutation(len(poses))]
+
+
+def hand(rng: Rng, middle: Array, angle: float, count: int = 7) -> list[Pose]:
+    """A hand of cards spread to be read: in an arc or straight, with a corner of each showing."""
+    way, step = paint.pick(rng, (1, -1), (3, 1)), paint.log_uniform(rng, 0.16, 0.7)
+    swing = paint.pick(rng, (1e-3, rng.uniform(0.04, 0.3)), (2, 3))
+    places = way * (np.arange(count) - (count - 1) / 2 + rng.normal(0, 0.08, count)) * swing
+    arc = np.c_[np.sin(places), 1 - np.cos(places)] * step / swing + rng.normal(
+        0, 0.015, (count, 2)
+    )
+    return [
+        _pose(middle + spot, angle + place + rng.normal(0, 0.02))
+        for spot, place in zip(paint.turned(arc, angle), places, strict=True)
+    ]
+
+
 def scatter(rng: Rng, reach: float, height: float) -> list[Pose]:
     """Single cards at any angle, which sometimes overlap."""
     apart = paint.pick(rng, (0.7, 1.02, 1.2)) * height

@@ -46,12 +46,14 @@ def _view(
         stage.lay(paint.pick(rng, faces), _near(rng, 0.2, 0.8))
     laid = stage.lay(face, Pose((0, 0)))
     assert laid
-    for _ in range(0 if taught else paint.pick(rng, (0, 1, 2), (3, 5, 2))):
+    for _ in range(0 if taught else paint.pick(rng, (0, 1, 2, 3), (3, 4.5, 2, 0.5))):
         low = 0.5 * (1 + height) / 2
         stage.lay(paint.pick(rng, faces), _near(rng, low, 2 * low), 1, rng.uniform(0.01, 0.08))
     if not taught and rng.random() < 0.15:
         stage.lay(thumb, _near(rng, 0.4, 0.8), 1.2, 0.1)
     picture = optics.uneven_light(rng, stage.picture)
+    if not taught and rng.random() < 0.25:  # it is moving, or is seen nearly edge on
+        picture = cv2.blur(picture, rng.permutation([1, paint.pick(rng, (3, 3, 5, 7))]).tolist())
     if not taught and rng.random() < 0.3:
         optics.glare(rng, picture, rng.uniform(0.2, 0.8), (0.15, 1))
     picture = optics.exposed(rng, picture, 0.25 if taught else 0.45)

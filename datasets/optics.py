@@ -66,7 +66,7 @@ def exposed(rng: Rng, picture: Array, cast: float) -> Array:
         rng, (rng.uniform(0.05, 0.13), rng.uniform(0.55, 0.68), rng.random()), (2, 1, 1)
     )
     gains = np.array(paint.hsv(lamp, cast * rng.random(), 1)) / 255
-    usual, dim, dark, burnt = rng.uniform((0.75, 0.35, 0.13, 1.2), (1.2, 0.8, 0.35, 1.8))
+    usual, dim, dark, burnt = rng.uniform((0.75, 0.35, 0.1, 1.2), (1.2, 0.8, 0.35, 1.8))
     level = paint.pick(rng, (usual, dim, dark, burnt), (14, 4, 1, 1.4))
     gains *= level
     levels = np.linspace(0, 1, 256)[:, None] ** paint.log_uniform(rng, 0.75, 1.4)

@@ -149,7 +149,7 @@ class _Composer:
             shadow = 0.3 if depth == 1 else 0
             self.stage.lay(wall, Pose((x, y)), width * (1 - 0.08 * depth), shadow)
         self.laid.append((Kind.TIN, self.stage.lay(lid, pose, width, 0.02)))
-        self.add_cards(deck, arrangements.crown(rng, centre, width), rng.uniform(1.05, 1.25))
+        self.add_cards(deck, arrangements.crown(rng, centre, width), rng.uniform(1.05, 1.25), 0.1)
 
     def add_heap(self, deck: decks.DeckArt) -> None:
         poses = arrangements.heap(self.rng, np.array(self._anywhere(0.8).centre))
@@ -223,8 +223,8 @@ def _set_table(rng: Rng, composer: _Composer, deck: decks.DeckArt) -> None:
     for _ in range(paint.pick(rng, (0, 1, 2, 4), (3, 3, 2, 1.5))):
         composer.add_prop()
     if rng.random() < 0.92:
-        ways = (arrangements.grid, arrangements.scatter, arrangements.piles)
-        poses = paint.pick(rng, ways, (6 if blends_in else 3, 4, 3))(
+        ways = (arrangements.grid, arrangements.scatter, arrangements.piles, arrangements.shingled)
+        poses = paint.pick(rng, ways, (6 if blends_in else 3, 4, 3, 0.4))(
             rng, composer.reach, _height(deck)
         )
         composer.add_cards(deck, poses, backs=paint.pick(rng, (0.05, 0.5, 0.9), (8, 1, 1)))

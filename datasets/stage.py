@@ -16,6 +16,9 @@ from treeferee.datasets.art import paint
 from treeferee.datasets.art.paint import Array, Point, Rng
 
 PHONE_FOCAL = 1.1  # the focal length, in long sides of the picture
+_UNIT = paint.box(0, 0, 1, 1).astype(np.float32)
+NUMERAL_PLACES = np.abs(_UNIT - (0.118, 0.1))  # on a card, clockwise from the top left
+_NUMERAL = np.mgrid[-0.05:0.05:3j, -0.05:0.05:4j].reshape(2, -1).T  # points round its middle
 
 
 @dataclass(frozen=True)
@@ -160,6 +163,16 @@ class Stage:
     def showing(self, things: Sequence[Laid]) -> Array:
         """Where any of these sprites is on top."""
         return np.isin(self._owner, [laid.number for laid in things])
+
+    def numerals_of(self, laid: Laid) -> Array:
+        """For each corner of a card, the share of its numeral's place that shows."""
+        points = (NUMERAL_PLACES[:, None] + _NUMERAL).reshape(-1, 2)
+        x, y = (
+            project(points, cv2.getPerspectiveTransform(_UNIT, laid.corners)).round().astype(int).T
+        )
+        inside = (x >= 0) & (y >= 0) & (x < self.size_wh[0]) & (y < self.size_wh[1])
+        shows = inside & (self._owner[y * inside, x * inside] == laid.number)
+        return np.asarray(shows.reshape(4, -1).mean(1))
 
     def visible(self, laid: Laid) -> float:
         """The share of a sprite that is neither covered nor outside the picture."""

@@ -8,6 +8,7 @@ class CallType(StrEnum):
     PLACED = "placed"
     PLANTED = "planted"
     DISCARDED = "discarded"
+    DREW = "drew"
     LAST_TURN = "last-turn"
     SCORING = "scoring"
     PENALTY = "penalty"
@@ -29,6 +30,8 @@ class Topic(StrEnum):
     TECHNIQUE = "technique"
     HAPPENED = "happened"
     HAND = "hand"
+    DRAWS = "draws"
+    CLEARED = "cleared"
     UNEXPLAINED = "unexplained"
 
 
@@ -48,6 +51,7 @@ class Call:
     count: int | None = None
     was: str | None = None  # what a correction replaces
     topic: Topic | None = None
+    source: str | None = None  # whose discard pile a card was drawn from
 
     @property
     def substance(self) -> tuple[object, ...]:

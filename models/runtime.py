@@ -61,12 +61,12 @@ def softmax(scores: Array) -> Array:
     return shares
 
 
-def _sigmoid(log_odds: Array) -> Array:
+def sigmoid(log_odds: Array) -> Array:
     return np.asarray(1 / (1 + np.exp(-log_odds.clip(-30, 30))))
 
 
 class Networks:
-    """The five networks in a folder, each loaded when first used."""
+    """The networks in a folder, each loaded when first used."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -78,6 +78,8 @@ class Networks:
         net.opt.num_threads = 1  # the networks are too small to gain from more
         for suffix, load in (("param", net.load_param), ("bin", net.load_model)):
             file = self.folder / f"{name}.{suffix}"
+            if name == "corners" and not file.exists():  # users may have a folder of the other five
+                file = SHIPPED / file.name
             if not file.is_file() or load(str(file)):
                 raise OSError(f"{file} is missing or is not a network made by `treeferee train`")
         return net
@@ -111,21 +113,20 @@ class Networks:
             extractor.input("in0", ncnn.Mat(planes).clone())
             return np.array(extractor.extract("out0")[1])
 
-    def _finder_maps(self, picture: Array) -> Array:
+    def _maps(self, name: str, picture: Array, stride: int, gain: float = 1) -> Array:
         """A large picture goes through in overlapping bands, since memory grows with its area."""
         rows = max(_BAND_PIXELS // picture.shape[1] // _FINDER_MULTIPLE, 4) * _FINDER_MULTIPLE
         if len(picture) <= rows + 2 * _BAND_OVERLAP_PX:
-            return self._run("finder", picture * np.float32(1 / 255))
+            return self._run(name, picture * np.float32(gain))
         bands = []
         for top in range(0, len(picture), rows):
             start = max(top - _BAND_OVERLAP_PX, 0)
-            band = picture[start : top + rows + _BAND_OVERLAP_PX] * np.float32(1 / 255)
-            bands.append(
-                self._run("finder", band)[:, (top - start) // FINDER_STRIDE :][
-                    :, : rows // FINDER_STRIDE
-                ]
-            )
+            band = picture[start : top + rows + _BAND_OVERLAP_PX] * np.float32(gain)
+            bands.append(self._run(name, band)[:, (top - start) // stride :][:, : rows // stride])
         return np.concatenate(bands, axis=1)
+
+    def corner_maps(self, picture: Array, stride: int) -> Array:
+        return self._maps("corners", picture, stride)
 
     def boxes(self, picture: Array, min_score: float) -> list[Box]:
         """Every box that the finder proposes in a BGR picture, with repeats, best first."""
@@ -137,9 +138,9 @@ class Networks:
         padded = cv2.copyMakeBorder(
             picture, 0, bottom, 0, right, cv2.BORDER_CONSTANT, value=crops.OUTSIDE
         )
-        maps = self._finder_maps(padded)
-        maps, arms = maps[: 5 + HAND], _sigmoid(maps[5 + HAND])
-        scores = _sigmoid(maps[5:].max(axis=0))
+        maps = self._maps("finder", padded, FINDER_STRIDE, 1 / 255)
+        maps, arms = maps[: 5 + HAND], sigmoid(maps[5 + HAND])
+        scores = sigmoid(maps[5:].max(axis=0))
         sides = maps[:2] + maps[2:4]
         rows, columns = np.nonzero((scores >= min_score) & (sides.min(axis=0) > 0.5))
         cells = maps[:, rows, columns].T  # to the left, top, right and bottom; angle; classes
@@ -165,7 +166,7 @@ class Networks:
         shifts = (outputs[:8].reshape(4, 2) * OUTLINER_SHIFT).clip(-0.3, 0.3)
         oblong, disc, _ = softmax(outputs[8:11]).tolist()
         moved = crops.mapped(crops.UNIT + shifts, crops.card_to_picture(corners))
-        visible, held = float(outputs[11].clip(0, 1)), float(_sigmoid(outputs[12:])[0])
+        visible, held = float(outputs[11].clip(0, 1)), float(sigmoid(outputs[12:])[0])
         return Outline(moved, oblong + disc, disc > oblong, visible, held)
 
     def embed(self, crop: Array) -> Array:

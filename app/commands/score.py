@@ -1,5 +1,6 @@
 """`treeferee score`."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,56 +21,78 @@ from treeferee.typed.plain_table import format_plain
 if TYPE_CHECKING:
     from treeferee.scoring.from_photo import PhotoTable
 
+ONE_GAME_HINT = "If these are parts of one table, add --one-game to score them together."
+LONE_HINT = "To score a whole game from a photo of each player, give them all with --one-game."
 
-def _typed_players(file: Path, text: str, species: Sequence[str], request: Request) -> list[Player]:
+
+def _source(file: Path, species: Sequence[str]) -> Path | list[Player]:
+    if (text := tables.read_text(file)) is None:
+        return file
     try:
-        players = tables.parse_table(text, species)
-        if request.names and len(request.names) != len(players):
-            raise InputError(
-                f"--players has {len(request.names)} names, but the table has {len(players)}"
-            )
-        for seat, name in enumerate(request.names):
-            players[seat] = replace(players[seat], name=name)
-        for seat, hand in request.hands_by_seat([player.name for player in players]).items():
-            players[seat] = replace(players[seat], hand=None if isinstance(hand, Path) else hand)
-        tables.refuse_repeats(players)
+        return tables.parse_table(text, species)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
+
+
+def _seated(players: list[Player], request: Request) -> list[Player]:
+    """Typed players, with the names and the typed hands of the request."""
+    if request.names and len(request.names) != len(players):
+        raise InputError(
+            f"--players has {len(request.names)} names, but the table has {len(players)}"
+        )
+    for seat, name in enumerate(request.names):
+        players[seat] = replace(players[seat], name=name)
+    tables.check_names([player.name for player in players])
+    for seat, hand in request.hands_by_seat([player.name for player in players]).items():
+        players[seat] = replace(players[seat], hand=None if isinstance(hand, Path) else hand)
+    tables.refuse_repeats(players)
     return players
 
 
 def _read(
-    file: Path, deck: str, species: Sequence[str], request: Request
-) -> tuple[list[Player], "PhotoTable | None"]:
-    text = tables.read_text(file)
-    source = file if text is None else _typed_players(file, text, species, request)
-    if isinstance(source, list) and not any(
-        isinstance(hand, Path) for hand in request.hands.values()
-    ):
-        if request.fixes:
-            raise InputError(f"{file}: --fix corrects a photo; edit a typed table in its file")
-        return source, None
+    files: Sequence[Path], deck: str, species: Sequence[str], request: Request
+) -> tuple[scoring.ScorePad, list[str], "PhotoTable | None"]:
+    """One table's score pad, the questions about it, and what photos showed of it."""
+    sources = [_source(file, species) for file in files]
+    if not any(isinstance(source, Path) for source in sources):
+        typed = [player for source in sources if isinstance(source, list) for player in source]
+        try:
+            sources = [players := _seated(typed, request)]
+            if not any(isinstance(hand, Path) for hand in request.hands.values()):
+                if request.fixes:
+                    raise InputError("--fix corrects a photo; edit a typed table in its file")
+                return scoring.score(players, species), [*questions.about_players(players)], None
+        except InputError as error:
+            raise InputError(f"{', '.join(map(str, files))}: {error}") from None
     from treeferee.scoring.from_photo import read_table
+    from treeferee.scoring.photo_questions import about_photos
 
-    table = read_table(source, decks.reader(deck, scoring=True), request)
-    return table.players, table
+    table = read_table(sources, decks.reader(deck, scoring=True), request)
+    asked = [*about_photos(table), *questions.about_players(table.players)]
+    return table.pad(species), asked, table
 
 
 def _write_picture(
     out: Path, file: Path, table: "PhotoTable | None", pad: scoring.ScorePad
 ) -> None:
-    if table is None or table.picture is None:
+    if table is None or not table.layouts:
         raise InputError(f"{file}: --out draws on a photo, and this is a typed table")
     from treeferee.hardware.photos import write_photo
     from treeferee.scoring.overlay import draw_table
 
-    write_photo(out, draw_table(table.picture, table, pad))
+    write_photo(out, draw_table(table, pad))
 
 
 def score(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Photos or typed tables.")],
     *,
     deck: Annotated[str, typer.Option(help="The deck on the table.")] = decks.RETAIL,
+    one_game: Annotated[
+        bool,
+        typer.Option(
+            "--one-game", help="The files are parts of one table, such as a photo a player."
+        ),
+    ] = False,
     players: Annotated[
         str | None,
         typer.Option(metavar="Ana,Ben", help="Names, clockwise from the bottom of the photo."),
@@ -98,28 +121,33 @@ def score(
     json: Json = False,
 ) -> None:
     """Score Arboretum from a photo or a typed table."""
-    if len(files) > 1 and (hand or fix or out or save):
-        raise InputError("--hand, --fix, --out and --save are about one table; give one file")
+    games = [list(dict.fromkeys(files))] if one_game else [[file] for file in files]
+    if len(games) > 1 and (hand or fix or out or save):
+        raise InputError(
+            "--hand, --fix, --out and --save are about one table; give one file, or add --one-game"
+        )
     species = decks.species(deck)
     request = parse_request(players, hand or [], fix or [], species)
     refuse_overwriting(
         (out, save), (*files, *(h for h in request.hands.values() if isinstance(h, Path)))
     )
-    for file in files:
-        seated, table = _read(file, deck, species, request)
-        pad = scoring.score(seated, species)
-        asked = [*(questions.about_photo(table) if table else ()), *questions.about_players(seated)]
+    is_a_part = False
+    for parts in games:
+        pad, asked, table = _read(parts, deck, species, request)
+        is_a_part |= bool(table and table.layouts and (len(pad.scores) == 1 or len(games) > 1))
         if out:
-            _write_picture(out, file, table, pad)
+            _write_picture(out, parts[0], table, pad)
         if save:
-            save.write_text(format_plain(seated), encoding="utf-8")
+            save.write_text(format_plain([one.player for one in pad.scores]), encoding="utf-8")
         if json:
             print_json(report.as_json(pad, asked))
             continue
-        if len(files) > 1:
-            print(f"\n== {file} ==")
+        if len(games) > 1:
+            print(f"\n== {parts[0]} ==")
         report.print_report(pad, asked)
-        if asked and table and table.picture is not None:
+        if asked and table and table.layouts:
             print("--out PICTURE shows each card's number; --save TEXT gives the table to edit.")
         if out:
             print(f"The picture is in {out}.")
+    if is_a_part and not one_game:
+        print(ONE_GAME_HINT if games[1:] else LONE_HINT, file=sys.stderr if json else sys.stdout)

@@ -26,6 +26,7 @@ class Network(StrEnum):
     EMBEDDER = "embedder"
     SPECIES = "species"
     NUMERAL = "numeral"
+    CORNERS = "corners"
 
 
 def _pictures_in(folder: Path) -> list[Path]:

@@ -14,7 +14,7 @@ from treeferee.hardware.speaker import Speaker, SpeakerError
 STALE_S = 6  # a call that could not be started by then is no longer news
 PRESENT_S = 8  # a page that has not been in touch for this long has gone to sleep
 TABLE = "table"  # the voice, when it is this machine's own speaker
-_ROUTINE = (CallType.PLACED, CallType.PLANTED, CallType.DISCARDED)
+_ROUTINE = (CallType.PLACED, CallType.PLANTED, CallType.DISCARDED, CallType.DREW)
 _LEADS = {CallType.PENALTY: "Penalty. ", CallType.FOUL: "Foul. "}
 
 

@@ -1,7 +1,6 @@
 """Arboretum on the page. Nothing here shows a hand before the reveal."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from treeferee.errors import InputError
@@ -55,6 +54,7 @@ class ArboretumDesk:
             "score": total,
             "turn": name == game.turns.current and not game.turns.over,
             "grid": [[*cell, str(card)] for cell, card in grid.items()],
+            "pile": [str(game.cards[key]) for key in reversed(game.piles[name])],
             "hand": self._hand(name) if game.turns.over else None,
             "paths": announcing.paths_so_far(grid) if game.setup.show_paths else None,
         }
@@ -70,6 +70,8 @@ class ArboretumDesk:
             todo = " and ".join(step.value for step in Step if step not in turns.done)
             turn = f"{turns.current} to {todo}"
         notes = [f"{counted(turns.left, 'card')} left to draw."] if turns.left else []
+        if turns.current is None:
+            notes.insert(0, announcing.set_up(len(game.setup.players)))
         notes += ["This is the last turn."] * turns.last + [_REMINDER]
         return {
             "turn": turn,
@@ -103,6 +105,10 @@ class ArboretumDesk:
         if question.topic == Topic.HAND:
             retype = {"do": "type-hand", "player": getattr(doubt, "player", None)}
             return [answer("Yes"), answer("No, change it", retype)]
+        if question.topic == Topic.CLEARED:
+            return [answer("Play on"), answer("New game", {"do": "new-game"})]
+        if question.topic == Topic.DRAWS:
+            return [answer("Play on")]
         move = self._move_of(getattr(doubt, "key", None))
         if question.topic == Topic.UNEXPLAINED or move is None:
             return [answer("Play on"), answer("Add their move", {"do": "add", "before": position})]
@@ -164,4 +170,4 @@ class ArboretumDesk:
 
 def withdrawn(observation: seen.Observation) -> seen.Observation | None:
     """What is left of an observation when its call is withdrawn: a card drawn is still gone."""
-    return replace(observation, unseen=True) if isinstance(observation, seen.Drawn) else None
+    return seen.Drawn(observation.key, unseen=True) if isinstance(observation, seen.Drawn) else None

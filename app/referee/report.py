@@ -39,9 +39,8 @@ class Presenter(Protocol):
 
 
 def call_json(time_s: float, call: Call) -> dict[str, Any]:
-    return {"t": round(time_s, 2)} | {
-        key: value for key, value in asdict(call).items() if value is not None and key != "topic"
-    }
+    fields = asdict(call) | {"from": call.source, "source": None, "topic": None}
+    return {"t": round(time_s, 2)} | {k: value for k, value in fields.items() if value is not None}
 
 
 def timed_line(time_s: float, text: str) -> str:

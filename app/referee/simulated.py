@@ -71,7 +71,14 @@ def varied_film(take: Take, seed: int) -> SimulatedBaobab:
 
 def varied_game(name: str, seed: int) -> Simulated:
     if name == "arboretum":
-        return SimulatedArboretum(seed, 2 + seed % 3, reveal=REVEALS[seed // 2 % 3])
+        return SimulatedArboretum(
+            seed,
+            2 + seed % 3,
+            reveal=REVEALS[seed % len(REVEALS)],
+            pace=(1.5, 3)[seed // 4 % 2],
+            untidy=True,
+            hidden_turn=4 + seed % 7,
+        )
     return varied_film(varied_take(seed), seed)
 
 

@@ -1,137 +1,230 @@
-"""From photos to players: finds and names the cards, applies corrections, reads the layout."""
+"""From photos and typed parts to the players of one game."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from treeferee.errors import InputError
-from treeferee.game.arboretum.cards import Card
-from treeferee.game.arboretum.table import Player, grid_from_rows, grid_rows
-from treeferee.hardware.photos import read_photo
-from treeferee.models.crops import Array, Pyramid
-from treeferee.scoring.request import NOT_A_CARD, Request
-from treeferee.vision.arboretum import adjacency
-from treeferee.vision.arboretum.gaps import find_and_read
-from treeferee.vision.arboretum.layout import Layout, read_layout
-from treeferee.vision.decks.deck import BACK
-from treeferee.vision.identify.naming import Named, Odds, Reader, name_cards
+import numpy as np
 
-OWN_SHARE = 0.3  # with fewer of the cards known than this, the photo is of another deck
+from treeferee.errors import InputError
+from treeferee.game.arboretum.cards import HAND_SIZE, MAX_PLAYERS, Card
+from treeferee.game.arboretum.scoring import ScorePad, score
+from treeferee.game.arboretum.table import Cell, Player, grid_from_rows, grid_rows
+from treeferee.game.words import counted
+from treeferee.models import crops
+from treeferee.scoring import photos
+from treeferee.scoring.photos import Photo
+from treeferee.scoring.request import Request
+from treeferee.typed.tables import check_names
+from treeferee.vision.arboretum.layout import Layout
+from treeferee.vision.detection import Detection
+from treeferee.vision.identify.naming import Named, Odds, Reader
+
+SAME_ARBORETUM = 0.5  # of the smaller of two, in different photos, bearing the same names
+
+Source = Path | list[Player]
+"""A photo, or a typed table."""
+
+
+@dataclass(eq=False)
+class Seat:
+    """Where a player's cards were seen. A card is known by its position in `PhotoTable.cards`."""
+
+    typed: Player | None = None
+    photo: Photo | None = None  # of the arboretum
+    cells: dict[Cell, int] = field(default_factory=dict)
+    hand: list[int] | None = None
+
+    @property
+    def cards(self) -> list[int]:
+        return [*self.cells.values(), *(self.hand or ())]
 
 
 @dataclass(frozen=True)
 class PhotoTable:
     """A table as read. People know a card by its position in `cards`, counted from 1."""
 
-    picture: Array | None  # None if the table was typed and only hands were photographed
-    cards: list[Named]  # those of the table's photo, then those of each photo of a hand
-    on_table: int
-    layout: Layout
+    cards: list[Named]  # those of each photo in turn
+    spans: dict[Photo, range]
+    layouts: dict[Photo, Layout]  # of the photos of the table, each counting its own cards
+    seats: list[Seat]
     players: list[Player]
-    hands: dict[int, list[int]]  # for each seat whose hand was read, its cards
+
+    @property
+    def used(self) -> set[int]:
+        return {index for seat in self.seats for index in seat.cards}
+
+    def pad(self, species: Sequence[str]) -> ScorePad:
+        """A lone arboretum in a photo is only part of a game, so it wins nothing."""
+        pad = score(self.players, species)
+        return replace(pad, verdict=None) if self.layouts and len(self.players) == 1 else pad
 
 
-def _look(path: Path, reader: Reader) -> tuple[Array, list[Odds]]:
-    pyramid = Pyramid(read_photo(path))
-    seen = find_and_read(reader, pyramid)
-    if not seen:
-        raise InputError(
-            f"{path}: no cards in the picture; photograph the table from above, in even light"
-        )
-    if sum(card.belongs > 0.5 for card in seen) < OWN_SHARE * len(seen):
-        raise InputError(f"{path}: the cards in the picture are not of this Arboretum deck")
-    return pyramid.picture, seen
+class _Reading:
+    """Puts the table together, given the names that the user has told for some cards."""
 
+    def __init__(
+        self,
+        reader: Reader,
+        request: Request,
+        taken: Mapping[Path, Photo],
+        told: Mapping[int, str],
+    ) -> None:
+        self._reader, self._request, self._taken, self._told = reader, request, taken, told
+        self._spans, self._layouts = dict[Photo, range](), dict[Photo, Layout]()
+        self._cards: list[Named] = []  # as named from their own photo alone
+        for photo in taken.values():
+            span = self._spans[photo] = range(len(self._cards), len(self._cards) + len(photo.seen))
+            own = {index - span.start: label for index, label in told.items() if index in span}
+            self._cards += photos.named(reader, photo.seen, own)
 
-def _corrected(reader: Reader, seen: list[Odds], request: Request) -> list[Named]:
-    named, told = name_cards(reader, seen), {}
-    for target, label in request.fixes:
-        matches = [i for i, card in enumerate(named) if target in (i + 1, card.label)]
-        if not matches:
-            missing = (
-                f"no card {target}" if isinstance(target, int) else f"no card was read as {target}"
-            )
+    def _of(self, photo: Photo) -> list[Named]:
+        return [self._cards[index] for index in self._spans[photo]]
+
+    def _hand_in(self, photo: Photo) -> tuple[list[int], bool]:
+        hand, is_alone = photos.hand_in(self._of(photo))
+        return [self._spans[photo][index] for index in hand], is_alone
+
+    def _seats_in(self, photo: Photo) -> Iterator[Seat]:
+        typed = (hand for hand in self._request.hands.values() if isinstance(hand, tuple))
+        layout = photos.layout_of(self._of(photo), {str(card) for hand in typed for card in hand})
+        if not layout.arboretums:
             raise InputError(
-                f"--fix: {missing}; --out shows the {len(named)} cards with their numbers"
+                f"{photo.path}: no arboretum in the picture; no two face-up cards lie side by side"
             )
-        if len(matches) > 1:
-            numbers = " and ".join(str(index + 1) for index in matches)
+        self._layouts[photo], span = layout, self._spans[photo]
+        for one in layout.arboretums:
+            cells = {cell: span[index] for cell, index in one.cells.items()}
+            yield Seat(None, photo, cells, one.hand and [span[index] for index in one.hand])
+
+    def _is_same(self, seat: Seat, other: Seat) -> bool:
+        names = [{self._cards[i].label for i in one.cells.values()} for one in (seat, other)]
+        shared = len(names[0] & names[1])
+        return seat.photo is not other.photo and shared > SAME_ARBORETUM * min(map(len, names))
+
+    def _once_each(self, seats: Sequence[Seat]) -> list[Seat]:
+        """A photo of one player may take in another. The fullest view counts, then the nearest."""
+
+        def worth(seat: Seat) -> tuple[int, float]:
+            return len(seat.cells), sum(self._cards[i].card.size_px for i in seat.cells.values())
+
+        kept = []
+        for seat in seats:
+            views = [other for other in seats if other is seat or self._is_same(seat, other)]
+            if max(views, key=worth) is seat:
+                hands = filter(None, (view.hand for view in (seat, *views)))
+                hand = min(hands, key=lambda hand: abs(len(hand) - HAND_SIZE), default=None)
+                kept.append(replace(seat, hand=hand))
+        return kept
+
+    def _seats(self, sources: Sequence[Source]) -> list[Seat]:
+        """Among several parts, a photo of just a hand goes with the player before it."""
+        seats: list[Seat] = []
+        for source in sources:
+            if not isinstance(source, Path):
+                seats += map(Seat, source)
+                continue
+            hand, is_alone = self._hand_in(self._taken[source])
+            waiting = [
+                seat for seat in seats if not (seat.hand or (seat.typed and seat.typed.hand))
+            ]
+            if is_alone and waiting:
+                # After a photo of the whole table, the hands come in the order of its players.
+                next(seat for seat in waiting if seat.photo is waiting[-1].photo).hand = hand
+            elif is_alone and len(sources) > 1:
+                raise InputError(
+                    f"{source} shows only a hand; give it after a photo of its owner's arboretum "
+                    "that lacks one"
+                )
+            else:
+                seats += self._seats_in(self._taken[source])
+        return self._once_each(seats)
+
+    def _names(self, seats: Sequence[Seat]) -> list[str]:
+        given, where = self._request.names, ", ".join(str(photo.path) for photo in self._layouts)
+        if len(seats) > MAX_PLAYERS:
             raise InputError(
-                f"--fix: cards {numbers} were read as {target}; "
-                "give the number of the one to change"
+                f"{where}: {len(seats)} arboretums are too many for one game, which has "
+                f"{MAX_PLAYERS} at most"
             )
-        told[matches[0]] = label
-    # What is no card is named as a back, which keeps the numbering and rules no name out.
-    named = name_cards(
-        reader, seen, {i: BACK if label == NOT_A_CARD else label for i, label in told.items()}
-    )
-    return [
-        replace(card, label=NOT_A_CARD) if told.get(i) == NOT_A_CARD else card
-        for i, card in enumerate(named)
-    ]
+        if given and len(given) != len(seats):
+            raise InputError(
+                f"{where}: --players has {counted(len(given), 'name')} for "
+                f"{counted(len(seats), 'arboretum')}; "
+                "run without it and with --out to see what was found"
+            )
+        names = [s.typed.name if s.typed else f"Player {n}" for n, s in enumerate(seats, 1)]
+        check_names(given or names)
+        return given or names
+
+    def _named_together(self, seats: Sequence[Seat]) -> list[Named]:
+        """Every card is there once. One that belongs to nobody may be a second view of another."""
+        used = {index for seat in seats for index in seat.cards}
+        typed = [str(card) for seat in seats if seat.typed for card in seat.typed.cards]
+        rivals = []
+        for span in self._spans.values():
+            elsewhere = {*typed, *(self._cards[i].label for i in used if i not in span)}
+            rivals += [i for i in span if i in used or self._cards[i].label not in elsewhere]
+        seen = [odds for photo in self._spans for odds in photo.seen]
+        unseen = Odds(Detection(crops.UNIT), np.ones(len(self._reader.labels)), 1)
+        told = {at: self._told[index] for at, index in enumerate(rivals) if index in self._told}
+        named = photos.named(
+            self._reader,
+            [*(seen[index] for index in rivals), *[unseen] * len(typed)],
+            told | dict(enumerate(typed, len(rivals))),
+            [at for at, index in enumerate(rivals) if index in used],
+        )
+        renamed = dict(zip(rivals, named, strict=False))
+        return [renamed.get(index, card) for index, card in enumerate(self._cards)]
+
+    def table(self, sources: Sequence[Source]) -> PhotoTable:
+        seats = self._seats(sources)
+        names = self._names(seats)
+        for number, hand in self._request.hands_by_seat(names).items():
+            seat = seats[number]
+            seat.hand = self._hand_in(self._taken[hand])[0] if isinstance(hand, Path) else None
+            grid = seat.typed.grid if seat.typed else {}
+            seat.typed = Player(names[number], grid, None if isinstance(hand, Path) else hand)
+        cards = self._named_together(seats)
+        players = [_player(name, seat, cards) for name, seat in zip(names, seats, strict=True)]
+        return PhotoTable(cards, self._spans, self._layouts, seats, players)
 
 
-def _layout(cards: Sequence[Named]) -> Layout:
-    found = [card.card for card in cards]
-    face_up = {i for i, card in enumerate(cards) if card.label not in (BACK, NOT_A_CARD)}
-    known = {i for i in face_up if cards[i].belongs > 0.5}
-    # An unreadable card in line with known ones is still planted, and is asked about.
-    beside = {
-        i
-        for k in adjacency.links(found)
-        if k.facing and known & {k.first, k.second}
-        for i in (k.first, k.second)
-    }
-    absent = {i for i, card in enumerate(cards) if card.label == NOT_A_CARD}
-    return read_layout(found, known | (beside & face_up), absent)
+def _player(name: str, seat: Seat, cards: Sequence[Named]) -> Player:
+    typed = seat.typed or Player(name, {})
+    seen = {cell: Card.from_label(cards[index].label) for cell, index in seat.cells.items()}
+    hand = tuple(Card.from_label(cards[index].label) for index in seat.hand or ())
+    return Player(name, typed.grid or grid_from_rows(grid_rows(seen)), hand or typed.hand)
 
 
-def _players(path: Path, cards: list[Named], layout: Layout, names: list[str]) -> list[Player]:
-    count = len(layout.arboretums)
-    if not count:
+def _fixed_card(table: PhotoTable, target: int | str) -> int:
+    matches = [i for i, card in enumerate(table.cards) if target in (i + 1, card.label)]
+    matches = [index for index in matches if index in table.used] or matches
+    if not matches:
+        missing = (
+            f"no card {target}" if isinstance(target, int) else f"no card was read as {target}"
+        )
         raise InputError(
-            f"{path}: no arboretum in the picture; no two face-up cards lie side by side"
+            f"--fix: {missing}; --out shows the {len(table.cards)} cards with their numbers"
         )
-    if names and len(names) != count:
+    if len(matches) > 1:
+        numbers = " and ".join(str(index + 1) for index in matches)
         raise InputError(
-            f"{path}: --players has {len(names)} names for {count} arboretum{'s' * (count > 1)}; "
-            "run without it and with --out to see what was found"
+            f"--fix: cards {numbers} were read as {target}; give the number of the one to change"
         )
-    grids = (
-        {cell: Card.from_label(cards[i].label) for cell, i in a.cells.items()}
-        for a in layout.arboretums
-    )
-    return [
-        Player(names[seat] if names else f"Player {seat + 1}", grid_from_rows(grid_rows(grid)))
-        for seat, grid in enumerate(grids)
-    ]
+    return matches[0]
 
 
-def read_table(source: Path | list[Player], reader: Reader, request: Request) -> PhotoTable:
-    """Read a photo of a table, or add to a typed one, with the photos of hands in the request."""
-    picture, seen = _look(source, reader) if isinstance(source, Path) else (None, [])
-    on_table, in_photo = len(seen), {}
-    for hand in request.hands.values():
-        if isinstance(hand, Path):
-            more = _look(hand, reader)[1]
-            in_photo[hand] = range(len(seen), len(seen) + len(more))
-            seen += more
-    cards = _corrected(reader, seen, request)
-    layout = _layout(cards[:on_table])
-    players = (
-        _players(source, cards, layout, request.names) if isinstance(source, Path) else list(source)
+def read_table(sources: Sequence[Source], reader: Reader, request: Request) -> PhotoTable:
+    """Read the parts of one table, with the photos of hands in the request."""
+    paths = (
+        one for one in itertools.chain(sources, request.hands.values()) if isinstance(one, Path)
     )
-    hands = {
-        seat: arboretum.hand for seat, arboretum in enumerate(layout.arboretums) if arboretum.hand
-    }
-    for seat, hand in request.hands_by_seat([player.name for player in players]).items():
-        if isinstance(hand, Path):
-            hands[seat] = [i for i in in_photo[hand] if cards[i].label not in (BACK, NOT_A_CARD)]
-        else:
-            hands.pop(seat, None)
-            players[seat] = replace(players[seat], hand=hand)
-    for seat, held in hands.items():
-        players[seat] = replace(
-            players[seat], hand=tuple(Card.from_label(cards[i].label) for i in held)
-        )
-    return PhotoTable(picture, cards, on_table, layout, players, hands)
+    taken = {path: Photo.read(path, reader) for path in dict.fromkeys(paths)}
+    told = {}
+    if request.fixes:  # they may change how many players there are, so those are not named yet
+        unnamed = replace(request, names=[], hands={})
+        as_read = _Reading(reader, unnamed, taken, {}).table(sources)
+        told = {_fixed_card(as_read, target): label for target, label in request.fixes}
+    return _Reading(reader, request, taken, told).table(sources)

@@ -57,6 +57,11 @@ def as_json(pad: ScorePad, questions: Sequence[str]) -> dict[str, Any]:
 def summary(pad: ScorePad) -> str:
     if pad.verdict:
         return pad.verdict.reason
+    if pad.rights is not None:
+        return (
+            "One arboretum alone has no winner. Its total holds only where no opponent has the "
+            "right to score instead."
+        )
     unknown = listed(score.player.name for score in pad.scores if score.player.hand is None)
     return (
         f"No totals yet: the right to score depends on every hand, and none is known for {unknown}."
@@ -92,7 +97,7 @@ def _pad_table(pad: ScorePad) -> "Table":
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=box.SQUARE, show_lines=True, show_footer=pad.verdict is not None)
+    table = Table(box=box.SQUARE, show_lines=True, show_footer=pad.rights is not None)
     table.add_column("Species", "Total")
     for score in pad.scores:
         table.add_column(Text(score.player.name), str(score.total), justify="right")
@@ -122,7 +127,7 @@ def print_report(pad: ScorePad, questions: Sequence[str]) -> None:
             "Points in brackets do not count: another player has the right to that species."
         )
     console.print(summary(pad), style="bold")
-    if not pad.verdict:
+    if pad.rights is None:
         seat = next(i for i, score in enumerate(pad.scores, 1) if score.player.hand is None)
         console.print(
             f"Add one with --hand '{seat}=oak 1, maple 8, ...' or --hand {seat}=hand.jpg."

@@ -13,7 +13,6 @@ from starlette.routing import Route
 
 from treeferee import decks
 from treeferee.errors import InputError
-from treeferee.game.arboretum import scoring
 from treeferee.hardware.errors import SourceError
 from treeferee.hardware.photos import as_jpeg
 from treeferee.live.advice import advise
@@ -21,6 +20,7 @@ from treeferee.live.arboretum_desk import pad_view
 from treeferee.scoring import questions
 from treeferee.scoring.from_photo import read_table
 from treeferee.scoring.overlay import draw_table
+from treeferee.scoring.photo_questions import about_photos
 from treeferee.scoring.request import parse_request
 from treeferee.typed.cards import parse_card
 from treeferee.web.routing import UPLOAD_BYTES, Asked, Handler, Site, jpeg, route
@@ -84,13 +84,12 @@ def score(asked: Asked) -> dict[str, Any]:
             for seat, hand in typed.items()
         }
         request = replace(parse_request(None, [], given.texts("fixes"), species), hands=dict(hands))
-        table = read_table(file, decks.reader(deck, scoring=True), request)
-    pad = scoring.score(table.players, species)
-    doubts = (*questions.about_photo(table), *questions.about_players(table.players))
-    picture = None if table.picture is None else as_jpeg(draw_table(table.picture, table, pad))
+        table = read_table([file], decks.reader(deck, scoring=True), request)
+    pad = table.pad(species)
+    doubts = (*about_photos(table), *questions.about_players(table.players))
     return {
         "pad": pad_view(pad, [for_the_page(text) for text in doubts]),
-        "picture": picture and asked.site.keep(picture),
+        "picture": asked.site.keep(as_jpeg(draw_table(table, pad))),
         # Kept anew, so that it outlasts its drawings.
         "photo": asked.site.keep(asked.site.kept(given.text("photo"))),
         "species": species,

@@ -4,12 +4,12 @@ Positions are shares of the card's width and height. No two paintings are alike,
 reader must learn what a species looks like and not one picture of it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from treeferee.datasets.art import lettering, motifs, paint
+from treeferee.datasets.art import icons, lettering, motifs, paint
 from treeferee.datasets.art.paint import Array, Colour, Point, Rng, rgb
 
 WIDTH, HEIGHT = 128, 192
@@ -89,6 +89,29 @@ TREES = {
 }  # fmt: skip
 
 
+# The crowns and icons as a fresh print shows them in daylight: light, dark, fleck and icon.
+_BRIGHT = {
+    "blue-spruce": (rgb(40, 150, 175), rgb(8, 70, 95), rgb(120, 195, 210), rgb(30, 100, 165)),
+    "cassia": (rgb(190, 210, 50), rgb(45, 105, 25), rgb(245, 235, 70), rgb(250, 200, 20)),
+    "cherry-blossom": (rgb(235, 130, 180), rgb(150, 55, 100), rgb(80, 35, 45), rgb(240, 100, 165)),
+    "jacaranda": (rgb(135, 110, 200), rgb(55, 38, 120), rgb(170, 150, 220), rgb(95, 55, 155)),
+    "maple": (rgb(248, 150, 65), rgb(195, 75, 20), rgb(252, 195, 125), rgb(240, 105, 25)),
+    "royal-poinciana": (rgb(232, 45, 45), rgb(150, 35, 30), rgb(85, 125, 50), rgb(205, 25, 40)),
+    "tulip-poplar": (rgb(150, 165, 35), rgb(60, 80, 12), rgb(180, 190, 60), rgb(145, 165, 50)),
+}
+_BRIGHT_SKY = rgb(180, 225, 248)
+
+
+def _as_printed(rng: Rng, species: str) -> Tree:
+    """With colours between those seen by lamplight and the brightest."""
+    tree, share = TREES[species], float(np.clip(rng.uniform(-0.4, 1.3), 0, 1))
+    dull = (tree.light, tree.dark, tree.fleck, tree.icon)
+    pairs = zip(dull, _BRIGHT.get(species, dull), strict=True)
+    light, dark, fleck, icon = (paint.mix(*pair, share) for pair in pairs)
+    sky = paint.mix(tree.sky, _BRIGHT_SKY, share * rng.random() * (tree.sky == _PALE_SKY))
+    return replace(tree, light=light, dark=dark, fleck=fleck, icon=icon, sky=sky)
+
+
 def _landscape(rng: Rng, tree: Tree) -> Array:
     picture = paint.blank(*_SIZE, paint.vary(rng, (246, 246, 246), 3))
     y, x = np.mgrid[0 : 1 : HEIGHT * 1j, 0 : 1 : WIDTH * 1j].astype(np.float32)
@@ -163,24 +186,28 @@ def _crown(rng: Rng, picture: Array, tree: Tree) -> None:
 
 def painting(rng: Rng, species: str) -> Array:
     """A species' card without its numerals, (HEIGHT, WIDTH, 3)."""
-    tree = TREES[species]
+    tree = _as_printed(rng, species)
     picture = _landscape(rng, tree)
     _trunk(rng, picture, tree)
     _crown(rng, picture, tree)
-    picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.4, 1.3))
-    shape, colour = (
-        motifs.symbol(rng) * rng.uniform(4, 8),
-        paint.mix(paint.vary(rng, tree.icon, 10), paint.WHITE, rng.random() ** 2 * 0.6),
-    )
+    picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.3, 1.2))
+    emblem, size = icons.emblem(rng, species), rng.uniform(6, 10)
+    if rng.random() < 0.2:  # the colour alone must be enough
+        emblem = icons.Emblem([motifs.symbol(rng)], [])
+    colour = paint.mix(paint.vary(rng, tree.icon, 10), paint.WHITE, rng.random() ** 3 * 0.6)
+    down, halo = rng.uniform(0.205, 0.24), size * rng.uniform(0.6, 1.3)
     for x in (0.12, 0.88):
-        for y, flip in ((0.225, 1), (0.775, -1)):
-            paint.dot(picture, (x * WIDTH, y * HEIGHT), rng.uniform(6, 10), (240, 238, 236))
-            paint.fill(picture, shape * flip + (x * WIDTH, y * HEIGHT), colour)
+        for y, flip in ((down, 1), (1 - down, -1)):
+            centre = (x * WIDTH, y * HEIGHT)
+            paint.dot(picture, centre, halo, (240, 238, 236))
+            for shapes, ink in zip(emblem, (colour, (240, 238, 236)), strict=True):
+                for shape in shapes:
+                    paint.fill(picture, shape * size * flip + centre, ink)
     name_px = 12 + 2.2 * len(species)
     lettering.write(rng, picture, (WIDTH / 2, 0.895 * HEIGHT), name_px, 5, (70, 70, 70))
     for side in (-1, 1):
         centre = (WIDTH / 2 + side * (name_px / 2 + 7), 0.895 * HEIGHT)
-        paint.fill(picture, shape * (0.8, 0.6) + centre, paint.mix(colour, paint.WHITE, 0.3))
+        paint.fill(picture, emblem.inked[0] * (5, 4) + centre, paint.mix(colour, paint.WHITE, 0.3))
     return picture
 
 
@@ -191,9 +218,9 @@ def numbered(rng: Rng, picture: Array, value: int, *, penned: bool) -> Array:
     else:
         mask = lettering.glyph(lettering.any_font(rng), str(value))
     stretch = rng.uniform(0.85, 1.1) if penned else rng.uniform(0.55, 0.95)
-    mask = lettering.sized(mask, HEIGHT * rng.uniform(0.097, 0.122), stretch)
-    colour = paint.shade(paint.vary(rng, (52, 48, 50), 5), rng.uniform(0.4, 1.7))
-    x, y = rng.normal(0.118, 0.006) * WIDTH, rng.normal(0.097, 0.004) * HEIGHT
+    mask = lettering.sized(mask, HEIGHT * rng.uniform(0.097, 0.13), stretch)
+    colour = paint.shade(paint.vary(rng, (52, 48, 50), 5), rng.uniform(0.3, 1.7))
+    x, y = rng.normal(0.116, 0.007) * WIDTH, rng.normal(0.101, 0.006) * HEIGHT
     card = picture.copy()
     for column in (x, WIDTH - x):
         paint.stamp(card, mask, (column, y), colour)

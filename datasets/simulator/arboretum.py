@@ -1,8 +1,10 @@
 """Plays and films a whole game of Arboretum, with fouls, tidying and every way of revealing."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -13,16 +15,17 @@ from treeferee.datasets.simulator.studio import NAMES, Arm, Item, Studio
 from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.cards import HAND_SIZE, RETAIL_SPECIES, VALUES, Card
 from treeferee.game.arboretum.play import Arboretum, Setup
-from treeferee.game.arboretum.table import Cell, neighbours
-from treeferee.game.arboretum.turns import DRAWS, species_in_play
-from treeferee.game.calls import Call
+from treeferee.game.arboretum.table import Cell, neighbours, species_in_play
+from treeferee.game.arboretum.turns import DRAWS
+from treeferee.game.calls import Call, CallType
 from treeferee.hardware.frame import Frame
 
 Frames = Iterator[Frame]
 
-REVEALS = ("row", "fan", "species")
+REVEALS = ("row", "fan", "species", "overlapped")
 _HALF_VIEW = (14.9, 8.4)
 _PITCH = np.array([1.14, 1.64])
+_MUG_SPOT = (12.9, 6.7)
 _ROWS, _COLUMNS = range(3), range(-2, 4)
 # Each seat's side, and how far along it from the middle, as its player sees it.
 _SEATINGS = {
@@ -42,13 +45,14 @@ class _Seat:
     grid: dict[Cell, Item] = field(default_factory=dict)
     planted: dict[Cell, Card] = field(default_factory=dict)
     pile: list[tuple[Card, Item]] = field(default_factory=list)
+    pitch: Array = field(default_factory=_PITCH.copy)
     slide: Array = field(default_factory=lambda: np.zeros(2))
 
     def spot(self, x: float, y: float) -> Array:
         return np.asarray(paint.turned([(self.along + x, y)], self.facing)[0])
 
     def cell_spot(self, cell: Cell) -> Array:
-        return self.spot(*(_PITCH * cell[::-1] + (0, 1.3) + self.slide))
+        return self.spot(*(self.pitch * cell[::-1] + (0, 1.3) + self.slide))
 
 
 class SimulatedArboretum:
@@ -63,8 +67,16 @@ class SimulatedArboretum:
         turns: int | None = None,
         width_px: int = 2304,
         art: Callable[[Card], Array] | None = None,
+        pace: float = 1,
+        untidy: bool = False,
+        hidden_turn: int | None = None,
     ) -> None:
-        """With `turns`, the draw pile holds only enough cards for about that many."""
+        """With `turns`, the draw pile holds only enough cards for about that many.
+
+        `pace` divides the pauses. `untidy` players lay cards askew, and some overlap them. The
+        planting of `hidden_turn` lies under a mug until the next turn is over.
+        """
+        self._pace, self._untidy, self._hidden_turn = pace, untidy, hidden_turn
         rng = self._rng = np.random.default_rng([seed, 4])
         self.setup, self.sides = Setup(NAMES[:players]), [side for side, _ in _SEATINGS[players]]
         self.game, self.truth = Arboretum(self.setup), list[tuple[float, Call]]()
@@ -81,29 +93,45 @@ class SimulatedArboretum:
         del self._deck[DRAWS * turns if turns else len(cards) :]
         self._draw_pile = Item(arboretum.sprite(arboretum.back(rng)), np.zeros(2), 1.4, 1.03, 0.08)
         mug = props.mug(rng)
-        self.studio.things = [Item(mug.sprite, np.array([12.9, 6.7]), 1, 1.9, 0.3), self._draw_pile]
+        self._mug = Item(mug.sprite, np.array(_MUG_SPOT), 1, 1.9, 0.3)
+        self.studio.things = [self._mug, self._draw_pile]
         self.game.apply(seen.DrawPile(left=True))
 
     def _seat(self, name: str, side: str, along: float) -> _Seat:
         facing = math.pi * (side == "n")
         arm = Arm.at(self._rng, paint.turned([(along, _HALF_VIEW[1] + 1.6)], facing)[0])
         self.studio.arms.append(arm)
-        return _Seat(name, facing, along, arm, [self._deck.pop() for _ in range(HAND_SIZE)])
+        seat = _Seat(name, facing, along, arm, [self._deck.pop() for _ in range(HAND_SIZE)])
+        if self._untidy and (axis := int(self._rng.integers(3))) < 2:
+            seat.pitch[axis] = (1, tables.CARD_HEIGHT)[axis] * self._rng.uniform(0.68, 0.9)
+        return seat
+
+    def _pause(self, seconds: float) -> Frames:
+        return self.studio.film(seconds / self._pace)
 
     def _called(self, observation: seen.Observation) -> None:
         self.truth += [(self.studio.time_s, call) for call in self.game.apply(observation)]
 
     def _touch(
-        self, seat: _Seat, spot: Array, *, put: Item | None = None, take: Item | None = None
+        self,
+        seat: _Seat,
+        spot: Array,
+        *,
+        put: Item | None = None,
+        take: Item | None = None,
+        cover: Item | None = None,
     ) -> Frames:
         """Reach to a spot, put a card down or pick one up, and withdraw."""
         studio, arm = self.studio, seat.arm
         arm.holding = put and Item(put.sprite, spot, put.angle, 1.12, 0.3)
         yield from studio.reach(arm, spot, 0.5)
-        studio.things = [thing for thing in studio.things if thing is not take] + [put] * bool(put)  # type: ignore[list-item]
+        if cover:
+            cover.centre = spot
+        kept = (thing for thing in studio.things if thing not in (take, cover))
+        studio.things = [*kept, *filter(None, (put, cover))]
         studio.rearranged()
         arm.holding = None
-        yield from studio.film(self._rng.uniform(0.1, 0.5))
+        yield from self._pause(self._rng.uniform(0.1, 0.5))
         yield from studio.reach(arm, arm.shoulder, 0.5)
 
     def _item(self, seat: _Seat, card: Card, spot: Array, mess: float) -> Item:
@@ -119,7 +147,7 @@ class SimulatedArboretum:
         if piles and (not self._deck or (self._rng.random() < 0.2 and not crowded)):
             card, item = paint.pick(self._rng, piles).pop()
             yield from self._touch(seat, item.centre, take=item)
-            self._called(seen.Drawn(self._keys[card]))
+            self._called(seen.Drawn(self._keys[card], by=seat.name))
         else:
             card = self._deck.pop()
             yield from self._touch(
@@ -163,16 +191,16 @@ class SimulatedArboretum:
             yield from self.studio.film(1.5)
             yield from self._touch(seat, item.centre, take=item)
 
-    def _plant(self, seat: _Seat) -> Frames:
+    def _plant(self, seat: _Seat, cover: Item | None) -> Frames:
         card, cell = self._choose(seat)
         if seat.pile and self._rng.random() < 0.07:
             yield from self._misplant(seat, card)
         seat.hand.remove(card)
         seat.planted[cell], seat.grid[cell] = (
             card,
-            self._item(seat, card, seat.cell_spot(cell), 0.025),
+            self._item(seat, card, seat.cell_spot(cell), 0.05 if self._untidy else 0.025),
         )
-        yield from self._touch(seat, seat.grid[cell].centre, put=seat.grid[cell])
+        yield from self._touch(seat, seat.grid[cell].centre, put=seat.grid[cell], cover=cover)
         self._called(seen.Planted(seat.name, self._keys[card], card, cell))
 
     def _discard(self, seat: _Seat) -> Frames:
@@ -207,6 +235,8 @@ class SimulatedArboretum:
         for card in cards:
             place = sorted(seat.hand).index(card) - 3
             item = self._item(seat, card, seat.spot(place * 1.12, 6.8), 0.02)
+            if self._reveal == "overlapped":
+                item.centre = seat.spot(place * 0.55, 6.8) + self._rng.normal(0, 0.02, 2)
             if self._reveal == "fan":
                 item.centre, item.angle = (
                     seat.spot(place * 0.4, 6.7 + 0.015 * place**2),
@@ -224,26 +254,37 @@ class SimulatedArboretum:
         for seat in self._seats:
             self._called(seen.Revealed(seat.name, tuple(sorted(seat.hand))))
 
+    def _turn(self, seat: _Seat, cover: Item | None) -> Frames:
+        rng, plant = self._rng, partial(self._plant, cover=cover)
+        for _ in range(DRAWS):
+            yield from self._draw(seat)
+            yield from self._pause(0.6)
+        discards_first = len(seat.grid) > 1 and rng.random() < 0.15
+        first, second = (self._discard, plant) if discards_first else (plant, self._discard)
+        yield from first(seat)
+        is_hasty = seat.pile and rng.random() < 0.15  # so that there is no still view between
+        yield from self._pause(0.1 if is_hasty else 1)
+        yield from second(seat)
+        yield from self._pause(1)
+
+    def _uncover(self, seat: _Seat) -> Frames:
+        """The hidden planting cannot be called before now."""
+        yield from self._touch(seat, self._mug.centre, take=self._mug)
+        planted = (one for one in self.truth if one[1].type == CallType.PLANTED)
+        hidden = [one for one in planted if one[1].player == seat.name][-1]
+        self.truth.remove(hidden)
+        self.truth.append((self.studio.time_s, hidden[1]))
+        yield from self._pause(1)
+
     def frames(self) -> Frames:
-        rng, studio = self._rng, self.studio
-        yield from studio.film(1)
-        while not self.game.turns.over:
-            seat = self._seats[self.setup.players.index(self.game.turns.current or NAMES[0])]
-            for _ in range(DRAWS):
-                yield from self._draw(seat)
-                yield from studio.film(0.6)
-            first, second = (
-                (self._discard, self._plant)
-                if len(seat.grid) > 1 and rng.random() < 0.15
-                else (self._plant, self._discard)
-            )
-            yield from first(seat)
-            yield from studio.film(
-                0.1 if seat.pile and rng.random() < 0.15 else 1
-            )  # at times with no still view between
-            yield from second(seat)
-            yield from studio.film(1)
-            yield from self._disturb(seat)
-            yield from studio.film(0.7)
+        yield from self.studio.film(1)
+        seats, hider = itertools.cycle(self._seats), None
+        for turn in itertools.takewhile(lambda _: not self.game.turns.over, itertools.count()):
+            seat, hides = next(seats), turn == self._hidden_turn
+            yield from self._turn(seat, self._mug if hides else None)
+            yield from self._uncover(hider) if hider else ()
+            hider = seat if hides else None
+            yield from () if hides else self._disturb(seat)
+            yield from self._pause(0.7)
         yield from self._reveal_hands()
-        yield from studio.film(2)
+        yield from self.studio.film(2)

@@ -13,6 +13,7 @@ _FIELDS = {
     "placed": ("card",),
     "planted": ("card",),
     "discarded": ("card",),
+    "drew": ("from", "card"),
     "penalty": ("reason", "count"),
     "foul": ("reason", "card"),
 }
@@ -36,9 +37,10 @@ def _same(truth: Event, call: Event) -> bool:
 
 
 def compare(truth: Iterable[Event], calls: Iterable[Event]) -> Comparison:
-    """Questions and results are left out on both sides."""
-    missed, spare = [], [call for call in calls if call["type"] in _FIELDS]
+    """Questions and results are left out on both sides. So are draws, if the truth lists none."""
     events = [event for event in truth if event["type"] in _FIELDS]
+    judged = _FIELDS.keys() - ({"drew"} - {event["type"] for event in events})
+    missed, spare = [], [call for call in calls if call["type"] in judged]
     for event in events:
         if match := next((call for call in spare if _same(event, call)), None):
             spare.remove(match)

@@ -28,6 +28,7 @@ class Drawn:
 
     key: int
     unseen: bool = False  # it may have gone before the cards now above it came
+    by: str | None = None  # who took it; a draw is called only if that is known
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,19 @@ class Joined:
 
 
 @dataclass(frozen=True)
+class Surveyed:
+    """A player's arboretum as it lies at the end, where that differs from the sum of the moves."""
+
+    player: str
+    grid: tuple[tuple[Cell, int, Card], ...]
+
+
+@dataclass(frozen=True)
+class Cleared:
+    """An arboretum, or the whole table, has been swept away."""
+
+
+@dataclass(frozen=True)
 class Revealed:
     player: str
     hand: tuple[Card, ...]
@@ -106,6 +120,8 @@ Observation = (
     | Renamed
     | DrawPile
     | Joined
+    | Surveyed
+    | Cleared
     | Revealed
     | Ended
     | Doubt

@@ -9,8 +9,8 @@ from treeferee.game.arboretum.cards import HAND_SIZE, RETAIL_SPECIES, Card
 from treeferee.game.arboretum.observations import Discarded, Observation, Planted
 from treeferee.game.arboretum.scoring import ScorePad, score
 from treeferee.game.arboretum.snapshot import Snapshot
-from treeferee.game.arboretum.table import Cell, Player, neighbours
-from treeferee.game.arboretum.turns import DRAWS, Step, Turns, species_in_play
+from treeferee.game.arboretum.table import Cell, Player, neighbours, species_in_play
+from treeferee.game.arboretum.turns import DRAWS, Step, Turns
 from treeferee.game.calls import Call, CallType, Topic, question
 from treeferee.game.words import check_players, counted
 
@@ -33,7 +33,12 @@ def _step(move: Move) -> Step:
 
 class Arboretum:
     def __init__(self, setup: Setup) -> None:
-        self.setup, self.turns = setup, Turns(setup.players)
+        self.setup = setup
+        self._begin()
+
+    def _begin(self) -> None:
+        setup = self.setup
+        self.turns = Turns(setup.players)
         self.cards: dict[int, Card] = {}
         self.grids: dict[str, dict[Cell, int]] = {name: {} for name in setup.players}
         self.piles: dict[str, list[int]] = {name: [] for name in setup.players}
@@ -43,6 +48,7 @@ class Arboretum:
         self.told_hands: set[str] = set()
         self._owing: set[str] = set()  # a discard
         self._pulled: dict[int, tuple[str, int]] = {}  # from inside a pile: whose, and how deep
+        self._disturbed_keys: set[int] = set()
         self._joining = False
         self._told_last = False
 
@@ -58,7 +64,7 @@ class Arboretum:
         return score([self.player(name) for name in self.setup.players], self.setup.species)
 
     def snapshot(self) -> Snapshot:
-        turns, has_planted = self.turns, Step.PLANT in self.turns.done
+        turns = self.turns
         return Snapshot(
             players=self.setup.players,
             species_in_play=species_in_play(len(self.setup.players)),
@@ -70,9 +76,13 @@ class Arboretum:
             told_cards=Frozen(dict(self.told_cards)),
             told_hands=frozenset(self.told_hands),
             current=turns.current,
-            has_planted=has_planted,
+            has_moved=bool(turns.done),
+            has_planted=Step.PLANT in turns.done,
+            drawn=turns.drawn[turns.current],
+            unplanted=turns.lacking_a_planting,
+            disturbed=frozenset(self._disturbed_keys),
             most_drawn=DRAWS,
-            may_be_over=has_planted if turns.last else turns.left == 1 and not turns.done,
+            may_be_over=bool(turns.done) if turns.last else turns.left == 1 and not turns.done,
             over=turns.over,
         )
 
@@ -100,6 +110,12 @@ class Arboretum:
                 self.turns.see_draw_pile(left=left)
             case seen.Joined():
                 self._join(observation)
+            case seen.Surveyed():
+                return self._survey(observation)
+            case seen.Cleared() if self.turns.current is None and not self.hands:
+                self._begin()  # what lay there was the last game's
+            case seen.Cleared() if not self.turns.over:
+                return [question(Topic.CLEARED, "The cards have been cleared away. New game?")]
             case seen.Revealed(player, hand, told) if told or player not in self.told_hands:
                 self.told_hands |= {player} if told else set()
                 return self._reveal(player, hand)
@@ -140,6 +156,11 @@ class Arboretum:
         player, turns, calls = move.player, self.turns, []
         self.cards[move.key] = move.card
         if isinstance(move, Planted) and not self._fits(move):
+            if turns.unplanted[player]:
+                text = (
+                    f"Is {move.card.title} beside a hidden card of {player}'s? Please uncover it."
+                )
+                return [question(Topic.UNEXPLAINED, text)]
             return [
                 self._foul(
                     player,
@@ -153,6 +174,10 @@ class Arboretum:
             self._owing.remove(player)  # once they plant again, it is too late to make up
             if isinstance(move, Discarded):
                 return self._record(move)
+        is_due = player == turns.current and _step(move) not in turns.done
+        if isinstance(move, Planted) and turns.unplanted[player] and not is_due:
+            turns.unplanted[player] -= 1
+            return self._record(move)
         if turns.current is None or (self._joining and player != turns.current):
             self._joining &= turns.current is None
             turns.begin(player)
@@ -161,6 +186,10 @@ class Arboretum:
             self._owing.add(late)
             turns.begin(player)
             calls = [self._foul(late, "missing-discard", f"{late} has not discarded.")]
+        elif turns.done == {Step.DISCARD} and player == turns.after(turns.current):
+            text = f"Did {turns.current} plant a card? None was seen. It counts once it shows."
+            calls = [question(Topic.UNEXPLAINED, text)]
+            turns.skip_to(player)
         if player != turns.current or _step(move) in turns.done:
             return self._out_of_turn(move)
         return calls + self._in_turn(move)
@@ -180,7 +209,7 @@ class Arboretum:
             ]
         # A whole turn that nobody objects to means that the referee missed one.
         skipped = self.turns.current
-        self.turns.begin(player)
+        self.turns.skip_to(player)
         return [
             question(
                 Topic.UNEXPLAINED, f"Did {skipped} finish their turn? Play goes on from {player}."
@@ -269,10 +298,22 @@ class Arboretum:
                             draw.key,
                         )
                     ]
+                return self._drew(draw.by, owner, self.cards[draw.key]) if draw.by else []
         return []
+
+    def _drew(self, player: str, owner: str, card: Card) -> list[Call]:
+        whose = "their own" if owner == player else f"{owner}'s"
+        text = f"{player} drew {card.title} from {whose} pile."
+        calls = [Call(CallType.DREW, text, player, str(card), source=owner)]
+        self.turns.drawn[player] += 1
+        if (count := self.turns.drawn[player]) > DRAWS:
+            text = f"Has {player} drawn {count} cards? A turn has {DRAWS} draws."
+            calls.append(question(Topic.DRAWS, text))
+        return calls
 
     def _disturbed(self, key: int, how: str) -> list[Call]:
         """The grid keeps the card where it was planted, so the score never shows the foul."""
+        self._disturbed_keys.add(key)
         owners = (name for name, grid in self.grids.items() if key in grid.values())
         return [
             self._foul(
@@ -318,6 +359,16 @@ class Arboretum:
         self.grids[joined.player] = {cell: key for cell, key, _ in joined.grid}
         self.piles[joined.player] = [key for key, _ in joined.pile]
         self.turns.left, self._joining = None, True  # the piles' depths cannot be seen
+
+    def _survey(self, survey: seen.Surveyed) -> list[Call]:
+        """What lies on the table counts, whatever was made of the moves."""
+        player, before = survey.player, self.player(survey.player).grid
+        self.cards |= {key: card for _, key, card in survey.grid if key not in self.told_cards}
+        self.grids[player] = {cell: key for cell, key, _ in survey.grid}
+        changes = announcing.differences(before, self.player(player).grid)
+        text = f"{player}'s arboretum is scored as it lies: {changes}."
+        calls = [Call(CallType.CORRECTED, text, player), *announcing.scoring_calls(self.pad)]
+        return calls if changes else []
 
     def _reveal(self, player: str, hand: tuple[Card, ...]) -> list[Call]:
         again = len(self.hands) == len(self.setup.players)

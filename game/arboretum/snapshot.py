@@ -20,7 +20,11 @@ class Snapshot:
     told_cards: Mapping[int, Card]
     told_hands: frozenset[str]
     current: str | None
-    has_planted: bool  # in this turn
+    has_moved: bool  # in this turn, as are the next two
+    has_planted: bool
+    drawn: int  # from discard piles
+    unplanted: frozenset[str]  # those who have discarded, or lost a turn, with no planting seen
+    disturbed: frozenset[int]  # the planted cards that were called as moved or removed
     most_drawn: int  # from one pile in a turn
     may_be_over: bool  # only the last discard, or the last card of the draw pile, is outstanding
     over: bool

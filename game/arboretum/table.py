@@ -1,9 +1,10 @@
 """What lies on the table when the game is scored."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from treeferee.game.arboretum.cards import Card
+from treeferee.game.arboretum.cards import HAND_SIZE, VALUES, Card
 
 Cell = tuple[int, int]
 """A row and a column."""
@@ -26,6 +27,16 @@ class Player:
     @property
     def species_planted(self) -> int:
         return len({card.species for card in self.grid.values()})
+
+
+def species_in_play(players: int) -> int:
+    return 2 + 2 * players
+
+
+def most_planted(players: int) -> int:
+    """The size of an arboretum if every card that was not dealt has been planted."""
+    players = max(players, 2)
+    return math.ceil(species_in_play(players) * len(VALUES) / players) - HAND_SIZE
 
 
 def neighbours(cell: Cell) -> Iterator[Cell]:

@@ -1,9 +1,11 @@
 """Whose turn it is, and how many cards are left to draw."""
 
+from collections import Counter
 from collections.abc import Sequence
 from enum import Enum
 
 from treeferee.game.arboretum.cards import HAND_SIZE, VALUES
+from treeferee.game.arboretum.table import species_in_play
 
 DRAWS = 2
 
@@ -11,10 +13,6 @@ DRAWS = 2
 class Step(Enum):
     PLANT = "plant"
     DISCARD = "discard"
-
-
-def species_in_play(players: int) -> int:
-    return 2 + 2 * players
 
 
 class Turns:
@@ -29,8 +27,15 @@ class Turns:
         self.last = False
         self.over = False
         self._from_piles = 0
+        self.drawn = Counter[str | None]()  # from discard piles, since each player's last turn
+        self.unplanted = Counter[str]()  # the turns in which no planting was seen
         self._pile_seen = False
         self._counted: int | None = None  # before the pile was seen empty, in case it comes back
+
+    @property
+    def lacking_a_planting(self) -> frozenset[str]:
+        now = [self.current] if self.current and self.done == {Step.DISCARD} else []
+        return frozenset([*+self.unplanted, *now])
 
     def after(self, player: str) -> str:
         return self._players[(self._players.index(player) + 1) % len(self._players)]
@@ -55,7 +60,14 @@ class Turns:
             self.left, self.last = None if self._counted is None else max(self._counted, 1), False
 
     def begin(self, player: str) -> None:
+        del self.drawn[self.current]
         self.current, self.done = player, set()
+
+    def skip_to(self, player: str) -> None:
+        """Go on, though the current turn was not seen whole."""
+        while self.current and self.current != player:
+            self.unplanted[self.current] += Step.PLANT not in self.done
+            self.begin(self.after(self.current))
 
     def take(self, step: Step) -> None:
         if not self.done and self.left is not None and not self.last:

@@ -10,9 +10,9 @@ from treeferee.datasets import likenesses
 from treeferee.datasets.art.paint import Array, Rng, pick, turned
 from treeferee.models import crops, runtime
 from treeferee.models.training import networks
-from treeferee.models.training.loop import Batch, Lesson
+from treeferee.models.training.loop import BATCH_SCALE, Batch, Lesson
 
-DECKS_A_BATCH, DECKS_A_STEP = 100, 14
+DECKS_A_BATCH, DECKS_A_STEP = 100, 14 * min(BATCH_SCALE, 2)
 
 
 def _cut(rng: Rng, view: likenesses.CardView, *, taught: bool) -> Array:
@@ -62,9 +62,9 @@ def lesson(folder: Path) -> Lesson:
         odds = runtime.LIKENESS_LOG_ODDS * (played @ taught.T - runtime.STRANGER_LIKENESS)
         # A last column stands for "none of these", which is right once a card's own is taken out.
         odds, count = nn.functional.pad(odds, (0, 1)), len(played)
-        own = torch.arange(count)
+        own = torch.arange(count, device=odds.device)
         without_own = odds - 100 * nn.functional.one_hot(own, count + 1)
         named = nn.functional.cross_entropy(odds, own)
         return named + 0.3 * nn.functional.cross_entropy(without_own, torch.full_like(own, count))
 
-    return Lesson(networks.Embedder(), draw, loss)
+    return Lesson(networks.embedder(), draw, loss)

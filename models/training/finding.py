@@ -14,9 +14,9 @@ from treeferee.datasets.art.paint import Array, Rng
 from treeferee.datasets.scenes import SIZE_PX
 from treeferee.models import crops, runtime
 from treeferee.models.training import networks
-from treeferee.models.training.loop import Batch, Lesson
+from treeferee.models.training.loop import BATCH_SCALE, Batch, Lesson
 
-BATCH = 24
+BATCH = 24 * BATCH_SCALE
 ARM_WEIGHT = 12  # brings the loss on the map of arms to about a tenth of that on the boxes
 _CELLS = SIZE_PX // runtime.FINDER_STRIDE
 
@@ -92,11 +92,12 @@ def lesson(scenes: Path, real: Sequence[Path] = (), deck_labels: int | None = No
         }
 
     def loss(model: nn.Module, batch: Batch) -> Tensor:
-        seen, on_arms = model(batch["pictures"] / 255), torch.zeros(())
+        seen, on_arms = model(batch["pictures"]), torch.zeros(())
         if not deck_labels:  # the hand's class is a map, so the loss on boxes must not see it
             on_arms = _arm_loss(seen["scores"][:, runtime.HAND].float(), batch["arms"].flatten(1))
             seen["scores"] = seen["scores"].clone()
             seen["scores"][:, runtime.HAND] = -20
         return on_arms + model.loss(batch, seen)[0].sum() / BATCH
 
-    return Lesson(networks.finder(deck_labels or len(scene_files.CLASS_NAMES)), draw, loss)
+    model = networks.finder(deck_labels or len(scene_files.CLASS_NAMES))
+    return Lesson(model, draw, loss, as_input=lambda pictures: pictures / 255)

@@ -6,12 +6,15 @@ laptops only emulate.
 """
 
 import copy
+import multiprocessing
+import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -26,6 +29,13 @@ WARM_UP_STEPS = 60
 COOL_DOWN = 0.45  # the share of steps over which the rate falls; before it, a run can be lengthened
 SAVE_EVERY_S = 60
 
+# A GPU takes larger batches at no cost, and leaves the cores free to draw them. The processes that
+# draw share the lesson with this one, which needs `fork`.
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+BATCH_SCALE = 4 if DEVICE == "cuda" else 1
+_CAN_FORK = "fork" in multiprocessing.get_all_start_methods()
+DRAWERS = (os.cpu_count() or 1) - 1 if DEVICE == "cuda" and _CAN_FORK else 0
+
 Batch = dict[str, Tensor]
 
 
@@ -39,13 +49,41 @@ class Lesson:
     ]  # a batch; its "pictures" are (n, rows, columns, colours)
     loss: Callable[[nn.Module, Batch], Tensor]
     pace: float = 1  # of the learning rates, which are lower for a network that knows much already
+    as_input: Callable[[Tensor], Tensor] = lambda pictures: pictures
+
+
+def _prepared(lesson: Lesson, drawn: Batch) -> Batch:
+    pictures = drawn["pictures"].permute(0, 3, 1, 2).float()
+    return drawn | {"pictures": lesson.as_input(pictures)}
+
+
+@dataclass(frozen=True)
+class _Draws(torch.utils.data.Dataset[Batch]):
+    """A lesson's batches, by step."""
+
+    lesson: Lesson
+    seed: int
+
+    def __getitem__(self, step: int) -> Batch:
+        arrays = self.lesson.draw(np.random.default_rng([self.seed, step]))
+        return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
 def batch_for(lesson: Lesson, seed: int, step: int) -> Batch:
     """A step's batch, with its pictures as a network takes them."""
-    arrays = lesson.draw(np.random.default_rng([seed, step]))
-    batch = {name: torch.from_numpy(array) for name, array in arrays.items()}
-    return batch | {"pictures": batch["pictures"].permute(0, 3, 1, 2).float()}
+    return _prepared(lesson, _Draws(lesson, seed)[step])
+
+
+def _batches(lesson: Lesson, seed: int, steps: range) -> Iterator[Batch]:
+    cv2.setNumThreads(0)
+    for drawn in torch.utils.data.DataLoader(
+        _Draws(lesson, seed),
+        batch_size=None,
+        sampler=steps,
+        num_workers=DRAWERS,
+        multiprocessing_context="fork" if DRAWERS else None,
+    ):
+        yield _prepared(lesson, {name: part.to(DEVICE) for name, part in drawn.items()})
 
 
 class _Muon(torch.optim.SGD):
@@ -83,20 +121,22 @@ def fit(lesson: Lesson, steps: int, seed: int, checkpoint: Path) -> Iterator[tup
 
     When it is done, the lesson's model holds the averaged weights.
     """
-    model = lesson.model.to(memory_format=torch.channels_last).train()
+    model = lesson.model.to(DEVICE, memory_format=torch.channels_last).train()
     average, optimisers = ModelEMA(model, decay=0.995, tau=200), _optimisers(model)
     parts = [model, average.ema, *optimisers]
     if checkpoint.exists():
-        saved = torch.load(checkpoint, weights_only=True)
+        saved = torch.load(checkpoint, DEVICE, weights_only=True)
         average.updates = saved["step"]
         for part, state in zip(parts, saved["parts"], strict=True):
             part.load_state_dict(state)
     saved_at = time.monotonic()
-    fast_halves = torch.cpu._is_avx512_bf16_supported()  # elsewhere bfloat16 is only emulated
-    for step in range(average.updates, steps):
+    # Other processors only emulate bfloat16.
+    fast_halves = DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    remaining = range(average.updates, steps)
+    for step, batch in zip(remaining, _batches(lesson, seed, remaining), strict=True):
         pace = min(1, (step + 1) / WARM_UP_STEPS, (steps - step) / (COOL_DOWN * steps))
-        with torch.autocast("cpu", enabled=fast_halves):
-            loss = lesson.loss(model, batch_for(lesson, seed, step))
+        with torch.autocast(DEVICE, torch.bfloat16, enabled=fast_halves):
+            loss = lesson.loss(model, batch)
         loss.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 10)
         for optimiser, rate in zip(optimisers, (MUON_RATE, ADAM_RATE), strict=True):
@@ -115,7 +155,7 @@ def fit(lesson: Lesson, steps: int, seed: int, checkpoint: Path) -> Iterator[tup
 
 def export(model: nn.Module, input_chw: tuple[int, int, int], folder: Path, name: str) -> None:
     """Write `name.param` and `name.bin` for ncnn, with half-precision weights."""
-    raw = Raw(copy.deepcopy(model).to(memory_format=torch.contiguous_format)).eval()
+    raw = Raw(copy.deepcopy(model).to("cpu", memory_format=torch.contiguous_format)).eval()
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         torch2ncnn(raw, torch.zeros(1, *input_chw), scratch, quantize=16)

@@ -1,4 +1,4 @@
-"""The five networks, as Ultralytics model descriptions.
+"""The networks, as Ultralytics model descriptions.
 
 They use plain convolutions and ReLU, which train and run fastest on a CPU.
 """
@@ -71,17 +71,38 @@ def numeral(outputs: int) -> nn.Module:
     return _classifier(outputs, backbone, (4, 3), channels=1)
 
 
-class Embedder(nn.Module):
-    """Describes a card by a 6 by 6 map, so that what covers one part leaves the others alone."""
+class _Mapper(nn.Module):
+    """A network that ends in a map, and has none of Ultralytics' heads."""
 
-    def __init__(self) -> None:
+    def __init__(self, backbone: list[Layer], head: list[Layer]) -> None:
         super().__init__()
-        backbone = [_down(16), _down(32), _residual(32), _down(64), _residual(64, 0.75)]
-        head: list[Layer] = [[-1, 1, "nn.Conv2d", [64, 16, 1]]]
         self.model = parse_model(_description(1, backbone, head), 3, verbose=False)[0]
 
     def forward(self, picture: Tensor) -> Tensor:
-        return self.model(picture)
+        return Raw(self)(picture)
+
+
+def embedder() -> nn.Module:
+    """Describes a card by a 6 by 6 map, so that what covers one part leaves the others alone."""
+    backbone = [_down(16), _down(32), _residual(32), _down(64), _residual(64, 0.75)]
+    return _Mapper(backbone, [[-1, 1, "nn.Conv2d", [64, 16, 1]]])
+
+
+def _up_to(layer: int, channels: int) -> list[Layer]:
+    doubled: Layer = [-1, 1, "nn.Upsample", [None, 2, "nearest"]]
+    return [doubled, [[-1, layer], 1, "Concat", [1]], [-1, 1, "Conv", [channels, 1, 1]]]
+
+
+def corners(outputs: int) -> nn.Module:
+    """Has a fine map, since the corners of a fan lie close, and sees a whole card from each."""
+    backbone = [
+        *(_down(24), _down(48), _residual(48, 0.67), _down(80), _residual(80, 0.8, repeats=2)),
+        *(_down(128), _residual(128, repeats=2), _down(160), _residual(160)),
+    ]
+    head = [*_up_to(6, 128), _residual(128), *_up_to(4, 128), _residual(128, 0.5)]
+    return _Mapper(
+        backbone, [*head, [-1, 1, "Conv", [192, 1, 1]], [-1, 1, "nn.Conv2d", [192, outputs, 1]]]
+    )
 
 
 class Raw(nn.Module):

@@ -13,9 +13,9 @@ from treeferee.datasets.art.paint import Array, Rng, pick, turned
 from treeferee.datasets.scenes import MIN_VISIBLE, SIZE_PX, Kind, Thing
 from treeferee.models import crops, runtime
 from treeferee.models.training import networks
-from treeferee.models.training.loop import Batch, Lesson
+from treeferee.models.training.loop import BATCH_SCALE, Batch, Lesson
 
-SCENES_A_STEP, CROPS_A_SCENE = 16, 6
+SCENES_A_STEP, CROPS_A_SCENE = 16 * min(BATCH_SCALE, 2), 6
 NOT_A_CARD = 2
 HIT, MISS = 0.56, 0.42  # overlap with a card above which a box is on it, and below which it is not
 HELD = 0.012  # of a card: about a fingertip

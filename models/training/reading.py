@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import cv2
 import numpy as np
 from torch import Tensor, nn
 
@@ -10,7 +11,7 @@ from treeferee.datasets import portraits
 from treeferee.datasets.art.paint import Array, Rng, pick
 from treeferee.models import crops, runtime
 from treeferee.models.training import networks
-from treeferee.models.training.loop import Batch, Lesson
+from treeferee.models.training.loop import BATCH_SCALE, Batch, Lesson
 
 PORTRAITS_A_BATCH = 1000
 _LEGIBLE, _GONE = 0.75, 0.3  # between these shares showing, a numeral teaches nothing certain
@@ -20,6 +21,16 @@ def _species_class(species: str, *, upside_down: bool) -> int:
     if species in portraits.SPECIES:
         return portraits.SPECIES.index(species) + runtime.SPECIES_COUNT * upside_down
     return runtime.BACK_CLASS if species == portraits.BACK else runtime.OTHER_CLASS
+
+
+def _card_crop(rng: Rng, pyramid: crops.Pyramid, corners: Array, covers: list[Array]) -> Array:
+    """Where the reader knows of cards that lie on this one, it blacks them out."""
+    crop, to_card = pyramid.crop(corners, crops.SPECIES_WH), crops.card_to_picture(corners)
+    for cover in covers if rng.random() < 0.9 else ():
+        outline = crops.mapped(cover, np.linalg.inv(to_card)) + rng.normal(0, 0.02, (4, 2))
+        points = (outline * crops.SPECIES_WH - 0.5).round().astype(np.int32)
+        cv2.polylines(cv2.fillPoly(crop, [points], (0, 0, 0)), [points], True, (0, 0, 0), 2)
+    return crop
 
 
 def write_batch(folder: Path, seed: int, batch: int, count: int = PORTRAITS_A_BATCH) -> None:
@@ -35,7 +46,9 @@ def write_batch(folder: Path, seed: int, batch: int, count: int = PORTRAITS_A_BA
             crops.UNIT + error[:4] + error[4] / 2, crops.card_to_picture(portrait.corners)
         )
         pyramid, upside_down = crops.Pyramid(portrait.picture), rng.random() < 0.5
-        cards.append(pyramid.crop(np.roll(corners, 2 * upside_down, 0), crops.SPECIES_WH))
+        cards.append(
+            _card_crop(rng, pyramid, np.roll(corners, 2 * upside_down, 0), portrait.covers)
+        )
         kinds.append(_species_class(portrait.species, upside_down=upside_down))
         for window, shown in zip(crops.NUMERAL_WINDOWS, portrait.numerals_shown, strict=True):
             if portrait.value is None:  # a stranger's middle is as good a blank as any
@@ -65,7 +78,7 @@ def _classifying(
     size: int,
 ) -> Lesson:
     def draw(rng: Rng) -> dict[str, Array]:
-        chosen = rng.integers(len(pictures), size=size)
+        chosen = rng.integers(len(pictures), size=size * BATCH_SCALE)
         inputs = [prepare(rng, pictures[index]) for index in chosen]
         return {"pictures": np.stack(inputs), "classes": classes[chosen]}
 

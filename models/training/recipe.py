@@ -18,10 +18,19 @@ from treeferee.datasets import scene_files
 from treeferee.datasets.art.paint import Array
 from treeferee.datasets.scenes import SCENES_A_KIT, SIZE_PX, OwnDeck
 from treeferee.models import crops, runtime
-from treeferee.models.training import embedding, finding, loop, outlining, reading, shipped
+from treeferee.models.training import (
+    cornering,
+    embedding,
+    finding,
+    loop,
+    outlining,
+    reading,
+    shipped,
+)
 
-SCENES, PORTRAITS, DECKS = 24_000, 30_000, 1500
+SCENES, PORTRAITS, SPREADS, DECKS = 24_000, 30_000, 24_000, 1500
 STEPS = {"finder": 13_000, "outliner": 12_000, "embedder": 4000, "species": 4000, "numeral": 3000}
+STEPS |= {"corners": 13_000}
 CARRYING_ON = 0.5  # of the learning rates, for a network that starts from earlier weights
 TUNING_SCENES, TUNING_STEPS = 4000, 1000
 _FINDER_CHW = (3, SIZE_PX, SIZE_PX)
@@ -86,8 +95,7 @@ def _start_from(
 ) -> None:
     """Give a lesson's network the weights in a folder, with norms set by one of its batches."""
     shipped.load(lesson.model, folder, name, input_chw)
-    pictures = loop.batch_for(lesson, 0, 0)["pictures"]
-    shipped.unfold_norms(lesson.model, pictures / 255 if name == "finder" else pictures)
+    shipped.unfold_norms(lesson.model, loop.batch_for(lesson, 0, 0)["pictures"])
 
 
 def fine_tune(
@@ -145,6 +153,9 @@ def rebuild(
     if wanted & {"species", "numeral"}:
         write = partial(reading.write_batch, portraits, seed)
         yield from _write_crops("card crops", write, PORTRAITS * effort, reading.PORTRAITS_A_BATCH)
+    if "corners" in wanted:
+        write = partial(cornering.write_batch, folder / "spreads", seed, photos)
+        yield from _write_crops("spreads", write, SPREADS * effort, cornering.SPREADS_A_BATCH)
 
     # The outliner learns from the finder's mistakes: the new one's, if that is ready.
     def finder() -> Path:
@@ -156,6 +167,7 @@ def rebuild(
         "embedder": (lambda: embedding.lesson(decks), 3, crops.EMBEDDER_WH),
         "species": (lambda: reading.species_lesson(portraits), 3, crops.SPECIES_WH),
         "numeral": (lambda: reading.numeral_lesson(portraits), 1, crops.NUMERAL_WH),
+        "corners": (lambda: cornering.lesson(folder / "spreads"), 3, (SIZE_PX, SIZE_PX)),
     }
     for name, (prepare, channels, (width, height)) in lessons.items():
         steps, input_chw = math.ceil(STEPS[name] * effort), (channels, height, width)

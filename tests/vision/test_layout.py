@@ -35,14 +35,15 @@ def sizes(layout):
     return [len(arboretum.cells) for arboretum in layout.arboretums]
 
 
+@pytest.mark.parametrize("habits", [lambda _: tables.Habits(), tables.Habits.untidy])
 @given(st.integers(0, 10_000), st.integers(1, 4), st.floats(0, 0.7), st.floats(0, math.tau))
-def test_whole_tables_under_tilt_and_drift(seed, count, tilt, roll):
+def test_whole_tables_under_tilt_and_drift(habits, seed, count, tilt, roll):
     rng, view = np.random.default_rng(seed), camera((2000, 2000), 60, tilt, 0, roll)
     players, _ = tables.finished_game(rng, count, 11)
     laid = [
         pair
         for seat, player in enumerate(players)
-        for pair in tables.seat_poses(rng, player, seat, 4.6)
+        for pair in tables.seat_poses(rng, player, seat, 4.6, habits(rng))
     ]
     layout = read([card(*pose.centre, pose.angle, view) for _, pose in laid])
     found = [
@@ -99,9 +100,33 @@ def test_a_card_planted_sideways_is_kept_and_doubted():
 
 def test_a_row_of_seven_is_a_hand_only_when_it_lies_apart():
     assert read(block(3, 2) + block(7, 1, y=3.9)).arboretums[0].hand == list(range(6, 13))
-    assert sizes(read(block(3, 2) + block(7, 1, y=3.2))) == [13]
+    snug = read(block(3, 2) + block(7, 1, y=3.2))
+    assert (sizes(snug), snug.doubtful_hands) == ([13], [list(range(6, 13))])
     assert sizes(read(block(7, 1))) == [7]
 
 
 def test_an_overlapping_row_is_a_hand():
     assert read(block(3, 2) + block(7, 1, y=5, gap=-0.45)).arboretums[0].hand == list(range(6, 13))
+
+
+def test_a_row_that_would_make_one_arboretum_too_large_is_a_hand():
+    facing = block(4, 3, y=-9, angle=math.pi) + block(7, 1, y=-12, angle=math.pi)
+    layout = read(block(4, 3) + block(7, 1, y=4.8) + facing)
+    assert (sizes(layout), layout.doubtful_hands) == ([12, 12], [])
+    assert layout.arboretums[0].hand == list(range(12, 19))
+
+
+def test_a_row_that_the_players_hold_is_not_planted():
+    cards = block(3, 2) + block(7, 1, y=3.2)
+    assert sizes(read_layout(cards, range(13), held=range(6, 13))) == [6]
+
+
+def test_an_empty_place_in_an_overlapped_row_stays_empty():
+    cards = [card(c * 0.5, r * 1.6) for r in range(2) for c in range(5) if (r, c) != (0, 2)]
+    rows = grid_rows({cell: i + 1 for cell, i in read(cards).arboretums[0].cells.items()})
+    assert rows == [[1, 2, None, 3, 4], [5, 6, 7, 8, 9]]
+
+
+def test_cards_heaped_on_an_arboretum_are_reported_as_left_out():
+    layout = read([*block(3, 3), card(2.9, 0, 0.5)])
+    assert (sizes(layout), layout.left_out) == ([8], [[2, 9]])

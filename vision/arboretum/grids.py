@@ -6,14 +6,17 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from treeferee.game.arboretum.table import Cell, neighbours
+from treeferee.models.crops import Array
 from treeferee.vision import geometry
 from treeferee.vision.arboretum import adjacency
-from treeferee.vision.arboretum.layout import PLANTED_GAP
-from treeferee.vision.arboretum.pieces import Piece
+from treeferee.vision.arboretum.lattices import PLANTED_GAP
+from treeferee.vision.arboretum.pieces import SAME_SPOT, Piece
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
 
 SLID = 0.55  # card sizes from where its grid's slide should have put it, a card is still itself
+ASTRAY = 0.62  # cards from where a planted one would usually lie, it has been moved
+OVERLAP = 0.55  # of a card, by which a neighbour may cover it
 NEAR = 2.4  # cells from the grid; a card further off is not planted, and may be one of a hand
 
 
@@ -28,17 +31,27 @@ def _frame(grid: Mapping[Cell, Piece], piece: Piece) -> Detection | None:
     return Detection(np.roll(piece.card.corners, 2 * (math.cos(turn) < 0), 0))
 
 
+def _pitch(grid: Mapping[Cell, Piece]) -> Array:
+    """How far apart its columns and its rows are if they overlap, in cards, and otherwise 1."""
+    steps: tuple[list[float], list[float]] = [], []
+    for (row, column), piece in grid.items():
+        for axis, cell in enumerate([(row, column + 1), (row + 1, column)]):
+            if cell in grid and (other := grid[cell].card) and (frame := _frame(grid, piece)):
+                steps[axis].append(abs(geometry.offset(frame, other)[axis]))
+    return np.clip([np.median(some or [1]) for some in steps], 1 - OVERLAP, 1)
+
+
 def cell_for(grid: Mapping[Cell, Piece], card: Detection) -> tuple[Cell, float] | None:
     """The free cell beside the grid that a card lies in, and how far it is from its middle."""
-    options = []
+    options, pitch = [], _pitch(grid)
     for (row, column), piece in grid.items():
         if frame := _frame(grid, piece):
-            across, down, _ = geometry.offset(frame, card)
+            across, down = geometry.offset(frame, card)[:2] / pitch
             step = (0, int(np.sign(across))) if abs(across) > abs(down) else (int(np.sign(down)), 0)
             gap, aside = max(abs(across), abs(down)) - 1, min(abs(across), abs(down))
             cell = (row + step[0], column + step[1])
-            if -0.3 < gap < PLANTED_GAP and aside < adjacency.MAX_ASIDE and cell not in grid:
-                options.append((cell, max(gap, 0) + aside))
+            if -OVERLAP < gap < PLANTED_GAP and aside < adjacency.MAX_ASIDE and cell not in grid:
+                options.append((cell, float(max(gap, 0) + aside)))
     return min(options, key=lambda option: option[1], default=None)
 
 
@@ -52,6 +65,28 @@ def fill_in(grid: Mapping[Cell, Piece]) -> None:
                 piece.card = Detection((frame.corners + shift).astype(np.float32))
 
 
+def places_of(planted: Mapping[Cell, Detection], cells: Sequence[Cell]) -> list[Detection]:
+    """Where cards would lie in some free cells, each of which is beside a planted one."""
+    ways = {(0, 1): list[Array](), (1, 0): list[Array]()}
+    for (row, column), card in planted.items():
+        for (down, across), steps in ways.items():
+            if other := planted.get((row + down, column + across)):
+                steps.append((other.centre - card.centre) / card.size_px)
+    a, b, _, d = np.mean([card.corners / card.size_px for card in planted.values()], 0)
+    rightwards, downwards = (
+        np.median(steps, axis=0) if steps else 1.1 * side
+        for steps, side in zip(ways.values(), (b - a, d - a), strict=True)
+    )
+    places = []
+    for cell in cells:
+        row, column = beside = next(other for other in neighbours(cell) if other in planted)
+        step = (cell[1] - column) * rightwards + (cell[0] - row) * downwards
+        places.append(
+            Detection((planted[beside].corners + step * planted[beside].size_px).astype(np.float32))
+        )
+    return places
+
+
 def is_near(grid: Mapping[Cell, Piece], card: Detection) -> bool:
     offsets = (geometry.offset(piece.card, card)[:2] for piece in grid.values() if piece.card)
     return any(math.hypot(across, down) < NEAR for across, down in offsets)
@@ -63,12 +98,9 @@ def out_of_place(grid: Mapping[Cell, Piece], cell: Cell) -> bool:
     for other in neighbours(cell):
         if card and other in grid and (frame := _frame(grid, grid[other])):
             across, down, _ = geometry.offset(frame, card)
-            verdicts.append(
-                max(
-                    abs(down - (cell[0] - other[0]) * 1.2), abs(across - (cell[1] - other[1]) * 1.2)
-                )
-                > 0.62
-            )
+            rows, columns = np.subtract(cell, other)
+            along, aside = down * rows + across * columns, down * columns + across * rows
+            verdicts.append(not (1 - OVERLAP < along < 1.2 + ASTRAY and abs(aside) < ASTRAY))
     return bool(verdicts) and all(verdicts)
 
 
@@ -90,7 +122,8 @@ def match(pieces: Sequence[Piece], seen: Sequence[Odds]) -> dict[Piece, Odds]:
             if piece.card
             else 9
         )
-        if (distance < SLID and (species > 0.05 or odds.belongs < 0.5)) or label > 0.9:
+        reach = SAME_SPOT[0] if piece.is_plainly_not(odds) else SLID
+        if (distance < reach and (species > 0.05 or odds.belongs < 0.5)) or label > 0.9:
             costs.append((min(distance, 1) - 0.3 * label, piece, odds))
     pairs: dict[Piece, Odds] = {}
     for _, piece, odds in sorted(costs, key=lambda cost: cost[0]):

@@ -11,7 +11,7 @@ from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.models.crops import Array
 from treeferee.vision import geometry
 from treeferee.vision.arboretum import grids
-from treeferee.vision.arboretum.layout import read_layout
+from treeferee.vision.arboretum.layout import layout_in_play
 from treeferee.vision.arboretum.pieces import MAX_EVIDENCE, Piece, Place
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds, Reader
@@ -57,8 +57,7 @@ def bind(places: Sequence[Place], scene: Scene) -> None:
 
 
 def joined(place: Place) -> Joined:
-    grid = tuple((cell, piece.key, piece.name) for cell, piece in place.grid.items())
-    return Joined(place.name, grid, tuple((piece.key, piece.name) for piece in place.pile))
+    return Joined(place.name, place.planted, tuple((piece.key, piece.name) for piece in place.pile))
 
 
 def from_record(
@@ -98,8 +97,8 @@ def from_picture(
 ) -> list[Place]:
     """Give each arboretum to the seat that it faces, and each pile to the nearest arboretum."""
     cards, places = [odds.card for odds in faces], {name: Place(name) for name in names}
-    layout, middles = read_layout(cards, range(len(cards))), {}
-    for arboretum in layout.arboretums:
+    layout, middles = layout_in_play(cards), {}
+    for arboretum in sorted(layout.arboretums, key=lambda one: -len(one.cells)):
         planted = [cards[index] for index in arboretum.cells.values()]
         free = [
             name

@@ -15,8 +15,9 @@ from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
 
-COVERS = 0.45  # of a card, overlapping a planted one: too much for a neighbour
+COVERS = 0.55  # of a card, overlapping a planted one: too much for a neighbour
 UNCLEAR_CELL = 0.62  # a card's gap and offset from its neighbour together, in cards
+SNUG_CELL = 0.35
 Seen = Iterator[Observation]
 
 
@@ -40,6 +41,11 @@ class Moves:
         ]
         return min(options, key=lambda option: option[2], default=None)
 
+    def may_be_late(self, card: Detection, game: Snapshot) -> bool:
+        """Whether a card lies where a planting that went unseen may lie."""
+        cell = self.cell(card)
+        return cell is not None and cell[0].name in game.unplanted and cell[2] < SNUG_CELL
+
     def _owner(self, card: Detection, game: Snapshot) -> Place:
         for place in self._places.values():
             if place.is_on_pile(card):
@@ -59,13 +65,17 @@ class Moves:
 
         return min(cards, key=lateness)
 
-    def _from_a_pile(self, odds: Odds) -> Seen:
+    def plant_late(self, odds: Odds) -> Seen:
+        if cell := self.cell(odds.card):
+            yield from self._plant(cell[0], odds, cell[1:])
+
+    def _from_a_pile(self, odds: Odds, player: str) -> Seen:
         """A card that turns up elsewhere must have left its pile, seen or not."""
         for place in self._places.values():
             for piece in place.pile:
                 if piece.sure and piece.likeness(odds)[1] > 0.97:
                     place.pile.remove(piece)
-                    yield seen.Drawn(piece.key, piece.maybe_drawn)
+                    yield seen.Drawn(piece.key, piece.maybe_drawn, player)
                     return
 
     def _named(self, piece: Piece) -> Seen:
@@ -79,7 +89,7 @@ class Moves:
             )
 
     def _discard(self, place: Place, odds: Odds) -> Seen:
-        yield from self._from_a_pile(odds)
+        yield from self._from_a_pile(odds, place.name)
         place.pile.append(piece := self._new(odds))
         place.pile_at = odds.card
         yield from self._named(piece)
@@ -114,7 +124,7 @@ class Moves:
             yield from self._plant(place, odds, cell)
 
     def _plant(self, place: Place, odds: Odds, cell: tuple[Cell, float] | None) -> Seen:
-        yield from self._from_a_pile(odds)
+        yield from self._from_a_pile(odds, place.name)
         piece = self._new(odds)
         if cell:
             place.grid[cell[0]] = piece

@@ -13,7 +13,8 @@ INDEPENDENCE = 0.62  # corners share their blur and glare, so four are worth few
 
 def read_corners(corners: Iterable[Array]) -> Array:
     """For each grey crop of a corner, the probability of no numeral and of each value."""
-    return runtime.softmax(np.array([runtime.networks().numeral(crop) for crop in corners]))
+    scores = [runtime.networks().numeral(crop) for crop in corners]
+    return runtime.softmax(np.reshape(scores, (-1, runtime.NUMERAL_CLASSES)))
 
 
 def value_odds(shares: Array) -> Array:

@@ -73,11 +73,13 @@ class Piece:
         if self.card:
             self.picture = pyramid.crop(self.card.corners, PICTURE_WH)
 
+    def is_plainly_not(self, odds: Odds) -> bool:
+        return self.sure and odds.clarity > 0.9 and self.likeness(odds)[1] < ANOTHER_CARD
+
     def own_sighting(self, sightings: Sightings) -> Odds | None:
         """Cards of one species are so alike that the scene may take one for another."""
         for odds, track in sightings.items():
-            is_legible = self.sure and odds.belongs * odds.labels.max() > 0.9
-            if track == self.track and is_legible and self.likeness(odds)[1] < ANOTHER_CARD:
+            if track == self.track and self.is_plainly_not(odds):
                 self.track = None
             elif track == self.track:
                 return odds
@@ -103,6 +105,11 @@ class Place:
 
     def pieces(self) -> Iterator[Piece]:
         yield from (*self.grid.values(), *self.pile, *self.hand, *self.fouls)
+
+    @property
+    def planted(self) -> tuple[tuple[Cell, int, Card], ...]:
+        """The grid, as an observation gives it."""
+        return tuple((cell, piece.key, piece.name) for cell, piece in self.grid.items())
 
     def is_on_pile(self, card: Detection) -> bool:
         spots = (self.pile_at, *(piece.card for piece in self.pile))

@@ -1,10 +1,11 @@
 """Follows the discard piles and the draw pile."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.observations import Observation
 from treeferee.game.arboretum.snapshot import Snapshot
+from treeferee.game.calls import Topic
 from treeferee.vision import geometry
 from treeferee.vision.arboretum.pieces import ON_PILE, WHOLE, Piece, Place, Sightings
 from treeferee.vision.detection import Detection
@@ -23,8 +24,19 @@ def _shown_again(pieces: Sequence[Piece], top: Odds, rest: Sightings) -> Piece |
     return None
 
 
+def _taker(reached: Sequence[str], game: Snapshot) -> str | None:
+    """Quick players draw before the last turn's second card has been seen."""
+    if game.current is None or not game.has_moved or game.current in reached or not reached:
+        return game.current
+    return game.players[(game.players.index(game.current) + 1) % len(game.players)]
+
+
 def follow_discards(
-    place: Place, rest: Sightings, scene: Scene, game: Snapshot
+    place: Place,
+    rest: Sightings,
+    scene: Scene,
+    game: Snapshot,
+    by: Callable[[Detection], tuple[str, ...]],
 ) -> tuple[list[Observation], Odds | None]:
     """The draws from a player's pile, and a card newly on top of it, which stays in `rest`."""
     here = [odds for odds in rest if place.is_on_pile(odds.card)]
@@ -49,13 +61,39 @@ def follow_discards(
         if odds is not top:
             del rest[odds]
     early = {move.key for move in game.early}
-    return [(seen.PutBack if p.key in early else seen.Drawn)(p.key) for p in drawn[::-1]], top
+    taker = _taker(by(place.pile_at), game) if drawn and place.pile_at else game.current
+    return [
+        seen.PutBack(piece.key) if piece.key in early else seen.Drawn(piece.key, by=taker)
+        for piece in reversed(drawn)
+    ], top
 
 
 class DrawPile:
     def __init__(self, card: Detection | None, watcher: Watcher) -> None:
         self.card, self._watcher = card, watcher
         self._is_left = False
+        self._turns_s: list[float] = []  # when the first card of each turn was seen
+
+    def check_draws(self, game: Snapshot) -> Iterator[Observation]:
+        """At each card of a turn. An arm may take two cards, so only its absence says anything."""
+        watcher = self._watcher
+        if not game.has_moved:
+            self._turns_s.append(watcher.activity.time_s)
+            return  # a draw from a discard pile may still come to light
+        if (
+            len(self._turns_s) < 2
+            or not (self.card and self._is_left)
+            or game.drawn >= game.most_drawn
+        ):
+            return
+        x, y = self.card.centre / watcher.size_wh
+        radius = 0.5 * self.card.size_px / watcher.size_wh[0]
+        if not watcher.reaches.handled((x, y), radius, self._turns_s[-2], share=0):
+            yield seen.Doubt(
+                Topic.DRAWS,
+                f"Did {game.current} draw {game.most_drawn} cards? "
+                f"{'Only one' if game.drawn else 'None'} was seen.",
+            )
 
     def follow(self, faces: set[int]) -> Iterator[Observation]:
         """`faces` are the ids of the tracks that lie face up."""

@@ -6,10 +6,11 @@ from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.observations import Observation
 from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.vision.arboretum import grids
-from treeferee.vision.arboretum.pieces import Piece, Place, Sightings
+from treeferee.vision.arboretum.pieces import WHOLE, Piece, Place, Sightings
 from treeferee.vision.detection import Detection
 from treeferee.vision.scene.scene import Scene
 
+SWEPT = (3, 0.6)  # with this many cards gone, and this share, an arboretum has been cleared away
 FOUL_S = 1.0  # a card must stay out of place this long, in plain view, to be a foul
 
 
@@ -20,10 +21,22 @@ def _has_room(place: Place, card: Detection) -> bool:
 class Planted:
     def __init__(self, places: Sequence[Place], scene: Scene) -> None:
         self._places, self._scene = places, scene
+        self._was_cleared = False
         self._astray_s: dict[Piece, float | None] = {}  # since when; None once it has been called
 
     def _is_lost(self, piece: Piece) -> bool:
         return piece.track is not None and self._scene.track(piece.track) is None
+
+    def _is_swept(self, place: Place) -> bool:
+        lost = sum(map(self._is_lost, place.grid.values()))
+        return lost >= max(SWEPT[0], SWEPT[1] * len(place.grid))
+
+    @property
+    def is_cleared(self) -> bool:
+        """Or the camera has started again, and found none of the cards."""
+        pieces = [piece for place in self._places for piece in place.grid.values()]
+        is_bare = len(pieces) >= SWEPT[0] and not any(self._scene.track(p.track) for p in pieces)
+        return is_bare or any(map(self._is_swept, self._places))
 
     def _shows(self, piece: Piece) -> bool:
         track = self._scene.track(piece.track)
@@ -37,7 +50,9 @@ class Planted:
             adrift = [p for p in pieces if p not in found and not self._shows(p)]
             found |= grids.match(adrift, [odds for odds in rest if odds not in found.values()])
             for piece, odds in found.items():
-                piece.see(odds)
+                if odds.card.visible > WHOLE:  # or else a neighbour's numerals may be read
+                    piece.see(odds)
+                piece.card = odds.card
                 piece.track = rest[odds]
             for piece in list(place.fouls):
                 if self._is_lost(piece) or (piece in found and _has_room(place, found[piece].card)):
@@ -47,6 +62,19 @@ class Planted:
             for odds in found.values():
                 del rest[odds]
             yield from self._note_strays(place, found.__contains__, game, now)
+        was_cleared, self._was_cleared = self._was_cleared, self.is_cleared
+        if self._was_cleared:
+            self._astray_s.clear()
+            yield from [seen.Cleared()] * (not was_cleared)
+
+    def connect(self) -> Iterator[Observation]:
+        """A card that lay apart is planted once the hidden one beside it shows."""
+        for place in self._places:
+            for piece in list(place.fouls):
+                if piece.card and (cell := grids.cell_for(place.grid, piece.card)):
+                    place.fouls.remove(piece)
+                    place.grid[cell[0]] = piece
+                    yield seen.Planted(place.name, piece.key, piece.name, cell[0])
 
     def _note_strays(
         self, place: Place, was_seen: Callable[[Piece], bool], game: Snapshot, now: float

@@ -13,6 +13,7 @@ from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.models.runtime import BACK_CLASS, OTHER_CLASS, SPECIES_COUNT
 from treeferee.vision.arboretum.numerals import read_corners, value_odds
+from treeferee.vision.arboretum.parts import Part
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
@@ -23,6 +24,7 @@ SIBLING_WEIGHT = 20  # log-odds for each unit of correlation beyond that
 LEGIBLE = 3.2  # corners' worth of agreement on a value, below which the outline may be off
 CLEARER = 0.6  # corners' worth by which another outline must be better
 TRIMS = (0.06, 0.12, 0.18)  # how far each edge is tried further in, as a share of the card
+SECOND_OPINION = 0.5  # the weight of the corner network's, which is of the same pixels
 _TURNED = [*range(SPECIES_COUNT, 2 * SPECIES_COUNT), *range(SPECIES_COUNT), BACK_CLASS, OTHER_CLASS]
 
 
@@ -109,30 +111,69 @@ def _with_siblings(species: Array, paintings: list[Array]) -> Array:
     return runtime.softmax(helped)
 
 
+class _Reading(NamedTuple):
+    card: Detection  # upright
+    kinds: Array  # the probability of each species, a back, and another deck's card
+    values: Array
+    painting: Array
+
+    def odds(self) -> Odds:
+        *trees, back, other = self.kinds
+        labels = np.append(np.outer(trees, self.values), back) + 1e-30
+        return Odds(self.card, labels / labels.sum(), 0 if self.card.round else 1 - float(other))
+
+
+def _reading(card: Detection, crop: Array, numerals: Array) -> _Reading:
+    classes = _classes(crop)
+    up, down = classes[:SPECIES_COUNT], classes[SPECIES_COUNT:BACK_CLASS]
+    turn = bool(down.sum() > up.sum())
+    return _Reading(
+        replace(card, corners=np.roll(card.corners, 2 * turn, 0)),
+        np.r_[up + down, classes[BACK_CLASS:]],
+        value_odds(numerals),
+        _painting(cv2.flip(crop, -1) if turn else crop),
+    )
+
+
+def _read_whole(pyramid: Pyramid, cards: Sequence[Detection]) -> list[_Reading]:
+    fits = [_fit(pyramid, card.corners) for card in cards]
+    models = [fit.corners for fit in fits if fit.legibility >= LEGIBLE]
+    readings = []
+    for card, fit in zip(cards, fits, strict=True):
+        corners, numerals = _mended(pyramid, fit, models)
+        crop = pyramid.crop(corners, crops.SPECIES_WH)
+        readings.append(_reading(replace(card, corners=corners), crop, numerals))
+    kinds, paintings = np.array([r.kinds for r in readings]), [r.painting for r in readings]
+    helped = _with_siblings(kinds, paintings) if cards else ()
+    return [one._replace(kinds=kinds) for one, kinds in zip(readings, helped, strict=True)]
+
+
+def _read_hidden(pyramid: Pyramid, part: Part) -> _Reading:
+    cut = map(crops.inkiness, part.cornered.numeral_crops(pyramid) if part.cornered else ())
+    crop = pyramid.crop(part.card.corners, crops.SPECIES_WH) * part.uncovered[..., None]
+    return _reading(part.card, crop, read_corners(cut))
+
+
+def _together(first: Array, second: Array) -> Array:
+    return runtime.softmax(np.log(first + 1e-7) + SECOND_OPINION * np.log(second + 1e-5))
+
+
 class RetailReader:
     """The species comes from the painting, and the value from the four corner numerals."""
 
     labels = (*(str(Card(species, value)) for species in RETAIL_SPECIES for value in VALUES), BACK)
     one_of_each = True
-    numeral_window = crops.NUMERAL_WINDOWS[0]
 
     def read(self, pyramid: Pyramid, cards: Sequence[Detection]) -> list[Odds]:
-        upright, species, paintings, values = [], [], [], []
-        fits = [_fit(pyramid, card.corners) for card in cards]
-        models = [fit.corners for fit in fits if fit.legibility >= LEGIBLE]
-        for card, fit in zip(cards, fits, strict=True):
-            corners, numerals = _mended(pyramid, fit, models)
-            crop = pyramid.crop(corners, crops.SPECIES_WH)
-            classes = _classes(crop)
-            up, down = classes[:SPECIES_COUNT], classes[SPECIES_COUNT:BACK_CLASS]
-            turn = bool(down.sum() > up.sum())
-            upright.append(replace(card, corners=np.roll(corners, 2 * turn, 0)))
-            species.append(np.r_[up + down, classes[BACK_CLASS:]])
-            paintings.append(_painting(cv2.flip(crop, -1) if turn else crop))
-            values.append(value_odds(numerals))
-        odds = []
-        helped = _with_siblings(np.array(species), paintings) if cards else ()
-        for card, (*trees, back, other), value in zip(upright, helped, values, strict=True):
-            labels = np.append(np.outer(trees, value), back)
-            odds.append(Odds(card, labels / labels.sum(), 0 if card.round else 1 - float(other)))
+        return [reading.odds() for reading in _read_whole(pyramid, cards)]
+
+    def read_parts(self, pyramid: Pyramid, parts: Sequence[Part]) -> list[Odds]:
+        """The corner network, which knows the icons too, gives a second opinion."""
+        whole, odds = iter(_read_whole(pyramid, [p.card for p in parts if p.is_whole])), []
+        for part in parts:
+            one = next(whole) if part.is_whole else _read_hidden(pyramid, part)
+            if said := part.cornered:
+                kinds, values = _together(one.kinds, said.kinds), _together(one.values, said.values)
+                one = one._replace(kinds=kinds, values=values)
+            odds.append(one.odds())
         return odds

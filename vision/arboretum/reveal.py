@@ -8,14 +8,12 @@ from treeferee.game.arboretum.observations import Doubt, Observation, Revealed
 from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.game.calls import Topic
 from treeferee.game.words import listed
-from treeferee.models.crops import Pyramid
 from treeferee.vision import geometry, masks
 from treeferee.vision.arboretum import grids
-from treeferee.vision.arboretum.fans import Fans
 from treeferee.vision.arboretum.pieces import WHOLE, Piece, Place
+from treeferee.vision.arboretum.whole_table import SAME_CARD
 from treeferee.vision.detection import Detection
-from treeferee.vision.identify.naming import SURE, Odds
-from treeferee.vision.motion.background import Background
+from treeferee.vision.identify.naming import Odds
 from treeferee.vision.scene.watcher import Watcher
 
 
@@ -43,28 +41,16 @@ def may_have_changed(place: Place, watcher: Watcher) -> bool:
     return False
 
 
-def with_fans(
-    seen: list[Odds], known: list[Detection], fans: Fans, pyramid: Pyramid, background: Background
-) -> list[Odds]:
-    """Add the cards that lie fanned under whole ones, in place of any half-read ones there."""
-    whole = [odds for odds in seen if odds.card.visible >= WHOLE]
-    # Parts of several cards may pass for a whole one, but not for one that is clearly read.
-    clear = [odds for odds in whole if odds.labels.max() * odds.belongs > SURE]
-    occupied = masks.closed(background.occupied(), 9)
+def _is_played(place: Place, card: Detection) -> bool:
+    planted = (piece.card for piece in place.grid.values() if piece.card)
+    return place.is_on_pile(card) or any(
+        geometry.apart(card, one) < SAME_CARD * 2 for one in planted
+    )
 
-    def under(top: Odds) -> list[Odds]:
-        others = background.mask([*known, *(odds.card for odds in clear if odds is not top)])
-        new = masks.opened(occupied & ~masks.grown(others, 2), 5)  # without the gaps in a row
-        return fans.under(
-            pyramid, top.card, lambda part: masks.share(new, background.mask([part])) > 0.6
-        )
 
-    shown: list[Odds] = []
-    for odds in (*clear, *(odds for odds in seen if odds not in clear)):
-        fanned = [other.card for other in shown if other not in seen]
-        if odds in clear or all(geometry.apart(odds.card, other) > 0.5 for other in fanned):
-            shown += [odds, *(under(odds) if odds in whole else ())]
-    return shown
+def unplayed(places: Sequence[Place], seen: Sequence[Odds]) -> list[Odds]:
+    """The faces that are in no arboretum and on no pile."""
+    return [o for o in seen if o.is_face and not any(_is_played(at, o.card) for at in places)]
 
 
 def _is_seen_again(card: Detection, seen: Sequence[Odds]) -> bool:
@@ -88,7 +74,12 @@ def lay_down(
     matched = grids.match([p for place in places for p in place.hand if not p.glimpsed], whole)
     for piece, odds in matched.items():
         piece.see(odds)
-    for odds in (odds for odds in seen if odds not in matched.values()):
+    whole_cards = [p.card for place in places for p in place.hand if p.card and not p.glimpsed]
+    for odds in sorted(seen, key=lambda odds: -odds.clarity):
+        if odds in matched.values() or any(
+            geometry.apart(odds.card, card) < SAME_CARD for card in whole_cards
+        ):
+            continue
         short = [place for place in places if len(place.hand) < HAND_SIZE]
         reached = [place for place in short if place.name in by(odds.card)]
         if short:
@@ -109,11 +100,12 @@ def _by_elimination(places: Sequence[Place], place: Place) -> list[Card]:
     return unseen if len(unseen) == HAND_SIZE - len(place.hand) else []
 
 
-def hands(places: Sequence[Place], game: Snapshot, *, final: bool) -> Iterator[Observation]:
-    """Report the hands once all are whole, or at the very end whatever has been shown."""
-    whole = all(len(p.hand) == HAND_SIZE or p.name in game.told_hands for p in places)
-    if not (whole or final):
-        return
+def are_whole(places: Sequence[Place], game: Snapshot) -> bool:
+    return all(len(p.hand) == HAND_SIZE or p.name in game.told_hands for p in places)
+
+
+def hands(places: Sequence[Place], game: Snapshot) -> Iterator[Observation]:
+    """Report what has been shown of the hands."""
     for place in places:
         shown = [piece.name for piece in place.hand]
         hand = tuple(sorted(shown + _by_elimination(places, place))) if shown else ()

@@ -1,7 +1,7 @@
 """Finds where an Arboretum edition prints its values, and reads them there."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -21,6 +21,8 @@ _HEIGHTS = (0.06, 0.085, 0.12, 0.17)
 _FINE_STEPS = (0.02, 0.015, 0.015)
 _RETAIL_HEIGHT, _RETAIL_WINDOW = 0.11, (0.17, 0.12)  # the proportions that the network learned
 
+Shows = Callable[[Window], bool]
+
 
 def windows(spot: NumeralSpot) -> Iterator[Window]:
     across, down = (half * spot.height / _RETAIL_HEIGHT for half in _RETAIL_WINDOW)
@@ -29,17 +31,20 @@ def windows(spot: NumeralSpot) -> Iterator[Window]:
     yield (1 - left, 1 - top, 1 - right, 1 - bottom)
 
 
-def _crops(pyramid: Pyramid, corners: Array, spot: NumeralSpot) -> Iterator[Array]:
-    for window in windows(spot):
+def _crops(
+    pyramid: Pyramid, corners: Array, spot: NumeralSpot, shows: Shows = lambda _: True
+) -> Iterator[Array]:
+    for window in filter(shows, windows(spot)):
         crop = pyramid.crop(crops.portrait(corners), crops.NUMERAL_WH, window)
         yield crops.inkiness(cv2.bitwise_not(crop) if spot.light_ink else crop)
 
 
-def read_value(pyramid: Pyramid, corners: Array, spots: Sequence[NumeralSpot]) -> Array:
-    """The probability of each value from 1 to 8."""
-    return value_odds(
-        read_corners(crop for spot in spots for crop in _crops(pyramid, corners, spot))
-    )
+def read_value(
+    pyramid: Pyramid, corners: Array, spots: Sequence[NumeralSpot], shows: Shows = lambda _: True
+) -> Array:
+    """The probability of each value from 1 to 8, from the numerals that show."""
+    cut = (crop for spot in spots for crop in _crops(pyramid, corners, spot, shows))
+    return value_odds(read_corners(cut))
 
 
 def _legibility(cards: list[tuple[Pyramid, Array, int | None]], spot: NumeralSpot) -> float:

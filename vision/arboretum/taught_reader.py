@@ -1,14 +1,25 @@
 """Names the cards of a taught Arboretum deck."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
 import numpy as np
 
 from treeferee.game.arboretum.cards import VALUES
 from treeferee.models import runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.arboretum import taught_numerals
+from treeferee.vision.arboretum.parts import Part
+from treeferee.vision.arboretum.taught_parts import TaughtFaces
 from treeferee.vision.decks.deck import BACK, Deck
 from treeferee.vision.identify.matcher import Match
+from treeferee.vision.identify.naming import Odds
 from treeferee.vision.identify.reader import RULED_OUT, TaughtReader
+
+PICTURES_A_SPECIES = 2  # are compared with a half-hidden card
+MATCH_WEIGHT = 45  # log-odds for each unit of likeness
+STRANGER = (0.45, 0.05)  # the likeness at which a part is as likely another deck's, and the slope
 
 
 def species_of(label: str) -> str:
@@ -24,8 +35,6 @@ class TaughtArboretumReader(TaughtReader):
         super().__init__(deck)
         species = dict.fromkeys(species_of(label) for label in deck.labels if label != BACK)
         self.labels = (*(f"{name}:{value}" for name in species for value in VALUES), BACK)
-        if left := [spot for spot in deck.numerals if spot.x < 0.5]:
-            self.numeral_window = next(taught_numerals.windows(left[0]))
         self._pictured = taught_numerals.Pictured(deck.references, deck.numerals)
         self._whole = {s for s in species if all(f"{s}:{value}" in deck.labels for value in VALUES)}
 
@@ -54,6 +63,37 @@ class TaughtArboretumReader(TaughtReader):
                 shares = runtime.softmax(pictured + 0.5 * np.log(values + 0.01))
             scores += (lead + np.log(shares + 1e-9)).tolist()
         return np.array([*scores, leads.get(BACK, RULED_OUT)])
+
+    @cached_property
+    def _faces(self) -> tuple[TaughtFaces, Array]:
+        """A few pictures of each species, and which are of which."""
+        kinds = [species_of(label) for label in self.labels[: -1 : len(VALUES)]]
+        chosen = [
+            reference
+            for kind in kinds
+            for reference in [r for r in self.deck.references if species_of(r.label) == kind][
+                :PICTURES_A_SPECIES
+            ]
+        ]
+        is_of = [[species_of(reference.label) == kind for reference in chosen] for kind in kinds]
+        return TaughtFaces(chosen), np.array(is_of)
+
+    def _read_part(self, pyramid: Pyramid, part: Part) -> Odds:
+        faces, is_of = self._faces
+        matches = faces.matches(pyramid, part)
+        species = runtime.softmax(MATCH_WEIGHT * (is_of * matches.max(0)).max(1))
+        values = taught_numerals.read_value(
+            pyramid, part.card.corners, self.deck.numerals, part.shows
+        )
+        values = values * (part.cornered.values if part.cornered else 1)
+        belongs = runtime.sigmoid(np.array((matches.max() - STRANGER[0]) / STRANGER[1]))
+        corners = np.roll(part.card.corners, 2 * int(matches.max(1).argmax()), 0)
+        labels = np.append(np.outer(species, values / values.sum()), 0)
+        return Odds(replace(part.card, corners=corners), labels, float(belongs))
+
+    def read_parts(self, pyramid: Pyramid, parts: Sequence[Part]) -> list[Odds]:
+        whole = iter(self.read(pyramid, [part.card for part in parts if part.is_whole]))
+        return [next(whole) if part.is_whole else self._read_part(pyramid, part) for part in parts]
 
 
 def reader_for(deck: Deck) -> TaughtReader:

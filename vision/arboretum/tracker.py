@@ -8,18 +8,17 @@ from functools import partial
 import numpy as np
 
 from treeferee.game.arboretum import observations as seen
-from treeferee.game.arboretum.cards import VALUES
 from treeferee.game.arboretum.observations import Observation
 from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.hardware.frame import Frame
 from treeferee.models import crops
 from treeferee.models.crops import Pyramid
 from treeferee.vision import geometry
-from treeferee.vision.arboretum import joining, piles, reveal
-from treeferee.vision.arboretum.fans import Fans
+from treeferee.vision.arboretum import joining, piles, reveal, survey
 from treeferee.vision.arboretum.moves import Moves
 from treeferee.vision.arboretum.pieces import Piece, Place, Sightings, name_all
 from treeferee.vision.arboretum.planted import Planted
+from treeferee.vision.arboretum.whole_table import find_and_read, read_round
 from treeferee.vision.detect.finder import find_cards, outline_card
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import SURE, Odds, Reader
@@ -36,15 +35,8 @@ LEGIBLE = 0.5  # of a card must show for it to be read
 PLAYED = 0.7  # of a card must show for it to have been played; less, and it is one of a fan
 HAND_LIKE = 3  # this many unplaced cards at once are a hand, and nothing is said of them
 MEMORY_S = 15  # the arm that brought a card was there no longer ago than this
+SEARCH_EVERY_S = 4  # for a planting that a turn lacked
 Seen = Iterator[Observation]
-
-
-def _is_face(odds: Odds) -> bool:
-    return odds.belongs > 0.5 and odds.labels[-1] < 0.5
-
-
-def _clarity(odds: Odds) -> float:
-    return odds.belongs * float(odds.labels.max())
 
 
 class ArboretumTracker:
@@ -77,8 +69,8 @@ class ArboretumTracker:
         self.watcher, self._scene, self._reader, self._seats = watcher, watcher.scene, reader, seats
         self._species, self._pyramid = game.species_in_play, pyramid
         self._keys = itertools.count(1 + max([-1, *game.cards]))
-        self._fans = Fans(len(reader.labels) // len(VALUES), reader.numeral_window)
-        self._faces = {cards[odds]: odds for odds in cards if _is_face(odds)}  # by the tracks' ids
+        self._is_surveyed, self._search_s = False, 0.0
+        self._faces = {cards[odds]: odds for odds in cards if odds.is_face}  # by the tracks' ids
         backs = (odds.card for odds in cards if odds.labels[-1] >= 0.5)
         middle = min(backs, key=lambda c: abs(c.centre / watcher.size_wh - 0.5).sum(), default=None)
         self._draw_pile = piles.DrawPile(middle, watcher)
@@ -125,33 +117,28 @@ class ArboretumTracker:
         """The cards that are no secret: those planted or discarded, or named in a foul."""
         return [p for at in self.places for p in (*at.grid.values(), *at.pile[-1:], *at.fouls)]
 
-    def _tracks_of(self, pieces: Sequence[Piece]) -> list[Track]:
-        return [track for piece in pieces if (track := self._scene.track(piece.track))]
-
     def _keep_pictures(self, faces: Sequence[Odds]) -> None:
         cards = [odds.card for odds in faces]
         for piece in self.public():
             if piece.card in cards:
                 piece.take_picture(self._pyramid)
-        for odds in faces:
-            self._fans.learn(self._pyramid, odds)
 
     def adopt(self, game: Snapshot) -> None:
         joining.adopt(self.places, game, self._reader)
         joining.bind(self.places, self._scene)
 
     def finish(self) -> None:
-        self.steps.add(partial(reveal.hands, self.places, final=True))
+        self.steps.add(self._score)
 
     def _reread(self, odds: Odds) -> Odds:
         """Numerals need an exact outline, so a doubtful card gets another from the full picture."""
-        if _clarity(odds) > SURE or odds.labels[-1] > 0.5:
+        if odds.clarity > SURE or odds.labels[-1] > 0.5:
             return odds
         card = outline_card(self._pyramid, odds.card.corners)
         again = self._reader.read(
             self._pyramid, [replace(card, visible=odds.card.visible)] if card else []
         )
-        return max([odds, *again], key=_clarity)
+        return max([odds, *again], key=lambda one: one.clarity)
 
     def _read(self, tracks: Sequence[Track]) -> Sightings:
         """The faces among these tracks."""
@@ -194,19 +181,22 @@ class ArboretumTracker:
             odds: identity
             for identity, odds in self._faces.items()
             if identity not in placed
-            and _is_face(odds)
+            and odds.is_face
             and not any(place.is_on_pile(odds.card) for place in self.places)
         }
 
     def _follow(self, sightings: Sightings, game: Snapshot) -> Seen:
         """Account for the known cards, and leave the new ones to a step each."""
         rest, tops = dict(sightings), []
-        yield from self._draw_pile.follow(set(self._faces))
         yield from self._planted.follow(rest, game, self.watcher.activity.time_s)
+        if self._planted.is_cleared:
+            self.is_stale = game.current is None and not game.over
+            return
         if self._planted.is_in_doubt:
             self.watcher.audit_soon(0.3)
+        yield from self._draw_pile.follow(set(self._faces))
         for place in self.places:
-            draws, top = piles.follow_discards(place, rest, self._scene, game)
+            draws, top = piles.follow_discards(place, rest, self._scene, game, self._by)
             yield from draws
             tops += [top] if top else []
         others = [odds for odds in rest if odds not in tops]
@@ -223,32 +213,63 @@ class ArboretumTracker:
         if len(fresh) + len(tops) > 1:  # then a draw in between may have gone unseen too
             for piece in (p for place in self.places for p in place.pile[-game.most_drawn :]):
                 piece.maybe_drawn = True
-        self._keep_pictures([odds for odds in sightings if _is_face(odds)])
+        self._keep_pictures([odds for odds in sightings if odds.is_face])
         self.steps.add(partial(self._play, [*fresh, *tops], list(rest)))
 
     def _play(self, cards: list[Odds], rest: list[Odds], game: Snapshot) -> Seen:
         if cards and not game.over:
             first = self._moves.first_of(cards, game)
-            yield from self._moves.play(first, game)
+            moves = list(self._moves.play(first, game))
+            made = [move for move in moves if isinstance(move, seen.Planted | seen.Discarded)]
+            is_drawn = any(isinstance(move, seen.Drawn) for move in moves)
+            if made and made[0].player == game.current and not (game.has_moved and is_drawn):
+                yield from self._draw_pile.check_draws(game)
+            yield from moves
             cards, rest = ([odds for odds in some if odds is not first] for some in (cards, rest))
             self.steps.add(partial(self._play, cards, rest))
             return
         if game.over:
-            self._reveal([odds for odds in rest if _is_face(odds)])
+            self._reveal([odds for odds in rest if odds.is_face], game)
+        else:
+            yield from self._find_late_plantings(game)
+            yield from self._planted.connect()
         yield from self._name()
-        yield from reveal.hands(self.places, game, final=False)
+        if game.over and reveal.are_whole(self.places, game):
+            self.steps.add(self._score)
         played = [piece.card for piece in self.public() if piece.card]
         self.watcher.focus_on([*played, *filter(None, [self._draw_pile.card])])
 
-    def _reveal(self, faces: list[Odds]) -> None:
-        """A fan is read from its top card, so a change beside any of it has it all read again."""
-        fans = [place.hand for place in self.places if reveal.may_have_changed(place, self.watcher)]
-        tops = self._tracks_of([piece for hand in fans for piece in hand if not piece.glimpsed])
-        again = [self._faces[t.id] for t in tops if t.id in self._faces]
-        faces = [*faces, *(odds for odds in again if odds not in faces)]
-        if faces:
-            known = [piece.card for piece in self._pieces() if piece.card and not piece.glimpsed]
-            shown = reveal.with_fans(
-                faces, known, self._fans, self._pyramid, self.watcher.background
-            )
-            reveal.lay_down(self.places, shown, self._by, self._new)
+    def _find_late_plantings(self, game: Snapshot) -> Seen:
+        """The scene may take a card for the one that it overlaps, but its corners tell."""
+        now = self.watcher.activity.time_s
+        lacking = [place for place in self.places if place.name in game.unplanted]
+        for place in filter(self._is_in_view, lacking if now >= self._search_s else ()):
+            self._search_s = now + SEARCH_EVERY_S
+            near = [piece.card for piece in place.grid.values() if piece.card]
+            shown = reveal.unplayed(self.places, read_round(self._reader, self._pyramid, [], near))
+            late = (odds for odds in shown if self._moves.may_be_late(odds.card, game))
+            if odds := next((odds for odds in late if odds.clarity > SURE), None):
+                yield from self._moves.plant_late(odds)
+                joining.bind(self.places, self._scene)
+                return
+
+    def _reveal(self, faces: list[Odds], game: Snapshot) -> None:
+        """The scene may not notice one more card in a fan, so a change beside it has it read."""
+        changed = (place for place in self.places if reveal.may_have_changed(place, self.watcher))
+        again = (piece.card for place in changed for piece in place.hand if piece.card)
+        boxed, known = [odds.card for odds in faces], list(again)
+        shown = reveal.unplayed(self.places, read_round(self._reader, self._pyramid, boxed, known))
+        shown = [odds for odds in shown if not self._moves.may_be_late(odds.card, game)]
+        reveal.lay_down(self.places, shown, self._by, self._new)
+
+    def _score(self, game: Snapshot) -> Seen:
+        """The whole table is read once more before the hands are reported."""
+        if not self._is_surveyed and (game.hands or any(place.hand for place in self.places)):
+            self._is_surveyed = True
+            table = find_and_read(self._reader, self._pyramid)
+            survey.reconcile(self.places, table, game, self._new)
+            yield from self._name()
+            for place in self.places:
+                if {cell: key for cell, key, _ in place.planted} != game.grids[place.name]:
+                    yield seen.Surveyed(place.name, place.planted)
+        yield from reveal.hands(self.places, game)

@@ -1,12 +1,12 @@
 """Turns each card's odds into names, given what the other cards on the table are."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
-from treeferee.models.crops import Array, Pyramid, Window
+from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detection import Detection
 
@@ -22,6 +22,16 @@ class Odds:
     card: Detection  # with its corners starting at the top left of its face
     labels: Array  # the probability of each of the reader's labels, if it is of this deck
     belongs: float  # the probability that it is of this deck at all
+    middle: Array | None = None  # of what shows, if other cards are known to hide much of it
+
+    @property
+    def is_face(self) -> bool:
+        return bool(self.belongs > 0.5 and self.labels[-1] < 0.5)
+
+    @property
+    def clarity(self) -> float:
+        """The probability that its likeliest name is right."""
+        return self.belongs * float(self.labels.max())
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +44,7 @@ class Named:
     runner_up: str | None = None
     belongs: float = 1
     twin: bool = False  # another card looks to be the same one-off card
+    middle: Array | None = None
 
     @property
     def sure(self) -> bool:
@@ -49,10 +60,6 @@ class Reader(Protocol):
     @property
     def one_of_each(self) -> bool:
         """Whether every label but the back is on just one card."""
-
-    @property
-    def numeral_window(self) -> Window:
-        """Where an upright Arboretum card shows its value at the top left."""
 
     def read(self, pyramid: Pyramid, cards: Sequence[Detection]) -> list[Odds]: ...
 
@@ -77,9 +84,15 @@ def _shared_out(odds: Array, claims: Array) -> Array:
 
 
 def name_cards(
-    reader: Reader, seen: Sequence[Odds], told: Mapping[int, str] | None = None
+    reader: Reader,
+    seen: Sequence[Odds],
+    told: Mapping[int, str] | None = None,
+    laid_out: Collection[int] = (),
 ) -> list[Named]:
-    """Name every card. `told` holds labels that the user gave, by position in `seen`."""
+    """Name every card. `told` holds labels that the user gave, by position in `seen`.
+
+    The cards that are `laid_out` are meant to be read, however little of them shows.
+    """
     if not seen:
         return []
     told, labels = told or {}, list(reader.labels)
@@ -89,7 +102,8 @@ def name_cards(
     for index, label in told.items():
         odds[index] = np.array(labels) == label
     # A card that is half hidden in a pile is too easily misread to take a name from another.
-    showing = np.array([i in told or card.card.visible > WHOLE for i, card in enumerate(seen)])
+    showing = np.array([card.card.visible > WHOLE for card in seen])
+    showing[[*told, *laid_out]] = True
     single = np.array([reader.one_of_each and label != BACK for label in labels])
     beliefs = _shared_out(odds, np.outer(belongs * showing, single))
     best, own = beliefs.argmax(1), odds.argmax(1)
@@ -108,6 +122,7 @@ def name_cards(
                 next((labels[i] for i in second), None),
                 float(belongs[index]),
                 twin and index not in told,
+                card.middle,
             )
         )
     return named

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from treeferee.models import crops, runtime
+from treeferee.models import runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.decks.deck import BACK, Deck
 from treeferee.vision.detection import Detection
@@ -41,7 +41,6 @@ class TaughtReader:
     """Reads any deck by its references alone."""
 
     one_of_each = False
-    numeral_window = crops.NUMERAL_WINDOWS[0]
 
     def __init__(self, deck: Deck) -> None:
         self.deck = deck

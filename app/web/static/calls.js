@@ -22,6 +22,7 @@ function questionCard(match, item, question, more) {
   const follow = {
     add: (change) => addCall({ before: change.before }),
     change: (change) => changeCall(match.items.find((one) => one.position === change.position)),
+    "new-game": () => (location.hash = "#/new"),
     "type-hand": (change) => typeHand(change.player),
   };
   const choose = ({ edit: change }) => async () => {

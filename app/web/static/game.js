@@ -27,6 +27,11 @@ function scores(match) {
   return h(".scores", {}, match.players.map(tile));
 }
 
+function discardPiles({ players }) {
+  const pile = ({ name, pile }) => pile?.length > 0 && text(h("b", {}, `${name}: `), pile.map(title).join(", "));
+  return players.some((player) => player.pile?.length) && card(soft("Discard piles, from the top card down"), players.map(pile));
+}
+
 function recount(match) {
   const counts = match.players.map(({ name, draw, penalties }) => ({ do: "recount", player: name, draw, penalties }));
   const save = async () => {
@@ -77,6 +82,7 @@ const PHASES = {
     latest(match),
     match.notes.length > 0 && text(match.notes.join(" ")),
     table(),
+    discardPiles(match),
     row(button("Add a call", () => addCall({})), button("Pause", () => steer("pause"))),
     row(match.game === "baobab" && button("I'm out of cards", () => outOfCards(match)), button("End the game", () => endGame(match))),
     match.reminders &&

@@ -47,7 +47,7 @@ export async function photoScreen() {
 
   show(
     page,
-    text("Get every arboretum in, from above. Lay each hand in a row beside it, or tap the hands in afterwards."),
+    text("Get every arboretum in. Lay each hand behind its arboretum, in a row or a fan, or tap the hands in afterwards."),
     decks.length > 1 && choice("Deck", decks.map((name) => [name, name]), request.deck, (deck) => (request.deck = deck)),
     photoButtons((photo) => score({ photo, hands: [], fixes: [] })),
   );

@@ -84,6 +84,7 @@ export async function newGameScreen() {
     const rest = () => [
       names.length > 1 && field("Deck", deckList),
       choice("How many players?", [2, 3, 4].map((count) => [count, count]), form.count, set("count")),
+      form.game === "arboretum" && text(`Use any ${2 + 2 * form.count} species, and deal 7 cards each.`),
       card(h("b", {}, STARTS[form.game]), soft("Put them first, then go clockwise. Seats are sides of the camera's picture; left open, they are learned from play."), players.map(playerRow)),
       houseRules(form, most),
       button("Start the game", () => begin("/start", settingsOf(form, players, most)), ".primary"),

@@ -1,5 +1,5 @@
 from treeferee.models.crops import Pyramid
-from treeferee.vision.arboretum import gaps
+from treeferee.vision.arboretum import whole_table
 from treeferee.vision.arboretum.retail import RetailReader
 from treeferee.vision.detect.finder import find_cards
 
@@ -10,10 +10,11 @@ def test_a_card_that_the_finder_passes_over_is_read_from_its_place(table, monkey
 
     def labels():
         return sorted(
-            reader.labels[odds.labels.argmax()] for odds in gaps.find_and_read(reader, pyramid)
+            reader.labels[odds.labels.argmax()]
+            for odds in whole_table.find_and_read(reader, pyramid)
         )
 
     every = labels()
     assert len(every) == len(cards)
-    monkeypatch.setattr(gaps, "find_cards", lambda _: cards[:3] + cards[4:])
+    monkeypatch.setattr(whole_table, "find_cards", lambda _: cards[:3] + cards[4:])
     assert labels() == every

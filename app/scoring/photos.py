@@ -1,0 +1,71 @@
+"""One photo of a table or of a hand: its cards, and how they lie."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from treeferee.errors import InputError
+from treeferee.hardware.photos import read_photo
+from treeferee.models.crops import Array, Pyramid
+from treeferee.scoring.request import NOT_A_CARD
+from treeferee.vision.arboretum import adjacency, hand_shapes
+from treeferee.vision.arboretum.layout import Layout, read_layout
+from treeferee.vision.arboretum.whole_table import find_and_read
+from treeferee.vision.decks.deck import BACK
+from treeferee.vision.identify.naming import Named, Odds, Reader, name_cards
+
+OWN_SHARE = 0.3  # with fewer of the cards known than this, the photo is of another deck
+OTHER_DECK = "for another edition, teach it and choose that deck"
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    path: Path
+    picture: Array
+    seen: list[Odds]
+
+    @classmethod
+    def read(cls, path: Path, reader: Reader) -> "Photo":
+        pyramid = Pyramid(read_photo(path))
+        seen = find_and_read(reader, pyramid)
+        if not seen:
+            raise InputError(
+                f"{path}: no cards in the picture; photograph the table from above, in even light"
+            )
+        if sum(card.belongs > 0.5 for card in seen) < OWN_SHARE * len(seen):
+            raise InputError(
+                f"{path}: the cards in the picture are not of this Arboretum deck; {OTHER_DECK}"
+            )
+        return cls(path, pyramid.picture, seen)
+
+
+def named(
+    reader: Reader, seen: Sequence[Odds], told: Mapping[int, str], laid_out: Collection[int] = ()
+) -> list[Named]:
+    """What is no card is named as a back, which keeps the numbering and rules no name out."""
+    labels = {i: BACK if label == NOT_A_CARD else label for i, label in told.items()}
+    return [
+        replace(card, label=NOT_A_CARD) if told.get(i) == NOT_A_CARD else card
+        for i, card in enumerate(name_cards(reader, seen, labels, laid_out))
+    ]
+
+
+def _faces(cards: Sequence[Named]) -> set[int]:
+    """An unreadable card in line with known ones still counts, and is asked about."""
+    face_up = {i for i, card in enumerate(cards) if card.label not in (BACK, NOT_A_CARD)}
+    known = {i for i in face_up if cards[i].belongs > 0.5}
+    links = adjacency.links(adjacency.pairs([card.card for card in cards]))
+    ends = ({link.first, link.second} for link in links if link.facing)
+    return known.union(*(both for both in ends if both & known)) & face_up
+
+
+def layout_of(cards: Sequence[Named], typed: Collection[str]) -> Layout:
+    """`typed` are the labels of the cards that the players have said they hold."""
+    absent = {i for i, card in enumerate(cards) if card.label == NOT_A_CARD}
+    held = {i for i, card in enumerate(cards) if card.label in typed}
+    return read_layout([card.card for card in cards], _faces(cards), absent, held)
+
+
+def hand_in(cards: Sequence[Named]) -> tuple[list[int], bool]:
+    """The hand that a photo was taken of, and whether it shows nothing else as near."""
+    return hand_shapes.nearest_hand([card.card for card in cards], _faces(cards))
