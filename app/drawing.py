@@ -107,23 +107,6 @@ class Canvas:
             (x, y), text, BLACK if sum(ground) > 400 else WHITE, face, "mm", 2, "center"
         )
 
-    def finished(self, caption: Sequence[str] = ()) -> Array:
-        """The picture in BGR, with lines of text under it."""
-        width, height = self._image.size
-        size = max(14, width // 60)
-        fits = min(
-            (size * (width - 2 * size) / max(font(size).getlength(line), 1) for line in caption),
-            default=size,
-        )
-        page = Image.new(
-            "RGB", (width, height + round(size * 1.5 * (len(caption) + 0.7) * bool(caption))), WHITE
-        )
-        page.paste(self._image)
-        for row, line in enumerate(caption):
-            ImageDraw.Draw(page).text(
-                (size, height + size * (0.7 + 1.5 * row)),
-                line,
-                BLACK,
-                font(max(8, int(min(size, fits)))),
-            )
-        return cv2.cvtColor(np.asarray(page), cv2.COLOR_RGB2BGR)
+    def finished(self) -> Array:
+        """The picture in BGR."""
+        return cv2.cvtColor(np.asarray(self._image.convert("RGB")), cv2.COLOR_RGB2BGR)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
@@ -70,10 +71,10 @@ def test_a_card_seen_twice_is_a_question_that_a_fix_settles(treeferee):
     cards = treeferee("detect", photo, "--deck", "arboretum", "--json").json["cards"]
     last = 1 + max(range(3), key=lambda index: cards[index]["center"][0])
     answer = treeferee("score", photo, "--fix", f"{last}=oak 8", "--json").json
-    assert (answer["players"][0]["grid"], answer["questions"]) == (
-        [["oak:1", "oak:4", "oak:8"]],
-        [],
-    )
+    assert answer["players"][0]["grid"] == [["oak:1", "oak:4", "oak:8"]]
+    assert [words.partition("?")[0] for words in answer["questions"]] == [
+        "Where is the hand of Player 1"
+    ]
 
 
 def test_a_card_is_corrected_or_dropped_by_its_name(treeferee):
@@ -94,6 +95,44 @@ def test_a_hand_may_be_another_photo(treeferee):
         ).json
         assert sorted(answer["players"][0]["hand"]) == sorted(hand.split())
         assert answer["players"][0]["total"] == 3
+
+
+def test_photos_of_each_player_are_one_game_only_if_that_is_said(treeferee):
+    hands = (
+        "maple:1 maple:8 willow:2 cassia:3 dogwood:5 jacaranda:7 oak:2",
+        "maple:2 maple:7 willow:3 cassia:4 dogwood:6 jacaranda:8 willow:1",
+    )
+    rows = ("oak:1 oak:4", hands[0], "cassia:1 cassia:8", hands[1])
+    files = [photo_of_row(f"{number}.jpg", row) for number, row in enumerate(rows)]
+    answer = treeferee("score", *files, "--one-game", "--players", "Ana,Ben", "--json").json
+    assert [player["total"] for player in answer["players"]] == [3, 5]
+    assert answer["winners"] == ["Ben"]
+    apart = treeferee("score", *files[::2], "--json")
+    assert (len(apart.out.splitlines()), "--one-game" in apart.err) == (2, True)
+    assert treeferee("score", *files[1::-1], "--one-game").refused("shows only a hand")
+    assert treeferee("score", files[0], "--hand", f"1={files[1]}", "--json").json["winners"] is None
+
+
+@pytest.mark.parametrize(
+    "habits",
+    [tables.Habits((0.45, 0), "fan", 0.4), tables.Habits((0, 0.45), "overlapped", 0.25)],
+    ids=["rows overlap", "columns overlap"],
+)
+def test_an_untidy_table_is_read(treeferee, habits):
+    made = tables.table_picture(4, habits=habits)
+    write_photo(Path("t.jpg"), made.picture)
+    answer = treeferee("score", "t.jpg", "--json").json
+    for read, truth in zip(answer["players"], made.players, strict=True):
+        assert read["grid"] == labels(truth.grid)
+        assert sorted(read["hand"]) == sorted(map(str, truth.hand))
+
+
+def test_a_place_under_glare_is_asked_about(treeferee):
+    picture = read_photo(Path(photo_of_row("t.png", "oak:1 oak:4 oak:6")))
+    cv2.circle(picture, (557, 205), 85, (250, 250, 250), cv2.FILLED)
+    write_photo(Path("t.png"), picture)
+    questions = treeferee("score", "t.png", "--json").json["questions"]
+    assert any("right of row 1, column 2? Glare" in words for words in questions)
 
 
 def test_detect_names_nothing_without_a_deck_and_keeps_the_order(treeferee):

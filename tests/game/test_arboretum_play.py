@@ -5,6 +5,7 @@ import pytest
 from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.cards import RETAIL_SPECIES, Card
 from treeferee.game.arboretum.play import Arboretum, Setup
+from treeferee.referee.report import call_json
 
 NAMES = ("Ana", "Ben", "Cleo", "Dev")
 
@@ -54,6 +55,43 @@ def test_a_draw_from_a_discard_pile_spares_the_deck():
     assert table.say(seen.Drawn(table.key)) == []
     table.turns("Ben")
     assert table.game.turns.left == 31
+
+
+def test_draws_from_discard_piles_are_called_and_a_third_is_a_question():
+    table = Table()
+    table.turns("Ana", "Ben", "Ana")
+    assert table.say(seen.Drawn(5, by="Ben")) == table.say(seen.Drawn(1, by="Ben")) == ["drew"]
+    assert call_json(1, table.calls[0]) == {
+        "t": 1,
+        "type": "drew",
+        "player": "Ben",
+        "from": "Ana",
+        "card": "blue-spruce:2",
+        "text": "Ben drew Blue Spruce 2 from Ana's pile.",
+    }
+    assert table.say(seen.Drawn(3, by="Ben")) == ["drew", "question"]
+    table.turns("Ben", "Ana")
+    assert table.say(seen.Drawn(table.key, by="Ben")) == ["drew"]
+
+
+def test_a_planting_seen_late_belongs_to_the_turn_that_lacked_one():
+    table = Table()
+    table.turns("Ana", "Ben")
+    table.discard("Ana")
+    assert table.turns("Ben") == ["question", "planted", "discarded"]
+    assert table.plant("Ana", cell=(0, 2)) == ["question"]  # it lies beside the hidden one
+    assert table.plant("Ana") == table.plant("Ana") == ["planted"]
+    assert table.plant("Ana") == ["out-of-turn"]
+
+
+def test_the_table_as_it_lies_at_the_end_is_what_is_scored():
+    table = Table()
+    table.plant("Ana", "oak:1")
+    oaks = tuple(((0, key), key, Card("oak", 1 + key)) for key in (0, 1))
+    assert table.say(seen.Surveyed("Ana", oaks)) == ["corrected"]
+    assert table.calls[0].text.endswith("with Oak 2.")
+    assert table.game.pad.scores[0].paths["oak"].points == 3
+    assert table.say(seen.Surveyed("Ana", oaks)) == []
 
 
 def test_what_the_camera_sees_of_the_draw_pile_overrides_the_count():

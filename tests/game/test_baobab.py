@@ -47,6 +47,15 @@ class Table:
         return said
 
 
+def test_cards_found_after_a_collapse_are_added_to_it():
+    table = Table("foliage")
+    assert table.play("foliage", fallen=3) == ["placed", "fell"]
+    player = table.calls[-1].player
+    other = next(name for name in NAMES if name != player)
+    assert table.say(Move((other,), fallen=2, is_more=True)) == ["corrected"]
+    assert (table.calls[0].player, table.game.penalties[player]) == (player, 5)
+
+
 @pytest.mark.parametrize(("players", "each"), [(2, 54), (3, 36), (4, 27)])
 def test_the_deal(players, each):
     assert set(Table(players=players).game.draw.values()) == {each}

@@ -7,6 +7,7 @@ import pytest
 
 from treeferee.datasets.simulator.arboretum import SimulatedArboretum
 from treeferee.datasets.simulator.studio import Item
+from treeferee.game.arboretum import observations as seen
 from treeferee.referee import games, simulated
 
 SEATS = {"Ana": 0, "Ben": 1}
@@ -44,9 +45,14 @@ class Table:
         self.studio.rearranged()
         return calls + self.feed(self.studio.reach(arm, arm.shoulder, 0.4)) + self.wait()
 
+    def draw(self, name):
+        arm = self.studio.arms[SEATS[name]]
+        calls = self.feed(self.studio.reach(arm, np.zeros(2), 0.4))
+        return calls + self.feed(self.studio.reach(arm, arm.shoulder, 0.4))
+
     def turn(self, name, row, column):
         planted, discarded = self.card(name, row, column), self.card(name, 0, -3, turn=0.1 * column)
-        calls = self.by_hand(name, planted) + self.by_hand(name, discarded)
+        calls = self.draw(name) + self.by_hand(name, planted) + self.by_hand(name, discarded)
         assert calls == [("planted", name), ("discarded", name)]
         return planted, discarded
 
@@ -79,6 +85,7 @@ def test_a_card_from_inside_a_pile_and_two_moves_in_one_view(table):
     table.turn("Ben", 0, 0)
     table.turn("Ana", 0, 1)
     pulled = Item(buried.sprite, table.card("Ben", 0, 1).centre, math.pi)
+    table.draw("Ben")
     assert table.by_hand("Ben", pulled, removed=[buried]) == [
         ("inside-pile", "Ben"),
         ("planted", "Ben"),
@@ -142,3 +149,71 @@ def test_hands_laid_down_a_card_at_a_time_end_a_game_whose_last_draw_went_unseen
     assert calls == []
     assert table.referee.ledger.state.turns.over
     assert [len(place.hand) for place in table.referee.tracker.places] == [2, 1]
+
+
+def test_a_draw_from_a_discard_pile_is_called_and_a_missing_second_draw_is_asked_about(table):
+    _, discarded = table.turn("Ana", 0, 0)
+    assert table.by_hand("Ana", removed=[discarded]) == [("drew", "Ben")]
+    assert table.by_hand("Ben", table.card("Ben", 0, 0)) == [("planted", "Ben")]
+    calls = table.by_hand("Ben", table.card("Ben", 0, -3))
+    assert calls == [("question", None), ("discarded", "Ben")]
+
+
+def test_cards_planted_half_on_their_neighbours(table):
+    table.turn("Ana", 0, 0)
+    table.turn("Ben", 0, 0)
+    table.turn("Ana", 0, 0.52)
+    table.turn("Ben", 0.55, 0)
+    grids = table.referee.ledger.state.grids
+    assert [sorted(grid) for grid in grids.values()] == [[(0, 0), (0, 1)], [(0, 0), (1, 0)]]
+
+
+def test_a_hidden_planting_goes_to_the_turn_that_lacked_one(table):
+    table.turn("Ana", 0, 0)
+    table.turn("Ben", 0, 0)
+    hidden, mug = table.card("Ana", 0, 1), table.game._mug
+    cover = Item(mug.sprite, hidden.centre + (0.3, 0), 1, 2.4, 0.3)
+    assert table.draw("Ana") + table.by_hand("Ana", hidden, cover) == []
+    assert table.by_hand("Ana", table.card("Ana", 0, -3, turn=0.2)) == [("discarded", "Ana")]
+    calls = table.draw("Ben") + table.by_hand("Ben", table.card("Ben", 0, 1))
+    assert calls == [("question", None), ("planted", "Ben")]
+    assert table.by_hand("Ana", removed=[cover]) == [("planted", "Ana")]
+    assert table.by_hand("Ben", table.card("Ben", 0, -3, turn=0.2)) == [("discarded", "Ben")]
+
+
+def laid_out(table):
+    cells = ((0, 0), (0, 1), (1, 1), (0, -3))
+    cards = [table.card(name, *cell) for name in SEATS for cell in cells]
+    table.studio.things += cards
+    assert table.start() == []
+    return cards
+
+
+def test_the_last_game_s_cards_are_cleared_away_and_a_new_one_begins(table):
+    assert table.by_hand("Ana", removed=laid_out(table)) == []
+    table.turn("Ben", 0, 0)
+    assert [len(grid) for grid in table.referee.ledger.state.grids.values()] == [0, 1]
+
+
+def test_a_table_cleared_in_mid_game_is_one_question_and_may_be_put_back(table):
+    cards = [*laid_out(table), *table.turn("Ana", 0, 2)]
+    assert table.by_hand("Ana", removed=cards) == [("question", None)]
+    assert table.by_hand("Ana", *cards) == []
+    table.turn("Ben", 0, 2)
+
+
+def test_the_finished_table_is_read_again_before_it_is_scored(table):
+    laid_out(table)
+    ledger = table.referee.ledger
+    table.referee.tell(seen.Ended())
+    unseen, *hands = table.cards[:15]
+    table.studio.things.append(table.card("Ana", 0, 2, unseen))
+    table.start(ledger.entries)  # a card laid while it was not looking, after play has ended
+    for place in table.referee.tracker.places:
+        place.hand.clear()
+    for name, hand in (("Ana", hands[:7]), ("Ben", hands[7:])):
+        table.referee.tell(seen.Revealed(name, tuple(hand), told=True))
+    calls = table.referee.finish()
+    assert f"with {unseen.title}" in calls[0].text
+    assert [call.type for call in calls[:2]] == ["corrected", "scoring"]
+    assert unseen in table.referee.ledger.state.player("Ana").grid.values()

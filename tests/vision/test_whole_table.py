@@ -8,13 +8,9 @@ def test_a_card_that_the_finder_passes_over_is_read_from_its_place(table, monkey
     pyramid, reader = Pyramid(table[0].picture), RetailReader()
     cards = find_cards(pyramid)
 
-    def labels():
-        return sorted(
-            reader.labels[odds.labels.argmax()]
-            for odds in whole_table.find_and_read(reader, pyramid)
-        )
-
-    every = labels()
-    assert len(every) == len(cards)
     monkeypatch.setattr(whole_table, "find_cards", lambda _: cards[:3] + cards[4:])
-    assert labels() == every
+    monkeypatch.setattr(whole_table, "find_cornered", lambda *_: [])
+    seen = whole_table.find_and_read(reader, pyramid)
+    labels = {reader.labels[odds.labels.argmax()] for odds in seen}
+    assert len(seen) == len(cards)
+    assert labels >= {str(card) for player in table[0].players for card in player.cards}

@@ -222,7 +222,11 @@ class ArboretumTracker:
             moves = list(self._moves.play(first, game))
             made = [move for move in moves if isinstance(move, seen.Planted | seen.Discarded)]
             is_drawn = any(isinstance(move, seen.Drawn) for move in moves)
-            if made and made[0].player == game.current and not (game.has_moved and is_drawn):
+            if (
+                made
+                and game.current in (None, made[0].player)
+                and not (game.has_moved and is_drawn)
+            ):
                 yield from self._draw_pile.check_draws(game)
             yield from moves
             cards, rest = ([odds for odds in some if odds is not first] for some in (cards, rest))
