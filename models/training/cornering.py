@@ -99,9 +99,7 @@ def _loss(model: nn.Module, batch: Batch) -> Tensor:
         functions.cross_entropy(said[:, part], truth.long(), ignore_index=-1, reduction="sum")
         for part, truth in ((corners.VALUES, value), (corners.KINDS, kind))
     )
-    return (2 * (each * (held >= 0)).sum() + 0.6 * ways + 0.5 * upright + 2 * names) / max(
-        len(said), 1
-    )
+    return (2 * (each * (held >= 0)).sum() + ways + 0.5 * upright + 0.7 * names) / max(len(said), 1)
 
 
 def _as_input(pictures: Tensor) -> Tensor:

@@ -48,7 +48,7 @@ class Table:
 
 
 def test_cards_found_after_a_collapse_are_added_to_it():
-    table = Table("foliage")
+    table = Table(*["foliage"] * 6)
     assert table.play("foliage", fallen=3) == ["placed", "fell"]
     player = table.calls[-1].player
     other = next(name for name in NAMES if name != player)

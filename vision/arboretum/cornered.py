@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,7 +13,6 @@ from treeferee.models import corners, crops, runtime
 from treeferee.models.corners import Corner
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry, masks
-from treeferee.vision.arboretum.numerals import INDEPENDENCE
 from treeferee.vision.detection import Detection
 
 SIZE_PX = 80  # the side of a square of a card's area, as the network is shown it
@@ -26,8 +25,8 @@ PLAIN = 0.75  # and the summed score from which corners make a card
 ERRORS = np.array([0.018, 0.045, 0.085, 0.065])
 OF_A_CARD = 0.45  # card sizes by which a corner may misjudge where its card's middle is
 IN_ITS_CORNER = 0.11  # card sizes from where a box would have a numeral
+STRETCHED = 1.2  # the factor by which a box may differ in shape from what its corners say
 APART = 9.0  # log-odds against two corners being of one card, from which they are not
-MISREAD = 0.004  # the least that a corner leaves to any name
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +48,9 @@ class _Placed:
         return _Placed(self.corner, (self.place + 2) % 4)
 
 
-def _pooled(shares: Array, scores: Array) -> Array:
-    weights = scores * (INDEPENDENCE if len(scores) > 1 else 1)
-    return runtime.softmax(weights @ np.log(shares + MISREAD))
+def _numeral_places(card: Detection) -> Array:
+    middles = np.reshape(crops.NUMERAL_WINDOWS, (4, 2, 2)).mean(1)
+    return crops.mapped(middles, crops.card_to_picture(card.corners))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,19 +76,6 @@ class Cornered:
         missed = math.prod(1 - part.corner.score for part in self.parts)
         return Detection(outline.astype(np.float32), False, 1 - missed, float(self.scores.mean()))
 
-    @cached_property
-    def values(self) -> Array:
-        """The probability of each value from 1 to 8."""
-        shares = np.array([part.corner.values for part in self.parts])
-        scores = np.array([part.corner.score for part in self.parts])
-        return _pooled(shares[:, 1:] + shares[:, :1] / 8, scores)
-
-    @cached_property
-    def kinds(self) -> Array:
-        """The probability of each retail species, a back, and another deck's card."""
-        shares, scores = zip(*((p.corner.kinds, p.corner.score) for p in self.parts), strict=True)
-        return _pooled(np.array(shares), np.array(scores))
-
     @property
     def is_numbered(self) -> bool:
         return any(part.corner.values[runtime.NO_NUMERAL] < 0.5 for part in self.parts)
@@ -102,10 +88,7 @@ class Cornered:
         """Each is cut round its numeral, whose place is better known than the card's outline."""
         for part in self.parts:
             window = crops.NUMERAL_WINDOWS[part.place]
-            middle = np.reshape(window, (2, 2)).mean(0, keepdims=True)
-            shift = part.corner.numeral - crops.mapped(
-                middle, crops.card_to_picture(self.card.corners)
-            )
+            shift = part.corner.numeral - _numeral_places(self.card)[part.place]
             yield pyramid.crop(
                 (self.card.corners + shift).astype(np.float32), crops.NUMERAL_WH, window
             )
@@ -142,20 +125,27 @@ def _joined(one: Cornered, other: Cornered) -> tuple[float, Cornered]:
 
 def _in_box(box: Detection, found: Sequence[Corner]) -> Cornered:
     """The corners whose numerals lie where a box would have its own."""
-    middles = np.reshape(crops.NUMERAL_WINDOWS, (4, 2, 2)).mean(1)
     own = [c for c in found if math.dist(c.points.mean(0), box.centre) < OF_A_CARD * box.size_px]
     parts = []
-    for place, spot in enumerate(crops.mapped(middles, crops.card_to_picture(box.corners))):
+    for place, spot in enumerate(_numeral_places(box)):
         near = (c for c in own if math.dist(c.numeral, spot) < IN_ITS_CORNER * box.size_px)
         parts += [_Placed(corner, place) for corner in itertools.islice(near, 1)]
     return Cornered(tuple(parts), box)
+
+
+def _spans_two(box: Detection, one: Cornered) -> bool:
+    """Two cards that overlap squarely have a numeral in each corner of a box round both."""
+    sides = np.mean([crops.sides(part.outline) for part in one.parts], axis=0)
+    stretch = np.divide(crops.sides(box.corners), sides)
+    return bool(stretch.max() > STRETCHED * stretch.min())
 
 
 def assembled(found: Sequence[Corner], boxes: Sequence[Detection]) -> list[Cornered]:
     """A box that has most of its corners is a card. The corners left over make the others."""
     whole = []
     for box in boxes:
-        if len((one := _in_box(box, found)).parts) > 2:
+        one = _in_box(box, found)
+        if len(one.parts) > 2 and not _spans_two(box, one):
             whole.append(one.upright())
             found = [c for c in found if all(c is not part.corner for part in one.parts)]
     return whole + _gathered(found)
@@ -228,20 +218,25 @@ def find_cornered(
     return assembled(list(itertools.compress(found, ~is_repeat.any(1))), boxes)
 
 
+def _deepest(card: Detection, points: Iterable[Array]) -> float:
+    """How far inside a card any of the points lies, in its sizes."""
+    depths = (cv2.pointPolygonTest(card.corners, point.tolist(), True) for point in points)
+    return max(depths, default=-math.inf) / card.size_px
+
+
 def uncovered(one: Cornered, others: Sequence[Cornered], size_wh: tuple[int, int]) -> Array:
     """The mask, in a crop of a card, of what no other card may hide.
 
-    Another is beneath if it lies where one of this card's corners shows.
+    Another is beneath if it lies where one of this card's corners shows. It cannot be on top
+    without hiding one of the other corners.
     """
+    unseen = _numeral_places(one.card)[one.scores == 0]
     to_card = np.linalg.inv(crops.card_to_picture(one.card.corners))
     hidden = np.zeros(size_wh[::-1], np.uint8)
     for other in others:
         if other is not one and geometry.shared(one.card, other.card) > 0.02:
-            depths = (
-                cv2.pointPolygonTest(other.card.corners, part.corner.numeral.tolist(), True)
-                for part in one.parts
-            )
-            if max(depths) < 0.03 * one.card.size_px:
+            over_shown = _deepest(other.card, [part.corner.numeral for part in one.parts])
+            if over_shown < 0.03 and _deepest(other.card, unseen) > -IN_ITS_CORNER:
                 outline = crops.mapped(other.card.corners, to_card) * size_wh - 0.5
                 masks.filled(hidden.shape, outline, hidden, 1)
     return ~masks.grown(hidden.view(bool), 2)

@@ -46,6 +46,9 @@ class Moves:
         cell = self.cell(card)
         return cell is not None and cell[0].name in game.unplanted and cell[2] < SNUG_CELL
 
+    def is_out_of_turn(self, card: Detection, game: Snapshot) -> bool:
+        return game.current not in (None, self._owner(card, game).name)
+
     def _owner(self, card: Detection, game: Snapshot) -> Place:
         for place in self._places.values():
             if place.is_on_pile(card):
@@ -106,6 +109,12 @@ class Moves:
         beside_pile = grids.cell_for({(0, 0): place.pile[0]}, card)
         return bool(beside_pile) and not (has_planted or grids.cell_for(place.grid, card))
 
+    def _lies_apart(self, place: Place, card: Detection) -> bool:
+        """One that seems to lie on planted cards is more likely one of them, slid and seen anew."""
+        planted = (piece.card for at in self._places.values() for piece in at.grid.values())
+        is_free = all(geometry.shared(card, other) < COVERS for other in planted if other)
+        return is_free and grids.is_near(place.grid, card)
+
     def play(self, odds: Odds, game: Snapshot) -> Seen:
         card, place = odds.card, self._owner(odds.card, game)
         has_planted = place.name == game.current and game.has_planted
@@ -120,7 +129,7 @@ class Moves:
         new_pile = not place.pile or (not place.pile_at and not cell)
         if place.is_on_pile(card) or (has_planted and new_pile and not (cell and place.pile_at)):
             yield from self._discard(place, odds)
-        elif cell or (not has_planted and grids.is_near(place.grid, card)):
+        elif cell or (not has_planted and self._lies_apart(place, card)):
             yield from self._plant(place, odds, cell)
 
     def _plant(self, place: Place, odds: Odds, cell: tuple[Cell, float] | None) -> Seen:

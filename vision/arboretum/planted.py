@@ -61,7 +61,8 @@ class Planted:
                     yield seen.PutBack(piece.key)
             for odds in found.values():
                 del rest[odds]
-            yield from self._note_strays(place, found.__contains__, game, now)
+            whole = {piece for piece, odds in found.items() if odds.card.visible > WHOLE}
+            yield from self._note_strays(place, whole, game, now)
         was_cleared, self._was_cleared = self._was_cleared, self.is_cleared
         if self._was_cleared:
             self._astray_s.clear()
@@ -77,7 +78,7 @@ class Planted:
                     yield seen.Planted(place.name, piece.key, piece.name, cell[0])
 
     def _note_strays(
-        self, place: Place, was_seen: Callable[[Piece], bool], game: Snapshot, now: float
+        self, place: Place, seen_whole: set[Piece], game: Snapshot, now: float
     ) -> Iterator[Observation]:
         for cell, piece in list(place.grid.items()):
             if not (self._is_lost(piece) or grids.out_of_place(place.grid, cell)):
@@ -85,7 +86,7 @@ class Planted:
             elif any(move.key == piece.key for move in game.early):
                 del place.grid[cell]
                 yield seen.PutBack(piece.key)
-            elif self._is_lost(piece) or was_seen(piece):
+            elif self._is_lost(piece) or piece in seen_whole:
                 self._astray_s.setdefault(piece, now)
 
     @property

@@ -21,10 +21,10 @@ from treeferee.vision.identify.naming import Odds
 CLEAR = 0.98  # a species read this surely is a model for the others on the table
 SIBLING_MATCH = 0.7  # the correlation from which two cards are taken to share a painting
 SIBLING_WEIGHT = 20  # log-odds for each unit of correlation beyond that
+IN_PLAY = 1.4  # log-odds for a species that is plainly on the table, since some stay in the box
 LEGIBLE = 3.2  # corners' worth of agreement on a value, below which the outline may be off
 CLEARER = 0.6  # corners' worth by which another outline must be better
 TRIMS = (0.06, 0.12, 0.18)  # how far each edge is tried further in, as a share of the card
-SECOND_OPINION = 0.5  # the weight of the corner network's, which is of the same pixels
 _TURNED = [*range(SPECIES_COUNT, 2 * SPECIES_COUNT), *range(SPECIES_COUNT), BACK_CLASS, OTHER_CLASS]
 
 
@@ -108,6 +108,7 @@ def _with_siblings(species: Array, paintings: list[Array]) -> Array:
             kind = species[other].argmax()
             matches[kind] = max(matches[kind], match.max())
         helped[index] += SIBLING_WEIGHT * (matches - SIBLING_MATCH)
+        helped[index, species[clear].argmax(1)] += IN_PLAY
     return runtime.softmax(helped)
 
 
@@ -154,10 +155,6 @@ def _read_hidden(pyramid: Pyramid, part: Part) -> _Reading:
     return _reading(part.card, crop, read_corners(cut))
 
 
-def _together(first: Array, second: Array) -> Array:
-    return runtime.softmax(np.log(first + 1e-7) + SECOND_OPINION * np.log(second + 1e-5))
-
-
 class RetailReader:
     """The species comes from the painting, and the value from the four corner numerals."""
 
@@ -168,12 +165,5 @@ class RetailReader:
         return [reading.odds() for reading in _read_whole(pyramid, cards)]
 
     def read_parts(self, pyramid: Pyramid, parts: Sequence[Part]) -> list[Odds]:
-        """The corner network, which knows the icons too, gives a second opinion."""
-        whole, odds = iter(_read_whole(pyramid, [p.card for p in parts if p.is_whole])), []
-        for part in parts:
-            one = next(whole) if part.is_whole else _read_hidden(pyramid, part)
-            if said := part.cornered:
-                kinds, values = _together(one.kinds, said.kinds), _together(one.values, said.values)
-                one = one._replace(kinds=kinds, values=values)
-            odds.append(one.odds())
-        return odds
+        whole = iter(_read_whole(pyramid, [part.card for part in parts if part.is_whole]))
+        return [(next(whole) if p.is_whole else _read_hidden(pyramid, p)).odds() for p in parts]

@@ -85,10 +85,9 @@ class TaughtArboretumReader(TaughtReader):
         values = taught_numerals.read_value(
             pyramid, part.card.corners, self.deck.numerals, part.shows
         )
-        values = values * (part.cornered.values if part.cornered else 1)
         belongs = runtime.sigmoid(np.array((matches.max() - STRANGER[0]) / STRANGER[1]))
         corners = np.roll(part.card.corners, 2 * int(matches.max(1).argmax()), 0)
-        labels = np.append(np.outer(species, values / values.sum()), 0)
+        labels = np.append(np.outer(species, values), 0)
         return Odds(replace(part.card, corners=corners), labels, float(belongs))
 
     def read_parts(self, pyramid: Pyramid, parts: Sequence[Part]) -> list[Odds]:

@@ -33,6 +33,7 @@ from treeferee.vision.steps import Steps
 ASPECT = 1.45  # between that of a bridge card and that of a poker card
 LEGIBLE = 0.5  # of a card must show for it to be read
 PLAYED = 0.7  # of a card must show for it to have been played; less, and it is one of a fan
+AT_THE_EDGE = 0.3  # cards from the edge of the picture
 HAND_LIKE = 3  # this many unplaced cards at once are a hand, and nothing is said of them
 MEMORY_S = 15  # the arm that brought a card was there no longer ago than this
 SEARCH_EVERY_S = 4  # for a planting that a turn lacked
@@ -185,6 +186,14 @@ class ArboretumTracker:
             and not any(place.is_on_pile(odds.card) for place in self.places)
         }
 
+    def _may_be_played(self, card: Detection, game: Snapshot) -> bool:
+        """At the edge of the picture, the hand that holds a card may be out of sight."""
+        room_px = min(card.corners.min(), (self.watcher.size_wh - card.corners).min())
+        may_be_held = room_px < AT_THE_EDGE * card.size_px
+        return card.visible > PLAYED and not (
+            may_be_held and self._moves.is_out_of_turn(card, game)
+        )
+
     def _follow(self, sightings: Sightings, game: Snapshot) -> Seen:
         """Account for the known cards, and leave the new ones to a step each."""
         rest, tops = dict(sightings), []
@@ -200,7 +209,7 @@ class ArboretumTracker:
             yield from draws
             tops += [top] if top else []
         others = [odds for odds in rest if odds not in tops]
-        fresh = [odds for odds in others if odds.card.visible > PLAYED]
+        fresh = [odds for odds in others if self._may_be_played(odds.card, game)]
         strays = [odds for odds in others if not self._moves.cell(odds.card)]
         if len(strays) >= HAND_LIKE:
             fresh = []

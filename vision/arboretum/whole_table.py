@@ -1,17 +1,13 @@
 """Finds and reads every card of an Arboretum table: whole, overlapped, fanned or washed out."""
 
-import itertools
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from treeferee.models import crops, runtime
-from treeferee.models.crops import Array, Pyramid
+from treeferee.models import crops
+from treeferee.models.crops import Pyramid
 from treeferee.vision import geometry
-from treeferee.vision.arboretum import adjacency
-from treeferee.vision.arboretum.adjacency import IN_LINE
 from treeferee.vision.arboretum.cornered import Cornered, find_cornered, uncovered
 from treeferee.vision.arboretum.parts import Part, PartReader
 from treeferee.vision.detect.finder import find_cards
@@ -20,8 +16,8 @@ from treeferee.vision.identify.naming import Odds, Reader
 
 SAME_CARD = 0.13  # cards between two outlines; those of the tightest fan are further apart
 ACCOUNTED_FOR = 0.55  # of a box: with more under cards that their corners place, it is none
-LEGIBLE = 0.9  # a place that reads this surely as one card of the deck holds that card
-NUMBERED = 0.5  # and a lone corner is a card's if it reads this surely
+ONE_PLACE = 0.75  # of a card, shared by two outlines that read alike
+CREDIBLE = 0.4  # how surely a card with one corner must read; with two, the square of that
 
 
 def _distinct(found: Sequence[Cornered], boxed: Sequence[Detection]) -> list[Cornered]:
@@ -34,44 +30,40 @@ def _distinct(found: Sequence[Cornered], boxed: Sequence[Detection]) -> list[Cor
     return kept
 
 
-def _parts(
-    pyramid: Pyramid, boxed: Sequence[Detection], near: Sequence[Detection]
-) -> Iterator[Part]:
+def _part(one: Cornered, found: Sequence[Cornered], boxed: Sequence[Detection]) -> Part:
     """The finder outlines a whole card best, and the corners know better what lies on what."""
-    found = _distinct(find_cornered(pyramid, boxed, near), boxed)
-    everything = np.ones(crops.SPECIES_WH[::-1], bool)
-    for one in found:
-        part = Part(one.card, uncovered(one, found, crops.SPECIES_WH), one)
-        same = (box for box in boxed if geometry.apart(one.card, box) < SAME_CARD)
-        card = next(same, one.card) if part.is_whole else one.card
-        yield replace(part, card=replace(card, visible=float(part.uncovered.mean())))
+    part = Part(one.card, uncovered(one, found, crops.SPECIES_WH), one)
+    same = (box for box in boxed if geometry.apart(one.card, box) < SAME_CARD)
+    card = next(same, one.card) if part.is_whole else one.card
+    return replace(part, card=replace(card, visible=float(part.uncovered.mean())))
+
+
+def _credible(reader: PartReader, pyramid: Pyramid, found: Sequence[Cornered]) -> list[Cornered]:
+    """A corner or two are a card's only if what they outline can be read as one."""
+    slight = [one for one in found if len(one.parts) < 3]
+    read = reader.read_parts(pyramid, [_part(one, found, ()) for one in slight])
+    ghosts = [
+        one
+        for one, odds in zip(slight, read, strict=True)
+        if odds.clarity < CREDIBLE ** len(one.parts) or not odds.is_face
+    ]
+    return [one for one in found if one not in ghosts]
+
+
+def _parts(found: Sequence[Cornered], boxed: Sequence[Detection]) -> Iterator[Part]:
+    yield from (_part(one, found, boxed) for one in found)
     for box in boxed:
         if sum(geometry.shared(box, one.card) for one in found) < ACCOUNTED_FOR:
-            yield Part(box, everything, None)
+            yield Part(box, np.ones(crops.SPECIES_WH[::-1], bool), None)
 
 
-def _places(cards: Sequence[Detection]) -> Iterator[Array]:
-    """Corners for a card between two others in line, or beyond two neighbours."""
-    for first, second in itertools.permutations(cards, 2):
-        if math.dist(first.centre, second.centre) < adjacency.REACH * first.size_px:
-            across, down, turn = geometry.offset(first, second)
-            aside, along = sorted((abs(across), abs(down)))
-            if aside < IN_LINE and abs(math.sin(turn)) < IN_LINE and 0.9 < along < 2.6:
-                theirs = np.roll(second.corners, 2 * (math.cos(turn) < 0), 0)
-                step = (second.centre - first.centre) * 1.5 * (along < 1.5)
-                yield ((first.corners + theirs) / 2 + step).astype(np.float32)
-
-
-def _with_gaps_filled(reader: Reader, pyramid: Pyramid, seen: list[Odds]) -> list[Odds]:
-    """Look again at the free places of grids, where both networks may have passed over a card."""
-    for corners in list(_places([odds.card for odds in seen])):
-        card = Detection(corners)
-        taken = any(math.dist(card.centre, o.card.centre) < 0.7 * card.size_px for o in seen)
-        if not taken and runtime.networks().outline(pyramid, corners).card > 0.01:
-            (odds,) = reader.read(pyramid, [card])
-            if odds.labels[:-1].max() * odds.belongs > LEGIBLE:
-                seen = [*seen, odds]
-    return seen
+def _repeats(odds: Odds, other: Odds) -> bool:
+    """Whether one is a poorer outline of the same card."""
+    return (
+        odds.labels.argmax() == other.labels.argmax()
+        and (odds.card.visible, odds.clarity) < (other.card.visible, other.clarity)
+        and geometry.shared(odds.card, other.card) > ONE_PLACE
+    )
 
 
 def read_round(
@@ -80,15 +72,13 @@ def read_round(
     """The cards among and round those `boxed`, and `near` other places, from the top down."""
     if not ((boxed or near) and isinstance(reader, PartReader)):
         return reader.read(pyramid, boxed)
-    parts = sorted(_parts(pyramid, boxed, near), key=lambda part: part.card.centre[::-1].tolist())
-    return [
-        replace(odds, middle=part.middle)
-        for part, odds in zip(parts, reader.read_parts(pyramid, parts), strict=True)
-        if part.cornered is None or len(part.cornered.parts) > 1 or odds.clarity > NUMBERED
-    ]
+    found = _credible(reader, pyramid, _distinct(find_cornered(pyramid, boxed, near), boxed))
+    parts = sorted(_parts(found, boxed), key=lambda part: part.card.centre[::-1].tolist())
+    read = zip(parts, reader.read_parts(pyramid, parts), strict=True)
+    seen = [replace(odds, middle=part.middle) for part, odds in read]
+    return [odds for odds in seen if not any(_repeats(odds, other) for other in seen)]
 
 
 def find_and_read(reader: Reader, pyramid: Pyramid) -> list[Odds]:
-    """The cards in a picture. Only a deck with one of each is laid in grids, and so has gaps."""
-    seen = read_round(reader, pyramid, find_cards(pyramid))
-    return _with_gaps_filled(reader, pyramid, seen) if reader.one_of_each else seen
+    """The cards in a picture."""
+    return read_round(reader, pyramid, find_cards(pyramid))
