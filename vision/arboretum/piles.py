@@ -72,15 +72,15 @@ class DrawPile:
     def __init__(self, card: Detection | None, watcher: Watcher) -> None:
         self.card, self._watcher = card, watcher
         self._is_left = False
-        self._turns_s: dict[str | None, float] = {}  # when each player last began to play
+        self._turns_s: dict[str, float] = {}  # when each player last began to play
 
-    def check_draws(self, game: Snapshot) -> Iterator[Observation]:
+    def check_draws(self, player: str, game: Snapshot) -> Iterator[Observation]:
         """At each card of a turn. An arm may take two cards, so only its absence says anything."""
         watcher = self._watcher
         if not game.has_moved:
-            self._turns_s[game.current] = watcher.activity.time_s
+            self._turns_s[player] = watcher.activity.time_s
             return  # a draw from a discard pile may still come to light
-        before_s = [time_s for name, time_s in self._turns_s.items() if name != game.current]
+        before_s = [time_s for name, time_s in self._turns_s.items() if name != player]
         if not (before_s and self.card and self._is_left) or game.drawn >= game.most_drawn:
             return
         x, y = self.card.centre / watcher.size_wh
@@ -88,7 +88,7 @@ class DrawPile:
         if not watcher.reaches.handled((x, y), radius, max(before_s), share=0):
             yield seen.Doubt(
                 Topic.DRAWS,
-                f"Did {game.current} draw {game.most_drawn} cards? "
+                f"Did {player} draw {game.most_drawn} cards? "
                 f"{'Only one' if game.drawn else 'None'} was seen.",
             )
 

@@ -236,7 +236,7 @@ class ArboretumTracker:
                 and game.current in (None, made[0].player)
                 and not (game.has_moved and is_drawn)
             ):
-                yield from self._draw_pile.check_draws(game)
+                yield from self._draw_pile.check_draws(made[0].player, game)
             yield from moves
             cards, rest = ([odds for odds in some if odds is not first] for some in (cards, rest))
             self.steps.add(partial(self._play, cards, rest))
