@@ -30,7 +30,7 @@ class Moves:
         by: Callable[[Detection, str | None], tuple[str, ...]],
     ) -> None:
         self._places = {place.name: place for place in places}
-        self._new, self._name, self._by = new, name, by
+        self.new, self.name, self.by = new, name, by
 
     def cell(self, card: Detection) -> tuple[Place, Cell, float] | None:
         """The free cell of any arboretum that a card lies in, and how far from its middle."""
@@ -53,7 +53,7 @@ class Moves:
         for place in self._places.values():
             if place.is_on_pile(card):
                 return place
-        current = self._places[game.current or next(iter(self._by(card, None)), game.players[0])]
+        current = self._places[game.current or next(iter(self.by(card, None)), game.players[0])]
         beside = self.cell(card)
         if beside and current.grid and not grids.cell_for(current.grid, card):
             return beside[0]
@@ -82,7 +82,7 @@ class Moves:
                     return
 
     def _named(self, piece: Piece) -> Seen:
-        yield from self._name()
+        yield from self.name()
         if not piece.sure and piece.runner_up and piece.runner_up != BACK:
             yield seen.Doubt(
                 Topic.CARD,
@@ -93,7 +93,7 @@ class Moves:
 
     def _discard(self, place: Place, odds: Odds) -> Seen:
         yield from self._from_a_pile(odds, place.name)
-        place.pile.append(piece := self._new(odds))
+        place.pile.append(piece := self.new(odds))
         place.pile_at = odds.card
         yield from self._named(piece)
         yield seen.Discarded(place.name, piece.key, piece.name)
@@ -119,7 +119,7 @@ class Moves:
         card, place = odds.card, self._owner(odds.card, game)
         has_planted = place.name == game.current and game.has_planted
         if not place.is_on_pile(card):
-            self._by(card, place.name)
+            self.by(card, place.name)
             if self._was_swapped(place, card, has_planted=has_planted):
                 (planted,), (discarded,) = place.grid.values(), place.pile
                 place.grid, place.pile, place.pile_at = {(0, 0): discarded}, [planted], planted.card
@@ -134,7 +134,7 @@ class Moves:
 
     def _plant(self, place: Place, odds: Odds, cell: tuple[Cell, float] | None) -> Seen:
         yield from self._from_a_pile(odds, place.name)
-        piece = self._new(odds)
+        piece = self.new(odds)
         if cell:
             place.grid[cell[0]] = piece
         else:

@@ -83,9 +83,10 @@ class DrawPile:
         before_s = [time_s for name, time_s in self._turns_s.items() if name != player]
         if not (before_s and self.card and self._is_left) or game.drawn >= game.most_drawn:
             return
-        x, y = self.card.centre / watcher.size_wh
-        radius = 0.5 * self.card.size_px / watcher.size_wh[0]
-        if not watcher.reaches.handled((x, y), radius, max(before_s), share=0):
+        now = watcher.activity.time_s
+        if (
+            watcher.gate.still_for(now)[watcher.small_mask([self.card])] > now - max(before_s)
+        ).all():
             yield seen.Doubt(
                 Topic.DRAWS,
                 f"Did {player} draw {game.most_drawn} cards? "

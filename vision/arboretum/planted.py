@@ -1,13 +1,15 @@
 """Keeps each planted card with its track, and notices one that has been moved or taken away."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.observations import Observation
 from treeferee.game.arboretum.snapshot import Snapshot
+from treeferee.vision import geometry
 from treeferee.vision.arboretum import grids
-from treeferee.vision.arboretum.pieces import WHOLE, Piece, Place, Sightings
+from treeferee.vision.arboretum.pieces import SAME_SPOT, WHOLE, Piece, Place, Sightings
 from treeferee.vision.detection import Detection
+from treeferee.vision.identify.naming import SURE, Odds
 from treeferee.vision.scene.scene import Scene
 
 SWEPT = (3, 0.6)  # with this many cards gone, and this share, an arboretum has been cleared away
@@ -16,6 +18,24 @@ FOUL_S = 1.0  # a card must stay out of place this long, in plain view, to be a 
 
 def _has_room(place: Place, card: Detection) -> bool:
     return bool(grids.cell_for(place.grid, card)) or place.is_on_pile(card)
+
+
+def _reread_in_place(
+    pieces: Sequence[Piece], rest: Sightings, taken: Collection[Odds]
+) -> dict[Piece, Odds]:
+    """Another card in exactly a planted one's place is that one, which was misread."""
+    pairs = {
+        piece: odds
+        for piece in pieces
+        for odds in rest
+        if odds not in taken
+        and odds.clarity > SURE
+        and piece.card
+        and geometry.apart(piece.card, odds.card) < SAME_SPOT[0]
+    }
+    for piece in pairs:
+        piece.evidence = 0 * piece.evidence
+    return pairs
 
 
 class Planted:
@@ -49,6 +69,10 @@ class Planted:
             found = {piece: odds for piece in pieces if (odds := piece.own_sighting(rest))}
             adrift = [p for p in pieces if p not in found and not self._shows(p)]
             found |= grids.match(adrift, [odds for odds in rest if odds not in found.values()])
+            if len(place.grid) > 1:  # a first card may yet turn out to be the discard pile
+                found |= _reread_in_place(
+                    [p for p in adrift if p not in found], rest, found.values()
+                )
             for piece, odds in found.items():
                 if odds.card.visible > WHOLE:  # or else a neighbour's numerals may be read
                     piece.see(odds)
@@ -66,6 +90,8 @@ class Planted:
         was_cleared, self._was_cleared = self._was_cleared, self.is_cleared
         if self._was_cleared:
             self._astray_s.clear()
+            for piece in (piece for place in self._places for piece in place.pile):
+                piece.track = None  # it has gone with the rest, and was not drawn
             yield from [seen.Cleared()] * (not was_cleared)
 
     def connect(self) -> Iterator[Observation]:

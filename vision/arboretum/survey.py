@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
+from treeferee.game.arboretum.cards import HAND_SIZE
 from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.game.arboretum.table import Cell
-from treeferee.vision import geometry
 from treeferee.vision.arboretum import grids
-from treeferee.vision.arboretum.layout import Layout, layout_in_play
+from treeferee.vision.arboretum.layout import read_layout
 from treeferee.vision.arboretum.pieces import WHOLE, Piece, Place
 from treeferee.vision.identify.naming import Odds
 
-IN_HAND = 0.3  # of a card, overlapping one of a hand
 AGREED = 0.5  # of the cards that both know must lie alike, or the reading is of something else
 CLEAR = 0.5  # a card that no move accounts for must read this surely
 
@@ -38,40 +37,50 @@ def _settled(place: Place, lying: Mapping[Cell, Piece], fixed: set[Piece]) -> di
     return grid | {cell: piece for cell, piece in place.grid.items() if piece in fixed}
 
 
-def _in_doubt(layout: Layout) -> set[int]:
-    return {card for doubt in layout.doubts for card in (doubt.first, doubt.second)}
+def _take_hand(places: Sequence[Place], hand: list[Piece]) -> None:
+    """Seven cards that lie as a hand are the hand of whoever laid most of them down."""
+    holder = max(places, key=lambda place: len({*place.hand} & {*hand}))
+    if len(hand) == HAND_SIZE and len({*holder.hand} & {*hand}) > AGREED * HAND_SIZE:
+        for place in places:
+            place.hand = hand if place is holder else [p for p in place.hand if p not in hand]
+
+
+def _take_grid(places: Sequence[Place], table: Mapping[Cell, Piece], fixed: set[Piece]) -> None:
+    def known_of(place: Place) -> int:
+        return len({*place.grid.values()} & {*table.values()})
+
+    owner, *others = sorted(places, key=known_of, reverse=True)
+    if any(known_of(place) > AGREED * len(place.grid) for place in others):
+        return  # two arboretums have grown together, and only the moves tell them apart
+    own = fixed.intersection(owner.grid.values())
+    owner.grid = _settled(owner, _lined_up(table, owner.grid), own)
+    planted = set(owner.grid.values())
+    for place in places:
+        place.fouls = [piece for piece in place.fouls if piece not in planted]
+    for place in others:
+        place.grid = {cell: piece for cell, piece in place.grid.items() if piece not in planted}
 
 
 def reconcile(
     places: Sequence[Place], seen: Sequence[Odds], game: Snapshot, new: Callable[[Odds], Piece]
 ) -> None:
-    """Make the grids what the table shows. A card that was moved by a foul counts as planted."""
-    held = [piece.card for place in places for piece in place.hand if piece.card]
-    faces = [
-        odds
-        for odds in seen
-        if odds.is_face
-        and not any(place.is_on_pile(odds.card) for place in places)
-        and all(geometry.shared(odds.card, card) < IN_HAND for card in held)
-    ]
-    known = [piece for place in places for piece in (*place.grid.values(), *place.fouls)]
-    pieces = {odds: piece for piece, odds in grids.match(known, faces).items()}
-    for odds, piece in pieces.items():
+    """Make grids and hands what the table shows. A card that a foul moved counts as planted."""
+    faces = [o for o in seen if o.is_face and not any(at.is_on_pile(o.card) for at in places)]
+    held = [piece for place in places for piece in place.hand]
+    played = [piece for place in places for piece in (*place.grid.values(), *place.fouls)]
+    known = {odds: piece for piece, odds in grids.match([*played, *held], faces).items()}
+    for odds, piece in known.items():
         if odds.card.visible > WHOLE:
             piece.see(odds)
-    faces = [odds for odds in faces if odds in pieces or odds.clarity > CLEAR]
-    layout = layout_in_play([odds.card for odds in faces])
-    doubtful = {pieces[faces[i]] for i in _in_doubt(layout) if faces[i] in pieces}
-    fixed = doubtful | {piece for piece in known if piece.key in game.disturbed}
+    faces = [odds for odds in faces if odds in known or odds.clarity > CLEAR]
+    pieces = [known.get(odds) or new(odds) for odds in faces]
+    in_hand = {index for index, piece in enumerate(pieces) if piece in held}
+    layout = read_layout([odds.card for odds in faces], range(len(faces)), held=in_hand)
+    fixed = {pieces[index] for doubt in layout.doubts for index in (doubt.first, doubt.second)}
+    fixed |= {piece for piece in played if piece.key in game.disturbed}
     for arboretum in layout.arboretums:
-        table = {c: pieces.get(faces[i]) or new(faces[i]) for c, i in arboretum.cells.items()}
-        owner = max(places, key=lambda place: len({*place.grid.values()} & {*table.values()}))
-        others = {p for place in places if place is not owner for p in place.grid.values()}
-        if len(others.intersection(table.values())) > 1:
-            continue  # two arboretums have grown together, and only the moves tell them apart
-        own = fixed.intersection(owner.grid.values()) | (fixed & others)
-        owner.grid = _settled(owner, _lined_up(table, owner.grid), own)
-        for place in places:
-            place.fouls = [piece for piece in place.fouls if piece not in owner.grid.values()]
-            if place is not owner:
-                place.grid = {c: p for c, p in place.grid.items() if p not in owner.grid.values()}
+        _take_hand(places, [pieces[index] for index in arboretum.hand or ()])
+    held = [piece for place in places for piece in place.hand]
+    for arboretum in layout.arboretums:
+        table = {cell: pieces[i] for cell, i in arboretum.cells.items() if pieces[i] not in held}
+        _take_grid(places, table, fixed)

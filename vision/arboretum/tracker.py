@@ -14,11 +14,12 @@ from treeferee.hardware.frame import Frame
 from treeferee.models import crops
 from treeferee.models.crops import Pyramid
 from treeferee.vision import geometry
-from treeferee.vision.arboretum import joining, piles, reveal, survey
+from treeferee.vision.arboretum import joining, piles, reveal
+from treeferee.vision.arboretum.ending import Ending
 from treeferee.vision.arboretum.moves import Moves
 from treeferee.vision.arboretum.pieces import Piece, Place, Sightings, name_all
 from treeferee.vision.arboretum.planted import Planted
-from treeferee.vision.arboretum.whole_table import find_and_read, read_round
+from treeferee.vision.arboretum.whole_table import read_round
 from treeferee.vision.detect.finder import find_cards, outline_card
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import SURE, Odds, Reader
@@ -70,7 +71,7 @@ class ArboretumTracker:
         self.watcher, self._scene, self._reader, self._seats = watcher, watcher.scene, reader, seats
         self._species, self._pyramid = game.species_in_play, pyramid
         self._keys = itertools.count(1 + max([-1, *game.cards]))
-        self._is_surveyed, self._search_s = False, 0.0
+        self._search_s = 0.0
         self._faces = {cards[odds]: odds for odds in cards if odds.is_face}  # by the tracks' ids
         backs = (odds.card for odds in cards if odds.labels[-1] >= 0.5)
         middle = min(backs, key=lambda c: abs(c.centre / watcher.size_wh - 0.5).sum(), default=None)
@@ -88,6 +89,7 @@ class ArboretumTracker:
         joining.bind(self.places, self._scene)
         self._planted = Planted(self.places, self._scene)
         self._moves = Moves(self.places, self._new, self._name, self._by)
+        self._ending = Ending(self.places, reader, watcher, self._moves)
         self._keep_pictures(faces)
         self.steps.add(partial(self._follow, {o: cards[o] for o in unseen if o.card.visible > 0.9}))
 
@@ -129,7 +131,7 @@ class ArboretumTracker:
         joining.bind(self.places, self._scene)
 
     def finish(self) -> None:
-        self.steps.add(self._score)
+        self.steps.add(partial(self._ending.score, self._pyramid))
 
     def _reread(self, odds: Odds) -> Odds:
         """Numerals need an exact outline, so a doubtful card gets another from the full picture."""
@@ -242,13 +244,15 @@ class ArboretumTracker:
             self.steps.add(partial(self._play, cards, rest))
             return
         if game.over:
-            self._reveal([odds for odds in rest if odds.is_face], game)
+            self._ending.see(self._pyramid, [odds for odds in rest if odds.is_face], game)
         else:
             yield from self._find_late_plantings(game)
+            if not game.may_be_over:
+                self._ending.lay_in_play = [odds.card for odds in self._faces.values()]
             yield from self._planted.connect()
         yield from self._name()
         if game.over and reveal.are_whole(self.places, game):
-            self.steps.add(self._score)
+            self.finish()
         played = [piece.card for piece in self.public() if piece.card]
         self.watcher.focus_on([*played, *filter(None, [self._draw_pile.card])])
 
@@ -265,24 +269,3 @@ class ArboretumTracker:
                 yield from self._moves.plant_late(odds)
                 joining.bind(self.places, self._scene)
                 return
-
-    def _reveal(self, faces: list[Odds], game: Snapshot) -> None:
-        """The scene may not notice one more card in a fan, so a change beside it has it read."""
-        changed = (place for place in self.places if reveal.may_have_changed(place, self.watcher))
-        again = (piece.card for place in changed for piece in place.hand if piece.card)
-        boxed, known = [odds.card for odds in faces], list(again)
-        shown = reveal.unplayed(self.places, read_round(self._reader, self._pyramid, boxed, known))
-        shown = [odds for odds in shown if not self._moves.may_be_late(odds.card, game)]
-        reveal.lay_down(self.places, shown, self._by, self._new)
-
-    def _score(self, game: Snapshot) -> Seen:
-        """The whole table is read once more before the hands are reported."""
-        if not self._is_surveyed and (game.hands or any(place.hand for place in self.places)):
-            self._is_surveyed = True
-            table = find_and_read(self._reader, self._pyramid)
-            survey.reconcile(self.places, table, game, self._new)
-            yield from self._name()
-            for place in self.places:
-                if {cell: key for cell, key, _ in place.planted} != game.grids[place.name]:
-                    yield seen.Surveyed(place.name, place.planted)
-        yield from reveal.hands(self.places, game)
