@@ -97,6 +97,7 @@ def test_a_hand_may_be_another_photo(treeferee):
         assert answer["players"][0]["total"] == 3
 
 
+@pytest.mark.slow
 def test_photos_of_each_player_are_one_game_only_if_that_is_said(treeferee):
     hands = (
         "maple:1 maple:8 willow:2 cassia:3 dogwood:5 jacaranda:7 oak:2",
@@ -118,6 +119,7 @@ def test_photos_of_each_player_are_one_game_only_if_that_is_said(treeferee):
     [tables.Habits((0.45, 0), "fan", 0.4), tables.Habits((0, 0.45), "overlapped", 0.25)],
     ids=["rows overlap", "columns overlap"],
 )
+@pytest.mark.slow
 def test_an_untidy_table_is_read(treeferee, habits):
     made = tables.table_picture(4, habits=habits)
     write_photo(Path("t.jpg"), made.picture)

@@ -111,9 +111,8 @@ def test_a_call_is_stored_before_it_is_announced(data):
 
 def test_each_answer_to_a_question_can_be_taken(data):
     night = Evening(data)
-    doubts = tuple(
-        Query(topic, "?") for topic in Topic if topic not in (Topic.HAND, Topic.UNEXPLAINED)
-    )
+    not_of_a_move = (Topic.HAND, Topic.DRAWS, Topic.CLEARED, Topic.UNEXPLAINED)
+    doubts = tuple(Query(topic, "?") for topic in Topic if topic not in not_of_a_move)
     night.see(placed("Ana", "bat", 0), placed("Ana", "monkey", 1, fallen=1, doubts=doubts))
     for question in match_view(night.match)["items"][1]["questions"]:
         assert [answer["edit"] for answer in question["answers"]].count(None) == 1, question
