@@ -77,9 +77,9 @@ def test_cards_that_are_too_small(name, width_px):
 @pytest.mark.slow
 def test_a_blocked_view(name, cards_wide):
     table = Table(name)
-    table.play_until(cards=5)
+    table.play_until(cards=5 if name == "baobab" else 6)  # so that the box hides two planted cards
     sprite = np.full((20, 20, 4), (90, 70, 160, 255), np.uint8)
-    middle = table.game.tin if name == "baobab" else table.studio.things[-2].centre
+    middle = table.game.tin if name == "baobab" else table.studio.things[2].centre
     table.studio.things.append(Item(sprite, middle, 0.2, cards_wide))
     assert [one for one in table.film(10) if one != "question"] == ["blocked"]
     table.studio.things.pop()
