@@ -8,9 +8,7 @@ from collections.abc import Sequence
 
 import typer
 
-from treeferee.errors import InputError
-from treeferee.hardware.errors import SourceError
-from treeferee.vision.decks.deck import DeckError
+from treeferee.errors import UserError
 
 BAD_INPUT = 2
 COMMANDS = (
@@ -58,7 +56,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # a name the terminal cannot show is no failure
     try:
         _application(sys.argv[1:])(prog_name="treeferee")
-    except (InputError, SourceError, DeckError) as error:
+    except UserError as error:
         print(f"treeferee: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
     except OSError as error:

@@ -30,12 +30,14 @@ def folder_of(deck: str) -> Path:
         return Path(deck).expanduser()
     if deck == RETAIL:
         raise InputError(
-            f"{RETAIL!r} is the built-in retail deck; taught decks have other names, "
-            "such as my-arboretum"
+            f"{RETAIL!r} is the built-in retail deck",
+            "taught decks have other names, such as my-arboretum",
         )
     if not deck.strip() or deck.startswith(".") or not deck.isprintable():
         raise InputError(
-            f"{deck!r} cannot name a deck; use letters and digits, or a path with a slash"
+            f"{deck!r} cannot name a deck",
+            terminal="use letters and digits, or a path with a slash",
+            page="use letters and digits",
         )
     return data_folder() / "decks" / deck
 
@@ -61,14 +63,16 @@ def names() -> list[str]:
 def existing(deck: str) -> Path:
     folder = folder_of(deck)
     if folder.is_file():
-        raise InputError(f"{deck} is a file; bring it in with: treeferee deck import FILE NAME")
+        raise InputError(
+            f"{deck} is a file", terminal="bring it in with: treeferee deck import FILE NAME"
+        )
     if not store.exists(folder):
         hint = (
             f"for the folder here, write ./{deck}"
             if store.exists(Path(deck))
             else f"the decks are {', '.join([RETAIL, *names()])}, and `treeferee teach` makes more"
         )
-        raise InputError(f"there is no deck {deck!r}; {hint}")
+        raise InputError(f"there is no deck {deck!r}", terminal=hint, page="teach it under Decks")
     return folder
 
 
@@ -94,17 +98,24 @@ def taught_for(game: str, deck: str) -> Deck | None:
     if game == "baobab":
         if taught.game != "baobab" or not set(taught.labels) <= {*CardType, BACK}:
             raise InputError(
-                f"{deck} is not a Baobab deck; teach one with: "
-                "treeferee teach NAME photo.jpg --game baobab"
+                f"{deck} is not a Baobab deck",
+                terminal="teach one with: treeferee teach NAME photo.jpg --game baobab",
+                page="teach one under Decks",
             )
         if missing := [card for card in CardType if card not in taught.labels]:
-            raise InputError(f"the deck {deck} lacks {', '.join(missing)}; teach those cards first")
+            raise InputError(
+                f"the deck {deck} lacks {', '.join(missing)}", "teach those cards first"
+            )
         return taught
     # One taught without --game will do if its labels fit.
     if taught.game != "arboretum" and not all(
         label == BACK or re.fullmatch(r"[^:\s]+:[1-8]", label) for label in taught.labels
     ):
-        raise InputError(f"{deck} is not an Arboretum deck; teach one with --game arboretum")
+        raise InputError(
+            f"{deck} is not an Arboretum deck",
+            terminal="teach one with --game arboretum",
+            page="teach one under Decks",
+        )
     return replace(taught, game="arboretum")
 
 

@@ -1,8 +1,53 @@
 """Errors that users can put right. Kept apart so that catching them imports nothing heavy."""
 
+from pathlib import Path
+from typing import Self
 
-class SourceError(ValueError):
-    """A picture cannot be read. The message names the file or camera, and the cause."""
+
+class UserError(ValueError):
+    """A cause, and what to do about it. `str()` words it for a terminal, `for_page` for a phone.
+
+    `hint` is advice that holds anywhere; `terminal` and `page` replace it in their own place.
+    Only a terminal is told `where`, a file or an option, and `detail`, a library's own words.
+    """
+
+    def __init__(
+        self,
+        cause: str,
+        hint: str = "",
+        *,
+        terminal: str = "",
+        page: str = "",
+        where: Path | str = "",
+        detail: object = "",
+    ) -> None:
+        super().__init__(cause)
+        self.cause, self.where, self.detail = cause, str(where), str(detail)
+        self.terminal_hint, self.page_hint = terminal or hint, page or hint
+
+    def at(self, where: Path | str) -> Self:
+        """The same error, placed in the file or option that holds what it is about."""
+        self.where = f"{where}: {self.where}" if self.where else str(where)
+        return self
+
+    def within(self, context: str) -> Self:
+        """The same error, with what it was part of said before its cause."""
+        self.cause = f"{context}: {self.cause}"
+        return self
+
+    def __str__(self) -> str:
+        text = f"{self.where}: {self.cause}" if self.where else self.cause
+        if self.detail:
+            text += f" ({self.detail})"
+        return f"{text}; {self.terminal_hint}" if self.terminal_hint else text
+
+    @property
+    def for_page(self) -> str:
+        return f"{self.cause}; {self.page_hint}" if self.page_hint else self.cause
+
+
+class SourceError(UserError):
+    """A picture cannot be read from a file or a camera."""
 
 
 class NoCameraError(SourceError):

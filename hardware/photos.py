@@ -31,7 +31,6 @@ def _as_rgb(image: Image.Image) -> Image.Image:
 def read_photo(path: Path) -> NDArray[Any]:
     """A photo as displayed, in BGR. Its format comes from its content, not its name."""
     pi_heif.register_heif_opener()
-    too_large = f"{path}: the picture has over {MAX_PIXELS // 10**6} megapixels; save it smaller"
     try:
         # Pillow warns of odd metadata, which is no concern of someone scoring a game.
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
@@ -40,18 +39,21 @@ def read_photo(path: Path) -> NDArray[Any]:
             ImageOps.exif_transpose(image, in_place=True)
             picture = cv2.cvtColor(np.asarray(_as_rgb(image)), cv2.COLOR_RGB2BGR)
     except Image.DecompressionBombError:
-        raise SourceError(too_large) from None
+        raise SourceError(
+            f"the picture has over {MAX_PIXELS // 10**6} megapixels", "save it smaller", where=path
+        ) from None
     except UnidentifiedImageError:
         cause = "not a JPEG, PNG, HEIC, WebP, TIFF, BMP or GIF picture, or a damaged one"
         raise SourceError(
-            f"{path}: {cause if path.stat().st_size else 'the file is empty'}"
+            cause if path.stat().st_size else "the file is empty", where=path
         ) from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or f"the picture is damaged or cut short ({error})"
-        raise SourceError(f"{path}: {cause}") from None
+        if system_said := getattr(error, "strerror", None):
+            raise SourceError(system_said, where=path) from None
+        raise SourceError("the picture is damaged or cut short", where=path, detail=error) from None
     if min(picture.shape[:2]) < MIN_SIDE_PX:
         height, width = picture.shape[:2]
-        raise SourceError(f"{path}: the picture is only {width} by {height} pixels")
+        raise SourceError(f"the picture is only {width} by {height} pixels", where=path)
     return picture
 
 

@@ -24,6 +24,7 @@ _AF_MANUAL, _AF_AUTO, _FLICKER_MANUAL = 0, 1, 1  # libcamera's numbers
 _NO_CAMERA = (
     "no Pi camera was found. Switch the Pi off, and seat both ends of the ribbon cable again"
 )
+_INSTALL_AGAIN = "whoever set Treeferee up should install it again"
 
 
 def _library() -> Any:
@@ -31,12 +32,18 @@ def _library() -> Any:
         return importlib.import_module("picamera2").Picamera2
     except ImportError:
         raise NoCameraError(
-            "picamera2 is not installed. On a Pi, run Treeferee's install.sh; "
-            "elsewhere, give --source usb or a video file"
+            "the Pi camera's software is not installed",
+            detail="picamera2",
+            terminal="on a Pi, run Treeferee's install.sh; "
+            "elsewhere, give --source usb or a video file",
+            page=_INSTALL_AGAIN,
         ) from None
     except ValueError as error:  # what its compiled parts raise under another numpy
         raise NoCameraError(
-            f"picamera2 does not fit this numpy ({error}). Run Treeferee's install.sh again"
+            "the Pi camera's software does not start",
+            detail=f"picamera2 does not fit this numpy: {error}",
+            terminal="run Treeferee's install.sh again",
+            page=_INSTALL_AGAIN,
         ) from None
 
 

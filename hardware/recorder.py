@@ -59,7 +59,9 @@ class VideoWriter:
                 self._synced_s = time_s
                 os.fsync(self._file.fileno())
         except (OSError, av.FFmpegError) as error:
-            raise SourceError(f"{self._path}: cannot be written: {error.strerror}") from None
+            raise SourceError(
+                f"the video cannot be written: {error.strerror}", where=self._path
+            ) from None
 
     def close(self) -> None:
         output, self._output = self._output, None
@@ -68,7 +70,9 @@ class VideoWriter:
                 with self._file, output:
                     output.mux(self._stream.encode())
             except (OSError, av.FFmpegError) as error:
-                raise SourceError(f"{self._path}: cannot be written: {error.strerror}") from None
+                raise SourceError(
+                    f"the video cannot be written: {error.strerror}", where=self._path
+                ) from None
 
 
 class Recorder:
@@ -86,7 +90,7 @@ class Recorder:
             while entry := self._waiting.get():
                 self._writer.write(*entry)
         except SourceError as error:
-            self.problem = str(error)
+            self.problem = error.for_page
         with contextlib.suppress(SourceError):
             self._writer.close()
 

@@ -11,6 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
+from treeferee.hardware.errors import UserError
+
 WORDS_A_MINUTE = 165
 MAX_S = 60
 _PLAYERS = (("aplay", "-q"), ("paplay",))
@@ -19,7 +21,7 @@ Voice = Callable[[str], bytes]
 """Turns text into a WAV file."""
 
 
-class SpeakerError(RuntimeError):
+class SpeakerError(UserError):
     """Nothing can be heard. The message says why."""
 
 
@@ -38,7 +40,7 @@ def _plain(text: str) -> str:
 
 def espeak(text: str) -> bytes:
     if not shutil.which("espeak-ng"):
-        raise SpeakerError("espeak-ng is not installed (sudo apt install espeak-ng)")
+        raise SpeakerError("no voice is installed", terminal="run: sudo apt install espeak-ng")
     command = ["espeak-ng", "--stdin", "--stdout", "-v", "en", "-s", str(WORDS_A_MINUTE)]
     try:
         words = _plain(text).encode()
@@ -46,7 +48,7 @@ def espeak(text: str) -> bytes:
             command, input=words, capture_output=True, check=True, timeout=20
         ).stdout
     except subprocess.SubprocessError as error:
-        raise SpeakerError(f"espeak-ng failed: {error}") from None
+        raise SpeakerError("the voice failed", detail=error) from None
 
 
 def piper(model: Path) -> Voice:
@@ -56,13 +58,13 @@ def piper(model: Path) -> Voice:
         from piper import PiperVoice
     except ImportError:
         raise SpeakerError(
-            "Piper is not installed; in a clone, run: pip install '.[piper]'"
+            "Piper is not installed", terminal="in a clone, run: pip install '.[piper]'"
         ) from None
     try:
         voice = PiperVoice.load(model)
     except Exception as error:  # noqa: BLE001  (ONNX Runtime's errors have no common base)
         raise SpeakerError(
-            f"{model} is not a Piper voice with its .json beside it: {error}"
+            "not a Piper voice with its .json beside it", where=model, detail=error
         ) from None
 
     def speak(text: str) -> bytes:
@@ -84,7 +86,9 @@ class LocalSpeaker:
         for command in _PLAYERS[: 1 if self._device else None]:
             if shutil.which(command[0]):
                 return [*command, *([f"--device={self._device}"] if self._device else [])]
-        raise SpeakerError("aplay is not installed (sudo apt install alsa-utils)")
+        raise SpeakerError(
+            "nothing is installed to play sound", terminal="run: sudo apt install alsa-utils"
+        )
 
     def _play(self, sound: bytes, wanted: Callable[[], bool]) -> None:
         quiet = subprocess.DEVNULL

@@ -31,9 +31,15 @@ class UsbCamera:
     def _not_opened(self) -> NoCameraError | CameraBusyError:
         device = Path(f"/dev/video{self._index}")
         if not device.exists():
-            return NoCameraError(f"no {self.name} was found. Plug it in, or choose another source")
+            return NoCameraError(
+                f"no {self.name} was found",
+                terminal="plug it in, or choose another --source",
+                page="plug it in",
+            )
         return CameraBusyError(
-            f"{self.name} is being used by another program, or this user is not in the video group"
+            f"{self.name} cannot be opened",
+            terminal="it is being used by another program, or this user is not in the video group",
+            page="close any other program that uses it",
         )
 
     def open(self) -> None:
@@ -65,7 +71,7 @@ class UsbCamera:
             newest = self._arrived.wait_for(lambda: self._newest, STALL_S)
             self._newest = None
         if newest is None:
-            raise CameraStalledError(f"{self.name} has stopped sending pictures. Check its cable")
+            raise CameraStalledError(f"{self.name} has stopped sending pictures", "check its cable")
         time_s, picture = newest
         return Frame(time_s, small_grey(picture), partial(np.asarray, picture))
 

@@ -64,8 +64,9 @@ class VideoFile:
             self._raw = container.format.name in _RAW
             if self._raw and rate is None:
                 raise RateNeededError(
-                    f"{path}: a bare {container.format.name} stream does not hold its frame rate; "
-                    "give it with --rate, such as --rate 30"
+                    f"a bare {container.format.name} stream does not hold its frame rate",
+                    terminal="give it with --rate, such as --rate 30",
+                    where=path,
                 )
             self.rate = float(rate if self._raw and rate else stream.average_rate or 25)
             self.duration_s = container.duration / av.time_base if container.duration else None
@@ -80,7 +81,7 @@ class VideoFile:
         try:
             return self.path.open("rb")
         except OSError as error:
-            raise SourceError(f"{self.path}: {error.strerror}") from None
+            raise SourceError(str(error.strerror), where=self.path) from None
 
     def _container(self, file: BinaryIO) -> InputContainer:
         try:
@@ -88,16 +89,17 @@ class VideoFile:
         except (av.FFmpegError, OSError):
             cause = "not a video, or one that was cut off before its index was written"
             empty = not self.path.stat().st_size
-            raise SourceError(f"{self.path}: {'the file is empty' if empty else cause}") from None
+            raise SourceError("the file is empty" if empty else cause, where=self.path) from None
         codec = container.streams.video[0].codec_context if container.streams.video else None
         width, height = (codec.width, codec.height) if codec else (0, 0)
         if min(width, height) < MIN_SIDE_PX or width * height > MAX_PIXELS:
             container.close()
             raise SourceError(
-                f"{self.path}: the video is {width} by {height} pixels; "
+                f"the video is {width} by {height} pixels; "
                 f"from {MIN_SIDE_PX} a side up to 8K is read"
                 if width
-                else f"{self.path}: there is no video in it that can be read"
+                else "there is no video in it that can be read",
+                where=self.path,
             )
         return container
 
@@ -141,4 +143,4 @@ class VideoFile:
                     small = _upright(small_grey(grey), frame)
                     yield Frame(time_s, small, cache(partial(picture, frame, *size)))
         if count < 2:
-            raise SourceError(f"{self.path}: this is not a video with more than one frame")
+            raise SourceError("this is not a video with more than one frame", where=self.path)

@@ -65,7 +65,9 @@ class Journal:
         except JournalError:
             raise
         except (sqlite3.Error, ValueError, TypeError, KeyError) as error:
-            raise JournalError(f"{self.folder / database.NAME}: {error}") from None
+            raise JournalError(
+                "the journal cannot be used", where=self.folder / database.NAME, detail=error
+            ) from None
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._transaction() as sql:
@@ -142,7 +144,9 @@ class Journal:
 
     def game(self, number: int) -> Game:
         if not (found := 0 < number < 2**63 and self._games("WHERE id = ?", number)):
-            raise JournalError(f"there is no game {number}; `treeferee history` lists them")
+            raise JournalError(
+                f"there is no game {number}", terminal="`treeferee history` lists them"
+            )
         return found[0]
 
     def deck(self, game: Game) -> Deck | None:

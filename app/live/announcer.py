@@ -119,7 +119,7 @@ class Announcer:
         try:
             speaker.check()
         except SpeakerError as error:
-            self.problem = str(error)
+            self.problem = error.for_page
         while not self._closed:
             with self._changed:
                 if not (self._queue and self.voice == TABLE):
@@ -129,7 +129,7 @@ class Announcer:
             try:
                 speaker.say(sentence.text, lambda: sentence in self._queue[:1])  # noqa: B023
             except SpeakerError as error:
-                self.problem = str(error)
+                self.problem = error.for_page
             self.spoken(sentence.number)
 
     def close(self) -> None:

@@ -142,9 +142,9 @@ class Station:
                 self.camera_on = True
             frame = self.camera.read()
         except SourceError as error:
-            if self.camera_problem != str(error):
+            if self.camera_problem != error.for_page:
                 self._tell(f"Camera: {error}")
-            self.camera_problem = str(error)
+            self.camera_problem = error.for_page
             self._camera_off()
             with self.lock:
                 while self._stills:

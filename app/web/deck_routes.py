@@ -135,9 +135,7 @@ def back_up(asked: Asked, name: str) -> Response:
 
 
 def restore(asked: Asked, name: str) -> None:
-    keeping.import_deck(
-        decks.folder_named(name), store.read_archive(io.BytesIO(asked.body), "that file")
-    )
+    keeping.import_deck(decks.folder_named(name), store.read_archive(io.BytesIO(asked.body)))
 
 
 def remove(asked: Asked, name: str) -> None:

@@ -12,8 +12,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from treeferee import decks
-from treeferee.errors import InputError
-from treeferee.hardware.errors import SourceError
+from treeferee.errors import InputError, UserError
 from treeferee.hardware.photos import as_jpeg
 from treeferee.live.advice import advise
 from treeferee.live.arboretum_desk import pad_view
@@ -50,8 +49,8 @@ def photo_file(asked: Asked) -> Iterator[Path]:
         (file := Path(scratch, "photo")).write_bytes(asked.site.kept(asked.fields.text("photo")))
         try:
             yield file
-        except (InputError, SourceError) as error:
-            raise InputError(for_the_page(str(error).replace(f"{file}: ", ""))) from None
+        except UserError as error:
+            raise InputError(for_the_page(error.for_page.replace(f"{file}: ", ""))) from None
 
 
 def take_photo(asked: Asked) -> dict[str, str]:

@@ -11,12 +11,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from treeferee.errors import InputError
-from treeferee.hardware.errors import SourceError
+from treeferee.errors import InputError, UserError
 from treeferee.live.access import Pin
 from treeferee.live.fields import Fields
 from treeferee.live.station import Station
-from treeferee.vision.decks.deck import DeckError
 from treeferee.web.guard import HEADER, PIN_COOKIE, same
 
 JSON_BYTES, UPLOAD_BYTES = 64_000, 60_000_000
@@ -31,9 +29,11 @@ class Site:
     token: str = field(default_factory=secrets.token_urlsafe)  # lets our own commands past the PIN
     _kept: dict[str, bytes] = field(default_factory=dict)
 
+    def is_command(self, request: Request) -> bool:
+        return same(request.headers.get(HEADER, ""), self.token)
+
     def may_change(self, request: Request) -> bool:
-        ours = same(request.headers.get(HEADER, ""), self.token)
-        return ours or self.pin.allows(request.cookies.get(PIN_COOKIE, ""))
+        return self.is_command(request) or self.pin.allows(request.cookies.get(PIN_COOKIE, ""))
 
     def keep(self, data: bytes) -> str:
         """Hold an upload or a drawn picture in memory for a while, and return its name."""
@@ -110,10 +110,10 @@ def route(
     def answer(asked: Asked) -> Response:
         try:
             result = handler(asked, **asked.request.path_params)
-        except (InputError, SourceError, DeckError) as error:
-            return _error(str(error), 400)
+        except UserError as error:
+            return _error(str(error) if site.is_command(asked.request) else error.for_page, 400)
         except OSError as error:
-            return _error(error.strerror or str(error), 500)
+            return _error(error.strerror or "a file cannot be used", 500)
         return result if isinstance(result, Response) else JSONResponse(result or {})
 
     async def endpoint(request: Request) -> Response:

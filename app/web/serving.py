@@ -9,7 +9,6 @@ from pathlib import Path
 
 import segno
 
-from treeferee.errors import InputError
 from treeferee.hardware import speaker, system
 from treeferee.hardware.camera import Camera
 from treeferee.hardware.clock import Clock
@@ -74,12 +73,7 @@ def serving(
 
 
 def local_speaker(settings: Settings) -> speaker.LocalSpeaker:
-    try:
-        voice = (
-            speaker.piper(Path(settings.voice).expanduser()) if settings.voice else speaker.espeak
-        )
-    except speaker.SpeakerError as error:
-        raise InputError(str(error)) from None
+    voice = speaker.piper(Path(settings.voice).expanduser()) if settings.voice else speaker.espeak
     return speaker.LocalSpeaker(voice, settings.speaker or None)
 
 

@@ -4,6 +4,8 @@ import hashlib
 from dataclasses import dataclass
 from typing import Literal
 
+from treeferee.hardware.errors import UserError
+
 Game = Literal["arboretum", "baobab"]
 Polygon = tuple[tuple[float, float], ...]
 """Points in card coordinates, which run from 0 to 1 across and down the card's frame."""
@@ -17,8 +19,8 @@ MARGIN = 0.125
 RECTANGLE: Polygon = ((0, 0), (1, 0), (1, 1), (0, 1))
 
 
-class DeckError(ValueError):
-    """A deck cannot be read or changed. The message names it and the cause."""
+class DeckError(UserError):
+    """A deck cannot be read or changed."""
 
 
 @dataclass(frozen=True)

@@ -139,6 +139,6 @@ def parse(read: FileReader) -> Deck:
     except DeckError:
         raise
     except KeyError as error:
-        raise DeckError(f"{NAME} is damaged: {error} is missing") from None
+        raise DeckError("it is damaged", where=NAME, detail=f"{error} is missing") from None
     except (ValueError, TypeError, RecursionError) as error:
-        raise DeckError(f"{NAME} is damaged: {error}") from None
+        raise DeckError("it is damaged", where=NAME, detail=error) from None

@@ -36,7 +36,9 @@ def opened(reference: Reference) -> tuple[Pyramid, Array]:
                 raise OSError(f"it is {image.width} by {image.height} pixels")
             picture = cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
     except (OSError, Image.DecompressionBombError) as error:
-        raise DeckError(f"the picture of {reference.label!r} cannot be read: {error}") from None
+        raise DeckError(
+            f"the picture of {reference.label!r} cannot be read", detail=error
+        ) from None
     corners = (crops.UNIT + MARGIN) / (1 + 2 * MARGIN) * picture.shape[1::-1] - 0.5
     return Pyramid(picture), corners.astype(np.float32)
 

@@ -36,7 +36,7 @@ def _write_whole(file: Path, data: bytes) -> None:
             os.fsync(stream.fileno())
         draft.replace(file)
     except OSError as error:
-        raise DeckError(f"{file}: cannot be written: {error.strerror}") from None
+        raise DeckError(f"the deck cannot be written: {error.strerror}", where=file) from None
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
@@ -55,7 +55,7 @@ def _opened(folder: Path) -> Iterator[int]:
 def changing(folder: Path) -> Iterator[None]:
     """Make the folder if need be, and keep other writers out while it is read and saved."""
     if folder.is_file():
-        raise DeckError(f"{folder} is a file, and a deck is a folder")
+        raise DeckError("that is a file, and a deck is a folder", where=folder)
     made = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -65,7 +65,10 @@ def changing(folder: Path) -> Iterator[None]:
                 _is_ours(f) or f.name.startswith(".") for f in folder.iterdir()
             ):
                 raise DeckError(
-                    f"{folder} holds other files and is not a deck; choose a new or empty folder"
+                    "the folder holds other files and is not a deck",
+                    terminal="choose a new or empty folder",
+                    page="choose another name",
+                    where=folder,
                 )
             yield
     finally:
@@ -80,12 +83,14 @@ def load(folder: Path) -> Deck:
             with (folder / name).open("rb") as file:
                 return file.read(manifest.MAX_FILE_BYTES + 1)
         except OSError as error:
-            raise DeckError(f"{name}: {error.strerror}") from None
+            raise DeckError(
+                "one of its files cannot be read", detail=f"{name}: {error.strerror}"
+            ) from None
 
     try:
         return manifest.parse(read)
     except DeckError as error:
-        raise DeckError(f"the deck {folder} cannot be opened: {error}") from None
+        raise error.within(f"the deck {folder.name} cannot be opened").at(folder) from None
 
 
 def save(folder: Path, deck: Deck) -> None:
@@ -127,8 +132,10 @@ def write_archive(file: Path, deck: Deck) -> None:
     _write_whole(file, archive_bytes(deck))
 
 
-def read_archive(file: Path | BinaryIO, title: str | None = None) -> Deck:
+def read_archive(file: Path | BinaryIO, title: str = "that file") -> Deck:
     """Nothing is extracted: only the members that the manifest names are read, into memory."""
+    where = file if isinstance(file, Path) else ""
+    not_whole = f"{title} is not a whole Treeferee deck"
     try:
         with zipfile.ZipFile(file) as archive:
             names = archive.namelist()
@@ -138,13 +145,15 @@ def read_archive(file: Path | BinaryIO, title: str | None = None) -> Deck:
 
             def read(name: str) -> bytes:
                 if prefix + name not in names:
-                    raise DeckError(f"{name} is missing from it")
+                    raise DeckError("one of its files is missing", detail=name)
                 if archive.getinfo(prefix + name).compress_type not in _BOUNDED:
                     raise DeckError("it is not compressed as an ordinary zip file is")
                 with archive.open(prefix + name) as member:
                     return member.read(manifest.MAX_FILE_BYTES + 1)
 
             return manifest.parse(read)
+    except DeckError as error:
+        raise error.within(not_whole).at(where) from None
     except (
         ValueError,
         zipfile.BadZipFile,
@@ -153,4 +162,4 @@ def read_archive(file: Path | BinaryIO, title: str | None = None) -> Deck:
         RuntimeError,
         struct.error,
     ) as error:
-        raise DeckError(f"{title or file} is not a whole Treeferee deck: {error}") from None
+        raise DeckError(not_whole, where=where, detail=error) from None

@@ -25,7 +25,7 @@ class Tuned:
         try:
             return cls(networks.with_finder(model.weights, len(model.labels)), model.labels)
         except ValueError as error:
-            raise DeckError(f"the deck's model cannot be used: {error}") from None
+            raise DeckError("the deck's model cannot be used", detail=error) from None
 
     def __init__(self, networks: runtime.Networks, labels: Sequence[str]) -> None:
         self._networks, self._labels = networks, labels
