@@ -4,8 +4,9 @@ import json
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
+import msgspec
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -19,6 +20,7 @@ from treeferee.web.guard import HEADER, PIN_COOKIE, same
 
 JSON_BYTES, UPLOAD_BYTES = 64_000, 60_000_000
 KEPT = 6
+Form = TypeVar("Form")
 
 
 @dataclass
@@ -57,9 +59,12 @@ class Asked:
     def station(self) -> Station:
         return self.site.station
 
-    @property
-    def query(self) -> Fields:
-        return Fields(dict(self.request.query_params))
+    def posted(self, form: type[Form]) -> Form:
+        """The request's JSON, checked against a msgspec Struct."""
+        try:
+            return msgspec.json.decode(self.body or b"{}", type=form)
+        except (ValueError, RecursionError):
+            raise InputError("that request was not understood; reload the page") from None
 
     @property
     def fields(self) -> Fields:
