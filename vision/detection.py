@@ -41,6 +41,12 @@ class Detection:
         """The side of a square of the frame's area."""
         return math.sqrt(cv2.contourArea(self.corners))
 
+    @cached_property
+    def axes(self) -> list[list[float]]:
+        """The mean way from its left side to its right, and from its top to its bottom."""
+        a, b, c, d = self.corners.astype(float)
+        return [((b - a + c - d) / 2).tolist(), ((d - a + c - b) / 2).tolist()]
+
     def carried(self, homography: Array) -> "Detection":
         """The same card in another picture's pixels."""
         return replace(self, corners=crops.mapped(self.corners, homography))

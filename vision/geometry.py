@@ -5,7 +5,6 @@ import math
 import cv2
 import numpy as np
 
-from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.vision.detection import Detection
 
@@ -15,20 +14,20 @@ FOCAL_LENGTH = 0.8  # in long sides of the picture, supposing a lens that sees a
 def offset(card: Detection, other: Detection) -> tuple[float, float, float]:
     """Where `other` lies from `card`, across in widths and down in heights, and its turn."""
     # Only the frame's linear part is used: its perspective is too noisy to carry to a neighbour.
-    a, b, c, d = card.corners
-    to_card = np.linalg.inv(np.array([b - a + c - d, d - a + c - b]).T / 2)
-    across, down = to_card @ (other.centre - card.centre)
-    x, y = (
-        to_card
-        @ (other.corners[1:3].sum(0) - other.corners[::3].sum(0))
-        * crops.sides(card.corners)
-    )
-    return float(across), float(down), math.atan2(y, x)
+    (wide_x, wide_y), (high_x, high_y) = card.axes
+    area = wide_x * high_y - wide_y * high_x
+
+    def in_frame(x: float, y: float) -> tuple[float, float]:
+        return (x * high_y - y * high_x) / area, (y * wide_x - x * wide_y) / area
+
+    across, down = in_frame(*(other.centre - card.centre).tolist())
+    x, y = in_frame(*other.axes[0])
+    return across, down, math.atan2(y * math.hypot(high_x, high_y), x * math.hypot(wide_x, wide_y))
 
 
 def shared(first: Detection, second: Detection) -> float:
     """How much of one card the other overlaps."""
-    if math.dist(first.centre, second.centre) > first.size_px + second.size_px:
+    if math.dist(first.centre.tolist(), second.centre.tolist()) > first.size_px + second.size_px:
         return 0
     both = cv2.intersectConvexConvex(first.outline, second.outline)[0]
     return max(0, both) / cv2.contourArea(first.outline)

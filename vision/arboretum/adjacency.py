@@ -6,6 +6,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from treeferee.game.arboretum.table import Cell
 from treeferee.vision import geometry
@@ -32,16 +33,16 @@ class Pair:
     turn: float
     shared: float
 
-    @property
+    @cached_property
     def facing(self) -> int:
         """1 if they are the same way up, -1 if not, 0 if one lies crosswise."""
         return 0 if abs(math.sin(self.turn)) > math.sin(ASKEW) else round(math.cos(self.turn))
 
-    @property
+    @cached_property
     def gap(self) -> float:
         return max(abs(self.across), abs(self.down)) - 1
 
-    @property
+    @cached_property
     def is_heaped(self) -> bool:
         """Whether one lies on the other in a way that planted cards do not."""
         near, far = sorted((abs(self.across), abs(self.down)))
@@ -77,6 +78,13 @@ def pairs(cards: Sequence[Detection]) -> list[Pair]:
             back = Pair(second, first, *geometry.offset(other, one), shared)
             found += [_agreed(there, back), _agreed(back, there)]
     return found
+
+
+def pair_of(one: Detection, other: Detection) -> Pair:
+    """How `other` lies from `one`."""
+    shared = geometry.shared(one, other)
+    there = Pair(0, 1, *geometry.offset(one, other), shared)
+    return _agreed(there, Pair(1, 0, *geometry.offset(other, one), shared))
 
 
 def _agreed(pair: Pair, back: Pair) -> Pair:

@@ -48,7 +48,7 @@ class _Placed:
         return _Placed(self.corner, (self.place + 2) % 4)
 
 
-def _numeral_places(card: Detection) -> Array:
+def numeral_places(card: Detection) -> Array:
     middles = np.reshape(crops.NUMERAL_WINDOWS, (4, 2, 2)).mean(1)
     return crops.mapped(middles, crops.card_to_picture(card.corners))
 
@@ -88,7 +88,7 @@ class Cornered:
         """Each is cut round its numeral, whose place is better known than the card's outline."""
         for part in self.parts:
             window = crops.NUMERAL_WINDOWS[part.place]
-            shift = part.corner.numeral - _numeral_places(self.card)[part.place]
+            shift = part.corner.numeral - numeral_places(self.card)[part.place]
             yield pyramid.crop(
                 (self.card.corners + shift).astype(np.float32), crops.NUMERAL_WH, window
             )
@@ -127,7 +127,7 @@ def _in_box(box: Detection, found: Sequence[Corner]) -> Cornered:
     """The corners whose numerals lie where a box would have its own."""
     own = [c for c in found if math.dist(c.points.mean(0), box.centre) < OF_A_CARD * box.size_px]
     parts = []
-    for place, spot in enumerate(_numeral_places(box)):
+    for place, spot in enumerate(numeral_places(box)):
         near = (c for c in own if math.dist(c.numeral, spot) < IN_ITS_CORNER * box.size_px)
         parts += [_Placed(corner, place) for corner in itertools.islice(near, 1)]
     return Cornered(tuple(parts), box)
@@ -230,7 +230,7 @@ def uncovered(one: Cornered, others: Sequence[Cornered], size_wh: tuple[int, int
     Another is beneath if it lies where one of this card's corners shows. It cannot be on top
     without hiding one of the other corners.
     """
-    unseen = _numeral_places(one.card)[one.scores == 0]
+    unseen = numeral_places(one.card)[one.scores == 0]
     to_card = np.linalg.inv(crops.card_to_picture(one.card.corners))
     hidden = np.zeros(size_wh[::-1], np.uint8)
     for other in others:

@@ -4,51 +4,74 @@ from collections.abc import Iterator, Sequence
 
 from treeferee.game.arboretum.observations import Observation, Surveyed
 from treeferee.game.arboretum.snapshot import Snapshot
-from treeferee.models.crops import Pyramid
 from treeferee.vision import geometry
 from treeferee.vision.arboretum import grids, reveal, survey
 from treeferee.vision.arboretum.moves import Moves
 from treeferee.vision.arboretum.pieces import Place
-from treeferee.vision.arboretum.whole_table import SAME_CARD, find_and_read, read_round
+from treeferee.vision.arboretum.reading import Reading
+from treeferee.vision.arboretum.whole_table import SAME_CARD, read_round
 from treeferee.vision.detection import Detection
-from treeferee.vision.identify.naming import Odds, Reader
+from treeferee.vision.identify.naming import Odds
 from treeferee.vision.scene.watcher import Watcher
+
+REST_S = 1.0  # of stillness, after which the table is searched for hands that are still short
 
 
 class Ending:
     def __init__(
-        self, places: Sequence[Place], reader: Reader, watcher: Watcher, moves: Moves
+        self, places: Sequence[Place], reading: Reading, watcher: Watcher, moves: Moves
     ) -> None:
-        self._places, self._reader, self._watcher, self._moves = places, reader, watcher, moves
+        self._places, self._reading, self._watcher, self._moves = places, reading, watcher, moves
         self.lay_in_play: list[Detection] = []  # the faces, before hands could be laid down
-        self._is_surveyed = False
+        self._awaits_hands = self._is_surveyed = False
+        self._moved_s: float | None = None  # if anything has moved since the last search
 
     def _may_be_planted(self, card: Detection, game: Snapshot) -> bool:
         lay_there = any(geometry.apart(card, other) < SAME_CARD for other in self.lay_in_play)
         is_near = any(grids.is_near(place.grid, card) for place in self._places)
         return (lay_there and is_near) or self._moves.may_be_late(card, game)
 
-    def see(self, pyramid: Pyramid, faces: Sequence[Odds], game: Snapshot) -> None:
-        """The scene may not notice one more card in a fan, so a change beside it has it read."""
-        changed = (place for place in self._places if reveal.may_have_changed(place, self._watcher))
-        near = [piece.card for place in changed for piece in place.hand if piece.card]
-        seen = read_round(self._reader, pyramid, [odds.card for odds in faces], near)
+    def _lay_down(self, seen: Sequence[Odds], game: Snapshot) -> None:
         shown = [
             odds
             for odds in reveal.unplayed(self._places, seen)
             if not self._may_be_planted(odds.card, game)
         ]
-        reveal.lay_down(
-            self._places, shown, lambda card: self._moves.by(card, None), self._moves.new
-        )
+        reveal.lay_down(self._places, shown, self._reading.by, self._reading.new)
+        self._awaits_hands = not reveal.are_whole(self._places, game)
 
-    def score(self, pyramid: Pyramid, game: Snapshot) -> Iterator[Observation]:
+    def see(self, faces: Sequence[Odds], game: Snapshot) -> None:
+        """The scene may not notice one more card in a fan, so a change beside it has it read."""
+        changed = (place for place in self._places if reveal.may_have_changed(place, self._watcher))
+        near = [piece.card for place in changed for piece in place.hand if piece.card]
+        reading, boxed = self._reading, [odds.card for odds in faces]
+        self._lay_down(read_round(reading.reader, reading.pyramid, boxed, near), game)
+
+    def has_come_to_rest(self) -> bool:
+        """To be asked at each frame. True once for each pause, while hands are awaited."""
+        activity = self._watcher.activity
+        if activity.moving is not None:
+            self._moved_s = activity.time_s
+        elif self._awaits_hands and self._moved_s and activity.time_s > self._moved_s + REST_S:
+            self._moved_s = None
+            return True
+        return False
+
+    def search(self, game: Snapshot) -> Iterator[Observation]:
+        """To the scene, a hand that lies at the edge of the picture may look like an arm."""
+        if game.over and not reveal.are_whole(self._places, game):
+            table = self._reading.afresh()
+            self._lay_down(table, game)
+            yield from self._reading.name(self._places)
+            yield from () if self._awaits_hands else self.score(game, table)
+
+    def score(self, game: Snapshot, table: Sequence[Odds] = ()) -> Iterator[Observation]:
         """The whole table is read once more before the hands are reported."""
         if not self._is_surveyed and (game.hands or any(place.hand for place in self._places)):
             self._is_surveyed = True
-            table = find_and_read(self._reader, pyramid)
-            survey.reconcile(self._places, table, game, self._moves.new)
-            yield from self._moves.name()
+            table = table or self._reading.afresh()
+            survey.reconcile(self._places, table, game, self._reading.new)
+            yield from self._reading.name(self._places)
             for place in self._places:
                 if {cell: key for cell, key, _ in place.planted} != game.grids[place.name]:
                     yield Surveyed(place.name, place.planted)

@@ -10,11 +10,12 @@ from treeferee.models.crops import Array
 from treeferee.vision import geometry
 from treeferee.vision.arboretum import adjacency
 from treeferee.vision.arboretum.lattices import PLANTED_GAP
-from treeferee.vision.arboretum.pieces import SAME_SPOT, Piece
+from treeferee.vision.arboretum.pieces import SAME_SPOT, WHOLE, Piece
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
 
 SLID = 0.55  # card sizes from where its grid's slide should have put it, a card is still itself
+TIDIED = 0.3  # card sizes by which the cards of one slide usually differ in how far they go
 ASTRAY = 0.62  # cards from where a planted one would usually lie, it has been moved
 OVERLAP = 0.55  # of a card, by which a neighbour may cover it
 NEAR = 2.4  # cells from the grid; a card further off is not planted, and may be one of a hand
@@ -41,12 +42,18 @@ def _pitch(grid: Mapping[Cell, Piece]) -> Array:
     return np.clip([np.median(some or [1]) for some in steps], 1 - OVERLAP, 1)
 
 
+def _offset(frame: Detection, card: Detection) -> Array:
+    """Where a card lies from a planted one. Either may be askew, so both have their say."""
+    pair = adjacency.pair_of(frame, card)
+    return np.array([pair.across, pair.down])
+
+
 def cell_for(grid: Mapping[Cell, Piece], card: Detection) -> tuple[Cell, float] | None:
     """The free cell beside the grid that a card lies in, and how far it is from its middle."""
     options, pitch = [], _pitch(grid)
     for (row, column), piece in grid.items():
         if frame := _frame(grid, piece):
-            across, down = geometry.offset(frame, card)[:2] / pitch
+            across, down = _offset(frame, card) / pitch
             step = (0, int(np.sign(across))) if abs(across) > abs(down) else (int(np.sign(down)), 0)
             gap, aside = max(abs(across), abs(down)) - 1, min(abs(across), abs(down))
             cell = (row + step[0], column + step[1])
@@ -97,25 +104,33 @@ def out_of_place(grid: Mapping[Cell, Piece], cell: Cell) -> bool:
     card, verdicts = grid[cell].card, []
     for other in neighbours(cell):
         if card and other in grid and (frame := _frame(grid, grid[other])):
-            across, down, _ = geometry.offset(frame, card)
+            across, down = _offset(frame, card)
             rows, columns = np.subtract(cell, other)
             along, aside = down * rows + across * columns, down * columns + across * rows
             verdicts.append(not (1 - OVERLAP < along < 1.2 + ASTRAY and abs(aside) < ASTRAY))
     return bool(verdicts) and all(verdicts)
 
 
+def _slide(alike: Mapping[tuple[Piece, Odds], tuple[float, float]]) -> Array:
+    """The shift that brings most of the pieces on to cards that look like them."""
+    pairs = [
+        (piece.key, odds.card.centre - piece.card.centre, odds.card.size_px, species + label)
+        for (piece, odds), (species, label) in alike.items()
+        if piece.card and species > 0.3
+    ]
+    if len({pair[0] for pair in pairs}) < 2:
+        return np.zeros(2)
+    keys, shifts, sizes, weights = map(np.array, zip(*pairs, strict=True))
+    trials = np.vstack([(0, 0), shifts])
+    misses = np.linalg.norm(trials[:, None] - shifts, axis=2) / sizes
+    fits = weights * np.exp(-np.square(misses / TIDIED))
+    return np.asarray(trials[np.argmax(sum(fits[:, keys == key].max(1) for key in set(keys)))])
+
+
 def match(pieces: Sequence[Piece], seen: Sequence[Odds]) -> dict[Piece, Odds]:
     """Which sighting is which of the pieces, all of which may have slid together."""
-    placed = [(piece, piece.card) for piece in pieces if piece.card]
     alike = {(piece, odds): piece.likeness(odds) for piece in pieces for odds in seen}
-    shifts = [
-        odds.card.centre - card.centre
-        for piece, card in placed
-        for odds in seen
-        if alike[piece, odds][1] > 0.5
-    ]
-    slide = np.median(shifts, axis=0) if len(shifts) > 1 else np.zeros(2)
-    costs = []
+    slide, costs = _slide(alike), []
     for (piece, odds), (species, label) in alike.items():
         distance = (
             math.dist(piece.card.centre + slide, odds.card.centre) / odds.card.size_px
@@ -123,7 +138,10 @@ def match(pieces: Sequence[Piece], seen: Sequence[Odds]) -> dict[Piece, Odds]:
             else 9
         )
         reach = SAME_SPOT[0] if piece.is_plainly_not(odds) else SLID
-        if (distance < reach and (species > 0.05 or odds.belongs < 0.5)) or label > 0.9:
+        may_be_anywhere = not piece.card or (odds.card.visible > WHOLE and not piece.is_covered)
+        if (distance < reach and (species > 0.05 or odds.belongs < 0.5)) or (
+            may_be_anywhere and label > 0.9
+        ):
             costs.append((min(distance, 1) - 0.3 * label, piece, odds))
     pairs: dict[Piece, Odds] = {}
     for _, piece, odds in sorted(costs, key=lambda cost: cost[0]):

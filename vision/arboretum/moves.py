@@ -1,6 +1,6 @@
 """Works out what a new card on the table is: a planting, a discard or no part of play."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.cards import Card
@@ -10,27 +10,20 @@ from treeferee.game.arboretum.table import Cell
 from treeferee.game.calls import Topic
 from treeferee.vision import geometry
 from treeferee.vision.arboretum import grids
-from treeferee.vision.arboretum.pieces import Piece, Place
+from treeferee.vision.arboretum.pieces import COVERS, Piece, Place
+from treeferee.vision.arboretum.reading import Reading
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
 
-COVERS = 0.55  # of a card, overlapping a planted one: too much for a neighbour
 UNCLEAR_CELL = 0.62  # a card's gap and offset from its neighbour together, in cards
 SNUG_CELL = 0.35
 Seen = Iterator[Observation]
 
 
 class Moves:
-    def __init__(
-        self,
-        places: Sequence[Place],
-        new: Callable[[Odds], Piece],
-        name: Callable[[], Seen],
-        by: Callable[[Detection, str | None], tuple[str, ...]],
-    ) -> None:
-        self._places = {place.name: place for place in places}
-        self.new, self.name, self.by = new, name, by
+    def __init__(self, places: Sequence[Place], reading: Reading) -> None:
+        self._places, self._reading = {place.name: place for place in places}, reading
 
     def cell(self, card: Detection) -> tuple[Place, Cell, float] | None:
         """The free cell of any arboretum that a card lies in, and how far from its middle."""
@@ -47,17 +40,19 @@ class Moves:
         return cell is not None and cell[0].name in game.unplanted and cell[2] < SNUG_CELL
 
     def is_out_of_turn(self, card: Detection, game: Snapshot) -> bool:
-        return game.current not in (None, self._owner(card, game).name)
+        is_due = game.current in (None, self._owner(card, game).name)
+        return not (is_due or self.may_be_late(card, game))
 
     def _owner(self, card: Detection, game: Snapshot) -> Place:
         for place in self._places.values():
             if place.is_on_pile(card):
                 return place
-        current = self._places[game.current or next(iter(self.by(card, None)), game.players[0])]
+        current = self._places[game.current or next(iter(self._reading.by(card)), game.players[0])]
         beside = self.cell(card)
-        if beside and current.grid and not grids.cell_for(current.grid, card):
-            return beside[0]
-        return current
+        if not (beside and current.grid) or grids.cell_for(current.grid, card):
+            return current
+        is_between = beside[2] > UNCLEAR_CELL and grids.is_near(current.grid, card)
+        return current if is_between else beside[0]
 
     def first_of(self, cards: Sequence[Odds], game: Snapshot) -> Odds:
         """Of several cards that appeared at once, the turn order says which came first."""
@@ -67,10 +62,6 @@ class Moves:
             return place.name != game.current, place.is_on_pile(odds.card) != game.has_planted
 
         return min(cards, key=lateness)
-
-    def plant_late(self, odds: Odds) -> Seen:
-        if cell := self.cell(odds.card):
-            yield from self._plant(cell[0], odds, cell[1:])
 
     def _from_a_pile(self, odds: Odds, player: str) -> Seen:
         """A card that turns up elsewhere must have left its pile, seen or not."""
@@ -82,7 +73,7 @@ class Moves:
                     return
 
     def _named(self, piece: Piece) -> Seen:
-        yield from self.name()
+        yield from self._reading.name(list(self._places.values()))
         if not piece.sure and piece.runner_up and piece.runner_up != BACK:
             yield seen.Doubt(
                 Topic.CARD,
@@ -93,7 +84,7 @@ class Moves:
 
     def _discard(self, place: Place, odds: Odds) -> Seen:
         yield from self._from_a_pile(odds, place.name)
-        place.pile.append(piece := self.new(odds))
+        place.pile.append(piece := self._reading.new(odds))
         place.pile_at = odds.card
         yield from self._named(piece)
         yield seen.Discarded(place.name, piece.key, piece.name)
@@ -119,7 +110,7 @@ class Moves:
         card, place = odds.card, self._owner(odds.card, game)
         has_planted = place.name == game.current and game.has_planted
         if not place.is_on_pile(card):
-            self.by(card, place.name)
+            self._reading.by(card, place.name)
             if self._was_swapped(place, card, has_planted=has_planted):
                 (planted,), (discarded,) = place.grid.values(), place.pile
                 place.grid, place.pile, place.pile_at = {(0, 0): discarded}, [planted], planted.card
@@ -134,11 +125,12 @@ class Moves:
 
     def _plant(self, place: Place, odds: Odds, cell: tuple[Cell, float] | None) -> Seen:
         yield from self._from_a_pile(odds, place.name)
-        piece = self.new(odds)
+        piece = self._reading.new(odds)
         if cell:
             place.grid[cell[0]] = piece
         else:
             place.fouls.append(piece)
+        place.note_covered()
         yield from self._named(piece)
         if cell and cell[1] > UNCLEAR_CELL:
             yield seen.Doubt(

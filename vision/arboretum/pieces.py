@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -19,6 +19,8 @@ SAME_SPOT = (0.13, math.radians(9))  # card sizes and turn within which a card h
 WHOLE = 0.8  # with less of a card showing, it may be part of a fan
 PICTURE_WH = (96, 144)
 ON_PILE = 0.15  # of a card, overlapping a pile's top: enough for a pile kept as a fan
+TOUCHING = 0.04  # of a card: one that overlaps it by more may hide a part of a numeral
+COVERS = 0.55  # of a card, overlapping a planted one: too much for a neighbour
 ANOTHER_CARD = 0.002  # with a smaller chance of having a piece's name, a sighting is not of it
 UNUSED_SPECIES_LOG_ODDS = 5  # log-odds against a species too many
 MAX_EVIDENCE = 14  # log-odds; capped so that later views can still overturn a reading
@@ -37,6 +39,7 @@ class Piece:
     runner_up: str | None = None
     maybe_drawn: bool = False  # its pile was covered with no still view before
     glimpsed: bool = False  # read from only a part of it
+    is_covered: bool = False  # by a later card, whose numerals may pass for its own
     picture: Array | None = None  # its face, from when it was last seen whole
     track: int | None = None  # its id in the scene, which loses it if the card is taken away
 
@@ -46,9 +49,19 @@ class Piece:
         piece.see(odds, 1)
         return piece
 
+    def move_to(self, card: Detection) -> None:
+        """It keeps its way up, since a grid's cells run by that, and its shape while covered."""
+        if self.card and self.is_covered:
+            card = replace(card, corners=self.card.corners + card.centre - self.card.centre)
+        elif self.card and math.cos(geometry.offset(self.card, card)[2]) < 0:
+            card = replace(card, corners=np.roll(card.corners, 2, 0))
+        self.card = card
+
     def see(self, odds: Odds, weight: float = 0.6) -> None:
         """Add a view. Views of one card share their flaws, so a further one counts for less."""
-        self.card = odds.card
+        self.move_to(odds.card)
+        if self.is_covered:
+            return
         total = self.evidence + weight * odds.belongs * np.log(odds.labels + 1e-7)
         self.evidence = np.maximum(total - total.max(), -MAX_EVIDENCE)
 
@@ -74,7 +87,9 @@ class Piece:
             self.picture = pyramid.crop(self.card.corners, PICTURE_WH)
 
     def is_plainly_not(self, odds: Odds) -> bool:
-        return self.sure and odds.clarity > 0.9 and self.likeness(odds)[1] < ANOTHER_CARD
+        species, label = self.likeness(odds)
+        alike = species if self.is_covered else label
+        return self.sure and odds.clarity > 0.9 and alike < ANOTHER_CARD
 
     def own_sighting(self, sightings: Sightings) -> Odds | None:
         """Cards of one species are so alike that the scene may take one for another."""
@@ -102,6 +117,7 @@ class Place:
     pile_at: Detection | None = None  # remembered when the pile is empty
     hand: list[Piece] = field(default_factory=list)
     fouls: list[Piece] = field(default_factory=list)  # on the table, but not legally so
+    is_unsettled: bool = False  # the arboretum has been touched, and not yet found again
 
     def pieces(self) -> Iterator[Piece]:
         yield from (*self.grid.values(), *self.pile, *self.hand, *self.fouls)
@@ -110,6 +126,19 @@ class Place:
     def planted(self) -> tuple[tuple[Cell, int, Card], ...]:
         """The grid, as an observation gives it."""
         return tuple((cell, piece.key, piece.name) for cell, piece in self.grid.items())
+
+    @property
+    def outlines(self) -> list[Detection]:
+        """Where the planted cards were last seen."""
+        return [piece.card for piece in self.grid.values() if piece.card]
+
+    def note_covered(self) -> None:
+        lying = sorted((*self.grid.values(), *self.fouls), key=lambda piece: piece.key)
+        for index, piece in enumerate(lying):
+            later = [other.card for other in lying[index + 1 :] if other.card]
+            piece.is_covered = any(
+                piece.card and geometry.shared(piece.card, card) > TOUCHING for card in later
+            )
 
     def is_on_pile(self, card: Detection) -> bool:
         spots = (self.pile_at, *(piece.card for piece in self.pile))

@@ -74,9 +74,13 @@ class DrawPile:
         self._is_left = False
         self._turns_s: dict[str, float] = {}  # when each player last began to play
 
-    def check_draws(self, player: str, game: Snapshot) -> Iterator[Observation]:
+    def check_draws(self, moves: Sequence[Observation], game: Snapshot) -> Iterator[Observation]:
         """At each card of a turn. An arm may take two cards, so only its absence says anything."""
-        watcher = self._watcher
+        made = (move.player for move in moves if isinstance(move, seen.Planted | seen.Discarded))
+        player, watcher = next(made, None), self._watcher
+        is_drawn = any(isinstance(move, seen.Drawn) for move in moves)
+        if player is None or game.current not in (None, player) or (game.has_moved and is_drawn):
+            return
         if not game.has_moved:
             self._turns_s[player] = watcher.activity.time_s
             return  # a draw from a discard pile may still come to light

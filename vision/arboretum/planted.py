@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.observations import Observation
 from treeferee.game.arboretum.snapshot import Snapshot
+from treeferee.game.calls import Topic
 from treeferee.vision import geometry
 from treeferee.vision.arboretum import grids
 from treeferee.vision.arboretum.pieces import SAME_SPOT, WHOLE, Piece, Place, Sightings
@@ -58,13 +59,18 @@ class Planted:
         is_bare = len(pieces) >= SWEPT[0] and not any(self._scene.track(p.track) for p in pieces)
         return is_bare or any(map(self._is_swept, self._places))
 
+    @property
+    def may_be_cleared(self) -> bool:
+        """A slide looks so too, until the arboretum has been found again."""
+        return self.is_cleared and any(place.is_unsettled for place in self._places)
+
     def _shows(self, piece: Piece) -> bool:
         track = self._scene.track(piece.track)
         return track is not None and self._scene.showing(track) > 0.5
 
     def follow(self, rest: Sightings, game: Snapshot, now: float) -> Iterator[Observation]:
         """Take the planted cards out of `rest`."""
-        for place in self._places:
+        for place in (place for place in self._places if not place.is_unsettled):
             pieces = [*place.grid.values(), *place.fouls]
             found = {piece: odds for piece in pieces if (odds := piece.own_sighting(rest))}
             adrift = [p for p in pieces if p not in found and not self._shows(p)]
@@ -76,8 +82,9 @@ class Planted:
             for piece, odds in found.items():
                 if odds.card.visible > WHOLE:  # or else a neighbour's numerals may be read
                     piece.see(odds)
-                piece.card = odds.card
+                piece.move_to(odds.card)
                 piece.track = rest[odds]
+            place.note_covered()
             for piece in list(place.fouls):
                 if self._is_lost(piece) or (piece in found and _has_room(place, found[piece].card)):
                     place.fouls.remove(piece)
@@ -119,16 +126,21 @@ class Planted:
     def is_in_doubt(self) -> bool:
         return any(since is not None for since in self._astray_s.values())
 
+    def _blame(self, place: Place, astray: Sequence[Piece]) -> Observation:
+        """Several cards out of place at once are more likely a tidying that was not understood."""
+        if len(astray) > 1:
+            text = f"Have cards of {place.name}'s arboretum changed places? It counts as it lies."
+            return seen.Doubt(Topic.UNEXPLAINED, text)
+        return seen.Disturbed(astray[0].key, removed=self._is_lost(astray[0]))
+
     def fouls(self, is_in_view: Callable[[Place], bool], now: float) -> Iterator[Observation]:
         """Half of a slide looks like a foul, so the whole arboretum must be seen at rest."""
         for place in self._places:
-            for piece in place.grid.values():
-                if (since := self._astray_s.get(piece)) is None:
-                    continue
-                if not is_in_view(place):
-                    self._astray_s[piece] = now
-                elif now - since >= FOUL_S:
-                    self._astray_s[piece] = None
-                    yield seen.Disturbed(piece.key, removed=self._is_lost(piece))
+            astray = {p: s for p in place.grid.values() if (s := self._astray_s.get(p)) is not None}
+            if astray and (place.is_unsettled or not is_in_view(place)):
+                self._astray_s |= dict.fromkeys(astray, now)
+            elif astray and now - max(astray.values()) >= FOUL_S:
+                self._astray_s |= dict.fromkeys(astray)
+                yield self._blame(place, list(astray))
         planted = {piece for place in self._places for piece in place.grid.values()}
         self._astray_s = {p: since for p, since in self._astray_s.items() if p in planted}

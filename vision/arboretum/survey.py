@@ -70,7 +70,7 @@ def reconcile(
     played = [piece for place in places for piece in (*place.grid.values(), *place.fouls)]
     known = {odds: piece for piece, odds in grids.match([*played, *held], faces).items()}
     for odds, piece in known.items():
-        if odds.card.visible > WHOLE:
+        if odds.card.visible > WHOLE or piece.glimpsed:
             piece.see(odds)
     faces = [odds for odds in faces if odds in known or odds.clarity > CLEAR]
     pieces = [known.get(odds) or new(odds) for odds in faces]

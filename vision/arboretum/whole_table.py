@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from treeferee.game.arboretum.cards import VALUES
 from treeferee.models import crops
 from treeferee.models.crops import Pyramid
 from treeferee.vision import geometry
-from treeferee.vision.arboretum.cornered import Cornered, find_cornered, uncovered
+from treeferee.vision.arboretum.cornered import Cornered, find_cornered, numeral_places, uncovered
 from treeferee.vision.arboretum.parts import Part, PartReader
 from treeferee.vision.detect.finder import find_cards
 from treeferee.vision.detection import Detection
@@ -17,6 +18,7 @@ from treeferee.vision.identify.naming import Odds, Reader
 SAME_CARD = 0.13  # cards between two outlines; those of the tightest fan are further apart
 ACCOUNTED_FOR = 0.55  # of a box: with more under cards that their corners place, it is none
 ONE_PLACE = 0.75  # of a card, shared by two outlines that read alike
+SAME_NUMERAL = 0.17  # cards between a numeral and the place where another card has its own
 CREDIBLE = 0.4  # how surely a card with one corner must read; with two, the square of that
 
 
@@ -66,6 +68,30 @@ def _repeats(odds: Odds, other: Odds) -> bool:
     )
 
 
+def _may_be_borrowed(part: Part, odds: Odds, seen: Sequence[Odds]) -> bool:
+    """Whether each numeral that a card shows lies where another card of that value has one."""
+    value = odds.labels.argmax() % len(VALUES)
+    rivals = [
+        numeral_places(other.card)
+        for other in seen
+        if other is not odds
+        and other.is_face
+        and other.labels.argmax() % len(VALUES) == value
+        and geometry.shared(odds.card, other.card) > 0
+    ]
+    if not (rivals and part.cornered and odds.is_face):
+        return False
+    shown = np.array([placed.corner.numeral for placed in part.cornered.parts])
+    gaps = np.linalg.norm(shown[:, None] - np.concatenate(rivals), axis=2)
+    return bool((gaps.min(1) < SAME_NUMERAL * odds.card.size_px).all())
+
+
+def _unsure_of_value(odds: Odds) -> Odds:
+    faces = odds.labels[:-1].reshape(-1, len(VALUES))
+    faces = (faces + faces.mean(1, keepdims=True)) / 2
+    return replace(odds, labels=np.append(faces, odds.labels[-1]))
+
+
 def read_round(
     reader: Reader, pyramid: Pyramid, boxed: Sequence[Detection], near: Sequence[Detection] = ()
 ) -> list[Odds]:
@@ -76,7 +102,12 @@ def read_round(
     parts = sorted(_parts(found, boxed), key=lambda part: part.card.centre[::-1].tolist())
     read = zip(parts, reader.read_parts(pyramid, parts), strict=True)
     seen = [replace(odds, middle=part.middle) for part, odds in read]
-    return [odds for odds in seen if not any(_repeats(odds, other) for other in seen)]
+    kept = [odds for odds in seen if not any(_repeats(odds, other) for other in seen)]
+    return [
+        _unsure_of_value(odds) if _may_be_borrowed(part, odds, kept) else odds
+        for part, odds in zip(parts, seen, strict=True)
+        if odds in kept
+    ]
 
 
 def find_and_read(reader: Reader, pyramid: Pyramid) -> list[Odds]:

@@ -5,7 +5,7 @@ at the scales that suit them. The outliner fixes each box's corners and gives a 
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import cv2
@@ -20,11 +20,13 @@ from treeferee.vision.detection import Detection
 
 SURVEY_SIDES_PX = (112, 160, 224, 448, 896, 1600)  # the picture's long side in each first look
 SURVEY_BOXES = 8  # from each first look
+ENOUGH = 6  # sure cards, after which the finer and slower first looks are saved
 SURVEY_CARD_PX = (20, 120)  # the finder knows nothing of cards outside this range of widths
 MAX_ENLARGEMENT = 2.0
 MAX_SIDE_PX = 2400  # bounds the time taken when the cards are specks
 LOOKS = ((44, False), (58, True), (33, True))  # a card's pixels, and whether transposed
 LARGER = 1.5  # times the usual width
+WIDTH_OF_SIZE = 0.83  # an oblong card's width, against the side of a square of its area
 MIN_PROPOSAL = 0.12  # low, since the outliner has the last word
 MIN_CONFIDENCE = 0.5
 SURELY_A_CARD = 0.8  # the confidence from which an unnamed card is not in doubt
@@ -105,6 +107,8 @@ def _survey(pyramid: Pyramid) -> list[Detection]:
             seen = runtime.networks().outline(pyramid, box.corners)
             if not _is_the_picture(seen.corners, pyramid):
                 finds.append(Detection(box.corners, seen.round, box.score * seen.card))
+        if sum(find.confidence > SURELY_A_CARD for find in finds[-SURVEY_BOXES:]) >= ENOUGH:
+            break
     return sorted(vetting.doubting_prints(finds), key=lambda find: -find.confidence)
 
 
@@ -146,7 +150,11 @@ def _candidates(pyramid: Pyramid) -> Iterator[Detection]:
         if find.confidence > MIN_PROPOSAL and crops.sides(find.corners)[0] > LARGER * card_px
     ]
     firsts = (others[group[0]] for group in coinciding([find.corners for find in others], 0.6))
-    for rough in (*_at_width(pyramid, card_px), *firsts):
+    yield from _outlined(pyramid, [*_at_width(pyramid, card_px), *firsts])
+
+
+def _outlined(pyramid: Pyramid, boxes: list[Detection]) -> Iterator[Detection]:
+    for rough in boxes:
         if card := outline_card(pyramid, rough.corners):
             yield replace(card, confidence=joint_confidence(rough.confidence, card.confidence))
 
@@ -186,9 +194,21 @@ def without_echoes(cards: list[Detection]) -> list[Detection]:
     return kept
 
 
-def find_cards(pyramid: Pyramid) -> list[Detection]:
-    """The cards in a picture, from top to bottom."""
-    cards = vetting.with_support(pyramid, list(_candidates(pyramid)))
+def _vetted(pyramid: Pyramid, candidates: Iterable[Detection]) -> list[Detection]:
+    cards = vetting.with_support(pyramid, list(candidates))
     cards = [card for card in cards if card.confidence >= MIN_CONFIDENCE]
     cards = without_echoes(vetting.one_deck(pyramid, cards))
     return sorted(cards, key=lambda card: card.centre[::-1].tolist())
+
+
+def find_cards(pyramid: Pyramid) -> list[Detection]:
+    """The cards in a picture, from top to bottom."""
+    return _vetted(pyramid, _candidates(pyramid))
+
+
+def find_cards_among(pyramid: Pyramid, start: Array, end: Array, size_px: float) -> list[Detection]:
+    """The oblong cards of a known size, between two corners of a part of the picture."""
+    (left, top), (right, bottom) = start.astype(int), end.astype(int)
+    part = Pyramid(pyramid.picture[top:bottom, left:right])
+    cards = _vetted(part, _outlined(part, _at_width(part, WIDTH_OF_SIZE * size_px)))
+    return [card.carried(geometry.scaling(1, -np.array([left, top]))) for card in cards]

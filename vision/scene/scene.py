@@ -51,7 +51,7 @@ class Scene:
     def lay_out(
         self, view: View, base: Detection | None, cards: Sequence[Proposal], hidden: Array
     ) -> None:
-        """Begin with these cards, from the bottom up, on a view of the whole table."""
+        """Add these cards, from the bottom up, as they look in a view."""
         things = [Proposal(base, None), *cards] if base else cards
         layers = [Layer(number, thing, view) for number, thing in enumerate(things, 1)]
         owners = owners_of(layers, view.shape)

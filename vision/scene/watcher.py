@@ -24,7 +24,7 @@ from treeferee.vision.scene import heaps
 from treeferee.vision.scene.layers import TABLE, Proposal
 from treeferee.vision.scene.look import NOTICEABLE, Contest, Look, Verdict
 from treeferee.vision.scene.scene import Scene
-from treeferee.vision.scene.tracks import Change, Kind, Report, patches_in
+from treeferee.vision.scene.tracks import Change, Kind, Report, Track, patches_in
 
 MARGIN_CARDS = 1.0  # round what is ready, so that a card of which a corner changed is in the view
 RIVALS_S = 0.45  # of stillness, after which the best explanation is taken however narrowly it leads
@@ -83,6 +83,18 @@ class Watcher:
         background.unseen = arms
         background.guess_table(arms | masks.grown(self._on_cards(view), 5))
         self._tell_gate()
+
+    def amend(
+        self, steadied: Array, wrong: Iterable[Track], cards: Sequence[Detection]
+    ) -> list[Track]:
+        """Follow these cards, from the bottom up, in place of some tracks. Returns their own."""
+        self.scene.drop([track.card for track in wrong])
+        kept = len(self.scene.tracks)
+        view = self.background.view(steadied, np.eye(3), self.background.whole)
+        proposals = [Proposal(card, None) for card in cards]
+        self.scene.lay_out(view, None, proposals, np.zeros(view.shape, bool))
+        self._tell_gate()
+        return self.scene.tracks[kept:]
 
     def _on_cards(self, view: View) -> Array:
         mask = np.zeros(view.shape, np.uint8)
