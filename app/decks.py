@@ -1,5 +1,6 @@
 """What `--deck` names: the retail Arboretum deck, a path, or a deck in the user's data folder."""
 
+import itertools
 import os
 import re
 from collections.abc import Sequence
@@ -44,7 +45,7 @@ def folder_of(deck: str) -> Path:
 
 def folder_named(name: str) -> Path:
     """As `folder_of`, for a name from the page, which may not reach outside the data folder."""
-    if "/" in name or len(name.encode()) > 100:
+    if "/" in name or len(name.encode(errors="replace")) > 100:
         raise InputError("a deck's name is a few letters and digits, with no slash")
     return folder_of(name)
 
@@ -58,6 +59,12 @@ def name_from_page(name: str) -> str:
 
 def names() -> list[str]:
     return sorted(folder.name for folder in data_folder().glob("decks/*") if store.exists(folder))
+
+
+def free_name(wanted: str) -> str:
+    """`wanted`, with a number after it if a deck has that name."""
+    choices = itertools.chain([wanted], (f"{wanted}-{number}" for number in itertools.count(2)))
+    return next(name for name in choices if not store.exists(folder_of(name)))
 
 
 def existing(deck: str) -> Path:
@@ -90,6 +97,11 @@ def describe(deck: Deck) -> str:
     )
 
 
+def lacking(deck: Deck) -> list[str]:
+    """The cards that must still be taught before a game can be played."""
+    return [card for card in CardType if deck.game == "baobab" and card not in deck.labels]
+
+
 def taught_for(game: str, deck: str) -> Deck | None:
     """The deck to play a game with, or None for the built-in one."""
     if game == "arboretum" and deck == RETAIL:
@@ -102,7 +114,7 @@ def taught_for(game: str, deck: str) -> Deck | None:
                 terminal="teach one with: treeferee teach NAME photo.jpg --game baobab",
                 page="teach one under Decks",
             )
-        if missing := [card for card in CardType if card not in taught.labels]:
+        if missing := lacking(taught):
             raise InputError(
                 f"the deck {deck} lacks {', '.join(missing)}", "teach those cards first"
             )

@@ -33,17 +33,25 @@ def teach(
     ] = False,
 ) -> None:
     """Teach a deck from a photo or a folder, or add to one."""
+    from treeferee.hardware.photos import write_photo
     from treeferee.teaching.keeping import teach_deck
+    from treeferee.teaching.sources import MiscountError
 
     kind = cast(Game | None, game and game.value)
-    taught, new, warnings = teach_deck(
-        decks.folder_of(deck), source, labels, kind, replacing=replace
-    )
+    try:
+        taught, new, doubts = teach_deck(
+            decks.folder_of(deck), source, labels, kind, replacing=replace
+        )
+    except MiscountError as error:
+        decks.data_folder().mkdir(parents=True, exist_ok=True)
+        write_photo(proof := decks.data_folder() / "found.jpg", error.proof)
+        error.terminal_hint += f". {proof} shows what was found"
+        raise
     print(
         f"Taught {len(new)} card{'s' * (len(new) > 1)}. The deck now has {decks.describe(taught)}."
     )
-    for warning in warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+    for doubt in doubts:
+        print(f"warning: {doubt}", file=sys.stderr)
     name = shlex.quote(deck)
     if taught.game and BACK not in taught.labels:
         print(f"Please show the back too: treeferee teach {name} back.jpg --labels back")

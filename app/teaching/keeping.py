@@ -5,24 +5,30 @@ from dataclasses import replace
 from pathlib import Path
 
 from treeferee.errors import InputError
-from treeferee.teaching import lesson, sources
+from treeferee.teaching import doubts, lesson, sources
 from treeferee.teaching.labels import labelled_files
 from treeferee.vision.decks import pictures, store
 from treeferee.vision.decks.deck import Deck, Game, Reference
 
 
+def game_of(old: Deck | None, game: Game | None, name: str) -> Game | None:
+    """The game that cards are taught for, which must be that of the deck that they join."""
+    if old and game and game != old.game:
+        raise InputError(
+            f"the deck {name} is not for {game.title()}",
+            "choose another name for this one",
+            detail=f"it was taught {f'for {old.game}' if old.game else 'without --game'}",
+        )
+    return old.game if old else game
+
+
 def teach_deck(
     folder: Path, source: Path, labels: str | None, game: Game | None, *, replacing: bool
-) -> tuple[Deck, list[Reference], list[str]]:
-    """The deck as saved, the references that are new in it, and the warnings."""
+) -> tuple[Deck, list[Reference], list[doubts.Doubt]]:
+    """The deck as saved, the references that are new in it, and what is doubtful about them."""
     with store.changing(folder):
         old = store.load(folder) if store.exists(folder) else None
-        if old and game and game != old.game:
-            taught = f"for {old.game}" if old.game else "without --game"
-            raise InputError(
-                f"the deck {folder.name} was taught {taught}; choose another name for this one"
-            )
-        game = old.game if old else game
+        game = game_of(old, game, folder.name)
         if not source.is_dir():
             taken = sources.from_photo(source, labels, game)
         elif labels is None:
@@ -31,10 +37,11 @@ def teach_deck(
             raise InputError(
                 "--labels is for a photo; in a folder, each picture's name is its label"
             )
+        lesson.refuse_a_false_back(old, taken)
         deck, new = lesson.extended(old, taken, game, replacing=replacing)
-        warnings = [*taken.warnings, *lesson.warnings(deck, new)]
+        found = [*taken.doubts, *doubts.about(deck, new)]
         store.save(folder, deck)
-    return deck, new, warnings
+    return deck, new, found
 
 
 def with_picture(deck: Deck, label: str, jpeg: bytes) -> Deck:
@@ -55,10 +62,22 @@ def with_reference(deck: Deck, place: int, change: Callable[[Reference], Referen
     return replace(deck, references=tuple(references))
 
 
+def with_card(deck: Deck, place: int, card: Reference | None) -> Deck:
+    """A deck with one picture corrected, or with None removed."""
+    if card is None:
+        return without(deck, [place])
+    corrected = with_reference(deck, place, lambda _: card)
+    if card.label == deck.references[place].label:
+        return corrected
+    # A trained model has learned the wrong name, so it goes.
+    once = tuple({(r.label, r.jpeg): r for r in corrected.references}.values())
+    return lesson.with_numerals(replace(deck, references=once, model=None))
+
+
 def without(deck: Deck, places: list[int]) -> Deck:
     kept = tuple(r for index, r in enumerate(deck.references) if index not in places)
     if not kept:
-        raise InputError("that would leave the deck empty; remove the whole deck instead")
+        raise InputError("that would leave the deck empty", "remove the whole deck instead")
     return replace(deck, references=kept)
 
 
@@ -68,6 +87,6 @@ def import_deck(folder: Path, deck: Deck) -> None:
     with store.changing(folder):
         if store.exists(folder):
             raise InputError(
-                f"there is a deck {folder.name} already; choose another name, or remove it first"
+                f"there is a deck {folder.name} already", "choose another name, or remove it first"
             )
         store.save(folder, deck)

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-from treeferee.errors import InputError
+from treeferee.errors import InputError, UserError
 from treeferee.game.arboretum.cards import RETAIL_SPECIES, VALUES
 from treeferee.game.baobab.cards import CardType
 from treeferee.typed.cards import parse_value, slug, split_card, tidy
@@ -21,7 +21,7 @@ def _arboretum_label(text: str) -> str:
         return f"{slug(parts[0])}:{parse_value(parts[1], text)}"
     if re.search(r"[\d:]", text) or not slug(text):
         raise InputError(
-            f"{text!r} is not an Arboretum label; write a species and a value, as in lilac:5"
+            f"{text!r} is not an Arboretum label", "write a species and a value, as in lilac:5"
         )
     return slug(text)
 
@@ -34,7 +34,7 @@ def _baobab_label(text: str) -> str:
             return str(label)
     close = difflib.get_close_matches(word, known, n=1)
     hint = f"did you mean {close[0]}?" if close else f"the labels are {', '.join(known)}"
-    raise InputError(f"{text!r} is not a Baobab card; {hint}")
+    raise InputError(f"{text!r} is not a Baobab card", hint)
 
 
 def label_for(text: str, game: Game | None) -> str:
@@ -50,7 +50,9 @@ def typed_labels(text: str, game: Game | None) -> list[str]:
     parts = [part for part in re.split(separator, text.lstrip("\ufeff")) if part.strip()]
     if not parts:
         raise InputError(
-            "--labels is empty; list the cards in reading order, with commas between them"
+            "no cards are named",
+            "list the cards in reading order, with commas between them",
+            where="--labels",
         )
     return [label_for(part, game) for part in parts]
 
@@ -59,7 +61,9 @@ def default_labels(game: Game | None, found: int) -> list[str]:
     """The labels of a photo taught without any. One card more than the faces is the back."""
     if game is None:
         raise InputError(
-            "a photo needs --labels in reading order, or --game for that game's usual labels"
+            "the photo's cards have no names",
+            terminal="give --labels in reading order, or --game for that game's usual labels",
+            page="type them in reading order",
         )
     labels = [str(card) for card in CardType]
     if game == "arboretum":
@@ -80,8 +84,8 @@ def labelled_files(folder: Path, game: Game | None) -> list[tuple[str, Path]]:
                 labelled.append(
                     (label_for(copy[1] if (copy := _COPY.fullmatch(name)) else name, game), file)
                 )
-            except ValueError as error:
-                raise InputError(f"{file}: {error}") from None
+            except UserError as error:
+                raise error.at(file) from None
     if not 1 <= len(labelled) <= MAX_REFERENCES:
         raise InputError(
             f"{folder} holds {len(labelled)} pictures; "

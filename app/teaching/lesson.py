@@ -1,13 +1,11 @@
-"""Adds references to a deck, and says what is doubtful or still missing."""
+"""Learns what it can from new references, and adds them to a deck."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from treeferee.errors import InputError
-from treeferee.game.arboretum.cards import VALUES
-from treeferee.game.baobab.cards import GROUNDED, CardType
 from treeferee.models import crops
 from treeferee.teaching.sources import Taken
 from treeferee.vision.arboretum import taught_numerals
@@ -16,6 +14,7 @@ from treeferee.vision.decks.deck import BACK, Deck, Game, Reference
 from treeferee.vision.decks.teaching import quality, shapes
 
 OTHER_PROPORTIONS = 1.3  # a tilted photo changes a card's proportions by less than this factor
+CROPPED_PROPORTIONS = 1.1  # and a camera's 4:3 or 16:9 differs from a card's by more than this
 
 
 def _proportions(references: Sequence[Reference]) -> float:
@@ -23,86 +22,74 @@ def _proportions(references: Sequence[Reference]) -> float:
     return float(np.median(sides.max(1) / sides.min(1)))
 
 
-def _value(reference: Reference) -> int | None:
-    value = reference.label.partition(":")[2]
-    return int(value) if value else None
+def _same_shape(deck: Deck, taken: Taken, within: float) -> bool:
+    ratio = _proportions(deck.references) / _proportions(taken.references)
+    return deck.round == taken.round and max(ratio, 1 / ratio) <= within
+
+
+def refuse_another_shape(deck: Deck | None, taken: Taken) -> None:
+    if deck and not _same_shape(deck, taken, OTHER_PROPORTIONS):
+        raise InputError(
+            "these cards have another shape than the deck's", "teach them as a deck of their own"
+        )
+
+
+def refuse_a_false_back(deck: Deck | None, taken: Taken) -> None:
+    """A back that is shown alone must be a card, and none of the deck's faces."""
+    if deck is None or [reference.label for reference in taken.references] != [BACK]:
+        return
+    if taken.cropped and not _same_shape(deck, taken, CROPPED_PROPORTIONS):
+        raise InputError("no card in the picture", "lay one face down on a plain table")
+    if label := quality.face_shown(taken.references[0], deck):
+        raise InputError(
+            f"that card is face up, and shows the {label.partition(':')[0]}", "turn it over"
+        )
+
+
+def renamed(reference: Reference, label: str, game: Game | None) -> Reference:
+    """The same picture under another label, with the parts that such a card has."""
+    bare = replace(reference, label=label, ground=None, bees=())
+    return shapes.with_baobab_parts(bare) if game == "baobab" else bare
+
+
+def learned(taken: Taken, game: Game | None) -> list[Reference]:
+    """The references with their edges, and in Baobab their ground parts and bees."""
+    new = taken.references
+    if taken.round:
+        new = [replace(reference, outline=shapes.round_edge(reference)) for reference in new]
+    return [renamed(reference, reference.label, game) for reference in new]
+
+
+def with_numerals(deck: Deck) -> Deck:
+    faces = [(r, r.value) for r in deck.references if r.label != BACK]
+    if deck.game != "arboretum" or not faces:
+        return deck
+    return replace(deck, numerals=taught_numerals.find_spots(faces) or deck.numerals)
+
+
+def merged(deck: Deck, new: Sequence[Reference], dropped: Collection[Reference]) -> Deck:
+    """New pictures take the places of dropped ones, so that species keep their order."""
+    references: dict[tuple[str, bytes], Reference] = {}
+    for old in deck.references:
+        for reference in [r for r in new if r.label == old.label] if old in dropped else [old]:
+            references[reference.label, reference.jpeg] = reference
+    for reference in new:
+        # The same picture again adds nothing, and must not undo the owner's corrections to it.
+        references.setdefault((reference.label, reference.jpeg), reference)
+    return with_numerals(replace(deck, references=tuple(references.values())))
+
+
+def with_same_labels(deck: Deck, new: Sequence[Reference]) -> list[Reference]:
+    labels = {reference.label for reference in new}
+    return [reference for reference in deck.references if reference.label in labels]
 
 
 def extended(
     old: Deck | None, taken: Taken, game: Game | None, *, replacing: bool
 ) -> tuple[Deck, list[Reference]]:
     """The deck with the new references in it, and those references with all that was learned."""
-    new = taken.references
-    if old:
-        ratio = _proportions(old.references) / _proportions(new)
-        if old.round != taken.round or max(ratio, 1 / ratio) > OTHER_PROPORTIONS:
-            raise InputError(
-                "these cards have another shape than the deck's; teach them as a deck of their own"
-            )
-    if taken.round:
-        new = [replace(reference, outline=shapes.round_edge(reference)) for reference in new]
-    if game == "baobab":
-        new = [shapes.with_baobab_parts(reference) for reference in new]
-    kept = [
-        r
-        for r in (old.references if old else ())
-        if not (replacing and any(r.label == n.label for n in new))
-    ]
-    # The same picture again adds nothing, and must not undo the owner's corrections to it.
-    merged = {(r.label, r.jpeg): r for r in (*kept, *new)} | {(r.label, r.jpeg): r for r in kept}
-    deck = replace(old or Deck(game, taken.round, ()), references=tuple(merged.values()))
-    if game == "arboretum":
-        faces = [(r, _value(r)) for r in deck.references if r.label != BACK]
-        spots = taught_numerals.find_spots(faces) if faces else ()
-        deck = replace(deck, numerals=spots or deck.numerals)
-    return deck, [merged[r.label, r.jpeg] for r in new]
-
-
-def _about_pictures(deck: Deck, new: list[Reference]) -> Iterator[str]:
-    if labels := quality.blurred(new):
-        yield (
-            f"Blurred: {', '.join(labels)}. Hold the camera still, and teach again with --replace."
-        )
-    if labels := quality.washed_out(new, deck):
-        yield (
-            f"Washed out or very pale: {', '.join(labels)}. If glare did it, "
-            "move the lamp and teach again with --replace."
-        )
-    if pairs := [f"{first} and {second}" for first, second in quality.look_alikes(new, deck)]:
-        yield f"Cannot be told apart: {'; '.join(pairs)}. Check the labels, or move closer."
-
-
-def _about_baobab(deck: Deck, new: list[Reference]) -> Iterator[str]:
-    for reference in new:
-        if reference.label in GROUNDED and not reference.ground:
-            yield (
-                f"The part of {reference.label} that hangs off the tree was not found. "
-                "Mark it on the page, or with `treeferee deck mark`."
-            )
-        if reference.label == CardType.BEES and not reference.bees:
-            yield (
-                "No bees were found on the bees card. Mark them on the page, "
-                "or with `treeferee deck mark`."
-            )
-    if missing := [card for card in CardType if card not in deck.labels]:
-        yield f"Still to teach: {', '.join(missing)}."
-
-
-def _about_arboretum(deck: Deck, new: list[Reference]) -> Iterator[str]:
-    species = dict.fromkeys(label.partition(":")[0] for label in deck.labels if label != BACK)
-    partial = [name for name in species if any(f"{name}:{v}" not in deck.labels for v in VALUES)]
-    if partial and not deck.numerals:
-        yield f"The numerals cannot be read, so teach all eight cards of {', '.join(partial)}."
-    for reference in new if deck.numerals else ():
-        odds = taught_numerals.read_value(*pictures.opened(reference), deck.numerals)
-        if _value(reference) not in (None, odds.argmax() + 1) and odds.max() > 0.995:
-            yield (
-                f"The card labelled {reference.label} seems to show a {odds.argmax() + 1}. "
-                "Check the order of the labels."
-            )
-
-
-def warnings(deck: Deck, new: list[Reference]) -> Iterator[str]:
-    yield from _about_pictures(deck, new)
-    if deck.game:
-        yield from (_about_baobab if deck.game == "baobab" else _about_arboretum)(deck, new)
+    refuse_another_shape(old, taken)
+    new, old = learned(taken, game), old or Deck(game, taken.round, ())
+    deck = merged(old, new, with_same_labels(old, new) if replacing else ())
+    kept = {(r.label, r.jpeg): r for r in deck.references}
+    return deck, [kept[r.label, r.jpeg] for r in new]

@@ -17,14 +17,16 @@ def _shares(option: str, text: str) -> list[float]:
     if not all(
         re.fullmatch(r"-?\d+(\.\d+)?", word) and -25 <= float(word) <= 125 for word in words
     ):
-        raise InputError(f"{option} {text!r}: give numbers from 0 to 100, as on the contact sheet")
+        raise InputError(
+            "give numbers from 0 to 100, as on the contact sheet", where=f"{option} {text!r}"
+        )
     return [float(word) / 100 for word in words]
 
 
 def _clipped(option: str, polygon: Polygon, reference: Reference) -> Polygon:
     part = on_card(polygon, reference)
     if part is None:
-        raise InputError(f"{option}: that covers no part of the card")
+        raise InputError("that covers no part of the card", where=option)
     return part
 
 
@@ -33,7 +35,12 @@ def _with_ground(reference: Reference, text: str) -> Reference:
         raise InputError(f"only {', '.join(GROUNDED)} have a part that hangs off the tree")
     numbers = _shares("--ground", text)
     if len(numbers) < 6 or len(numbers) % 2:
-        raise InputError("--ground takes three or more corners, as in '0,75 100,75 100,100 0,100'")
+        raise InputError(
+            "the part needs three or more corners",
+            terminal="write them as in '0,75 100,75 100,100 0,100'",
+            page="draw a loop round it",
+            where="--ground",
+        )
     polygon = tuple(zip(numbers[::2], numbers[1::2], strict=True))
     return replace(reference, ground=_clipped("--ground", polygon, reference))
 
@@ -45,7 +52,11 @@ def _with_bees(reference: Reference, texts: Sequence[str]) -> Reference:
     for text in texts:
         numbers = _shares("--bee", text)
         if len(numbers) != 3 or numbers[2] <= 0:
-            raise InputError("--bee takes a middle and a radius, as in 30,45,8")
+            raise InputError(
+                "a bee has a middle and a radius",
+                terminal="write them as in 30,45,8",
+                where="--bee",
+            )
         x, y, radius = numbers
         angles = (step * math.tau / 16 for step in range(16))
         ring = tuple((x + radius * math.cos(a), y + radius * math.sin(a)) for a in angles)

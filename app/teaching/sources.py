@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from treeferee import decks, detections
+from treeferee import detections
 from treeferee.errors import InputError
-from treeferee.hardware.photos import read_photo, write_photo
-from treeferee.models.crops import Pyramid
+from treeferee.game.words import counted
+from treeferee.hardware.photos import read_photo
+from treeferee.models.crops import Array, Pyramid
 from treeferee.teaching import labels
+from treeferee.teaching.doubts import Doubt
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import Game, Reference
 from treeferee.vision.decks.teaching import outline_repair, rows, singles
@@ -16,28 +18,41 @@ from treeferee.vision.detection import Detection
 
 SMALL_PX = 60  # a card narrower than this in the photo has lost its small marks
 SINGLE_SIDE_PX = 1200  # a single card's picture is kept no larger while the folder is read
+_NO_EDGE = "No card's edge was found, so the whole picture is taken as the card"
 
 
 @dataclass
 class Taken:
     references: list[Reference]
     round: bool
-    warnings: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    rows: list[int] = field(default_factory=list)  # how many cards lay in each row of a photo
+    cropped: bool = False  # no card's edge was found, so each whole picture is taken as a card
 
 
 class MiscountError(InputError):
-    def __init__(self, message: str, proof: Path) -> None:
-        super().__init__(message)
-        self.proof = proof
+    """The photo holds more or fewer cards than there are labels."""
+
+    def __init__(self, rows: list[int], labels: int, proof: Array) -> None:
+        in_rows = f" (rows of {', '.join(map(str, rows))})" if rows[1:] else ""
+        super().__init__(
+            f"found {counted(sum(rows), 'card')}{in_rows} for {counted(labels, 'label')}, "
+            "so nothing was taught",
+            terminal="lay the cards apart, clear other cards away, or give --labels",
+            page="lay the cards apart, clear other cards away, and try again",
+        )
+        self.proof = proof  # the photo, with what was found drawn on it
+
+
+def no_cards(photo: Path) -> InputError:
+    return InputError("no cards in the picture", "lay them apart on a plain table", where=photo)
 
 
 def _mostly_round(cards: list[Detection]) -> bool:
     return 2 * sum(card.round for card in cards) > len(cards)
 
 
-def _miscount(
-    photo: Path, pyramid: Pyramid, laid: list[list[Detection]], names: list[str]
-) -> InputError:
+def _miscount(pyramid: Pyramid, laid: list[list[Detection]], names: list[str]) -> MiscountError:
     cards = [card for row in laid for card in row]
     shown = [
         detections.DetectedCard(
@@ -45,47 +60,42 @@ def _miscount(
         )
         for index, card in enumerate(cards)
     ]
-    proof = decks.data_folder() / "found.jpg"
-    proof.parent.mkdir(parents=True, exist_ok=True)
-    write_photo(proof, detections.draw(pyramid.picture, shown))
-    return MiscountError(
-        f"{photo}: found {len(cards)} cards (rows of {', '.join(str(len(row)) for row in laid)}) "
-        f"for {len(names)} labels, so nothing was taught. "
-        f"{proof} shows them. Lay the cards apart, clear other cards away, or give --labels",
-        proof,
-    )
+    proof = detections.draw(pyramid.picture, shown)
+    return MiscountError([len(row) for row in laid], len(names), proof)
 
 
 def from_photo(photo: Path, typed: str | None, game: Game | None) -> Taken:
     given = None if typed is None else labels.typed_labels(typed, game)
     pyramid = Pyramid(read_photo(photo))
-    cards, warnings = find_cards(pyramid), []
+    cards, doubts = find_cards(pyramid), []
     if given and len(given) == 1 and (not cards or singles.is_printed_panel(cards[0], pyramid)):
-        return from_files([(given[0], photo)])
+        taken = from_files([(given[0], photo)])
+        if taken.cropped:
+            taken.doubts.append(Doubt(f"{_NO_EDGE}: {given[0]}."))
+        return taken
     if not cards:
-        raise InputError(f"{photo}: no cards in the picture; lay them apart on a plain table")
+        raise no_cards(photo)
     block = rows.main_block(cards)
     names = given or labels.default_labels(game, len(block))
     if len(cards) > len(block) == len(names):
-        warnings.append(
-            f"Left out, since they lie apart from the rows: {len(cards) - len(block)} more cards."
-        )
+        apart = counted(len(cards) - len(block), "more card")
+        doubts.append(Doubt(f"Left out, since they lie apart from the rows: {apart}."))
         cards = block
     laid = rows.in_rows(outline_repair.evened(pyramid, cards))
     if len(cards) != len(names):
-        raise _miscount(photo, pyramid, laid, names)
+        raise _miscount(pyramid, laid, names).at(photo)
     ordered = [rows.as_laid(card) for row in laid for card in row]
-    if covered := [name for name, card in zip(names, ordered, strict=True) if card.visible < 0.8]:
-        warnings.append(f"Partly covered or out of the picture: {', '.join(covered)}.")
-    if min(card.size_px for card in cards) < SMALL_PX:
-        warnings.append(
-            "The cards are small in this photo. Move closer, and teach fewer at a time."
-        )
     references = [
         Reference(name, pictures.cut(pyramid, card))
         for name, card in zip(names, ordered, strict=True)
     ]
-    return Taken(references, _mostly_round(cards), warnings)
+    if covered := [r for r, card in zip(references, ordered, strict=True) if card.visible < 0.8]:
+        doubts.append(Doubt.about(covered, "Partly covered or out of the picture"))
+    if min(card.size_px for card in cards) < SMALL_PX:
+        doubts.append(
+            Doubt("The cards are small in this photo. Move closer, and teach fewer at a time.")
+        )
+    return Taken(references, _mostly_round(cards), doubts, [len(row) for row in laid])
 
 
 def from_files(files: list[tuple[str, Path]]) -> Taken:
@@ -101,14 +111,9 @@ def from_files(files: list[tuple[str, Path]]) -> Taken:
             Reference(label, pictures.cut(pyramid, rows.as_laid(card))) if card else None
         )
     if 2 * len(found) <= len(files):
-        return Taken(as_crops, round=False)
+        return Taken(as_crops, round=False, cropped=True)
     references = [photo or crop for photo, crop in zip(as_photos, as_crops, strict=True)]
     taken = Taken(references, _mostly_round(found))
-    if whole_ones := [
-        crop.label for photo, crop in zip(as_photos, as_crops, strict=True) if not photo
-    ]:
-        taken.warnings.append(
-            "No card's edge was found, so the whole picture is taken as the card: "
-            f"{', '.join(whole_ones)}."
-        )
+    if whole_ones := [crop for photo, crop in zip(as_photos, as_crops, strict=True) if not photo]:
+        taken.doubts.append(Doubt.about(whole_ones, _NO_EDGE))
     return taken

@@ -79,7 +79,7 @@ def test_bad_requests_get_a_sentence(serve, video, monkeypatch, data):
         assert "2 to 4" in error("/start", json=BAOBAB | {"players": list("abcde")})
         assert "no slash" in error("/start", json=BAOBAB | {"deck": str(data / "decks/round")})
         assert "cannot name" in error("/decks/.hidden/remove")
-        assert "not a whole Treeferee deck" in error("/decks/new/restore", content=b"PK")
+        assert "not a whole Treeferee deck" in error("/restore-deck?name=new", content=b"PK")
         photo = client.post("/api/photo", content=b"text").json()
         assert error("/score", json=photo | {"deck": "arboretum"}).startswith("not a JPEG")
         assert "no game" in error("/games/1/edit", json={"do": "end"})

@@ -1,7 +1,9 @@
 """Finds where an Arboretum edition prints its values, and reads them there."""
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -14,6 +16,8 @@ from treeferee.vision.decks.deck import NumeralSpot, Reference
 
 SEARCHED_CARDS = 6
 LEGIBLE = 0.7  # the mean probability of the right value from which a spot is worth reading
+SAME_VALUES = 0.6  # the share of labels' values that must turn up, in any order, at a spot
+MISLABELLED = 55  # times likelier than its label; hard numerals are misread at up to 15
 LIKENESS_WEIGHT = 7  # log-odds for each factor of e by which a numeral fits better
 _PATCH_WH, _NUMERAL_PX, _SLACK_PX, _ASPECT = (20, 22), 17, 5, 1.5
 _ACROSS, _DOWN = np.arange(0.07, 0.24, 0.04), np.arange(0.05, 0.18, 0.03)
@@ -22,6 +26,7 @@ _FINE_STEPS = (0.02, 0.015, 0.015)
 _RETAIL_HEIGHT, _RETAIL_WINDOW = 0.11, (0.17, 0.12)  # the proportions that the network learned
 
 Shows = Callable[[Window], bool]
+Valued = tuple[Reference, int | None]
 
 
 def windows(spot: NumeralSpot) -> Iterator[Window]:
@@ -69,13 +74,16 @@ def _refined(cards: list[tuple[Pyramid, Array, int | None]], spot: NumeralSpot) 
     return NumeralSpot(x, y, height, spot.light_ink)
 
 
-def find_spots(references: Sequence[tuple[Reference, int | None]]) -> tuple[NumeralSpot, ...]:
-    """Search both top corners for a place where each reference shows its known value."""
-    # Spread the sample over species and values, with the ambiguous 1s last.
+def _sample(references: Sequence[Valued]) -> tuple[Valued, ...]:
+    """A few cards, spread over species and values, with the ambiguous 1s last."""
     ranked = sorted(enumerate(references), key=lambda pair: (pair[1][1] == 1, pair[0] * 11 % 29))
-    cards = [
-        (*pictures.opened(reference), value) for _, (reference, value) in ranked[:SEARCHED_CARDS]
-    ]
+    return tuple(valued for _, valued in ranked[:SEARCHED_CARDS])
+
+
+@lru_cache(maxsize=4)  # it takes seconds, and is asked again after each correction of a draft
+def _search(sample: tuple[Valued, ...]) -> tuple[NumeralSpot, ...]:
+    """Search both top corners for a place where each reference shows its known value."""
+    cards = [(*pictures.opened(reference), value) for reference, value in sample]
     spots = []
     for right in (False, True):
         tried = [
@@ -99,6 +107,34 @@ def find_spots(references: Sequence[tuple[Reference, int | None]]) -> tuple[Nume
             middle = NumeralSpot(x, y, height, best.light_ink)
             spots.append(_refined(cards, middle if _legibility(cards, middle) >= LEGIBLE else best))
     return tuple(spots)
+
+
+def _in_any_order(references: Sequence[Valued]) -> tuple[NumeralSpot, ...]:
+    """Where the cards show their labels' values, though not each card its own."""
+    labelled = Counter(value for _, value in references if value)
+    if len(labelled) < 2:
+        return ()
+    rough = _search(_sample([(reference, None) for reference, _ in references]))
+    if not rough:
+        return ()
+    odds = [(r, read_value(*pictures.opened(r), rough)) for r, value in references if value]
+    odds.sort(key=lambda pair: -pair[1].max())
+    read = [(reference, int(shares.argmax()) + 1) for reference, shares in odds]
+    if (labelled & Counter(value for _, value in read)).total() < SAME_VALUES * len(read):
+        return ()
+    # The clearer readings stand in for the labels, since known values give a truer spot.
+    return _search(_sample(read[: max(SEARCHED_CARDS, len(read) * 2 // 3)]))
+
+
+def find_spots(references: Sequence[Valued]) -> tuple[NumeralSpot, ...]:
+    """Where the values are printed, even if the labels were given in the wrong order."""
+    return _search(_sample(references)) or _in_any_order(references)
+
+
+def other_value(reference: Reference, value: int, spots: Sequence[NumeralSpot]) -> int | None:
+    """The value that a card plainly shows, if that is not `value`."""
+    odds = read_value(*pictures.opened(reference), spots)
+    return int(odds.argmax()) + 1 if odds.max() > MISLABELLED * odds[value - 1] else None
 
 
 def _patches(

@@ -34,6 +34,12 @@ class Reference:
     bees: tuple[Polygon, ...] = ()
 
     @property
+    def value(self) -> int | None:
+        """In Arboretum, the number that the label ends in."""
+        digits = self.label.partition(":")[2]
+        return int(digits) if digits.isdecimal() else None
+
+    @property
     def file(self) -> str:
         """Named by content, so that no label is ever part of a path and damage shows."""
         return f"{hashlib.sha256(self.jpeg).hexdigest()[:24]}.jpg"

@@ -8,6 +8,7 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -77,18 +78,26 @@ def changing(folder: Path) -> Iterator[None]:
                 folder.rmdir()  # only if nothing was saved
 
 
-def load(folder: Path) -> Deck:
-    def read(name: str) -> bytes:
-        try:
-            with (folder / name).open("rb") as file:
-                return file.read(manifest.MAX_FILE_BYTES + 1)
-        except OSError as error:
-            raise DeckError(
-                "one of its files cannot be read", detail=f"{name}: {error.strerror}"
-            ) from None
-
+def _read(folder: Path, name: str) -> bytes:
     try:
-        return manifest.parse(read)
+        with (folder / name).open("rb") as file:
+            return file.read(manifest.MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise DeckError(
+            "one of its files cannot be read", detail=f"{name}: {error.strerror}"
+        ) from None
+
+
+def picture(folder: Path, name: str) -> bytes:
+    """One reference's JPEG, without opening the rest of the deck."""
+    if not (manifest.FILE_NAME.fullmatch(name) and name.endswith(".jpg")):
+        raise DeckError("that is not a picture of the deck")
+    return _read(folder, name)
+
+
+def load(folder: Path) -> Deck:
+    try:
+        return manifest.parse(partial(_read, folder))
     except DeckError as error:
         raise error.within(f"the deck {folder.name} cannot be opened").at(folder) from None
 

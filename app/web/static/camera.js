@@ -38,7 +38,10 @@ function advice() {
 
 /** Two buttons, either of which ends in `action` with the name of a photo that Treeferee holds. */
 export function photoButtons(action) {
-  const take = async (file) => action((await upload("/photo", file)).photo);
+  const take = async (file) => {
+    if (file?.size === 0) throw new Error("that file is empty");
+    await action((await upload("/photo", file)).photo);
+  };
   return [button("Use the table's camera", () => take(), ".primary"), filePicker("Use a photo from this phone", "image/*", take)];
 }
 

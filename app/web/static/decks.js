@@ -1,17 +1,18 @@
 // The list of decks, one deck, and checking a deck against real cards.
 
 import { liveView, photoButtons } from "./camera.js";
-import { card, confirming, field, filePicker, h, link, row, screen, sheet, show, soft, stack, text, title, zoomable } from "./dom.js";
-import { markedCard, openCard } from "./marking.js";
+import { button, card, confirming, field, filePicker, h, link, row, screen, sheet, show, soft, stack, text, title, zoomable } from "./dom.js";
+import { cardGrid } from "./marking.js";
 import { get, post, upload } from "./net.js";
+import { teach } from "./teach.js";
 
-export const deckPath = (name) => `/decks/${encodeURIComponent(name)}`;
+const deckPath = (name) => `/decks/${encodeURIComponent(name)}`;
 export const redraw = () => dispatchEvent(new Event("hashchange"));
 
 function restore() {
   const name = h("input", { maxlength: 40, placeholder: "As the file is called" });
   const send = async (file) => {
-    await upload(`${deckPath(name.value.trim() || file.name.replace(/\.zip$/i, ""))}/restore`, file);
+    await upload(`/restore-deck?name=${encodeURIComponent(name.value.trim() || file.name.replace(/\.zip$/i, ""))}`, file);
     redraw();
   };
   sheet("Restore a backup", field("A name for the deck", name), filePicker("Choose the file", ".zip,application/zip", send, ".primary"));
@@ -27,16 +28,8 @@ export async function decksScreen() {
     h(".list", {}, (await get("/decks")).decks.map(entry)),
     link("Teach a Baobab deck", "#/teach/baobab", ".primary"),
     link("Teach another edition of Arboretum", "#/teach/arboretum"),
-    h("button", { onclick: restore }, "Restore a backup"),
+    button("Restore a backup", restore),
   );
-}
-
-export function cardGrid(name, deck, changed) {
-  const tile = (one) => h("button", { onclick: () => openCard(deckPath(name), one, changed) }, markedCard(deckPath(name), one), title(one.label));
-  return [
-    deck.game === "baobab" && soft("A solid line shows the part that must hang off the tree, and a dashed line each bee. Tap a card to correct it."),
-    h(".cards", {}, deck.cards.map(tile)),
-  ];
 }
 
 export async function deckScreen(name) {
@@ -46,11 +39,12 @@ export async function deckScreen(name) {
   });
   const deck = await get(deckPath(name)).catch((error) => ({ error }));
   if (deck.error) return screen(name, h("p.error", {}, deck.error.message), remove);
+  const more = (card) => teach({ name, adding: true }, card);
   return screen(
     name,
-    cardGrid(name, deck, redraw),
+    cardGrid({ path: deckPath(name), names: deck.names, changed: redraw, again: more }, deck.cards),
     link("Check my deck", `#/check/${encodeURIComponent(name)}`, ".primary"),
-    row(deck.game && link("Teach more", `#/teach/${deck.game}/${encodeURIComponent(name)}`), link("Back it up", `/api${deckPath(name)}/backup`)),
+    row(button("Teach more", () => more()), link("Back it up", `/api${deckPath(name)}/backup`)),
     soft("A backup holds pictures of the publisher's art, so keep it for yourself."),
     remove,
   );

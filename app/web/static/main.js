@@ -9,7 +9,7 @@ import { moreScreen } from "./more.js";
 import { changes, connect, live } from "./net.js";
 import { photoScreen } from "./photo.js";
 import { homeScreen, newGameScreen } from "./start.js";
-import { teachScreen } from "./teach.js";
+import { draftScreen, teachScreen } from "./teach.js";
 import { becomeVoice, canSpeak } from "./voice.js";
 
 const SCREENS = {
@@ -20,6 +20,7 @@ const SCREENS = {
   decks: decksScreen,
   deck: deckScreen,
   teach: teachScreen,
+  draft: draftScreen,
   check: checkScreen,
   photo: photoScreen,
   history: historyScreen,

@@ -1,7 +1,7 @@
-// One taught card, and correcting its ground part or bees by touch.
+// Taught cards, and correcting the name, the ground part or the bees of one.
 
-import { button, closeSheets, confirming, h, sheet, show, svg, text, title } from "./dom.js";
-import { post } from "./net.js";
+import { button, closeSheets, confirming, field, h, row, sheet, show, soft, svg, text, title } from "./dom.js";
+import { live, post } from "./net.js";
 
 const MARGIN = 0.125; // of table, round the card in its picture
 const BEE_RADIUS = 0.08;
@@ -12,7 +12,7 @@ const shapes = (card) => [
   card.bees.map((bee) => svg("polygon", { class: "bee", points: bee.join(" ") })),
 ];
 
-export function markedCard(deck, card) {
+function markedCard(deck, card) {
   const viewBox = `${-MARGIN} ${-MARGIN} ${1 + 2 * MARGIN} ${1 + 2 * MARGIN}`;
   return h(".marked", {}, h("img", { src: `/api${deck}/cards/${card.file}`, alt: "", loading: "lazy", draggable: "false" }), svg("svg", { viewBox, preserveAspectRatio: "none" }, shapes(card)));
 }
@@ -52,25 +52,52 @@ function touchable(picture, card) {
   });
 }
 
-export function openCard(deck, taught, changed) {
+function naming(card, names, send) {
+  if (names) {
+    const other = (name) => Object.assign(button(name === "back" ? "Face down" : title(name), () => send({ rename: name })), { disabled: name === card.label });
+    return row(names.map(other));
+  }
+  const input = h("input", { value: card.label.replace(/:(\d)$/, " $1"), maxlength: 80, autocapitalize: "off" });
+  return [field("Name", input), button("Save the name", () => send({ rename: input.value }), ".primary")];
+}
+
+/**
+ * `owner` is a deck or a draft: its `path`, the `names` that its cards can have, `changed`, which
+ * is given the answer to a correction, and `again`, which teaches one card anew.
+ */
+function openCard(owner, taught) {
   const card = structuredClone(taught);
-  const picture = markedCard(deck, card);
-  const markable = card.grounded || card.label === "bees";
-  const send = async (action, body) => {
-    await post(`${deck}/cards/${card.file}/${action}`, body);
-    await changed();
+  const picture = markedCard(owner.path, card);
+  const markable = live.state.may_change && (card.grounded || (owner.names && card.label === "bees"));
+  const send = async (correction) => {
+    await owner.changed(await post(`${owner.path}/cards/${card.file}`, { label: card.label, ...correction }));
     closeSheets();
   };
   const save = () => {
     if (card.grounded && !(card.ground?.length > 2)) throw new Error("draw a loop round the part first");
-    return send("mark", card.grounded ? { ground: percent(card.ground.flat()) } : { bees: card.bees.map((bee) => percent(circleOf(bee))) });
+    return send(card.grounded ? { ground: percent(card.ground.flat()) } : { bees: card.bees.map((bee) => percent(circleOf(bee))) });
   };
+  const rename = () => sheet("Which card is it?", h(".small-card", {}, markedCard(owner.path, { ...card, ground: null, bees: [] })), naming(card, owner.names, send));
   if (markable) touchable(picture, card);
   sheet(
     title(card.label),
     markable && text(card.grounded ? "Draw with a finger round the part that must hang off the tree." : "Tap each bee. Tap a mark to take it away."),
-    picture,
-    markable && button("Save", save, ".primary"),
-    confirming("Remove this picture", "You can teach the card again afterwards.", () => send("remove")),
+    h(markable ? "div" : ".small-card", {}, picture),
+    markable && button("Save the marks", save, ".primary"),
+    row(button("Correct the name", rename), button("Teach this card again", () => owner.again(card))),
+    confirming("Remove this picture", "You can teach the card again afterwards.", () => send({ remove: true })),
   );
+}
+
+/** The cards of a deck or a draft. Those whose files are `doubted` stand out. */
+export function cardGrid(owner, cards, doubted = []) {
+  const tile = (card) => {
+    const doubt = doubted.includes(card.file);
+    return h(doubt ? "button.ask" : "button", { onclick: () => openCard(owner, card) }, markedCard(owner.path, card), `${doubt ? "⚠ " : ""}${title(card.label)}`);
+  };
+  return [
+    cards.some((card) => card.ground || card.bees.length) && soft("A solid line shows the part that must hang off the tree, and a dashed line each bee."),
+    live.state.may_change && soft("Tap a card to correct it."),
+    h(".cards", {}, cards.map(tile)),
+  ];
 }

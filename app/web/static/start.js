@@ -65,11 +65,11 @@ function settingsOf(form, players, most) {
   return { ...settings, rules: [...form.rules], dealt: form.dealt && Math.min(form.dealt, most) };
 }
 
-export async function newGameScreen() {
+export async function newGameScreen(game, deck) {
   const [{ decks }, { games }] = await Promise.all([get("/decks"), get("/games")]);
   const last = games[0] ?? { game: decks.some((deck) => deck.game === "baobab") ? "baobab" : "arboretum", players: ["", ""], rules: [] };
   const everyone = [0, 1, 2, 3].map((index) => ({ name: last.players[index] ?? "", seat: "" }));
-  const form = { game: last.game, deck: last.deck, count: last.players.length, rules: new Set(last.rules), paths: false, dealt: null };
+  const form = { game: game ?? last.game, deck: deck ?? last.deck, count: last.players.length, rules: new Set(last.rules), paths: false, dealt: null };
   const page = stack();
   const set = (name) => (value) => {
     form[name] = value;

@@ -1,0 +1,122 @@
+"""Says what is doubtful about newly taught cards, and what is still missing."""
+
+import difflib
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from treeferee import decks
+from treeferee.game.arboretum.cards import VALUES
+from treeferee.game.baobab.cards import GROUNDED, CardType
+from treeferee.vision.arboretum import taught_numerals
+from treeferee.vision.arboretum.taught_reader import species_of
+from treeferee.vision.decks.deck import BACK, Deck, Reference
+from treeferee.vision.decks.teaching import quality
+
+LISTED = 4  # cards are named in one sentence about values, and the rest only counted
+MISSPELT = 0.85  # the likeness from which two species' names are taken for one
+_ORDER = "Labels go row by row from the top left, not down the columns."
+_TAP_IT = "Tap the card to mark it, or to correct its name."
+_CHECK_AND_MARK = f"{_ORDER} If they are right, use `treeferee deck mark`."
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Whole sentences: what was found, and what to do about it in a terminal or on the page."""
+
+    finding: str
+    terminal: str = ""
+    page: str = ""
+    cards: tuple[Reference, ...] = ()
+    lists_cards: bool = False  # the finding goes on with their labels
+    grave: bool = False  # as it stands, the deck would be sure of a wrong name
+
+    @classmethod
+    def about(
+        cls, cards: Sequence[Reference], finding: str, terminal: str = "", page: str = ""
+    ) -> "Doubt":
+        return cls(finding, terminal, page, tuple(cards), lists_cards=True)
+
+    def _worded(self, hint: str) -> str:
+        listing = f": {', '.join(card.label for card in self.cards)}." if self.lists_cards else ""
+        return f"{self.finding}{listing} {hint}".strip()
+
+    def __str__(self) -> str:
+        return self._worded(self.terminal)
+
+    @property
+    def for_page(self) -> str:
+        return self._worded(self.page)
+
+
+def _about_pictures(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
+    again = ("teach again with --replace.", "take the picture again.")
+    if cards := quality.blurred(new):
+        yield Doubt.about(cards, "Blurred", *(f"Hold the camera still, and {do}" for do in again))
+    if cards := quality.washed_out(new, deck):
+        hints = (f"If glare did it, move the lamp and {do}" for do in again)
+        yield Doubt.about(cards, "Washed out or very pale", *hints)
+    # Cards of one species may differ in nothing but their numerals, which are read apart.
+    pairs = [
+        (first, second)
+        for first, second in quality.look_alikes(new, deck)
+        if not (deck.numerals and species_of(first.label) == species_of(second.label))
+    ]
+    if pairs:
+        names = "; ".join(f"{first.label} and {second.label}" for first, second in pairs)
+        yield Doubt(
+            f"Cannot be told apart: {names}. Check the labels, or move closer.",
+            cards=tuple(itertools.chain(*pairs)),
+        )
+
+
+def _about_baobab(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
+    if bare := [card for card in new if card.label in GROUNDED and not card.ground]:
+        finding = "The part that hangs off the tree was not found"
+        yield Doubt.about(bare, finding, _CHECK_AND_MARK, _TAP_IT)
+    if bare := [card for card in new if card.label == CardType.BEES and not card.bees]:
+        yield Doubt("No bees were found on the bees card.", _CHECK_AND_MARK, _TAP_IT, tuple(bare))
+    if missing := decks.lacking(deck):
+        yield Doubt(f"Still to teach: {', '.join(missing)}.")
+
+
+def _about_values(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
+    wrong = {
+        card: shown
+        for card in new
+        if card.value and (shown := taught_numerals.other_value(card, card.value, deck.numerals))
+    }
+    if wrong:
+        said = [f"{card.label} seems to show {shown}" for card, shown in wrong.items()]
+        more = f", and so on for {len(said) - LISTED} more" if said[LISTED:] else ""
+        yield Doubt(
+            f"The labels do not match the numerals: {', '.join(said[:LISTED])}{more}.",
+            f"{_ORDER} Check their order, and teach again with --replace.",
+            "Tap a card to correct its name, or check the order and take the picture again.",
+            tuple(wrong),
+            grave=True,
+        )
+
+
+def _about_arboretum(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
+    species = dict.fromkeys(species_of(label) for label in deck.labels if label != BACK)
+    partial = [name for name in species if any(f"{name}:{v}" not in deck.labels for v in VALUES)]
+    if deck.numerals:
+        yield from _about_values(deck, new)
+    elif partial:
+        yield Doubt(
+            "The numerals cannot be read as the labels have them. If the labels are right, "
+            f"teach all eight cards of {', '.join(partial)}."
+        )
+    elif any(card.value for card in new):
+        yield Doubt("The numerals cannot be read, so check yourself that each label fits its card.")
+    for first, second in itertools.combinations(species, 2):
+        if difflib.SequenceMatcher(None, first, second).ratio() > MISSPELT:
+            yield Doubt(f"The deck has both {first} and {second}. Is one of them misspelt?")
+
+
+def about(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
+    """`new` are references of `deck`."""
+    if deck.game:
+        yield from (_about_baobab if deck.game == "baobab" else _about_arboretum)(deck, new)
+    yield from _about_pictures(deck, new)

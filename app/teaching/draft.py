@@ -1,0 +1,149 @@
+"""Cards that have been photographed for a deck. The deck is untouched until they are kept."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from treeferee import decks
+from treeferee.errors import InputError
+from treeferee.teaching import doubts, keeping, lesson, sources
+from treeferee.teaching.doubts import Doubt
+from treeferee.vision.decks import store
+from treeferee.vision.decks.deck import Deck, Game, Reference
+
+
+@dataclass(eq=False)
+class Photo:
+    """The cards of one photo, in reading order, with the owner's corrections."""
+
+    taken: sources.Taken  # as first cut and labelled
+    cards: list[Reference]
+    labels: str | None  # as they were typed
+    replacing: bool  # the deck's earlier pictures of these labels are to be forgotten
+    instead_of: str | None  # the file of one earlier picture, in the deck or the draft
+    in_columns: bool = False
+
+    @property
+    def has_columns(self) -> bool:
+        """Whether its labels could as well have been meant down the columns."""
+        rows = self.taken.rows
+        is_grid = len(rows) > 1 and rows[0] > 1 and rows == sorted(rows, reverse=True)
+        return is_grid and len(self.cards) == sum(rows)
+
+
+@dataclass
+class Draft:
+    name: str
+    game: Game | None
+    adding: bool  # to a deck that exists
+    photos: list[Photo] = field(default_factory=list)
+
+    @classmethod
+    def begin(cls, name: str, game: Game | None, *, adding: bool) -> "Draft":
+        """Everything that can be wrong with the name is found here, before any photo."""
+        folder = decks.folder_named(name)
+        if adding:
+            return cls(name, keeping.game_of(decks.load(name), game, name), adding)
+        if store.exists(folder):
+            raise InputError(f"there is a deck {name} already", "choose another name")
+        return cls(name, game, adding)
+
+    @property
+    def _taken_again(self) -> set[str | None]:
+        return {photo.instead_of for photo in self.photos if photo.cards}
+
+    def cards_of(self, photo: Photo) -> list[Reference]:
+        later = self.photos[self.photos.index(photo) + 1 :]
+        taken_again = {other.instead_of for other in later if other.cards}
+        cards = [card for card in photo.cards if card.file not in taken_again]
+        # Species are scored in the order of their labels, however the cards lay.
+        typed = [card.label for card in photo.taken.references]
+        return (
+            sorted(cards, key=lambda card: (*typed, card.label).index(card.label))
+            if photo.in_columns
+            else cards
+        )
+
+    @property
+    def cards(self) -> list[Reference]:
+        return [card for photo in self.photos for card in self.cards_of(photo)]
+
+    def stored(self) -> Deck | None:
+        return decks.load(self.name) if self.adding else None
+
+    def forgotten(self, stored: Deck) -> list[Reference]:
+        """The deck's pictures that keeping the draft would drop."""
+        replacing = [card for photo in self.photos if photo.replacing for card in photo.cards]
+        labels = {card.label for card in replacing} & {card.label for card in self.cards}
+        return [r for r in stored.references if r.label in labels or r.file in self._taken_again]
+
+    def _applied(self, stored: Deck | None) -> Deck:
+        """The deck as it would be if the draft's cards were kept."""
+        deck = stored or Deck(self.game, self.photos[0].taken.round, ())
+        return lesson.merged(deck, self.cards, self.forgotten(deck))
+
+    def doubts(self, stored: Deck | None) -> list[Doubt]:
+        if not self.cards:
+            return []
+        shown = {card.file: card for card in self.cards}
+        found = []
+        for doubt in (doubt for photo in self.photos for doubt in photo.taken.doubts):
+            # Its cards may have been renamed, removed or taken again since.
+            if not doubt.cards:
+                found.append(doubt)
+            elif left := [shown[card.file] for card in doubt.cards if card.file in shown]:
+                found.append(replace(doubt, cards=tuple(left)))
+        return [*doubts.about(self._applied(stored), self.cards), *dict.fromkeys(found)]
+
+    def add(
+        self, file: Path, labels: str | None, *, replacing: bool, instead_of: str | None = None
+    ) -> None:
+        taken = sources.from_photo(file, labels, self.game)
+        if taken.cropped:
+            raise sources.no_cards(file)
+        so_far = self._applied(self.stored()) if self.cards else self.stored()
+        lesson.refuse_another_shape(so_far, taken)
+        lesson.refuse_a_false_back(so_far, taken)
+        if {card.file for card in taken.references} & {card.file for card in self.cards}:
+            raise InputError("that photo has been used already", "take a new one")
+        cards = lesson.learned(taken, self.game)
+        self.photos.append(Photo(taken, cards, labels, replacing, instead_of))
+
+    def undo_photo(self) -> None:
+        """Forget the last photo. The others keep their corrections."""
+        del self.photos[-1:]
+
+    def turn_order(self) -> None:
+        """Hand out the last photo's labels down its columns, or along its rows again."""
+        if not (self.photos and (photo := self.photos[-1]).has_columns):
+            raise InputError("those cards do not lie in columns")
+        photo.in_columns = not photo.in_columns
+        places = [(x, y) for y, length in enumerate(photo.taken.rows) for x in range(length)]
+        was, now = (places, sorted(places)) if photo.in_columns else (sorted(places), places)
+        label_at = {place: card.label for place, card in zip(places, photo.cards, strict=True)}
+        labels = [label_at[was[now.index(place)]] for place in places]
+        photo.cards = [
+            card if card.label == label else lesson.renamed(card, label, self.game)
+            for card, label in zip(photo.cards, labels, strict=True)
+        ]
+
+    def correct(self, file: str, change: Callable[[Reference], Reference | None]) -> None:
+        """Change one card, or with None remove it."""
+        for photo in reversed(self.photos):
+            for place, card in enumerate(photo.cards):
+                if card.file == file:
+                    photo.cards[place : place + 1] = filter(None, [change(card)])
+                    return
+        raise InputError("that picture is no longer here")
+
+    def keep(self) -> None:
+        """Save the cards. What is left is an empty draft of the same deck."""
+        if not self.cards:
+            raise InputError("no cards have been photographed yet")
+        # Another phone may have taken the name meanwhile.
+        name = self.name if self.adding else decks.free_name(self.name)
+        folder = decks.folder_of(name)
+        with store.changing(folder):
+            # The deck is read afresh, since it may have been changed or removed meanwhile.
+            store.save(folder, self._applied(store.load(folder) if store.exists(folder) else None))
+        self.name, self.adding, self.photos = name, True, []

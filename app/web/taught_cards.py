@@ -1,0 +1,41 @@
+"""Taught cards as the page shows and corrects them, in a deck or in a draft."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from treeferee.game.baobab.cards import GROUNDED, CardType
+from treeferee.teaching import labels, lesson, marks
+from treeferee.vision.decks.deck import BACK, Game, Reference
+
+
+def cards_view(game: Game | None, references: Sequence[Reference]) -> dict[str, Any]:
+    """`names` are all the names that a card can have, if there are only so many."""
+    cards = [
+        {
+            "label": card.label,
+            "file": card.file,
+            "ground": card.ground,
+            "bees": card.bees,
+            "grounded": game == "baobab" and card.label in GROUNDED,
+        }
+        for card in references
+    ]
+    return {"game": game, "cards": cards, "names": [*CardType, BACK] if game == "baobab" else None}
+
+
+class Correction(msgspec.Struct, forbid_unknown_fields=True):
+    label: str  # as the page shows it now
+    rename: str | None = None
+    ground: str | None = None
+    bees: list[str] | None = None
+    remove: bool = False
+
+    def applied(self, card: Reference, game: Game | None) -> Reference | None:
+        if self.remove:
+            return None
+        label = card.label if self.rename is None else labels.label_for(self.rename, game)
+        if label != card.label:
+            card = lesson.renamed(card, label, game)
+        return marks.marked(card, self.ground, self.bees)
