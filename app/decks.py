@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import RETAIL_SPECIES
 from treeferee.game.baobab.cards import CardType
-from treeferee.vision.decks import store
+from treeferee.game.words import is_printable
 from treeferee.vision.decks.deck import BACK, Deck
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def folder_of(deck: str) -> Path:
             f"{RETAIL!r} is the built-in retail deck",
             "taught decks have other names, such as my-arboretum",
         )
-    if not deck.strip() or deck.startswith(".") or not deck.isprintable():
+    if not deck.strip() or deck.startswith(".") or not is_printable(deck):
         raise InputError(
             f"{deck!r} cannot name a deck",
             terminal="use letters and digits, or a path with a slash",
@@ -57,14 +57,20 @@ def name_from_page(name: str) -> str:
     return name
 
 
+def _is_deck(folder: Path) -> bool:
+    from treeferee.vision.decks import store  # the built-in deck need not wait for it
+
+    return store.exists(folder)
+
+
 def names() -> list[str]:
-    return sorted(folder.name for folder in data_folder().glob("decks/*") if store.exists(folder))
+    return sorted(folder.name for folder in data_folder().glob("decks/*") if _is_deck(folder))
 
 
 def free_name(wanted: str) -> str:
     """`wanted`, with a number after it if a deck has that name."""
     choices = itertools.chain([wanted], (f"{wanted}-{number}" for number in itertools.count(2)))
-    return next(name for name in choices if not store.exists(folder_of(name)))
+    return next(name for name in choices if not _is_deck(folder_of(name)))
 
 
 def existing(deck: str) -> Path:
@@ -73,10 +79,10 @@ def existing(deck: str) -> Path:
         raise InputError(
             f"{deck} is a file", terminal="bring it in with: treeferee deck import FILE NAME"
         )
-    if not store.exists(folder):
+    if not _is_deck(folder):
         hint = (
             f"for the folder here, write ./{deck}"
-            if store.exists(Path(deck))
+            if _is_deck(Path(deck))
             else f"the decks are {', '.join([RETAIL, *names()])}, and `treeferee teach` makes more"
         )
         raise InputError(f"there is no deck {deck!r}", terminal=hint, page="teach it under Decks")
@@ -84,6 +90,8 @@ def existing(deck: str) -> Path:
 
 
 def load(deck: str) -> Deck:
+    from treeferee.vision.decks import store
+
     return store.load(existing(deck))
 
 

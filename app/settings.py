@@ -2,71 +2,96 @@
 
 import difflib
 import re
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
 
 from treeferee.errors import InputError
-from treeferee.typed.cards import slug, tidy
-from treeferee.typed.tables import decoded
+from treeferee.typed.cards import slug
+from treeferee.typed.text import bare, decoded
 
 NAME = "settings.txt"
 MAX_BYTES = 20_000
-_NUMBERS = {"port": range(65536), "mains": (50, 60), "pictures_mb": range(100_001)}
-_LINE = re.compile(r"([^\W\d_][\w -]*?) *[=:;,\t][ \t]*(.*)")
+_LINE = re.compile(r"(?P<name>[^\W\d_][\w -]*?) *(?P<sign>[=:;,\t])[ \t]*(?P<value>.*)")
+_COMMENT = re.compile(r"(\s#(?!\d)|(?<=\d)#).*")  # "#2" may be part of a file's name
+_NUMBER = re.compile(r"(?i)(\d{1,6})(?:\.0+)? ?(?:hz|mb)?")
+_HEADINGS = ("sep", "name", "key", "setting", "settings", "option", "title", "date", "treeferee")
 
 
 @dataclass(frozen=True)
 class Settings:
     source: str = "auto"
-    port: int = 8765
-    mains: int = 50  # hertz
+    port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 8765
+    mains: Literal[50, 60] = 50  # hertz
     voice: str = ""  # a Piper voice's file
     speaker: str = ""  # an ALSA device
-    pictures_mb: int = 500
+    pictures_mb: Annotated[int, msgspec.Meta(ge=0, le=100_000)] = 500
 
 
 _NAMES = {field.name.replace("_", "-"): field.name for field in fields(Settings)}
+_NUMBERS = {"port": "0 to 65535", "mains": "50 or 60", "pictures-mb": "0 to 100000"}
 
 
 def _value(name: str, text: str) -> int | str:
-    if name not in _NUMBERS:
-        return text.lower() if re.fullmatch(r"(?i)auto|pi|usb(:\d+)?", text) else text
-    number, allowed = re.fullmatch(r"(?i)(\d{1,6})(?:\.0+)? ?(?:hz|mb)?", text), _NUMBERS[name]
-    if not number or int(number[1]) not in allowed:
-        choice = f"{allowed[0]} {'or' if len(allowed) == 2 else 'to'} {allowed[-1]}"
-        raise InputError(f"{name.replace('_', '-')} is {choice}, not {text[:40]!r}")
-    return int(number[1])
+    value: int | str = text.lower() if re.fullmatch(r"(?i)auto|pi|usb(:\d+)?", text) else text
+    if name in _NUMBERS and (number := _NUMBER.fullmatch(text)):
+        value = int(number[1])
+    try:
+        msgspec.convert({_NAMES[name]: value}, Settings)
+    except msgspec.ValidationError:
+        raise InputError(f"{name} is {_NUMBERS[name]}, not {text[:40]!r}") from None
+    return value
 
 
-def _setting(line: str, *, first: bool) -> tuple[str, int | str] | None:
-    match = _LINE.fullmatch(line.strip().replace('"', "").rstrip(",;\t "))
-    name = slug(match[1] if match else line)
-    close = difflib.get_close_matches(
-        name.partition("-")[0] if not match else name, _NAMES, 1, 0.75
-    )
-    if match and name in _NAMES:
-        return _NAMES[name], _value(_NAMES[name], tidy(match[2]))
-    if first and not close:
-        return None  # a title
-    if not match:
+def _parts(line: str) -> re.Match[str] | None:
+    return _LINE.fullmatch(line.strip().replace('"', "").rstrip(",;\t "))
+
+
+def _close_names(line: str) -> list[str]:
+    name = slug(parts["name"]) if (parts := _parts(line)) else slug(line).partition("-")[0]
+    return difflib.get_close_matches(name, _NAMES, 1, 0.75)
+
+
+def _is_title(line: str, below: list[str]) -> bool:
+    """Whether the first line is a title or a heading, and not written as the settings are."""
+    if _close_names(line):
+        return False
+    parts = _parts(line)
+    if parts is None or slug(parts["name"]) in _HEADINGS:
+        return True
+    signs = {other["sign"] for other in map(_parts, below) if other}
+    return parts["sign"] != "=" and (" " in parts["name"] or parts["sign"] not in signs)
+
+
+def _setting(line: str) -> tuple[str, int | str]:
+    if (parts := _parts(line)) is None:
         raise InputError("write a name and a value, as in 'mains = 60'")
-    hint = f"did you mean {close[0]}?" if close else f"the settings are {', '.join(_NAMES)}"
-    raise InputError(f"there is no setting {name[:40]!r}; {hint}")
+    if (name := slug(parts["name"])) not in _NAMES:
+        close = _close_names(line)
+        hint = f"did you mean {close[0]}?" if close else f"the settings are {', '.join(_NAMES)}"
+        raise InputError(f"there is no setting {name[:40]!r}", hint)
+    return _NAMES[name], _value(name, bare(parts["value"]))
 
 
 def parse_settings(text: str) -> Settings:
+    lines = {
+        number: _COMMENT.sub("", line)
+        for number, line in enumerate(text.splitlines(), 1)
+        if bare(line).strip(",;") and not bare(line).startswith("#")
+    }
+    if lines and _is_title(lines[min(lines)], list(lines.values())[1:]):
+        del lines[min(lines)]
     given: dict[str, int | str] = {}
-    lines = [(n, line) for n, line in enumerate(text.splitlines(), 1) if tidy(line).strip(",;")]
-    for number, line in lines:
+    for number, line in lines.items():
         try:
-            found = (
-                None if tidy(line).startswith("#") else _setting(line, first=number == lines[0][0])
-            )
-            if found and given.setdefault(*found) != found[1]:
-                raise InputError(f"{found[0]} is set twice")
+            name, value = _setting(line)
+            if given.setdefault(name, value) != value:
+                raise InputError(f"{name} is set twice")
         except InputError as error:
-            raise InputError(f"line {number}: {error}") from None
-    return replace(Settings(), **given)  # type: ignore[arg-type]
+            raise error.within(f"line {number}") from None
+    return msgspec.convert(given, Settings)
 
 
 def read_settings(folder: Path) -> Settings:
@@ -80,4 +105,4 @@ def read_settings(folder: Path) -> Settings:
             raise InputError(f"over {MAX_BYTES // 1000} kB is too much to be settings")
         return parse_settings(decoded(data).rstrip("\x1a"))
     except InputError as error:
-        raise InputError(f"{file}: {error}") from None
+        raise error.at(file) from None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from treeferee.game.baobab.rules import Setup
-from treeferee.game.words import SIDES, check_players
+from treeferee.game.words import SIDES, check_players, is_printable
 
 GAMES = ("baobab", "arboretum")
 MAX_NAME_LENGTH = 40
@@ -33,7 +33,7 @@ class GameSettings:
             raise ValueError(f"the games are {' and '.join(GAMES)}")
         check_players(self.game.title(), self.players)
         if not all(
-            0 < len(name) <= MAX_NAME_LENGTH and name.isprintable() for name in self.players
+            0 < len(name) <= MAX_NAME_LENGTH and is_printable(name) for name in self.players
         ):
             raise ValueError(f"a name is 1 to {MAX_NAME_LENGTH} printable characters")
         if self.seats is not None and not (

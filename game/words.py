@@ -1,11 +1,23 @@
 """Wording that the games share."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 SIDES = ("n", "ne", "e", "se", "s", "sw", "w", "nw")
 """The sides of the table at which a player may sit, clockwise from the top of the picture."""
 
 UNFINISHED = "The game is not finished."
+
+
+def is_printable(text: str) -> bool:
+    """As `str.isprintable`, but allowing the unseen characters that scripts and emoji need."""
+    return all(
+        c.isprintable()
+        or c in "\u200c\u200d"  # they join letters, or keep them apart
+        or "\U000e0020" <= c <= "\U000e007f"  # they spell out a flag
+        or (c > "\U0001f000" and unicodedata.category(c) == "Cn")  # an emoji newer than Python
+        for c in text
+    )
 
 
 def listed(words: Iterable[str]) -> str:

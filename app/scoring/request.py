@@ -8,8 +8,9 @@ from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import Card
 from treeferee.game.arboretum.table import Player
 from treeferee.typed import tables
-from treeferee.typed.cards import parse_card, parse_hand, tidy
+from treeferee.typed.cards import parse_card, parse_hand
 from treeferee.typed.seating import parse_names
+from treeferee.typed.text import tidy
 
 NOT_A_CARD = "none"
 

@@ -8,8 +8,9 @@ from pathlib import Path
 from treeferee.errors import InputError, UserError
 from treeferee.game.arboretum.cards import RETAIL_SPECIES, VALUES
 from treeferee.game.baobab.cards import CardType
-from treeferee.typed.cards import parse_value, slug, split_card, tidy
+from treeferee.typed.cards import parse_value, slug, split_card
 from treeferee.typed.tables import PHOTO_SUFFIXES
+from treeferee.typed.text import bare
 from treeferee.vision.decks.deck import BACK, Game
 from treeferee.vision.decks.manifest import MAX_REFERENCES, check_label
 
@@ -39,9 +40,9 @@ def _baobab_label(text: str) -> str:
 
 def label_for(text: str, game: Game | None) -> str:
     if game == "arboretum":
-        return check_label(_arboretum_label(tidy(text)))
+        return check_label(_arboretum_label(bare(text)))
     if game == "baobab":
-        return _baobab_label(tidy(text))
+        return _baobab_label(bare(text))
     return check_label(unicodedata.normalize("NFC", " ".join(text.split())))
 
 

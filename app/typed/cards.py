@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import VALUES, Card
+from treeferee.typed.text import bare
 
 _NAME = r"[^\W\d_](?:[^\W\d]|['\u2019 -]){0,60}?"
 _VALUE = r"\d+(?:\.\d+)?"
@@ -14,18 +15,11 @@ _CARD = re.compile(rf"(?P<name>{_NAME})(?: ?: ?| |-)?(?P<value>(?<=[ :])-\d+|{_V
 _VALUE_FIRST = re.compile(rf"(?P<value>{_VALUE}) ?(?:of )?(?P<name>{_NAME})")
 _GAP = re.compile(r"(?:[-._*?\u2013\u2014]+|x|null|none|empty)(?= |$)", re.IGNORECASE)
 _SEPARATORS = re.compile(r"[,;|]")
-_QUOTES = "\"'\u201c\u201d\u2018\u2019"
-
-
-def tidy(text: str) -> str:
-    """Text without invisible characters, surplus spaces or the quotes of a spreadsheet."""
-    spaced = " ".join(unicodedata.normalize("NFKC", text).split())
-    return "".join(c for c in spaced if c.isprintable()).strip(_QUOTES + " ")
 
 
 def slug(name: str) -> str:
     """A species as it is stored: "Blue  Spruce" is `blue-spruce`."""
-    return "-".join(re.split(r"[ _-]+", tidy(name).lower().replace("\u2019", "'"))).strip("-")
+    return "-".join(re.split(r"[ _-]+", bare(name).lower().replace("\u2019", "'"))).strip("-")
 
 
 def _plain(name: str) -> str:
@@ -48,14 +42,14 @@ def match_species(name: str, species: Sequence[str]) -> str | None:
 
 def split_card(text: str) -> tuple[str, str] | None:
     """The name and the number in something shaped like a card."""
-    text = tidy(text).removesuffix(".")
+    text = bare(text).removesuffix(".")
     match = _CARD.fullmatch(text) or _VALUE_FIRST.fullmatch(text)
     return (match["name"], match["value"]) if match else None
 
 
 def parse_value(number: str, text: str) -> int:
     if float(number) not in VALUES:
-        raise InputError(f"{tidy(text)[:60]!r}: values run from 1 to 8")
+        raise InputError(f"{bare(text)[:60]!r}: values run from 1 to 8")
     return int(float(number))
 
 
@@ -63,7 +57,7 @@ def parse_card(text: str, species: Sequence[str]) -> Card:
     parts = split_card(text)
     if parts is None:
         raise InputError(
-            f"{tidy(text)[:60]!r} is not a card; write a species and a value, as in 'oak 3'"
+            f"{bare(text)[:60]!r} is not a card; write a species and a value, as in 'oak 3'"
         )
     name, number = parts
     known = match_species(name, species)
@@ -93,7 +87,7 @@ def split_row(line: str) -> list[str | None]:
     if line.startswith("|") and line.endswith("|"):
         line = line[1:-1]
     fields = _SEPARATORS.split(line) if _SEPARATORS.search(line) else line.split("\t")
-    return [cell for field in fields for cell in _cells(tidy(field).removeprefix("and "))]
+    return [cell for field in fields for cell in _cells(bare(field).removeprefix("and "))]
 
 
 def parse_hand(text: str, species: Sequence[str]) -> tuple[Card, ...]:

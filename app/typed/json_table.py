@@ -4,12 +4,26 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
+
 from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import Card
 from treeferee.game.arboretum.table import Player, grid_from_rows
-from treeferee.typed.cards import parse_card, tidy
+from treeferee.typed.cards import parse_card
+from treeferee.typed.text import bare, tidy
 
-_PLAYER_KEYS = {"name", "grid", "hand", "paths", "rights", "total"}
+_OUTPUT_KEYS = ("paths", "rights", "total")
+_FORM = '"players" is a list, and each has a "grid": a list of rows such as [["oak:1", null]]'
+
+
+class _Player(msgspec.Struct):
+    grid: list[list[str | None]]
+    name: str | int | bool | None = None
+    hand: list[str | None] | None = None
+
+
+class _Table(msgspec.Struct):
+    players: list[_Player]
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -19,49 +33,40 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return keyed
 
 
-def _card(cell: object, species: Sequence[str]) -> Card | None:
-    if cell is not None and not isinstance(cell, str):
-        raise InputError(f'{json.dumps(cell)[:40]} is not a card; write it as "oak:3"')
-    return parse_card(cell, species) if cell and tidy(cell) not in ("", "-") else None
+def _refuse_a_misspelt_hand(entry: dict[str, Any]) -> None:
+    """Extra keys are harmless, unless one holds a hand that would be lost."""
+    for key, value in entry.items() if entry.get("hand") is None else ():
+        if isinstance(value, list) and key not in ("grid", *_OUTPUT_KEYS):
+            raise InputError(f"unknown key {key!r}", 'the lists are "grid" and "hand"')
 
 
-def _player(entry: object, number: int, species: Sequence[str]) -> Player:
-    if not isinstance(entry, dict):
-        raise InputError('expected an object with "name", "grid" and "hand"')
-    name, rows, hand = entry.get("name"), entry.get("grid"), entry.get("hand")
-    # Extra keys are harmless, unless one is a misspelt "hand" that would be lost.
-    if hand is None and (
-        lists := [k for k in entry.keys() - _PLAYER_KEYS if isinstance(entry[k], list)]
-    ):
-        raise InputError(f'unknown key {min(lists)!r}; the lists are "grid" and "hand"')
-    if not isinstance(name, str | int | None):
-        raise InputError('"name" must be text')
-    if not isinstance(rows, list) or not all(isinstance(row, list) for row in rows):
-        raise InputError('"grid" must be a list of rows, such as [["oak:1", null]]')
-    if not isinstance(hand, list | None):
-        raise InputError('"hand" must be a list of cards')
+def _player(given: _Player, number: int, species: Sequence[str]) -> Player:
+    def card(cell: str | None) -> Card | None:
+        return parse_card(cell, species) if cell and bare(cell) not in ("", "-") else None
+
     return Player(
-        tidy(str(name or "")) or f"Player {number}",
-        grid_from_rows([_card(cell, species) for cell in row] for row in rows),
-        None if hand is None else tuple(filter(None, (_card(cell, species) for cell in hand))),
+        tidy(str(given.name or "")) or f"Player {number}",
+        grid_from_rows([card(cell) for cell in row] for row in given.grid),
+        None if given.hand is None else tuple(filter(None, map(card, given.hand))),
     )
 
 
 def parse_json(text: str, species: Sequence[str]) -> list[Player]:
+    # The standard parser names the line of a slip, and shows a key that is given twice.
     try:
-        table = json.loads(
-            text, object_pairs_hook=_object, parse_int=lambda digits: int(digits[:20])
-        )
+        data = json.loads(text, object_pairs_hook=_object, parse_int=lambda n: int(n[:20]))
+        table = msgspec.convert(data, _Table)
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}: not valid JSON: {error.msg}") from None
     except RecursionError:
         raise InputError("the JSON is nested too deeply to be a table") from None
-    if not isinstance(table, dict) or not isinstance(table.get("players"), list):
-        raise InputError('expected a JSON object with a list of "players"')
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise InputError("the JSON is not a table", _FORM, detail=error) from None
     players = []
-    for number, entry in enumerate(table["players"], 1):
+    for number, (entry, given) in enumerate(zip(data["players"], table.players, strict=True), 1):
         try:
-            players.append(_player(entry, number, species))
+            _refuse_a_misspelt_hand(entry)
+            players.append(_player(given, number, species))
         except InputError as error:
-            raise InputError(f"player {number}: {error}") from None
+            raise error.within(f"player {number}") from None
     return players

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import Card
 from treeferee.game.arboretum.table import Player, grid_from_rows, grid_rows
-from treeferee.typed.cards import match_species, parse_card, parse_hand, split_card, split_row, tidy
+from treeferee.typed.cards import match_species, parse_card, parse_hand, split_card, split_row
+from treeferee.typed.text import bare, tidy
 
 _HAND = re.compile(r"""\W*(?:in )?hand\b["']?\s*[:=]?(.*)""", re.IGNORECASE)
 _CAPTION = re.compile(r"(grid|arboretum|planted) ?:|sep=|[-=_]{4,}", re.IGNORECASE)
 _NUMBERED_HEADING = re.compile(r"(p|player|team|game|round|table) ?\d+", re.IGNORECASE)
+_EMPTY_CELLS = re.compile(r"""^(?:""[,;\t]|[ \t,;|])+|(?:[,;\t]""|[ \t,;|])+$""")
 _CARD_WIDE = 5  # this many spaces could stand for a card, as "oak 3" is that long
 
 
@@ -30,7 +32,7 @@ class _Section:
     def player(self, number: int) -> Player:
         self._refuse_gaps_of_spaces()
         grid = grid_from_rows(cards for _, cards in self.rows.values())
-        return Player(self.name.rstrip(": ") or f"Player {number}", grid, self.hand)
+        return Player(tidy(self.name.rstrip(": ")) or f"Player {number}", grid, self.hand)
 
     def _refuse_gaps_of_spaces(self) -> None:
         lines = [line for line, _ in self.rows.values()]
@@ -51,7 +53,7 @@ def _is_row(line: str, species: Sequence[str]) -> bool:
     """Whether a line is meant as cards, even if they are misspelt, and not as a heading."""
     cells = [cell for cell in split_row(line) if cell]
     words = " ".join(cells)
-    if tidy(line).rstrip(',;"').endswith(":") or _NUMBERED_HEADING.fullmatch(words):
+    if bare(line).rstrip(',;"').endswith(":") or _NUMBERED_HEADING.fullmatch(words):
         return False
     parts = [split_card(cell) for cell in cells]
     names = [part[0] if part else cell for part, cell in zip(parts, cells, strict=True)]
@@ -80,19 +82,19 @@ def _read_line(sections: list[_Section], number: int, line: str, species: Sequen
             raise InputError(
                 f"{section.name!r} has no cards; if that is a player, end the name with ':'"
             )
-        sections.append(_Section(tidy(line.strip(" \t,;|"))))
+        sections.append(_Section(tidy(_EMPTY_CELLS.sub("", line))))
 
 
 def parse_plain(text: str, species: Sequence[str]) -> list[Player]:
     sections = [_Section()]
     for number, line in enumerate(text.splitlines(), 1):
-        words = tidy(line.strip(" \t,;|"))
+        words = bare(line.strip(" \t,;|"))
         if words.startswith("#") or _CAPTION.fullmatch(words) or not any(split_row(line)):
             continue
         try:
             _read_line(sections, number, line, species)
         except InputError as error:
-            raise InputError(f"line {number}: {error}") from None
+            raise error.within(f"line {number}") from None
     last = sections[-1]
     if all(section.empty for section in sections):
         raise InputError("no cards in it; write rows such as 'oak 1, maple 4' under each name")

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from treeferee.errors import InputError
 from treeferee.game.baobab.cards import DECK_SIZE
 from treeferee.game.words import SIDES
-from treeferee.typed.cards import tidy
+from treeferee.typed.text import tidy
 
 
 def parse_names(text: str) -> list[str]:
-    return [name for name in map(tidy, re.split(r"[,;]", text)) if name]
+    return [name for name in map(tidy, re.split(r"[,;]", tidy(text))) if name]
 
 
 def parse_sides(text: str, names: Sequence[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """Tells a typed table from a photo, reads it and checks it."""
 
-import codecs
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,8 +7,8 @@ from pathlib import Path
 from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import MAX_PLAYERS, Card
 from treeferee.game.arboretum.table import Player
-from treeferee.typed.json_table import parse_json
 from treeferee.typed.plain_table import parse_plain
+from treeferee.typed.text import decoded
 
 MAX_BYTES = 100_000  # the whole deck, generously spaced in UTF-16, is a fifth of this
 PHOTO_SUFFIXES = {
@@ -28,32 +27,21 @@ _JSON = re.compile(r'\s*(\{|\[\s*[\[\]{"])')
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
-def decoded(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    for zeros, encoding in ((data[1::2], "utf-16-le"), (data[::2], "utf-16-be")):
-        if zeros.count(0) > 0.8 * len(zeros):
-            return data.decode(encoding, "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")  # what Windows saves as "ANSI"
-
-
 def read_text(path: Path) -> str | None:
     """A file's text, or None if it is meant as a photo."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    text = decoded(data)
-    if path.suffix.lower() in PHOTO_SUFFIXES or _BINARY.search(text):
+        raise InputError(str(error.strerror), where=path) from None
+    if path.suffix.lower() in PHOTO_SUFFIXES or _BINARY.search(text := decoded(data)):
         return None
     if len(data) > MAX_BYTES:
-        raise InputError(f"{path}: over {MAX_BYTES // 1000} kB of text is too much to be a table")
+        raise InputError(
+            f"over {MAX_BYTES // 1000} kB of text is too much to be a table", where=path
+        )
     if not text.strip():
-        raise InputError(f"{path}: the file is empty")
+        raise InputError("the file is empty", where=path)
     return text.rstrip("\x1a")
 
 
@@ -88,8 +76,12 @@ def refuse_repeats(players: Sequence[Player]) -> None:
 
 
 def parse_table(text: str, species: Sequence[str]) -> list[Player]:
-    parse = parse_json if _JSON.match(text) else parse_plain
-    players = parse(text, species)
+    if _JSON.match(text):
+        from treeferee.typed.json_table import parse_json  # only JSON need wait for msgspec
+
+        players = parse_json(text, species)
+    else:
+        players = parse_plain(text, species)
     check_names([player.name for player in players])
     refuse_repeats(players)
     return players

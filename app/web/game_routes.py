@@ -17,7 +17,7 @@ from treeferee.journal import export, pictures
 from treeferee.live import filming
 from treeferee.live.fields import chosen
 from treeferee.live.match import Match
-from treeferee.typed.cards import tidy
+from treeferee.typed.text import tidy
 from treeferee.web.routing import Asked, Handler, Site, download, jpeg, route
 
 LISTED = 100

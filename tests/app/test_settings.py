@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from treeferee.errors import InputError
-from treeferee.journal import codec
 from treeferee.settings import Settings, parse_settings, read_settings
 
 WANTED = Settings(source="usb:1", mains=60, speaker="plughw:1,0", pictures_mb=50)
@@ -18,6 +17,9 @@ CLEAN = "source = usb:1\nmains = 60\nspeaker = plughw:1,0\npictures-mb = 50\n"
         CLEAN.encode(),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.replace("\n", "  # in der K\u00fcche\n").encode("cp1252"),
+        b"Setting,Value\n" + CLEAN.replace(" = ", ",").encode(),
+        b"Our Pi: in the kitchen\n" + CLEAN.replace(" =", ":").replace("60", "60#USA").encode(),
         b"Our Pi\n\n  SOURCE :  USB:1 \n# why\nMains\t60 Hz\nspeaker;plughw:1,0;\nPictures MB, 50",
     ],
 )
@@ -32,12 +34,19 @@ def test_settings_as_people_save_them(tmp_path, saved):
         ("mains = 55", "line 1: mains is 50 or 60"),
         ("port = 1\n\nmians = 60", "line 3: there is no setting 'mians'; did you mean mains"),
         ("port = 1\nport = 2", "line 2: port is set twice"),
+        ("colour = red\nport = 1", "line 1: there is no setting 'colour'"),
+        ("colour: red\nport: 1", "line 1: there is no setting 'colour'"),
+        ("port = 70000", "port is 0 to 65535"),
         ("mains 60", "line 1: write a name and a value"),
     ],
 )
 def test_a_doubtful_line_is_named(text, cause):
     with pytest.raises(InputError, match=cause):
         parse_settings(text)
+
+
+def test_a_number_sign_in_a_path_is_no_comment():
+    assert parse_settings("voice = /voices #2/a.onnx # Cori").voice == "/voices #2/a.onnx"
 
 
 @given(
@@ -48,14 +57,3 @@ def test_a_doubtful_line_is_named(text, cause):
 def test_any_text_gives_settings_or_a_message(words):
     with contextlib.suppress(InputError):
         assert parse_settings("".join(words)).mains in (50, 60)
-
-
-ATOMS = st.none() | st.booleans() | st.integers() | st.sampled_from(["Move", "Landing", "bat"])
-KEYS = st.sampled_from(["is", "by", "card", "outcome", "key", "position", "instead"])
-
-
-@given(st.recursive(ATOMS, lambda part: st.lists(part, max_size=3) | st.dictionaries(KEYS, part)))
-def test_a_journal_entry_is_read_exactly_or_not_at_all(data):
-    with contextlib.suppress(ValueError, TypeError):
-        entry = codec.decode_entry(data, "baobab")
-        assert codec.decode_entry(codec.encode(entry), "baobab") == entry

@@ -202,8 +202,8 @@ def test_list_export_import_and_remove(treeferee, taught):
     ("damage", "words"),
     [
         (lambda m: m.update(version=2), "upgrade"),
-        (lambda m: m.pop("shape"), "'shape' is missing"),
-        (lambda m: m["references"][0].update(picture="../../escape.jpg"), "not a picture's name"),
+        (lambda m: m.pop("shape"), "missing required field `shape`"),
+        (lambda m: m["references"][0].update(picture="../../escape.jpg"), "references[0].picture"),
         (lambda m: m["references"][0].update(picture="0" * 24 + ".jpg"), "missing"),
         (lambda m: m["references"][0].update(outline=[[0, "x"]] * 3), "damaged"),
         (lambda m: m["references"][0].update(label="\x1b[2J"), "printable"),

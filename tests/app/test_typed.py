@@ -11,6 +11,7 @@ from treeferee.datasets.tables import finished_game
 from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import RETAIL_SPECIES
 from treeferee.game.arboretum.table import grid_rows
+from treeferee.game.settings import GameSettings
 from treeferee.typed.plain_table import format_plain
 from treeferee.typed.tables import parse_table
 
@@ -59,6 +60,8 @@ FORMS = {
     "short hand": CLEAN.replace("hand: oak 2, oak 3", "Hand oak 2, 3")
     .replace("Ben", "Ben:")
     .encode(),
+    "json typed by hand": json.dumps(AS_JSON).replace('"grid"', '" Grid"').encode("utf-16-le"),
+    "quoted cells": CLEAN.replace("Ana", '"Ana","",""').replace("Ben", '"Ben":').encode(),
     "json with bom": json.dumps(AS_JSON).encode("utf-8-sig"),
 }
 
@@ -110,7 +113,7 @@ def test_a_table_as_people_save_it_scores_the_same(treeferee, form):
         ("[" * 50_000, ["nested"]),
         ('{"players": []}', ["0 players"]),
         ('{"players": [{"grid": ["oak:1"]}]}', ["list of rows"]),
-        ('{"players": [{"grid": [[3]]}]}', ["not a card"]),
+        ('{"players": [{"grid": [[3]]}]}', ["not a table", "grid[0][0]"]),
         ('{"players": [{"grid": [], "hands": ["oak:1"]}]}', ["'hands'"]),
         ("oak 1\n" + " " * 200_000, ["too much"]),
     ],
@@ -135,6 +138,34 @@ def test_the_score_pad_gives_reasons_and_leaves_names_as_text(treeferee):
     assert "[red]Ana :smile: !'s 1 cancels Ben's 8" in out
     assert "1 > 4 > Blue Spruce 5 > 8 (4 for 4 cards, +1 starts with a 1, +2 ends with an 8)" in out
     assert "\x1b" not in out
+
+
+NAMES = [
+    '"Bo" O\'Neil',
+    "Chris'",
+    "\U0001f469\u200d\U0001f527",
+    "\u0639\u0644\u06cc\u200c\u0631\u0636\u0627",
+    "\U0001fa77 Zo\u00eb",
+]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_name_is_kept_as_it_was_typed(treeferee, name):
+    as_a_cell = '"' + name.replace('"', '""') + '",,'
+    for content, options in (
+        (CLEAN.replace("Ana", f"\u200b{name} "), ()),
+        (CLEAN.replace("Ana", as_a_cell), ()),
+        (json.dumps(AS_JSON).replace('"Ana"', json.dumps(name)), ()),
+        (CLEAN, ("--players", f"{name}, Ben", "--hand", f"{name}=oak 2")),
+    ):
+        assert scored(treeferee, content, "--json", *options).json["players"][0]["name"] == name
+    assert GameSettings("baobab", (name, "Ben"), "deck").players[0] == name
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_accents_survive_each_encoding(treeferee, encoding):
+    content = CLEAN.replace("Ana", "Zo\u00eb O\u2019Neil").encode(encoding)
+    assert scored(treeferee, content, "--json").json["winners"] == ["Zo\u00eb O\u2019Neil"]
 
 
 def test_saving_never_overwrites_the_input(treeferee):

@@ -3,10 +3,20 @@
 import json
 import re
 from collections.abc import Callable
-from dataclasses import asdict
-from typing import Any
+from typing import Annotated, Literal
 
-from treeferee.vision.decks.deck import Deck, DeckError, Model, NumeralSpot, Polygon, Reference
+import msgspec
+from msgspec import Meta
+
+from treeferee.game.words import is_printable
+from treeferee.vision.decks.deck import (
+    Deck,
+    DeckError,
+    Game,
+    Model,
+    NumeralSpot,
+    Reference,
+)
 
 NAME = "deck.json"
 FORMAT, VERSION = "treeferee-deck", 1
@@ -19,9 +29,51 @@ FILE_NAME = re.compile(r"[0-9a-f]{24}\.(jpg|bin)")
 FileReader = Callable[[str], bytes]
 """Returns at most MAX_FILE_BYTES + 1 bytes of one of a deck's files."""
 
+_FileName = Annotated[str, Meta(pattern=rf"\A{FILE_NAME.pattern}\Z")]
+_Coordinate = Annotated[float, Meta(ge=-0.5, le=1.5)]
+_Polygon = Annotated[
+    tuple[tuple[_Coordinate, _Coordinate], ...], Meta(min_length=3, max_length=1000)
+]
 
-def check_label(label: object) -> str:
-    if not (isinstance(label, str) and 0 < len(label) <= MAX_LABEL_LENGTH and label.isprintable()):
+
+class _Reference(msgspec.Struct):
+    label: str
+    picture: _FileName
+    outline: _Polygon
+    ground: _Polygon | None
+    bees: tuple[_Polygon, ...]
+
+
+class _Numeral(msgspec.Struct):
+    x: _Coordinate
+    y: _Coordinate
+    height: Annotated[float, Meta(ge=0.01, le=1)]
+    light_ink: bool
+
+
+class _Model(msgspec.Struct):
+    network: str
+    labels: Annotated[tuple[str, ...], Meta(min_length=1, max_length=MAX_REFERENCES)]
+    weights: _FileName
+
+
+class _Heading(msgspec.Struct):
+    """What every version begins with."""
+
+    format: str
+    version: int
+
+
+class _Manifest(_Heading):
+    game: Game | None
+    shape: Literal["round", "rectangle"]
+    numerals: Annotated[list[_Numeral], Meta(max_length=4)]
+    references: Annotated[list[_Reference], Meta(min_length=1, max_length=MAX_REFERENCES)]
+    model: _Model | None = None
+
+
+def check_label(label: str) -> str:
+    if not (0 < len(label) <= MAX_LABEL_LENGTH and is_printable(label)):
         raise DeckError(
             f"a label is 1 to {MAX_LABEL_LENGTH} printable characters, not {repr(label)[:100]}"
         )
@@ -32,113 +84,66 @@ def files(deck: Deck) -> dict[str, bytes]:
     """A deck's files by name, the manifest last."""
     if len(deck.references) > MAX_REFERENCES:
         raise DeckError(f"a deck holds at most {MAX_REFERENCES} pictures")
-    references = [
-        {
-            "label": check_label(r.label),
-            "picture": r.file,
-            "outline": r.outline,
-            "ground": r.ground,
-            "bees": r.bees,
-        }
-        for r in deck.references
-    ]
     model = deck.model
-    manifest = {
-        "format": FORMAT,
-        "version": VERSION,
-        "game": deck.game,
-        "shape": "round" if deck.round else "rectangle",
-        "numerals": [asdict(spot) for spot in deck.numerals],
-        "references": references,
-        "model": model
-        and {"network": model.network, "labels": model.labels, "weights": model.file},
-    }
+    manifest = _Manifest(
+        FORMAT,
+        VERSION,
+        deck.game,
+        "round" if deck.round else "rectangle",
+        [_Numeral(spot.x, spot.y, spot.height, spot.light_ink) for spot in deck.numerals],
+        [
+            _Reference(check_label(r.label), r.file, r.outline, r.ground, r.bees)
+            for r in deck.references
+        ],
+        _Model(model.network, model.labels, model.file) if model else None,
+    )
     weights = {model.file: model.weights} if model else {}
-    return (
-        {r.file: r.jpeg for r in deck.references}
-        | weights
-        | {NAME: json.dumps(manifest).encode() + b"\n"}
-    )
+    text = json.dumps(msgspec.to_builtins(manifest)) + "\n"
+    return {r.file: r.jpeg for r in deck.references} | weights | {NAME: text.encode()}
 
 
-def _number(value: Any, low: float = -0.5, high: float = 1.5) -> float:
-    if not low <= value <= high:
-        raise ValueError(f"{value} is not between {low} and {high}")
-    return float(value)
+def _references(entries: list[_Reference], read: FileReader) -> tuple[Reference, ...]:
+    references, size = [], 0
+    for entry in entries:
+        label, jpeg = check_label(entry.label), read(entry.picture)
+        references.append(Reference(label, jpeg, entry.outline, entry.ground, entry.bees))
+        if references[-1].file != entry.picture:
+            raise DeckError(f"the picture of {label!r} is damaged", detail=entry.picture)
+        if (size := size + len(jpeg)) > MAX_DECK_BYTES:
+            raise DeckError(f"its pictures come to over {MAX_DECK_BYTES // 10**6} MB")
+    return tuple(references)
 
 
-def _polygon(points: Any) -> Polygon:
-    if not 3 <= len(points) <= 1000:
-        raise ValueError("a polygon has 3 to 1000 points")
-    return tuple((_number(x), _number(y)) for x, y in points)
-
-
-def _reference(entry: Any, read: FileReader) -> Reference:
-    if not FILE_NAME.fullmatch(entry["picture"]):
-        raise ValueError(f"{entry['picture'][:60]!r} is not a picture's name")
-    reference = Reference(
-        check_label(entry["label"]),
-        read(entry["picture"]),
-        _polygon(entry["outline"]),
-        None if entry["ground"] is None else _polygon(entry["ground"]),
-        tuple(map(_polygon, entry["bees"])),
-    )
-    if reference.file != entry["picture"]:
-        raise DeckError(f"the picture of {reference.label!r}, {entry['picture']}, is damaged")
-    return reference
-
-
-def _model(entry: Any, read: FileReader) -> Model:
-    if not FILE_NAME.fullmatch(entry["weights"]) or not 1 <= len(entry["labels"]) <= MAX_REFERENCES:
-        raise ValueError("its model is not one of Treeferee's")
-    model = Model(
-        check_label(entry["network"]),
-        tuple(map(check_label, entry["labels"])),
-        read(entry["weights"]),
-    )
-    if model.file != entry["weights"]:
-        raise DeckError(f"its model, {entry['weights']}, is damaged")
+def _model(entry: _Model, read: FileReader) -> Model:
+    labels = tuple(map(check_label, entry.labels))
+    model = Model(check_label(entry.network), labels, read(entry.weights))
+    if model.file != entry.weights:
+        raise DeckError("its model is damaged", detail=entry.weights)
     return model
 
 
-def _deck(manifest: Any, read: FileReader) -> Deck:
-    if manifest["game"] not in (None, "arboretum", "baobab") or manifest["shape"] not in (
-        "round",
-        "rectangle",
-    ):
-        raise ValueError("unknown game or shape")
-    if not 1 <= len(manifest["references"]) <= MAX_REFERENCES or len(manifest["numerals"]) > 4:
-        raise ValueError(f"a deck has 1 to {MAX_REFERENCES} references and up to 4 numerals")
-    references, size = [], 0
-    for entry in manifest["references"]:
-        references.append(_reference(entry, read))
-        size += len(references[-1].jpeg)
-        if size > MAX_DECK_BYTES:
-            raise DeckError(f"its pictures come to over {MAX_DECK_BYTES // 10**6} MB")
-    numerals = tuple(
-        NumeralSpot(
-            _number(s["x"]), _number(s["y"]), _number(s["height"], 0.01, 1), bool(s["light_ink"])
-        )
-        for s in manifest["numerals"]
+def _manifest(data: bytes) -> _Manifest:
+    try:
+        parsed = json.loads(data)  # which also takes a file that an editor has saved with a BOM
+        heading = msgspec.convert(parsed, _Heading, strict=False)
+        if (heading.format, heading.version) == (FORMAT, VERSION):
+            return msgspec.convert(parsed, _Manifest, strict=False)
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
+        raise DeckError("it is damaged", where=NAME, detail=error) from None
+    if heading.format != FORMAT:
+        raise DeckError("it is not Treeferee's", where=NAME)
+    raise DeckError(
+        f"it has format version {heading.version}, and this Treeferee reads {VERSION}",
+        "upgrade Treeferee",
     )
-    model = _model(manifest["model"], read) if manifest.get("model") else None
-    return Deck(manifest["game"], manifest["shape"] == "round", tuple(references), numerals, model)
 
 
 def parse(read: FileReader) -> Deck:
-    try:
-        manifest = json.loads(read(NAME))
-        if manifest["format"] != FORMAT:
-            raise DeckError(f"{NAME} is not Treeferee's")
-        if manifest["version"] != VERSION:
-            raise DeckError(
-                f"it has format version {manifest['version']!r}, "
-                f"and this Treeferee reads {VERSION}; upgrade Treeferee"
-            )
-        return _deck(manifest, read)
-    except DeckError:
-        raise
-    except KeyError as error:
-        raise DeckError("it is damaged", where=NAME, detail=f"{error} is missing") from None
-    except (ValueError, TypeError, RecursionError) as error:
-        raise DeckError("it is damaged", where=NAME, detail=error) from None
+    manifest = _manifest(read(NAME))
+    return Deck(
+        manifest.game,
+        manifest.shape == "round",
+        _references(manifest.references, read),
+        tuple(NumeralSpot(s.x, s.y, s.height, s.light_ink) for s in manifest.numerals),
+        _model(manifest.model, read) if manifest.model else None,
+    )
