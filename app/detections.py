@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from treeferee import drawing
@@ -24,6 +24,11 @@ class DetectedCard:
         """Degrees clockwise from the top of the picture to the top of the card."""
         x, y = self.card.corners[:2].sum(0) - self.card.corners[2:].sum(0)
         return round(math.degrees(math.atan2(x, -y)), 1) % 360
+
+    def enlarged(self, factor: int) -> "DetectedCard":
+        """The same card in a picture that is `factor` times as wide."""
+        corners = self.card.corners * factor + (factor - 1) / 2
+        return replace(self, card=replace(self.card, corners=corners))
 
     def as_json(self) -> dict[str, Any]:
         return {

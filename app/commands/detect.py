@@ -23,17 +23,18 @@ def detect(
 ) -> None:
     """Find the cards in photos, and name them if a deck is given."""
     from treeferee import detections
-    from treeferee.hardware.photos import read_photo, write_photo
+    from treeferee.hardware.photos import read_reduced, write_photo
 
     if out and len(images) > 1:
         raise InputError("--out saves one picture; give one image")
     refuse_overwriting([out], map(Path, images))
     reader = None if deck is None else decks.reader(deck)
     for image in images:
-        picture = read_photo(Path(image))
+        picture, reduction = read_reduced(Path(image))
         cards = detections.detect(picture, reader)
         if out:
             write_photo(out, detections.draw(picture, cards))
+        cards = [card.enlarged(reduction) for card in cards]
         if json:
             print_json({"image": image, "cards": [card.as_json() for card in cards]})
             continue

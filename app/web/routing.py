@@ -19,7 +19,7 @@ from treeferee.live.station import Station
 from treeferee.web.guard import HEADER, PIN_COOKIE, same
 
 JSON_BYTES, UPLOAD_BYTES = 64_000, 60_000_000
-KEPT = 6
+KEPT, KEPT_BYTES = 6, 80_000_000
 Form = TypeVar("Form")
 
 
@@ -40,7 +40,10 @@ class Site:
     def keep(self, data: bytes) -> str:
         """Hold an upload or a drawn picture in memory for a while, and return its name."""
         name = secrets.token_hex(8)
-        self._kept = dict([*self._kept.items(), (name, data)][-KEPT:])
+        kept = [*self._kept.items(), (name, data)][-KEPT:]
+        while kept[1:] and sum(len(held) for _, held in kept) > KEPT_BYTES:
+            del kept[0]
+        self._kept = dict(kept)
         return name
 
     def kept(self, name: str) -> bytes:

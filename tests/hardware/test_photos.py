@@ -1,3 +1,8 @@
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import cv2
 import numpy as np
 import pytest
@@ -60,3 +65,63 @@ def test_a_huge_picture_is_refused_before_it_is_decoded(tmp_path):
     Image.new("1", (11_000, 11_000)).save(tmp_path / "a.png")
     with pytest.raises(SourceError, match="110 megapixels"):
         photos.read_photo(tmp_path / "a.png")
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+def test_a_large_photo_is_reduced_and_stays_upright(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr(photos, "WHOLE_PIXELS", 40_000)
+    exif, large = Image.Exif(), RGB.repeat(10, 0).repeat(10, 1)
+    exif[0x0112] = 6
+    Image.fromarray(np.rot90(large)).save(tmp_path / "a", kind, exif=exif)
+    picture, reduction = photos.read_reduced(tmp_path / "a")
+    assert reduction == 2
+    assert np.abs(picture[..., ::-1].astype(int) - large[::2, ::2]).mean() < 4
+
+
+def test_detect_gives_the_pixels_of_the_file_though_it_was_reduced(treeferee, table, monkeypatch):
+    def centres():
+        return np.array([c["center"] for c in treeferee("detect", "a.png", "--json").json["cards"]])
+
+    picture = cv2.resize(table[0].picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    cv2.imwrite("a.png", picture)
+    small = centres()
+    cv2.imwrite("a.png", picture.repeat(2, 0).repeat(2, 1))
+    pixels = picture.size // 3
+    monkeypatch.setattr(photos, "WHOLE_PIXELS", pixels)
+    assert len(small) > 10
+    assert centres() == pytest.approx(2 * small + 0.5, abs=0.2)
+
+
+def test_photos_are_read_one_at_a_time_and_want_of_memory_is_named(tmp_path, monkeypatch):
+    Image.fromarray(RGB).save(tmp_path / "a.png")
+    reading, most = [], []
+
+    def run_out(image, path):
+        reading.append(path)
+        time.sleep(0.05)
+        most.append(len(reading))
+        reading.pop()
+        raise MemoryError
+
+    monkeypatch.setattr(photos, "_converted", run_out)
+    with ThreadPoolExecutor() as pool:
+        tries = [pool.submit(photos.read_photo, tmp_path / "a.png") for _ in range(2)]
+    assert most == [1, 1]
+    assert all("not enough memory" in one.exception().for_page for one in tries)
+
+
+PEAK = """
+import pathlib, sys
+from treeferee.hardware.photos import read_photo
+read_photo(pathlib.Path(sys.argv[1]))
+print(pathlib.Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="the peak is read from /proc")
+@pytest.mark.parametrize(("name", "mode"), [("a.jpg", "RGB"), ("a.png", "RGBA")])
+def test_the_largest_photo_is_read_in_under_600_mb(tmp_path, name, mode):
+    Image.new(mode, (12_000, 9_150), "teal").save(tmp_path / name, compress_level=1)
+    peak_kib = subprocess.check_output([sys.executable, "-c", PEAK, tmp_path / name])
+    assert int(peak_kib) * 1024 < 600e6
