@@ -1,6 +1,7 @@
 """How cards lie against each other, and the homographies between pictures."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -45,6 +46,12 @@ def apart(first: Detection, second: Detection) -> float:
 def travel(first: Detection, second: Detection) -> float:
     """How far a card's corners have gone, in cards. A turn on the spot counts too."""
     return float(np.linalg.norm(first.corners - second.corners, axis=1).mean()) / first.size_px
+
+
+def numbered_like(card: Detection, model: Detection) -> Detection:
+    """A card with its corners starting at the one nearest to another's first."""
+    turns = (replace(card, corners=np.roll(card.corners, turn, 0)) for turn in range(4))
+    return min(turns, key=lambda turned: travel(model, turned))
 
 
 def scaling(scale: float | Array, shift: float | Array = 0) -> Array:

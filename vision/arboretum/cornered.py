@@ -126,6 +126,9 @@ def _joined(one: Cornered, other: Cornered) -> tuple[float, Cornered]:
 def _in_box(box: Detection, found: Sequence[Corner]) -> Cornered:
     """The corners whose numerals lie where a box would have its own."""
     own = [c for c in found if math.dist(c.points.mean(0), box.centre) < OF_A_CARD * box.size_px]
+    # Seen from a chair, a far card is wider than it is high, and only its corners tell its top.
+    if sum(c.score * math.cos(2 * geometry.offset(box, _alone(c).card)[2]) for c in own) < 0:
+        box = replace(box, corners=np.roll(box.corners, 1, 0))
     parts = []
     for place, spot in enumerate(numeral_places(box)):
         near = (c for c in own if math.dist(c.numeral, spot) < IN_ITS_CORNER * box.size_px)

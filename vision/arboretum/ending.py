@@ -62,17 +62,20 @@ class Ending:
         if game.over and not reveal.are_whole(self._places, game):
             table = self._reading.afresh()
             self._lay_down(table, game)
-            yield from self._reading.name(self._places)
-            yield from () if self._awaits_hands else self.score(game, table)
+            yield from self.score(game, table)
 
-    def score(self, game: Snapshot, table: Sequence[Odds] = ()) -> Iterator[Observation]:
+    def score(
+        self, game: Snapshot, table: Sequence[Odds] = (), *, at_any_rate: bool = False
+    ) -> Iterator[Observation]:
         """The whole table is read once more before the hands are reported."""
         if not self._is_surveyed and (game.hands or any(place.hand for place in self._places)):
-            self._is_surveyed = True
             table = table or self._reading.afresh()
             survey.reconcile(self._places, table, game, self._reading.new)
+            self._is_surveyed = reveal.are_whole(self._places, game)
+            self._awaits_hands = not self._is_surveyed
             yield from self._reading.name(self._places)
             for place in self._places:
                 if {cell: key for cell, key, _ in place.planted} != game.grids[place.name]:
                     yield Surveyed(place.name, place.planted)
-        yield from reveal.hands(self._places, game)
+        if at_any_rate or self._is_surveyed:
+            yield from reveal.hands(self._places, game)

@@ -1,6 +1,6 @@
 """Keeps each planted card with its track, and notices one that has been moved or taken away."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.observations import Observation
@@ -21,22 +21,13 @@ def _has_room(place: Place, card: Detection) -> bool:
     return bool(grids.cell_for(place.grid, card)) or place.is_on_pile(card)
 
 
-def _reread_in_place(
-    pieces: Sequence[Piece], rest: Sightings, taken: Collection[Odds]
-) -> dict[Piece, Odds]:
+def _reread_in_place(piece: Piece, seen: Sequence[Odds]) -> Odds | None:
     """Another card in exactly a planted one's place is that one, which was misread."""
-    pairs = {
-        piece: odds
-        for piece in pieces
-        for odds in rest
-        if odds not in taken
-        and odds.clarity > SURE
-        and piece.card
-        and geometry.apart(piece.card, odds.card) < SAME_SPOT[0]
-    }
-    for piece in pairs:
-        piece.evidence = 0 * piece.evidence
-    return pairs
+    for odds in (odds for odds in seen if odds.clarity > SURE and not piece.is_covered):
+        if piece.card and geometry.apart(piece.card, odds.card) < SAME_SPOT[0]:
+            piece.evidence = 0 * piece.evidence
+            return odds
+    return None
 
 
 class Planted:
@@ -64,21 +55,22 @@ class Planted:
         """A slide looks so too, until the arboretum has been found again."""
         return self.is_cleared and any(place.is_unsettled for place in self._places)
 
-    def _shows(self, piece: Piece) -> bool:
-        track = self._scene.track(piece.track)
-        return track is not None and self._scene.showing(track) > 0.5
+    def _sightings_of(self, place: Place, rest: Sightings) -> dict[Piece, Odds]:
+        """A card that has lost its track may turn up anywhere."""
+        pieces = [*place.grid.values(), *place.fouls]
+        found = {piece: odds for piece in pieces if (odds := piece.own_sighting(rest))}
+        for piece in (piece for piece in pieces if not self._scene.track(piece.track)):
+            free = [odds for odds in rest if odds not in found.values()]
+            again = grids.match([piece], free).get(piece)
+            if not again and len(place.grid) > 1:  # a first card may yet prove to be the pile
+                again = _reread_in_place(piece, free)
+            found |= {piece: again} if again else {}
+        return found
 
     def follow(self, rest: Sightings, game: Snapshot, now: float) -> Iterator[Observation]:
         """Take the planted cards out of `rest`."""
         for place in (place for place in self._places if not place.is_unsettled):
-            pieces = [*place.grid.values(), *place.fouls]
-            found = {piece: odds for piece in pieces if (odds := piece.own_sighting(rest))}
-            adrift = [p for p in pieces if p not in found and not self._shows(p)]
-            found |= grids.match(adrift, [odds for odds in rest if odds not in found.values()])
-            if len(place.grid) > 1:  # a first card may yet turn out to be the discard pile
-                found |= _reread_in_place(
-                    [p for p in adrift if p not in found], rest, found.values()
-                )
+            found = self._sightings_of(place, rest)
             for piece, odds in found.items():
                 if odds.card.visible > WHOLE:  # or else a neighbour's numerals may be read
                     piece.see(odds)

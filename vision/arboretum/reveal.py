@@ -10,11 +10,13 @@ from treeferee.game.calls import Topic
 from treeferee.game.words import listed
 from treeferee.vision import geometry, masks
 from treeferee.vision.arboretum import grids
-from treeferee.vision.arboretum.pieces import WHOLE, Piece, Place
+from treeferee.vision.arboretum.pieces import COVERS, WHOLE, Piece, Place
 from treeferee.vision.arboretum.whole_table import SAME_CARD
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
 from treeferee.vision.scene.watcher import Watcher
+
+REACHED = 0.6  # a card counts as this much nearer to the player whose arm seemed to lay it
 
 
 def _distance(place: Place, card: Detection) -> float:
@@ -42,10 +44,8 @@ def may_have_changed(place: Place, watcher: Watcher) -> bool:
 
 
 def _is_played(place: Place, card: Detection) -> bool:
-    planted = (piece.card for piece in place.grid.values() if piece.card)
-    return place.is_on_pile(card) or any(
-        geometry.apart(card, one) < SAME_CARD * 2 for one in planted
-    )
+    is_planted = any(geometry.shared(card, one) > COVERS for one in place.outlines)
+    return is_planted or place.is_on_pile(card)
 
 
 def unplayed(places: Sequence[Place], seen: Sequence[Odds]) -> list[Odds]:
@@ -80,12 +80,14 @@ def lay_down(
             geometry.apart(odds.card, card) < SAME_CARD for card in whole_cards
         ):
             continue
+        arms = by(odds.card)
+        distances = {
+            place.name: _distance(place, odds.card) * (REACHED if place.name in arms else 1)
+            for place in places
+        }
         short = [place for place in places if len(place.hand) < HAND_SIZE]
-        reached = [place for place in short if place.name in by(odds.card)]
         if short:
-            min(reached or short, key=lambda place: _distance(place, odds.card)).hand.append(
-                new(odds)
-            )
+            min(short, key=lambda place: distances[place.name]).hand.append(new(odds))
 
 
 def _by_elimination(places: Sequence[Place], place: Place) -> list[Card]:

@@ -6,9 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from treeferee.game.arboretum.cards import HAND_SIZE
 from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.game.arboretum.table import Cell
+from treeferee.vision import geometry
 from treeferee.vision.arboretum import grids
 from treeferee.vision.arboretum.layout import read_layout
-from treeferee.vision.arboretum.pieces import WHOLE, Piece, Place
+from treeferee.vision.arboretum.pieces import COVERS, WHOLE, Piece, Place
+from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
 
 AGREED = 0.5  # of the cards that both know must lie alike, or the reading is of something else
@@ -37,50 +39,83 @@ def _settled(place: Place, lying: Mapping[Cell, Piece], fixed: set[Piece]) -> di
     return grid | {cell: piece for cell, piece in place.grid.items() if piece in fixed}
 
 
-def _take_hand(places: Sequence[Place], hand: list[Piece]) -> None:
-    """Seven cards that lie as a hand are the hand of whoever laid most of them down."""
-    holder = max(places, key=lambda place: len({*place.hand} & {*hand}))
-    if len(hand) == HAND_SIZE and len({*holder.hand} & {*hand}) > AGREED * HAND_SIZE:
-        for place in places:
-            place.hand = hand if place is holder else [p for p in place.hand if p not in hand]
+def _owner(places: Sequence[Place], table: Mapping[Cell, Piece]) -> Place | None:
+    """Nobody, if two arboretums have grown together and only the moves tell them apart."""
 
-
-def _take_grid(places: Sequence[Place], table: Mapping[Cell, Piece], fixed: set[Piece]) -> None:
     def known_of(place: Place) -> int:
         return len({*place.grid.values()} & {*table.values()})
 
     owner, *others = sorted(places, key=known_of, reverse=True)
-    if any(known_of(place) > AGREED * len(place.grid) for place in others):
-        return  # two arboretums have grown together, and only the moves tell them apart
+    is_shared = any(known_of(place) > AGREED * len(place.grid) for place in others)
+    return owner if known_of(owner) and not is_shared else None
+
+
+def _take_hands(places: Sequence[Place], hands: Mapping[str, list[Piece]]) -> None:
+    """A hand is that of the arboretum that it lies behind. A card that was picked up stays."""
+    lying = [piece.card for hand in hands.values() for piece in hand if piece.card]
+    for place in places:
+        gone = [
+            piece
+            for piece in place.hand
+            if not any(piece.card and geometry.shared(piece.card, card) > COVERS for card in lying)
+        ]
+        place.hand = [*hands.get(place.name, ()), *gone][:HAND_SIZE]
+
+
+def _take_grid(
+    places: Sequence[Place], owner: Place, table: Mapping[Cell, Piece], fixed: set[Piece]
+) -> None:
     own = fixed.intersection(owner.grid.values())
     owner.grid = _settled(owner, _lined_up(table, owner.grid), own)
     planted = set(owner.grid.values())
     for place in places:
         place.fouls = [piece for piece in place.fouls if piece not in planted]
-    for place in others:
-        place.grid = {cell: piece for cell, piece in place.grid.items() if piece not in planted}
+        if place is not owner:
+            place.grid = {cell: piece for cell, piece in place.grid.items() if piece not in planted}
+
+
+def _lying(
+    places: Sequence[Place], seen: Sequence[Odds], new: Callable[[Odds], Piece]
+) -> dict[Piece, Detection]:
+    """The cards on the table. One that others lie on is known better from when it was planted."""
+    faces = [o for o in seen if o.is_face and not any(at.is_on_pile(o.card) for at in places)]
+    pieces = [p for place in places for p in (*place.grid.values(), *place.fouls, *place.hand)]
+    found = grids.match(pieces, faces)
+    for piece, odds in found.items():
+        piece.move_to(odds.card)
+        if odds.card.visible > WHOLE or piece.glimpsed:
+            piece.see(odds)
+    covered = [piece.card for piece in pieces if piece.is_covered and piece.card]
+    others = [
+        new(odds)
+        for odds in faces
+        if odds not in found.values()
+        and odds.clarity > CLEAR
+        and all(geometry.shared(odds.card, card) < COVERS for card in covered)
+    ]
+    known = [piece for piece in pieces if piece in found or piece.is_covered]
+    return {piece: piece.card for piece in (*known, *others) if piece.card}
 
 
 def reconcile(
     places: Sequence[Place], seen: Sequence[Odds], game: Snapshot, new: Callable[[Odds], Piece]
 ) -> None:
     """Make grids and hands what the table shows. A card that a foul moved counts as planted."""
-    faces = [o for o in seen if o.is_face and not any(at.is_on_pile(o.card) for at in places)]
-    held = [piece for place in places for piece in place.hand]
-    played = [piece for place in places for piece in (*place.grid.values(), *place.fouls)]
-    known = {odds: piece for piece, odds in grids.match([*played, *held], faces).items()}
-    for odds, piece in known.items():
-        if odds.card.visible > WHOLE or piece.glimpsed:
-            piece.see(odds)
-    faces = [odds for odds in faces if odds in known or odds.clarity > CLEAR]
-    pieces = [known.get(odds) or new(odds) for odds in faces]
+    lying = _lying(places, seen, new)
+    pieces, held = list(lying), [piece for place in places for piece in place.hand]
     in_hand = {index for index, piece in enumerate(pieces) if piece in held}
-    layout = read_layout([odds.card for odds in faces], range(len(faces)), held=in_hand)
+    layout = read_layout(list(lying.values()), range(len(pieces)), held=in_hand)
     fixed = {pieces[index] for doubt in layout.doubts for index in (doubt.first, doubt.second)}
-    fixed |= {piece for piece in played if piece.key in game.disturbed}
-    for arboretum in layout.arboretums:
-        _take_hand(places, [pieces[index] for index in arboretum.hand or ()])
+    fixed |= {p for place in places for p in place.grid.values() if p.key in game.disturbed}
+    tables = [{cell: pieces[i] for cell, i in one.cells.items()} for one in layout.arboretums]
+    owners = [_owner(places, table) for table in tables]
+    hands = {
+        owner.name: [pieces[index] for index in one.hand]
+        for owner, one in zip(owners, layout.arboretums, strict=True)
+        if owner and one.hand and len(one.hand) <= HAND_SIZE
+    }
+    _take_hands(places, hands)
     held = [piece for place in places for piece in place.hand]
-    for arboretum in layout.arboretums:
-        table = {cell: pieces[i] for cell, i in arboretum.cells.items() if pieces[i] not in held}
-        _take_grid(places, table, fixed)
+    for owner, table in zip(owners, tables, strict=True):
+        if owner:
+            _take_grid(places, owner, {c: p for c, p in table.items() if p not in held}, fixed)

@@ -104,7 +104,7 @@ class ArboretumTracker:
         joining.bind(self.places, self._scene)
 
     def finish(self) -> None:
-        self.steps.add(self._ending.score)
+        self.steps.add(partial(self._ending.score, at_any_rate=True))
 
     def feed(self, frame: Frame, report: Report) -> None:
         self._unread |= {one.track.id for one in report.changes if one.kind != Kind.REMOVED}
@@ -205,7 +205,7 @@ class ArboretumTracker:
             yield from self._planted.connect()
         yield from self._reading.name(self.places)
         if game.over and reveal.are_whole(self.places, game):
-            self.finish()
+            self.steps.add(self._ending.score)
         played = [piece.card for piece in self.public() if piece.card]
         self.watcher.focus_on([*played, *filter(None, [self._draw_pile.card])])
 

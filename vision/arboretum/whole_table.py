@@ -36,7 +36,7 @@ def _part(one: Cornered, found: Sequence[Cornered], boxed: Sequence[Detection]) 
     """The finder outlines a whole card best, and the corners know better what lies on what."""
     part = Part(one.card, uncovered(one, found, crops.SPECIES_WH), one)
     same = (box for box in boxed if geometry.apart(one.card, box) < SAME_CARD)
-    card = next(same, one.card) if part.is_whole else one.card
+    card = geometry.numbered_like(next(same, one.card), one.card) if part.is_whole else one.card
     return replace(part, card=replace(card, visible=float(part.uncovered.mean())))
 
 
