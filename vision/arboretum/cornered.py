@@ -143,12 +143,19 @@ def _spans_two(box: Detection, one: Cornered) -> bool:
     return bool(stretch.max() > STRETCHED * stretch.min())
 
 
+def _has_a_stranger(one: Cornered, found: Sequence[Corner]) -> bool:
+    """A card that shows all four corners lies on top, so no other's numeral is inside it."""
+    own = [part.corner for part in one.parts]
+    others = (c.numeral for c in found if c.score > PLAIN and c not in own)
+    return len(own) == 4 and _deepest(one.card, others) > IN_ITS_CORNER / 2
+
+
 def assembled(found: Sequence[Corner], boxes: Sequence[Detection]) -> list[Cornered]:
     """A box that has most of its corners is a card. The corners left over make the others."""
     whole = []
     for box in boxes:
         one = _in_box(box, found)
-        if len(one.parts) > 2 and not _spans_two(box, one):
+        if len(one.parts) > 2 and not (_spans_two(box, one) or _has_a_stranger(one, found)):
             whole.append(one.upright())
             found = [c for c in found if all(c is not part.corner for part in one.parts)]
     return whole + _gathered(found)

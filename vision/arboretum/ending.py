@@ -14,7 +14,7 @@ from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
 from treeferee.vision.scene.watcher import Watcher
 
-REST_S = 1.0  # of stillness, after which the table is searched for hands that are still short
+REST_S = 2.0  # of stillness, after which the table is searched for hands that are still short
 
 
 class Ending:
@@ -62,7 +62,7 @@ class Ending:
         if game.over and not reveal.are_whole(self._places, game):
             table = self._reading.afresh()
             self._lay_down(table, game)
-            yield from self.score(game, table)
+            yield from () if self._awaits_hands else self.score(game, table)
 
     def score(
         self, game: Snapshot, table: Sequence[Odds] = (), *, at_any_rate: bool = False

@@ -167,13 +167,16 @@ def read_layout(
     faces: Collection[int],
     absent: Collection[int] = (),
     held: Collection[int] = (),
+    planted: Collection[int] = (),
 ) -> Layout:
     """Lay out the cards in `faces`. Others, such as backs, only make piles, unless `absent`.
 
-    The players have said that the cards in `held` are in their hands.
+    The players have said that the cards in `held` are in their hands, and those in `planted` were
+    seen to be planted.
     """
     table = _Table(cards, faces, absent)
-    with_hands, shapes = functools.cache(table.with_hands), table.hand_shapes(held)
+    with_hands = functools.cache(table.with_hands)
+    shapes = [s for s in table.hand_shapes(held) if len(s.cards.intersection(planted)) < 2]
 
     def improved(hands: frozenset[Shape]) -> frozenset[Shape]:
         options = [hands, *(_toggled(hands, shape) for shape in shapes)]

@@ -104,7 +104,8 @@ def reconcile(
     lying = _lying(places, seen, new)
     pieces, held = list(lying), [piece for place in places for piece in place.hand]
     in_hand = {index for index, piece in enumerate(pieces) if piece in held}
-    layout = read_layout(list(lying.values()), range(len(pieces)), held=in_hand)
+    planted = {pieces.index(p) for place in places for p in place.grid.values() if p in lying}
+    layout = read_layout(list(lying.values()), range(len(pieces)), (), in_hand, planted)
     fixed = {pieces[index] for doubt in layout.doubts for index in (doubt.first, doubt.second)}
     fixed |= {p for place in places for p in place.grid.values() if p.key in game.disturbed}
     tables = [{cell: pieces[i] for cell, i in one.cells.items()} for one in layout.arboretums]
