@@ -53,10 +53,14 @@ class Announcer:
         return None if self.problem else TABLE
 
     def give_voice(self, page: str | None) -> None:
+        """With None, to this machine's speaker. Raises SpeakerError if that would be silent."""
+        if page is None:
+            if self._speaker is None:
+                raise SpeakerError(self.problem)
+            self._speaker.check()  # one may have been plugged in since
+            self.problem = ""
         with self._changed:
             self._page, self._page_seen_s, self._queue = page, self._clock.now(), []
-            if page is None and self._speaker:
-                self.problem = ""  # a speaker may have been plugged in since
 
     def page_is_there(self, page: str) -> None:
         if page == self._page:

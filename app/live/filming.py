@@ -73,6 +73,10 @@ class Filming:
         if recorder:
             recorder.close()
 
+    @property
+    def being_written(self) -> list[Path]:
+        return [recorder.path for recorder in (self._of_game, self.on_request) if recorder]
+
     def close(self) -> None:
         self.stop_game()
         self.stop_on_request()

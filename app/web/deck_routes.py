@@ -14,7 +14,6 @@ from treeferee.hardware.photos import as_jpeg, read_photo
 from treeferee.teaching import keeping
 from treeferee.vision.decks import store
 from treeferee.vision.decks.deck import Deck, DeckError, Game
-from treeferee.web import draft_routes
 from treeferee.web.photo_routes import photo_file
 from treeferee.web.routing import UPLOAD_BYTES, Asked, Handler, Site, download, jpeg, route
 from treeferee.web.taught_cards import Correction, cards_view
@@ -30,7 +29,12 @@ def _summary(name: str) -> dict[str, Any]:
         deck = decks.load(name)
     except DeckError:
         return {"name": name, "game": None, "about": "damaged; restore a backup"}
-    return {"name": name, "game": deck.game, "about": decks.describe(deck)}
+    return {
+        "name": name,
+        "game": deck.game,
+        "about": decks.describe(deck),
+        "ready": bool(deck.game) and not decks.lacking(deck),
+    }
 
 
 def listed(asked: Asked) -> dict[str, Any]:
@@ -104,8 +108,4 @@ def routes(site: Site) -> list[Route]:
         "POST /decks/{name}/remove": remove,
     }
     uploads = route(site, "POST /restore-deck", restore, limit=UPLOAD_BYTES)
-    return [
-        uploads,
-        *(route(site, line, handler) for line, handler in handlers.items()),
-        *draft_routes.routes(site),
-    ]
+    return [uploads, *(route(site, line, handler) for line, handler in handlers.items())]

@@ -40,7 +40,10 @@ class Guard:
         elif not (
             self._brings_key(request) or same(request.cookies.get(KEY_COOKIE, ""), self._secret)
         ):
-            return "Scan Treeferee's QR code to open this page. `treeferee address` shows it."
+            return (
+                "Scan Treeferee's QR code to open this page. "
+                "A phone that has the page open shows it under More."
+            )
         foreign = request.headers.get("origin", f"http://{host}").partition("://")[2] != host
         foreign |= request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
         # No other site can add a header without asking first, and nothing here answers that.

@@ -1,13 +1,69 @@
-"""The voice, the PIN, recording and the power."""
+"""The voice, the PIN, the address, recording and the power."""
 
+import io
+
+import msgspec
+import segno
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from treeferee.errors import InputError
+from treeferee.errors import InputError, UserError
 from treeferee.hardware import system
 from treeferee.live.announcer import Mode
-from treeferee.web.guard import PIN_COOKIE, YEAR_S
+from treeferee.web.guard import KEY_COOKIE, PIN_COOKIE, YEAR_S
 from treeferee.web.routing import Asked, Handler, Site, route
+
+
+class Pin(msgspec.Struct):
+    pin: str
+
+
+class Voice(msgspec.Struct):
+    page: str | None = None  # or else the table's speaker
+
+
+class Heartbeat(msgspec.Struct):
+    page: str
+    spoken: int | None = None
+
+
+class Speech(msgspec.Struct):
+    mode: Mode
+
+
+class Switch(msgspec.Struct):
+    on: bool = False
+
+
+def _remember(asked: Asked, name: str, value: object) -> None:
+    """A setting takes effect even if it cannot be stored: a full disk must not prevent muting."""
+    try:
+        asked.station.journal.prefer(name, value)
+    except UserError as error:
+        cause = "that is changed, but cannot be saved, so it holds only until Treeferee restarts"
+        raise InputError(cause, detail=error) from None
+
+
+def _address(asked: Asked) -> str:
+    """As this phone reached it, so that it works on the same network."""
+    request = asked.request
+    key = request.query_params.get("key") or request.cookies.get(KEY_COOKIE)
+    if not key or request.url.hostname in ("127.0.0.1", "localhost"):
+        raise InputError(
+            "this page is open only to this machine",
+            page="whoever set Treeferee up can open it to the home network",
+        )
+    return f"{request.base_url}?key={key}"
+
+
+def address(asked: Asked) -> dict[str, str]:
+    return {"address": _address(asked)}
+
+
+def address_code(asked: Asked) -> Response:
+    picture = io.BytesIO()
+    segno.make(_address(asked), micro=False).save(picture, "svg", light="white", omitsize=True)
+    return Response(picture.getvalue(), media_type="image/svg+xml")
 
 
 def _with_token(token: str) -> Response:
@@ -17,31 +73,30 @@ def _with_token(token: str) -> Response:
 
 
 def unlock(asked: Asked) -> Response:
-    return _with_token(asked.site.pin.unlock(asked.fields.text("pin")))
+    return _with_token(asked.site.pin.unlock(asked.posted(Pin).pin))
 
 
 def set_pin(asked: Asked) -> Response:
-    return _with_token(asked.site.pin.change(asked.fields.text("pin")))
+    return _with_token(asked.site.pin.change(asked.posted(Pin).pin))
 
 
 def voice(asked: Asked) -> None:
-    given = asked.fields
-    asked.station.announcer.give_voice(given.text("page") if "page" in given else None)
+    asked.station.announcer.give_voice(asked.posted(Voice).page)
 
 
 def heartbeat(asked: Asked) -> None:
     """The page that is the voice says that it is awake, and what it has finished saying."""
-    announcer, given = asked.station.announcer, asked.fields
-    announcer.page_is_there(page := given.text("page"))
-    if "spoken" in given and announcer.voice == page:
-        announcer.spoken(given.number("spoken"))
+    announcer, given = asked.station.announcer, asked.posted(Heartbeat)
+    announcer.page_is_there(given.page)
+    if given.spoken is not None and announcer.voice == given.page:
+        announcer.spoken(given.spoken)
 
 
 def speech(asked: Asked) -> None:
     announcer = asked.station.announcer
-    announcer.mode = asked.fields.choice("mode", list(Mode))
+    announcer.mode = asked.posted(Speech).mode
     announcer.withdraw()
-    asked.station.journal.prefer("speech", announcer.mode)
+    _remember(asked, "speech", announcer.mode)
 
 
 def sound_test(asked: Asked) -> None:
@@ -49,14 +104,14 @@ def sound_test(asked: Asked) -> None:
 
 
 def record_games(asked: Asked) -> None:
-    asked.station.filming.games = on = asked.fields.flag("on")
-    asked.station.journal.prefer("record", on)
+    asked.station.filming.games = on = asked.posted(Switch).on
+    _remember(asked, "record", on)
 
 
 def record_table(asked: Asked) -> dict[str, str]:
     filming = asked.station.filming
     with asked.station.lock:
-        if asked.fields.flag("on"):
+        if asked.posted(Switch).on:
             return {
                 "file": str(filming.start_on_request()),
                 "problem": filming.problem or asked.station.camera_problem,
@@ -72,6 +127,8 @@ def power_off(asked: Asked) -> None:
 
 def routes(site: Site) -> list[Route]:
     handlers: dict[str, Handler] = {
+        "GET /address": address,
+        "GET /address.svg": address_code,
         "POST /pin": set_pin,
         "POST /voice": voice,
         "POST /speech": speech,

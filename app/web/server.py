@@ -19,7 +19,14 @@ from starlette.types import ASGIApp
 
 from treeferee.errors import InputError
 from treeferee.hardware import system
-from treeferee.web import deck_routes, game_routes, machine_routes, photo_routes
+from treeferee.web import (
+    deck_routes,
+    draft_routes,
+    file_routes,
+    game_routes,
+    machine_routes,
+    photo_routes,
+)
 from treeferee.web.guard import Guard
 from treeferee.web.routing import Site
 
@@ -49,6 +56,7 @@ def _state(site: Site, request: Request) -> dict[str, Any]:
         "recording": site.station.filming.games,
         "can_power_off": system.is_service(),
         "demo": site.demo,
+        "hands_are_secret": site.station.hands_are_secret,
     }
 
 
@@ -78,7 +86,7 @@ def application(site: Site, secret: str | None) -> ASGIApp:
     async def events(request: Request) -> Response:
         return StreamingResponse(_events(site, request), media_type="text/event-stream")
 
-    parts = (game_routes, deck_routes, photo_routes, machine_routes)
+    parts = (game_routes, deck_routes, draft_routes, file_routes, photo_routes, machine_routes)
     routes = [
         Route("/", page),
         Route("/api/events", events),

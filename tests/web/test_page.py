@@ -119,8 +119,7 @@ def test_a_game_of_arboretum_with_a_pin(serve, phone, looks_right, fixtures):
     looks_right(page, "score-pad")
 
     tap(other, "Ana planted")
-    tap(other, "It did not happen")
-    expect(other.get_by_role("alert")).to_contain_text("can only watch")
+    expect(other.locator("dialog").get_by_role("button")).to_have_text(["Close"])
     other.evaluate("location.hash = '#/more'")
     other.get_by_label("PIN").fill("2468")
     tap(other, "Unlock this phone")

@@ -13,7 +13,15 @@ import numpy as np
 import pytest
 
 from treeferee.live import access
-from treeferee.web import deck_routes, game_routes, machine_routes, photo_routes, routing
+from treeferee.web import (
+    deck_routes,
+    draft_routes,
+    file_routes,
+    game_routes,
+    machine_routes,
+    photo_routes,
+    routing,
+)
 
 OURS = {"X-Treeferee": "page"}
 BAOBAB = {"game": "baobab", "players": ["Ana", "Ben"], "deck": "round", "dealt": 5}
@@ -31,7 +39,7 @@ def video(fixtures):
 
 def test_on_the_network_every_route_needs_the_secret(serve, video, data):
     site, address = serve(video)
-    parts = (deck_routes, game_routes, machine_routes, photo_routes)
+    parts = (deck_routes, draft_routes, file_routes, game_routes, machine_routes, photo_routes)
     routes = [
         (min(r.methods - {"HEAD"}), re.sub(r"\{.*?\}", "1", r.path))
         for p in parts

@@ -1,7 +1,7 @@
 // The camera's view, and ways of getting a photo.
 
 import { button, card, filePicker, h, link, screen, sentence, show, soft, text } from "./dom.js";
-import { get, upload } from "./net.js";
+import { get, live, upload } from "./net.js";
 
 /** Runs a step again and again, for as long as an element is on the screen. */
 function whileShown(element, pause, step) {
@@ -22,6 +22,14 @@ export function liveView(pause = 600) {
   });
 }
 
+/** The live view, with the reason if most of it is blank. */
+export function tableView() {
+  const note = h(".notice", { hidden: !live.state.hands_are_secret }, "During a game of Arboretum only the planted cards are shown, so that nobody can see a hand. The whole picture is back when the game ends.");
+  return [whileShown(note, 600, () => (note.hidden = !live.state.hands_are_secret)), liveView()];
+}
+
+export const cameraWasGood = () => "cameraWasGood" in localStorage;
+
 function advice() {
   const box = card(soft("Looking…"));
   return whileShown(box, 3000, async () => {
@@ -29,6 +37,7 @@ function advice() {
       const seen = await get("/advice");
       const problems = Object.values(seen.problems).map((words) => h("p.big", {}, `⚠ ${words}`));
       const size = seen.cards > 0 && soft(`${seen.cards} cards in view, ${seen.card_px} pixels wide.`);
+      if (!problems.length) localStorage.cameraWasGood = "yes";
       show(box, problems.length ? problems : h("p.big", {}, "✓ The view is good."), size);
     } catch (error) {
       show(box, text(sentence(error.message)));
@@ -46,4 +55,4 @@ export function photoButtons(action) {
 }
 
 export const cameraScreen = () =>
-  screen("Camera", liveView(), advice(), soft("Everyone's cards and piles should be in the picture."), link("Done", "#/", ".primary"));
+  screen("Camera", tableView(), advice(), soft("Everyone's cards and piles should be in the picture."), link("Done", "#/", ".primary"));

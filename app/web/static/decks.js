@@ -1,18 +1,18 @@
 // The list of decks, one deck, and checking a deck against real cards.
 
-import { liveView, photoButtons } from "./camera.js";
-import { button, card, confirming, field, filePicker, h, link, row, screen, sheet, show, soft, stack, text, title, zoomable } from "./dom.js";
+import { photoButtons, tableView } from "./camera.js";
+import { button, card, closeSheets, confirming, field, filePicker, h, link, redraw, row, screen, sheet, show, soft, stack, text, title, zoomable } from "./dom.js";
 import { cardGrid } from "./marking.js";
-import { get, post, upload } from "./net.js";
+import { get, live, post, upload } from "./net.js";
 import { teach } from "./teach.js";
 
 const deckPath = (name) => `/decks/${encodeURIComponent(name)}`;
-export const redraw = () => dispatchEvent(new Event("hashchange"));
 
 function restore() {
   const name = h("input", { maxlength: 40, placeholder: "As the file is called" });
   const send = async (file) => {
     await upload(`/restore-deck?name=${encodeURIComponent(name.value.trim() || file.name.replace(/\.zip$/i, ""))}`, file);
+    closeSheets();
     redraw();
   };
   sheet("Restore a backup", field("A name for the deck", name), filePicker("Choose the file", ".zip,application/zip", send, ".primary"));
@@ -21,7 +21,7 @@ function restore() {
 export async function decksScreen() {
   const entry = (deck) => {
     const href = `#/${deck.built_in ? "check" : "deck"}/${encodeURIComponent(deck.name)}`;
-    return h("a.button.call.plain", { href }, h("span", {}, h("b", {}, deck.name), h("br"), h("small", {}, deck.about)));
+    return h(deck.built_in && !live.state.may_change ? ".card" : "a.button.call.plain", { href }, h("span", {}, h("b", {}, deck.name), h("br"), h("small", {}, deck.about)));
   };
   return screen(
     "Decks",
@@ -65,5 +65,5 @@ export function checkScreen(name) {
       zoomable(`/api/drawn/${seen.picture}`, "What was read"),
     ).scrollIntoView();
   };
-  return screen("Check my deck", text("Spread some cards face up, not touching."), liveView(), photoButtons(check), result);
+  return screen("Check my deck", text("Spread some cards face up, not touching."), tableView(), photoButtons(check), result);
 }

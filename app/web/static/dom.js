@@ -44,6 +44,7 @@ export function sheet(name, ...children) {
   return dialog;
 }
 
+export const redraw = () => dispatchEvent(new Event("redraw"));
 export const closeSheets = () => document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
 
 export function complain(error) {
@@ -51,9 +52,12 @@ export function complain(error) {
   sheet("That did not work", h("p.error", { role: "alert" }, sentence(error.message)), picture);
 }
 
-/** A button that cannot be pressed twice while it works, and shows any error. */
+/**
+ * A button that cannot be pressed twice while it works, and shows any error.
+ * A phone that can only watch does not show it, unless `kind` has ".anyone".
+ */
 export function button(label, action, kind = "") {
-  const element = h(`button${kind}`, { type: "button" }, label);
+  const element = h(`button.action${kind}`, { type: "button" }, label);
   element.addEventListener("click", async () => {
     element.disabled = true;
     try {
@@ -76,7 +80,7 @@ export function confirming(label, question, action) {
 
 export function filePicker(label, accept, action, kind = "") {
   const input = h("input", { type: "file", accept, hidden: true, "aria-label": label });
-  const opener = h(`button${kind}`, { onclick: () => input.click() }, label);
+  const opener = h(`button.action${kind}`, { onclick: () => input.click() }, label);
   input.addEventListener("change", async () => {
     if (!input.files.length) return;
     show(opener, "Working…").disabled = true;

@@ -2,7 +2,8 @@
 
 import { cameraScreen } from "./camera.js";
 import { checkScreen, deckScreen, decksScreen } from "./decks.js";
-import { button, closeSheets, h, link, screen, sentence, show } from "./dom.js";
+import { button, closeSheets, h, link, screen, sentence, show, text } from "./dom.js";
+import { filesScreen } from "./files.js";
 import { boardScreen, gameScreen } from "./game.js";
 import { historyScreen, pastGameScreen } from "./history.js";
 import { moreScreen } from "./more.js";
@@ -10,7 +11,7 @@ import { changes, connect, live } from "./net.js";
 import { photoScreen } from "./photo.js";
 import { homeScreen, newGameScreen } from "./start.js";
 import { draftScreen, teachScreen } from "./teach.js";
-import { becomeVoice, canSpeak } from "./voice.js";
+import { becomeVoice, canSpeak, needsTap } from "./voice.js";
 
 const SCREENS = {
   "": () => (live.match ? gameScreen() : homeScreen()),
@@ -26,8 +27,11 @@ const SCREENS = {
   history: historyScreen,
   game: pastGameScreen,
   board: boardScreen,
+  files: filesScreen,
   more: moreScreen,
 };
+const NEED_THE_PIN = ["new", "teach", "draft", "check", "photo"];
+const lockedScreen = () => screen("This needs the PIN", text("Without it, this phone can only watch."), link("Enter the PIN", "#/more", ".primary"));
 const main = document.querySelector("main");
 const place = () => location.hash.split("/").slice(1).map(decodeURIComponent);
 let drawings = 0;
@@ -38,7 +42,8 @@ async function draw() {
   const drawing = ++drawings;
   let content;
   try {
-    content = await (Object.hasOwn(SCREENS, name) ? SCREENS[name] : homeScreen)(...parts);
+    const chosen = Object.hasOwn(SCREENS, name) ? SCREENS[name] : homeScreen;
+    content = await (NEED_THE_PIN.includes(name) && !live.state.may_change ? lockedScreen : chosen)(...parts);
   } catch (error) {
     content = screen("That did not work", h("p.error", {}, sentence(error.message)), link("Home", "#/"));
   }
@@ -54,7 +59,7 @@ function drawNotices() {
   const { state, connected } = live;
   if (!state) return;
   const silent = !state.speech.voice && state.speech.mode !== "mute";
-  const now = JSON.stringify([connected, silent, state.notices, state.may_change]);
+  const now = JSON.stringify([connected, silent, needsTap(), state.notices, state.may_change]);
   if (now === noticesShown) return;
   noticesShown = now;
   show(
@@ -62,18 +67,21 @@ function drawNotices() {
     !connected && notice("Not connected. Trying again…"),
     state.notices.map((words) => notice(`⚠ ${sentence(words)}`)),
     silent && state.may_change && notice("Nothing can be heard.", canSpeak && button("Speak here", becomeVoice)),
+    needsTap() && notice("This device is the voice. Tap anywhere, so that it may speak again."),
     !state.may_change && notice("This phone can only watch.", link("Enter PIN", "#/more")),
   );
 }
 
-let settingsShown = "";
+let drawnForChanges = null;
 changes.addEventListener("state", () => {
   drawNotices();
-  const { speech, notices, ...rest } = live.state;
-  const now = JSON.stringify([speech.voice, speech.mode, rest]);
-  if (now !== settingsShown && ["", "more"].includes(place()[0] ?? "")) draw();
-  settingsShown = now;
+  document.body.classList.toggle("watching", !live.state.may_change);
+  // Nothing else in the state is worth moving a screen under someone's finger.
+  if (live.state.may_change !== drawnForChanges) draw();
+  drawnForChanges = live.state.may_change;
 });
+changes.addEventListener("voice", drawNotices);
+addEventListener("redraw", draw);
 changes.addEventListener("connected", drawNotices);
 changes.addEventListener("match", () => (!drawings || ["", "board"].includes(place()[0] ?? "")) && draw());
 addEventListener("hashchange", () => {
@@ -82,6 +90,4 @@ addEventListener("hashchange", () => {
   draw();
 });
 
-// The secret is in a cookie by now, and need not show in the address.
-history.replaceState(null, "", `/${location.hash}`);
 connect();

@@ -18,7 +18,11 @@ export const get = (path) => send(path);
 export const upload = (path, body) => send(path, { method: "POST", headers: { "X-Treeferee": "page" }, body });
 export const post = (path, body = {}) => upload(path, JSON.stringify(body));
 
+// A browser allows six connections to one address, so its tabs share one stream of events.
+// The tab that asked for it last holds it, and passes on what it hears.
+const tabs = new BroadcastChannel("events");
 let source = null;
+let heldSince = 0;
 let heardAt = 0;
 
 function note(part, value) {
@@ -27,20 +31,45 @@ function note(part, value) {
   changes.dispatchEvent(new Event(part));
 }
 
-export function connect() {
-  source?.close();
-  source = new EventSource("/api/events");
-  heardAt = Date.now();
-  source.onerror = () => note("connected", false);
-  for (const part of ["state", "match"]) {
-    source.addEventListener(part, (event) => {
-      heardAt = Date.now();
-      note("connected", true);
-      note(part, JSON.parse(event.data));
-    });
+function hear(part, value) {
+  if (part !== "connected") {
+    heardAt = Date.now();
+    note("connected", true);
   }
+  note(part, value);
 }
 
+function passOn(part, value) {
+  tabs.postMessage({ part, value });
+  hear(part, value);
+}
+
+function disconnect() {
+  source?.close();
+  source = null;
+}
+
+export function connect() {
+  disconnect();
+  heardAt = Date.now();
+  heldSince = heardAt + Math.random();
+  tabs.postMessage({ heldSince });
+  source = new EventSource("/api/events");
+  source.onerror = () => passOn("connected", false);
+  for (const part of ["state", "match"]) source.addEventListener(part, (event) => passOn(part, JSON.parse(event.data)));
+}
+
+function letGo() {
+  if (source) tabs.postMessage({ free: true });
+  disconnect();
+}
+
+tabs.onmessage = ({ data }) => {
+  if (data.part) hear(data.part, data.value);
+  else if (data.heldSince > heldSince) disconnect();
+  else if (data.free && !document.hidden) connect();
+};
+addEventListener("pagehide", letGo);
 // A phone that has slept may think that its connection is still open.
-document.addEventListener("visibilitychange", () => document.hidden || connect());
-setInterval(() => Date.now() - heardAt > SILENCE_MS && connect(), 2000);
+document.addEventListener("visibilitychange", () => (document.hidden ? letGo() : connect()));
+setInterval(() => !document.hidden && Date.now() - heardAt > SILENCE_MS && connect(), 2000);

@@ -2,6 +2,7 @@
 
 import { button, card, checkbox, choice, field, h, link, row, screen, show, soft, stack, stepper, text, title } from "./dom.js";
 import { get, live, post } from "./net.js";
+import { firstSteps } from "./welcome.js";
 
 const STARTS = { baobab: "The youngest player starts.", arboretum: "Whoever last watered a plant starts." };
 const SEATS = { "": "Any seat", s: "Bottom", sw: "Bottom left", w: "Left", nw: "Top left", n: "Top", ne: "Top right", e: "Right", se: "Bottom right" };
@@ -25,10 +26,11 @@ export async function homeScreen() {
   const [last] = (await get("/games")).games;
   const going = live.match && live.match.phase !== "over";
   return screen(
-    "Ready to play?",
+    last ? "Ready to play?" : "Welcome",
     live.state.demo && soft("This is the demo: the camera and the players are simulated."),
     going ? link("Back to the game", "#/", ".primary") : last && playAgain(last.game, last.players),
-    link("New game", "#/new", last ? "" : ".primary"),
+    !last && live.state.may_change && [await firstSteps(), h("h2", {}, "Or go straight to")],
+    link("New game", "#/new"),
     row(link("Camera", "#/camera"), link("Decks", "#/decks")),
     row(link("Score a photo", "#/photo"), link("Past games", "#/history")),
   );

@@ -1,6 +1,6 @@
 // Teaching a deck, step by step. Photos go into a draft, and only "They look right" changes the deck.
 
-import { liveView, photoButtons } from "./camera.js";
+import { photoButtons, tableView } from "./camera.js";
 import { button, card, checkbox, closeSheets, field, h, link, row, screen, sheet, show, soft, stack, text, title } from "./dom.js";
 import { cardGrid } from "./marking.js";
 import { get, post } from "./net.js";
@@ -73,7 +73,7 @@ export async function draftScreen(key, label, file) {
     step(
       "Lay out the cards",
       layoutHelp(draft, typed),
-      liveView(),
+      tableView(),
       draft.adding && checkbox("Forget the earlier pictures of these cards", typed.replacing, (on) => (typed.replacing = on)),
       photoButtons(send("photo", checking, () => ({ labels: draft.names && !typed.some ? null : typed.labels, replacing: typed.replacing }))),
       draft.names && button(typed.some ? "Teach all nine" : "Teach only some", other),
@@ -85,13 +85,13 @@ export async function draftScreen(key, label, file) {
     step(
       `Show the ${title(card.label)}`,
       text(`Clear the table, and lay that one card ${card.label === "back" ? "face down" : "face up"}.`),
-      liveView(),
+      tableView(),
       photoButtons(send("photo", checking, () => ({ labels: card.label, instead_of: card.file }))),
       leave(),
     );
 
   const showingBack = () =>
-    step("Show the back", text("Clear the table, and lay one card face down."), liveView(), photoButtons(send("photo", checking, () => ({ labels: "back" }))), button("Skip this", () => go(done)));
+    step("Show the back", text("Clear the table, and lay one card face down."), tableView(), photoButtons(send("photo", checking, () => ({ labels: "back" }))), button("Skip this", () => go(done)));
 
   function retake() {
     const { labels, instead_of: earlier } = draft.last;

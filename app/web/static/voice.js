@@ -2,9 +2,10 @@
 
 import { changes, live, post } from "./net.js";
 
-// crypto.randomUUID is missing at a plain http address.
-const page = crypto.getRandomValues(new Uint32Array(2)).join("-");
+// The name outlasts a reload. crypto.randomUUID is missing at a plain http address.
+const page = (sessionStorage.page ??= crypto.getRandomValues(new Uint32Array(2)).join("-"));
 let saying = null;
+let hasSpokenInTap = false;
 
 export const canSpeak = "speechSynthesis" in window;
 export const isVoice = () => live.state?.speech.voice === page;
@@ -17,11 +18,21 @@ function speak(words, onend) {
 }
 
 /** Call this from a tap: a phone stays silent until it has spoken once inside one. */
-export function becomeVoice() {
-  speak("I will be the voice.");
+function wake(words) {
+  speak(words);
+  hasSpokenInTap = true;
   navigator.wakeLock?.request("screen").catch(() => {});
+  changes.dispatchEvent(new Event("voice"));
+}
+
+export function becomeVoice() {
+  wake("I will be the voice.");
   return post("/voice", { page });
 }
+
+/** After a reload this device is still the voice, but may be silent until it is tapped anywhere. */
+export const needsTap = () => isVoice() && !hasSpokenInTap;
+addEventListener("click", () => needsTap() && wake(""));
 
 changes.addEventListener("state", () => {
   const next = isVoice() ? live.state.speech.say : null;
@@ -35,4 +46,5 @@ changes.addEventListener("state", () => {
   });
 });
 
+beat();
 setInterval(() => document.hidden || beat(), 3000);

@@ -1,0 +1,23 @@
+// The way for a new owner: camera, deck, game.
+
+import { cameraWasGood } from "./camera.js";
+import { h } from "./dom.js";
+import { get } from "./net.js";
+
+export async function firstSteps() {
+  const taught = (await get("/decks")).decks.find((deck) => !deck.built_in && deck.ready);
+  const steps = [
+    { href: "#/camera", name: "Aim the camera", about: "See what it sees, and get advice.", done: cameraWasGood() },
+    {
+      href: taught ? "#/decks" : "#/teach/baobab",
+      name: "Show it your cards",
+      about: taught ? `It knows the deck ${taught.name}.` : "Baobab takes one photo. Arboretum's Renegade edition needs none.",
+      done: Boolean(taught),
+    },
+    { href: taught ? `#/new/${taught.game}/${encodeURIComponent(taught.name)}` : "#/new", name: "Play", about: "Name the players, and deal." },
+  ];
+  const next = steps.find((step) => !step.done);
+  const tile = (step, index) =>
+    h(`a.button.call.step${step === next ? ".primary" : ""}`, { href: step.href }, h("b", {}, step.done ? "✓" : index + 1), h("span", {}, h("b", {}, step.name), h("br"), h("small", {}, step.about)));
+  return h(".list", {}, steps.map(tile));
+}
