@@ -1,7 +1,9 @@
-"""What the referee says."""
+"""What the referee decides and asks, as data. The sentences are in `app/wording`."""
 
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+from typing import Any
 
 
 class CallType(StrEnum):
@@ -10,6 +12,7 @@ class CallType(StrEnum):
     DISCARDED = "discarded"
     DREW = "drew"
     LAST_TURN = "last-turn"
+    ENDED = "ended"
     SCORING = "scoring"
     PENALTY = "penalty"
     FOUL = "foul"
@@ -30,34 +33,59 @@ class Topic(StrEnum):
     TECHNIQUE = "technique"
     HAPPENED = "happened"
     HAND = "hand"
+    TWICE = "twice"
+    PLACE = "place"
     DRAWS = "draws"
     CLEARED = "cleared"
     UNEXPLAINED = "unexplained"
 
 
-@dataclass(frozen=True)
-class Query:
-    topic: Topic
-    text: str
+class Said(Enum):
+    """What may be said in any game. Each game has such a list of its own."""
+
+    CHANGED = auto()
+    WITHDRAWN = auto()
+    NO_EFFECT = auto()
+    AS_STORED = auto()
 
 
 @dataclass(frozen=True)
 class Call:
     type: CallType
-    text: str
+    said: Enum  # chooses the sentence
     player: str | None = None
     card: str | None = None
     reason: str | None = None
     count: int | None = None
-    was: str | None = None  # what a correction replaces
-    topic: Topic | None = None
     source: str | None = None  # whose discard pile a card was drawn from
+    topic: Topic | None = None
+    key: int | None = None  # of the card that it is about
+    facts: Mapping[str, Any] = field(default_factory=dict)  # whatever else the sentence tells
 
     @property
     def substance(self) -> tuple[object, ...]:
-        """What was decided. The text also holds running totals, which follow from it."""
+        """What was decided. The facts also hold running totals, which follow from it."""
         return (self.type, self.player, self.card, self.reason, self.count)
 
 
-def question(topic: Topic, text: str) -> Call:
-    return Call(CallType.QUESTION, text, topic=topic)
+def question(
+    topic: Topic,
+    said: Enum,
+    player: str | None = None,
+    card: str | None = None,
+    key: int | None = None,
+    **facts: Any,
+) -> Call:
+    return Call(CallType.QUESTION, said, player, card, topic=topic, key=key, facts=facts)
+
+
+@dataclass(frozen=True)
+class StoredQuestion:
+    """A version 1 journal has a question's words, and not what was measured."""
+
+    topic: Topic
+    text: str
+
+    @property
+    def call(self) -> Call:
+        return question(self.topic, Said.AS_STORED, text=self.text)

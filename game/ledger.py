@@ -1,100 +1,122 @@
-"""A game as an append-only list of observations and corrections.
+"""A game as an append-only list of observations and amendments.
 
 The state and the calls are derived from that list and nothing else, so that overruling a call,
-resuming and replaying are all the same operation.
+undoing that, resuming and replaying are all the same operation.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Generic, Protocol, TypeAlias, TypeVar
+from copy import deepcopy
+from enum import StrEnum
+from typing import Any, Generic, Protocol, TypeVar
 
-from treeferee.game.calls import Call, CallType
+from treeferee.game.calls import Call, CallType, Said
+from treeferee.game.entries import Answer, Entry, Seen, record_of
 
-Seen = TypeVar("Seen")
 Seen_contra = TypeVar("Seen_contra", contravariant=True)
+_NO_DECISIONS = (CallType.QUESTION, CallType.SCORING)
+# It is no change if one of these only comes sooner or later than it did.
+_MADE_ONCE = (CallType.PLANTED, CallType.DISCARDED, CallType.LAST_TURN)
+
+
+class Stage(StrEnum):
+    PLAYING = "playing"
+    CHECKING = "checking"  # play is over, and the players have still to agree the counts
+    REVEALING = "revealing"  # play is over, and hidden cards have still to be shown
+    SCORED = "scored"
 
 
 class Rules(Protocol[Seen_contra]):
     """A game in progress."""
 
+    @property
+    def stage(self) -> Stage: ...
+
     def apply(self, observation: Seen_contra) -> list[Call]:
         """Advance the game. Raises ValueError, changing nothing, if that cannot be."""
 
+    def pass_over(self, struck: Seen_contra) -> None:
+        """Keep a struck card's key from being given to another, since it may be restored."""
 
-State = TypeVar("State", bound=Rules)  # type: ignore[type-arg]
-
-
-@dataclass(frozen=True)
-class Correction(Generic[Seen]):
-    """Replaces the observation at an earlier position, or with None withdraws it."""
-
-    position: int
-    instead: Seen | None
+    def has_settled(self, question: Call) -> bool:
+        """Whether what has happened since answers a question."""
 
 
-@dataclass(frozen=True)
-class Insertion(Generic[Seen]):
-    """Adds what was missed, before the observation at an earlier position."""
-
-    position: int
-    missed: Seen
-
-
-Entry: TypeAlias = Seen | Correction[Seen] | Insertion[Seen]
-
-
-def standing(entries: Sequence[Entry[Seen]]) -> dict[int, Seen | None]:
-    """The observations as corrected, by position, in the order in which they happened."""
-    order: list[int] = []
-    current: dict[int, Seen | None] = {}
-    for position, entry in enumerate(entries):
-        if isinstance(entry, Correction | Insertion) and entry.position not in current:
-            raise ValueError(f"entry {entry.position} is not an earlier observation")
-        if isinstance(entry, Correction):
-            current[entry.position] = entry.instead
-        elif isinstance(entry, Insertion):
-            current[position] = entry.missed
-            order.insert(order.index(entry.position), position)
-        else:
-            current[position] = entry
-            order.append(position)
-    return {position: current[position] for position in order}
-
-
-def _decisions(calls: Iterable[Call]) -> list[Call]:
-    return [call for call in calls if call.type != CallType.QUESTION]
-
-
-def _change(old: list[Call], new: list[Call]) -> Call | None:
-    if [call.substance for call in old] == [call.substance for call in new]:
-        return None
-    was, now = (" ".join(call.text for call in calls) for calls in (old, new))
-    text = f"Correction: {now}" if now else f"Withdrawn: {was}"
-    return Call(CallType.CORRECTED, text, was=was if now and was else None)
+State = TypeVar("State", bound=Rules[Any])
 
 
 class Ledger(Generic[Seen, State]):
     def __init__(self, start: Callable[[], State], entries: Iterable[Entry[Seen]] = ()) -> None:
-        self._start = start
-        self._derive(list(entries))
+        self._start, self.entries, self.state = start, list(entries), start()
+        self.record = record_of(self.entries)
+        self.calls: dict[int, list[Call]] = {}  # by position, in the order of events
+        self.struck_calls: dict[int, list[Call]] = {}  # what restoring them would bring back
+        for at, observation in self.record.observations.items():
+            if at in self.record.struck:
+                self.calls[at], self.struck_calls[at] = [], deepcopy(self.state).apply(observation)
+                self.state.pass_over(observation)
+                continue
+            calls = self.calls[at] = self.state.apply(observation)
+            if at in self.record.excused:
+                self.calls[at] = [call for call in calls if call.type != CallType.FOUL]
+                self.struck_calls[at] = [call for call in calls if call.type == CallType.FOUL]
 
-    def _derive(self, entries: list[Entry[Seen]]) -> None:
-        observations, state = standing(entries), self._start()
-        calls = {at: [] if seen is None else state.apply(seen) for at, seen in observations.items()}
-        self.entries, self.standing, self.state, self.calls = entries, observations, state, calls
+    @property
+    def standing(self) -> dict[int, Seen]:
+        """The observations that count, by position, in the order in which they happened."""
+        record = self.record
+        return {at: seen for at, seen in record.observations.items() if at not in record.struck}
 
     def observe(self, observation: Seen) -> list[Call]:
         calls, position = self.state.apply(observation), len(self.entries)
-        self.calls[position], self.standing[position] = calls, observation
+        self.calls[position], self.record.observations[position] = calls, observation
         self.entries.append(observation)
         return calls
 
-    def correct(self, correction: Correction[Seen] | Insertion[Seen]) -> list[Call]:
-        """Recompute everything, and return one call for each move now judged otherwise."""
-        before = self.calls
-        self._derive([*self.entries, correction])
-        changes = (
-            _change(_decisions(before.get(position, ())), _decisions(calls))
-            for position, calls in self.calls.items()
-        )
-        return [change for change in changes if change]
+    def is_open(self, position: int, question: Call) -> bool:
+        assert question.topic
+        answers = {Answer(position, question.topic, card) for card in (question.card, None)}
+        return not (answers & self.record.answers or self.state.has_settled(question))
+
+    def with_entries(self, entries: Sequence[Entry[Seen]]) -> "Ledger[Seen, State]":
+        """The game as it would be with more entries. Raises ValueError if it cannot be so."""
+        return Ledger(self._start, [*self.entries, *entries])
+
+    def _made_once(self) -> set[object]:
+        calls = (call for calls in self.calls.values() for call in calls)
+        return {(call.substance, call.key) for call in calls if call.type in _MADE_ONCE}
+
+    def changes_to(self, later: "Ledger[Seen, State]") -> dict[int, list[Call]]:
+        """What is to be announced, by position: calls that are new or changed, and questions."""
+        changes, kept = {}, self._made_once() & later._made_once()
+        for at in {**later.calls, **self.calls}:
+            old, new = self.calls.get(at, []), later.calls.get(at, [])
+            asked = {(call.said, call.card) for call in old}
+            questions = [
+                call
+                for call in new
+                if call.topic and (call.said, call.card) not in asked and later.is_open(at, call)
+            ]
+            is_newest = at >= len(self.entries) and at not in later.record.corrected
+            if calls := new if is_newest else [*_change(old, new, kept), *questions]:
+                changes[at] = calls
+        return changes
+
+    def amend(self, entries: Sequence[Entry[Seen]]) -> dict[int, list[Call]]:
+        """Add all of the entries or none, judge everything again, and return the changes."""
+        later = self.with_entries(entries)
+        changes = self.changes_to(later)
+        vars(self).update(vars(later))
+        return changes
+
+
+def _change(old: Iterable[Call], new: Iterable[Call], kept: set[object]) -> list[Call]:
+    was, now = (
+        [c for c in calls if c.type not in _NO_DECISIONS and (c.substance, c.key) not in kept]
+        for calls in (old, new)
+    )
+    gone = [call for call in was if call.substance not in [other.substance for other in now]]
+    come = [call for call in now if call.substance not in [other.substance for other in was]]
+    if not (gone or come):
+        return []
+    said = Said.CHANGED if come else Said.WITHDRAWN
+    return [Call(CallType.CORRECTED, said, facts={"was": gone, "now": come})]

@@ -27,6 +27,7 @@ class GameSettings:
     dealt: int | None = None
     rules: tuple[HouseRule, ...] = ()
     paths: bool = False
+    has_camera: bool = True  # or else its cards were read from photos, or tapped in
 
     def __post_init__(self) -> None:
         if self.game not in GAMES:

@@ -18,13 +18,13 @@ def bench(
     """Time the replay of a video against decoding alone, and against stock Ultralytics."""
     settings = given.game_settings(game, players, seats, deck)
 
+    from treeferee.games import registry
     from treeferee.hardware.tuning import tune_for_video
     from treeferee.measuring import bench as measuring
-    from treeferee.referee import games
 
     tune_for_video()
     source = given.open_video(video, rate)
-    referee, _ = games.refereeing(settings, decks.taught_for(game, settings.deck))
+    referee, _ = registry.refereeing(settings, decks.taught_for(game, settings.deck))
     same = {"game": game, "players": players, "seats": seats, "deck": settings.deck, "rate": rate}
     options = [
         str(video.absolute()),

@@ -56,7 +56,7 @@ def _live(port: int | None, *, network: bool) -> None:
             site,
             bound,
         ):
-            site.demo, site.station.on_new_game = True, show.begin
+            site.demo, site.station.current.on_new_game = True, show.begin
             print("The camera is simulated, with our own card art. Start a game on the page.")
             serving.run(site, folder, bound, network=network)
 

@@ -49,10 +49,9 @@ def show(number: Number) -> None:
     """Print a game's calls, each with its number."""
     with _journal() as journal:
         game = journal.game(number)
-        for line in journal.lines(game):
-            for call in line.calls:
-                minutes, seconds = divmod(int(line.time_s), 60)
-                print(f"{line.position:>4}  {minutes:>2}:{seconds:02}  {call['text']}")
+        for position, _, call in journal.calls(game):
+            minutes, seconds = divmod(int(call["t"]), 60)
+            print(f"{position:>4}  {minutes:>2}:{seconds:02}  {call['text']}")
     print(game.result["text"] if game.result else UNFINISHED)
 
 

@@ -57,11 +57,12 @@ def replay(
     taught = decks.taught_for(game, settings.deck)
     refuse_overwriting([out], [video])
 
+    from treeferee.games import registry
     from treeferee.hardware.tuning import tune_for_video
-    from treeferee.referee import games, replaying
+    from treeferee.referee import replaying
 
     tune_for_video()
-    referee, presenter = games.refereeing(settings, taught, counts)
+    referee, presenter = registry.refereeing(settings, taught, counts)
     with given.opened(video, rate, out) as (source, writer):
         recording = replaying.Recording(str(video), source, source.duration_s)
         replaying.replay(recording, referee, presenter, writer, as_json=json, debug=debug)

@@ -1,36 +1,21 @@
-"""The journal's SQLite file: its schema, its backup, and what happens when it is damaged."""
+"""The journal's SQLite file: opening it, its copies, and what happens when it is damaged."""
 
 import contextlib
 import shutil
 import sqlite3
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from treeferee.errors import InputError
+from treeferee.journal import schema
 
-NAME, BACKUP = "journal.sqlite", "journal-backup.sqlite"
-VERSION = 1
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS decks (hash TEXT PRIMARY KEY, archive BLOB NOT NULL);
-CREATE TABLE IF NOT EXISTS games (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, started TEXT NOT NULL, settings TEXT NOT NULL,
-    deck TEXT REFERENCES decks, closed INTEGER NOT NULL DEFAULT 0, result TEXT);
-CREATE TABLE IF NOT EXISTS entries (
-    game INTEGER REFERENCES games, position INTEGER, time_s REAL NOT NULL, entry TEXT NOT NULL,
-    by_players INTEGER NOT NULL, PRIMARY KEY (game, position));
-CREATE TABLE IF NOT EXISTS calls (
-    game INTEGER REFERENCES games, position INTEGER NOT NULL, call TEXT NOT NULL);
-CREATE INDEX IF NOT EXISTS calls_of_game ON calls (game);
-CREATE TABLE IF NOT EXISTS answers (
-    game INTEGER REFERENCES games, position INTEGER, topic TEXT,
-    PRIMARY KEY (game, position, topic));
-CREATE TABLE IF NOT EXISTS recordings (
-    game INTEGER REFERENCES games, start_s REAL NOT NULL, path TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS preferences (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-PRAGMA user_version = {VERSION};
-COMMIT;
-"""
+NAME, BACKUP, BEFORE_MIGRATION = (
+    "journal.sqlite",
+    "journal-backup.sqlite",
+    "journal-version-1.sqlite",
+)
+PATIENCE_S = 10.0  # how long a command waits for another program's lock
 
 
 class JournalError(InputError):
@@ -41,45 +26,91 @@ class DamagedError(JournalError):
     pass
 
 
-def _prepare(connection: sqlite3.Connection, file: Path) -> None:
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if version > VERSION:
+class UnwritableError(JournalError):
+    """The disk is full, the folder is read-only, or another program holds a lock."""
+
+
+@contextlib.contextmanager
+def _opening(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.OperationalError, OSError) as error:
+        raise UnwritableError("the journal cannot be opened", where=file, detail=error) from None
+    except sqlite3.DatabaseError as error:
+        raise DamagedError(
+            "the journal is damaged",
+            terminal="`treeferee play` sets it aside and takes the backup",
+            where=file,
+            detail=error,
+        ) from None
+
+
+def _checked_version(connection: sqlite3.Connection, file: Path) -> int:
+    if (version := schema.version(connection)) > schema.VERSION:
         raise JournalError(
-            f"{file} has format version {version}, and this Treeferee reads {VERSION}; "
-            "upgrade Treeferee"
+            f"the journal has format version {version}, and this Treeferee reads {schema.VERSION}",
+            "upgrade Treeferee",
+            where=file,
         )
     if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
         raise sqlite3.DatabaseError("it fails SQLite's check")
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA synchronous = FULL")  # a commit outlasts a power cut
-    if version < VERSION:
-        connection.executescript(_SCHEMA)
+    return version
 
 
-def connect(folder: Path) -> sqlite3.Connection:
-    file = folder / NAME
-    folder.mkdir(parents=True, exist_ok=True)
+def _copy(connection: sqlite3.Connection, file: Path) -> None:
+    """The copy appears whole or not at all."""
+    draft = file.with_name(f"{file.name}.part")
+    draft.unlink(missing_ok=True)
     try:
-        with contextlib.ExitStack() as on_failure:
-            connection = sqlite3.connect(file, timeout=10, check_same_thread=False)
-            on_failure.callback(connection.close)
-            _prepare(connection, file)
-            on_failure.pop_all()
-    except sqlite3.OperationalError as error:
-        raise JournalError(f"{file} cannot be opened: {error}") from None
-    except sqlite3.DatabaseError as error:
-        raise DamagedError(
-            f"{file} is damaged ({error}); `treeferee play` sets it aside and takes the backup"
-        ) from None
+        connection.execute("VACUUM INTO ?", (str(draft),))
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def connect(folder: Path, patience_s: float = PATIENCE_S) -> sqlite3.Connection:
+    file = folder / NAME
+    with _opening(file), contextlib.ExitStack() as on_failure:
+        folder.mkdir(parents=True, exist_ok=True)
+        connection = sqlite3.connect(file, timeout=patience_s, check_same_thread=False)
+        on_failure.callback(connection.close)
+        version = _checked_version(connection, file)
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = FULL")  # a commit outlasts a power cut
+        if version == 1 and not (folder / BEFORE_MIGRATION).exists():
+            _copy(connection, folder / BEFORE_MIGRATION)
+        if version < schema.VERSION:
+            schema.bring_up_to_date(connection)
+        on_failure.pop_all()
     return connection
 
 
+def _read_into(memory: sqlite3.Connection, file: Path, options: str) -> None:
+    uri = f"{file.resolve().as_uri()}?mode=ro&{options}"
+    with contextlib.closing(sqlite3.connect(uri, uri=True)) as stored:
+        if options:
+            stored.execute("PRAGMA locking_mode = EXCLUSIVE")  # keeps the log's index in memory
+        _checked_version(stored, file)
+        stored.backup(memory)
+
+
+def copy_in_memory(folder: Path) -> sqlite3.Connection:
+    """For reading a journal where nothing can be written, not even SQLite's own side files."""
+    file, memory = folder / NAME, sqlite3.connect(":memory:", check_same_thread=False)
+    with _opening(file):
+        if file.exists():
+            try:
+                _read_into(memory, file, "")
+            except sqlite3.OperationalError:
+                has_log = (folder / f"{NAME}-wal").exists()
+                _read_into(memory, file, "vfs=unix-none" if has_log else "immutable=1")
+        schema.bring_up_to_date(memory)
+    return memory
+
+
 def back_up(connection: sqlite3.Connection, folder: Path) -> None:
-    draft = folder / f"{BACKUP}.part"
     with contextlib.suppress(sqlite3.Error, OSError):  # a full disk keeps the older backup
-        draft.unlink(missing_ok=True)
-        connection.execute("VACUUM INTO ?", (str(draft),))
-        draft.replace(folder / BACKUP)
+        _copy(connection, folder / BACKUP)
 
 
 def set_aside(folder: Path) -> str:

@@ -2,10 +2,9 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from treeferee.game.ledger import Correction
-from treeferee.journal.store import Game, Journal, Json, Line
+from treeferee.journal.store import Game, Journal, Json
 
 _CALL_COLUMNS = ("t", "type", "player", "card", "reason", "count", "text")
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
@@ -24,27 +23,17 @@ def summary(game: Game) -> Json:
     }
 
 
-def corrections(lines: Iterable[Line]) -> list[str]:
-    """What the players changed, in the words that were announced."""
-    told = (call for line in lines if line.by_players for call in line.calls)
-    return [call["text"] for call in told if call["type"] not in ("scoring", "question")]
-
-
-def corrected_positions(lines: Sequence[Line]) -> set[int]:
-    """The observations that the players changed, withdrew or added."""
-    return {
-        line.entry.position if isinstance(line.entry, Correction) else line.position
-        for line in lines
-        if line.by_players
-    }
+def corrections(told: Iterable[Json]) -> list[str]:
+    """What the players changed, in the words of the calls that they brought on."""
+    return [call["text"] for call in told if call["type"] not in ("scoring", "question", "ended")]
 
 
 def whole(journal: Journal, game: Game) -> Json:
     """A game with its calls as they were announced, and the players' corrections among them."""
-    lines = journal.lines(game)
+    calls = journal.calls(game)
     return summary(game) | {
-        "calls": [call for line in lines for call in line.calls],
-        "corrections": corrections(lines),
+        "calls": [call for _, _, call in calls],
+        "corrections": corrections(call for _, by_players, call in calls if by_players),
     }
 
 

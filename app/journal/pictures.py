@@ -8,6 +8,7 @@ from treeferee.hardware import system
 
 KINDS = ("before", "after", "card")
 RESERVE_BYTES = 200_000_000  # left free for the journal and the system
+JOURNAL_BYTES = 20_000_000  # with less free, the journal may fail for want of space
 
 
 class Pictures:
@@ -29,8 +30,12 @@ class Pictures:
             with contextlib.suppress(OSError):
                 file.unlink()
 
-    def make_room(self) -> None:
-        self.prune(self._bytes // 2)
+    def make_room(self) -> bool:
+        """Delete as few as give the journal room, and none if it has room. Says if any went."""
+        before = self._bytes
+        with contextlib.suppress(OSError):
+            self.prune(before - (JOURNAL_BYTES - system.free_bytes(self._folder)))
+        return self._bytes < before
 
     def save(self, game: int, position: int, kind: str, jpeg: bytes) -> None:
         file = self.file(game, position, kind)

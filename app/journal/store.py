@@ -1,20 +1,23 @@
-"""Reads and writes games in the journal. Any thread may call it."""
+"""Reads and writes games in the journal. Any thread may call it.
 
-import contextlib
+Writing a game never fails: what the disk does not take waits in memory, until `catch_up`.
+"""
+
 import hashlib
 import io
 import json
-import sqlite3
-import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from treeferee.game.ledger import Entry
+import msgspec
+
+from treeferee.game.entries import Entry
 from treeferee.game.settings import GameSettings
-from treeferee.journal import codec, database
+from treeferee.journal import database, tags
+from treeferee.journal.connection import Connection, Statement
 from treeferee.journal.database import JournalError
 from treeferee.vision.decks import store
 from treeferee.vision.decks.deck import Deck
@@ -27,7 +30,7 @@ class Game:
     number: int
     started: str  # ISO 8601, in local time
     settings: GameSettings
-    closed: bool  # over or given up, so that it is not offered back
+    closed: bool  # over or put aside, so that it is not offered back
     result: Json | None
 
 
@@ -39,13 +42,24 @@ class Line:
     time_s: float
     entry: Entry[Any]
     by_players: bool
+    tap: int | None  # the first position of the entries that one tap made, and Undo takes back
     calls: tuple[Json, ...]
 
 
+def _deck_of(game: int, deck: Deck) -> list[Statement]:
+    """A game keeps its own copy, to resume and replay whatever becomes of the deck."""
+    archive = store.archive_bytes(deck)
+    name = hashlib.sha256(archive).hexdigest()
+    return [
+        ("INSERT OR IGNORE INTO decks VALUES (?, ?)", (name, archive)),
+        ("UPDATE games SET deck = ? WHERE id = ?", (name, game)),
+    ]
+
+
 class Journal:
-    def __init__(self, folder: Path) -> None:
-        self.folder, self._lock = folder, threading.RLock()
-        self._connection = database.connect(folder)
+    def __init__(self, folder: Path, patience_s: float = database.PATIENCE_S) -> None:
+        self.folder, self._sql = folder, Connection(folder, patience_s)
+        self._last_number = 0
 
     def __enter__(self) -> "Journal":
         return self
@@ -54,93 +68,83 @@ class Journal:
         self.close()
 
     def close(self) -> None:
-        with self._lock:
-            self._connection.close()
+        self._sql.close()
 
-    @contextlib.contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._lock, self._connection:
-                yield self._connection
-        except JournalError:
-            raise
-        except (sqlite3.Error, ValueError, TypeError, KeyError) as error:
-            raise JournalError(
-                "the journal cannot be used", where=self.folder / database.NAME, detail=error
-            ) from None
+    @property
+    def is_behind(self) -> bool:
+        """Whether anything has still to reach the disk."""
+        return self._sql.is_behind
 
-    def _rows(self, query: str, *values: object) -> list[Any]:
-        with self._transaction() as sql:
-            return sql.execute(query, values).fetchall()
+    def catch_up(self) -> None:
+        self._sql.catch_up()
+
+    def back_up(self) -> None:
+        self._sql.back_up()
 
     def preference(self, name: str, default: Any = None) -> Any:
-        with self._transaction():
-            rows = self._rows("SELECT value FROM preferences WHERE name = ?", name)
+        with self._sql.using():
+            rows = self._sql.rows("SELECT value FROM preferences WHERE name = ?", name)
             return json.loads(rows[0][0]) if rows else default
 
     def prefer(self, name: str, value: Any) -> None:
-        self._rows("REPLACE INTO preferences VALUES (?, ?)", name, json.dumps(value))
-
-    @staticmethod
-    def _keep_deck(sql: sqlite3.Connection, deck: Deck | None) -> str | None:
-        """A game keeps its own copy, to resume and replay whatever becomes of the deck."""
-        if deck is None:
-            return None
-        archive = store.archive_bytes(deck)
-        name = hashlib.sha256(archive).hexdigest()
-        sql.execute("INSERT OR IGNORE INTO decks VALUES (?, ?)", (name, archive))
-        return name
+        """Raises JournalError if it cannot be stored at once."""
+        self._sql.write_now([("REPLACE INTO preferences VALUES (?, ?)", (name, json.dumps(value)))])
 
     def begin(self, settings: GameSettings, deck: Deck | None) -> Game:
+        """A game that needs the camera puts aside any other that is under way."""
         started = datetime.now().astimezone().isoformat(timespec="seconds")
-        with self._transaction() as sql:
-            sql.execute("UPDATE games SET closed = 1 WHERE NOT closed")
-            row = (started, json.dumps(codec.encode(settings)), self._keep_deck(sql, deck))
-            cursor = sql.execute(
-                "INSERT INTO games (started, settings, deck) VALUES (?, ?, ?)", row
+        with self._sql.lock:
+            used = self._sql.rows("SELECT seq FROM sqlite_sequence WHERE name = 'games'")
+            number = self._last_number = 1 + max(self._last_number, used[0][0] if used else 0)
+            row = (number, started, msgspec.json.encode(settings).decode())
+            self._sql.write(
+                [
+                    ("UPDATE games SET closed = 1 WHERE ? AND NOT closed", (settings.has_camera,)),
+                    ("REPLACE INTO games (id, started, settings) VALUES (?, ?, ?)", row),
+                    *(_deck_of(number, deck) if deck else ()),
+                ]
             )
-        return Game(cursor.lastrowid or 0, started, settings, False, None)
+        return Game(number, started, settings, False, None)
 
     def change_deck(self, game: int, deck: Deck) -> None:
-        with self._transaction() as sql:
-            sql.execute(
-                "UPDATE games SET deck = ? WHERE id = ?", (self._keep_deck(sql, deck), game)
-            )
+        self._sql.write(_deck_of(game, deck))
 
     def write(self, game: int, lines: Iterable[Line], result: Json, *, closed: bool) -> None:
-        with self._transaction() as sql:
-            for line in lines:
-                entry = json.dumps(codec.encode(line.entry))
-                row = (game, line.position, line.time_s, entry, line.by_players)
-                sql.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", row)
-                calls = [(game, line.position, json.dumps(call)) for call in line.calls]
-                sql.executemany("INSERT INTO calls VALUES (?, ?, ?)", calls)
-            update = "UPDATE games SET result = ?, closed = ? WHERE id = ?"
-            sql.execute(update, (json.dumps(result), closed, game))
-
-    def back_up(self) -> None:
-        with self._lock:
-            database.back_up(self._connection, self.folder)
+        statements: list[Statement] = []
+        for line in lines:
+            at, entry = (game, line.position), json.dumps(tags.encode(line.entry))
+            row = (*at, line.time_s, entry, line.by_players, line.tap)
+            # A commit that reported an error may have been made, so repeating one must be safe.
+            statements += [
+                ("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?)", row),
+                ("DELETE FROM calls WHERE game = ? AND position = ?", at),
+                *(("INSERT INTO calls VALUES (?, ?, ?)", (*at, json.dumps(c))) for c in line.calls),
+            ]
+        update = "UPDATE games SET result = ?, closed = ? WHERE id = ?"
+        self._sql.write([*statements, (update, (json.dumps(result), closed, game))])
 
     def _games(self, clause: str, *values: object) -> list[Game]:
-        with self._transaction():
-            rows = self._rows(
-                f"SELECT id, started, settings, closed, result FROM games {clause}", *values
-            )
+        query = f"SELECT id, started, settings, closed, result FROM games {clause}"
+        with self._sql.using():
             return [
                 Game(
                     number,
                     started,
-                    codec.decode(json.loads(settings), GameSettings),
+                    msgspec.json.decode(settings, type=GameSettings),
                     bool(closed),
                     json.loads(result or "null"),
                 )
-                for number, started, settings, closed, result in rows
+                for number, started, settings, closed, result in self._sql.rows(query, *values)
             ]
 
     def games(self, most: int = -1) -> list[Game]:
         """The newest first."""
         return self._games("ORDER BY id DESC LIMIT ?", most)
+
+    def under_way(self) -> Game | None:
+        """The game that had the camera when Treeferee last stopped."""
+        games = self._games("WHERE NOT closed ORDER BY id DESC")
+        return next((game for game in games if game.settings.has_camera), None)
 
     def game(self, number: int) -> Game:
         if not (found := 0 < number < 2**63 and self._games("WHERE id = ?", number)):
@@ -150,48 +154,38 @@ class Journal:
         return found[0]
 
     def deck(self, game: Game) -> Deck | None:
-        rows = self._rows(
-            "SELECT archive FROM decks JOIN games ON deck = hash WHERE id = ?", game.number
+        query = "SELECT archive FROM decks JOIN games ON deck = hash WHERE id = ?"
+        for (archive,) in self._sql.rows(query, game.number):
+            return store.read_archive(io.BytesIO(archive), f"game {game.number}'s deck")
+        return None
+
+    def calls(self, game: Game) -> list[tuple[int, bool, Json]]:
+        """Each call as it was announced, after its position and whether players brought it on."""
+        query = (
+            "SELECT position, by_players, call FROM calls JOIN entries USING (game, position) "
+            "WHERE game = ? ORDER BY position, calls.rowid"
         )
-        return (
-            store.read_archive(io.BytesIO(rows[0][0]), f"game {game.number}'s deck")
-            if rows
-            else None
-        )
+        with self._sql.using():
+            rows = self._sql.rows(query, game.number)
+            return [(at, bool(told), msgspec.json.decode(call)) for at, told, call in rows]
 
     def lines(self, game: Game) -> list[Line]:
-        with self._transaction():
-            calls: dict[int, list[Json]] = {}
-            for position, call in self._rows(
-                "SELECT position, call FROM calls WHERE game = ? ORDER BY rowid", game.number
-            ):
-                calls.setdefault(position, []).append(json.loads(call))
-            query = (
-                "SELECT position, time_s, entry, by_players FROM entries WHERE game = ? ORDER BY 1"
-            )
+        calls: dict[int, tuple[Json, ...]] = {}
+        query = "SELECT position, time_s, entry, by_players, tap FROM entries WHERE game = ?"
+        with self._sql.using():
+            for position, _, call in self.calls(game):
+                calls[position] = (*calls.get(position, ()), call)
             return [
-                Line(
-                    at,
-                    time_s,
-                    codec.decode_entry(json.loads(entry), game.settings.game),
-                    bool(told),
-                    tuple(calls.get(at, ())),
-                )
-                for at, time_s, entry, told in self._rows(query, game.number)
+                Line(at, time_s, tags.decode(json.loads(entry)), bool(told), tap, calls.get(at, ()))
+                for at, time_s, entry, told, tap in sorted(self._sql.rows(query, game.number))
             ]
 
-    def answer(self, game: int, position: int, topic: str) -> None:
-        self._rows("REPLACE INTO answers VALUES (?, ?, ?)", game, position, topic)
-
-    def answers(self, game: int) -> set[tuple[int, str]]:
-        return set(self._rows("SELECT position, topic FROM answers WHERE game = ?", game))
-
     def note_recording(self, game: int, start_s: float, file: Path) -> None:
-        self._rows("INSERT INTO recordings VALUES (?, ?, ?)", game, start_s, str(file))
+        self._sql.write([("INSERT INTO recordings VALUES (?, ?, ?)", (game, start_s, str(file)))])
 
     def recordings(self, game: int) -> Sequence[tuple[float, Path]]:
         """Each file that is still there, with the game's time at its first frame."""
-        rows = self._rows(
+        rows = self._sql.rows(
             "SELECT DISTINCT start_s, path FROM recordings WHERE game = ? ORDER BY 1", game
         )
         return [(start_s, Path(path)) for start_s, path in rows if Path(path).is_file()]

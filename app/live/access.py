@@ -1,5 +1,6 @@
 """Who may use the page: the secret in its address, and the optional PIN."""
 
+import contextlib
 import fcntl
 import hashlib
 import hmac
@@ -7,6 +8,7 @@ import json
 import os
 import re
 import secrets
+from functools import cache
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -19,19 +21,30 @@ TRIES, WAIT_S = 5, 60
 _RUNNING = "running.json"
 
 
+@cache
+def _first_secret(folder: Path) -> str:
+    """On a full disk it cannot be stored, and must hold for this run all the same."""
+    return secrets.token_urlsafe(16)
+
+
 def secret(folder: Path, *, renew: bool = False) -> str:
     """It is kept in a file of its own, so that a printed QR code outlives everything else."""
     file = folder / "secret"
     kept = file.read_bytes().decode("ascii", "replace").strip() if file.exists() else ""
     if re.fullmatch(r"[\w-]{22}", kept) and not renew:
         return kept
-    folder.mkdir(parents=True, exist_ok=True)
-    draft = file.with_suffix(".part")
-    with open(draft, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
-        stream.write(new := secrets.token_urlsafe(16))
-        stream.flush()
-        os.fsync(stream.fileno())
-    draft.replace(file)
+    new = secrets.token_urlsafe(16) if renew else _first_secret(folder)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        draft = file.with_suffix(".part")
+        with open(draft, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+            stream.write(new)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(file)
+    except OSError:
+        if renew:
+            raise
     return new
 
 
@@ -57,6 +70,12 @@ def claim(folder: Path) -> TextIO:
     os.fchmod(file.fileno(), 0o600)
     file.truncate(0)
     return file
+
+
+def publish(claimed: TextIO, details: dict[str, Any]) -> None:
+    """Tell other commands how to reach this one. On a full disk they cannot, but play goes on."""
+    with contextlib.suppress(OSError):
+        os.write(claimed.fileno(), json.dumps(details).encode())
 
 
 def running(folder: Path) -> dict[str, Any] | None:

@@ -10,6 +10,7 @@ from typing import Any
 from treeferee.game.calls import Call, CallType
 from treeferee.hardware.clock import Clock
 from treeferee.hardware.speaker import Speaker, SpeakerError
+from treeferee.wording import calls
 
 STALE_S = 6  # a call that could not be started by then is no longer news
 PRESENT_S = 8  # a page that has not been in touch for this long has gone to sleep
@@ -87,7 +88,7 @@ class Announcer:
     def announce(self, position: int, call: Call) -> None:
         routine = call.type in _ROUTINE
         if self.mode == Mode.EVERYTHING or (self.mode == Mode.PENALTIES and not routine):
-            text = _LEADS.get(call.type, "") + call.text.replace(" > ", ", ")
+            text = _LEADS.get(call.type, "") + calls.sentence(call).replace(" > ", ", ")
             self.say(text, position, routine=routine, scoring=call.type == CallType.SCORING)
 
     def withdraw(self, positions: Collection[int] | None = None) -> None:

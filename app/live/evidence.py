@@ -1,5 +1,6 @@
 """Keeps the pictures behind each call: the table before and after, and the card itself."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,6 @@ class Evidence:
             for kind, jpeg in (jpegs | own).items():
                 self._pictures.save(self._game, position, kind, jpeg)
 
-    def card(self, position: int) -> bytes | None:
-        file = self._pictures.file(self._game, position, "card")
-        return file.read_bytes() if file.exists() else None
+    def card(self, position: int) -> Path:
+        """Where the picture of a call's card is, if one was kept."""
+        return self._pictures.file(self._game, position, "card")

@@ -1,13 +1,11 @@
 """Records games when that is switched on, and the table when `treeferee record` asks."""
 
-import contextlib
 import time
 from pathlib import Path
 
 from treeferee.hardware import system
 from treeferee.hardware.frame import Frame
 from treeferee.hardware.recorder import Recorder
-from treeferee.journal.database import JournalError
 from treeferee.journal.store import Journal
 
 RESERVE_BYTES = 1_000_000_000  # recording stops well before the pictures of calls must
@@ -50,8 +48,7 @@ class Filming:
             self.stop_game()
         elif self._of_game is None and self._has_room(frame.time_s):
             self._of_game = self._recorder(f"game-{game}")
-            with contextlib.suppress(JournalError):  # the match reports a journal that fails
-                self._journal.note_recording(game, frame.time_s, self._of_game.path)
+            self._journal.note_recording(game, frame.time_s, self._of_game.path)
         if self._of_game:
             self._write(self._of_game, frame)
 

@@ -1,149 +1,76 @@
 """One game being played: every call is stored, and only then announced."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from treeferee import decks
-from treeferee.errors import InputError
-from treeferee.game.calls import Call, CallType
-from treeferee.game.ledger import Correction, Entry, Insertion
+from treeferee.game.calls import Call, CallType, Said
+from treeferee.game.entries import Answer, Entry
+from treeferee.game.ledger import Stage
 from treeferee.game.words import UNFINISHED
+from treeferee.games.parts import Json
+from treeferee.games.registry import PARTS
 from treeferee.hardware.frame import Frame
-from treeferee.journal.database import JournalError
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Game, Journal, Line
-from treeferee.live.announcer import Announcer, Mode
-from treeferee.live.arboretum_desk import ArboretumDesk, withdrawn
-from treeferee.live.baobab_desk import BaobabDesk
-from treeferee.live.desk import Desk, Json, observed
+from treeferee.live.caller import Caller
 from treeferee.live.evidence import Evidence
-from treeferee.live.fields import Fields
-from treeferee.referee import games, report
-from treeferee.referee.warnings import WARNINGS, warning_line
-from treeferee.teaching import keeping
-from treeferee.vision.decks import store
-from treeferee.vision.scene.sight import Problem
+from treeferee.live.game_log import GameLog
+from treeferee.referee.warnings import WARNINGS
+from treeferee.vision.decks.deck import Deck
 
-LAST_LOOK_S = 8  # how long the hands are still watched once they are scored
+LAST_LOOK_S = 8  # once the camera has seen the end, a card may still fall or a hand be read better
+_WATCHED = (Stage.PLAYING, Stage.REVEALING)
 
 
 class Match:
     def __init__(
         self,
         game: Game,
+        deck: Deck | None,
+        lines: Iterable[Line],
         journal: Journal,
         pictures: Pictures,
-        announcer: Announcer,
-        tell: Callable[[str], None],
+        caller: Caller,
     ) -> None:
-        """A new game, or one taken up from the journal. `tell` prints a line in the terminal."""
-        self.game, self.closed, self.paused = game, game.closed, False
-        self._journal, self._pictures, self._announcer, self._tell = (
-            journal,
-            pictures,
-            announcer,
-            tell,
-        )
-        self._evidence, self._deck = Evidence(pictures, game.number), journal.deck(game)
-        self.lines = journal.lines(game)
-        self._saved, self.answered = len(self.lines), journal.answers(game.number)
-        self.time_s = self.lines[-1].time_s if self.lines else 0.0
-        self._spoken_of: set[Problem] = set()
-        self.unsaved = ""  # why the journal cannot be written
-        self._set_up([line.entry for line in self.lines])
-        self._verdict = self.result()["winners"] and self.result()["text"]
+        """A new game, or with its lines one that is taken up from the journal."""
+        self.game, self.parts, self.log = game, PARTS[game.settings.game], GameLog(lines)
+        self._journal, self._caller = journal, caller
+        self.evidence, self.time_s = Evidence(pictures, game.number), self.log.last_s
+        self.is_put_aside = self.is_paused = self._has_looked_away = False
+        self._last_look_s = 0.0  # when it ends
+        self._set_up(deck)
+        self._verdict = self._verdict_now()
 
-    def _set_up(self, entries: list[Entry[Any]]) -> None:
-        self.referee, self.presenter = games.refereeing(self.game.settings, self._deck, entries)
-        self.ledger = self.referee.ledger
-        self.desk: Desk = (
-            BaobabDesk(self.ledger)
-            if self.game.settings.game == "baobab"
-            else ArboretumDesk(self.referee)
-        )
+    def _set_up(self, deck: Deck | None) -> None:
+        entries = [line.entry for line in self.log.lines]
+        self.referee, self.presenter = self.parts.refereeing(self.game.settings, deck, entries)
+        self.deck, self.ledger = deck, self.referee.ledger
+        self.corrections = self.parts.corrections(self.ledger)
+
+    def change_deck(self, deck: Deck) -> None:
+        self._journal.change_deck(self.game.number, deck)
+        self._set_up(deck)
+
+    @property
+    def stage(self) -> Stage:
+        stage: Stage = self.ledger.state.stage
+        return stage
+
+    @property
+    def is_over(self) -> bool:
+        return self.is_put_aside or self.stage == Stage.SCORED
 
     @property
     def phase(self) -> str:
-        stage = self.desk.stage
-        if self.closed or stage == "scored":
+        if self.is_over:
             return "over"
-        return "paused" if self.paused else stage
+        return "paused" if self.is_paused and self.stage in _WATCHED else self.stage
 
     @property
     def watching(self) -> bool:
-        if self.closed or self.paused:
+        if self.is_put_aside or self.is_paused or not self.game.settings.has_camera:
             return False
-        if self.desk.stage == "scored":
-            return self.time_s - self.lines[-1].time_s < LAST_LOOK_S
-        return self.desk.stage != "checking"
-
-    def result(self) -> Json:
-        result = self.presenter.result()
-        if self.phase == "over":
-            return result
-        return result | {"finished": False, "winners": None, "text": UNFINISHED}
-
-    def _save(self) -> None:
-        for last_try in (False, True):
-            try:
-                self._journal.write(
-                    self.game.number,
-                    self.lines[self._saved :],
-                    self.result(),
-                    closed=self.phase == "over",
-                )
-            except JournalError as error:
-                self.unsaved = str(error)
-                if not last_try:
-                    self._pictures.make_room()
-            else:
-                self._saved, self.unsaved = len(self.lines), ""
-                return
-
-    def _commit(self, calls: dict[int, list[Call]], *, by_players: bool = False) -> None:
-        """Store the ledger's new entries with their calls, and then announce those."""
-        for position in range(len(self.lines), len(self.ledger.entries)):
-            made = tuple(report.call_json(self.time_s, call) for call in calls.get(position, ()))
-            self.lines.append(
-                Line(position, self.time_s, self.ledger.entries[position], by_players, made)
-            )
-        self._save()
-        for position, made_there in calls.items():
-            for call in made_there:
-                self._tell(report.call_line(self.time_s, call))
-                self._announcer.announce(position, call)
-        result = self.result()
-        verdict = result["winners"] and result["text"]
-        if verdict and verdict != self._verdict:
-            self._tell(verdict)
-            if self._announcer.mode != Mode.MUTE:
-                self._announcer.say(verdict, len(self.lines) - 1, scoring=True)
-            self._journal.back_up()
-        self._verdict = verdict
-
-    def _commit_seen(self) -> dict[int, list[Call]]:
-        calls = {
-            at: self.ledger.calls[at] for at in range(len(self.lines), len(self.ledger.entries))
-        }
-        if any(call.type == CallType.CORRECTED for made in calls.values() for call in made):
-            self._announcer.withdraw()
-        if calls:
-            self._commit(calls)
-        return calls
-
-    def feed(self, frame: Frame) -> bool:
-        """Take a frame, timed from the game's start. Returns whether the table was looked at."""
-        self.time_s = frame.time_s
-        before = self.referee.tracker, self.warning
-        self.referee.feed(frame)
-        calls, tracker = self._commit_seen(), self.referee.tracker
-        if problem := self.referee.lookout.warning:
-            self._warn(problem)
-        looked = tracker is not None and (tracker is not before[0] or tracker.watcher.has_news)
-        if calls or looked:
-            called = {at: self.ledger.standing[at] for at, made in calls.items() if made}
-            self._evidence.keep(self.referee.steadied(frame.picture()), self.presenter, called)
-        return looked or bool(calls) or before != (tracker, self.warning)
+        return self.stage in _WATCHED or self.time_s < self._last_look_s
 
     @property
     def warning(self) -> str:
@@ -151,77 +78,99 @@ class Match:
         problem = self.referee.lookout.problem
         return WARNINGS[problem] if problem and self.watching else ""
 
-    def _warn(self, problem: Problem) -> None:
-        """The page shows a warning while it lasts, but to hear it once in a game is enough."""
-        self._tell(warning_line(self.time_s, problem))
-        if problem not in self._spoken_of and self._announcer.mode != Mode.MUTE:
-            self._announcer.say(WARNINGS[problem])
-        self._spoken_of.add(problem)
+    def result(self) -> Json:
+        result = self.presenter.result()
+        if self.stage == Stage.SCORED:
+            return result
+        return result | {"finished": False, "winners": None, "text": UNFINISHED}
 
-    def finish(self) -> None:
+    def _verdict_now(self) -> str | None:
+        return self.result()["text"] if self.stage == Stage.SCORED else None
+
+    def _commit(self, lines: Sequence[Line], calls: Mapping[int, Sequence[Call]]) -> None:
+        self._journal.write(self.game.number, lines, self.result(), closed=self.is_over)
+        self._caller.calls(self.time_s, calls)
+        verdict, told = self._verdict_now(), self._verdict
+        self._verdict = verdict
+        if verdict and verdict != told:
+            self._caller.winner(verdict)
+            self._journal.back_up()
+
+    def _commit_seen(self, *, is_a_tap: bool = False) -> dict[int, list[Call]]:
+        """Store and announce what the camera has added to the ledger."""
+        first, entries = len(self.log.lines), self.ledger.entries
+        calls = {at: self.ledger.calls[at] for at in range(first, len(entries))}
+        if any(call.type == CallType.CORRECTED for made in calls.values() for call in made):
+            self._caller.announcer.withdraw()
+        tap = first if is_a_tap else None
+        if lines := [
+            self.log.add(self.time_s, entries[at], made, by_players=False, tap=tap)
+            for at, made in calls.items()
+        ]:
+            self._commit(lines, calls)
+        return calls
+
+    def feed(self, frame: Frame) -> bool:
+        """Take a frame, timed from the game's start. Returns whether the table was looked at."""
+        self.time_s = frame.time_s
+        if self._has_looked_away:
+            self.look_afresh()
+        if self.stage in _WATCHED:
+            self._last_look_s = frame.time_s + LAST_LOOK_S
+        before = self.referee.tracker, self.warning
+        self.referee.feed(frame)
+        calls, tracker = self._commit_seen(), self.referee.tracker
+        if problem := self.referee.lookout.warning:
+            self._caller.warning(self.time_s, problem)
+        looked = tracker is not None and (tracker is not before[0] or tracker.watcher.has_news)
+        if calls or looked:
+            seen = self.ledger.record.observations
+            called = {at: seen[at] for at, made in calls.items() if made}
+            self.evidence.keep(self.referee.steadied(frame.picture()), self.presenter, called)
+        return looked or bool(calls) or before != (tracker, self.warning)
+
+    def finish(self, *, is_a_tap: bool = False) -> None:
         """Call what was waiting for a better view."""
         self.referee.finish()
-        self._commit_seen()
+        if self._commit_seen(is_a_tap=is_a_tap) and is_a_tap:
+            self._last_look_s = 0
+
+    def look_away(self) -> None:
+        """What is done to the table meanwhile is not judged, so it will be read afresh."""
+        self._has_looked_away = True
 
     def look_afresh(self) -> None:
+        self._has_looked_away = False
         self._commit_seen()
         self.referee.look_afresh()
 
+    def amend(self, entries: Sequence[Entry[Any]]) -> None:
+        """Take one tap's entries. Raises ValueError, changing nothing, if they cannot be."""
+        first, changes = len(self.log.lines), self.referee.amend(entries)
+        self._last_look_s = 0
+        self._caller.announcer.withdraw(None if self._verdict else changes)
+        is_only_an_answer = all(isinstance(entry, Answer) for entry in entries)
+        if not (changes or is_only_an_answer or self._verdict != self._verdict_now()):
+            changes = {first: [Call(CallType.CORRECTED, Said.NO_EFFECT)]}
+        calls = [call for made in changes.values() for call in made]
+        lines = [
+            self.log.add(self.time_s, entry, () if index else calls, by_players=True, tap=first)
+            for index, entry in enumerate(entries)
+        ]
+        self._commit(lines, changes)
+
     def pause(self) -> None:
-        self.paused = True
-        self._announcer.withdraw()
+        self.is_paused = True
+        self.look_away()
+        self._caller.announcer.withdraw()
 
-    def close(self) -> None:
-        self.closed = True
-        self._commit({})
+    def carry_on(self) -> None:
+        self.is_paused = self.is_put_aside = False
+        self._commit((), {})
 
-    def _entries_for(self, edit: Fields) -> list[Entry[Any]]:
-        if edit.text("do") != "withdraw":
-            return self.desk.entries_for(edit)
-        position, observation = observed(self.ledger, edit)
-        return [Correction(position, withdrawn(observation))]
-
-    def correct(self, edit: Fields) -> None:
-        before, calls = dict(self.ledger.calls), {}
-        try:
-            for entry in self._entries_for(edit):
-                made = self.referee.tell(entry)
-                if not made and isinstance(entry, Correction | Insertion):
-                    made = [
-                        Call(CallType.CORRECTED, "A call was changed, with no effect on the score.")
-                    ]
-                calls[len(self.ledger.entries) - 1] = made
-        except ValueError as error:
-            raise InputError(str(error)) from None
-        finally:
-            if calls:
-                changed = [at for at, made in before.items() if self.ledger.calls[at] != made]
-                told = [line.position for line in self.lines if line.by_players]
-                self._announcer.withdraw(
-                    None if self._verdict else {*changed, *told} if changed else ()
-                )
-                self._commit(calls, by_players=True)
-        if edit.flag("keep"):
-            self._keep_card(edit.number("position"))
-
-    def answer(self, position: int, topic: str) -> None:
-        self.answered.add((position, topic))
-        self._journal.answer(self.game.number, position, topic)
-
-    def can_keep_card(self, position: int) -> bool:
-        return (
-            self._deck is not None
-            and self._pictures.file(self.game.number, position, "card").exists()
-        )
-
-    def _keep_card(self, position: int) -> None:
-        """Add a renamed card's picture to the deck, for this game and for later ones."""
-        jpeg, details = self._evidence.card(position), self.desk.details(position)
-        if not (self._deck and jpeg and details and details["card"]):
-            raise InputError("the call was changed, but there is no picture of the card to keep")
-        label = str(details["card"])
-        self._deck = keeping.with_picture(self._deck, label, jpeg)
-        self._journal.change_deck(self.game.number, self._deck)
-        if store.exists(folder := decks.folder_of(self.game.settings.deck)):
-            keeping.change_deck(folder, lambda deck: keeping.with_picture(deck, label, jpeg))
-        self._set_up(self.ledger.entries)
+    def put_aside(self) -> None:
+        """It stays under Past games, from where it can be taken up again."""
+        if not self.is_over:
+            self.is_put_aside = True
+            self.pause()
+            self._commit((), {})

@@ -1,52 +1,104 @@
 """A game as the page shows it."""
 
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from treeferee.game.calls import Call, CallType
+from treeferee.game.calls import Call, CallType, Topic
+from treeferee.game.entries import Insertion
+from treeferee.games.parts import Json
 from treeferee.journal import export
-from treeferee.live.desk import Json
+from treeferee.live import card_pictures
+from treeferee.live.game_log import Step
 from treeferee.live.match import Match
+from treeferee.wording.calls import sentence
+
+RECENT = 3  # rows, or taps: an older question stays open in the list, but is pressed on nobody
+_DECIDE_THE_SCORE = (Topic.HAND, Topic.TWICE)  # these are pressed however old they are
+
+
+def _said(calls: Sequence[Call]) -> list[Json]:
+    listed = (call for call in calls if call.type not in (CallType.QUESTION, CallType.SCORING))
+    return [
+        {"type": call.type, "text": sentence(call), "card": call.card, "reason": call.reason}
+        for call in listed
+    ]
 
 
 def _question(match: Match, position: int, call: Call) -> Json:
     return {
-        "text": call.text,
-        "topic": call.topic,
-        "open": (position, call.topic) not in match.answered,
-        "answers": match.desk.answers(position, call),
+        "text": sentence(call),
+        "about": {"position": position, "topic": call.topic, "card": call.card},
+        "open": match.ledger.is_open(position, call),
+        "answers": match.corrections.answers(position, call),
     }
 
 
-def _item(match: Match, position: int, calls: list[Call], changed: bool) -> Json:
-    """The calls that stand for one observation."""
-    questions = [call for call in calls if call.type == CallType.QUESTION]
-    return {
+def _rows(match: Match, position: int, calls: list[Call]) -> Iterator[Json]:
+    """A foul has a row of its own, so that it can be struck apart from the move."""
+    ledger, entry = match.ledger, match.ledger.entries[position]
+    is_struck, is_excused = position in ledger.record.struck, position in ledger.record.excused
+    calls = [*ledger.struck_calls.get(position, ()), *calls]
+    fouls = [call for call in calls if call.type == CallType.FOUL and not is_struck]
+    said = _said([call for call in calls if call not in fouls])
+    questions = [_question(match, position, c) for c in ledger.calls[position] if c.topic]
+    details = None if is_struck else match.corrections.details(position)
+    if not (fouls or said or questions or details or is_struck):
+        return
+    is_told = match.log.lines[position].by_players
+    row = {
         "position": position,
-        "t": match.lines[position].time_s,
-        "calls": [
-            {"type": c.type, "text": c.text, "card": c.card} for c in calls if c not in questions
-        ],
-        "questions": [_question(match, position, call) for call in questions],
-        "details": match.desk.details(position),
-        "changed": changed,
-        "can_keep": match.can_keep_card(position),
+        "t": match.log.time_of(ledger.entries, position),
+        "pictures": entry.position if isinstance(entry, Insertion) and entry.after else position,
+        "details": details,
+        "can_keep": bool(details) and card_pictures.can_keep(match, position),
     }
+    if fouls:
+        yield row | {"part": "foul", "calls": _said(fouls), "questions": [], "struck": is_excused}
+    if said or questions or is_excused or not fouls:
+        # A migration inserts falls too, and nobody has corrected those.
+        is_changed = position in ledger.record.corrected and not isinstance(entry, Insertion)
+        yield row | {
+            "part": "fact",
+            "calls": said,
+            "questions": questions,
+            "struck": is_struck,
+            "changed": is_changed or (is_told and bool(details)),
+        }
 
 
-def match_view(match: Match) -> dict[str, Any]:
-    settings, changed = match.game.settings, export.corrected_positions(match.lines)
-    items = [
-        _item(match, position, calls, position in changed)
-        for position, calls in match.ledger.calls.items()
-        if calls or (position in changed and match.desk.details(position))
-    ]
-    looking = match.watching and match.referee.tracker is None
-    return match.desk.view() | {
+def _pressed(match: Match, rows: list[Json]) -> Json | None:
+    """The open question to put to the players: a new one, or one that a correction raised."""
+    taps = match.log.taps()[-RECENT:]
+    raised = {call["text"] for lines in taps for line in lines for call in line.calls}
+    for age, row in enumerate(reversed(rows)):
+        for question in row["questions"]:
+            is_urgent = question["about"]["topic"] in _DECIDE_THE_SCORE
+            if question["open"] and (age < RECENT or is_urgent or question["text"] in raised):
+                return dict(question)
+    return None
+
+
+def _step(step: Step | None) -> Json | None:
+    return {"positions": step.entry.positions, "text": step.text} if step else None
+
+
+def match_view(match: Match) -> Json:
+    calls: dict[int, list[Call]] = {position: [] for position in match.ledger.calls}
+    for position, made in match.ledger.calls.items():
+        for call in made:
+            calls[match.corrections.subject(position, call)].append(call)
+    rows = [row for position, made in calls.items() for row in _rows(match, position, made)]
+    undo, redo = match.log.steps()
+    told = (call for line in match.log.lines if line.by_players for call in line.calls)
+    return match.parts.page(match.referee) | {
         "number": match.game.number,
-        "game": settings.game,
+        "game": match.game.settings.game,
+        "rules": match.game.settings.rules,
         "phase": match.phase,
-        "looking": looking,
-        "items": items,
-        "corrections": export.corrections(match.lines),
-        "result": match.result() if match.phase == "over" else None,
+        "looking": match.watching and match.referee.tracker is None,
+        "rows": rows,
+        "question": _pressed(match, rows),
+        "undo": _step(undo),
+        "redo": _step(redo),
+        "corrections": export.corrections(told),
+        "result": match.result() if match.is_over else None,
     }

@@ -1,10 +1,11 @@
 """The referee loop that the games share: frames to observations, observations to calls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, Protocol, TypeVar
 
 from treeferee.game.calls import Call
-from treeferee.game.ledger import Correction, Entry, Insertion, Ledger, Rules, Seen
+from treeferee.game.entries import Entry, Seen
+from treeferee.game.ledger import Ledger, Rules, Stage
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array
 from treeferee.vision.scene.lookout import Lookout
@@ -69,8 +70,8 @@ class Referee(Generic[Seen, State]):
             self.tracker = None
         elif self.tracker and self.lookout.can_see:
             self.tracker.feed(frame, report)
-        calls = self._calls()
-        if self.tracker and self.tracker.is_stale:
+        stage, calls = self.ledger.state.stage, self._calls()
+        if self.tracker and (self.tracker.is_stale or self._has_reopened(stage)):
             self.look_afresh()
         return calls
 
@@ -83,15 +84,22 @@ class Referee(Generic[Seen, State]):
         """The newest frame's picture, in the pixels in which the tracker knows the cards."""
         return self.tracker.watcher.steadied(picture) if self.tracker else picture
 
-    def tell(self, entry: Entry[Seen]) -> list[Call]:
-        """Take the players' word. All after it is recomputed, and the tracker follows."""
-        if isinstance(entry, Correction | Insertion):
-            calls = self.ledger.correct(entry)
-        else:
-            calls = self.ledger.observe(entry)
-        if self.tracker:
+    def amend(self, entries: Sequence[Entry[Seen]]) -> dict[int, list[Call]]:
+        """Take the players' word. Everything is judged again, and the tracker follows."""
+        stage, changes = self.ledger.state.stage, self.ledger.amend(entries)
+        if self._has_reopened(stage):
+            self.look_afresh()
+        elif self.tracker:
             self.tracker.adopt(self.ledger.state.snapshot())
-        return calls
+        return changes
+
+    def tell(self, entry: Entry[Seen]) -> list[Call]:
+        return [call for calls in self.amend([entry]).values() for call in calls]
+
+    def _has_reopened(self, earlier: Stage) -> bool:
+        """Then what the tracker took for cards being revealed was part of play."""
+        was_revealing = earlier in (Stage.REVEALING, Stage.SCORED)
+        return was_revealing and self.ledger.state.stage == Stage.PLAYING
 
     def look_afresh(self) -> None:
         """Forget the table, and read it again from the next frame."""

@@ -1,7 +1,6 @@
 """Calls and results, as JSON for scripts, as lines for people and as a video's caption."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any, Protocol
 
 import cv2
@@ -14,6 +13,7 @@ from treeferee.models.crops import Array
 from treeferee.referee.beliefs import Beliefs
 from treeferee.vision.detection import Detection
 from treeferee.vision.scene.watcher import Watcher
+from treeferee.wording.calls import replaced, sentence
 
 VIDEO_WIDTH_PX = 1280
 _MARKS = {CallType.PENALTY: "Penalty: ", CallType.FOUL: "Foul: ", CallType.QUESTION: "? "}
@@ -28,6 +28,10 @@ class Presenter(Protocol):
 
     def result(self) -> dict[str, Any]: ...
 
+    @property
+    def hides_the_table(self) -> bool:
+        """Whether the camera's own picture might show what a player keeps secret."""
+
     def card_of(self, observation: Any) -> Detection | None:
         """Where the card that was just played lies, if all of it shows."""
 
@@ -39,8 +43,23 @@ class Presenter(Protocol):
 
 
 def call_json(time_s: float, call: Call) -> dict[str, Any]:
-    fields = asdict(call) | {"from": call.source, "source": None, "topic": None}
+    fields = {
+        "type": call.type,
+        "text": sentence(call),
+        "player": call.player,
+        "card": call.card,
+        "reason": call.reason,
+        "count": call.count,
+        "was": replaced(call),
+        "from": call.source,
+    }
+    if call.type == CallType.QUESTION:  # it decides nothing, so it names nobody
+        fields |= {"player": None, "card": None}
     return {"t": round(time_s, 2)} | {k: value for k, value in fields.items() if value is not None}
+
+
+def clock_time(time_s: float) -> str:
+    return f"{int(time_s // 60)}:{int(time_s % 60):02}"
 
 
 def timed_line(time_s: float, text: str) -> str:
@@ -48,7 +67,7 @@ def timed_line(time_s: float, text: str) -> str:
 
 
 def call_line(time_s: float, call: Call) -> str:
-    return timed_line(time_s, _MARKS.get(call.type, "") + call.text)
+    return timed_line(time_s, _MARKS.get(call.type, "") + sentence(call))
 
 
 def _video_size(picture: Array) -> tuple[int, int]:

@@ -15,9 +15,10 @@ from treeferee.datasets.simulator.tree.film import SimulatedBaobab
 from treeferee.datasets.simulator.tree.take import Take
 from treeferee.errors import InputError
 from treeferee.game.settings import GameSettings
+from treeferee.games import registry
+from treeferee.games.parts import Refereeing
 from treeferee.hardware.photos import write_photo
 from treeferee.hardware.tuning import tune_for_video
-from treeferee.referee import games
 from treeferee.referee.report import call_json
 from treeferee.teaching import lesson, sources
 from treeferee.vision.decks.deck import Deck
@@ -42,9 +43,9 @@ def settings_of(game: Simulated, deck: str = "demo") -> GameSettings:
     return GameSettings("baobab", game.players, deck, seats, game.take.dealt)
 
 
-def refereeing(game: Simulated) -> games.Refereeing:
+def refereeing(game: Simulated) -> Refereeing:
     deck = taught_deck(game) if isinstance(game, SimulatedBaobab) else None
-    return games.refereeing(settings_of(game), deck)
+    return registry.refereeing(settings_of(game), deck)
 
 
 def varied_take(seed: int) -> Take:

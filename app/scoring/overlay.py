@@ -12,7 +12,6 @@ import numpy as np
 
 from treeferee import drawing
 from treeferee.drawing import Canvas, Rgb
-from treeferee.game.arboretum.announcing import route
 from treeferee.game.arboretum.cards import species_title
 from treeferee.game.arboretum.scoring import PlayerScore, ScorePad
 from treeferee.game.words import counted
@@ -24,6 +23,7 @@ from treeferee.scoring.photos import Photo
 from treeferee.scoring.questions import label_title
 from treeferee.scoring.report import summary
 from treeferee.vision.identify.naming import Named
+from treeferee.wording.arboretum import route
 
 CLOSEST_PX = 230  # a card's size in a close-up of a few
 _TAG_PLACE = (0.5, 0.08)  # on a card: in the sky, between the numerals

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from treeferee.game.arboretum.announcing import route
 from treeferee.game.arboretum.cards import Card, species_title
 from treeferee.game.arboretum.paths import Path
 from treeferee.game.arboretum.scoring import PlayerScore, ScorePad
 from treeferee.game.arboretum.table import grid_rows
 from treeferee.game.words import listed
+from treeferee.wording.arboretum import route
 
 if TYPE_CHECKING:
     from rich.table import Table

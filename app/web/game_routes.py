@@ -1,90 +1,128 @@
 """Starting, correcting and ending a game, and looking back at past ones."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import replace
+from typing import Any, Literal
 
+import msgspec
 from starlette.responses import Response
 from starlette.routing import Route
 
 from treeferee import decks
 from treeferee.errors import InputError
 from treeferee.fixtures.writing import write_fixture
-from treeferee.game.calls import Topic
-from treeferee.game.settings import GAMES, GameSettings, HouseRule
+from treeferee.game.settings import GameSettings, HouseRule
+from treeferee.game.words import listed
 from treeferee.journal import export, pictures
-from treeferee.live import filming
-from treeferee.live.fields import chosen
+from treeferee.live import filming, taps
 from treeferee.live.match import Match
 from treeferee.typed.text import tidy
 from treeferee.web.routing import Asked, Handler, Site, download, jpeg, route
 
 LISTED = 100
+Json = dict[str, Any]
 
 
-def _begin(asked: Asked, settings: GameSettings) -> None:
+class Replacing(msgspec.Struct, kw_only=True):
+    sure: bool = False  # the players know that a game is under way
+
+
+class NewGame(Replacing):
+    game: str
+    players: tuple[str, ...]
+    deck: str
+    seats: tuple[str, ...] | None = None
+    dealt: int | None = None
+    rules: tuple[HouseRule, ...] = ()
+    paths: bool = False
+
+
+class Steering(msgspec.Struct):
+    do: Literal["pause", "resume", "score", "put-aside"]
+
+
+class Undoing(msgspec.Struct):
+    positions: tuple[int, ...]
+
+
+class Clip(msgspec.Struct):
+    position: int | None = None
+
+
+def _in_place_of_the_game(asked: Asked, action: Callable[[], None]) -> Json | None:
+    """Does it, or returns what the players must first agree to."""
     with asked.station.lock:
-        asked.station.begin(settings)
-        asked.station.publish()
+        if (match := asked.station.current.under_way) and not asked.posted(Replacing).sure:
+            settings = match.game.settings
+            note = (
+                f"{listed(settings.players)} have not finished their game of "
+                f"{settings.game.title()}. It will wait under Past games."
+            )
+            return {"ask_first": {"changes": [], "note": note}}
+        action()
+    return None
 
 
-def start(asked: Asked) -> None:
-    given = asked.fields
-    deck = decks.name_from_page(given.text("deck"))
+def start(asked: Asked) -> Json | None:
+    new = asked.posted(NewGame)
+    players, deck = tuple(map(tidy, new.players)), decks.name_from_page(new.deck)
     try:
-        settings = GameSettings(
-            given.choice("game", GAMES),
-            tuple(map(tidy, given.texts("players"))),
-            deck,
-            tuple(given.texts("seats")) if "seats" in given else None,
-            given.number("dealt") if "dealt" in given else None,
-            tuple(chosen("a rule", rule, list(HouseRule)) for rule in given.texts("rules")),
-            given.flag("paths"),
-        )
+        settings = GameSettings(new.game, players, deck, new.seats, new.dealt, new.rules, new.paths)
     except ValueError as error:
         raise InputError(str(error)) from None
-    _begin(asked, settings)
+    return _in_place_of_the_game(asked, lambda: asked.station.current.begin(settings))
 
 
-def again(asked: Asked) -> None:
-    if not (last := asked.station.journal.games(1)):
+def again(asked: Asked) -> Json | None:
+    current = asked.station.current
+    if not (last := [current.match.game] if current.match else asked.station.journal.games(1)):
         raise InputError("no game has been played yet")
-    _begin(asked, last[0].settings)
+    settings = replace(last[0].settings, has_camera=True)
+    return _in_place_of_the_game(asked, lambda: current.begin(settings))
+
+
+def take_up(asked: Asked, number: int) -> Json | None:
+    current, journal = asked.station.current, asked.station.journal
+    with asked.station.lock:
+        if current.under_way and current.under_way.game.number == number:
+            return None
+        return _in_place_of_the_game(asked, lambda: current.take_up(journal.game(number)))
 
 
 @contextmanager
 def _current(asked: Asked, number: int) -> Iterator[Match]:
     """A phone that slept may still show an earlier game, and must not change this one."""
     with asked.station.lock:
-        match = asked.station.playing()
+        match = asked.station.current.playing()
         if match.game.number != number:
             raise InputError("another game has been started since")
         try:
             yield match
         finally:
-            asked.station.publish()
+            asked.station.current.publish()
 
 
-def edit(asked: Asked, number: int) -> None:
+def tap(asked: Asked, number: int) -> Json:
     with _current(asked, number) as match:
-        match.correct(asked.fields)
+        return {"ask_first": taps.carry_out(match, asked.posted(taps.Tap))}
 
 
-def answer(asked: Asked, number: int) -> None:
+def undo(asked: Asked, number: int) -> None:
     with _current(asked, number) as match:
-        match.answer(asked.fields.number("position"), asked.fields.choice("topic", list(Topic)))
+        taps.undo(match, asked.posted(Undoing).positions)
 
 
 def steer(asked: Asked, number: int) -> None:
     with _current(asked, number) as match:
-        actions = {
+        actions: dict[str, Callable[[], None]] = {
             "pause": match.pause,
-            "resume": asked.station.resume,
-            "score": match.finish,
-            "close": match.close,
+            "resume": match.carry_on,
+            "score": lambda: match.finish(is_a_tap=True),
+            "put-aside": match.put_aside,
         }
-        actions[asked.fields.choice("do", actions)]()
+        actions[asked.posted(Steering).do]()
 
 
 def past_games(asked: Asked) -> dict[str, Any]:
@@ -94,9 +132,7 @@ def past_games(asked: Asked) -> dict[str, Any]:
 def past_game(asked: Asked, number: int) -> dict[str, Any]:
     journal = asked.station.journal
     game = journal.game(number)
-    announced = [
-        {"position": line.position} | call for line in journal.lines(game) for call in line.calls
-    ]
+    announced = [{"position": position} | call for position, _, call in journal.calls(game)]
     return export.whole(journal, game) | {
         "calls": announced,
         "recorded": bool(journal.recordings(number)),
@@ -105,7 +141,9 @@ def past_game(asked: Asked, number: int) -> dict[str, Any]:
 
 def exported(asked: Asked, number: int, form: str) -> Response:
     whole = export.whole(asked.station.journal, asked.station.journal.game(number))
-    if chosen("the format", form, ("csv", "json")) == "csv":
+    if form not in ("csv", "json"):
+        raise InputError("a game is saved as CSV or as JSON")
+    if form == "csv":
         return download(
             export.as_csv([whole]).encode("utf-8-sig"), f"game-{number}.csv", "text/csv"
         )
@@ -113,15 +151,13 @@ def exported(asked: Asked, number: int, form: str) -> Response:
 
 
 def picture(asked: Asked, number: int, position: int, kind: str) -> Response:
-    file = asked.station.pictures.file(
-        number, position, chosen("the picture", kind, pictures.KINDS)
-    )
-    return jpeg(file.read_bytes()) if file.exists() else Response(status_code=204)
+    file = asked.station.pictures.file(number, position, kind)
+    is_kept = kind in pictures.KINDS and file.exists()
+    return jpeg(file.read_bytes()) if is_kept else Response(status_code=204)
 
 
 def fixture(asked: Asked, number: int) -> dict[str, str]:
-    journal, given = asked.station.journal, asked.fields
-    position = given.number("position") if "position" in given else None
+    journal, position = asked.station.journal, asked.posted(Clip).position
     name = f"game-{number}" + ("" if position is None else f"-call-{position}")
     write_fixture(
         journal, journal.game(number), folder := journal.folder / "fixtures" / name, position
@@ -137,8 +173,9 @@ def routes(site: Site) -> list[Route]:
         "GET /games/{number:int}": past_game,
         "GET /games/{number:int}/export/{form}": exported,
         "GET /games/{number:int}/pictures/{position:int}/{kind}": picture,
-        "POST /games/{number:int}/edit": edit,
-        "POST /games/{number:int}/answer": answer,
+        "POST /games/{number:int}/take-up": take_up,
+        "POST /games/{number:int}/tap": tap,
+        "POST /games/{number:int}/undo": undo,
         "POST /games/{number:int}/steer": steer,
         "POST /games/{number:int}/fixture": fixture,
     }

@@ -114,7 +114,7 @@ def record_table(asked: Asked) -> dict[str, str]:
         if asked.posted(Switch).on:
             return {
                 "file": str(filming.start_on_request()),
-                "problem": filming.problem or asked.station.camera_problem,
+                "problem": filming.problem or asked.station.feed.problem,
             }
         filming.stop_on_request()
     return {}

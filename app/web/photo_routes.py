@@ -13,9 +13,9 @@ from starlette.routing import Route
 
 from treeferee import decks
 from treeferee.errors import InputError, UserError
+from treeferee.games.arboretum.page import pad_view
 from treeferee.hardware.photos import as_jpeg
 from treeferee.live.advice import advise
-from treeferee.live.arboretum_desk import pad_view
 from treeferee.scoring import questions
 from treeferee.scoring.from_photo import read_table
 from treeferee.scoring.overlay import draw_table

@@ -35,14 +35,14 @@ POLL_S, REPEAT_S = 0.12, 4  # the state is sent again regardless, so that a page
 
 
 def _notices(site: Site) -> list[str]:
-    station, match = site.station, site.station.match
+    station, match = site.station, site.station.current.match
     notices = [
         station.notice,
-        station.camera_problem,
+        station.feed.problem,
         match and match.warning,
         station.pictures.stopped and "the disk is full, so no more pictures are kept",
         station.filming.problem and f"recording has stopped: {station.filming.problem}",
-        match and match.unsaved and "the game cannot be saved just now, but play goes on",
+        station.journal.is_behind and "the game cannot be saved just now, but play goes on",
     ]
     return [notice for notice in notices if isinstance(notice, str) and notice]
 
@@ -73,8 +73,8 @@ async def _events(site: Site, request: Request) -> AsyncIterator[str]:
         if now != state or clock_s - sent_s > REPEAT_S:
             state, sent_s = now, clock_s
             yield f"event: state\ndata: {json.dumps(state)}\n\n"
-        if site.station.match_view is not match:
-            match = site.station.match_view
+        if site.station.current.view is not match:
+            match = site.station.current.view
             yield f"event: match\ndata: {json.dumps(match)}\n\n"
         await asyncio.sleep(POLL_S)
 

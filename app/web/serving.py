@@ -1,10 +1,9 @@
 """Puts `treeferee play` together: the journal, the voice, the camera's loop and the page."""
 
-import json
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import segno
@@ -24,18 +23,21 @@ from treeferee.vision.decks.deck import DeckError
 from treeferee.web.routing import Site
 from treeferee.web.server import Server
 
+PATIENCE_S = 0.25  # for another program's lock: play must not wait, and saving is tried again
+
 
 def _journal(folder: Path) -> tuple[Journal, str]:
     """A machine with no keyboard must start even so."""
     try:
-        return Journal(folder), ""
+        return Journal(folder, PATIENCE_S), ""
     except database.DamagedError:
         notice = database.set_aside(folder)
-        return Journal(folder), notice
+        return Journal(folder, PATIENCE_S), notice
 
 
 def _tell(line: str) -> None:
-    print(line, flush=True)
+    with suppress(OSError):  # the output may go to a file on a full disk
+        print(line, flush=True)
 
 
 @contextmanager
@@ -56,8 +58,9 @@ def serving(
         stack.callback(announcer.close)
         pictures = Pictures(folder, settings.pictures_mb * 10**6)
         station = Station(camera, journal, pictures, announcer, clock, _tell)
+        stack.callback(station.saving.at_exit)
         try:
-            station.offer_unfinished()
+            station.current.offer_unfinished()
         except (JournalError, DeckError, ValueError) as error:
             notice = f"The last game cannot be taken up again: {error}"
         station.notice = notice
@@ -67,8 +70,7 @@ def serving(
         server = Server(site, settings.port, access.secret(folder) if network else None)
         stack.callback(server.close)
         stack.callback(station.stopping.set)
-        json.dump({"port": server.port, "network": network, "token": site.token}, claim)
-        claim.flush()
+        access.publish(claim, {"port": server.port, "network": network, "token": site.token})
         yield site, server.port
 
 
@@ -89,7 +91,8 @@ def print_address(folder: Path, port: int, *, network: bool) -> None:
 def run(site: Site, folder: Path, port: int, *, network: bool) -> None:
     """Until Ctrl-C, or until systemd says to stop."""
     if not system.is_service():  # its output goes to a log, which is no place for the secret
-        print_address(folder, port, network=network)
+        with suppress(OSError):
+            print_address(folder, port, network=network)
     signal.signal(signal.SIGTERM, lambda *_: site.station.stopping.set())
     system.tell_systemd("READY=1")
     site.station.run()

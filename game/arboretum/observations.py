@@ -12,7 +12,9 @@ class Planted:
     player: str
     key: int
     card: Card
-    cell: Cell | None  # None if it lies in no place of the grid
+    cell: Cell | None  # None if it lies beside none of the player's other cards
+    told: bool = False  # by the players, whom no later reading overrules
+    read_as: Card | None = None  # by the camera, before they did
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,11 @@ class Discarded:
     player: str
     key: int
     card: Card
+    told: bool = False
+    read_as: Card | None = None
+
+
+Move = Planted | Discarded
 
 
 @dataclass(frozen=True)
@@ -55,9 +62,10 @@ class Swapped:
 
 @dataclass(frozen=True)
 class Renamed:
+    """The camera has read a card better."""
+
     key: int
     card: Card
-    told: bool = False  # by the players, whom no later reading overrules
 
 
 @dataclass(frozen=True)
@@ -82,6 +90,8 @@ class Surveyed:
 
     player: str
     grid: tuple[tuple[Cell, int, Card], ...]
+    # That sum, by cell and key. Only the difference counts, so that moves can still be corrected.
+    before: tuple[tuple[Cell, int], ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -100,14 +110,26 @@ class Revealed:
 class Ended:
     """Play is over, whatever the count says, and the hands are being laid down."""
 
+    told: bool = False
+
+
+@dataclass(frozen=True)
+class PlayOn:
+    """The players say that the game is not over."""
+
 
 @dataclass(frozen=True)
 class Doubt:
+    """The camera is unsure: of a CARD's name, that its planting HAPPENED beside another, that
+    cards have kept their PLACE, of a HAND, or of a turn's DRAWS."""
+
     topic: Topic
-    text: str
-    key: int | None = None  # the card in question
+    text: str = ""  # a version 1 journal has a question's words in place of its facts
+    key: int | None = None  # of the one card in question
     rival: Card | None = None  # what else it may be
-    player: str | None = None  # whose hand is in question
+    player: str | None = None  # whose hand or turn it is
+    drawn: int = 0  # the draws that were seen
+    cards: tuple[Card, ...] = ()  # as they were read
 
 
 Observation = (
@@ -124,5 +146,6 @@ Observation = (
     | Cleared
     | Revealed
     | Ended
+    | PlayOn
     | Doubt
 )

@@ -1,20 +1,26 @@
-"""A game of Arboretum in progress: observations in, calls with their reasons out."""
+"""A game of Arboretum in progress: observations in, calls with their reasons out.
 
-from dataclasses import dataclass
+The score comes from the board alone. The turn order adds remarks, and changes no card.
+"""
+
+from dataclasses import dataclass, replace
 from types import MappingProxyType as Frozen
 
-from treeferee.game.arboretum import announcing
+from treeferee.game.arboretum import checks
 from treeferee.game.arboretum import observations as seen
-from treeferee.game.arboretum.cards import HAND_SIZE, RETAIL_SPECIES, Card
-from treeferee.game.arboretum.observations import Discarded, Observation, Planted
+from treeferee.game.arboretum.board import Board
+from treeferee.game.arboretum.cards import RETAIL_SPECIES, Card
+from treeferee.game.arboretum.observations import Discarded, Move, Observation, Planted
+from treeferee.game.arboretum.order import Order
+from treeferee.game.arboretum.paths import best_paths
+from treeferee.game.arboretum.said import Said
 from treeferee.game.arboretum.scoring import ScorePad, score
 from treeferee.game.arboretum.snapshot import Snapshot
-from treeferee.game.arboretum.table import Cell, Player, neighbours, species_in_play
-from treeferee.game.arboretum.turns import DRAWS, Step, Turns
+from treeferee.game.arboretum.table import species_in_play
+from treeferee.game.arboretum.turns import DRAWS, End, Step, Turns
 from treeferee.game.calls import Call, CallType, Topic, question
-from treeferee.game.words import check_players, counted
-
-Move = Planted | Discarded
+from treeferee.game.ledger import Stage
+from treeferee.game.words import check_players
 
 
 @dataclass(frozen=True)
@@ -27,363 +33,230 @@ class Setup:
         check_players("Arboretum", self.players)
 
 
-def _step(move: Move) -> Step:
-    return Step.PLANT if isinstance(move, Planted) else Step.DISCARD
-
-
 class Arboretum:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self._begin()
 
     def _begin(self) -> None:
-        setup = self.setup
-        self.turns = Turns(setup.players)
-        self.cards: dict[int, Card] = {}
-        self.grids: dict[str, dict[Cell, int]] = {name: {} for name in setup.players}
-        self.piles: dict[str, list[int]] = {name: [] for name in setup.players}
-        self.hands: dict[str, tuple[Card, ...]] = {}
-        self.early: list[Move] = []  # out of turn; counted if still there when the turn comes
-        self.told_cards: dict[int, Card] = {}
-        self.told_hands: set[str] = set()
-        self._owing: set[str] = set()  # a discard
-        self._pulled: dict[int, tuple[str, int]] = {}  # from inside a pile: whose, and how deep
-        self._disturbed_keys: set[int] = set()
-        self._joining = False
-        self._told_last = False
-
-    def player(self, name: str) -> Player:
-        return Player(
-            name,
-            {cell: self.cards[key] for cell, key in self.grids[name].items()},
-            self.hands.get(name),
-        )
+        self.board, self.turns = Board(self.setup.players), Turns(self.setup.players)
+        self._order = Order(self.turns)
+        self._pulled: dict[int, tuple[str, int, str | None]] = {}  # whose pile, how deep, by whom
+        self._disturbed: set[int] = set()
+        self._failed_checks: list[Call] = []
 
     @property
     def pad(self) -> ScorePad:
-        return score([self.player(name) for name in self.setup.players], self.setup.species)
+        return score([self.board.player(name) for name in self.setup.players], self.setup.species)
+
+    @property
+    def stage(self) -> Stage:
+        if len(self.board.hands) == len(self.setup.players):
+            return Stage.SCORED
+        return Stage.REVEALING if self.turns.over else Stage.PLAYING
 
     def snapshot(self) -> Snapshot:
-        turns = self.turns
+        board, turns = self.board, self.turns
+        early = {move.key for move in self._order.early}
+        grids = {
+            name: Frozen({cell: key for cell, key in grid.items() if key not in early})
+            for name, grid in board.grids.items()
+        }
+        piles = {name: [k for k in pile if k not in early] for name, pile in board.piles.items()}
         return Snapshot(
             players=self.setup.players,
             species_in_play=species_in_play(len(self.setup.players)),
-            cards=Frozen(dict(self.cards)),
-            grids=Frozen({name: Frozen(dict(grid)) for name, grid in self.grids.items()}),
-            piles=Frozen({name: tuple(pile) for name, pile in self.piles.items()}),
-            hands=Frozen(dict(self.hands)),
-            early=tuple(self.early),
-            told_cards=Frozen(dict(self.told_cards)),
-            told_hands=frozenset(self.told_hands),
+            cards=Frozen(dict(board.cards)),
+            grids=Frozen(grids),
+            piles=Frozen({name: tuple(pile) for name, pile in piles.items()}),
+            hands=Frozen(dict(board.hands)),
+            early=tuple(self._order.early),
+            told_cards=Frozen({key: board.cards[key] for key in board.told}),
+            read_as=Frozen(dict(board.read_as)),
+            told_hands=frozenset(board.told_hands),
             current=turns.current,
             has_moved=bool(turns.done),
             has_planted=Step.PLANT in turns.done,
             drawn=turns.drawn[turns.current],
             unplanted=turns.lacking_a_planting,
-            disturbed=frozenset(self._disturbed_keys),
+            disturbed=frozenset(self._disturbed),
             most_drawn=DRAWS,
             may_be_over=bool(turns.done) if turns.last else turns.left == 1 and not turns.done,
             over=turns.over,
         )
 
+    def pass_over(self, struck: Observation) -> None:
+        if isinstance(struck, Move):
+            self.board.cards.setdefault(struck.key, struck.card)
+
+    def has_settled(self, question: Call) -> bool:
+        if question.said in checks.AT_THE_END:
+            return question not in self._failed_checks
+        if question.said in (Said.ASK_NO_PLANTING, Said.ASK_TURN_UNSEEN):
+            return question.player not in self.turns.lacking_a_planting
+        if question.said == Said.ASK_NO_DISCARD and question.player:
+            return not self.turns.missed[question.player, Step.DISCARD]
+        if question.said == Said.ASK_HOLDS:
+            return question.player in self.board.told_hands
+        if question.said == Said.ASK_BESIDE_HIDDEN:
+            return question.key in self.board.on_table
+        is_of_the_camera = question.said in (Said.ASK_HARD_TO_READ, Said.ASK_BESIDE)
+        return is_of_the_camera and question.key in self.board.told
+
     def apply(self, observation: Observation) -> list[Call]:
-        if getattr(observation, "player", None) not in (None, *self.setup.players):
-            raise ValueError("the observation is of a player who is not in this game")
-        return [*self._dispatch(observation), *self._last_turn()]
+        names = {getattr(observation, role, None) for role in ("player", "by")}
+        if not names <= {None, *self.setup.players}:
+            raise ValueError("that player is not in this game")
+        was_last, failed = self.turns.last, self._failed_checks
+        calls = self._dispatch(observation)
+        self._failed_checks = list(checks.at_the_end(self.board))
+        asked = [check for check in self._failed_checks if check not in failed]
+        return [*asked, *calls, *([] if was_last else self._last_turn())]
 
     def _dispatch(self, observation: Observation) -> list[Call]:  # noqa: C901
+        board, turns = self.board, self.turns
         match observation:
-            case Planted() | Discarded() if not self.turns.over:
+            case Planted() | Discarded() if observation.key not in board.on_table:
                 return self._move(observation)
-            case seen.Drawn() if not self.turns.over:
+            case seen.Drawn() if not turns.over:
                 return self._draw(observation)
-            case seen.Disturbed(key, removed) if not self.turns.over:
-                return self._disturbed(key, "removed" if removed else "moved")
+            case seen.Disturbed(key, removed) if not turns.over:
+                return self._disturb(key, "removed" if removed else "moved")
             case seen.PutBack(key):
                 self._put_back(key)
-            case seen.Swapped(player):
-                return self._swap(player)
-            case seen.Renamed(key, card, told) if told or key not in self.told_cards:
-                self.told_cards |= {key: card} if told else {}
+            case seen.Swapped(player) if cards := board.swap_first_cards(player):
+                facts = dict(zip(("planted", "discarded"), cards, strict=True))
+                return [Call(CallType.CORRECTED, Said.SWAPPED, player, facts=facts)]
+            case seen.Renamed(key, card):
                 return self._rename(key, card)
             case seen.DrawPile(left):
-                self.turns.see_draw_pile(left=left)
+                was_last = turns.last
+                turns.see_draw_pile(left=left)
+                return [Call(CallType.CORRECTED, Said.PILE_IS_BACK)] * (was_last and not turns.last)
             case seen.Joined():
-                self._join(observation)
+                board.join(observation)
+                turns.left, self._order.is_joining = None, True  # the piles' depths cannot be seen
             case seen.Surveyed():
                 return self._survey(observation)
-            case seen.Cleared() if self.turns.current is None and not self.hands:
+            case seen.Cleared() if turns.current is None and not board.hands:
                 self._begin()  # what lay there was the last game's
-            case seen.Cleared() if not self.turns.over:
-                return [question(Topic.CLEARED, "The cards have been cleared away. New game?")]
-            case seen.Revealed(player, hand, told) if told or player not in self.told_hands:
-                self.told_hands |= {player} if told else set()
-                return self._reveal(player, hand)
-            case seen.Ended():
-                self.turns.over = True
-            case seen.Doubt(topic, text):
-                return [question(topic, text)]
+            case seen.Cleared() if not turns.over:
+                return [question(Topic.CLEARED, Said.ASK_CLEARED)]
+            case seen.Revealed(player, _, told) if told or player not in board.told_hands:
+                return self._reveal(observation)
+            case seen.Ended(told) if turns.end != End.CERTAIN:
+                turns.end = End.CERTAIN if told else End.CARDS_LAID_DOWN
+                return [Call(CallType.ENDED, Said.ENDED)] * told
+            case seen.PlayOn() if turns.over:
+                board.hands, board.told_hands = {}, set()
+                turns.play_on()
+                return [Call(CallType.CORRECTED, Said.PLAY_ON)]
+            case seen.Doubt():
+                return [checks.of_a_doubt(observation)]
         return []
 
     def _last_turn(self) -> list[Call]:
-        told, self._told_last = self._told_last, self.turns.last
-        if told and not self.turns.last:
-            return [Call(CallType.CORRECTED, "The draw pile is back, so play goes on.")]
-        if told or not self.turns.last:
+        if not self.turns.last:
             return []
-        whose = f"{self.turns.current}'s" if self.turns.current and not self.turns.over else "the"
-        return [
-            Call(
-                CallType.LAST_TURN,
-                f"The draw pile is empty. This is {whose} last turn; then lay your hands face up.",
-            )
-        ]
+        said = Said.LAST_TURN if self.turns.over else Said.LAST_TURN_OF
+        return [Call(CallType.LAST_TURN, said, facts={"whose": self.turns.current})]
 
-    def _foul(self, player: str, reason: str, text: str, key: int | None = None) -> Call:
-        return Call(
-            CallType.FOUL, text, player, None if key is None else str(self.cards[key]), reason
-        )
-
-    def _fits(self, move: Planted) -> bool:
-        grid = self.grids[move.player]
-        return not grid or (
-            move.cell is not None
-            and move.cell not in grid
-            and any(cell in grid for cell in neighbours(move.cell))
-        )
+    def _foul(self, said: Said, reason: str, player: str, key: int, **facts: object) -> Call:
+        card = str(self.board.cards[key])
+        return Call(CallType.FOUL, said, player, card, reason, key=key, facts=facts)
 
     def _move(self, move: Move) -> list[Call]:
-        player, turns, calls = move.player, self.turns, []
-        self.cards[move.key] = move.card
-        if isinstance(move, Planted) and not self._fits(move):
-            if turns.unplanted[player]:
-                text = (
-                    f"Is {move.card.title} beside a hidden card of {player}'s? Please uncover it."
-                )
-                return [question(Topic.UNEXPLAINED, text)]
-            return [
-                self._foul(
-                    player,
-                    "not-adjacent",
-                    f"{player} must plant {move.card.title} beside another card of their "
-                    "arboretum.",
-                    move.key,
-                )
-            ]
-        if player in self._owing:
-            self._owing.remove(player)  # once they plant again, it is too late to make up
-            if isinstance(move, Discarded):
-                return self._record(move)
-        is_due = player == turns.current and _step(move) not in turns.done
-        if isinstance(move, Planted) and turns.unplanted[player] and not is_due:
-            turns.unplanted[player] -= 1
-            return self._record(move)
-        if turns.current is None or (self._joining and player != turns.current):
-            self._joining &= turns.current is None
-            turns.begin(player)
-        elif turns.done == {Step.PLANT} and player == turns.after(turns.current):
-            late = turns.current
-            self._owing.add(late)
-            turns.begin(player)
-            calls = [self._foul(late, "missing-discard", f"{late} has not discarded.")]
-        elif turns.done == {Step.DISCARD} and player == turns.after(turns.current):
-            text = f"Did {turns.current} plant a card? None was seen. It counts once it shows."
-            calls = [question(Topic.UNEXPLAINED, text)]
-            turns.skip_to(player)
-        if player != turns.current or _step(move) in turns.done:
-            return self._out_of_turn(move)
-        return calls + self._in_turn(move)
-
-    def _out_of_turn(self, move: Move) -> list[Call]:
-        player = move.player
-        other_half = [m for m in self.early if m.player == player and _step(m) != _step(move)]
-        self.early.append(move)
-        if not other_half or player == self.turns.current:
-            return [
-                self._foul(
-                    player,
-                    "out-of-turn",
-                    f"{player} has played {move.card.title} out of turn.",
-                    move.key,
-                )
-            ]
-        # A whole turn that nobody objects to means that the referee missed one.
-        skipped = self.turns.current
-        self.turns.skip_to(player)
-        return [
-            question(
-                Topic.UNEXPLAINED, f"Did {skipped} finish their turn? Play goes on from {player}."
-            ),
-            *self._catch_up(),
-        ]
-
-    def _in_turn(self, move: Move) -> list[Call]:
-        self.turns.take(_step(move))
-        self._joining &= bool(self.turns.done)
-        return [*self._record(move), *self._catch_up()]
-
-    def _catch_up(self) -> list[Call]:
-        for move in self.early:
-            if (
-                move.player == self.turns.current
-                and _step(move) not in self.turns.done
-                and not self.turns.over
-            ):
-                self.early.remove(move)
-                return self._in_turn(move)
-        return []
-
-    def _on_table(self) -> list[int]:
-        return [
-            key
-            for name in self.setup.players
-            for key in (*self.grids[name].values(), *self.piles[name])
-        ]
-
-    def _record(self, move: Move) -> list[Call]:
-        card, player = self.cards[move.key], move.player
-        others, calls = [self.cards[key] for key in self._on_table()], []
-        species, most = (
-            {other.species for other in others},
-            species_in_play(len(self.setup.players)),
-        )
-        if card in others:
-            calls.append(
-                question(
-                    Topic.CARD,
-                    f"Is that {card.title}? One is on the table already, "
-                    "so one of them is misread.",
-                )
-            )
-        elif card.species not in species and len(species) == most:
-            calls.append(
-                question(
-                    Topic.CARD,
-                    f"Is that {card.title}? It makes one species more than the {most} in play.",
-                )
-            )
-        if isinstance(move, Planted):
-            self.grids[player][move.cell or (0, 0)] = move.key
-            paths = (
-                f" {announcing.paths_so_far(self.player(player).grid)}"
-                if self.setup.show_paths
-                else ""
-            )
-            return [
-                *calls,
-                Call(CallType.PLANTED, f"{player} planted {card.title}.{paths}", player, str(card)),
-            ]
-        self.piles[player].append(move.key)
-        left = f" {counted(self.turns.left, 'card')} left to draw." if self.turns.left else ""
-        return [
-            *calls,
-            Call(CallType.DISCARDED, f"{player} discarded {card.title}.{left}", player, str(card)),
-        ]
-
-    def _draw(self, draw: seen.Drawn) -> list[Call]:
-        for owner, pile in self.piles.items():
-            if draw.key in pile:
-                depth = pile.index(draw.key)
-                pile.remove(draw.key)
-                self.turns.drew_from_pile()
-                if depth < len(pile) and not draw.unseen:
-                    self._pulled[draw.key] = (owner, depth)
-                    player = self.turns.current or owner
-                    return [
-                        self._foul(
-                            player,
-                            "inside-pile",
-                            f"{self.cards[draw.key].title} was inside {owner}'s discard pile, "
-                            "and only the top card may be drawn.",
-                            draw.key,
-                        )
-                    ]
-                return self._drew(draw.by, owner, self.cards[draw.key]) if draw.by else []
-        return []
-
-    def _drew(self, player: str, owner: str, card: Card) -> list[Call]:
-        whose = "their own" if owner == player else f"{owner}'s"
-        text = f"{player} drew {card.title} from {whose} pile."
-        calls = [Call(CallType.DREW, text, player, str(card), source=owner)]
-        self.turns.drawn[player] += 1
-        if (count := self.turns.drawn[player]) > DRAWS:
-            text = f"Has {player} drawn {count} cards? A turn has {DRAWS} draws."
-            calls.append(question(Topic.DRAWS, text))
+        has_place = self.board.lay(move)
+        move = replace(move, card=self.board.cards[move.key])
+        if isinstance(move, Planted) and not has_place:
+            return self._without_a_place(move)
+        calls = []
+        for one in self._order.fit(move):
+            calls += [one] if isinstance(one, Call) else self._called(one)
         return calls
 
-    def _disturbed(self, key: int, how: str) -> list[Call]:
-        """The grid keeps the card where it was planted, so the score never shows the foul."""
-        self._disturbed_keys.add(key)
-        owners = (name for name, grid in self.grids.items() if key in grid.values())
-        return [
-            self._foul(
-                name,
-                how,
-                f"{name}'s {self.cards[key].title} has been {how}. "
-                "Planted cards stay where they are.",
-                key,
-            )
-            for name in owners
-        ]
+    def _without_a_place(self, move: Planted) -> list[Call]:
+        player, card, key = move.player, str(move.card), move.key
+        self._order.misplant(player)
+        if move.cell is not None:
+            return [question(Topic.PLACE, Said.ASK_PLACE_TAKEN, player, card, key)]
+        if self.turns.missed[player, Step.PLANT]:
+            return [question(Topic.PLACE, Said.ASK_BESIDE_HIDDEN, player, card, key)]
+        return [self._foul(Said.NOT_ADJACENT, "not-adjacent", player, key)]
+
+    def _called(self, move: Move) -> list[Call]:
+        player, card = move.player, str(self.board.cards[move.key])
+        if isinstance(move, Planted):
+            paths = best_paths(self.board.player(player).grid) if self.setup.show_paths else None
+            call = Call(CallType.PLANTED, Said.PLANTED, player, card, facts={"paths": paths})
+        else:
+            facts = {"left": self.turns.left}
+            call = Call(CallType.DISCARDED, Said.DISCARDED, player, card, facts=facts)
+        return [*checks.of_a_new_card(self.board, move.key), replace(call, key=move.key)]
+
+    def _draw(self, draw: seen.Drawn) -> list[Call]:
+        if (owner := self.board.discarder(draw.key)) is None:
+            return []
+        pile, player = self.board.piles[owner], draw.by or self.turns.current
+        depth, count = pile.index(draw.key), self.turns.drew_from_pile(player)
+        pile.remove(draw.key)
+        calls = []
+        if depth < len(pile) and not draw.unseen:
+            self._pulled[draw.key] = (owner, depth, player)
+            foul = (Said.INSIDE_PILE, "inside-pile", self.turns.current or owner, draw.key)
+            calls.append(self._foul(*foul, owner=owner))
+        elif draw.by:
+            said = Said.DREW_OWN if owner == draw.by else Said.DREW
+            card = str(self.board.cards[draw.key])
+            calls.append(Call(CallType.DREW, said, draw.by, card, source=owner))
+        if count > DRAWS:
+            calls.append(question(Topic.DRAWS, Said.ASK_TOO_MANY_DRAWS, player, drawn=count))
+        return calls
+
+    def _disturb(self, key: int, how: str) -> list[Call]:
+        """The board keeps the card where it was planted, so the score never shows the foul."""
+        self._disturbed.add(key)
+        owner = self.board.planter(key)
+        return [self._foul(Said.DISTURBED, how, owner, key)] if owner else []
 
     def _put_back(self, key: int) -> None:
-        self.early = [move for move in self.early if move.key != key]
+        if self._order.put_back(key):
+            self.board.take_away(key)
         if key in self._pulled:
-            owner, depth = self._pulled.pop(key)
-            self.piles[owner].insert(depth, key)
-            self.turns.returned_to_pile()
-
-    def _swap(self, player: str) -> list[Call]:
-        if len(self.grids[player]) != 1 or len(self.piles[player]) != 1:
-            return []  # the players have since corrected one of the two
-        (planted,), (discarded,) = self.grids[player].values(), self.piles[player]
-        self.grids[player], self.piles[player] = {(0, 0): discarded}, [planted]
-        return [
-            Call(
-                CallType.CORRECTED,
-                f"{player} planted {self.cards[discarded].title} and discarded "
-                f"{self.cards[planted].title}, not the other way round.",
-                player,
-            )
-        ]
+            owner, depth, player = self._pulled.pop(key)
+            self.board.piles[owner].insert(depth, key)
+            self.turns.returned_to_pile(player)
 
     def _rename(self, key: int, card: Card) -> list[Call]:
-        old, self.cards[key] = self.cards.get(key), card
-        if old is None or old == card or key not in self._on_table():
+        old = self.board.cards.get(key)
+        self.board.read(key, card)
+        if old == self.board.cards.get(key) or key not in self.board.on_table:
             return []
-        text = f"The card called {old.title} is {card.title}."
-        return [Call(CallType.CORRECTED, text, card=str(card))]
-
-    def _join(self, joined: seen.Joined) -> None:
-        self.cards |= {key: card for _, key, card in joined.grid} | dict(joined.pile)
-        self.grids[joined.player] = {cell: key for cell, key, _ in joined.grid}
-        self.piles[joined.player] = [key for key, _ in joined.pile]
-        self.turns.left, self._joining = None, True  # the piles' depths cannot be seen
+        return [Call(CallType.CORRECTED, Said.RENAMED, card=str(card), key=key, facts={"old": old})]
 
     def _survey(self, survey: seen.Surveyed) -> list[Call]:
         """What lies on the table counts, whatever was made of the moves."""
-        player, before = survey.player, self.player(survey.player).grid
-        self.cards |= {key: card for _, key, card in survey.grid if key not in self.told_cards}
-        self.grids[player] = {cell: key for cell, key, _ in survey.grid}
-        changes = announcing.differences(before, self.player(player).grid)
-        text = f"{player}'s arboretum is scored as it lies: {changes}."
-        calls = [Call(CallType.CORRECTED, text, player), *announcing.scoring_calls(self.pad)]
-        return calls if changes else []
-
-    def _reveal(self, player: str, hand: tuple[Card, ...]) -> list[Call]:
-        again = len(self.hands) == len(self.setup.players)
-        if self.hands.get(player) == hand:
+        player, before = survey.player, self.board.player(survey.player).grid
+        self.board.survey(survey)
+        if (now := self.board.player(player).grid) == before:
             return []
-        self.hands[player], self.turns.over = hand, True
-        calls = [
-            Call(CallType.CORRECTED, f"{player}'s hand has changed. The scoring again:", player)
-        ] * again
-        if len(hand) != HAND_SIZE:
-            calls.append(
-                question(
-                    Topic.HAND,
-                    f"Is that all of {player}'s hand? "
-                    f"{counted(len(hand), 'card')} of {HAND_SIZE} could be read.",
-                )
-            )
-        return [*calls, *announcing.scoring_calls(self.pad)]
+        facts = {"before": before, "now": now}
+        return [Call(CallType.CORRECTED, Said.SURVEYED, player, facts=facts), *self._scoring()]
+
+    def _reveal(self, shown: seen.Revealed) -> list[Call]:
+        board, player, was_scored = self.board, shown.player, self.stage == Stage.SCORED
+        board.told_hands |= {player} if shown.told else set()
+        if board.hands.get(player) == shown.hand:
+            return []
+        board.hands[player], self.turns.end = shown.hand, End.CERTAIN
+        return [Call(CallType.CORRECTED, Said.HAND_CHANGED, player)] * was_scored + self._scoring()
+
+    def _scoring(self) -> list[Call]:
+        """Species by species, as the score pad has it. Nothing until every hand is known."""
+        pad, calls = self.pad, []
+        for species, right in (pad.rights or {}).items():
+            holders = (one for one in pad.scores if one.player.name in right.holders)
+            paths = {one.player.name: one.paths.get(species) for one in holders}
+            facts = {"species": species, "right": right, "scorers": paths}
+            calls.append(Call(CallType.SCORING, Said.SPECIES, facts=facts))
+        return calls

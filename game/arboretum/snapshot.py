@@ -18,6 +18,7 @@ class Snapshot:
     hands: Mapping[str, tuple[Card, ...]]
     early: tuple[Planted | Discarded, ...]  # played out of turn, and not yet counted
     told_cards: Mapping[int, Card]
+    read_as: Mapping[int, Card]  # what the camera took those for
     told_hands: frozenset[str]
     current: str | None
     has_moved: bool  # in this turn, as are the next two

@@ -1,10 +1,10 @@
-"""What can be seen at a Baobab table, or said by its players. Facts only: no verdicts."""
+"""What can be seen at a Baobab table, or said by its players. One fact each, and no verdicts."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 from treeferee.game.baobab.cards import CardType
-from treeferee.game.calls import Query
+from treeferee.game.calls import StoredQuestion
 
 
 @dataclass(frozen=True)
@@ -17,12 +17,19 @@ class Pose:
 
 @dataclass(frozen=True)
 class Landing:
-    """How a card came to rest on the tree."""
+    """How a card came to rest, against the tree as that was before. Areas are in cards."""
 
     key: int  # tells this card from the others of its type
-    ground_off: bool = False  # its ground part lies outside the tree as that was before
-    under: int | None = None  # the lowest card that covers it, if it was slid in
-    touches: frozenset[int] = frozenset()  # the cards it touches with none in between
+    ground_on_tree: float | None = None  # the share of its ground part; None if not measured
+    touching: tuple[tuple[int, float], ...] = ()  # by key, its overlap with nothing in between
+    under: int | None = None  # the lowest card that covers it
+    covered: float = 0
+    has_card_below: bool = True
+    possible_cover: int | None = None  # a card that it may be under, though that does not show
+    faint_bees: frozenset[int] = frozenset()  # the cards on which a bee may not really show
+    is_shaky: bool = False  # the crown is not known well enough to give a penalty by
+    is_blind: bool = False  # it cannot be made out where it lies
+    was_laid: bool = False  # fingers plainly set it down
     pose: Pose | None = None
 
 
@@ -42,23 +49,45 @@ class Ruling(StrEnum):
 
 
 @dataclass(frozen=True)
-class Move:
-    """A card played, or cards falling, or both."""
+class Reach:
+    """The arm or the throw behind a move."""
 
-    by: tuple[str, ...] = ()  # who it may have been, the likeliest first; empty if no arm was seen
-    card: CardType | None = None
-    outcome: Landing | Astray | None = None  # None if no card was played
-    fallen: int = 0
-    gone: frozenset[int] = frozenset()  # those of the fallen cards that were recognised
-    doubts: tuple[Query, ...] = ()
-    bearing: float | None = None  # where the arm came from, kept so that seats outlast a restart
-    is_plain: bool = False  # the arm can have been nobody's but of those in `by`
-    is_more: bool = False  # the fallen cards belong to the last fall, and are seen only now
+    by: tuple[str, ...] = ()  # whose it may have been, the likeliest first; empty if none was seen
+    bearing: float | None = None  # where it came from, kept so that seats outlast a restart
+    is_plain: bool = False  # it can have been nobody's but of those in `by`
+
+
+@dataclass(frozen=True)
+class Played:
+    reach: Reach
+    card: CardType | None  # None if its face was not seen
+    outcome: Landing | Astray
+    rival: CardType | None = None  # what else it may be
+    is_lost: bool = False  # it cannot be seen anywhere
+    asked: tuple[StoredQuestion, ...] = ()
     # Only the players can say these.
-    confirmed: bool = False  # it was `by[0]`, whatever the turn order says
+    player: str | None = None  # whatever the arm and the turn order say
+    is_named: bool = False  # `card` is their word
     ruling: Ruling | None = None  # on a card that landed, whatever the camera measured
-    pays: str | None = None  # takes this move's penalties, in place of whoever made it
-    no_fault: bool = False  # the fallen cards are set aside
+    pays: str | None = None  # takes any penalty, in place of whoever played
+
+
+@dataclass(frozen=True)
+class Fell:
+    """Cards have left the tree."""
+
+    reach: Reach
+    count: int
+    gone: frozenset[int] = frozenset()  # those of them that were recognised
+    on_table: int | None = None  # how many of them can be seen there, if that was looked at
+    with_card: bool = False  # as the card before was played, by the same reach
+    is_more: bool = False  # they belong to the last fall, and are seen only now
+    after_s: float | None = None  # since a card was last played
+    asked: tuple[StoredQuestion, ...] = ()
+    # Only the players can say these.
+    player: str | None = None
+    is_counted: bool = False  # `count` is their word
+    no_fault: bool = False  # the cards are set aside
 
 
 @dataclass(frozen=True)
@@ -112,16 +141,18 @@ class DrawPileSeen:
 
 @dataclass(frozen=True)
 class Unexplained:
-    text: str
+    """The tree has changed in a way that could not be made out."""
+
+    while_away: bool = False  # during a pause or a restart
 
 
 @dataclass(frozen=True)
 class Recount:
-    """The players counted someone's piles."""
+    """The players counted one of someone's piles, or both."""
 
     player: str
-    draw: int
-    penalties: int
+    draw: int | None = None
+    penalties: int | None = None
 
 
 @dataclass(frozen=True)
@@ -129,6 +160,21 @@ class Stop:
     """The players end the game as it stands."""
 
 
+@dataclass(frozen=True)
+class Agreed:
+    """The players accept the counts of a game that has ended."""
+
+
 Observation = (
-    Move | Adjusted | TakenBack | BeesSeen | TreeSeen | DrawPileSeen | Unexplained | Recount | Stop
+    Played
+    | Fell
+    | Adjusted
+    | TakenBack
+    | BeesSeen
+    | TreeSeen
+    | DrawPileSeen
+    | Unexplained
+    | Recount
+    | Stop
+    | Agreed
 )

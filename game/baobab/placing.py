@@ -1,10 +1,13 @@
-"""Whether a card lies where its type allows."""
+"""Judges a card's measurements by what its type demands."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
-from treeferee.game.baobab.cards import HANGING, PLANTS, CardType
+from treeferee.game.baobab.cards import FLYING, HANGING, PLANTS, CardType
+from treeferee.game.baobab.limits import COVERED, ON_TREE, TOUCH
 from treeferee.game.baobab.observations import Landing, Ruling
+from treeferee.game.baobab.said import Said
+from treeferee.game.calls import Call, Topic, question
 
 
 @dataclass(frozen=True)
@@ -13,56 +16,113 @@ class Situation:
 
     last_rule: CardType | None  # of the last card legally placed; a chameleon passes it on
     active_bees: Set[int]
+    faint_bees: Set[int]  # those of them on which a bee may no longer show
+    has_unseen_bees: bool  # one of them lies where the camera does not know
     cards_on_tree: int
-    chameleon_avoids_bees: bool = False
+    lowest: int | None  # the card that is known to lie directly on the lid
+    chameleon_avoids_bees: bool
+    watch_technique: bool
 
     def rule_for(self, card: CardType) -> CardType | None:
         return self.last_rule if card == CardType.CHAMELEON else card
 
+    def fears_bees(self, card: CardType) -> bool:
+        after_bees = card == CardType.CHAMELEON and self.last_rule == CardType.BEES
+        return self.chameleon_avoids_bees if after_bees else card not in PLANTS
+
 
 @dataclass(frozen=True)
 class Fault:
-    reason: str
-    text: str
+    reason: Ruling
+    said: Said
     stands: bool = False  # cannot be put right
 
 
-def must_hang(card: CardType, situation: Situation) -> bool:
-    return situation.rule_for(card) in HANGING
+def slid_under(card: CardType, landing: Landing, situation: Situation) -> int | None:
+    """The lowest card that covers it. A snake is given the benefit of the doubt."""
+    is_snake = situation.rule_for(card) == CardType.SNAKE
+    return landing.possible_cover if is_snake and landing.under is None else landing.under
 
 
-def fears_bees(card: CardType, situation: Situation) -> bool:
-    after_bees = card == CardType.CHAMELEON and situation.last_rule == CardType.BEES
-    return situation.chameleon_avoids_bees if after_bees else card not in PLANTS
+def _on_bees(landing: Landing, situation: Situation, *, plain_ones: bool) -> float:
+    bees = situation.active_bees
+    if plain_ones:
+        bees = bees - landing.faint_bees - situation.faint_bees
+    return max((share for key, share in landing.touching if key in bees), default=0)
+
+
+def _is_between(card: CardType, landing: Landing, situation: Situation) -> bool:
+    """Hidden cards may lie below it, unless it is under the lowest of all. The lid is no card."""
+    cover = slid_under(card, landing, situation)
+    is_on_lid = not (landing.has_card_below or landing.is_shaky) and cover == situation.lowest
+    return situation.cards_on_tree >= 2 and cover is not None and not is_on_lid
 
 
 def _measured(card: CardType, landing: Landing, situation: Situation) -> Ruling:
-    if fears_bees(card, situation) and landing.touches & situation.active_bees:
+    rule, on_bees = situation.rule_for(card), _on_bees(landing, situation, plain_ones=True)
+    if situation.fears_bees(card) and on_bees >= TOUCH.for_landing(landing).high:
         return Ruling.BEE
-    slid_in = situation.rule_for(card) == CardType.SNAKE
-    if slid_in and (situation.cards_on_tree < 2 or landing.under is None):
+    if rule == CardType.SNAKE and not _is_between(card, landing, situation):
         return Ruling.SNAKE
-    return (
-        Ruling.OVERHANG if must_hang(card, situation) and not landing.ground_off else Ruling.LEGAL
-    )
+    if rule in HANGING and (landing.ground_on_tree or 0) >= ON_TREE.for_landing(landing).high:
+        return Ruling.OVERHANG
+    return Ruling.LEGAL
 
 
 def fault(
     card: CardType, landing: Landing, situation: Situation, ruling: Ruling | None = None
 ) -> Fault | None:
     """What is wrong with a card as it lies, or as the players have ruled."""
-    rule = situation.rule_for(card)
-    name = f"The {card}" if rule in (card, None) else f"The {card}, copying the {rule},"
-    match ruling or _measured(card, landing, situation):
+    match reason := ruling or _measured(card, landing, situation):
         case Ruling.BEE:
-            return Fault("bee", f"The {card} card touches an active bee card.", stands=True)
+            return Fault(reason, Said.TOUCHES_BEES, stands=True)
         case Ruling.SNAKE if situation.cards_on_tree < 2:
-            return Fault("snake", f"{name} needs two cards on the tree to go between.", stands=True)
+            return Fault(reason, Said.TOO_FEW_FOR_A_SNAKE, stands=True)
         case Ruling.SNAKE:
-            return Fault("snake", f"{name} is not between two cards.")
+            return Fault(reason, Said.NOT_BETWEEN)
         case Ruling.OVERHANG:
-            part = "lighter part" if card == CardType.CHAMELEON else "ground"
-            return Fault("overhang", f"{name} must have all its {part} hanging off the tree.")
+            return Fault(reason, Said.GROUND_ON_TREE)
         case Ruling.TECHNIQUE:
-            return Fault("technique", f"The {card} was not played as its rule says.", stands=True)
+            return Fault(reason, Said.WRONG_TECHNIQUE, stands=True)
     return None
+
+
+def _bee_doubts(card: CardType, landing: Landing, situation: Situation) -> Iterator[Call]:
+    share = _on_bees(landing, situation, plain_ones=True)
+    if share < TOUCH.low < _on_bees(landing, situation, plain_ones=False):
+        yield question(Topic.BEE, Said.ASK_BEE_FAINT, card=card)
+    elif TOUCH.for_landing(landing).near(share):
+        yield question(Topic.BEE, Said.ASK_BEE_NEAR, card=card, share=share)
+    elif situation.has_unseen_bees or (landing.is_blind and situation.active_bees):
+        yield question(Topic.BEE, Said.ASK_BEE_UNCLEAR, card=card)
+
+
+def _ground_doubts(card: CardType, landing: Landing) -> Iterator[Call]:
+    if (share := landing.ground_on_tree) is None:
+        yield question(Topic.OVERHANG, Said.ASK_GROUND_UNCLEAR, card=card)
+    elif ON_TREE.for_landing(landing).near(share):
+        yield question(Topic.OVERHANG, Said.ASK_GROUND_NEAR, card=card, share=share)
+
+
+def _snake_doubts(card: CardType, landing: Landing, situation: Situation) -> Iterator[Call]:
+    if landing.under is None:
+        if landing.possible_cover is not None:
+            yield question(Topic.SNAKE, Said.ASK_SNAKE_UNCOVERED, card=card)
+    elif COVERED.near(landing.covered):
+        yield question(Topic.SNAKE, Said.ASK_SNAKE_NEAR, card=card, share=landing.covered)
+    elif not landing.has_card_below and _is_between(card, landing, situation):
+        yield question(Topic.SNAKE, Said.ASK_SNAKE_ON_LID, card=card)
+
+
+def doubts(card: CardType, landing: Landing, situation: Situation) -> list[Call]:
+    """Only what would change the call is worth a question. Each gives its measurement."""
+    rule, asked = situation.rule_for(card), list[Call]()
+    if situation.fears_bees(card):
+        asked += _bee_doubts(card, landing, situation)
+    if rule in HANGING:
+        asked += _ground_doubts(card, landing)
+    if rule == CardType.SNAKE:
+        asked += _snake_doubts(card, landing, situation)
+    if situation.watch_technique and rule in FLYING and landing.was_laid:
+        asked.append(question(Topic.TECHNIQUE, Said.ASK_LAID, card=card))
+    return asked[:1] if landing.is_blind else asked

@@ -1,18 +1,25 @@
 """A game of Baobab: observations in, calls with their reasons out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from types import MappingProxyType
 
 from treeferee.game.baobab import observations as seen
-from treeferee.game.baobab.cards import DECK_SIZE, FLYING, CardType
-from treeferee.game.baobab.observations import Astray, Landing, Move, Observation, Pose
-from treeferee.game.baobab.placing import Situation, fault, fears_bees, must_hang
-from treeferee.game.baobab.snapshot import Demands, OnTree, Snapshot
+from treeferee.game.baobab import placing
+from treeferee.game.baobab.cards import DECK_SIZE, CardType
+from treeferee.game.baobab.observations import Astray, Fell, Landing, Observation, Played, Ruling
+from treeferee.game.baobab.piles import Piles
+from treeferee.game.baobab.placing import Situation
+from treeferee.game.baobab.said import Said
+from treeferee.game.baobab.snapshot import OnTree, Snapshot
+from treeferee.game.baobab.tree import Tree
 from treeferee.game.baobab.turns import Turns
 from treeferee.game.calls import Call, CallType, Topic, question
-from treeferee.game.words import check_players, counted
+from treeferee.game.ledger import Stage
+from treeferee.game.words import check_players
 
-_NUMBERS = ("One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten")
+COLLAPSE = 7  # from this many, fallen cards hide each other both on the tree and on the table
+TEETER_S = 5.0  # a fall this soon after the last card is its doing; a later one is tidying up
+USUALLY_THROWN = CardType.TOUCAN  # only a thrown card lands face down, and most are toucans
 
 
 @dataclass(frozen=True)
@@ -44,261 +51,289 @@ class _SecondTry:
 
 class Baobab:
     def __init__(self, setup: Setup) -> None:
-        self.setup = setup
-        self.draw = dict.fromkeys(setup.players, setup.dealt or DECK_SIZE // len(setup.players))
-        self.penalties = dict.fromkeys(setup.players, 0)
-        self.set_aside = DECK_SIZE - sum(self.draw.values())
-        self.stack: list[OnTree] = []  # from the bottom up
-        self.tin: Pose | None = None
+        self.setup, self.tree, self.turns = setup, Tree(), Turns(setup.players)
+        self.piles = Piles(setup.players, setup.dealt, long_game=setup.long_game)
         self.bearings: dict[str, float] = {}
-        self.next_key = 0  # higher than any card's so far
-        self.turns = Turns(setup.players)
         self._last_rule: CardType | None = None
         self._rule_before: CardType | None = None
-        self._bees_showing: frozenset[int] = frozenset()
         self._second_try: _SecondTry | None = None
+        self._last_reach: seen.Reach | None = None  # of the last card, if that counted
         self._last_faller: str | None = None
-        self._stopped = self._was_joined = False
+        self._stopped = self._agreed = False
 
     @property
     def on_tree(self) -> int:
-        return sum(not card.illegal for card in self.stack)
+        return len(self.tree.legal)
 
     @property
     def situation(self) -> Situation:
-        bees = {card.key for card in self.stack if card.card == CardType.BEES and not card.illegal}
+        tree = self.tree
         return Situation(
             self._last_rule,
-            bees & self._bees_showing,
+            tree.active_bees,
+            tree.faint_bees,
+            bool(tree.unseen_bees),
             self.on_tree,
+            tree.stack[0].key if tree.stack and not tree.was_joined else None,
             self.setup.chameleon_avoids_bees,
+            self.setup.watch_technique,
         )
 
     @property
     def finished(self) -> bool:
-        return self._stopped or 0 in self.draw.values()
+        return self._stopped or 0 in self.piles.draw.values()
+
+    @property
+    def stage(self) -> Stage:
+        if not self.finished:
+            return Stage.PLAYING
+        return Stage.SCORED if self._agreed else Stage.CHECKING
 
     @property
     def scores(self) -> dict[str, int]:
-        return {name: self.draw[name] + self.penalties[name] for name in self.setup.players}
+        return {name: left + self.piles.penalties[name] for name, left in self.piles.draw.items()}
 
     @property
     def winners(self) -> list[str] | None:
+        if not self.finished:
+            return None
         fewest = min(self.scores.values())
-        return (
-            [name for name, left in self.scores.items() if left == fewest]
-            if self.finished
-            else None
-        )
+        return [name for name, left in self.scores.items() if left == fewest]
 
     def snapshot(self) -> Snapshot:
-        now = self.situation
-        demands = {
-            card: Demands(
-                must_hang(card, now),
-                now.rule_for(card) == CardType.SNAKE,
-                fears_bees(card, now),
-                self.setup.watch_technique and now.rule_for(card) in FLYING,
-            )
-            for card in CardType
-        }
         return Snapshot(
-            tuple(self.stack),
-            self.tin,
-            self.next_key,
+            tuple(self.tree.stack),
+            self.tree.tin,
+            self.tree.next_key,
             MappingProxyType(dict(self.bearings)),
-            frozenset(now.active_bees),
-            MappingProxyType(demands),
-            MappingProxyType(dict(self.draw)),
+            frozenset(self.tree.active_bees),
+            MappingProxyType(dict(self.piles.draw)),
             self.turns.current is not None,
-            self._was_joined,
+            self.tree.was_joined,
         )
 
+    def pass_over(self, struck: Observation) -> None:
+        if isinstance(struck, Played) and isinstance(struck.outcome, Landing):
+            self.tree.next_key = max(self.tree.next_key, struck.outcome.key + 1)
+
+    def has_settled(self, question: Call) -> bool:
+        return False  # the tree hides its past, so only the players can answer
+
     def apply(self, observation: Observation) -> list[Call]:
+        self._check(observation)
+        calls = self._dispatch(observation)
+        self._agreed &= self.finished
+        return calls
+
+    def _check(self, observation: Observation) -> None:
+        names = {getattr(observation, role, None) for role in ("player", "pays")}
+        names.update(observation.reach.by if isinstance(observation, Played | Fell) else ())
+        if not names <= {*self.setup.players, None}:
+            raise ValueError("that player is not in this game")
+        if any((getattr(observation, n, 0) or 0) < 0 for n in ("count", "draw", "penalties")):
+            raise ValueError("a count cannot be negative")
+
+    def _dispatch(self, observation: Observation) -> list[Call]:  # noqa: C901
         match observation:
-            case Move() if not self.finished:
-                return self._move(observation)
+            case Played():
+                return self._play(observation)
+            case Fell() if self._counts(observation):
+                return self._fall(observation)
             case seen.Adjusted(landing):
                 return self._adjust(landing)
             case seen.TakenBack():
                 return self._take_back(observation)
             case seen.BeesSeen(keys):
-                self._bees_showing = keys
+                self.tree.see_bees(keys)
             case seen.TreeSeen():
                 self._tree_seen(observation)
-            case seen.DrawPileSeen(player, is_empty) if is_empty == bool(self.draw[player]):
-                return self._draw_pile_seen(player, is_empty=is_empty)
-            case seen.Unexplained(text) if not self.finished:
-                return [question(Topic.UNEXPLAINED, text)]
+            case seen.DrawPileSeen(player, is_empty) if is_empty == bool(self.piles.draw[player]):
+                self.piles.recount(player, 0 if is_empty else 1)
+                said = Said.PILE_EMPTY if is_empty else Said.PILE_NOT_EMPTY
+                return [Call(CallType.CORRECTED, said, player)]
+            case seen.Unexplained(while_away) if not self.finished:
+                said = Said.ASK_CHANGED_WHILE_AWAY if while_away else Said.ASK_CHANGED
+                return [question(Topic.UNEXPLAINED, said)]
             case seen.Recount():
-                return self._recount(observation)
+                return [self._recount(observation)]
             case seen.Stop():
                 self._stopped = True
+                return [Call(CallType.ENDED, Said.STOPPED)]
+            case seen.Agreed() if self.finished:
+                self._agreed = True
+                return [Call(CallType.ENDED, Said.AGREED)]
         return []
 
-    def _tree_seen(self, tree: seen.TreeSeen) -> None:
-        self.tin, moved = tree.tin, dict(tree.poses)
-        self.stack = [replace(card, pose=moved.get(card.key, card.pose)) for card in self.stack]
-        if tree.is_set_up and self.turns.current is None:
-            self.set_aside += self.on_tree
-            self.stack, self._was_joined = [], bool(tree.found)
-        for found in tree.found:
-            self._stack_up(
-                found.card or CardType.TOUCAN, Landing(found.key, pose=found.pose), illegal=False
-            )
-            self.set_aside -= 1
-
-    def _pile(self) -> dict[str, int]:
-        return self.draw if self.setup.long_game else self.penalties
-
-    def _standing(self, player: str) -> str:
-        if self.setup.long_game:
-            return f"{player} has {counted(self.draw[player], 'card')} left."
-        return f"{player} has {counted(self.penalties[player], 'penalty card')}."
+    def _tree_seen(self, view: seen.TreeSeen) -> None:
+        tree = self.tree
+        tree.tin = view.tin
+        tree.move(dict(view.poses))
+        if view.is_set_up and self.turns.current is None:
+            self.piles.set_aside += self.on_tree
+            tree.stack, tree.was_joined = [], bool(view.found)
+        for found in view.found:
+            if not tree.card(found.key):
+                tree.add(OnTree(found.key, found.card or USUALLY_THROWN, found.pose))
+                self.piles.set_aside -= 1
 
     def _penalty(
-        self, player: str, reason: str, text: str, card: CardType | None, count: int = 1
+        self, player: str, said: Said, reason: str, card: CardType | None, **facts: object
     ) -> Call:
-        self._pile()[player] += count
-        return Call(
-            CallType.PENALTY, f"{text} {self._standing(player)}", player, card, reason, count
-        )
+        facts["standing"] = self.piles.charge(player, 1)
+        return Call(CallType.PENALTY, said, player, card, reason, 1, facts=facts)
 
-    def _move(self, move: Move) -> list[Call]:
-        if (
-            not {*move.by, move.pays} <= {*self.setup.players, None}
-            or (move.confirmed and not move.by)
-            or move.fallen < 0
-        ):
-            raise ValueError("a move needs players of this game, and no negative count")
-        if move.is_more and self._last_faller and not move.confirmed:
-            player, calls = self._last_faller, list[Call]()
-        elif move.outcome is None:
-            player, calls = self.turns.blame(move)
+    def _play(self, played: Played) -> list[Call]:
+        """Once the game has ended, a card counts only if the players say whose it was."""
+        self._last_reach = None
+        if self.finished and not (played.player and self.piles.draw[played.player]):
+            return []
+        player, of_turn = self.turns.play(played)
+        self._last_reach, self._second_try = played.reach, None
+        self.piles.draw[player] -= 1
+        is_first = played.reach.by[:1] == (player,) and player not in self.bearings
+        if played.reach.bearing is not None and (is_first or played.player):
+            self.bearings[player] = played.reach.bearing
+        asked = self._doubts(played)
+        if isinstance(played.outcome, Landing):
+            return [*asked, *of_turn, self._land(player, played, played.outcome)]
+        said = Said.MISSED if played.outcome == Astray.MISSED else Said.DECLINED
+        payer, reason = played.pays or player, str(played.outcome)
+        return [*asked, *of_turn, self._penalty(payer, said, reason, played.card, by=player)]
+
+    def _doubts(self, played: Played) -> list[Call]:
+        card, landing, asked = played.card, played.outcome, list[Call]()
+        if not isinstance(landing, Landing):
+            asked += [question(Topic.HAPPENED, Said.ASK_LOST, card=card)] * played.is_lost
+        elif card is None:
+            asked.append(question(Topic.CARD, Said.ASK_FACE_UNSEEN))
         else:
-            player, calls = self.turns.play(move)
-            calls.append(self._play(player, move))
-            first = move.by[:1] == (player,) and player not in self.bearings
-            if move.bearing is not None and (first or move.confirmed):
-                self.bearings[player] = move.bearing
-        calls += self._fall(player, move)
-        return [*(question(doubt.topic, doubt.text) for doubt in move.doubts), *calls]
+            if played.rival and not played.is_named:
+                asked.append(question(Topic.CARD, Said.ASK_RIVAL, card=card, rival=played.rival))
+            if not (played.ruling or (asked and landing.is_blind)):
+                asked += placing.doubts(card, landing, self.situation)
+        return [stored.call for stored in played.asked] or asked
 
-    def _play(self, player: str, move: Move) -> Call:
-        self.draw[player] -= 1
-        self._second_try = None
-        name = move.card or "card"
-        if not isinstance(move.outcome, Landing):
-            text = (
-                f"{player}'s {name} missed the tree."
-                if move.outcome == Astray.MISSED
-                else f"{player} did not play the {name}."
-            )
-            return self._penalty(move.pays or player, str(move.outcome), text, move.card)
-        # Only a thrown card lands face down, and most thrown cards are toucans.
-        card, landing, situation = move.card or CardType.TOUCAN, move.outcome, self.situation
-        wrong = fault(card, landing, situation, move.ruling)
-        self._stack_up(card, landing, illegal=bool(wrong))
-        if wrong:
-            if not (wrong.stands or self.setup.no_second_try or move.pays):
-                self._second_try = _SecondTry(player, landing.key, card, situation)
-            return self._penalty(move.pays or player, wrong.reason, wrong.text, card)
-        return self._placed(player, card, situation)
-
-    def _stack_up(self, card: CardType, landing: Landing, *, illegal: bool) -> None:
-        self.next_key = max(self.next_key, landing.key + 1)
-        keys = [other.key for other in self.stack]
-        depth = keys.index(landing.under) if landing.under in keys else len(keys)
-        self.stack.insert(depth, OnTree(landing.key, card, landing.pose, illegal))
+    def _land(self, player: str, played: Played, landing: Landing) -> Call:
+        card, situation, tree = played.card or USUALLY_THROWN, self.situation, self.tree
+        wrong = placing.fault(card, landing, situation, played.ruling)
+        if found := tree.card(landing.key):  # the camera came upon it, and the players claim it
+            tree.stack.remove(found)
+            self.piles.set_aside += not found.illegal
+        under = placing.slid_under(card, landing, situation)
+        if under is None and not wrong:
+            tree.cover(landing)
+        tree.add(OnTree(landing.key, card, landing.pose, illegal=bool(wrong)), under)
+        if card == CardType.BEES and played.is_named:
+            tree.name_bees(landing.key)
+        if not wrong:
+            return self._placed(player, card, situation)
+        # A camera that saw nothing amiss cannot tell when the players' fault has been put right.
+        is_seen = placing.fault(card, landing, situation) or placing.doubts(
+            card, landing, situation
+        )
+        if is_seen and not (wrong.stands or self.setup.no_second_try or played.pays):
+            self._second_try = _SecondTry(player, landing.key, card, situation)
+        payer, rule = played.pays or player, situation.rule_for(card)
+        return self._penalty(payer, wrong.said, str(wrong.reason), card, rule=rule, by=player)
 
     def _placed(self, player: str, card: CardType, situation: Situation) -> Call:
         self._rule_before, self._last_rule = self._last_rule, situation.rule_for(card)
-        return Call(CallType.PLACED, f"{player} placed the {card}.", player, card)
+        return Call(CallType.PLACED, Said.PLACED, player, card)
 
-    def _fall(self, player: str, move: Move) -> list[Call]:
-        paid = sum(card.illegal for card in self.stack if card.key in move.gone)
-        count = max(move.fallen - paid, 0)
-        if not self._was_joined:
-            count = min(count, self.on_tree)
-        self.set_aside -= max(count - self.on_tree, 0)  # they were hidden when the game was joined
-        # Cards that fell unrecognised are taken to be the oldest, which no longer show.
-        legal = sorted(
-            (card for card in self.stack if not card.illegal),
-            key=lambda card: card.key not in move.gone,
-        )
-        self.stack = [
-            c
-            for c in self.stack
-            if c not in legal[:count] and not (c.illegal and c.key in move.gone)
-        ]
+    def _came_with_last_card(self, fall: Fell) -> bool:
+        return fall.with_card and fall.reach == self._last_reach
+
+    def _counts(self, fall: Fell) -> bool:
+        """Falls caused by the last card count, but not taking the tree down afterwards."""
+        is_told = fall.player or fall.is_counted or fall.no_fault
+        if not self.finished or is_told or self._came_with_last_card(fall):
+            return True
+        is_soon = fall.after_s is not None and fall.after_s <= TEETER_S
+        is_theirs = not fall.reach.by or self.turns.current in fall.reach.by
+        return is_soon and is_theirs and not self._stopped
+
+    def _blame(self, fall: Fell) -> tuple[str, list[Call]]:
+        if fall.player:
+            return fall.player, []
+        if fall.is_more and self._last_faller:
+            return self._last_faller, []
+        if self.turns.current and self._came_with_last_card(fall):
+            return self.turns.current, []
+        return self.turns.blame(fall)
+
+    def _fall_doubts(self, fall: Fell, count: int, *, is_capped: bool) -> list[Call]:
+        if fall.is_counted or fall.asked:
+            return [stored.call for stored in fall.asked]
+        if is_capped and not fall.is_more:
+            said = Said.ASK_FALL_TOO_MANY
+        elif fall.on_table is not None and fall.count >= COLLAPSE:
+            said = Said.ASK_COLLAPSE
+        elif fall.on_table not in (None, fall.count):
+            said = Said.ASK_FALL_UNSEEN
+        else:
+            return []
+        return [question(Topic.FALLEN, said, cards=count, left=fall.count, on_table=fall.on_table)]
+
+    def _fall(self, fall: Fell) -> list[Call]:
+        player, asked = self._blame(fall)
+        count = unpaid = fall.count
+        if not fall.is_counted:
+            paid = sum(card.illegal for card in self.tree.stack if card.key in fall.gone)
+            unpaid = max(fall.count - paid, 0)
+            count = unpaid if self.tree.was_joined else min(unpaid, self.on_tree)
+        asked = [*self._fall_doubts(fall, count, is_capped=count < unpaid), *asked]
+        self.piles.set_aside -= max(count - self.on_tree, 0)  # they were on the tree unseen
+        self.tree.drop(count, fall.gone)
         if not count:
-            return []
-        if move.no_fault:
-            self.set_aside += count
-            return []
-        number = _NUMBERS[count - 1] if count <= len(_NUMBERS) else count
-        payer, cards = move.pays or player, f"card{'s' * (count > 1)}"
-        if move.is_more and payer == self._last_faller:
-            self._pile()[payer] += count
-            text = f"{number} more {cards} had fallen. {self._standing(payer)}"
-            return [Call(CallType.CORRECTED, text, payer, count=count)]
-        self._last_faller = payer
+            return asked
+        if fall.no_fault:
+            self.piles.set_aside += count
+            return [*asked, Call(CallType.CORRECTED, Said.SET_ASIDE, count=count)]
+        facts = {"standing": self.piles.charge(player, count)}
+        if fall.is_more and player == self._last_faller:
+            return [Call(CallType.CORRECTED, Said.MORE_FELL, player, count=count, facts=facts)]
+        self._last_faller = player
         if self.setup.fall_ends_turn and player == self.turns.current:
             self.turns.end()
-        return [self._penalty(payer, "fell", f"{number} {cards} fell.", None, count)]
+        return [*asked, Call(CallType.PENALTY, Said.FELL, player, None, "fell", count, facts=facts)]
 
     def _adjust(self, landing: Landing) -> list[Call]:
-        retry, lying = self._second_try, [card for card in self.stack if card.key == landing.key]
-        if not (retry and lying and retry.key == landing.key) or fault(
-            retry.card, landing, retry.situation
-        ):
-            self.stack = [replace(c, pose=landing.pose) if c in lying else c for c in self.stack]
+        retry, lying = self._second_try, self.tree.card(landing.key)
+        self.tree.move({landing.key: landing.pose})
+        if not (retry and lying and retry.key == landing.key):
             return []
+        player, card = retry.player, retry.card
+        if wrong := placing.fault(card, landing, retry.situation):
+            if wrong.reason != Ruling.BEE:
+                return []
+            self._second_try = None
+            return [Call(CallType.CORRECTED, Said.MOVED_ONTO_BEES, player, card)]
         self._second_try = None
-        self.stack.remove(lying[0])
-        self._stack_up(retry.card, landing, illegal=False)
-        if self._pile()[retry.player]:
-            self._pile()[retry.player] -= 1
-        else:  # a recount has already put the card among the lost ones
-            self.set_aside -= 1
-        text = (
-            f"{retry.player} put the {retry.card} right, so its penalty is withdrawn. "
-            f"{self._standing(retry.player)}"
-        )
+        self.tree.drop(0, {landing.key})
+        under = placing.slid_under(card, landing, retry.situation)
+        self.tree.add(OnTree(landing.key, card, landing.pose), under)
+        facts = {"standing": self.piles.charge(player, -1), "name": card}
         return [
-            Call(CallType.CORRECTED, text, retry.player),
-            self._placed(retry.player, retry.card, retry.situation),
+            Call(CallType.CORRECTED, Said.PUT_RIGHT, player, facts=facts),
+            self._placed(player, card, retry.situation),
         ]
 
     def _take_back(self, taken: seen.TakenBack) -> list[Call]:
         """If it was called legal, the players have seen a fault that the camera has not."""
-        card, player = next((c for c in self.stack if c.key == taken.key), None), self.turns.current
+        card, player = self.tree.card(taken.key), self.turns.current
         if card is None or not (card.illegal or (taken.conceded and player)):
             return []
-        self.stack.remove(card)
+        self.tree.stack.remove(card)
         if card.illegal or player is None:
             return []
-        self._pile()[player] += 1
         self._last_rule = self._rule_before
-        text = f"{player} took the {card.card} back as a penalty. {self._standing(player)}"
-        return [Call(CallType.CORRECTED, text, player)]
+        facts = {"standing": self.piles.charge(player, 1), "name": card.card}
+        return [Call(CallType.CORRECTED, Said.CONCEDED, player, facts=facts)]
 
-    def _draw_pile_seen(self, player: str, *, is_empty: bool) -> list[Call]:
-        left = 0 if is_empty else 1
-        self.set_aside += self.draw[player] - left
-        self.draw[player] = left
-        text = f"{player}'s draw pile is {'empty' if is_empty else 'not empty yet'}."
-        return [Call(CallType.CORRECTED, text, player)]
-
-    def _recount(self, count: seen.Recount) -> list[Call]:
-        if count.player not in self.draw or min(count.draw, count.penalties) < 0:
-            raise ValueError("a recount needs a player of this game, and no negative count")
-        # The difference is taken as lost or found cards, and may go below nothing for a while:
-        # a miscounted fall shows as one player's surplus until the tree is counted too.
-        self.set_aside += self.scores[count.player] - count.draw - count.penalties
-        self.draw[count.player], self.penalties[count.player] = count.draw, count.penalties
-        text = (
-            f"{count.player} has {counted(count.draw, 'card')} to draw and "
-            f"{counted(count.penalties, 'penalty card')}."
-        )
-        return [Call(CallType.CORRECTED, text, count.player)]
+    def _recount(self, count: seen.Recount) -> Call:
+        self.piles.recount(count.player, count.draw, count.penalties)
+        said = Said.COUNTED_BOTH
+        if count.penalties is None or count.draw is None:
+            said = Said.COUNTED_DRAW if count.penalties is None else Said.COUNTED_PENALTIES
+        facts = {"draw": count.draw, "penalties": count.penalties}
+        return Call(CallType.CORRECTED, said, count.player, facts=facts)

@@ -1,4 +1,4 @@
-"""What vision may know of a game of Baobab: a frozen copy, with the rules' demands as data."""
+"""What vision may know of a game of Baobab: a frozen copy, with no rules in it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,23 +18,12 @@ class OnTree:
 
 
 @dataclass(frozen=True)
-class Demands:
-    """Which measurements would decide the call on a card, were it played now."""
-
-    must_hang: bool
-    must_slide_in: bool
-    must_avoid_bees: bool
-    must_fly: bool  # and by a house rule, the referee is to ask if it did not
-
-
-@dataclass(frozen=True)
 class Snapshot:
     stack: tuple[OnTree, ...]  # from the bottom up
     tin: Pose | None
     next_key: int
     bearings: Mapping[str, float]
     active_bees: frozenset[int]
-    demands: Mapping[CardType, Demands]
     draw: Mapping[str, int]
     has_begun: bool
     was_joined: bool  # so the tree may hold cards that are not in the `stack`

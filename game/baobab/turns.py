@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from treeferee.game.baobab.observations import Move
+from treeferee.game.baobab.observations import Fell, Played
+from treeferee.game.baobab.said import Said
 from treeferee.game.calls import Call, CallType, Topic, question
 
 CARDS_A_TURN = 3
@@ -14,6 +15,7 @@ class Turns:
         self.current: str | None = None  # until someone starts, anyone may
         self._played = 0
         self._also: list[str] = []  # who may play next if the last call was a wrong guess
+        self._was_told = False  # the players gave one of this turn's cards to its player
 
     def _after(self, player: str) -> str:
         return self._players[(self._players.index(player) + 1) % len(self._players)]
@@ -30,50 +32,40 @@ class Turns:
 
     def _foul(self, player: str) -> Call:
         if player == self.current:
-            return Call(
-                CallType.FOUL,
-                f"{player} has played a fourth card; a turn has three at most.",
-                player,
-                reason="fourth-card",
-            )
-        return Call(
-            CallType.FOUL, f"{player} has played out of turn.", player, reason="out-of-turn"
-        )
+            return Call(CallType.FOUL, Said.FOURTH_CARD, player, reason="fourth-card")
+        return Call(CallType.FOUL, Said.OUT_OF_TURN, player, reason="out-of-turn")
 
-    def play(self, move: Move) -> tuple[str, list[Call]]:
+    def play(self, card: Played) -> tuple[str, list[Call]]:
         """Turn order outweighs a doubtful arm. Only the players' word makes a foul."""
-        allowed, calls, counts = self.allowed, [], True
-        fitting = [player for player in move.by if player in (*allowed, *self._also)]
+        allowed, by, calls, counts = self.allowed, card.reach.by, [], True
+        fitting = [player for player in by if player in (*allowed, *self._also)]
         self._also = []
-        if move.confirmed:
-            player = move.by[0]
+        if card.player:
+            player = card.player
             calls = [] if player in allowed else [self._foul(player)]
         elif fitting:
             player = fitting[0]
-        elif move.is_plain:
-            player, self._played = move.by[0], 0
-            calls = [question(Topic.PLAYER, f"Did {player} play that card? It was not their turn.")]
+        elif by and (card.reach.is_plain or self._was_told):
+            # What the players said of one card is no reason to give another to someone else.
+            player, self._played = by[0], 0
+            calls = [question(Topic.PLAYER, Said.ASK_NOT_THEIR_TURN, player)]
         else:
             # A guess must not use up a card of the turn, or one slip would echo round the table.
-            player, counts = allowed[-1] if move.by else allowed[0], False
-            self._also = [*allowed, *move.by[:1], *map(self._after, move.by[:1])]
-            seen = (
-                f"It seemed to come from {move.by[0]}, out of turn."
-                if move.by
-                else "No arm was seen."
-            )
-            calls = [question(Topic.PLAYER, f"Did {player} play that card? {seen}")]
-        self._played = self._played * (player == self.current) + counts
-        self.current = player
+            player, counts = allowed[-1] if by else allowed[0], False
+            self._also = [*allowed, *by[:1], *map(self._after, by[:1])]
+            said = Said.ASK_OTHER_ARM if by else Said.ASK_NO_ARM
+            calls = [question(Topic.PLAYER, said, player, arm=by[0] if by else None)]
+        if player != self.current:
+            self.current, self._played, self._was_told = player, 0, False
+        self._played += counts
+        self._was_told |= card.player is not None
         return player, calls
 
-    def blame(self, move: Move) -> tuple[str, list[Call]]:
+    def blame(self, fall: Fell) -> tuple[str, list[Call]]:
         """Who pays for a fall with no card played: the last player, until the next reaches in."""
         last = self.current or self._players[0]
-        able = self._players if move.confirmed or not self.current else (last, self._after(last))
-        player = next((name for name in move.by if name in able), last)
-        if move.by or move.no_fault:
+        able = (last, self._after(last)) if self.current else self._players
+        player = next((name for name in fall.reach.by if name in able), last)
+        if fall.reach.by or fall.no_fault:
             return player, []
-        return player, [
-            question(Topic.BLAME, f"Cards fell with no arm near. Is it {player}'s penalty?")
-        ]
+        return player, [question(Topic.BLAME, Said.ASK_BLAME, player)]

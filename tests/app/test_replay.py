@@ -9,13 +9,14 @@ from treeferee.datasets.simulator.tree.film import SimulatedBaobab
 from treeferee.datasets.simulator.tree.take import Take
 from treeferee.fixtures.checking import check_fixture
 from treeferee.game.baobab.cards import CardType
-from treeferee.game.baobab.observations import Move
-from treeferee.game.ledger import Correction
+from treeferee.game.baobab.observations import Played
+from treeferee.game.entries import Correction
+from treeferee.games.baobab.set_up import baobab_referee
 from treeferee.hardware.recorder import VideoWriter
 from treeferee.hardware.video import VideoFile
-from treeferee.referee.baobab import baobab_referee
 from treeferee.referee.report import call_json
 from treeferee.referee.simulated import settings_of, taught_deck
+from treeferee.wording.calls import replaced, sentence
 
 FIXTURES = sorted(
     file.parent for file in (Path(__file__).parents[1] / "fixtures").glob("*/expected.json")
@@ -80,10 +81,10 @@ def test_an_overrule_and_a_restart_in_mid_game():
         calls += new
         if new and len(calls) == 4:
             position, move = next(
-                (i, e) for i, e in enumerate(referee.ledger.entries) if isinstance(e, Move)
+                (i, e) for i, e in enumerate(referee.ledger.entries) if isinstance(e, Played)
             )
             (change,) = referee.tell(Correction(position, replace(move, card=CardType.LEOPARD)))
-            assert (change.text, change.was) == (
+            assert (sentence(change), replaced(change)) == (
                 "Correction: Ana placed the leopard.",
                 calls[0]["text"],
             )

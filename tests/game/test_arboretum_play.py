@@ -6,6 +6,7 @@ from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.cards import RETAIL_SPECIES, Card
 from treeferee.game.arboretum.play import Arboretum, Setup
 from treeferee.referee.report import call_json
+from treeferee.wording.calls import sentence
 
 NAMES = ("Ana", "Ben", "Cleo", "Dev")
 
@@ -28,7 +29,10 @@ class Table:
         )
 
     def plant(self, name, label=None, cell=()):
-        card, cell = self._card(label), (0, len(self.game.grids[name])) if cell == () else cell
+        card, cell = (
+            self._card(label),
+            (0, len(self.game.board.grids[name])) if cell == () else cell,
+        )
         return self.say(seen.Planted(name, self.key, card, cell))
 
     def discard(self, name, label=None):
@@ -79,7 +83,7 @@ def test_a_planting_seen_late_belongs_to_the_turn_that_lacked_one():
     table.turns("Ana", "Ben")
     table.discard("Ana")
     assert table.turns("Ben") == ["question", "planted", "discarded"]
-    assert table.plant("Ana", cell=(0, 2)) == ["question"]  # it lies beside the hidden one
+    assert table.plant("Ana", cell=None) == ["question"]  # it may lie beside the hidden one
     assert table.plant("Ana") == table.plant("Ana") == ["planted"]
     assert table.plant("Ana") == ["out-of-turn"]
 
@@ -89,7 +93,7 @@ def test_the_table_as_it_lies_at_the_end_is_what_is_scored():
     table.plant("Ana", "oak:1")
     oaks = tuple(((0, key), key, Card("oak", 1 + key)) for key in (0, 1))
     assert table.say(seen.Surveyed("Ana", oaks)) == ["corrected"]
-    assert table.calls[0].text.endswith("with Oak 2.")
+    assert sentence(table.calls[0]).endswith("with Oak 2.")
     assert table.game.pad.scores[0].paths["oak"].points == 3
     assert table.say(seen.Surveyed("Ana", oaks)) == []
 
@@ -118,7 +122,7 @@ def test_fouls_that_are_put_right_leave_no_trace():
     table.plant("Ana", "oak:1")
     table.discard("Ana")
     table.turns("Ben")
-    assert table.plant("Ana", "oak:2", (1, 1)) == ["not-adjacent"]
+    assert table.plant("Ana", "oak:2", None) == ["not-adjacent"]
     assert table.plant("Ana", "oak:2") == ["planted"]
     assert table.say(seen.Disturbed(0, removed=False)) == ["moved"]
     assert table.say(seen.Disturbed(0, removed=True)) == ["removed"]
@@ -128,7 +132,10 @@ def test_fouls_that_are_put_right_leave_no_trace():
     assert table.say(seen.Drawn(1)) == ["inside-pile"]
     table.say(seen.PutBack(1))
     assert table.turns("Ben") == ["planted", "discarded"]
-    assert (table.game.pad.scores[0].paths["oak"].points, table.game.piles["Ana"][0]) == (3, 1)
+    assert (table.game.pad.scores[0].paths["oak"].points, table.game.board.piles["Ana"][0]) == (
+        3,
+        1,
+    )
 
 
 def test_a_missing_discard_is_one_foul_whether_or_not_it_is_made_up():
@@ -156,7 +163,7 @@ def test_paths_are_told_only_if_asked_for():
         table = Table(show_paths=show)
         table.turns("Ana", "Ben")
         table.plant("Ana")
-        assert ("Blue Spruce 3" in table.calls[0].text.removeprefix("Ana planted")) == show
+        assert ("Blue Spruce 3" in sentence(table.calls[0]).removeprefix("Ana planted")) == show
 
 
 def test_the_scoring_is_called_in_order_with_its_reasons():
@@ -167,7 +174,54 @@ def test_the_scoring_is_called_in_order_with_its_reasons():
     table.plant("Ana", "oak:5")
     table.say(seen.Revealed("Ana", (Card("oak", 1),)))
     table.say(seen.Revealed("Ben", (Card("oak", 8),)))
-    texts = [call.text for call in table.calls if call.type == "scoring"]
+    texts = [sentence(call) for call in table.calls if call.type == "scoring"]
     assert [text.partition(":")[0] for text in texts] == ["Blue Spruce", "Oak"]
     assert "Ana's 1 cancels Ben's 8." in texts[1]
     assert "Ana scores 2 points" in texts[1]
+
+
+def test_draws_that_nobody_is_seen_to_make_still_count_and_only_two_spare_the_deck():
+    table = Table()
+    table.turns("Ana", "Ben", "Ana", "Ben")
+    table.plant("Ana")
+    left = table.game.turns.left
+    assert [table.say(seen.Drawn(key)) for key in (7, 5, 3, 1)] == [[], []] + [["question"]] * 2
+    assert table.game.turns.left == left + 2
+
+
+@pytest.mark.parametrize("discards", [False, True])
+def test_a_card_left_beside_no_other_does_not_put_the_next_player_out_of_turn(discards):
+    table = Table()
+    table.turns("Ana", "Ben")
+    assert table.plant("Ana", cell=None) == ["not-adjacent"]
+    if discards:
+        table.discard("Ana")
+    assert (
+        table.turns("Ben", "Ana")
+        == ["missing-discard"] * (not discards)
+        + [
+            "planted",
+            "discarded",
+        ]
+        * 2
+    )
+    assert table.plant("Ana") == ["planted"]  # it is put right at last
+
+
+def test_a_game_that_an_unseen_draw_pile_ended_goes_on_when_the_pile_is_back():
+    table = Table()
+    table.turns("Ana")
+    table.say(seen.DrawPile(left=False))
+    table.turns("Ben")
+    assert table.game.stage == "revealing"
+    assert table.say(seen.DrawPile(left=True)) == ["corrected"]
+    assert (table.turns("Ana"), table.game.turns.left) == (["planted", "discarded"], 28)
+
+
+@pytest.mark.parametrize("end", [seen.Ended(), seen.Revealed("Ana", ())])
+def test_a_card_laid_face_down_in_the_middle_does_not_undo_a_reveal(end):
+    table = Table()
+    table.turns("Ana")
+    table.say(seen.DrawPile(left=False))
+    table.say(end)
+    assert (table.say(seen.DrawPile(left=True)), table.game.stage) == ([], "revealing")

@@ -8,11 +8,18 @@ from hypothesis import strategies as st
 
 from treeferee.game.baobab import observations as seen
 from treeferee.game.baobab.cards import DECK_SIZE, CardType
-from treeferee.game.baobab.observations import Astray, Landing, Move
+from treeferee.game.baobab.observations import Astray, Fell, Landing, Played, Reach
 from treeferee.game.baobab.rules import Baobab, Setup
-from treeferee.game.ledger import Correction, Ledger
+from treeferee.game.entries import Correction, Strike
+from treeferee.game.ledger import Ledger
+from treeferee.wording.calls import sentence
 
 NAMES = ("Ana", "Ben", "Cleo", "Dev")
+
+
+def lying(key, ground_off=False, under=None, touches=(), **more):
+    touching = tuple((other, 0.3) for other in touches)
+    return Landing(key, float(not ground_off), touching, under, 0.3 * (under is not None), **more)
 
 
 class Table:
@@ -28,20 +35,15 @@ class Table:
         self.calls = self.game.apply(observation)
         return [call.reason or call.type for call in self.calls]
 
-    def play(self, card, by=None, fallen=0, ground_off=False, under=None, touches=(), **more):
-        key = next(self.keys)
-        under = under if card in ("snake", "chameleon") else None
-        landing = Landing(key, ground_off, under, frozenset(touches))
-        turns = self.game.turns
-        said = self.say(
-            Move(
-                (by or turns.allowed[-1 if turns.current else 0],),
-                CardType(card),
-                landing,
-                fallen,
-                **more,
-            )
-        )
+    def play(self, card, by=None, fallen=0, under=None, confirmed=False, is_plain=False, **how):
+        key, turns = next(self.keys), self.game.turns
+        reach = Reach((by or turns.allowed[-1 if turns.current else 0],), is_plain=is_plain)
+        landing = lying(key, under=under if card in ("snake", "chameleon") else None, **how)
+        said = self.say(Played(reach, CardType(card), landing, player=by if confirmed else None))
+        if fallen:
+            played = self.calls
+            said += self.say(Fell(reach, fallen, with_card=True))
+            self.calls = played + self.calls
         if card == "bees":
             self.game.apply(seen.BeesSeen(frozenset({key})))
         return said
@@ -52,13 +54,13 @@ def test_cards_found_after_a_collapse_are_added_to_it():
     assert table.play("foliage", fallen=3) == ["placed", "fell"]
     player = table.calls[-1].player
     other = next(name for name in NAMES if name != player)
-    assert table.say(Move((other,), fallen=2, is_more=True)) == ["corrected"]
-    assert (table.calls[0].player, table.game.penalties[player]) == (player, 5)
+    assert table.say(Fell(Reach((other,)), 2, is_more=True)) == ["corrected"]
+    assert (table.calls[0].player, table.game.piles.penalties[player]) == (player, 5)
 
 
 @pytest.mark.parametrize(("players", "each"), [(2, 54), (3, 36), (4, 27)])
 def test_the_deal(players, each):
-    assert set(Table(players=players).game.draw.values()) == {each}
+    assert set(Table(players=players).game.piles.draw.values()) == {each}
 
 
 @pytest.mark.parametrize(
@@ -94,8 +96,8 @@ def test_placing(before, card, how, call):
 
 def test_a_chameleon_copies_the_last_legal_card_even_if_it_fell():
     table = Table("monkey")
-    table.say(Move(("Ana",), fallen=1))
-    table.say(Move(("Ben",), CardType.BAT, Astray.MISSED))
+    table.say(Fell(Reach(("Ana",)), 1))
+    table.say(Played(Reach(("Ben",)), CardType.BAT, Astray.MISSED))
     assert table.play("chameleon") == ["overhang"]
 
 
@@ -110,14 +112,14 @@ def test_bees_sleep_while_covered_and_wake_when_uncovered():
 def test_a_fall_is_one_penalty_beside_the_placement():
     table = Table("foliage", "bat", "bat")
     assert table.play("leopard", fallen=2) == ["placed", "fell"]
-    assert table.calls[1].text == "Two cards fell. Ben has 2 penalty cards."
+    assert sentence(table.calls[1]) == "Two cards fell. Ben has 2 penalty cards."
 
 
 def test_a_wrong_card_is_paid_for_once():
     table = Table("foliage")
     table.play("flower")
-    assert table.say(Move(("Ben",), fallen=1, gone=frozenset({1}))) == []
-    assert (table.game.penalties["Ben"], table.game.on_tree) == (1, 1)
+    assert table.say(Fell(Reach(("Ben",)), 1, gone=frozenset({1}))) == []
+    assert (table.game.piles.penalties["Ben"], table.game.on_tree) == (1, 1)
 
 
 @pytest.mark.parametrize(
@@ -126,17 +128,17 @@ def test_a_wrong_card_is_paid_for_once():
 def test_a_wrong_card_may_be_put_right(strict, calls, penalties):
     table = Table(no_second_try=strict)
     table.play("flower", by="Ana")
-    assert table.say(seen.Adjusted(Landing(0, ground_off=True))) == calls
-    assert table.game.penalties["Ana"] == penalties
+    assert table.say(seen.Adjusted(lying(0, ground_off=True))) == calls
+    assert table.game.piles.penalties["Ana"] == penalties
 
 
 def test_a_sting_stands_and_so_does_a_fault_once_the_next_card_is_played():
     table = Table("bees")
     table.play("bat", touches=[0])
-    assert table.say(seen.Adjusted(Landing(1))) == []
+    assert table.say(seen.Adjusted(lying(1))) == []
     table.play("flower")
     table.play("foliage")
-    assert table.say(seen.Adjusted(Landing(2, ground_off=True))) == []
+    assert table.say(seen.Adjusted(lying(2, ground_off=True))) == []
 
 
 def test_the_other_house_rules():
@@ -168,8 +170,11 @@ def test_one_unseen_turn_does_not_spoil_the_next():
 
 def test_a_fall_with_no_arm_is_asked_about_and_may_be_nobody_s_fault():
     table = Table("bat", "bat")
-    assert (table.say(Move(fallen=1)), table.calls[1].player) == (["question", "fell"], "Ben")
-    assert (table.say(Move(fallen=1, no_fault=True)), table.game.set_aside) == ([], 1)
+    assert (table.say(Fell(Reach(), 1)), table.calls[1].player) == (["question", "fell"], "Ben")
+    assert (table.say(Fell(Reach(), 1, no_fault=True)), table.game.piles.set_aside) == (
+        ["corrected"],
+        1,
+    )
 
 
 def test_whoever_goes_out_need_not_win_and_a_tie_is_shared():
@@ -179,50 +184,62 @@ def test_whoever_goes_out_need_not_win_and_a_tie_is_shared():
     assert (table.game.scores, table.game.winners) == ({"Ana": 2, "Ben": 1}, ["Ben"])
     assert table.play("bat") == []
     table = Table(dealt=1)
-    table.say(Move(("Ana",), CardType.BAT, Astray.DECLINED))
+    table.say(Played(Reach(("Ana",)), CardType.BAT, Astray.DECLINED))
     assert table.game.winners == ["Ana", "Ben"]
 
 
 def test_the_long_game_goes_on_while_penalties_come_back():
     table = Table(dealt=1, long_game=True)
-    table.say(Move(("Ana",), CardType.BAT, Astray.MISSED))
-    assert (table.game.finished, table.game.draw["Ana"]) == (False, 1)
+    table.say(Played(Reach(("Ana",)), CardType.BAT, Astray.MISSED))
+    assert (table.game.finished, table.game.piles.draw["Ana"]) == (False, 1)
     table.play("bat", by="Ben")
     assert table.game.winners == ["Ben"]
 
 
 def test_an_overrule_recomputes_everything_after_it():
     ledger = Ledger(partial(Baobab, Setup(NAMES[:2])))
-    misread = Move(("Ana",), CardType.MONKEY, Landing(0, ground_off=True))
+    misread = Played(Reach(("Ana",)), CardType.MONKEY, lying(0, ground_off=True))
     ledger.observe(misread)
-    assert ledger.observe(Move(("Ben",), CardType.CHAMELEON, Landing(1)))[0].reason == "overhang"
-    changes = ledger.correct(Correction(0, replace(misread, card=CardType.BAT)))
-    assert [call.type for call in changes] == ["corrected"] * 2
-    assert (ledger.state.penalties["Ben"], len(ledger.entries), ledger.entries[0]) == (
+    assert (
+        ledger.observe(Played(Reach(("Ben",)), CardType.CHAMELEON, lying(1)))[0].reason
+        == "overhang"
+    )
+    changes = ledger.amend([Correction(0, replace(misread, card=CardType.BAT))])
+    assert [call.type for (call,) in changes.values()] == ["corrected"] * 2
+    assert (ledger.state.piles.penalties["Ben"], len(ledger.entries), ledger.entries[0]) == (
         0,
         3,
         misread,
     )
     with pytest.raises(ValueError, match="not an earlier observation"):
-        ledger.correct(Correction(7, None))
+        ledger.amend([Strike(0), Strike(7)])
     assert len(ledger.entries) == 3
 
 
 @st.composite
 def observations(draw, key):
     name, keys = draw(st.sampled_from(NAMES[:2])), st.integers(0, key)
-    landing = Landing(
+    landing = lying(
         key, draw(st.booleans()), draw(st.none() | keys), draw(st.frozensets(keys, max_size=2))
     )
-    move = st.builds(
-        Move,
-        by=st.just((name,)),
+    reach, told = st.just(Reach((name,))), st.sampled_from([None, name])
+    played = st.builds(
+        Played,
+        reach=reach,
         card=st.sampled_from(CardType),
-        outcome=st.sampled_from([landing, landing, landing, *Astray, None]),
-        fallen=st.sampled_from([0, 0, 0, 1, 3, 40]),
-        gone=st.frozensets(keys, max_size=2),
-        confirmed=st.booleans(),
+        outcome=st.sampled_from([landing, landing, landing, *Astray]),
+        player=told,
+        is_named=st.booleans(),
         ruling=st.sampled_from([None] * 8 + list(seen.Ruling)),
+    )
+    move = played | st.builds(
+        Fell,
+        reach=reach,
+        count=st.sampled_from([0, 1, 3, 40]),
+        gone=st.frozensets(keys, max_size=2),
+        with_card=st.booleans(),
+        player=told,
+        is_counted=st.booleans(),
         no_fault=st.booleans(),
     )
     others = [
@@ -241,8 +258,8 @@ def test_every_card_is_always_accounted_for(data, players, dealt, rules):
     for key in range(data.draw(st.integers(1, 25))):
         ledger.observe(data.draw(observations(key)))
         game = ledger.state
-        assert sum(game.scores.values()) + game.on_tree + game.set_aside == DECK_SIZE
-        assert min(*game.draw.values(), *game.penalties.values()) >= 0
+        assert sum(game.scores.values()) + game.on_tree + game.piles.set_aside == DECK_SIZE
+        assert min(*game.piles.draw.values(), *game.piles.penalties.values()) >= 0
     assert Ledger(start, ledger.entries).calls == ledger.calls
 
 
@@ -254,15 +271,15 @@ def test_in_a_joined_game_cards_may_fall_that_were_never_seen():
     table.say(seen.TreeSeen(POSE, found=(seen.Found(90, CardType.BAT, POSE),), is_set_up=True))
     assert table.play("foliage", fallen=5) == ["placed", "fell"]
     game = table.game
-    assert (game.penalties["Ana"], game.on_tree) == (5, 0)
-    assert sum(game.scores.values()) + game.set_aside == DECK_SIZE
+    assert (game.piles.penalties["Ana"], game.on_tree) == (5, 0)
+    assert sum(game.scores.values()) + game.piles.set_aside == DECK_SIZE
 
 
 def test_the_tree_is_read_anew_only_until_the_first_card():
     table, bat = Table(), seen.Found(90, CardType.BAT, POSE)
     table.say(seen.TreeSeen(POSE, found=(bat,), is_set_up=True))
     table.say(seen.TreeSeen(POSE, is_set_up=True))
-    assert (table.game.on_tree, table.game.set_aside) == (0, 0)
+    assert (table.game.on_tree, table.game.piles.set_aside) == (0, 0)
     table.play("foliage")
     table.say(seen.TreeSeen(POSE, is_set_up=True))
     assert table.game.on_tree == 1
@@ -272,7 +289,7 @@ def test_the_tree_is_read_anew_only_until_the_first_card():
 def test_a_legal_card_that_is_conceded_is_a_penalty_and_sets_no_rule(conceded, penalties):
     table = Table("bat", "monkey")
     table.say(seen.TakenBack(1, conceded))
-    assert table.game.penalties["Ben"] == penalties
+    assert table.game.piles.penalties["Ben"] == penalties
     assert table.game.situation.last_rule == ("bat" if conceded else "monkey")
 
 
@@ -288,3 +305,55 @@ def test_a_plain_arm_out_of_turn_is_believed_and_asked_about():
     table = Table("bat", players=3)
     assert table.play("bat", by="Cleo", is_plain=True) == ["question", "placed"]
     assert table.calls[-1].player == "Cleo"
+
+
+@pytest.mark.parametrize(
+    ("by", "after_s", "winner"),
+    [(("Ana",), 1.5, "Ben"), ((), 4, "Ben"), (("Ana",), 20, "Ana"), (("Ben",), 1.5, "Ana")],
+)
+def test_a_fall_just_after_the_last_card_counts_and_tidying_up_does_not(by, after_s, winner):
+    table = Table("bat", "bat", "bat", dealt=2)
+    table.say(Fell(Reach(by), 2, after_s=after_s))
+    assert table.game.winners == [winner]
+
+
+def test_a_wrong_card_that_is_moved_onto_bees_can_no_longer_be_put_right():
+    table = Table("bees")
+    assert table.play("monkey", by="Ben") == ["overhang"]
+    assert table.say(seen.Adjusted(lying(1, ground_off=True, touches=[0]))) == ["corrected"]
+    assert table.say(seen.Adjusted(lying(1, ground_off=True))) == []
+    assert table.game.piles.penalties["Ben"] == 1
+
+
+def test_a_nudge_does_not_withdraw_a_penalty_that_only_the_players_saw():
+    table, landing = Table(), lying(0, ground_off=True)
+    table.say(Played(Reach(("Ana",)), CardType.MONKEY, landing, ruling=seen.Ruling.OVERHANG))
+    assert (table.say(seen.Adjusted(landing)), table.game.piles.penalties["Ana"]) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("how", "calls"),
+    [
+        ({"under": 0}, ["snake"]),
+        ({"under": 0, "is_shaky": True}, ["question", "placed"]),
+        ({"under": 1}, ["question", "placed"]),  # the lowest card may lie hidden beneath it
+    ],
+)
+def test_a_snake_needs_a_card_beneath_it(how, calls):
+    table = Table("foliage", "bat")
+    assert table.play("snake", ground_off=True, has_card_below=False, **how) == calls
+
+
+@pytest.mark.parametrize(
+    ("ground", "calls"),
+    [
+        (0.05, ["placed"]),
+        (0.2, ["question", "placed"]),
+        (None, ["question", "placed"]),
+        (0.5, ["overhang"]),
+    ],
+)
+def test_the_same_measurement_is_judged_by_whatever_the_card_is_called(ground, calls):
+    bat = Played(Reach(("Ana",)), CardType.BAT, Landing(0, ground))
+    assert Table().say(bat) == ["placed"]
+    assert Table().say(replace(bat, card=CardType.MONKEY)) == calls

@@ -13,8 +13,8 @@ from treeferee.hardware.recorder import Recorder
 from treeferee.hardware.video import VideoFile
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Journal
+from treeferee.live import taps
 from treeferee.live.announcer import Announcer
-from treeferee.live.fields import Fields
 from treeferee.live.station import Station
 
 PLAYERS = ("Ana", "Ben")
@@ -61,15 +61,15 @@ def run_until(station, rig, time_s):
 @pytest.mark.slow
 def test_a_game_goes_on_after_a_stall_and_ends_right(rigged, name):
     rig, station, told, expected = rigged(name)
-    station.begin(GAMES[name])
+    station.current.begin(GAMES[name])
     # The camera stalls just after one call, and misses the start of the next move.
     run_until(station, rig, 2.5 + expected["events"][1]["t"] + 0.8)
     rig.stalled = True
     run_until(station, rig, 2.5 + expected["events"][-1]["t"] + 20)
     assert rig.opened == 2
     assert sum("stopped sending" in line for line in told) == 1
-    assert station.match.result()["scores"] == expected["scores"]
-    assert station.match.phase == ("checking" if name.endswith("square") else "over")
+    assert station.current.match.result()["scores"] == expected["scores"]
+    assert station.current.match.phase == ("checking" if name.endswith("square") else "over")
     assert rig.user is None  # nobody is playing, so the camera is off
 
 
@@ -95,7 +95,7 @@ def test_a_recorded_game_becomes_fixtures_and_a_data_set(rigged, treeferee, tmp_
     monkeypatch.setattr(Recorder, "ready", True)
     monkeypatch.setattr(Recorder, "write", lambda self, *entry: self._waiting.put(entry))
     station.filming.games = True
-    station.begin(GAMES["simulated-square"])
+    station.current.begin(GAMES["simulated-square"])
     run_until(station, rig, 45)
     assert treeferee("history", "fixture", 1, "whole").status == 0
     whole = check_fixture(tmp_path / "whole")
@@ -104,7 +104,7 @@ def test_a_recorded_game_becomes_fixtures_and_a_data_set(rigged, treeferee, tmp_
         json.loads((tmp_path / "whole/expected.json").read_text())["scores"] == expected["scores"]
     )
 
-    calls = station.match.ledger.calls
+    calls = station.current.match.ledger.calls
     fall = next(at for at, made in calls.items() if any(call.reason == "fell" for call in made))
     run = treeferee("history", "fixture", 1, "fall", "--call", fall)
     assert "your home" in run.out
@@ -114,7 +114,9 @@ def test_a_recorded_game_becomes_fixtures_and_a_data_set(rigged, treeferee, tmp_
     ] == ["placed", "penalty"]
     assert check_fixture(tmp_path / "fall").failures == []
 
-    station.match.correct(Fields({"do": "move", "position": fall, "fallen": 1}))
+    taps.carry_out(
+        station.current.match, taps.Tap({"do": "fall", "position": fall, "count": 1}, sure=True)
+    )
     treeferee("history", "fixture", 1, "disputed", "--call", fall)
     disputed = check_fixture(tmp_path / "disputed")
     assert (disputed.failures, len(disputed.known_failures)) == ([], 2)

@@ -8,7 +8,9 @@ import pytest
 from treeferee.datasets.simulator.arboretum import SimulatedArboretum
 from treeferee.datasets.simulator.studio import Item
 from treeferee.game.arboretum import observations as seen
-from treeferee.referee import games, simulated
+from treeferee.games import registry
+from treeferee.referee import simulated
+from treeferee.wording.calls import sentence
 
 SEATS = {"Ana": 0, "Ben": 1}
 
@@ -23,7 +25,7 @@ class Table:
         self.start()
 
     def start(self, entries=()):
-        self.referee, self.presenter = games.refereeing(self.settings, None, entries)
+        self.referee, self.presenter = registry.refereeing(self.settings, None, entries)
         return self.wait()
 
     def feed(self, frames):
@@ -77,7 +79,7 @@ def test_moving_and_removing_planted_cards_are_fouls_but_sliding_is_not(table):
     assert table.by_hand("Ana", early) == [("out-of-turn", "Ana")]
     assert table.by_hand("Ana", removed=[early]) == []
     table.turn("Ben", 0, 1)
-    assert len(table.referee.ledger.state.grids["Ana"]) == 2
+    assert len(table.referee.ledger.state.board.grids["Ana"]) == 2
 
 
 def test_a_card_from_inside_a_pile_and_two_moves_in_one_view(table):
@@ -103,6 +105,17 @@ def test_a_restart_finds_the_move_made_meanwhile(table):
     assert table.by_hand("Ana", table.card("Ana", 0, -3, turn=0.2)) == [("discarded", "Ana")]
 
 
+def test_a_renamed_card_is_not_called_again_after_a_pause(table):
+    assert table.by_hand("Ana", table.card("Ana", 0, 0)) == [("planted", "Ana")]
+    ledger = table.referee.ledger
+    rename = {"do": "card", "position": len(ledger.entries) - 1, "card": str(table.cards[-3])}
+    table.referee.amend(registry.PARTS["arboretum"].corrections(ledger).entries_for(rename))
+    table.referee.look_afresh()
+    assert table.wait() == []
+    assert table.by_hand("Ana", table.card("Ana", 0, -3)) == [("discarded", "Ana")]
+    assert list(ledger.state.board.player("Ana").grid.values()) == [table.cards[-3]]
+
+
 def test_starting_in_mid_game(table):
     for name in SEATS:
         table.studio.things += [
@@ -111,7 +124,7 @@ def test_starting_in_mid_game(table):
     assert table.start() == []
     table.turn("Ben", 0, 2)
     table.turn("Ana", 1, 0)
-    grids = table.referee.ledger.state.grids.values()
+    grids = table.referee.ledger.state.board.grids.values()
     assert [len(grid) for grid in grids] == [4, 4]
 
 
@@ -135,9 +148,9 @@ def test_fanned_hands_are_read(table):
     table.studio = table.game.studio
     table.start()
     table.feed(table.game.frames())
-    hands = table.referee.ledger.state.hands
+    hands = table.referee.ledger.state.board.hands
     assert [len(hand) for hand in hands.values()] == [7, 7]
-    assert hands == table.game.game.hands
+    assert hands == table.game.game.board.hands
 
 
 def test_hands_laid_down_a_card_at_a_time_end_a_game_whose_last_draw_went_unseen(table):
@@ -156,7 +169,7 @@ def test_a_draw_from_a_discard_pile_is_called_and_a_missing_second_draw_is_asked
     assert table.by_hand("Ana", removed=[discarded]) == [("drew", "Ben")]
     assert table.by_hand("Ben", table.card("Ben", 0, 0)) == [("planted", "Ben")]
     calls = table.by_hand("Ben", table.card("Ben", 0, -3))
-    assert calls == [("question", None), ("discarded", "Ben")]
+    assert calls == [("question", "Ben"), ("discarded", "Ben")]
 
 
 @pytest.mark.slow
@@ -165,7 +178,7 @@ def test_cards_planted_half_on_their_neighbours(table):
     table.turn("Ben", 0, 0)
     table.turn("Ana", 0, 0.52)
     table.turn("Ben", 0.55, 0)
-    grids = table.referee.ledger.state.grids
+    grids = table.referee.ledger.state.board.grids
     assert [sorted(grid) for grid in grids.values()] == [[(0, 0), (0, 1)], [(0, 0), (1, 0)]]
 
 
@@ -178,7 +191,7 @@ def test_a_hidden_planting_goes_to_the_turn_that_lacked_one(table):
     assert table.draw("Ana") + table.by_hand("Ana", hidden, cover) == []
     assert table.by_hand("Ana", table.card("Ana", 0, -3, turn=0.2)) == [("discarded", "Ana")]
     calls = table.draw("Ben") + table.by_hand("Ben", table.card("Ben", 0, 1))
-    assert calls == [("question", None), ("planted", "Ben")]
+    assert calls == [("question", "Ana"), ("planted", "Ben")]
     assert table.by_hand("Ana", removed=[cover]) == [("planted", "Ana")]
     assert table.by_hand("Ben", table.card("Ben", 0, -3, turn=0.2)) == [("discarded", "Ben")]
 
@@ -195,7 +208,7 @@ def laid_out(table):
 def test_the_last_game_s_cards_are_cleared_away_and_a_new_one_begins(table):
     assert table.by_hand("Ana", removed=laid_out(table)) == []
     table.turn("Ben", 0, 0)
-    assert [len(grid) for grid in table.referee.ledger.state.grids.values()] == [0, 1]
+    assert [len(grid) for grid in table.referee.ledger.state.board.grids.values()] == [0, 1]
 
 
 @pytest.mark.slow
@@ -219,6 +232,6 @@ def test_the_finished_table_is_read_again_before_it_is_scored(table):
     for name, hand in (("Ana", hands[:7]), ("Ben", hands[7:])):
         table.referee.tell(seen.Revealed(name, tuple(hand), told=True))
     calls = table.referee.finish()
-    assert f"with {unseen.title}" in calls[0].text
+    assert f"with {unseen.title}" in sentence(calls[0])
     assert [call.type for call in calls[:2]] == ["corrected", "scoring"]
-    assert unseen in table.referee.ledger.state.player("Ana").grid.values()
+    assert unseen in table.referee.ledger.state.board.player("Ana").grid.values()

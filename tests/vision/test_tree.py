@@ -8,8 +8,9 @@ from baobab_table import Table, said
 
 from treeferee.datasets.simulator.studio import Item
 from treeferee.game.baobab.cards import CardType
-from treeferee.game.baobab.observations import Move
-from treeferee.game.ledger import Correction
+from treeferee.game.baobab.observations import Played
+from treeferee.game.entries import Correction
+from treeferee.wording.calls import sentence
 
 
 @pytest.fixture
@@ -33,7 +34,9 @@ def test_a_ground_part_on_the_very_edge_is_a_question_and_no_penalty(table):
             break
     assert asked[0] == [("overhang", 1)]
     assert (asked[-1][0], asked[-1][-1]) == ("question", "placed")
-    assert any("% of the ground seems to be over the tree" in call.text for call in table.calls)
+    assert any(
+        "% of the ground seems to be over the tree" in sentence(call) for call in table.calls
+    )
 
 
 def test_a_card_laid_on_its_half_hidden_twin_is_a_new_card(table):
@@ -122,7 +125,10 @@ def test_a_card_that_was_passed_and_is_taken_to_the_pile_counts_as_a_penalty(tab
     assert table.by_hand(monkey) == ["placed"]
     table.by_hand(removed=[monkey], at=monkey.centre)
     table.by_hand(table.card("monkey", -1.5, 3.3, on_table=True))
-    assert (table.state.penalties, table.state.draw["Ana"]) == ({"Ana": 1, "Ben": 0}, 53)
+    assert (table.state.piles.penalties, table.state.piles.draw["Ana"]) == (
+        {"Ana": 1, "Ben": 0},
+        53,
+    )
 
 
 @pytest.mark.parametrize("is_watched", [False, True])
@@ -137,9 +143,9 @@ def test_a_leopard_laid_by_hand_is_asked_about_by_a_house_rule(is_watched):
 def test_a_card_renamed_to_bees_is_active_from_then_on(table):
     table.by_hand(table.card("bat", 0, 0))
     position, move = next(
-        e for e in enumerate(table.referee.ledger.entries) if isinstance(e[1], Move)
+        e for e in enumerate(table.referee.ledger.entries) if isinstance(e[1], Played)
     )
-    table.referee.tell(Correction(position, replace(move, card=CardType.BEES)))
+    table.referee.tell(Correction(position, replace(move, card=CardType.BEES, is_named=True)))
     assert table.by_hand(table.card("leopard", 0.3, 0), seat=1) == [("bee", 1)]
 
 

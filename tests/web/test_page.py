@@ -64,8 +64,10 @@ def test_a_game_of_baobab_on_two_phones(serve, phone, looks_right, fixtures):
     tap(page, "It was fine")
     page.get_by_label("Remember this picture").check()
     looks_right(page, "change")
-    board.context.set_offline(True)  # asleep, and so it must catch up
     tap(page, "Save")
+    expect(page.get_by_text("Undo does not remove it")).to_be_visible()
+    board.context.set_offline(True)  # asleep, and so it must catch up
+    tap(page, "Yes, change it")
     expect(score_of(page, "Ana")).to_have_text("0")
     board.context.set_offline(False)
     expect(score_of(board, "Ana")).to_have_text("0")
@@ -132,6 +134,7 @@ def test_a_game_of_arboretum_with_a_pin(serve, phone, looks_right, fixtures):
     tap(other, "Close")
     tap(other, f"{winner} planted")
     tap(other, "It did not happen")
+    tap(other, "Yes, change it")
     expect(score_of(page, winner)).not_to_have_text(str(scores[winner]))
 
 

@@ -67,7 +67,7 @@ def test_other_sites_cannot_drive_it(serve, video):
         assert (
             client.get("/api/live.jpg", headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
         )
-        assert site.station.match is None
+        assert site.station.current.match is None
         assert client.post("/api/start", json=BAOBAB, headers=OURS).status_code == 200
 
 
@@ -83,14 +83,14 @@ def test_bad_requests_get_a_sentence(serve, video, monkeypatch, data):
         assert "too large" in error("/photo", content=bytes(1001))
         assert "too large" in error("/photo", content=iter([bytes(600)] * 2))
         assert "too large" in error("/start", content=bytes(routing.JSON_BYTES + 1))
-        assert "not JSON" in error("/start", content=b"[" * 50_000)
+        assert "not understood" in error("/start", content=b"[" * 50_000)
         assert "2 to 4" in error("/start", json=BAOBAB | {"players": list("abcde")})
         assert "no slash" in error("/start", json=BAOBAB | {"deck": str(data / "decks/round")})
         assert "cannot name" in error("/decks/.hidden/remove")
         assert "not a whole Treeferee deck" in error("/restore-deck?name=new", content=b"PK")
         photo = client.post("/api/photo", content=b"text").json()
         assert error("/score", json=photo | {"deck": "arboretum"}).startswith("not a JPEG")
-        assert "no game" in error("/games/1/edit", json={"do": "end"})
+        assert "no game" in error("/games/1/tap", json={"edit": {"do": "end"}})
         client.post("/api/pin", json={"pin": "1234"})
         assert [error("/unlock", json={"pin": "0"}) for _ in range(6)][-1].startswith("too many")
 
@@ -101,7 +101,7 @@ def test_no_picture_shows_the_table_during_arboretum(serve, fixtures):
         client.post(
             "/api/start", json={"game": "arboretum", "players": ["Ana", "Ben"], "deck": "arboretum"}
         )
-        while not (items := site.station.match_view["items"]):
+        while not (items := site.station.current.view["rows"]):
             time.sleep(0.05)
         client.post("/api/games/1/steer", json={"do": "pause"})
         for path in ("live.jpg", f"games/1/pictures/{items[0]['position']}/after"):
@@ -162,7 +162,7 @@ def test_a_killed_game_is_taken_up_with_no_announced_call_lost(data, video, tree
             for line in process.stdout:
                 if expected["events"][-1]["text"] in line:
                     break
-            client.post("/api/games/1/steer", json={"do": "close"})
+            client.post("/api/games/1/tap", json={"edit": {"do": "agree"}})
             assert treeferee("history", "export").json["result"]["scores"] == expected["scores"]
             process.send_signal(signal.SIGINT)
             assert process.wait(30) == 130

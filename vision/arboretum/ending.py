@@ -76,6 +76,6 @@ class Ending:
             yield from self._reading.name(self._places)
             for place in self._places:
                 if {cell: key for cell, key, _ in place.planted} != game.grids[place.name]:
-                    yield Surveyed(place.name, place.planted)
+                    yield Surveyed(place.name, place.planted, tuple(game.grids[place.name].items()))
         if at_any_rate or self._is_surveyed:
             yield from reveal.hands(self._places, game)

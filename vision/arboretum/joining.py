@@ -27,7 +27,7 @@ def adopt(places: Sequence[Place], game: Snapshot, reader: Reader) -> None:
         if key in game.told_cards:
             told = Piece.known(key, game.told_cards[key], reader, MAX_EVIDENCE)
             pieces.setdefault(key, told).evidence = told.evidence
-            pieces[key].label = told.label
+            pieces[key].label, pieces[key].is_told = told.label, True
         return pieces.get(key) or Piece.known(key, game.cards[key], reader)
 
     for place in places:
@@ -60,6 +60,20 @@ def joined(place: Place) -> Joined:
     return Joined(place.name, place.planted, tuple((piece.key, piece.name) for piece in place.pile))
 
 
+def _as_they_were_read(
+    places: Sequence[Place], game: Snapshot, reader: Reader, faces: Sequence[Odds]
+) -> dict[Piece, Odds]:
+    """A card that the players renamed still looks like what the camera took it for."""
+    lost = (piece for place in places for piece in place.pieces() if piece.card is None)
+    looks = {
+        Piece.known(p.key, game.read_as[p.key], reader): p for p in lost if p.key in game.read_as
+    }
+    pairs = {looks[look]: odds for look, odds in grids.match(list(looks), faces).items()}
+    for piece, odds in pairs.items():
+        piece.card = odds.card
+    return pairs
+
+
 def from_record(
     game: Snapshot, reader: Reader, faces: Sequence[Odds]
 ) -> tuple[list[Place], list[Odds]]:
@@ -69,6 +83,7 @@ def from_record(
     pairs = grids.match([piece for place in places for piece in place.pieces()], faces)
     for known, odds in pairs.items():
         known.see(odds)
+    pairs |= _as_they_were_read(places, game, reader, [o for o in faces if o not in pairs.values()])
     for place in places:
         place.pile_at = next((piece.card for piece in place.pile[::-1] if piece.card), None)
         grids.fill_in(place.grid)

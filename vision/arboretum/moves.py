@@ -75,12 +75,8 @@ class Moves:
     def _named(self, piece: Piece) -> Seen:
         yield from self._reading.name(list(self._places.values()))
         if not piece.sure and piece.runner_up and piece.runner_up != BACK:
-            yield seen.Doubt(
-                Topic.CARD,
-                f"Is that card {piece.name.title}? It is hard to read.",
-                piece.key,
-                Card.from_label(piece.runner_up),
-            )
+            rival = Card.from_label(piece.runner_up)
+            yield seen.Doubt(Topic.CARD, cards=(piece.name,), key=piece.key, rival=rival)
 
     def _discard(self, place: Place, odds: Odds) -> Seen:
         yield from self._from_a_pile(odds, place.name)
@@ -133,9 +129,5 @@ class Moves:
         place.note_covered()
         yield from self._named(piece)
         if cell and cell[1] > UNCLEAR_CELL:
-            yield seen.Doubt(
-                Topic.HAPPENED,
-                f"Is {piece.name.title} planted right beside another card? It is taken to be.",
-                piece.key,
-            )
+            yield seen.Doubt(Topic.HAPPENED, cards=(piece.name,), key=piece.key)
         yield seen.Planted(place.name, piece.key, piece.name, cell[0] if cell else None)

@@ -38,6 +38,7 @@ class Piece:
     sure: bool = False
     runner_up: str | None = None
     maybe_drawn: bool = False  # its pile was covered with no still view before
+    is_told: bool = False  # the players have named it, so it may not look like its name
     glimpsed: bool = False  # read from only a part of it
     is_covered: bool = False  # by a later card, whose numerals may pass for its own
     picture: Array | None = None  # its face, from when it was last seen whole
@@ -89,7 +90,8 @@ class Piece:
     def is_plainly_not(self, odds: Odds) -> bool:
         species, label = self.likeness(odds)
         alike = species if self.is_covered else label
-        return self.sure and odds.clarity > 0.9 and alike < ANOTHER_CARD
+        is_clear = self.sure and not self.is_told and odds.clarity > 0.9
+        return is_clear and alike < ANOTHER_CARD
 
     def own_sighting(self, sightings: Sightings) -> Odds | None:
         """Cards of one species are so alike that the scene may take one for another."""

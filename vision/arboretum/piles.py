@@ -91,11 +91,7 @@ class DrawPile:
         if (
             watcher.gate.still_for(now)[watcher.small_mask([self.card])] > now - max(before_s)
         ).all():
-            yield seen.Doubt(
-                Topic.DRAWS,
-                f"Did {player} draw {game.most_drawn} cards? "
-                f"{'Only one' if game.drawn else 'None'} was seen.",
-            )
+            yield seen.Doubt(Topic.DRAWS, player=player, drawn=game.drawn)
 
     def follow(self, faces: set[int]) -> Iterator[Observation]:
         """`faces` are the ids of the tracks that lie face up."""

@@ -121,8 +121,7 @@ class Planted:
     def _blame(self, place: Place, astray: Sequence[Piece]) -> Observation:
         """Several cards out of place at once are more likely a tidying that was not understood."""
         if len(astray) > 1:
-            text = f"Have cards of {place.name}'s arboretum changed places? It counts as it lies."
-            return seen.Doubt(Topic.UNEXPLAINED, text)
+            return seen.Doubt(Topic.PLACE, player=place.name)
         return seen.Disturbed(astray[0].key, removed=self._is_lost(astray[0]))
 
     def fouls(self, is_in_view: Callable[[Place], bool], now: float) -> Iterator[Observation]:

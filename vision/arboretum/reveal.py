@@ -7,7 +7,6 @@ from treeferee.game.arboretum.cards import HAND_SIZE, VALUES, Card
 from treeferee.game.arboretum.observations import Doubt, Observation, Revealed
 from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.game.calls import Topic
-from treeferee.game.words import listed
 from treeferee.vision import geometry, masks
 from treeferee.vision.arboretum import grids
 from treeferee.vision.arboretum.pieces import COVERS, WHOLE, Piece, Place
@@ -112,8 +111,6 @@ def hands(places: Sequence[Place], game: Snapshot) -> Iterator[Observation]:
         shown = [piece.name for piece in place.hand]
         hand = tuple(sorted(shown + _by_elimination(places, place))) if shown else ()
         if hand and hand != game.hands.get(place.name) and place.name not in game.told_hands:
-            if unsure := [piece.name.title for piece in place.hand if not piece.sure]:
-                yield Doubt(
-                    Topic.HAND, f"Does {place.name} hold {listed(unsure)}?", player=place.name
-                )
+            if unsure := tuple(piece.name for piece in place.hand if not piece.sure):
+                yield Doubt(Topic.HAND, cards=unsure, player=place.name)
             yield Revealed(place.name, hand)

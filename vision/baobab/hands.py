@@ -1,11 +1,10 @@
 """Says, from how the arms moved, who made a move and whether a card was put down by hand."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from treeferee.game.baobab.observations import Move
+from treeferee.game.baobab.observations import Reach
 from treeferee.models.crops import Array
 from treeferee.vision import masks
 from treeferee.vision.detection import Detection
@@ -36,13 +35,13 @@ class Hands:
             if self._watcher.reaches.handled(point, radius, now - 0.01, share=0):
                 self.arm_s = now
 
-    def made_at(self, move: Move, tin: Detection, time_s: float) -> Move:
-        """A move, with whose arm or throw was last at the tin by a certain time."""
+    def made_at(self, tin: Detection, time_s: float) -> Reach:
+        """Whose arm or throw was last at the tin by a certain time."""
         since_s = max(self._around(tin.centre, AT_THE_TIN)[2], time_s - CAUSE_S)
         origins = [origin for at_s, origin in self._visits if since_s < at_s <= time_s][-5:]
         if not origins:
-            return self.made(move, tin.centre, AT_THE_TIN)
-        return self.made_from(move, usual(origins), tin.centre)
+            return self.made(tin.centre, AT_THE_TIN)
+        return self.made_from(usual(origins), tin.centre)
 
     def forget(self) -> None:
         """All that was done until now has been reported, but for what an arm still hides."""
@@ -58,21 +57,21 @@ class Hands:
         )
         return (x, y), cards * self._watcher.card_px / self._watcher.size_wh[0], since_s
 
-    def made(self, move: Move, point: Array, within_cards: float) -> Move:
-        """A move, with whose arm or throw was last near a point."""
+    def made(self, point: Array, within_cards: float) -> Reach:
+        """Whose arm or throw was last near a point."""
         origin = self._watcher.reaches.origin(*self._around(point, within_cards))
-        return self.made_from(move, origin, point) if origin else move
+        return self.made_from(origin, point) if origin else Reach()
 
     def players_at(self, point: Point) -> tuple[str, ...]:
         """The likeliest first."""
         likely = self._seats.players_at(point)
         return tuple(dict.fromkeys([*likely, *self._seats.beside(likely[0])]))
 
-    def made_from(self, move: Move, origin: Point, point: Array) -> Move:
+    def made_from(self, origin: Point, point: Array) -> Reach:
         """An arm that reaches across to a point enters the picture nearer it than its seat is."""
         x, y = np.add(origin, BEYOND_EDGE * (origin - point / self._watcher.size_wh)).tolist()
         by, is_plain = self.players_at((x, y)), self._seats.are_known
-        return replace(move, by=by, bearing=round(bearing_of((x, y)), 3), is_plain=is_plain)
+        return Reach(by, round(bearing_of((x, y)), 3), is_plain)
 
     def reached(self, since_s: float) -> bool:
         """Whether an arm, or something thrown, has been at the tree since a time."""

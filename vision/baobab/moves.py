@@ -1,4 +1,4 @@
-"""Reports a story to the rules, as moves with their measurements and their doubts."""
+"""Reports a story to the rules, as cards played and falls, with their measurements."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -6,14 +6,11 @@ from functools import partial
 
 from treeferee.game.baobab import observations as seen
 from treeferee.game.baobab.cards import CardType
-from treeferee.game.baobab.observations import Astray, Landing, Move, Observation
+from treeferee.game.baobab.observations import Astray, Fell, Landing, Observation, Played, Reach
 from treeferee.game.baobab.snapshot import Snapshot
-from treeferee.game.calls import Query, Topic
-from treeferee.game.words import counted
 from treeferee.vision.baobab import landing
 from treeferee.vision.baobab.crown import Crown, type_of
 from treeferee.vision.baobab.hands import Hands
-from treeferee.vision.baobab.landing import Measured
 from treeferee.vision.baobab.names import Names
 from treeferee.vision.baobab.story import Fate, Offer, Play, Story
 from treeferee.vision.baobab.table import Unpaid
@@ -22,8 +19,6 @@ from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detection import Detection
 from treeferee.vision.scene.tracks import Track
 from treeferee.vision.steps import Steps
-
-COLLAPSE = 7  # from this many, cards hide each other both on the tree and on the table
 
 
 @dataclass(frozen=True)
@@ -37,22 +32,12 @@ class _Setting:
     is_shaky: bool
 
 
-def _fall_doubts(story: Story) -> tuple[Query, ...]:
-    count, on_table = len(story.fell), sum(new is not None for _, new in story.fell)
-    if count >= COLLAPSE:
-        return (Query(Topic.FALLEN, f"How many cards fell? It looks like {count}."),)
-    text = (
-        f"Did {counted(count, 'card')} fall? {count} left the tree, "
-        f"and {on_table} can be seen on the table."
-    )
-    return (Query(Topic.FALLEN, text),) * (count != on_table)
-
-
 class Moves:
     def __init__(
         self, tree: Tree, hands: Hands, names: Names, steps: Steps[Snapshot, Observation]
     ) -> None:
         self._tree, self._hands, self._names, self._steps = tree, hands, names, steps
+        self._played_s: float | None = None
 
     def report(
         self, story: Story, tracks: Sequence[Track], began_s: float, *, after_a_collapse: bool
@@ -62,7 +47,8 @@ class Moves:
         setting = _Setting(tree.crown, dict(tree.keys), list(tracks), began_s, story.is_shaky)
         fallen = [old.track for old, _ in story.fell if old]
         gone = frozenset(tree.keys[track.card] for track in fallen)
-        fall = Move(fallen=len(story.fell), gone=gone, doubts=_fall_doubts(story))
+        on_table = sum(new is not None for _, new in story.fell)
+        fall = Fell(Reach(), len(story.fell), gone, on_table) if story.fell else None
         taken_back = [
             seen.TakenBack(tree.keys[old.track.card], conceded=not old.is_illegal)
             for old in story.taken_back
@@ -72,14 +58,20 @@ class Moves:
         self._steps.add(lambda _: taken_back)
         self._steps.add(partial(self._shifts, story, setting))
         for play in story.plays:
-            rest = fall if play is story.plays[-1] else Move()
-            self._steps.add(partial(self._played, play, rest, setting))
-        if story.fell and not story.plays:
-            fall = replace(fall, is_more=True, doubts=()) if after_a_collapse else fall
-            move = self._hands.made_at(fall, tree.crown.lid.card, began_s)
-            self._steps.add(lambda _: [move])
+            is_last = play is story.plays[-1]
+            self._steps.add(partial(self._played, play, fall if is_last else None, setting))
+        if story.plays:
+            self._played_s = began_s
+        elif fall:
+            reach = self._hands.made_at(tree.crown.lid.card, began_s)
+            alone = replace(fall, reach=reach, after_s=self._since_a_card(began_s))
+            alone = replace(alone, is_more=True, on_table=None) if after_a_collapse else alone
+            self._steps.add(lambda _: [alone])
 
-    def _measure(self, track: Track, setting: _Setting) -> Measured:
+    def _since_a_card(self, time_s: float) -> float | None:
+        return None if self._played_s is None else round(time_s - self._played_s, 1)
+
+    def _measure(self, track: Track, setting: _Setting) -> Landing:
         reference, tracks = self._tree.catalogue.reference_of(track.template), setting.tracks
         crown = setting.crown.with_cards(
             [t for t in setting.crown.cards if t.card is not track.card]
@@ -97,52 +89,45 @@ class Moves:
         tree = self._tree
         for _, new in story.shifted:
             measured = self._measure(new.track, self._as_now(setting))
-            yield seen.Adjusted(measured.landing(tree.keys[new.track.card], tree.pose(new.track)))
+            yield seen.Adjusted(self._at(new.track, tree.keys[new.track.card], measured))
         if story.uncovered:
             yield tree.found([one.track for one in story.uncovered], game)
 
-    def _by_whom(self, move: Move, play: Play, began_s: float) -> Move:
+    def _by_whom(self, play: Play, began_s: float, *, has_fall: bool = False) -> Reach:
         trail = play.offer.trail if play.offer else None
         if trail and trail.origin and play.was_followed:
-            return self._hands.made_from(move, trail.origin, trail.sightings[0].card.centre)
-        if play.arrival and play.fate == Fate.LANDED and not move.fallen:
-            return self._hands.made(move, play.arrival.track.card.centre, 0.5)
-        return self._hands.made_at(move, self._tree.crown.lid.card, began_s)
+            return self._hands.made_from(trail.origin, trail.sightings[0].card.centre)
+        if play.arrival and play.fate == Fate.LANDED and not has_fall:
+            return self._hands.made(play.arrival.track.card.centre, 0.5)
+        return self._hands.made_at(self._tree.crown.lid.card, began_s)
 
     def _played(
-        self, play: Play, rest: Move, setting: _Setting, game: Snapshot
+        self, play: Play, fall: Fell | None, setting: _Setting, game: Snapshot
     ) -> Iterator[Observation]:
-        card, doubts = self._names.of(play)
+        card, rival = self._names.of(play)
         outcome: Landing | Astray = Astray.MISSED
         if play.fate == Fate.LANDED:
-            track, measured = self._landed(play, card, setting, rest.gone)
-            slid_in = card is not None and game.demands[card].must_slide_in
-            if (measured.is_blind or measured.is_shaky) and game.stack:
-                measured = replace(measured, possible_cover=game.stack[-1].key)
-            measured = replace(measured, faint_bees=self._tree.faint_bees)
-            outcome = measured.landing(
-                self._tree.add(track, game), self._tree.pose(track), slid_in=slid_in
-            )
+            track, outcome = self._landed(play, card, setting, fall.gone if fall else frozenset())
+            if (outcome.is_blind or outcome.is_shaky) and game.stack:
+                outcome = replace(outcome, possible_cover=game.stack[-1].key)
+            was_laid = bool(play.offer and play.offer.trail.was_laid(track.card))
+            outcome = self._at(track, self._tree.add(track, game), outcome)
+            outcome = replace(outcome, was_laid=was_laid)
             if card == CardType.BEES:
                 self._tree.called_bees.add(outcome.key)
-            if card and not (doubts and measured.is_blind):
-                doubts += measured.doubts(card, game)
-            if (
-                card
-                and game.demands[card].must_fly
-                and play.offer
-                and play.offer.trail.was_laid(track.card)
-            ):
-                doubts.append(Query(Topic.TECHNIQUE, f"Was the {card} laid on the tree by hand?"))
-        else:
-            text = f"Did the {card} miss the tree? It cannot be seen anywhere."
-            doubts = [Query(Topic.HAPPENED, text)] * (play.arrival is None and not rest.fallen)
-        move = replace(rest, card=card, outcome=outcome, doubts=(*doubts, *rest.doubts))
-        yield self._by_whom(move, play, setting.began_s)
+        reach = self._by_whom(play, setting.began_s, has_fall=fall is not None)
+        is_lost = outcome == Astray.MISSED and play.arrival is None and fall is None
+        yield Played(reach, card, outcome, rival, is_lost)
+        if fall:
+            yield replace(fall, reach=reach, with_card=True)
+
+    def _at(self, track: Track, key: int, measured: Landing) -> Landing:
+        tree = self._tree
+        return replace(measured, key=key, pose=tree.pose(track), faint_bees=tree.faint_bees)
 
     def _landed(
         self, play: Play, card: CardType | None, setting: _Setting, fallen: frozenset[int]
-    ) -> tuple[Track, Measured]:
+    ) -> tuple[Track, Landing]:
         if play.arrival is None:
             assert play.offer
             trail, tree = play.offer.trail, self._tree
@@ -152,10 +137,10 @@ class Moves:
         if play.arrival.label not in (BACK, card or BACK):
             return track, landing.BLIND
         measured = self._measure(track, self._as_now(setting))
-        measured = measured.with_doubt(self._measure(track, setting), fallen)
+        measured = landing.kinder(measured, self._measure(track, setting), fallen)
         # If the scene took it for an old card, pushed, then its place is that card's.
         is_old = any(old.id == track.id for old in setting.crown.cards)
-        return track, replace(measured, is_shaky=setting.is_shaky or is_old)
+        return track, replace(measured, is_shaky=bool(setting.is_shaky or is_old))
 
     def _how_it_came(self, piled: Unpaid, offer: Offer | None) -> Observation | None:
         tree = self._tree
@@ -170,12 +155,13 @@ class Moves:
         ):
             return seen.TakenBack(tree.take_off(last), conceded=True)
         if offer:
-            missed, play = Move(card=card, outcome=Astray.MISSED), Play(offer, Fate.MISSED, None)
-            return self._by_whom(missed, play, offer.trail.last.time_s)
+            reach = self._by_whom(Play(offer, Fate.MISSED, None), offer.trail.last.time_s)
+            return Played(reach, card, Astray.MISSED)
         if mislaid := tree.newest_with(card, tree.mislaid):
-            return replace(piled.move, fallen=1, gone=frozenset([tree.take_off(mislaid)]))
+            after_s = self._since_a_card(tree.mislaid[mislaid.card])
+            return Fell(piled.reach, 1, frozenset([tree.take_off(mislaid)]), after_s=after_s)
         outcome = Astray.MISSED if piled.after_a_reach else Astray.DECLINED
-        return None if piled.was_lying else replace(piled.move, card=card, outcome=outcome)
+        return None if piled.was_lying else Played(piled.reach, card, outcome)
 
     def report_unpaid(self, piled: Unpaid, offer: Offer | None) -> None:
         """A card has come to a penalty pile. It was declined only if it was never at the tree."""

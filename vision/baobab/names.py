@@ -3,7 +3,6 @@
 import math
 
 from treeferee.game.baobab.cards import HANGING, CardType
-from treeferee.game.calls import Query, Topic
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Pyramid
 from treeferee.vision.baobab.costs import MISNAMED
@@ -37,15 +36,15 @@ class Names:
         elif lead < DECISIVE:
             self._rivals[track.id] = rival
 
-    def of(self, play: Play) -> tuple[CardType | None, list[Query]]:
-        """The card's type, and a question if that is in doubt."""
+    def of(self, play: Play) -> tuple[CardType | None, CardType | None]:
+        """The card's type, and what else it may be."""
         lying = play.arrival.label if play.arrival and play.arrival.label != BACK else None
         rival = self._rivals.pop(play.arrival.track.id, None) if play.arrival else None
         other = label_of(rival, self._catalogue) if rival else None
         if play.offer:
             against = play.offer.doubts.get(lying or "", math.inf)
             if against > (MISNAMED * play.arrival.legibility if play.arrival else 0):
-                return CardType(play.offer.label), []
+                return CardType(play.offer.label), None
             other = other if play.offer.doubts.get(other or "", math.inf) < against + 1 else None
         if (
             play.arrival
@@ -53,8 +52,7 @@ class Names:
             and play.arrival.showing < SLID_IN
             and lying in HANGING
         ):
-            return CardType.SNAKE, []  # the others of which the ground shows are laid on top
+            return CardType.SNAKE, None  # the others of which the ground shows are laid on top
         if lying is None:
-            return None, [Query(Topic.CARD, "The card's face was not seen. Is it a toucan?")]
-        text = f"Is that card the {lying}? It could be the {other}."
-        return CardType(lying), [Query(Topic.CARD, text)] * (other not in (None, lying))
+            return None, None
+        return CardType(lying), CardType(other) if other not in (None, lying, BACK) else None

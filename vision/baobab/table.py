@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from treeferee.game.baobab.observations import Move
+from treeferee.game.baobab.observations import Reach
 from treeferee.vision import geometry, masks
 from treeferee.vision.baobab.change import GLIMPSED, JOLT, Arrival, Change
 from treeferee.vision.baobab.crown import type_of
@@ -37,7 +37,7 @@ class Unpaid(NamedTuple):
     """A card at a player's place that no penalty accounts for."""
 
     track: Track
-    move: Move  # says only whose arm brought it
+    reach: Reach  # that brought it
     after_a_reach: bool  # that arm has just been at the tree, and no call came of that
     due_s: float  # when it has lain long enough not to be one that is held ready
     was_lying: bool  # it has been moved from elsewhere on the table, so it is from no draw pile
@@ -168,17 +168,17 @@ class Table:
             handful = [one for one in piled if one.track is top or is_on_a_pile(one.track, [top])]
             piled = [one for one in piled if one not in handful]
             labels = [one.label for one in handful]
-            move = self._hands.made(Move(), top.card.centre, 0.5)
+            reach = self._hands.made(top.card.centre, 0.5)
             if not self._debts.is_paid(
-                labels, top.card, move.by, now, more_to_come=bool(self._loose)
+                labels, top.card, reach.by, now, more_to_come=bool(self._loose)
             ):
                 due_s = now + POISED_S * (not is_on_a_pile(top, self.piled()))
                 old = self.before.get(top.id)
                 was_lying = old is not None and old.template is top.template
                 after_a_reach = reached_by is not None and (
-                    not (reached_by and move.by) or bool({*reached_by} & {*move.by})
+                    not (reached_by and reach.by) or bool({*reached_by} & {*reach.by})
                 )
-                self._unpaid = Unpaid(top, move, after_a_reach, due_s, was_lying)
+                self._unpaid = Unpaid(top, reach, after_a_reach, due_s, was_lying)
 
     def _is_in_a_hand(self, track: Track) -> bool:
         watcher = self._watcher

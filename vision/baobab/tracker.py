@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from treeferee.game.baobab.observations import Move, Observation, Unexplained
+from treeferee.game.baobab.observations import Observation, Unexplained
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.hardware.frame import Frame
 from treeferee.vision.baobab.change import GLIMPSED, SUPPORT, Arrival, Change, Comparer
@@ -27,7 +27,6 @@ from treeferee.vision.scene.watcher import Watcher
 from treeferee.vision.seats import Seats
 from treeferee.vision.steps import Steps
 
-UNEXPLAINED = "Something changed on the tree that could not be made out. Was a card played?"
 HEAP = 3  # fallen cards: from this many, more may come to light as they are gathered
 SET_UP_S = 0.6  # of stillness at the tin, before the table is read again
 
@@ -123,7 +122,7 @@ class BaobabTracker:
     def _ask_once(self) -> None:
         if self._has_begun and not self._has_asked:
             self._has_asked = True
-            self._say(Unexplained(UNEXPLAINED))
+            self._say(Unexplained())
 
     def _watch_set_up(self, report: Report, now: float) -> None:
         """Until a card is played, whatever happens is setting up, and the table is read again."""
@@ -188,9 +187,9 @@ class BaobabTracker:
             self._report_unpaid(now, is_pressing=True)
         if story.is_news:
             self._clues.use_up(now)
-        payers = self._hands.made_at(Move(), crown.lid.card, began_s).by if story.is_news else ()
+        payers = self._hands.made_at(crown.lid.card, began_s).by if story.is_news else ()
         was_handled = self._clues.was_handled(now)
-        reached_by = self._hands.made_at(Move(), crown.lid.card, now).by if was_handled else None
+        reached_by = self._hands.made_at(crown.lid.card, now).by if was_handled else None
         after_a_collapse = self._table.is_aftermath(now) and self._table.last_fall >= HEAP
         self._table.settle(story, near, piled, payers, reached_by)
         self._learn_heights(story)

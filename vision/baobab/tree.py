@@ -79,7 +79,7 @@ class Tree:
             yield replace(self.found(strangers, game), is_set_up=True)
         elif strangers:
             yield self.found(strangers, game)
-            yield seen.Unexplained("The tree is not as it was. Was a card played meanwhile?")
+            yield seen.Unexplained(while_away=True)
 
     def _hidden_bees(self, game: Snapshot) -> frozenset[int]:
         """Bee cards that do not look it where they lie. One is active while much of it shows."""

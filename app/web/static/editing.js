@@ -1,8 +1,9 @@
 // The sheets in which players change a call, add one, or tap in a hand.
 
 import { button, checkbox, choice, closeSheets, h, sheet, show, stack, stepper, title } from "./dom.js";
-import { live, post } from "./net.js";
+import { live } from "./net.js";
 import { cardPicker, handPicker } from "./pickers.js";
+import { edit } from "./taps.js";
 
 const VERDICTS = [
   ["legal", "It was fine"],
@@ -12,25 +13,21 @@ const VERDICTS = [
   ["bee", "Touched bees"],
   ["technique", "Wrong technique"],
   ["declined", "Declined"],
-  ["none", "No card was played"],
 ];
 
-export const edit = (change) => post(`/games/${live.match.number}/edit`, change);
 const names = () => live.match.players.map(({ name }) => [name, name]);
 
-function baobabForm(now, set) {
-  const payer = (name) => {
-    set("pays")(name ?? "");
-    set("no_fault")(name === null);
-  };
-  return [
-    choice("Who played?", names(), now.player, set("player")),
-    choice("Which card?", Object.keys(live.match.reminders).map((card) => [card, title(card)]), now.card, set("card")),
-    choice("What happened?", VERDICTS, now.verdict, set("verdict")),
-    stepper("Cards that fell", now.fallen ?? 0, set("fallen")),
-    choice("Who takes any penalty?", [["", "The player"], ...names(), [null, "Nobody's fall"]], now.no_fault ? null : now.pays ?? "", payer),
-  ];
-}
+const baobabCard = (now, set) => [
+  choice("Who played?", names(), now.player, set("player")),
+  choice("Which card?", Object.keys(live.match.reminders).map((card) => [card, title(card)]), now.card, set("card")),
+  choice("What happened?", VERDICTS, now.verdict, set("verdict")),
+  choice("Who takes any penalty?", [["", "The player"], ...names()], now.pays ?? "", set("pays")),
+];
+
+const baobabFall = (now, set) => [
+  stepper("Cards that fell", now.count, set("count")),
+  choice("Whose penalty?", [...names(), ["", "Nobody's"]], now.player, set("player")),
+];
 
 /** A player's arboretum with a button in each free place beside it. */
 function places(player, own, set) {
@@ -46,8 +43,7 @@ function places(player, own, set) {
     if (![[0, 1], [1, 0], [0, -1], [-1, 0]].some(([r, c]) => taken.has(`${row + r},${column + c}`))) return h("span");
     const onclick = (event) => {
       grid.querySelectorAll("button").forEach((one) => one.setAttribute("aria-pressed", one === event.currentTarget));
-      set("row")(row);
-      set("column")(column);
+      set("cell")([row, column]);
     };
     return h("button", { "aria-pressed": String(String(own) === `${row},${column}`), "aria-label": `Row ${row}, column ${column}`, onclick }, h("span", {}, "here"));
   };
@@ -56,7 +52,7 @@ function places(player, own, set) {
   return [h("b", {}, "Where?"), grid];
 }
 
-function arboretumForm(now, set) {
+function arboretumCard(now, set) {
   const where = stack();
   const shown = { ...now };
   const drawWhere = () => {
@@ -65,6 +61,7 @@ function arboretumForm(now, set) {
   };
   const setAndDraw = (name) => (value) => {
     set(name)((shown[name] = value));
+    set("cell")(undefined);
     drawWhere();
   };
   drawWhere();
@@ -76,33 +73,54 @@ function arboretumForm(now, set) {
   ];
 }
 
-/** Only what is touched is sent, so that the rest is judged afresh. */
-function editor(name, now, change, canKeep) {
-  const keep = checkbox("Remember this picture of the card", false, (on) => (change.keep = on));
+/** Each game's forms, with what a new call of each kind starts from. */
+const FORMS = {
+  baobab: {
+    card: { label: "A card was played", fields: baobabCard, usual: { verdict: "legal" } },
+    fall: { label: "Cards fell", fields: baobabFall, usual: { count: 1 } },
+  },
+  arboretum: { card: { fields: arboretumCard, usual: { kind: "planted" } } },
+};
+
+/** Only what is touched is added to `change` and sent, so that the rest is judged afresh. */
+function form(now, change, more, canKeep) {
+  const untouched = JSON.stringify(change);
+  const keep = checkbox("Remember this picture of the card", false, (on) => (more = { ...more, keep: on }));
   keep.hidden = true;
   const set = (field) => (value) => {
     change[field] = value;
     keep.hidden = !(canKeep && change.card);
   };
   const save = async () => {
-    await edit({ do: "move", ...change });
-    closeSheets();
+    const isSame = "position" in change && JSON.stringify(change) === untouched;
+    if (isSame || (await edit(change, more))) closeSheets();
   };
-  closeSheets();
-  sheet(name, (live.match.game === "baobab" ? baobabForm : arboretumForm)(now, set), keep, button("Save", save, ".primary"));
+  return [FORMS[live.match.game][change.do].fields(now, set), keep, button("Save", save, ".primary")];
 }
 
-export const changeCall = (item) => editor("Change the call", item.details, { position: item.position }, item.can_keep);
+export function changeCall({ details, position, can_keep: canKeep }, more) {
+  closeSheets();
+  sheet("Change the call", form(details, { do: details.do, position }, more, canKeep));
+}
 
-export function addCall(where) {
-  const usual = live.match.game === "baobab" ? { verdict: "legal" } : { kind: "planted" };
-  editor("Add a call", usual, { ...usual, ...where }, false);
+/** `known` says where it goes, and perhaps whose it is. */
+export function addCall(known, more) {
+  const kinds = FORMS[live.match.game];
+  const fields = stack();
+  const choose = (kind) => {
+    const change = { do: kind, ...kinds[kind].usual, ...known };
+    show(fields, form({ ...change }, change, more, false));
+  };
+  const labels = Object.entries(kinds).map(([kind, { label }]) => [kind, label]);
+  choose("card");
+  closeSheets();
+  sheet("Add a call", labels.length > 1 && choice("What was missed?", labels, "card", choose), fields);
 }
 
 export function typeHand(name) {
   const { players, species } = live.match;
   if (!name) return sheet("Whose hand?", players.map((player) => button(player.name, () => typeHand(player.name))));
-  const planted = players.flatMap((player) => player.grid.map((cell) => cell[2]));
   const hand = players.find((player) => player.name === name).hand ?? [];
-  return handPicker(name, species, hand, planted, (cards) => edit({ do: "hand", player: name, cards }));
+  // No card is barred: if a held one is also planted, the planted one may be the misreading.
+  return handPicker(name, species, hand, [], (cards) => edit({ do: "hand", player: name, cards }));
 }

@@ -1,9 +1,10 @@
 // Past games.
 
 import { fixtureButton, pictures, tagged } from "./calls.js";
-import { clock, h, heading, link, row, screen, sheet, soft, title } from "./dom.js";
+import { button, clock, h, heading, link, row, screen, sheet, soft, title } from "./dom.js";
 import { corrections } from "./game.js";
-import { get } from "./net.js";
+import { get, live } from "./net.js";
+import { takeUp } from "./start.js";
 
 const when = (game) => new Date(game.started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 const outcome = (game) => game.result?.text ?? "The game is not finished.";
@@ -24,6 +25,7 @@ export async function pastGameScreen(number) {
     `${title(game.game)}, ${when(game)}`,
     h(".card.winner", {}, outcome(game)),
     h(".scores", {}, Object.entries(game.result?.scores ?? {}).map(score)),
+    live.state.may_change && (game.result?.finished ? button("Open it, to correct it", () => takeUp(game.number)) : button("Carry on with this game", () => takeUp(game.number), ".primary")),
     corrections(game.corrections),
     row(["csv", "json"].map((form) => link(`Save as ${form.toUpperCase()}`, `/api/games/${game.number}/export/${form}`))),
     game.recorded && fixtureButton("Save the game as a test", game.number),

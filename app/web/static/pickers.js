@@ -38,8 +38,7 @@ export function handPicker(name, species, cards, planted, save) {
     draw();
   };
   const done = async () => {
-    await save([...hand]);
-    closeSheets();
+    if ((await save([...hand])) !== false) closeSheets();
   };
   draw();
   closeSheets();

@@ -1,12 +1,13 @@
 // The first screen, and choosing a game.
 
 import { button, card, checkbox, choice, field, h, link, row, screen, show, soft, stack, stepper, text, title } from "./dom.js";
-import { get, live, post } from "./net.js";
+import { get, live } from "./net.js";
+import { postIfSure } from "./taps.js";
 import { firstSteps } from "./welcome.js";
 
 const STARTS = { baobab: "The youngest player starts.", arboretum: "Whoever last watered a plant starts." };
 const SEATS = { "": "Any seat", s: "Bottom", sw: "Bottom left", w: "Left", nw: "Top left", n: "Top", ne: "Top right", e: "Right", se: "Bottom right" };
-const RULES = {
+export const RULES = {
   "long-game": "Long game: penalties go under the draw pile",
   "fall-ends-turn": "A fall ends the turn",
   "no-second-try": "No second try for a wrong card",
@@ -14,10 +15,11 @@ const RULES = {
   "watch-technique": "Ask if a toucan, leopard or bat is laid by hand",
 };
 
-async function begin(path, settings) {
-  await post(path, settings);
-  location.hash = "#/";
+async function begin(path, settings = {}, label = "Yes, start the new game") {
+  if (await postIfSure(path, settings, label)) location.hash = "#/";
 }
+
+export const takeUp = (number) => begin(`/games/${number}/take-up`, {}, "Yes, change games");
 
 export const playAgain = (game, names) =>
   button(["Play again", h("small", {}, `${title(game)}: ${names.join(", ")}`)], () => begin("/again"), ".primary");

@@ -1,66 +1,39 @@
-"""Puts the Baobab rules and the tree tracker into the referee loop, and presents that game."""
+"""A game of Baobab in the terminal and in pictures."""
 
-from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import Any
 
 import cv2
 import numpy as np
 
 from treeferee import drawing
-from treeferee.game.baobab.observations import Astray, Landing, Move, Observation
-from treeferee.game.baobab.rules import Baobab, Setup
-from treeferee.game.baobab.snapshot import Snapshot
-from treeferee.game.ledger import Entry, Ledger
+from treeferee.game.baobab.observations import Astray, Landing, Observation, Played
+from treeferee.game.baobab.rules import Baobab
+from treeferee.game.ledger import Ledger
 from treeferee.game.words import UNFINISHED, counted, listed
-from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array
-from treeferee.referee.loop import Referee
-from treeferee.vision.baobab import start
 from treeferee.vision.baobab.crown import card_at
-from treeferee.vision.baobab.tracker import BaobabTracker
 from treeferee.vision.decks.deck import Deck
 from treeferee.vision.detection import Detection
-from treeferee.vision.scene.sight import Problem
-from treeferee.vision.seats import Seats
 
 CLOSE_UP_LIDS = 5  # wide enough for the tree and what falls from it
 SHOWN_CARDS = 3  # outlining the whole stack would hide it
 
-BaobabReferee = Referee[Observation, Baobab]
-
-
-def baobab_referee(
-    deck: Deck,
-    setup: Setup,
-    sides: Sequence[str] | None,
-    entries: Iterable[Entry[Observation]] = (),
-) -> BaobabReferee:
-    """A referee for a new game, or for one that `entries` has recorded so far."""
-    seats = Seats(setup.players, sides)
-
-    def tracker(frame: Frame, game: Snapshot) -> BaobabTracker | Problem:
-        seats.learn(game.bearings)
-        table = start.read_table(frame, deck, game)
-        return table if isinstance(table, Problem) else BaobabTracker(*table, deck, seats)
-
-    return Referee(Ledger(partial(Baobab, setup), entries), tracker)
-
 
 class BaobabPresenter:
+    hides_the_table = False
     nothing_found = (
         "no tin was found. Film from above, with the tree and the draw piles in the picture"
     )
 
-    def __init__(self, referee: BaobabReferee, deck: Deck) -> None:
-        self._ledger, self._deck = referee.ledger, deck
+    def __init__(self, ledger: Ledger[Observation, Baobab], deck: Deck) -> None:
+        self._ledger, self._deck = ledger, deck
 
     def standings(self) -> list[str]:
-        game = self._ledger.state
-        return [
-            f"{name}: {game.draw[name]} to draw, {counted(game.penalties[name], 'penalty card')}"
-            for name in game.setup.players
-        ]
+        piles = self._ledger.state.piles
+        lines = {name: f"{name}: {draw} to draw" for name, draw in piles.draw.items()}
+        if self._ledger.state.setup.long_game and not any(piles.penalties.values()):
+            return list(lines.values())
+        return [f"{lines[n]}, {counted(piles.penalties[n], 'penalty card')}" for n in lines]
 
     def result(self) -> dict[str, Any]:
         game, text = self._ledger.state, UNFINISHED
@@ -74,18 +47,18 @@ class BaobabPresenter:
             "finished": game.finished,
             "scores": game.scores,
             "winners": winners,
-            "penalties": game.penalties,
+            "penalties": dict(game.piles.penalties),
             "text": text,
         }
 
     def card_of(self, observation: Observation) -> Detection | None:
-        landing = observation.outcome if isinstance(observation, Move) else None
+        landing = observation.outcome if isinstance(observation, Played) else None
         if not isinstance(landing, Landing) or not landing.pose or landing.under is not None:
             return None
         return card_at(landing.pose, round_card=self._deck.round)
 
     def close_up(self, observation: Observation) -> tuple[Array, float] | None:
-        tin = self._ledger.state.tin
+        tin = self._ledger.state.tree.tin
         if tin is None or isinstance(getattr(observation, "outcome", None), Astray):
             return None
         lid = np.reshape(tin.matrix, (2, 3))
@@ -96,8 +69,8 @@ class BaobabPresenter:
         picture = cv2.resize(picture, size_wh, interpolation=cv2.INTER_AREA)
         game = self._ledger.state
         bees = game.situation.active_bees
-        latest = sorted(card.key for card in game.stack)[-SHOWN_CARDS:]
-        for card in game.stack:
+        latest = sorted(card.key for card in game.tree.stack)[-SHOWN_CARDS:]
+        for card in game.tree.stack:
             if card.pose and (card.illegal or card.key in bees or card.key in latest):
                 matrix = np.reshape(card.pose.matrix, (2, 3)) * scale
                 outline = np.array(self._deck.references[card.pose.reference].outline)

@@ -1,19 +1,17 @@
-"""Puts the Arboretum rules and tracker into the referee loop, and presents that game."""
+"""A game of Arboretum in the terminal and in pictures."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from typing import Any
 
 import cv2
 import numpy as np
 
 from treeferee import drawing
+from treeferee.game.arboretum.cards import Card
 from treeferee.game.arboretum.observations import Discarded, Observation, Planted
-from treeferee.game.arboretum.play import Arboretum, Setup
-from treeferee.game.arboretum.snapshot import Snapshot
-from treeferee.game.ledger import Entry, Ledger
+from treeferee.game.arboretum.play import Arboretum
+from treeferee.game.arboretum.turns import End
+from treeferee.game.ledger import Stage
 from treeferee.game.words import UNFINISHED, counted
-from treeferee.hardware.frame import Frame
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.referee.loop import Referee
@@ -21,9 +19,6 @@ from treeferee.scoring.report import summary
 from treeferee.vision.arboretum.pieces import Piece
 from treeferee.vision.arboretum.tracker import ArboretumTracker
 from treeferee.vision.detection import Detection
-from treeferee.vision.identify.naming import Reader
-from treeferee.vision.scene.sight import Problem
-from treeferee.vision.seats import Seats
 
 CLOSE_UP_CARDS = 7
 CLOTH = (48, 66, 58)
@@ -31,19 +26,11 @@ CLOTH = (48, 66, 58)
 ArboretumReferee = Referee[Observation, Arboretum]
 
 
-def arboretum_referee(
-    reader: Callable[[], Reader],
-    setup: Setup,
-    sides: Sequence[str] | None,
-    entries: Iterable[Entry[Observation]] = (),
-) -> ArboretumReferee:
-    """A referee for a new game, or for one that `entries` has recorded so far."""
-    seats = Seats(setup.players, sides)
-
-    def start(frame: Frame, game: Snapshot) -> ArboretumTracker | Problem:
-        return ArboretumTracker.start(reader(), seats, frame, game)
-
-    return Referee(Ledger(partial(Arboretum, setup), entries), start)
+def laid_down(referee: ArboretumReferee, player: str) -> tuple[Card, ...]:
+    """What the camera has read of a hand that is still being laid down."""
+    tracker = referee.tracker
+    places = tracker.places if isinstance(tracker, ArboretumTracker) else ()
+    return tuple(sorted(piece.name for at in places if at.name == player for piece in at.hand))
 
 
 class ArboretumPresenter:
@@ -52,10 +39,15 @@ class ArboretumPresenter:
     def __init__(self, referee: ArboretumReferee) -> None:
         self._referee = referee
 
+    @property
+    def hides_the_table(self) -> bool:
+        """An end that is only guessed may be wrong, with the hands still held."""
+        return self._referee.ledger.state.turns.end != End.CERTAIN
+
     def standings(self) -> list[str]:
         game = self._referee.ledger.state
-        if len(game.hands) < len(game.grids):
-            return [f"{name}: {len(grid)} planted" for name, grid in game.grids.items()]
+        if game.stage != Stage.SCORED:
+            return [f"{name}: {len(grid)} planted" for name, grid in game.board.grids.items()]
         return [
             f"{score.player.name}: {counted(score.total or 0, 'point')}"
             for score in game.pad.scores
@@ -85,7 +77,7 @@ class ArboretumPresenter:
 
     def picture(self, picture: Array, size_wh: tuple[int, int]) -> Array:
         """Until the reveal, no pixel of the frame: only each played card, as it last lay whole."""
-        scale, revealed = size_wh[0] / picture.shape[1], self._referee.ledger.state.turns.over
+        scale, revealed = size_wh[0] / picture.shape[1], not self.hides_the_table
         if revealed:
             picture = cv2.resize(picture, size_wh, interpolation=cv2.INTER_AREA)
         else:

@@ -1,0 +1,1 @@
+"""What is particular to each game, behind one registry."""

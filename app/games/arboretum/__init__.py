@@ -1,0 +1,1 @@
+"""Arboretum: its set-up, its corrections and its presentation."""

@@ -1,0 +1,176 @@
+"""What players can change in a game of Arboretum, and the answers to its questions."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from treeferee.errors import InputError
+from treeferee.game.arboretum import observations as seen
+from treeferee.game.arboretum.cards import HAND_SIZE, Card
+from treeferee.game.arboretum.observations import Discarded, Move, Observation, Planted
+from treeferee.game.arboretum.play import Arboretum
+from treeferee.game.arboretum.said import Said
+from treeferee.game.arboretum.table import Cell, neighbours
+from treeferee.game.calls import Call, CallType, Topic
+from treeferee.game.entries import Entry
+from treeferee.game.ledger import Ledger
+from treeferee.games.parts import Edit, Json, MoveEdit, answer, checked, new_key
+from treeferee.typed.cards import parse_card
+
+
+class CardEdit(MoveEdit, tag="card"):
+    player: str | None = None
+    card: str | None = None
+    kind: Literal["planted", "discarded"] | None = None
+    cell: Cell | None = None
+
+
+class HandEdit(Edit, tag="hand"):
+    player: str
+    cards: Annotated[list[str], msgspec.Meta(max_length=80)]
+
+
+class End(Edit, tag="end"):
+    pass
+
+
+class PlayOn(Edit, tag="play-on"):
+    pass
+
+
+def _kind(move: Move) -> str:
+    return "planted" if isinstance(move, Planted) else "discarded"
+
+
+class ArboretumCorrections:
+    def __init__(self, ledger: Ledger[Observation, Arboretum]) -> None:
+        self._ledger = ledger
+
+    def _move_of(self, key: int | None) -> int | None:
+        moves = reversed(self._ledger.standing.items())
+        return next((at for at, m in moves if isinstance(m, Move) and m.key == key), None)
+
+    def subject(self, position: int, call: Call) -> int:
+        """A card that was played early is called only when its turn comes."""
+        is_own = getattr(self._ledger.record.observations[position], "key", None) == call.key
+        if is_own or call.type not in (CallType.PLANTED, CallType.DISCARDED):
+            return position
+        return position if (move := self._move_of(call.key)) is None else move
+
+    def _cell(self, move: Move) -> Cell | None:
+        """Where it lies now, which the last look at the table may have changed."""
+        grid = self._ledger.state.board.grids[move.player]
+        return next((cell for cell, key in grid.items() if key == move.key), None)
+
+    def details(self, position: int) -> Json | None:
+        move = self._ledger.record.observations[position]
+        if not isinstance(move, Move):
+            return None
+        return {
+            "do": "card",
+            "player": move.player,
+            "card": str(self._ledger.state.board.cards.get(move.key, move.card)),
+            "kind": _kind(move),
+            "cell": self._cell(move),
+        }
+
+    def _change(self, label: str, key: int | None) -> list[Json]:
+        move = self._move_of(key)
+        return [] if move is None else [answer(label, form={"open": "change", "position": move})]
+
+    def _answers_to_twice(self, question: Call) -> list[Json]:
+        answers = [
+            answer(f"{name}'s hand", form={"open": "hand", "player": name})
+            for name in question.facts["held"]
+        ]
+        for name, key in question.facts["planted"]:
+            answers += self._change(f"{name}'s planted card", key)
+        return [*answers, answer("Leave it")]
+
+    def _answers_to_a_gap(self, position: int, question: Call) -> list[Json]:
+        """What was missed goes before the first card of the turn that followed it."""
+        first = self._move_of(question.key)
+        add = {
+            "open": "add",
+            "before": position if first is None else first,
+            "player": question.player,
+            "kind": "discarded" if question.said == Said.ASK_NO_DISCARD else "planted",
+        }
+        if question.said == Said.ASK_IN_PIECES:
+            return [answer("No"), answer("Add the card", form=add)]
+        return [answer("Play on"), answer("Add their move", form=add)]
+
+    def answers(self, position: int, question: Call) -> list[Json]:
+        doubt = self._ledger.record.observations[position]
+        key = getattr(doubt, "key", None) if question.key is None else question.key
+        player = question.player or getattr(doubt, "player", None)
+        match question.topic:
+            case Topic.HAND:
+                retype = answer("No, change it", form={"open": "hand", "player": player})
+                return [answer("Yes"), retype]
+            case Topic.TWICE:
+                return self._answers_to_twice(question)
+            case Topic.CLEARED:
+                return [answer("Play on"), answer("New game", form={"open": "new-game"})]
+            case Topic.DRAWS if isinstance(doubt, seen.Drawn):
+                strike = {"do": "strike", "position": position}
+                return [answer("Play on"), answer("That one was not drawn", strike)]
+            case Topic.DRAWS:
+                return [answer("Play on")]
+            case Topic.PLACE:
+                return [answer("Play on"), *self._change("Show where it is", key)]
+            case Topic.UNEXPLAINED:
+                return self._answers_to_a_gap(position, question)
+        answers, move = [answer("Yes")], self._move_of(key)
+        if (rival := getattr(doubt, "rival", None)) and move is not None:
+            rename = {"do": "card", "position": move, "card": str(rival)}
+            answers.append(answer(f"It is {rival.title}", rename))
+        return answers + self._change("No, change it", key)
+
+    def _card(self, text: str) -> Card:
+        return parse_card(text, self._ledger.state.setup.species)
+
+    def _free_cell(self, player: str, key: int, cell: Cell | None) -> Cell:
+        """It is held against the arboretum as it lies now, since that is what the players see."""
+        grid = self._ledger.state.board.grids[player]
+        taken = {place for place, other in grid.items() if other != key}
+        if not taken:
+            return cell or (0, 0)
+        if cell is None:
+            raise InputError("tap the place where it was planted")
+        if cell in taken or not taken.intersection(neighbours(cell)):
+            raise InputError("choose a free place beside another card")
+        return cell
+
+    def _move(self, edit: CardEdit) -> Move:
+        old: Move | None = edit.old(self._ledger, Move)
+        board = self._ledger.state.board
+        player, kind = edit.player or (old and old.player), edit.kind or (old and _kind(old))
+        card = self._card(edit.card) if edit.card else old and board.cards[old.key]
+        if not (player in board.grids and player and card and kind):
+            raise InputError("say who played which card")
+        key = old.key if old else new_key(self._ledger)
+        read_as = board.read_as.get(key) if key in board.told else board.cards.get(key)
+        if kind == "discarded":
+            return Discarded(player, key, card, told=True, read_as=read_as)
+        if isinstance(old, Planted) and old.player == player and edit.cell is None:
+            cell = self._cell(old) or old.cell
+        else:
+            cell = self._free_cell(player, key, edit.cell)
+        return Planted(player, key, card, cell, told=True, read_as=read_as)
+
+    def _hand(self, edit: HandEdit) -> seen.Revealed:
+        hand = tuple(sorted({self._card(text) for text in edit.cards}))
+        if len(hand) > 2 * HAND_SIZE:
+            raise InputError(f"a hand has {HAND_SIZE} cards")
+        return seen.Revealed(edit.player, hand, told=True)
+
+    def entries_for(self, edit: Json) -> list[Entry[Any]]:
+        match change := checked(edit, CardEdit | HandEdit | End | PlayOn):
+            case CardEdit():
+                return [change.entry(self._move(change))]
+            case HandEdit():
+                return [self._hand(change)]
+            case End():
+                return [seen.Ended(told=True)]
+        return [seen.PlayOn()]

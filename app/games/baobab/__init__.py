@@ -1,0 +1,1 @@
+"""Baobab: its set-up, its corrections and its presentation."""

@@ -1,0 +1,86 @@
+"""What each game supplies, and the helpers that their corrections share."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import msgspec
+
+from treeferee.errors import InputError
+from treeferee.game.calls import Call
+from treeferee.game.entries import Correction, Entry, Insertion
+from treeferee.game.ledger import Ledger
+from treeferee.game.settings import GameSettings
+from treeferee.referee.loop import Referee
+from treeferee.referee.report import Presenter
+from treeferee.vision.decks.deck import Deck
+
+Json = dict[str, Any]
+Refereeing = tuple[Referee[Any, Any], Presenter]
+
+
+class Corrections(Protocol):
+    def details(self, position: int) -> Json | None:
+        """What the page needs to offer changes to an observation, if it can be changed."""
+
+    def subject(self, position: int, call: Call) -> int:
+        """The observation that a call is about, which may be older than the one that led to it."""
+
+    def answers(self, position: int, question: Call) -> list[Json]: ...
+
+    def entries_for(self, edit: Json) -> list[Entry[Any]]:
+        """What an edit from the page adds to the ledger."""
+
+
+@dataclass(frozen=True)
+class GameParts:
+    refereeing: Callable[[GameSettings, Deck | None, Iterable[Entry[Any]]], Refereeing]
+    corrections: Callable[[Ledger[Any, Any]], Corrections]
+    page: Callable[[Referee[Any, Any]], Json]  # the standings, and whatever else the page shows
+
+
+class Edit(msgspec.Struct, tag_field="do", forbid_unknown_fields=True):
+    """Something that players change. A field that is left out stays as it is."""
+
+
+class MoveEdit(Edit):
+    """Changes the move at `position`, or adds one: `before` or `after` another, or last."""
+
+    position: int | None = None
+    before: int | None = None
+    after: int | None = None
+
+    def old(self, ledger: Ledger[Any, Any], kind: Any) -> Any:
+        """The observation that is to be changed, if one is."""
+        if self.position is None:
+            return None
+        if not isinstance(observation := ledger.standing.get(self.position), kind):
+            raise InputError("that call is no longer there")
+        return observation
+
+    def entry(self, observation: Any) -> Entry[Any]:
+        if self.position is not None:
+            return Correction(self.position, observation)
+        if self.after is not None:
+            return Insertion(self.after, observation, after=True)
+        return observation if self.before is None else Insertion(self.before, observation)
+
+
+def checked(edit: Json, kinds: Any) -> Any:
+    """An edit as one of a union of `Edit` types."""
+    try:
+        return msgspec.convert(edit, kinds)
+    except msgspec.ValidationError as error:
+        raise InputError(
+            "that change was not understood", page="reload the page", detail=error
+        ) from None
+
+
+def answer(label: str, edit: Json | None = None, *, form: Json | None = None) -> Json:
+    """A button under a question. It makes an edit, opens a form, or confirms what was called."""
+    return {"label": label, "edit": edit, "form": form}
+
+
+def new_key(ledger: Ledger[Any, Any]) -> int:
+    """Cards that the players add count downwards, so they never meet the tracker's keys."""
+    return -2 - len(ledger.entries)

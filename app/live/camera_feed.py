@@ -1,0 +1,65 @@
+"""The camera: opened when it is needed, tried again when it fails, and shared with the page."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from queue import SimpleQueue
+
+from treeferee.hardware.camera import Camera
+from treeferee.hardware.clock import Clock
+from treeferee.hardware.errors import CameraStalledError, SourceError
+from treeferee.hardware.frame import Frame
+from treeferee.models.crops import Array
+
+WANTED_S = 10  # how long the camera stays on after a page last asked for a picture
+RETRY_S, STALLED_RETRY_S, STILL_WAIT_S = 2.0, 0.1, 20
+
+
+class CameraFeed:
+    """Any thread may call `still`. The rest is for the one that owns the camera."""
+
+    def __init__(self, camera: Camera, clock: Clock, tell: Callable[[str], None]) -> None:
+        self._camera, self._clock, self._tell = camera, clock, tell
+        self.problem, self._is_on, self._wanted_s = "", False, -float(WANTED_S)
+        self._stills = SimpleQueue[Future[Array]]()
+
+    def still(self) -> Array:
+        """The camera's next picture, whole."""
+        coming: Future[Array] = Future()
+        self._wanted_s = self._clock.now()
+        self._stills.put(coming)
+        try:
+            return coming.result(STILL_WAIT_S)
+        except TimeoutError:
+            raise SourceError("the camera gives no picture") from None
+
+    @property
+    def is_wanted(self) -> bool:
+        return self._clock.now() - self._wanted_s < WANTED_S
+
+    def switch_off(self) -> None:
+        if self._is_on:
+            self._camera.close()
+        self._is_on = False
+
+    def _fail(self, error: SourceError) -> None:
+        if self.problem != error.for_page:
+            self._tell(f"Camera: {error}")
+        self.problem = error.for_page
+        self.switch_off()
+        while not self._stills.empty():
+            self._stills.get().set_exception(error)
+        self._clock.sleep(STALLED_RETRY_S if isinstance(error, CameraStalledError) else RETRY_S)
+
+    def read(self) -> Frame | None:
+        try:
+            if not self._is_on:
+                self._camera.open()
+                self._is_on = True
+            frame = self._camera.read()
+        except SourceError as error:
+            self._fail(error)
+            return None
+        self.problem = ""
+        while not self._stills.empty():
+            self._stills.get().set_result(frame.picture())
+        return frame

@@ -1,0 +1,28 @@
+"""Adds the picture of a card that was misread to the deck, for this game and for later ones."""
+
+from treeferee import decks
+from treeferee.errors import InputError
+from treeferee.games.parts import Json
+from treeferee.live.match import Match
+from treeferee.teaching import keeping
+from treeferee.vision.decks import store
+
+
+def can_keep(match: Match, position: int) -> bool:
+    return match.deck is not None and match.evidence.card(position).exists()
+
+
+def to_keep(match: Match, edit: Json) -> tuple[str, int]:
+    """The label that an edit gives a card, and the position of its picture."""
+    label, position = edit.get("card"), edit.get("position")
+    if not (label and position is not None and can_keep(match, position)):
+        raise InputError("there is no picture of that card to keep")
+    return label, position
+
+
+def keep(match: Match, label: str, position: int) -> None:
+    assert match.deck
+    jpeg = match.evidence.card(position).read_bytes()
+    match.change_deck(keeping.with_picture(match.deck, label, jpeg))
+    if store.exists(folder := decks.folder_of(match.game.settings.deck)):
+        keeping.change_deck(folder, lambda deck: keeping.with_picture(deck, label, jpeg))

@@ -1,0 +1,76 @@
+"""Which game has the table: a new one, or one taken up again from the journal."""
+
+from collections.abc import Callable
+
+from treeferee import decks
+from treeferee.errors import InputError
+from treeferee.game.settings import GameSettings
+from treeferee.games.parts import Json
+from treeferee.journal.pictures import Pictures
+from treeferee.journal.store import Game, Journal
+from treeferee.live.announcer import Announcer
+from treeferee.live.caller import Caller
+from treeferee.live.match import Match
+from treeferee.live.views import match_view
+
+
+class CurrentGame:
+    """Whatever changes the match calls `publish` afterwards."""
+
+    def __init__(
+        self,
+        journal: Journal,
+        pictures: Pictures,
+        announcer: Announcer,
+        tell: Callable[[str], None],
+    ) -> None:
+        self._journal, self._pictures = journal, pictures
+        self._announcer, self._tell = announcer, tell
+        self.match: Match | None = None
+        self.view: Json | None = None
+        self.on_new_game: Callable[[GameSettings], GameSettings] = lambda settings: settings
+
+    def publish(self) -> None:
+        self.view = match_view(self.match) if self.match else None
+
+    def playing(self) -> Match:
+        if self.match is None:
+            raise InputError("no game is being played")
+        return self.match
+
+    @property
+    def under_way(self) -> Match | None:
+        """The game that another would put aside."""
+        return self.match if self.match and not self.match.is_over else None
+
+    def _seat(self, match: Match) -> None:
+        if self.match:
+            self.match.put_aside()
+        self._announcer.withdraw()
+        self.match = match
+        self.publish()
+
+    def begin(self, settings: GameSettings) -> None:
+        settings = self.on_new_game(settings)
+        deck = decks.taught_for(settings.game, settings.deck)
+        game, caller = self._journal.begin(settings, deck), Caller(self._announcer, self._tell)
+        self._seat(Match(game, deck, (), self._journal, self._pictures, caller))
+
+    def take_up(self, game: Game) -> None:
+        """It starts paused, so that the cards can be laid out. A finished one can be corrected."""
+        journal, caller = self._journal, Caller(self._announcer, self._tell)
+        journal.catch_up()
+        if journal.is_behind:
+            raise InputError("the last game has not been saved yet", "free some space first")
+        match = Match(
+            game, journal.deck(game), journal.lines(game), journal, self._pictures, caller
+        )
+        if game.closed and not match.is_over:
+            match.carry_on()
+        match.pause()
+        self._seat(match)
+
+    def offer_unfinished(self) -> None:
+        if game := self._journal.under_way():
+            self.take_up(game)
+            self._tell(f"Game {game.number} was not finished. The page offers to carry on with it.")

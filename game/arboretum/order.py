@@ -1,0 +1,91 @@
+"""Fits each move into a turn. It makes remarks, and never takes a card off the board."""
+
+from collections.abc import Iterator
+
+from treeferee.game.arboretum.observations import Move, Planted
+from treeferee.game.arboretum.said import Said
+from treeferee.game.arboretum.turns import Step, Turns
+from treeferee.game.calls import Call, CallType, Topic, question
+
+
+def _step(move: Move) -> Step:
+    return Step.PLANT if isinstance(move, Planted) else Step.DISCARD
+
+
+class Order:
+    def __init__(self, turns: Turns) -> None:
+        self._turns = turns
+        self.early: list[Move] = []  # out of turn; each is called when its turn comes
+        self.is_joining = False  # the game was under way, so whose turn it is has to be learned
+        self._misplanted: str | None = None  # who has planted in this turn, but beside no card
+        self._was_added = False  # the last move is one that the camera never saw
+
+    def misplant(self, player: str) -> None:
+        if player == self._turns.current:
+            self._misplanted = player
+
+    def put_back(self, key: int) -> bool:
+        """Returns whether that card was played out of turn."""
+        early, self.early = self.early, [move for move in self.early if move.key != key]
+        return early != self.early
+
+    def fit(self, move: Move) -> Iterator[Call | Move]:
+        """Yields fouls and questions, and each move at the moment that it gets its turn."""
+        turns, player, step = self._turns, move.player, _step(move)
+        is_due = player == turns.current and step not in turns.done
+        if turns.over or (turns.missed[player, step] and not is_due):
+            turns.missed[player, step] = max(turns.missed[player, step] - 1, 0)
+            yield move
+            return
+        if turns.current is None or (self.is_joining and player != turns.current):
+            self.is_joining &= turns.current is None
+            turns.begin(player)
+        elif player == turns.after(turns.current):
+            yield from self._leave_half_a_turn(turns.current, player)
+        if player == turns.current and step not in turns.done:
+            yield from self._in_turn(move)
+        else:
+            yield from self._out_of_turn(move)
+
+    def _leave_half_a_turn(self, last: str, player: str) -> Iterator[Call]:
+        done = self._turns.done | ({Step.PLANT} if self._misplanted == last else set())
+        if done:
+            self._turns.skip_to(player)
+        if done == {Step.PLANT} and self._was_added:  # so the discard may have been missed too
+            yield question(Topic.UNEXPLAINED, Said.ASK_NO_DISCARD, last)
+        elif done == {Step.PLANT}:
+            yield Call(CallType.FOUL, Said.MISSING_DISCARD, last, reason="missing-discard")
+        elif done == {Step.DISCARD}:
+            yield question(Topic.UNEXPLAINED, Said.ASK_NO_PLANTING, last)
+
+    def _out_of_turn(self, move: Move) -> Iterator[Call | Move]:
+        player, skipped = move.player, self._turns.current
+        other_half = [m for m in self.early if m.player == player and _step(m) != _step(move)]
+        self.early.append(move)
+        if not other_half or player == skipped:
+            card = str(move.card)
+            yield Call(CallType.FOUL, Said.OUT_OF_TURN, player, card, "out-of-turn", key=move.key)
+            return
+        # A whole turn that nobody objects to means that the referee missed one.
+        self._turns.skip_to(player)
+        yield question(
+            Topic.UNEXPLAINED, Said.ASK_TURN_UNSEEN, skipped, key=other_half[0].key, next=player
+        )
+        yield from self._catch_up()
+
+    def _in_turn(self, move: Move) -> Iterator[Move]:
+        if move.player != self._misplanted or isinstance(move, Planted):
+            self._misplanted = None
+        self._was_added = move.told and move.read_as is None
+        self._turns.take(_step(move))
+        self.is_joining &= bool(self._turns.done)
+        yield move
+        yield from self._catch_up()
+
+    def _catch_up(self) -> Iterator[Move]:
+        turns = self._turns
+        for move in self.early:
+            if move.player == turns.current and _step(move) not in turns.done and not turns.over:
+                self.early.remove(move)
+                yield from self._in_turn(move)
+                return

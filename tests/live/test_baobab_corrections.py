@@ -1,0 +1,258 @@
+"""Corrections to a game of Baobab, made as the page makes them."""
+
+from dataclasses import replace
+
+import pytest
+from evening import POSE, Evening, a_sting, fell, placed
+
+from treeferee.errors import InputError
+from treeferee.game.baobab import observations as seen
+from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.observations import Astray, Fell, Landing, Played, Reach
+from treeferee.game.calls import Topic
+from treeferee.game.settings import HouseRule
+from treeferee.live import taps
+
+
+def count(player, **piles):
+    return {"do": "recount", "counts": [{"player": player, **piles}]}
+
+
+def test_every_kind_of_correction_is_recomputed_and_outlives_a_restart(data):
+    night = Evening(data)
+    night.see(placed("Ana", "bat", 0), placed("Ana", "monkey", 1), placed("Ben", "chameleon", 2))
+    assert night.penalties == [1, 0]
+    night.edit(do="card", position=1, verdict="legal")  # now the chameleon copies the monkey
+    assert night.penalties == [0, 1]
+    night.edit(do="card", position=1, card="toucan")
+    assert night.penalties == [0, 0]
+    night.edit(do="card", position=0, verdict="technique", pays="Ben")
+    assert night.penalties == [0, 1]
+    night.edit(do="card", before=2, player="Ana", card="leopard", verdict="legal")
+    night.edit(do="fall", before=2, player="Ana", count=1)
+    assert night.penalties == [1, 1]
+    night.edit(do="strike", position=0)
+    night.edit(**count("Ben", draw=0))
+    view = night.view
+    assert (view["phase"], view["result"], len(view["corrections"])) == ("checking", None, 9)
+    assert night.restarted().view == view
+    night.edit(do="agree")
+    assert night.heard()[-1] == night.told[-1] == "Ben wins with 0 cards left."
+
+
+def test_a_recount_does_not_freeze_the_pile_that_was_not_counted(data):
+    night = Evening(data)
+    night.see(*a_sting())
+    night.edit(**count("Ana", draw=0))
+    night.edit(**count("Ben", draw=1))
+    night.edit(do="card", position=3, verdict="legal")
+    night.edit(do="agree")
+    assert night.view["result"]["text"] == "Ana wins with 0 cards left."
+
+
+def test_play_goes_on_while_a_penalty_pile_is_counted(data):
+    night = Evening(data)
+    night.see(placed("Ben", "bat", 0), placed("Ben", "bat", 1))
+    night.edit(do="recount", counts=[{"player": "Ana"}, {"player": "Ben", "penalties": 1}])
+    assert night.view["players"][1]["detail"] == "52 to draw, 1 penalty card"
+    assert night.view["corrections"] == ["Ben has 1 penalty card."]
+
+
+def test_a_fall_and_its_card_are_struck_and_restored_apart(data):
+    night = Evening(data)
+    night.see(placed("Ana", "bat", 0), placed("Ben", "foliage", 1), fell("Ben", 1))
+    night.edit(do="strike", position=2)
+    assert (night.figures, night.view["rows"][2]["struck"]) == ([53, 53], True)
+    assert night.view["rows"][2]["calls"][0]["text"].startswith("One card fell.")
+    night.edit(do="strike", position=2, struck=False)
+    night.edit(do="strike", position=1)
+    assert (night.figures, night.penalties) == ([53, 55], [0, 1])
+    night.edit(do="strike", position=1, struck=False)
+    night.edit(do="card", position=1, player="Ana")  # and the fall goes with it
+    assert night.penalties == [1, 0]
+
+
+def test_an_added_card_never_gives_a_later_one_to_another_player(data):
+    night = Evening(data)
+    night.see(placed("Ana", "bat", 0), *(placed("Ben", "bat", key) for key in (1, 2, 3)))
+    night.see(*(placed(name, "bat", key) for key, name in enumerate(["Ana", "Ben"] * 2, 4)))
+    ana, ben = night.figures
+    night.edit(do="card", before=1, player="Ben", card="leopard", verdict="legal")
+    assert night.figures == [ana, ben - 1]
+    assert night.view["question"]["text"] == "Did Ben play that card? It was not their turn."
+    assert [row["t"] for row in night.view["rows"][:3]] == [1, 2, 2]  # not when it was typed
+
+
+def test_a_card_renamed_to_bees_stings_the_animals_on_it_and_shows_that_first(data):
+    night = Evening(data)
+    night.see(
+        placed("Ben", "leopard", 0),
+        placed("Ana", "monkey", 1, ground=0.0, on=[0]),
+        placed("Ben", "bat", 2, on=[0]),
+    )
+    rename = {"do": "card", "position": 0, "card": "bees"}
+    changes = night.tap(edit=rename)["changes"]
+    assert [(one["when"], one["was"]) for one in changes] == [
+        ("0:02", "Ana placed the monkey."),
+        ("0:03", "Ben placed the bat."),
+    ]
+    assert (night.penalties, night.view["undo"]) == ([0, 0], None)
+    night.edit(**rename)
+    assert night.penalties == [1, 1]
+    night.see(placed("Ana", "foliage", 3, on=[0]), placed("Ana", "foliage", 4, on=[0]))
+    night.see(placed("Ben", "toucan", 5, on=[0]))  # the bees may be covered by now
+    assert (night.penalties, night.view["question"]["about"]["topic"]) == ([1, 1], "bee")
+
+
+def test_a_correction_that_changes_only_its_own_call_is_made_at_once(data):
+    night = Evening(data)
+    night.see(*a_sting(), placed("Ana", "flower", 3))
+    assert night.tap(edit={"do": "card", "position": 3, "verdict": "legal"}) is None
+    assert night.penalties == [1, 0]
+
+
+def test_bees_added_by_hand_are_active(data):
+    night = Evening(data)
+    night.see(placed("Ana", "bat", 0))
+    night.edit(do="card", player="Ben", card="bees", verdict="legal")
+    assert "Bees are showing." in night.view["notes"]
+    night.see(placed("Ana", "toucan", 1))  # the camera does not know where they are, so it asks
+    assert night.penalties == [0, 0]
+    night.answer("Yes")
+    assert night.penalties == [1, 0]
+
+
+def test_an_added_card_is_the_one_that_the_camera_came_upon(data):
+    night = Evening(data)
+    found = seen.TreeSeen(POSE, found=(seen.Found(1, CardType.BEES, POSE),))
+    night.see(placed("Ana", "bat", 0), found, seen.Unexplained(), placed("Ana", "bat", 2, on=[1]))
+    night.edit(do="card", before=2, player="Ben", card="bees", verdict="legal")
+    assert (night.penalties, night.match.ledger.state.on_tree) == ([1, 0], 2)
+
+
+def test_a_fall_that_the_players_count_is_not_capped(data):
+    night = Evening(data)
+    night.see(placed("Ana", "bat", 0), placed("Ben", "bat", 1), fell("Ben", 4, on_table=4))
+    assert night.penalties == [0, 2]
+    night.answer("4")
+    assert (night.penalties, night.view["question"]) == ([0, 4], None)
+
+
+NEAR_EVERY_LIMIT = Landing(3, 0.2, ((2, 0.02),), under=1, covered=0.05, pose=POSE)
+DOUBTFUL = {
+    Topic.CARD: placed("Ben", "bat", 3, rival=CardType.TOUCAN),
+    Topic.PLAYER: replace(placed("Ben", "bat", 3), reach=Reach()),
+    Topic.BLAME: Fell(Reach(), 1),
+    Topic.FALLEN: fell("Ana", 2, on_table=1),
+    Topic.HAPPENED: Played(Reach(("Ben",)), CardType.BAT, Astray.MISSED, is_lost=True),
+    Topic.TECHNIQUE: Played(Reach(("Ben",)), CardType.BAT, Landing(3, was_laid=True)),
+    **dict.fromkeys(
+        (Topic.BEE, Topic.OVERHANG, Topic.SNAKE),
+        Played(Reach(("Ben",)), CardType.SNAKE, NEAR_EVERY_LIMIT),
+    ),
+}
+
+
+@pytest.mark.parametrize("topic", DOUBTFUL)
+def test_each_answer_to_a_question_can_be_taken_and_undone(data, topic):
+    night = Evening(data, rules=(HouseRule.WATCH_TECHNIQUE,))
+    night.see(*(placed("Ana", card, key) for key, card in enumerate(("bat", "bat", "bees"))))
+    night.see(seen.BeesSeen(frozenset({2})), DOUBTFUL[topic])
+    rows = night.view["rows"]
+    (question,) = (one for one in rows[-1]["questions"] if one["about"]["topic"] == topic)
+    answers = [one for one in question["answers"] if not one["form"]]
+    assert [one["edit"] for one in answers].count(None) == 1
+    for one in answers:
+        night.answer(one["label"], question)
+        now = night.view["rows"]
+        assert question not in now[-1]["questions"]
+        is_same = (now[-1]["calls"], now[-1]["struck"]) == (rows[-1]["calls"], False)
+        assert is_same == (one["edit"] is None), one
+        night.undo()
+        assert night.view["rows"] == rows
+
+
+def test_yes_to_a_card_laid_by_hand_is_a_penalty(data):
+    night = Evening(data, rules=(HouseRule.WATCH_TECHNIQUE,))
+    night.see(DOUBTFUL[Topic.TECHNIQUE])
+    night.answer("Yes")
+    assert night.penalties == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"do": "dance"},
+        {"do": "card", "position": 7},
+        {"do": "card", "position": 0, "player": "Zed"},
+        {"do": "card", "position": 0, "pays": "Zed"},
+        {"do": "card", "player": "Ana", "verdict": "legal"},
+        {"do": "fall", "position": 0, "count": 1},
+        {"do": "fall", "player": "Ana", "count": -1},
+        {"do": "fall", "player": "Ana", "count": "2"},
+        {"do": "fall", "before": 9, "player": "Ana", "count": 1},
+        {"do": "strike", "position": -1},
+        {"do": "agree"},
+        count("Ana", draw=10**6),
+        {"do": "recount", "counts": [{"player": "Ana", "draw": 3}, {"player": "Zed", "draw": 3}]},
+    ],
+)
+def test_a_bad_correction_changes_nothing(data, edit):
+    night = Evening(data)
+    night.see(placed("Ana", "bat", 0))
+    before = night.view
+    with pytest.raises(InputError):
+        night.edit(**edit)
+    assert (night.view, len(night.journal.lines(night.match.game))) == (before, 1)
+
+
+def test_ending_the_game_and_naming_the_winner_can_be_taken_back(data):
+    night, phases = Evening(data), []
+    night.see(placed("Ana", "bat", 0))
+    night.edit(do="end")
+    night.edit(do="agree")
+    for step in ("undo", "undo", "redo", "redo"):
+        night.undo(step)
+        phases.append((night.view["phase"], night.journal.game(1).closed))
+    assert phases == [("checking", False), ("playing", False), ("checking", False), ("over", True)]
+    assert night.view["redo"] is None
+
+
+def test_undo_from_a_phone_that_is_behind_is_refused(data):
+    night = Evening(data)
+    night.edit(**count("Ana", draw=9))
+    stale = night.view
+    night.edit(**count("Ben", draw=8))
+    with pytest.raises(InputError, match="another change"):
+        taps.undo(night.match, tuple(stale["undo"]["positions"]))
+    assert night.figures == [9, 8]
+
+
+def test_striking_the_end_after_the_result_lets_the_game_go_on_and_end_again(data):
+    night = Evening(data)
+    night.edit(**count("Ana", draw=0))
+    night.edit(do="agree")
+    assert night.tap(edit={"do": "strike", "position": 0})["changes"][-1]["when"] == "Result"
+    night.edit(do="strike", position=0)
+    assert (night.view["phase"], night.match.watching) == ("playing", True)
+    night.see(placed("Ben", "bat", 0))
+    night.edit(do="end")
+    assert night.view["phase"] == "checking"
+    night.edit(do="agree")
+    assert night.view["result"]["winners"] == ["Ben"]
+
+
+def test_a_card_that_was_missed_can_be_added_once_the_game_has_ended(data):
+    night = Evening(data, dealt=1)
+    night.see(placed("Ana", "bat", 0))
+    night.edit(do="card", player="Ben", card="bat", verdict="legal")
+    assert night.figures == [0, 0]
+
+
+def test_the_scores_say_what_they_count_and_the_long_game_has_no_penalty_pile(data):
+    night = Evening(data, rules=(HouseRule.LONG_GAME,))
+    night.see(placed("Ana", "monkey", 0))
+    ana = night.view["players"][0]
+    assert (ana["figure"], ana["unit"], ana["detail"]) == (54, "cards left", "")
+    assert (ana["penalties"], night.view["aim"]) == (None, "Fewest cards left wins.")
+    assert night.match.presenter.standings()[0] == "Ana: 54 to draw"

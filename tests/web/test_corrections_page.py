@@ -1,0 +1,159 @@
+"""Corrections on the page, played through to the result. The games come as observations."""
+
+import re
+
+import pytest
+from evening import Table, a_sting, fell, hands, placed, settings_for, two_rows
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
+
+
+class Night(Table):
+    def __init__(self, site, page):
+        super().__init__(site.station.current)
+        self.page, self._lock = page, site.station.lock
+
+    def begin(self, game, *observations, **options):
+        with self._lock:
+            self.current.begin(settings_for(game, has_camera=False, **options))
+        self.see(*observations)
+
+    def see(self, *observations):
+        with self._lock:
+            super().see(*observations)
+            self.current.publish()
+
+    def press(self, *names):
+        """Each in the sheet on top, if one is open."""
+        for name in names:
+            self.page.get_by_role("button", name=name).last.click()
+
+    def closes(self, *names):
+        self.press(*names)
+        expect(self.page.locator("dialog")).to_have_count(0)
+
+    def shows(self, *figures):
+        expect(self.page.locator(".score b")).to_have_text([str(one) for one in figures])
+
+    def ends(self, text):
+        expect(self.page.locator(".winner")).to_contain_text(text)
+
+    def tap_in_a_planting(self, player, species, value, row, column):
+        form = self.page.locator("dialog")
+        for name in (species, value, player, f"Row {row}, column {column}"):
+            form.get_by_role("button", name=re.compile(f"^(✓ )?{name}$")).click()
+
+
+@pytest.fixture
+def night(serve, phone, fixtures):
+    site, address = serve(fixtures / "simulated-round" / "video.mp4")
+    return Night(site, phone(address))
+
+
+def test_a_penalty_is_overruled_after_a_recount(night, looks_right):
+    night.begin("baobab", *a_sting())
+    night.shows(53, 53)
+    night.page.get_by_text("How each card is played").click()
+    night.press("Count the piles")
+    night.see(placed("Ben", "bat", 3), placed("Ben", "bat", 4))
+    night.shows(53, 51)
+    night.page.get_by_label("Penalty cards: more").last.click()
+    night.closes("Save the counts")
+    expect(night.page.locator(".score").last).to_contain_text("51 to draw, 1 penalty card")
+    expect(night.page.get_by_text("Throw it like a disc")).to_be_visible()
+    looks_right(night.page, "baobab")
+    night.press("Undo")
+    night.shows(53, 51)
+
+    night.press("I'm out of cards")
+    night.page.locator("dialog").get_by_role("button", name="Ana").click()
+    expect(night.page.get_by_text("Are these counts right?")).to_be_in_viewport()
+    night.press("No, count the piles")
+    night.page.get_by_role("spinbutton", name="To draw").last.fill("1")
+    night.closes("Save the counts")
+    night.shows(1, 1)
+    night.closes("touches an active bee", "Change this call", "It was fine", "Save")
+    night.press("Yes, name the winner")
+    night.ends("Ana wins with 0 cards left.")
+
+
+def test_a_fall_is_struck_alone_and_restored(night, looks_right):
+    cards = [placed(name, "bat", key) for key, name in enumerate(("Ana", "Ana", "Ben", "Ben"))]
+    night.begin("baobab", *cards, placed("Ben", "foliage", 4), fell("Ben", 3), dealt=3)
+    night.shows(1, 3)
+    night.closes("Three cards fell", "It did not happen")
+    night.shows(1, 0)
+    expect(night.page.get_by_role("button", name="Struck")).to_contain_text("Three cards fell")
+    looks_right(night.page, "struck")
+    night.press("Yes, name the winner")
+    night.ends("Ben wins with 0 cards left.")
+    night.press("Struck", "Restore this call")
+    expect(night.page.locator("dialog").last).to_contain_text("Ana wins with 1 card left.")
+    looks_right(night.page, "ask-first")
+    night.press("No, leave it")
+    night.shows(1, 0)
+    night.closes("Restore this call", "Yes, change it")
+    night.ends("Ana wins with 1 card left.")
+
+
+def test_a_missed_turn_is_added_and_a_false_foul_struck(night, looks_right):
+    moves = two_rows()
+    night.begin("arboretum", *moves[:12], *moves[14:16])
+    night.closes("out of turn", "It was no foul")
+    night.shows(3, 4)
+    looks_right(night.page, "missed-turn")
+    night.press("Add their move")
+    night.tap_in_a_planting("Ana", "Oak", "5", 0, 3)
+    looks_right(night.page, "add-planting")
+    night.closes("Save")
+    night.shows(4, 4)
+    night.see(*moves[16:], *hands())
+    night.ends("Ana and Ben tie on 10 points.")
+    expect(night.page.locator(".call.fault")).to_have_count(0)
+    expect(night.page.locator(".card", has_text="Ana's hand")).to_contain_text("Oak 8")
+    looks_right(night.page, "result")
+
+
+def test_a_planting_that_is_added_a_turn_late_is_no_foul(night):
+    moves = two_rows()
+    night.begin("arboretum", *moves[:8], *moves[9:12])
+    night.shows(2, 3)
+    night.press("Add a call")
+    night.tap_in_a_planting("Ana", "Oak", "4", 0, 2)
+    night.closes("Save")
+    night.see(*moves[12:], *hands())
+    night.ends("Ana and Ben tie on 10 points.")
+    expect(night.page.locator(".call.fault, .ask")).to_have_count(0)
+
+
+def test_a_game_is_neither_ended_by_a_double_tap_nor_lost_to_a_new_one(night):
+    night.begin("arboretum", *two_rows(2))
+    page = night.page
+    night.press("End the game")
+    button = page.get_by_role("button", name="Lay down the hands now")
+    # The second tap comes at once, however slow this machine is.
+    is_hit = """(button) => {
+        document.getAnimations().forEach((one) => one.cancel());
+        const dialog = button.closest("dialog");
+        dialog.classList.remove("wary"), dialog.offsetTop, dialog.classList.add("wary");
+        const { x, y } = button.getBoundingClientRect();
+        return document.elementFromPoint(x + 20, y + 20) === button;
+    }"""
+    assert not button.evaluate(is_hit)
+    button.click()
+    expect(page.get_by_role("heading", name="Lay your hands face up")).to_be_visible()
+    night.press("Undo")
+    expect(page.get_by_role("heading", name="Ana to plant and discard")).to_be_visible()
+
+    page.evaluate("location.hash = '#/new'")
+    night.press("Start the game")
+    expect(page.locator("dialog")).to_contain_text("Ana and Ben have not finished")
+    night.press("No, leave it")
+    assert night.match.game.number == 1
+    night.closes("Start the game", "Yes, start the new game")
+    night.shows(0, 0)
+    page.evaluate("location.hash = '#/game/1'")
+    night.closes("Carry on with this game", "Yes, change games")
+    expect(page.get_by_role("heading", name="The game is paused")).to_be_visible()
+    night.shows(2, 2)
