@@ -33,9 +33,8 @@ def _as_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:
-        image = Image.alpha_composite(
-            Image.new("RGBA", image.size, _BEHIND_ALPHA), image.convert("RGBA")
-        )
+        rgba, image = image.convert("RGBA"), Image.new("RGB", image.size, _BEHIND_ALPHA)
+        image.paste(rgba, mask=rgba)
     return image if image.mode == "RGB" else image.convert("RGB")
 
 

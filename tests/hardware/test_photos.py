@@ -47,6 +47,12 @@ def test_the_format_comes_from_the_content(tmp_path, kind, mode):
     assert looks_right(file)
 
 
+@pytest.mark.parametrize("kind", ["PNG", "WEBP"])
+def test_what_is_transparent_is_grey(tmp_path, kind):
+    Image.new("RGBA", (20, 20), (255, 0, 0, 0)).save(tmp_path / "a", kind)
+    assert (photos.read_photo(tmp_path / "a") == 114).all()
+
+
 def test_an_iphone_s_heic_is_read_upright(fixtures):
     assert looks_right(fixtures / "on-its-side.heic")
 

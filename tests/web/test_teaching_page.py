@@ -133,10 +133,20 @@ def test_an_existing_deck_outlasts_teaching_under_its_name(
     tap(page, "Start a game", "link")
     expect(page.get_by_label("Deck")).to_have_value("my-baobab")
 
+    page.evaluate("location.hash = '#/deck/round'")
+    untouched = decks.load("round").references
+    (tmp_path / "bat.jpg").write_bytes(untouched[7].jpeg)
+    tap(page, "Bat")
+    tap(page, "Teach this card again")
+    send_photo(page, "Show the Bat", tmp_path / "bat.jpg")
+    expect(page.get_by_text("1 earlier picture will be forgotten")).to_be_visible()
+    tap(page, "They look right")
+    expect(page.get_by_role("heading", name="Show the back")).to_be_visible()
+    now = decks.load("round").references
+    assert [new.label for new, old in zip(now, untouched, strict=True) if new != old] == ["bat"]
 
-def test_arboretum_in_columns_its_back_and_one_card_again(
-    serve, phone, looks_right, fixtures, tmp_path
-):
+
+def test_arboretum_laid_in_columns_and_its_back(serve, phone, looks_right, fixtures, tmp_path):
     columns = photo(tmp_path / "a.jpg", [face(0, 2), face(2, 5), face(1, 3), face(3, 6)], 2)
     page = phone(serve(fixtures / "simulated-round" / "video.mp4")[1] + "#/teach/arboretum")
     tap(page, "Next")
@@ -161,15 +171,6 @@ def test_arboretum_in_columns_its_back_and_one_card_again(
     assert before.labels == ("ash:2", "elm:3", "fir:5", "yew:6")
     tap(page, "They look right")
     expect(page.get_by_text("The deck is ready")).to_be_visible()
-
-    page.reload()
-    tap(page, "Ash 2")
-    tap(page, "Teach this card again")
-    send_photo(page, "Show the Ash 2", photo(tmp_path / "d.jpg", [face(0, 2)], 1, seed=3))
-    expect(page.get_by_text("1 earlier picture will be forgotten")).to_be_visible()
-    tap(page, "They look right")
+    assert decks.load("my-arboretum").labels == (*before.labels, "back")
     tap(page, "Start a game", "link")
     expect(page.get_by_label("Deck")).to_have_value("my-arboretum")
-    after = decks.load("my-arboretum")
-    assert after.labels == (*before.labels, "back")
-    assert [card in after.references for card in before.references] == [False, True, True, True]
