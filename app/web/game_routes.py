@@ -159,10 +159,8 @@ def picture(asked: Asked, number: int, position: int, kind: str) -> Response:
 def fixture(asked: Asked, number: int) -> dict[str, str]:
     journal, position = asked.station.journal, asked.posted(Clip).position
     name = f"game-{number}" + ("" if position is None else f"-call-{position}")
-    write_fixture(
-        journal, journal.game(number), folder := journal.folder / "fixtures" / name, position
-    )
-    return {"text": f"Saved in {folder}. {filming.WARNING}"}
+    write_fixture(journal, journal.game(number), journal.folder / "fixtures" / name, position)
+    return {"text": f"It is under More, in Saved tests. {filming.WARNING}"}
 
 
 def routes(site: Site) -> list[Route]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import segno
 
+from treeferee.errors import UserError
 from treeferee.hardware import speaker, system
 from treeferee.hardware.camera import Camera
 from treeferee.hardware.clock import Clock
@@ -62,7 +63,9 @@ def serving(
         try:
             station.current.offer_unfinished()
         except (JournalError, DeckError, ValueError) as error:
-            notice = f"The last game cannot be taken up again: {error}"
+            cause = error.for_page if isinstance(error, UserError) else "it is damaged"
+            notice = f"The last game cannot be taken up again: {cause}"
+            print(f"warning: {error}", file=sys.stderr)
         station.notice = notice
         if notice:
             print(f"warning: {notice}", file=sys.stderr)
