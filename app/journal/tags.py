@@ -43,6 +43,7 @@ KINDS: dict[str, type[Any]] = {
     "arboretum.draw-pile": arboretum.DrawPile,
     "arboretum.joined": arboretum.Joined,
     "arboretum.surveyed": arboretum.Surveyed,
+    "arboretum.restated": arboretum.Restated,
     "arboretum.cleared": arboretum.Cleared,
     "arboretum.revealed": arboretum.Revealed,
     "arboretum.ended": arboretum.Ended,

@@ -61,6 +61,7 @@ def _facts_of_a_move(move: Json) -> Iterator[Json]:
             **{name: move[name] for name in ("card", "outcome", "ruling", "pays")},
             "asked": [one for one in move["doubts"] if one not in of_fall],
             "player": player,
+            "is_migrated": True,
         }
     if move["fallen"] or not has_card:
         yield {

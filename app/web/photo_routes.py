@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from starlette.responses import Response
 from starlette.routing import Route
 
@@ -35,6 +36,16 @@ _OPTION_HINTS = (
 )
 
 
+class OfAPhoto(msgspec.Struct):
+    photo: str
+
+
+class Scoring(OfAPhoto):
+    deck: str
+    hands: list[str] = msgspec.field(default_factory=list)
+    fixes: list[str] = msgspec.field(default_factory=list)
+
+
 def for_the_page(text: str) -> str:
     """A message without the options that only the command line has."""
     for pattern, instead in _OPTION_HINTS:
@@ -46,7 +57,7 @@ def for_the_page(text: str) -> str:
 def photo_file(asked: Asked) -> Iterator[Path]:
     """The photo that the request names, as a file. Errors leave its path out."""
     with tempfile.TemporaryDirectory() as scratch:
-        (file := Path(scratch, "photo")).write_bytes(asked.site.kept(asked.fields.text("photo")))
+        (file := Path(scratch, "photo")).write_bytes(asked.site.kept(asked.posted(OfAPhoto).photo))
         try:
             yield file
         except UserError as error:
@@ -73,16 +84,16 @@ def advice(asked: Asked) -> dict[str, Any]:
 
 
 def score(asked: Asked) -> dict[str, Any]:
-    given = asked.fields
-    deck = decks.name_from_page(given.text("deck"))
+    given = asked.posted(Scoring)
+    deck = decks.name_from_page(given.deck)
     species = decks.species(deck)
     with photo_file(asked) as file:
-        typed = {str(seat): hand for seat, hand in enumerate(given.texts("hands"), 1) if hand}
+        typed = {str(seat): hand for seat, hand in enumerate(given.hands, 1) if hand}
         hands = {
             seat: tuple(parse_card(card, species) for card in hand.split())
             for seat, hand in typed.items()
         }
-        request = replace(parse_request(None, [], given.texts("fixes"), species), hands=dict(hands))
+        request = replace(parse_request(None, [], given.fixes, species), hands=dict(hands))
         table = read_table([file], decks.reader(deck, scoring=True), request)
     pad = table.pad(species)
     doubts = (*about_photos(table), *questions.about_players(table.players))
@@ -90,7 +101,7 @@ def score(asked: Asked) -> dict[str, Any]:
         "pad": pad_view(pad, [for_the_page(text) for text in doubts]),
         "picture": asked.site.keep(as_jpeg(draw_table(table, pad))),
         # Kept anew, so that it outlasts its drawings.
-        "photo": asked.site.keep(asked.site.kept(given.text("photo"))),
+        "photo": asked.site.keep(asked.site.kept(given.photo)),
         "species": species,
         "cards": [card.label for card in table.cards],
     }

@@ -1,6 +1,5 @@
 """Turns plain functions into routes: limits on what is sent, the PIN, and errors as sentences."""
 
-import json
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,7 +13,6 @@ from starlette.routing import Route
 
 from treeferee.errors import InputError, UserError
 from treeferee.live.access import Pin
-from treeferee.live.fields import Fields
 from treeferee.live.station import Station
 from treeferee.web.guard import HEADER, PIN_COOKIE, same
 
@@ -68,14 +66,6 @@ class Asked:
             return msgspec.json.decode(self.body or b"{}", type=form)
         except (ValueError, RecursionError):
             raise InputError("that request was not understood; reload the page") from None
-
-    @property
-    def fields(self) -> Fields:
-        try:
-            data = json.loads(self.body or b"{}")
-        except (ValueError, RecursionError):
-            raise InputError("the request is not JSON") from None
-        return Fields(data)
 
 
 Handler = Callable[..., Any]

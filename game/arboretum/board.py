@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from treeferee.game.arboretum.cards import Card
-from treeferee.game.arboretum.observations import Discarded, Joined, Move, Surveyed
+from treeferee.game.arboretum.observations import Discarded, Joined, Move, Restated, Surveyed
 from treeferee.game.arboretum.table import Cell, Player
 
 
@@ -16,6 +16,7 @@ class Board:
         self.told: set[int] = set()  # the cards whose name and place the players have given
         self.read_as: dict[int, Card] = {}  # what the camera takes those for
         self.told_hands: set[str] = set()
+        self.swapped: set[str] = set()  # whose first two cards were seen the wrong way round
 
     def player(self, name: str) -> Player:
         grid = {cell: self.cards[key] for cell, key in self.grids[name].items()}
@@ -65,12 +66,22 @@ class Board:
         if len(grid) != 1 or len(pile) != 1 or self.told.intersection(grid + pile):
             return None
         self.grids[player], self.piles[player] = {(0, 0): pile[0]}, grid
+        self.swapped.add(player)
         return self.cards[pile[0]], self.cards[grid[0]]
 
     def join(self, joined: Joined) -> None:
         self.cards |= {key: card for _, key, card in joined.grid} | dict(joined.pile)
         self.grids[joined.player] = {cell: key for cell, key, _ in joined.grid}
         self.piles[joined.player] = [key for key, _ in joined.pile]
+
+    def restate(self, told: Restated) -> None:
+        if told.key in self.cards and told.key not in self.told:
+            self.read_as[told.key] = self.cards[told.key]
+        self.told.add(told.key)
+        self.cards[told.key] = told.card
+        self.take_away(told.key)
+        if told.cell is not None:
+            self.grids[told.player].setdefault(told.cell, told.key)
 
     def survey(self, survey: Surveyed) -> None:
         """Take over what the camera found changed, except where the players have had their say."""

@@ -95,6 +95,16 @@ class Surveyed:
 
 
 @dataclass(frozen=True)
+class Restated:
+    """The players say what lies in an arboretum, of a card that no move accounts for."""
+
+    player: str
+    key: int
+    card: Card
+    cell: Cell | None  # None if it is not there
+
+
+@dataclass(frozen=True)
 class Cleared:
     """An arboretum, or the whole table, has been swept away."""
 
@@ -143,6 +153,7 @@ Observation = (
     | DrawPile
     | Joined
     | Surveyed
+    | Restated
     | Cleared
     | Revealed
     | Ended

@@ -136,8 +136,8 @@ class Arboretum:
             case seen.Joined():
                 board.join(observation)
                 turns.left, self._order.is_joining = None, True  # the piles' depths cannot be seen
-            case seen.Surveyed():
-                return self._survey(observation)
+            case seen.Surveyed() | seen.Restated():
+                return self._as_it_lies(observation)
             case seen.Cleared() if turns.current is None and not board.hands:
                 self._begin()  # what lay there was the last game's
             case seen.Cleared() if not turns.over:
@@ -234,10 +234,13 @@ class Arboretum:
             return []
         return [Call(CallType.CORRECTED, Said.RENAMED, card=str(card), key=key, facts={"old": old})]
 
-    def _survey(self, survey: seen.Surveyed) -> list[Call]:
+    def _as_it_lies(self, view: seen.Surveyed | seen.Restated) -> list[Call]:
         """What lies on the table counts, whatever was made of the moves."""
-        player, before = survey.player, self.board.player(survey.player).grid
-        self.board.survey(survey)
+        player, before = view.player, self.board.player(view.player).grid
+        if isinstance(view, seen.Surveyed):
+            self.board.survey(view)
+        else:
+            self.board.restate(view)
         if (now := self.board.player(player).grid) == before:
             return []
         facts = {"before": before, "now": now}

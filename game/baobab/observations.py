@@ -70,6 +70,7 @@ class Played:
     is_named: bool = False  # `card` is their word
     ruling: Ruling | None = None  # on a card that landed, whatever the camera measured
     pays: str | None = None  # takes any penalty, in place of whoever played
+    is_migrated: bool = False  # from a version 1 journal, whose results must stay as they were
 
 
 @dataclass(frozen=True)

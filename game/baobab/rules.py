@@ -185,7 +185,8 @@ class Baobab:
     def _play(self, played: Played) -> list[Call]:
         """Once the game has ended, a card counts only if the players say whose it was."""
         self._last_reach = None
-        if self.finished and not (played.player and self.piles.draw[played.player]):
+        vouched_for = None if played.is_migrated else played.player
+        if self.finished and not (vouched_for and self.piles.draw[vouched_for]):
             return []
         player, of_turn = self.turns.play(played)
         self._last_reach, self._second_try = played.reach, None

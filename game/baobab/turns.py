@@ -58,7 +58,7 @@ class Turns:
         if player != self.current:
             self.current, self._played, self._was_told = player, 0, False
         self._played += counts
-        self._was_told |= card.player is not None
+        self._was_told |= card.player is not None and not card.is_migrated
         return player, calls
 
     def blame(self, fall: Fell) -> tuple[str, list[Call]]:

@@ -18,7 +18,7 @@ def planting(move, **where):
 
 
 def grid_of(night, player=0):
-    return {(row, column): card for row, column, card in night.view["players"][player]["grid"]}
+    return {tuple(one["cell"]): one["card"] for one in night.view["players"][player]["grid"]}
 
 
 @pytest.fixture
@@ -179,6 +179,28 @@ def test_the_last_look_at_the_table_does_not_overrule_later_corrections(night):
         **{(0, place): f"oak:{2 + place}" for place in range(2, 6)},
         (0, 6): "oak:1",
     }
+
+
+def test_a_card_that_lay_there_before_the_camera_came_can_be_changed(night):
+    lying = tuple(((0, key), key, Card("oak", 6 + key)) for key in range(3))
+    night.see(seen.Joined("Ana", lying, ()), *hands())
+    assert night.view["question"]["answers"][1]["form"] == {"open": "lying", "key": 2}
+    night.edit(do="lying", key=2, card="oak:5", cell=(0, -1))
+    night.see(seen.Renamed(2, Card("oak", 1)))
+    assert (night.figures, night.view["question"]) == ([3, 0], None)
+    night.edit(do="lying", key=1, is_there=False)
+    assert grid_of(night) == {(0, -1): "oak:5", (0, 0): "oak:6"}
+    night.undo()
+    assert night.restarted().figures == [3, 0]
+
+
+def test_renaming_one_of_two_swapped_cards_leaves_them_swapped(night):
+    moves = two_rows(2)
+    night.see(*moves[:4], seen.Swapped("Ana"), *moves[4:])
+    assert night.view["rows"][1]["details"]["kind"] == "planted"
+    night.edit(do="card", position=1, card="oak:1")
+    assert grid_of(night) == {(0, 0): "oak:1", (0, 1): "oak:3"}
+    assert (night.view["players"][0]["pile"], night.fouls) == (["cassia:3", "oak:2"], [])
 
 
 def test_a_guessed_end_shows_no_picture_and_can_be_taken_back(night):

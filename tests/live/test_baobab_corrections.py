@@ -54,7 +54,7 @@ def test_play_goes_on_while_a_penalty_pile_is_counted(data):
     night = Evening(data)
     night.see(placed("Ben", "bat", 0), placed("Ben", "bat", 1))
     night.edit(do="recount", counts=[{"player": "Ana"}, {"player": "Ben", "penalties": 1}])
-    assert night.view["players"][1]["detail"] == "52 to draw, 1 penalty card"
+    assert night.view["players"][1]["details"] == ["52 to draw", "1 penalty card"]
     assert night.view["corrections"] == ["Ben has 1 penalty card."]
 
 
@@ -253,6 +253,6 @@ def test_the_scores_say_what_they_count_and_the_long_game_has_no_penalty_pile(da
     night = Evening(data, rules=(HouseRule.LONG_GAME,))
     night.see(placed("Ana", "monkey", 0))
     ana = night.view["players"][0]
-    assert (ana["figure"], ana["unit"], ana["detail"]) == (54, "cards left", "")
+    assert (ana["figure"], ana["unit"], ana["details"]) == (54, "cards left", [])
     assert (ana["penalties"], night.view["aim"]) == (None, "Fewest cards left wins.")
     assert night.match.presenter.standings()[0] == "Ana: 54 to draw"

@@ -26,13 +26,22 @@ def dump(file):
         return schema.version(sql), list(sql.iterdump())
 
 
+def holds(written, stored):
+    """Fields may have been added since."""
+    if isinstance(stored, dict):
+        return all(holds(written[name], value) for name, value in stored.items())
+    if isinstance(stored, list):
+        return all(holds(*pair) for pair in zip(written, stored, strict=True))
+    return written == stored
+
+
 def test_every_entry_that_version_2_has_stored_is_read_and_written_alike(fixtures):
     stored = [json.loads(line) for line in (fixtures / "entries-2.jsonl").read_text().splitlines()]
     read = [tags.decode(data) for data in stored]
     kinds = (*get_args(baobab.Observation), *get_args(arboretum.Observation), *entries.AMENDMENTS)
     assert {type(entry) for entry in read} == {*kinds, entries.Undo}
     for data, entry in zip(stored, read, strict=True):
-        assert json.loads(json.dumps(tags.encode(entry))) == data
+        assert holds(json.loads(json.dumps(tags.encode(entry))), data)
 
 
 @pytest.mark.parametrize("name", EARLIER)
@@ -69,12 +78,25 @@ def test_a_migrated_journal_exports_what_version_1_did_and_its_game_goes_on(
     assert night.restarted().figures == night.figures != [ana, ben]
 
 
+def test_a_card_that_version_1_gave_to_the_next_player_stays_theirs(data):
+    def bat(key, confirmed):
+        landing = {"is": "Landing", "key": key, "ground_off": True, "under": None, "touches": []}
+        told = {"confirmed": confirmed, "ruling": None, "pays": None, "no_fault": False}
+        move = {"by": ["Ana"], "card": "bat", "outcome": landing, "fallen": 0, "doubts": []}
+        return {"is": "Move", **move, **told}, confirmed
+
+    night = Evening(data)
+    old = [bat(key, confirmed=key < 3) for key in range(4)]
+    night.see(*map(tags.decode, version1.upgraded(old, [], is_agreed=False)))
+    assert night.figures == [51, 53]
+
+
 def test_a_card_renamed_under_version_1_can_be_renamed_again(tmp_path, fixtures):
     shutil.copy(fixtures / "journal-1-later.sqlite", tmp_path / database.NAME)
     night = Evening(tmp_path, game=None)
     night.current.take_up(night.journal.game(1))
     night.edit(do="card", position=8, card="oak:5")
-    assert [0, 1, "oak:5"] in night.view["players"][0]["grid"]
+    assert {"cell": [0, 1], "card": "oak:5", "key": 4} in night.view["players"][0]["grid"]
 
 
 def test_a_migration_that_is_cut_off_leaves_version_1_whole(tmp_path, fixtures, monkeypatch):

@@ -6,13 +6,16 @@ import pytest
 from evening import Table, a_sting, fell, hands, placed, settings_for, two_rows
 from playwright.sync_api import expect
 
+from treeferee.game.arboretum.cards import Card
+from treeferee.game.arboretum.observations import Joined, Planted
+
 pytestmark = pytest.mark.slow
 
 
 class Night(Table):
-    def __init__(self, site, page):
+    def __init__(self, site, page, check_layout):
         super().__init__(site.station.current)
-        self.page, self._lock = page, site.station.lock
+        self.page, self._lock, self._check_layout = page, site.station.lock, check_layout
 
     def begin(self, game, *observations, **options):
         with self._lock:
@@ -39,6 +42,12 @@ class Night(Table):
     def ends(self, text):
         expect(self.page.locator(".winner")).to_contain_text(text)
 
+    def looks_right(self, name):
+        """Also with text half as large again, which leaves the page two thirds of the width."""
+        for width, suffix in ((260, "-large"), (390, "")):
+            self.page.set_viewport_size({"width": width, "height": width * 844 // 390})
+            self._check_layout(self.page, name + suffix)
+
     def tap_in_a_planting(self, player, species, value, row, column):
         form = self.page.locator("dialog")
         for name in (species, value, player, f"Row {row}, column {column}"):
@@ -46,12 +55,12 @@ class Night(Table):
 
 
 @pytest.fixture
-def night(serve, phone, fixtures):
+def night(serve, phone, fixtures, looks_right):
     site, address = serve(fixtures / "simulated-round" / "video.mp4")
-    return Night(site, phone(address))
+    return Night(site, phone(address), looks_right)
 
 
-def test_a_penalty_is_overruled_after_a_recount(night, looks_right):
+def test_a_penalty_is_overruled_after_a_recount(night):
     night.begin("baobab", *a_sting())
     night.shows(53, 53)
     night.page.get_by_text("How each card is played").click()
@@ -60,9 +69,11 @@ def test_a_penalty_is_overruled_after_a_recount(night, looks_right):
     night.shows(53, 51)
     night.page.get_by_label("Penalty cards: more").last.click()
     night.closes("Save the counts")
-    expect(night.page.locator(".score").last).to_contain_text("51 to draw, 1 penalty card")
+    expect(night.page.locator(".score").last).to_contain_text(
+        "51 to draw\n1 penalty card", use_inner_text=True
+    )
     expect(night.page.get_by_text("Throw it like a disc")).to_be_visible()
-    looks_right(night.page, "baobab")
+    night.looks_right("baobab")
     night.press("Undo")
     night.shows(53, 51)
 
@@ -78,41 +89,41 @@ def test_a_penalty_is_overruled_after_a_recount(night, looks_right):
     night.ends("Ana wins with 0 cards left.")
 
 
-def test_a_fall_is_struck_alone_and_restored(night, looks_right):
+def test_a_fall_is_struck_alone_and_restored(night):
     cards = [placed(name, "bat", key) for key, name in enumerate(("Ana", "Ana", "Ben", "Ben"))]
     night.begin("baobab", *cards, placed("Ben", "foliage", 4), fell("Ben", 3), dealt=3)
     night.shows(1, 3)
     night.closes("Three cards fell", "It did not happen")
     night.shows(1, 0)
     expect(night.page.get_by_role("button", name="Struck")).to_contain_text("Three cards fell")
-    looks_right(night.page, "struck")
+    night.looks_right("struck")
     night.press("Yes, name the winner")
     night.ends("Ben wins with 0 cards left.")
     night.press("Struck", "Restore this call")
     expect(night.page.locator("dialog").last).to_contain_text("Ana wins with 1 card left.")
-    looks_right(night.page, "ask-first")
+    night.looks_right("ask-first")
     night.press("No, leave it")
     night.shows(1, 0)
     night.closes("Restore this call", "Yes, change it")
     night.ends("Ana wins with 1 card left.")
 
 
-def test_a_missed_turn_is_added_and_a_false_foul_struck(night, looks_right):
+def test_a_missed_turn_is_added_and_a_false_foul_struck(night):
     moves = two_rows()
     night.begin("arboretum", *moves[:12], *moves[14:16])
     night.closes("out of turn", "It was no foul")
     night.shows(3, 4)
-    looks_right(night.page, "missed-turn")
+    night.looks_right("missed-turn")
     night.press("Add their move")
     night.tap_in_a_planting("Ana", "Oak", "5", 0, 3)
-    looks_right(night.page, "add-planting")
+    night.looks_right("add-planting")
     night.closes("Save")
     night.shows(4, 4)
     night.see(*moves[16:], *hands())
     night.ends("Ana and Ben tie on 10 points.")
     expect(night.page.locator(".call.fault")).to_have_count(0)
     expect(night.page.locator(".card", has_text="Ana's hand")).to_contain_text("Oak 8")
-    looks_right(night.page, "result")
+    night.looks_right("result")
 
 
 def test_a_planting_that_is_added_a_turn_late_is_no_foul(night):
@@ -125,6 +136,23 @@ def test_a_planting_that_is_added_a_turn_late_is_no_foul(night):
     night.see(*moves[12:], *hands())
     night.ends("Ana and Ben tie on 10 points.")
     expect(night.page.locator(".call.fault, .ask")).to_have_count(0)
+
+
+def test_a_card_is_changed_by_tapping_it_in_its_arboretum(night):
+    oaks = tuple(((0, key), key, Card("oak", 2 + key)) for key in range(3))
+    night.begin("arboretum", Joined("Ana", oaks, ()), Planted("Ben", 5, Card("maple", 2), (0, 0)))
+    night.see(*hands())
+    night.shows(3, 0)
+    night.press("Ana's arboretum")
+    night.looks_right("arboretum-cards")
+    night.press("Oak 2")
+    night.page.locator("dialog").get_by_role("button", name="1", exact=True).click()
+    night.closes("Save")
+    night.shows(4, 0)
+    night.closes(re.compile("Ana's arboretum$"), "Oak 4", "It is not there")
+    night.shows(3, 0)
+    night.press("Ben's arboretum", "Maple 2")
+    expect(night.page.get_by_role("heading", name="Change the call")).to_be_visible()
 
 
 def test_a_game_is_neither_ended_by_a_double_tap_nor_lost_to_a_new_one(night):

@@ -12,7 +12,7 @@ from treeferee.game.arboretum.play import Arboretum
 from treeferee.game.arboretum.said import Said
 from treeferee.game.arboretum.table import Cell, neighbours
 from treeferee.game.calls import Call, CallType, Topic
-from treeferee.game.entries import Entry
+from treeferee.game.entries import Correction, Entry
 from treeferee.game.ledger import Ledger
 from treeferee.games.parts import Edit, Json, MoveEdit, answer, checked, new_key
 from treeferee.typed.cards import parse_card
@@ -23,6 +23,15 @@ class CardEdit(MoveEdit, tag="card"):
     card: str | None = None
     kind: Literal["planted", "discarded"] | None = None
     cell: Cell | None = None
+
+
+class LyingEdit(Edit, tag="lying"):
+    """For a card that lay there when the camera came, or that it found only at the end."""
+
+    key: int
+    card: str | None = None
+    cell: Cell | None = None
+    is_there: bool = True
 
 
 class HandEdit(Edit, tag="hand"):
@@ -57,6 +66,20 @@ class ArboretumCorrections:
             return position
         return position if (move := self._move_of(call.key)) is None else move
 
+    def _swapped(self, player: str) -> dict[int, Move]:
+        """A player's first two moves as they really were, if they were seen the wrong way round."""
+        if player not in self._ledger.state.board.swapped:
+            return {}
+        standing = self._ledger.standing.items()
+        moves = [(at, m) for at, m in standing if isinstance(m, Move) and m.player == player]
+        cards = self._ledger.state.board.cards
+        return {
+            at: Discarded(player, m.key, cards[m.key], told=True, read_as=cards[m.key])
+            if isinstance(m, Planted)
+            else Planted(player, m.key, cards[m.key], (0, 0), told=True, read_as=cards[m.key])
+            for at, m in moves[:2]
+        }
+
     def _cell(self, move: Move) -> Cell | None:
         """Where it lies now, which the last look at the table may have changed."""
         grid = self._ledger.state.board.grids[move.player]
@@ -66,8 +89,10 @@ class ArboretumCorrections:
         move = self._ledger.record.observations[position]
         if not isinstance(move, Move):
             return None
+        move = self._swapped(move.player).get(position, move)
         return {
             "do": "card",
+            "key": move.key,
             "player": move.player,
             "card": str(self._ledger.state.board.cards.get(move.key, move.card)),
             "kind": _kind(move),
@@ -76,7 +101,10 @@ class ArboretumCorrections:
 
     def _change(self, label: str, key: int | None) -> list[Json]:
         move = self._move_of(key)
-        return [] if move is None else [answer(label, form={"open": "change", "position": move})]
+        if move is not None:
+            return [answer(label, form={"open": "change", "position": move})]
+        is_planted = key is not None and self._ledger.state.board.planter(key)
+        return [answer(label, form={"open": "lying", "key": key})] if is_planted else []
 
     def _answers_to_twice(self, question: Call) -> list[Json]:
         answers = [
@@ -142,8 +170,7 @@ class ArboretumCorrections:
             raise InputError("choose a free place beside another card")
         return cell
 
-    def _move(self, edit: CardEdit) -> Move:
-        old: Move | None = edit.old(self._ledger, Move)
+    def _move(self, edit: CardEdit, old: Move | None) -> Move:
         board = self._ledger.state.board
         player, kind = edit.player or (old and old.player), edit.kind or (old and _kind(old))
         card = self._card(edit.card) if edit.card else old and board.cards[old.key]
@@ -159,6 +186,24 @@ class ArboretumCorrections:
             cell = self._free_cell(player, key, edit.cell)
         return Planted(player, key, card, cell, told=True, read_as=read_as)
 
+    def _moves(self, edit: CardEdit) -> list[Entry[Any]]:
+        """To change one of two cards that were swapped settles which was which for both."""
+        old: Move | None = edit.old(self._ledger, Move)
+        pair = self._swapped(old.player) if old else {}
+        if edit.position not in pair:
+            return [edit.entry(self._move(edit, old))]
+        pair[edit.position] = self._move(edit, pair[edit.position])
+        return [Correction(at, move) for at, move in pair.items()]
+
+    def _restated(self, edit: LyingEdit) -> seen.Restated:
+        board = self._ledger.state.board
+        if (player := board.planter(edit.key)) is None:
+            raise InputError("that card is no longer there")
+        card = self._card(edit.card) if edit.card else board.cards[edit.key]
+        cell = next(cell for cell, key in board.grids[player].items() if key == edit.key)
+        cell = self._free_cell(player, edit.key, edit.cell) if edit.cell else cell
+        return seen.Restated(player, edit.key, card, cell if edit.is_there else None)
+
     def _hand(self, edit: HandEdit) -> seen.Revealed:
         hand = tuple(sorted({self._card(text) for text in edit.cards}))
         if len(hand) > 2 * HAND_SIZE:
@@ -166,9 +211,11 @@ class ArboretumCorrections:
         return seen.Revealed(edit.player, hand, told=True)
 
     def entries_for(self, edit: Json) -> list[Entry[Any]]:
-        match change := checked(edit, CardEdit | HandEdit | End | PlayOn):
+        match change := checked(edit, CardEdit | LyingEdit | HandEdit | End | PlayOn):
             case CardEdit():
-                return [change.entry(self._move(change))]
+                return self._moves(change)
+            case LyingEdit():
+                return [self._restated(change)]
             case HandEdit():
                 return [self._hand(change)]
             case End():

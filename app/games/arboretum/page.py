@@ -29,9 +29,12 @@ def _player(referee: ArboretumReferee, score: PlayerScore) -> Json:
         "name": player.name,
         "figure": len(player.grid) if score.total is None else score.total,
         "unit": "planted" if score.total is None else points,
-        "detail": paths_so_far(score.paths) if shows_paths else "",
+        "details": [paths_so_far(score.paths)] if shows_paths else [],
         "turn": player.name == game.turns.current and not game.turns.over,
-        "grid": [[*cell, str(card)] for cell, card in player.grid.items()],
+        "grid": [
+            {"cell": cell, "card": str(player.grid[cell]), "key": key}
+            for cell, key in game.board.grids[player.name].items()
+        ],
         "pile": [str(game.board.cards[key]) for key in reversed(game.board.piles[player.name])],
         "laid_down": len(hand) if game.turns.over else 0,
         "hand": [str(card) for card in hand] if game.turns.end == End.CERTAIN else None,

@@ -24,7 +24,7 @@ def _player(game: Baobab, name: str) -> Json:
         "name": name,
         "figure": game.scores[name],
         "unit": "card left" if game.scores[name] == 1 else "cards left",
-        "detail": f"{draw} to draw, {counted(penalties, 'penalty card')}" * has_penalty_pile,
+        "details": [f"{draw} to draw", counted(penalties, "penalty card")] * has_penalty_pile,
         "draw": draw,
         "penalties": penalties if has_penalty_pile else None,
         "turn": game.turns.current is not None and name == game.turns.allowed[0],

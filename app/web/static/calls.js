@@ -1,7 +1,8 @@
 // Calls and questions: the list, and one call with its pictures.
 
-import { button, clock, closeSheets, h, heading, row, sheet, text, zoomable } from "./dom.js";
-import { addCall, changeCall, typeHand } from "./editing.js";
+import { button, clock, closeSheets, folding, h, heading, row, sheet, text, zoomable } from "./dom.js";
+import { addCall, changeCall } from "./editing.js";
+import { currentGame } from "./games.js";
 import { live, post } from "./net.js";
 import { edit } from "./taps.js";
 
@@ -19,14 +20,6 @@ export function fixtureButton(label, game, position) {
   return button(label, async () => sheet("Saved as a test", text((await post(`/games/${game}/fixture`, { position })).text)));
 }
 
-const opened = new Set();
-
-/** A part that folds away, and stays as it was left when the screen is redrawn. */
-export function folding(summary, ...children) {
-  const onclick = () => opened.delete(summary) || opened.add(summary);
-  return h("details", { open: opened.has(summary) }, h("summary", { onclick }, summary), children);
-}
-
 const editing = (label, change, more, kind) => button(label, async () => (await edit(change, more)) && closeSheets(), kind);
 
 /** A question that opens a form is answered only when that form is saved. */
@@ -35,8 +28,8 @@ function questionCard(match, question, more) {
   const forms = {
     add: ({ open, ...known }) => addCall(known, answering),
     change: ({ position }) => changeCall(match.rows.find((item) => item.position === position), answering),
-    hand: ({ player }) => typeHand(player),
     "new-game": () => (location.hash = "#/new"),
+    ...currentGame().opens,
   };
   const offer = ({ label, edit: change, form }) =>
     form ? button(label, () => forms[form.open](form)) : editing([label, !change && h("small", {}, "as called")], change, answering);

@@ -44,6 +44,14 @@ export function sheet(name, ...children) {
   return dialog;
 }
 
+const opened = new Set();
+
+/** A part that folds away, and stays as it was left when the screen is redrawn. */
+export function folding(summary, ...children) {
+  const onclick = () => opened.delete(summary) || opened.add(summary);
+  return h("details", { open: opened.has(summary) }, h("summary", { onclick }, summary), children);
+}
+
 export const redraw = () => dispatchEvent(new Event("redraw"));
 export const closeSheets = () => document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
 

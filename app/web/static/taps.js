@@ -32,3 +32,4 @@ export async function postIfSure(path, body, label) {
 /** `more` may name the question that this answers, or ask to keep the card's picture. */
 export const edit = (change, more) => postIfSure(`/games/${live.match.number}/tap`, { edit: change, ...more }, "Yes, change it");
 export const steer = (action) => post(`/games/${live.match.number}/steer`, { do: action });
+export const playerNames = () => live.match.players.map(({ name }) => [name, name]);
