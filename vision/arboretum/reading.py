@@ -86,7 +86,7 @@ class Reading:
     def afresh(self, near: Sequence[Detection] = ()) -> list[Odds]:
         """The cards `near` some others, or else all, found with no help from the scene."""
         card_px, size_wh = self._watcher.card_px, self._watcher.size_wh
-        centres = np.array([card.centre for card in near] or [(0, 0), size_wh])
+        centres = np.array([card.centre for card in near] or [np.zeros(2), size_wh])
         start = (centres.min(0) - AROUND * card_px).clip(0, size_wh - card_px)
         end = (centres.max(0) + AROUND * card_px).clip(card_px, size_wh)
         boxed = find_cards_among(self.pyramid, start, end, card_px)

@@ -65,7 +65,7 @@ class Refits:
     ) -> Iterator[tuple[Piece, Odds]]:
         """A card with no corner showing is looked for where the others' slide would take it."""
         shifts = [odds.card.centre - p.card.centre for p, odds in found.items() if p.card]
-        slide = np.median(shifts or [(0, 0)], axis=0).astype(np.float32)
+        slide = np.median(shifts or [np.zeros(2)], axis=0).astype(np.float32)
         taken = [odds.card for odds in found.values()]
         for piece in pieces:
             if piece.card and piece not in found:
