@@ -35,7 +35,7 @@ class Rules(Protocol[Seen_contra]):
         """Advance the game. Raises ValueError, changing nothing, if that cannot be."""
 
     def pass_over(self, struck: Seen_contra) -> None:
-        """Keep a struck card's key from being given to another, since it may be restored."""
+        """It may be restored, so its card's key stays taken. Nobody is blamed for the gap."""
 
     def has_settled(self, question: Call) -> bool:
         """Whether what has happened since answers a question."""

@@ -30,6 +30,12 @@ class Pictures:
             with contextlib.suppress(OSError):
                 file.unlink()
 
+    def delete(self, game: int) -> None:
+        for file in self._folder.glob(f"{game}-*.jpg"):
+            file.unlink(missing_ok=True)
+        self._files = deque(one for one in self._files if not one[0].name.startswith(f"{game}-"))
+        self._bytes = sum(size for _, size in self._files)
+
     def make_room(self) -> bool:
         """Delete as few as give the journal room, and none if it has room. Says if any went."""
         before = self._bytes

@@ -23,6 +23,7 @@ from treeferee.vision.decks import store
 from treeferee.vision.decks.deck import Deck
 
 Json = dict[str, Any]
+NO_GAME = 2**63 - 1  # the highest number that SQLite holds
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,18 @@ class Journal:
         update = "UPDATE games SET result = ?, closed = ? WHERE id = ?"
         self._sql.write([*statements, (update, (json.dumps(result), closed, game))])
 
+    def delete(self, game: Game) -> None:
+        """From the backup too. Its number is never used again. Raises JournalError."""
+        tables = ("entries", "calls", "recordings")
+        self._sql.write_now(
+            [
+                *((f"DELETE FROM {table} WHERE game = ?", (game.number,)) for table in tables),
+                ("DELETE FROM games WHERE id = ?", (game.number,)),
+                ("DELETE FROM decks WHERE NOT EXISTS (SELECT 1 FROM games WHERE deck = hash)", ()),
+            ]
+        )
+        self.back_up()
+
     def _games(self, clause: str, *values: object) -> list[Game]:
         query = f"SELECT id, started, settings, closed, result FROM games {clause}"
         with self._sql.using():
@@ -137,9 +150,9 @@ class Journal:
                 for number, started, settings, closed, result in self._sql.rows(query, *values)
             ]
 
-    def games(self, most: int = -1) -> list[Game]:
+    def games(self, most: int = -1, before: int = NO_GAME) -> list[Game]:
         """The newest first."""
-        return self._games("ORDER BY id DESC LIMIT ?", most)
+        return self._games("WHERE id < ? ORDER BY id DESC LIMIT ?", min(before, NO_GAME), most)
 
     def under_way(self) -> Game | None:
         """The game that had the camera when Treeferee last stopped."""
@@ -147,7 +160,7 @@ class Journal:
         return next((game for game in games if game.settings.has_camera), None)
 
     def game(self, number: int) -> Game:
-        if not (found := 0 < number < 2**63 and self._games("WHERE id = ?", number)):
+        if not (found := 0 < number < NO_GAME and self._games("WHERE id = ?", number)):
             raise JournalError(
                 f"there is no game {number}", terminal="`treeferee history` lists them"
             )

@@ -12,17 +12,19 @@ def can_keep(match: Match, position: int) -> bool:
     return match.deck is not None and match.evidence.card(position).exists()
 
 
-def to_keep(match: Match, edit: Json) -> tuple[str, int]:
-    """The label that an edit gives a card, and the position of its picture."""
-    label, position = edit.get("card"), edit.get("position")
-    if not (label and position is not None and can_keep(match, position)):
+def to_keep(match: Match, edit: Json) -> int:
+    """The position of the card that an edit renames."""
+    position: int | None = edit.get("position")
+    if not (edit.get("card") and position is not None and can_keep(match, position)):
         raise InputError("there is no picture of that card to keep")
-    return label, position
+    return position
 
 
-def keep(match: Match, label: str, position: int) -> None:
+def keep(match: Match, position: int) -> None:
+    details = match.corrections.details(position)
     assert match.deck
-    jpeg = match.evidence.card(position).read_bytes()
+    assert details
+    label, jpeg = str(details["card"]), match.evidence.card(position).read_bytes()
     match.change_deck(keeping.with_picture(match.deck, label, jpeg))
     if store.exists(folder := decks.folder_of(match.game.settings.deck)):
         keeping.change_deck(folder, lambda deck: keeping.with_picture(deck, label, jpeg))

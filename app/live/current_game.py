@@ -70,6 +70,15 @@ class CurrentGame:
         match.pause()
         self._seat(match)
 
+    def delete(self, game: Game) -> None:
+        if self.under_way and self.under_way.game.number == game.number:
+            raise InputError("that game is being played", "end it first")
+        self._journal.delete(game)
+        self._pictures.delete(game.number)
+        if self.match and self.match.game.number == game.number:
+            self.match = None
+            self.publish()
+
     def offer_unfinished(self) -> None:
         if game := self._journal.under_way():
             self.take_up(game)

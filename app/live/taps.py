@@ -69,15 +69,15 @@ def carry_out(match: Match, tap: Tap) -> Json | None:
     entries += [tap.answer] if tap.answer else []
     kept = card_pictures.to_keep(match, tap.edit or {}) if tap.keep else None
     try:
-        if not tap.sure and ((effects := _side_effects(match, entries)) or kept):
+        if not tap.sure and ((effects := _side_effects(match, entries)) or tap.keep):
             note = "The deck will keep this picture for later games. Undo does not remove it."
-            return {"changes": effects, "note": note if kept else ""}
+            return {"changes": effects, "note": note if tap.keep else ""}
         if entries:
             match.amend(entries)
     except ValueError as error:
         raise InputError(str(error)) from None
-    if kept:
-        card_pictures.keep(match, *kept)
+    if kept is not None:
+        card_pictures.keep(match, kept)
     return None
 
 

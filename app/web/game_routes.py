@@ -1,27 +1,22 @@
-"""Starting, correcting and ending a game, and looking back at past ones."""
+"""Starting, correcting and ending a game, or taking one up again."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Literal
 
 import msgspec
-from starlette.responses import Response
 from starlette.routing import Route
 
 from treeferee import decks
 from treeferee.errors import InputError
-from treeferee.fixtures.writing import write_fixture
 from treeferee.game.settings import GameSettings, HouseRule
 from treeferee.game.words import listed
-from treeferee.journal import export, pictures
-from treeferee.live import filming, taps
+from treeferee.live import taps
 from treeferee.live.match import Match
 from treeferee.typed.text import tidy
-from treeferee.web.routing import Asked, Handler, Site, download, jpeg, route
+from treeferee.web.routing import Asked, Handler, Site, route
 
-LISTED = 100
 Json = dict[str, Any]
 
 
@@ -45,10 +40,6 @@ class Steering(msgspec.Struct):
 
 class Undoing(msgspec.Struct):
     positions: tuple[int, ...]
-
-
-class Clip(msgspec.Struct):
-    position: int | None = None
 
 
 def _in_place_of_the_game(asked: Asked, action: Callable[[], None]) -> Json | None:
@@ -75,11 +66,13 @@ def start(asked: Asked) -> Json | None:
     return _in_place_of_the_game(asked, lambda: asked.station.current.begin(settings))
 
 
-def again(asked: Asked) -> Json | None:
-    current = asked.station.current
-    if not (last := [current.match.game] if current.match else asked.station.journal.games(1)):
-        raise InputError("no game has been played yet")
-    settings = replace(last[0].settings, has_camera=True)
+def again(asked: Asked, number: int) -> Json | None:
+    current, match = asked.station.current, asked.station.current.match
+    # The current game may not have reached the journal yet.
+    game = (
+        match.game if match and match.game.number == number else asked.station.journal.game(number)
+    )
+    settings = replace(game.settings, has_camera=True)
     return _in_place_of_the_game(asked, lambda: current.begin(settings))
 
 
@@ -125,56 +118,13 @@ def steer(asked: Asked, number: int) -> None:
         actions[asked.posted(Steering).do]()
 
 
-def past_games(asked: Asked) -> dict[str, Any]:
-    return {"games": [export.summary(game) for game in asked.station.journal.games(LISTED)]}
-
-
-def past_game(asked: Asked, number: int) -> dict[str, Any]:
-    journal = asked.station.journal
-    game = journal.game(number)
-    announced = [{"position": position} | call for position, _, call in journal.calls(game)]
-    return export.whole(journal, game) | {
-        "calls": announced,
-        "recorded": bool(journal.recordings(number)),
-    }
-
-
-def exported(asked: Asked, number: int, form: str) -> Response:
-    whole = export.whole(asked.station.journal, asked.station.journal.game(number))
-    if form not in ("csv", "json"):
-        raise InputError("a game is saved as CSV or as JSON")
-    if form == "csv":
-        return download(
-            export.as_csv([whole]).encode("utf-8-sig"), f"game-{number}.csv", "text/csv"
-        )
-    return download(json.dumps(whole).encode(), f"game-{number}.json", "application/json")
-
-
-def picture(asked: Asked, number: int, position: int, kind: str) -> Response:
-    file = asked.station.pictures.file(number, position, kind)
-    is_kept = kind in pictures.KINDS and file.exists()
-    return jpeg(file.read_bytes()) if is_kept else Response(status_code=204)
-
-
-def fixture(asked: Asked, number: int) -> dict[str, str]:
-    journal, position = asked.station.journal, asked.posted(Clip).position
-    name = f"game-{number}" + ("" if position is None else f"-call-{position}")
-    write_fixture(journal, journal.game(number), journal.folder / "fixtures" / name, position)
-    return {"text": f"It is under More, in Saved tests. {filming.WARNING}"}
-
-
 def routes(site: Site) -> list[Route]:
     handlers: dict[str, Handler] = {
         "POST /start": start,
-        "POST /again": again,
-        "GET /games": past_games,
-        "GET /games/{number:int}": past_game,
-        "GET /games/{number:int}/export/{form}": exported,
-        "GET /games/{number:int}/pictures/{position:int}/{kind}": picture,
+        "POST /games/{number:int}/again": again,
         "POST /games/{number:int}/take-up": take_up,
         "POST /games/{number:int}/tap": tap,
         "POST /games/{number:int}/undo": undo,
         "POST /games/{number:int}/steer": steer,
-        "POST /games/{number:int}/fixture": fixture,
     }
     return [route(site, line, handler) for line, handler in handlers.items()]

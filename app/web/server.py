@@ -24,6 +24,7 @@ from treeferee.web import (
     draft_routes,
     file_routes,
     game_routes,
+    history_routes,
     machine_routes,
     photo_routes,
 )
@@ -86,7 +87,15 @@ def application(site: Site, secret: str | None) -> ASGIApp:
     async def events(request: Request) -> Response:
         return StreamingResponse(_events(site, request), media_type="text/event-stream")
 
-    parts = (game_routes, deck_routes, draft_routes, file_routes, photo_routes, machine_routes)
+    parts = (
+        game_routes,
+        history_routes,
+        deck_routes,
+        draft_routes,
+        file_routes,
+        photo_routes,
+        machine_routes,
+    )
     routes = [
         Route("/", page),
         Route("/api/events", events),

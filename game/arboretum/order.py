@@ -17,12 +17,17 @@ class Order:
         self._turns = turns
         self.early: list[Move] = []  # out of turn; each is called when its turn comes
         self.is_joining = False  # the game was under way, so whose turn it is has to be learned
-        self._misplanted: str | None = None  # who has planted in this turn, but beside no card
+        self._tried: set[Step] = set()  # in this turn, with a card that does not count
         self._was_added = False  # the last move is one that the camera never saw
 
-    def misplant(self, player: str) -> None:
-        if player == self._turns.current:
-            self._misplanted = player
+    def note_attempt(self, move: Move) -> None:
+        """A card that was struck, or has no place, still lets the next player begin."""
+        if move.player == self._turns.current:
+            self._tried.add(_step(move))
+
+    def _skip_to(self, player: str) -> None:
+        self._turns.skip_to(player)
+        self._tried = set()
 
     def put_back(self, key: int) -> bool:
         """Returns whether that card was played out of turn."""
@@ -40,6 +45,7 @@ class Order:
         if turns.current is None or (self.is_joining and player != turns.current):
             self.is_joining &= turns.current is None
             turns.begin(player)
+            self._tried = set()
         elif player == turns.after(turns.current):
             yield from self._leave_half_a_turn(turns.current, player)
         if player == turns.current and step not in turns.done:
@@ -48,9 +54,9 @@ class Order:
             yield from self._out_of_turn(move)
 
     def _leave_half_a_turn(self, last: str, player: str) -> Iterator[Call]:
-        done = self._turns.done | ({Step.PLANT} if self._misplanted == last else set())
+        done = self._turns.done | self._tried
         if done:
-            self._turns.skip_to(player)
+            self._skip_to(player)
         if done == {Step.PLANT} and self._was_added:  # so the discard may have been missed too
             yield question(Topic.UNEXPLAINED, Said.ASK_NO_DISCARD, last)
         elif done == {Step.PLANT}:
@@ -67,18 +73,17 @@ class Order:
             yield Call(CallType.FOUL, Said.OUT_OF_TURN, player, card, "out-of-turn", key=move.key)
             return
         # A whole turn that nobody objects to means that the referee missed one.
-        self._turns.skip_to(player)
+        self._skip_to(player)
         yield question(
             Topic.UNEXPLAINED, Said.ASK_TURN_UNSEEN, skipped, key=other_half[0].key, next=player
         )
         yield from self._catch_up()
 
     def _in_turn(self, move: Move) -> Iterator[Move]:
-        if move.player != self._misplanted or isinstance(move, Planted):
-            self._misplanted = None
         self._was_added = move.told and move.read_as is None
         self._turns.take(_step(move))
-        self.is_joining &= bool(self._turns.done)
+        if not self._turns.done:  # the turn is complete
+            self._tried, self.is_joining = set(), False
         yield move
         yield from self._catch_up()
 

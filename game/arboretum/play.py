@@ -88,6 +88,7 @@ class Arboretum:
     def pass_over(self, struck: Observation) -> None:
         if isinstance(struck, Move):
             self.board.cards.setdefault(struck.key, struck.card)
+            self._order.note_attempt(struck)
 
     def has_settled(self, question: Call) -> bool:
         if question.said in checks.AT_THE_END:
@@ -177,7 +178,7 @@ class Arboretum:
 
     def _without_a_place(self, move: Planted) -> list[Call]:
         player, card, key = move.player, str(move.card), move.key
-        self._order.misplant(player)
+        self._order.note_attempt(move)
         if move.cell is not None:
             return [question(Topic.PLACE, Said.ASK_PLACE_TAKEN, player, card, key)]
         if self.turns.missed[player, Step.PLANT]:

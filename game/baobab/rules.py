@@ -113,7 +113,10 @@ class Baobab:
         )
 
     def pass_over(self, struck: Observation) -> None:
-        if isinstance(struck, Played) and isinstance(struck.outcome, Landing):
+        if not isinstance(struck, Played):
+            return
+        self.turns.pass_over(struck)
+        if isinstance(struck.outcome, Landing):
             self.tree.next_key = max(self.tree.next_key, struck.outcome.key + 1)
 
     def has_settled(self, question: Call) -> bool:

@@ -15,7 +15,7 @@ class Turns:
         self.current: str | None = None  # until someone starts, anyone may
         self._played = 0
         self._also: list[str] = []  # who may play next if the last call was a wrong guess
-        self._was_told = False  # the players gave one of this turn's cards to its player
+        self._was_told = False  # the players have corrected who played what in this turn
 
     def _after(self, player: str) -> str:
         return self._players[(self._players.index(player) + 1) % len(self._players)]
@@ -29,6 +29,9 @@ class Turns:
 
     def end(self) -> None:
         self._played = CARDS_A_TURN
+
+    def pass_over(self, struck: Played) -> None:
+        self._was_told |= not struck.is_migrated
 
     def _foul(self, player: str) -> Call:
         if player == self.current:

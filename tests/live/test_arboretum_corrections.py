@@ -130,6 +130,14 @@ def test_striking_one_card_of_a_finished_game_changes_one_card(finished):
     assert finished.view["question"]["text"].startswith("Ana's arboretum is not in one piece.")
 
 
+@pytest.mark.parametrize("struck", [(0,), (5,), (4, 5), (0, 1), (5, 6), (18, 19)])
+def test_striking_cards_makes_no_foul(finished, struck):
+    for position in struck:
+        finished.edit(do="strike", position=position)
+    planted = sum(len(player["grid"]) for player in finished.view["players"])
+    assert (finished.fouls, planted) == ([], 10 - sum(at % 2 == 0 for at in struck))
+
+
 def test_an_early_card_may_be_put_beside_a_later_one(finished):
     before = grid_of(finished)
     before[1, 4] = before.pop((0, 0))

@@ -83,6 +83,15 @@ def test_an_added_card_never_gives_a_later_one_to_another_player(data):
     assert [row["t"] for row in night.view["rows"][:3]] == [1, 2, 2]  # not when it was typed
 
 
+def test_a_struck_card_never_gives_a_later_one_to_another_player(data):
+    night = Evening(data)
+    night.see(
+        *(placed(name, "bat", key) for key, name in enumerate(["Ana", "Ana", "Ben", "Ana", "Ana"]))
+    )
+    assert night.tap(edit={"do": "strike", "position": 2}) is None
+    assert night.figures == [50, 54]
+
+
 def test_a_card_renamed_to_bees_stings_the_animals_on_it_and_shows_that_first(data):
     night = Evening(data)
     night.see(

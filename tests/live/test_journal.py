@@ -138,6 +138,17 @@ def test_an_export_does_not_spend_its_time_on_the_entries(data, treeferee, monke
     assert "Ana placed the bat." in treeferee("history", "export", "--format", "csv").out
 
 
+def test_a_deleted_game_leaves_nothing_behind_and_its_number_is_not_used_again(data):
+    night = Evening(data)
+    night.see(placed("Ana", "bat", 0))
+    night.match.put_aside()
+    night.current.delete(night.match.game)
+    for name in (database.NAME, database.BACKUP):
+        rows = [line for line in dump(data / name)[1] if line.startswith("INSERT")]
+        assert ["sqlite_sequence" in row for row in rows] == [True]
+    assert (night.view, Evening(data).match.game.number) == (None, 2)
+
+
 def test_a_damaged_journal_is_kept_and_its_backup_used(data, treeferee):
     night = Evening(data)
     night.edit(do="end")

@@ -52,6 +52,17 @@ def test_a_fall_with_no_arm_near_is_a_question(table):
     assert said(table.wait()) == ["question", ("fell", 1)]
 
 
+@pytest.mark.parametrize(("waited_s", "penalties"), [(0.2, 1), (5, 0)])
+def test_the_last_card_may_still_fall_for_a_few_seconds(waited_s, penalties):
+    table = Table(dealt=1)
+    table.by_hand(bat := table.card("bat", 0, 0.5))
+    table.wait(waited_s)
+    table.studio.things.remove(bat)
+    table.studio.things.append(table.card("bat", 0.4, 1.8, 1, on_table=True))
+    table.wait()
+    assert (table.state.finished, table.state.scores["Ana"]) == (True, penalties)
+
+
 def test_a_card_that_falls_against_the_edge_as_another_lands_was_not_played(table):
     table.by_hand(table.card("foliage", 0.3, 0))
     table.by_hand(bat := table.card("bat", -0.5, 0), seat=1)

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from treeferee.game.arboretum.cards import Card
 from treeferee.game.arboretum.observations import Joined, Planted
+from treeferee.web import history_routes
 
 pytestmark = pytest.mark.slow
 
@@ -153,6 +154,27 @@ def test_a_card_is_changed_by_tapping_it_in_its_arboretum(night):
     night.shows(3, 0)
     night.press("Ben's arboretum", "Maple 2")
     expect(night.page.get_by_role("heading", name="Change the call")).to_be_visible()
+
+
+def test_past_games_are_paged_through_and_deleted(night, monkeypatch, data):
+    monkeypatch.setattr(history_routes, "PAGE", 1)
+    page, pictures = night.page, night.current._pictures
+    night.begin("arboretum", *two_rows(), *hands())
+    night.begin("baobab", placed("Ana", "bat", 0))
+    for game in (1, 2):
+        pictures.save(game, 0, "after", b"a picture")
+    page.evaluate("location.hash = '#/game/2'")
+    night.press("Delete the game", "Yes, delete the game")
+    expect(page.get_by_role("alert")).to_contain_text("being played")
+    page.evaluate("location.hash = '#/history'")
+    page.get_by_role("link", name="Older games").click()
+    page.get_by_role("link", name="share the win").click()
+    expect(page.locator("tfoot td")).to_have_text(["10", "10"])
+    night.looks_right("past-arboretum")
+    night.closes("Delete the game", "Yes, delete the game")
+    expect(page.locator("a.call")).to_contain_text(["Baobab"])
+    expect(page.get_by_role("link", name="Older games")).to_have_count(0)
+    assert [file.name for file in (data / "pictures").iterdir()] == ["2-0-after.jpg"]
 
 
 def test_a_game_is_neither_ended_by_a_double_tap_nor_lost_to_a_new_one(night):

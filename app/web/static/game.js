@@ -98,7 +98,7 @@ const PHASES = {
     openQuestion(match),
     stillUnsure(match),
     !match.result.finished && button("Carry on with this game", () => steer("resume")),
-    playAgain(match.game, match.players.map((player) => player.name)),
+    playAgain(match.number, match.game, match.players.map((player) => player.name)),
     link("Something else", "#/home"),
     undoing(match),
     game.over(match),

@@ -1,34 +1,41 @@
 // Past games.
 
 import { fixtureButton, pictures, tagged } from "./calls.js";
-import { button, clock, h, heading, link, row, screen, sheet, soft, title } from "./dom.js";
+import { button, clock, confirming, h, heading, link, row, screen, sheet, soft, title } from "./dom.js";
 import { corrections } from "./game.js";
-import { get, live } from "./net.js";
+import { get, post } from "./net.js";
+import { scorePad } from "./pad.js";
 import { takeUp } from "./start.js";
 
 const when = (game) => new Date(game.started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 const outcome = (game) => game.result?.text ?? "The game is not finished.";
 
-export async function historyScreen() {
-  const { games } = await get("/games");
+export async function historyScreen(before) {
+  const { games, more } = await get(before ? `/games/before/${Number(before)}` : "/games");
   const entry = (game) =>
     h("a.button.call.plain", { href: `#/game/${game.number}` }, h("span", {}, h("b", {}, outcome(game)), h("br"), h("small", {}, `${title(game.game)} · ${game.players.join(", ")} · ${when(game)}`)));
-  return screen("Past games", games.length ? h(".list", {}, games.map(entry)) : soft("None yet."));
+  return screen("Past games", games.length ? h(".list", {}, games.map(entry)) : soft("None yet."), row(before && link("Newest games", "#/history"), more && link("Older games", `#/history/${games.at(-1).number}`)));
 }
 
 export async function pastGameScreen(number) {
   const game = await get(`/games/${Number(number)}`);
   const open = (call) =>
     sheet(`The call at ${clock(call.t)}`, h("p.big", {}, tagged(call)), pictures(game.number, call.position), game.recorded && fixtureButton("Save it as a test", game.number, call.position));
+  const remove = async () => {
+    await post(`/games/${game.number}/delete`);
+    location.hash = "#/history";
+  };
   const score = ([name, points]) => h(".card.score", {}, h(".name", {}, name), h("b", {}, points));
   return screen(
     `${title(game.game)}, ${when(game)}`,
     h(".card.winner", {}, outcome(game)),
     h(".scores", {}, Object.entries(game.result?.scores ?? {}).map(score)),
-    live.state.may_change && (game.result?.finished ? button("Open it, to correct it", () => takeUp(game.number)) : button("Carry on with this game", () => takeUp(game.number), ".primary")),
+    game.result?.finished ? button("Open it, to correct it", () => takeUp(game.number)) : button("Carry on with this game", () => takeUp(game.number), ".primary"),
+    game.pad && scorePad(game.pad),
     corrections(game.corrections),
     row(["csv", "json"].map((form) => link(`Save as ${form.toUpperCase()}`, `/api/games/${game.number}/export/${form}`))),
     game.recorded && fixtureButton("Save the game as a test", game.number),
+    confirming("Delete the game", "Its calls and pictures go for good. A recording of it stays, under More.", remove),
     heading("Calls, as they were announced"),
     h(".list", {}, game.calls.map((call) => h("button.call", { onclick: () => open(call) }, h("small", {}, clock(call.t)), h("span", {}, tagged(call))))),
   );

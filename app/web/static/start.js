@@ -21,8 +21,8 @@ async function begin(path, settings = {}, label = "Yes, start the new game") {
 
 export const takeUp = (number) => begin(`/games/${number}/take-up`, {}, "Yes, change games");
 
-export const playAgain = (game, names) =>
-  button(["Play again", h("small", {}, `${title(game)}: ${names.join(", ")}`)], () => begin("/again"), ".primary");
+export const playAgain = (number, game, names) =>
+  button(["Play again", h("small", {}, `${title(game)}: ${names.join(", ")}`)], () => begin(`/games/${number}/again`), ".primary");
 
 export async function homeScreen() {
   const [last] = (await get("/games")).games;
@@ -30,7 +30,7 @@ export async function homeScreen() {
   return screen(
     last ? "Ready to play?" : "Welcome",
     live.state.demo && soft("This is the demo: the camera and the players are simulated."),
-    going ? link("Back to the game", "#/", ".primary") : last && playAgain(last.game, last.players),
+    going ? link("Back to the game", "#/", ".primary") : last && playAgain(last.number, last.game, last.players),
     !last && live.state.may_change && [await firstSteps(), h("h2", {}, "Or go straight to")],
     link("New game", "#/new"),
     row(link("Camera", "#/camera"), link("Decks", "#/decks")),

@@ -1,0 +1,90 @@
+"""Looking back at past games: their calls, pictures, exports and tests, and deleting them."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from starlette.responses import Response
+from starlette.routing import Route
+
+from treeferee.errors import InputError
+from treeferee.fixtures.writing import write_fixture
+from treeferee.games import registry
+from treeferee.journal import export, pictures
+from treeferee.journal.store import NO_GAME, Game, Journal
+from treeferee.live import filming
+from treeferee.web.routing import Asked, Handler, Site, download, jpeg, route
+
+PAGE = 30  # games
+
+
+class Clip(msgspec.Struct):
+    position: int | None = None
+
+
+def past_games(asked: Asked, before: int = NO_GAME) -> dict[str, Any]:
+    games = asked.station.journal.games(PAGE + 1, before)
+    return {"games": [export.summary(game) for game in games[:PAGE]], "more": len(games) > PAGE}
+
+
+def _score_pad(journal: Journal, game: Game) -> Any:
+    """None for a game that has none. Its calls are shown even if its entries cannot be read."""
+    with suppress(ValueError):
+        entries = [line.entry for line in journal.lines(game)]
+        referee, _ = registry.refereeing(game.settings, journal.deck(game), entries)
+        return registry.PARTS[game.settings.game].page(referee).get("pad")
+    return None
+
+
+def past_game(asked: Asked, number: int) -> dict[str, Any]:
+    journal = asked.station.journal
+    game = journal.game(number)
+    announced = [{"position": position} | call for position, _, call in journal.calls(game)]
+    return export.whole(journal, game) | {
+        "calls": announced,
+        "pad": _score_pad(journal, game),
+        "recorded": bool(journal.recordings(number)),
+    }
+
+
+def exported(asked: Asked, number: int, form: str) -> Response:
+    whole = export.whole(asked.station.journal, asked.station.journal.game(number))
+    if form not in ("csv", "json"):
+        raise InputError("a game is saved as CSV or as JSON")
+    if form == "csv":
+        return download(
+            export.as_csv([whole]).encode("utf-8-sig"), f"game-{number}.csv", "text/csv"
+        )
+    return download(json.dumps(whole).encode(), f"game-{number}.json", "application/json")
+
+
+def picture(asked: Asked, number: int, position: int, kind: str) -> Response:
+    file = asked.station.pictures.file(number, position, kind)
+    is_kept = kind in pictures.KINDS and file.exists()
+    return jpeg(file.read_bytes()) if is_kept else Response(status_code=204)
+
+
+def fixture(asked: Asked, number: int) -> dict[str, str]:
+    journal, position = asked.station.journal, asked.posted(Clip).position
+    name = f"game-{number}" + ("" if position is None else f"-call-{position}")
+    write_fixture(journal, journal.game(number), journal.folder / "fixtures" / name, position)
+    return {"text": f"It is under More, in Saved tests. {filming.WARNING}"}
+
+
+def delete(asked: Asked, number: int) -> None:
+    with asked.station.lock:
+        asked.station.current.delete(asked.station.journal.game(number))
+
+
+def routes(site: Site) -> list[Route]:
+    handlers: dict[str, Handler] = {
+        "GET /games": past_games,
+        "GET /games/before/{before:int}": past_games,
+        "GET /games/{number:int}": past_game,
+        "GET /games/{number:int}/export/{form}": exported,
+        "GET /games/{number:int}/pictures/{position:int}/{kind}": picture,
+        "POST /games/{number:int}/fixture": fixture,
+        "POST /games/{number:int}/delete": delete,
+    }
+    return [route(site, line, handler) for line, handler in handlers.items()]
