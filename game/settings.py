@@ -23,7 +23,7 @@ class GameSettings:
     game: str
     players: tuple[str, ...]  # in turn order
     deck: str
-    seats: tuple[str, ...] | None = None
+    seats: tuple[str, ...] | None = None  # one that is empty is learned from play
     dealt: int | None = None
     rules: tuple[HouseRule, ...] = ()
     paths: bool = False
@@ -38,9 +38,9 @@ class GameSettings:
         ):
             raise ValueError(f"a name is 1 to {MAX_NAME_LENGTH} printable characters")
         if self.seats is not None and not (
-            len(self.seats) == len(self.players) and set(self.seats) <= set(SIDES)
+            len(self.seats) == len(self.players) and set(self.seats) <= {*SIDES, ""}
         ):
-            raise ValueError("give every player a seat, or none")
+            raise ValueError("each player needs one seat, which may be left open")
         if self.game == "baobab":
             self.baobab()
 

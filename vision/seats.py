@@ -22,10 +22,12 @@ def _apart(first: float, second: float) -> float:
 
 class Seats:
     def __init__(self, players: Sequence[str], sides: Sequence[str] | None = None) -> None:
-        """Without `sides`, each new direction goes to the next player, starting with the first."""
-        self._players = players
-        self._given, self._bearings = bool(sides), dict[str, float]()
+        """Each new direction goes to the next player who has no side, starting with the first."""
+        self._players, self._bearings = players, dict[str, float]()
+        self._given = {name for name, side in zip(players, sides or (), strict=False) if side}
         for index, side in enumerate(sides or ()):
+            if not side:
+                continue
             # Play goes clockwise, so of two on one side, the one who plays first sits first.
             sharing = [i for i, other in enumerate(sides or ()) if other == side]
             if sharing == [0, len(players) - 1] and len(players) > 2:
@@ -34,9 +36,8 @@ class Seats:
             self._bearings[players[index]] = SIDES.index(side) * math.tau / 8 + place * SHARED_SIDE
 
     def learn(self, bearings: Mapping[str, float]) -> None:
-        """Take seats from the game's own record, unless the players gave them."""
-        if not self._given:
-            self._bearings |= bearings
+        """Take seats from the game's own record, but for those that the players gave."""
+        self._bearings |= {name: at for name, at in bearings.items() if name not in self._given}
 
     def gap(self, player: str, point: Point) -> float:
         """The angle between a player's seat, if it is known, and a point of the picture."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from treeferee.hardware import system
 
-KINDS = ("before", "after", "card")
+KINDS = ("before", "after", "card", "photo")
 RESERVE_BYTES = 200_000_000  # left free for the journal and the system
 JOURNAL_BYTES = 20_000_000  # with less free, the journal may fail for want of space
 

@@ -107,6 +107,10 @@ class Journal:
             )
         return Game(number, started, settings, False, None)
 
+    def change_settings(self, game: int, settings: GameSettings) -> None:
+        row = (msgspec.json.encode(settings).decode(), game)
+        self._sql.write([("UPDATE games SET settings = ? WHERE id = ?", row)])
+
     def change_deck(self, game: int, deck: Deck) -> None:
         self._sql.write(_deck_of(game, deck))
 

@@ -12,6 +12,7 @@ from treeferee.game import entries
 from treeferee.game.arboretum import observations as arboretum
 from treeferee.game.baobab import observations as baobab
 from treeferee.game.entries import Entry
+from treeferee.scoring.kept_table import TableVersion
 
 Json = dict[str, Any]
 
@@ -49,6 +50,7 @@ KINDS: dict[str, type[Any]] = {
     "arboretum.ended": arboretum.Ended,
     "arboretum.play-on": arboretum.PlayOn,
     "arboretum.doubt": arboretum.Doubt,
+    "arboretum.table": TableVersion,
 }
 _TAGS = {kind: tag for tag, kind in KINDS.items()}
 _HOLDS_AN_OBSERVATION = {"correction": "instead", "insertion": "missed"}

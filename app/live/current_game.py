@@ -5,6 +5,7 @@ from collections.abc import Callable
 from treeferee import decks
 from treeferee.errors import InputError
 from treeferee.game.settings import GameSettings
+from treeferee.games.arboretum.photos import keeping
 from treeferee.games.parts import Json
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Game, Journal
@@ -62,9 +63,9 @@ class CurrentGame:
         journal.catch_up()
         if journal.is_behind:
             raise InputError("the last game has not been saved yet", "free some space first")
-        match = Match(
-            game, journal.deck(game), journal.lines(game), journal, self._pictures, caller
-        )
+        if keeping.is_from_photos(lines := journal.lines(game)):
+            raise InputError("that game was scored from photos", "open it under Past games")
+        match = Match(game, journal.deck(game), lines, journal, self._pictures, caller)
         if game.closed and not match.is_over:
             match.carry_on()
         match.pause()

@@ -5,21 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import numpy as np
-
 from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import HAND_SIZE, MAX_PLAYERS, Card
 from treeferee.game.arboretum.scoring import ScorePad, score
 from treeferee.game.arboretum.table import Cell, Player, grid_from_rows, grid_rows
 from treeferee.game.words import counted
-from treeferee.models import crops
 from treeferee.scoring import photos
 from treeferee.scoring.photos import Photo
 from treeferee.scoring.request import Request
 from treeferee.typed.tables import check_names
 from treeferee.vision.arboretum.layout import Layout
-from treeferee.vision.detection import Detection
-from treeferee.vision.identify.naming import Named, Odds, Reader
+from treeferee.vision.identify.naming import Named, Reader
 
 SAME_ARBORETUM = 0.5  # of the smaller of two, in different photos, bearing the same names
 
@@ -91,7 +87,9 @@ class _Reading:
         layout = photos.layout_of(self._of(photo), {str(card) for hand in typed for card in hand})
         if not layout.arboretums:
             raise InputError(
-                f"{photo.path}: no arboretum in the picture; no two face-up cards lie side by side"
+                "no arboretum in the picture",
+                "no two face-up cards lie side by side",
+                where=photo.path,
             )
         self._layouts[photo], span = layout, self._spans[photo]
         for one in layout.arboretums:
@@ -145,8 +143,10 @@ class _Reading:
         given, where = self._request.names, ", ".join(str(photo.path) for photo in self._layouts)
         if len(seats) > MAX_PLAYERS:
             raise InputError(
-                f"{where}: {len(seats)} arboretums are too many for one game, which has "
-                f"{MAX_PLAYERS} at most"
+                f"{len(seats)} arboretums are too many for one game, which has "
+                f"{MAX_PLAYERS} at most",
+                page="move other cards out of the picture, or take a photo of each player",
+                where=where,
             )
         if given and len(given) != len(seats):
             raise InputError(
@@ -167,15 +167,10 @@ class _Reading:
             elsewhere = {*typed, *(self._cards[i].label for i in used if i not in span)}
             rivals += [i for i in span if i in used or self._cards[i].label not in elsewhere]
         seen = [odds for photo in self._spans for odds in photo.seen]
-        unseen = Odds(Detection(crops.UNIT), np.ones(len(self._reader.labels)), 1)
         told = {at: self._told[index] for at, index in enumerate(rivals) if index in self._told}
-        named = photos.named(
-            self._reader,
-            [*(seen[index] for index in rivals), *[unseen] * len(typed)],
-            told | dict(enumerate(typed, len(rivals))),
-            [at for at, index in enumerate(rivals) if index in used],
-        )
-        renamed = dict(zip(rivals, named, strict=False))
+        laid_out = [at for at, index in enumerate(rivals) if index in used]
+        named = photos.named_beside(self._reader, [seen[i] for i in rivals], typed, told, laid_out)
+        renamed = dict(zip(rivals, named, strict=True))
         return [renamed.get(index, card) for index, card in enumerate(self._cards)]
 
     def table(self, sources: Sequence[Source]) -> PhotoTable:
@@ -214,6 +209,10 @@ def _fixed_card(table: PhotoTable, target: int | str) -> int:
             f"--fix: cards {numbers} were read as {target}; give the number of the one to change"
         )
     return matches[0]
+
+
+def table_in(photo: Photo, reader: Reader) -> PhotoTable:
+    return _Reading(reader, Request(), {photo.path: photo}, {}).table([photo.path])
 
 
 def read_table(sources: Sequence[Source], reader: Reader, request: Request) -> PhotoTable:

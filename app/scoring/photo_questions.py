@@ -1,17 +1,15 @@
-"""What the players should check about a table that was read from photos, and what to do."""
+"""What to check about a table that was read from photos, and what to do, worded for a terminal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from treeferee.game.arboretum.table import Cell
 from treeferee.game.words import listed
-from treeferee.models.crops import Pyramid
+from treeferee.scoring import doubts
 from treeferee.scoring.from_photo import PhotoTable, Seat
-from treeferee.scoring.photos import OTHER_DECK, Photo
+from treeferee.scoring.kept_table import Doubt, Matter
+from treeferee.scoring.photos import OTHER_DECK
 from treeferee.scoring.questions import label_title
-from treeferee.vision.arboretum.holes import hidden_places
 
-EDGE_MARGIN = 0.1  # card sizes; a card reaching this far out of the picture is cut off
-STRANGERS = (3, 0.25)  # this many unreadable cards, and this share, may be another deck's
 _AGAIN = "and take the photo again."
 
 
@@ -33,8 +31,8 @@ def _about_names(table: PhotoTable) -> Iterator[str]:
         places |= {
             i: f"{player.name}'s {_row_and_column(seat, at)}" for at, i in seat.cells.items()
         }
-    strangers = [index for index in places if table.cards[index].belongs < 0.5]
-    if len(strangers) >= max(STRANGERS[0], STRANGERS[1] * len(places)):
+    if doubt := doubts.about_the_deck(table):
+        strangers = doubt.cards
         yield (
             f"Is this the right deck? {len(strangers)} of the {len(places)} cards do not look like "
             f"it, so their names are guesses; {OTHER_DECK}."
@@ -59,57 +57,38 @@ def _about_names(table: PhotoTable) -> Iterator[str]:
             )
 
 
-def _about_layout(table: PhotoTable, photo: Photo) -> Iterator[str]:
-    layout, span, used = table.layouts[photo], table.spans[photo], table.used
-    scored = {str(card) for player in table.players for card in player.cards}
-    planted = {index for seat in table.seats for index in seat.cells.values()}
-
-    def titled(cards: Iterable[int]) -> str:
-        return listed(
-            f"{label_title(table.cards[span[i]].label)} (card {span[i] + 1})" for i in cards
+def _about_cards(table: PhotoTable, doubt: Doubt) -> str:
+    titles = [f"{label_title(table.cards[i].label)} (card {i + 1})" for i in doubt.cards]
+    if doubt.matter in (Matter.NEIGHBOURS, Matter.APART):
+        return (
+            f"Are {listed(titles)} planted side by side? They are scored as {doubt.matter}. "
+            f"If that is wrong, tidy them {_AGAIN}"
         )
-
-    for doubt in layout.doubts:
-        if used & {span[doubt.first], span[doubt.second]}:
-            yield (
-                f"Are {titled((doubt.first, doubt.second))} planted side by side? "
-                f"They are scored as {'neighbours' if doubt.joined else 'apart'}. "
-                f"If that is wrong, tidy them {_AGAIN}"
-            )
-    for group in layout.left_out:
-        if missing := [i for i in group if table.cards[span[i]].label not in scored]:
-            yield (
-                f"{'Do' if missing[1:] else 'Does'} {titled(missing)} belong to a player? "
-                f"{'They are' if missing[1:] else 'It is'} left out. "
-                f"If so, straighten the cards {_AGAIN}"
-            )
-    for row in layout.doubtful_hands:
-        if cards := used.intersection(span[i] for i in row):
-            yield (
-                f"Are the cards from {titled(row[:1])} to {titled(row[-1:])} a hand? "
-                f"They are scored as {'planted' if cards & planted else 'one'}. "
-                f"If that is wrong, move the hands further from the other cards {_AGAIN}"
-            )
+    if doubt.matter == Matter.LEFT_OUT:
+        return (
+            f"{'Do' if titles[1:] else 'Does'} {listed(titles)} belong to a player? "
+            f"{'They are' if titles[1:] else 'It is'} left out. "
+            f"If so, straighten the cards {_AGAIN}"
+        )
+    return (
+        f"Are the cards from {titles[0]} to {titles[-1]} a hand? "
+        f"They are scored as {'one' if doubt.matter == Matter.HAND else 'planted'}. "
+        f"If that is wrong, move the hands further from the other cards {_AGAIN}"
+    )
 
 
-def _about_view(table: PhotoTable, name: str, seat: Seat, photo: Photo) -> Iterator[str]:
-    planted = {cell: table.cards[index].card for cell, index in seat.cells.items()}
-    size = photo.picture.shape[1::-1]
-    if any(
-        max(-card.corners.min(), (card.corners - size).max()) > EDGE_MARGIN * card.size_px
-        for card in planted.values()
-    ):
-        yield (
+def _about_a_view(table: PhotoTable, player: int, doubt: Doubt) -> str:
+    name, seat = table.players[player].name, table.seats[player]
+    if doubt.matter == Matter.EDGE:
+        return (
             f"{name}'s arboretum reaches the edge of the picture. Is all of it in view? "
             f"If not, step back {_AGAIN}"
         )
-    others = [table.cards[index].card for index in table.spans[photo]]
-    if hidden := hidden_places(Pyramid(photo.picture), planted, others):
-        places = " or at ".join(_row_and_column(seat, cell) for cell in hidden)
-        yield (
-            f"Has {name} planted a card at {places}? Glare or something pale may hide one, "
-            f"and none is scored. If so, move the lamp {_AGAIN}"
-        )
+    places = " or at ".join(_row_and_column(seat, cell) for cell in doubt.cells)
+    return (
+        f"Has {name} planted a card at {places}? Glare or something pale may hide one, "
+        f"and none is scored. If so, move the lamp {_AGAIN}"
+    )
 
 
 def _about_the_game(table: PhotoTable) -> Iterator[str]:
@@ -129,10 +108,10 @@ def _about_the_game(table: PhotoTable) -> Iterator[str]:
 
 def about_photos(table: PhotoTable) -> Iterator[str]:
     yield from _about_names(table)
-    for photo in table.layouts:
-        yield from _about_layout(table, photo)
-    for player, seat in zip(table.players, table.seats, strict=True):
-        if seat.photo:
-            yield from _about_view(table, player.name, seat, seat.photo)
+    for doubt in doubts.about_places(table):
+        if doubt.player is None:
+            yield _about_cards(table, doubt)
+        else:
+            yield _about_a_view(table, doubt.player, doubt)
     if table.layouts:
         yield from _about_the_game(table)

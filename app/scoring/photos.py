@@ -4,17 +4,22 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from treeferee.errors import InputError
 from treeferee.hardware.photos import read_photo
+from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
 from treeferee.scoring.request import NOT_A_CARD
 from treeferee.vision.arboretum import adjacency, hand_shapes
 from treeferee.vision.arboretum.layout import Layout, read_layout
 from treeferee.vision.arboretum.whole_table import find_and_read
 from treeferee.vision.decks.deck import BACK
+from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Named, Odds, Reader, name_cards
 
 OWN_SHARE = 0.3  # with fewer of the cards known than this, the photo is of another deck
+MISTAKEN = 2  # so few unknown cards are likelier a phone or a coaster than another deck
 OTHER_DECK = "for another edition, teach it and choose that deck"
 
 
@@ -28,13 +33,20 @@ class Photo:
     def read(cls, path: Path, reader: Reader) -> "Photo":
         pyramid = Pyramid(read_photo(path))
         seen = find_and_read(reader, pyramid)
-        if not seen:
+        known = sum(card.belongs > 0.5 for card in seen)
+        if not known and len(seen) <= MISTAKEN:
             raise InputError(
-                f"{path}: no cards in the picture; photograph the table from above, in even light"
+                "no cards in the picture",
+                "photograph the table from above, in even light",
+                where=path,
             )
-        if sum(card.belongs > 0.5 for card in seen) < OWN_SHARE * len(seen):
+        if known < OWN_SHARE * len(seen):
             raise InputError(
-                f"{path}: the cards in the picture are not of this Arboretum deck; {OTHER_DECK}"
+                "the cards in the picture are not of this Arboretum deck",
+                OTHER_DECK,
+                page="check that they lie face up. For another edition, choose its deck, or teach "
+                "it under Decks",
+                where=path,
             )
         return cls(path, pyramid.picture, seen)
 
@@ -48,6 +60,19 @@ def named(
         replace(card, label=NOT_A_CARD) if told.get(i) == NOT_A_CARD else card
         for i, card in enumerate(name_cards(reader, seen, labels, laid_out))
     ]
+
+
+def named_beside(
+    reader: Reader,
+    seen: Sequence[Odds],
+    known: Sequence[str],
+    told: Mapping[int, str],
+    laid_out: Collection[int],
+) -> list[Named]:
+    """As `named`, where cards with the `known` labels are in the game but in no picture."""
+    unseen = Odds(Detection(crops.UNIT), np.ones(len(reader.labels)), 1)
+    told = {**told, **dict(enumerate(known, len(seen)))}
+    return named(reader, [*seen, *[unseen] * len(known)], told, laid_out)[: len(seen)]
 
 
 def _faces(cards: Sequence[Named]) -> set[int]:

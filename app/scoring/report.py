@@ -54,6 +54,16 @@ def as_json(pad: ScorePad, questions: Sequence[str]) -> dict[str, Any]:
     }
 
 
+def result(pad: ScorePad) -> dict[str, Any]:
+    """As the journal keeps it, and `replay` prints it."""
+    return {
+        "finished": pad.verdict is not None,
+        "scores": {score.player.name: score.total or 0 for score in pad.scores},
+        "winners": pad.verdict and pad.verdict.winners,
+        "text": summary(pad),
+    }
+
+
 def summary(pad: ScorePad) -> str:
     if pad.verdict:
         return pad.verdict.reason

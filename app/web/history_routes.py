@@ -11,6 +11,8 @@ from starlette.routing import Route
 from treeferee.errors import InputError
 from treeferee.fixtures.writing import write_fixture
 from treeferee.games import registry
+from treeferee.games.arboretum.page import pad_view
+from treeferee.games.arboretum.photos import keeping
 from treeferee.journal import export, pictures
 from treeferee.journal.store import NO_GAME, Game, Journal
 from treeferee.live import filming
@@ -23,29 +25,36 @@ class Clip(msgspec.Struct):
     position: int | None = None
 
 
+def _listed(game: Game) -> dict[str, Any]:
+    """With all that a new game may take over from it."""
+    settings = game.settings
+    chosen = {"seats": settings.seats, "dealt": settings.dealt, "paths": settings.paths}
+    return export.summary(game) | chosen
+
+
 def past_games(asked: Asked, before: int = NO_GAME) -> dict[str, Any]:
     games = asked.station.journal.games(PAGE + 1, before)
-    return {"games": [export.summary(game) for game in games[:PAGE]], "more": len(games) > PAGE}
+    return {"games": [_listed(game) for game in games[:PAGE]], "more": len(games) > PAGE}
 
 
-def _score_pad(journal: Journal, game: Game) -> Any:
-    """None for a game that has none. Its calls are shown even if its entries cannot be read."""
+def _score_pad(journal: Journal, game: Game) -> dict[str, Any]:
+    """Empty for a game that has none. Its calls are shown even if its entries cannot be read."""
     with suppress(ValueError):
-        entries = [line.entry for line in journal.lines(game)]
+        if keeping.is_from_photos(lines := journal.lines(game)):
+            pad = keeping.PhotoGame(game, journal.deck(game), lines).pad
+            return {"pad": pad_view(pad), "from_photos": True}
+        entries = [line.entry for line in lines]
         referee, _ = registry.refereeing(game.settings, journal.deck(game), entries)
-        return registry.PARTS[game.settings.game].page(referee).get("pad")
-    return None
+        return {"pad": registry.PARTS[game.settings.game].page(referee).get("pad")}
+    return {}
 
 
 def past_game(asked: Asked, number: int) -> dict[str, Any]:
     journal = asked.station.journal
     game = journal.game(number)
     announced = [{"position": position} | call for position, _, call in journal.calls(game)]
-    return export.whole(journal, game) | {
-        "calls": announced,
-        "pad": _score_pad(journal, game),
-        "recorded": bool(journal.recordings(number)),
-    }
+    shown = {"calls": announced, "recorded": bool(journal.recordings(number))}
+    return export.whole(journal, game) | shown | _score_pad(journal, game)
 
 
 def exported(asked: Asked, number: int, form: str) -> Response:

@@ -27,10 +27,21 @@ from treeferee.web import (
     history_routes,
     machine_routes,
     photo_routes,
+    table_routes,
 )
 from treeferee.web.guard import Guard
 from treeferee.web.routing import Site
 
+PARTS = (
+    game_routes,
+    history_routes,
+    deck_routes,
+    draft_routes,
+    file_routes,
+    photo_routes,
+    table_routes,
+    machine_routes,
+)
 STATIC = Path(__file__).parent / "static"
 POLL_S, REPEAT_S = 0.12, 4  # the state is sent again regardless, so that a page notices silence
 
@@ -87,19 +98,10 @@ def application(site: Site, secret: str | None) -> ASGIApp:
     async def events(request: Request) -> Response:
         return StreamingResponse(_events(site, request), media_type="text/event-stream")
 
-    parts = (
-        game_routes,
-        history_routes,
-        deck_routes,
-        draft_routes,
-        file_routes,
-        photo_routes,
-        machine_routes,
-    )
     routes = [
         Route("/", page),
         Route("/api/events", events),
-        *(route for part in parts for route in part.routes(site)),
+        *(route for part in PARTS for route in part.routes(site)),
         Mount("/static", StaticFiles(directory=STATIC, follow_symlink=True)),
     ]
     return Guard(Starlette(routes=routes), secret)

@@ -5,11 +5,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from row_photos import row_picture
 
 from treeferee.datasets import tables
-from treeferee.datasets.art import surfaces
-from treeferee.datasets.stage import Pose, Stage, camera
-from treeferee.game.arboretum.cards import Card
 from treeferee.game.arboretum.scoring import score
 from treeferee.game.arboretum.table import grid_rows
 from treeferee.hardware.photos import read_photo, write_photo
@@ -20,13 +18,7 @@ def labels(grid):
 
 
 def photo_of_row(name, text):
-    rng = np.random.default_rng(5)
-    stage = Stage(rng, (900, 400), camera((900, 400), 95, 0.1, 0, 0.05), surfaces.wood(rng))
-    art, words = tables.retail_like(rng), text.split()
-    for index, word in enumerate(words):
-        species, value = word.split(":")
-        stage.lay(art(Card(species, int(value))), Pose(((index - (len(words) - 1) / 2) * 1.12, 0)))
-    write_photo(Path(name), stage.picture)
+    write_photo(Path(name), row_picture(text))
     return name
 
 

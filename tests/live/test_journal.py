@@ -17,6 +17,7 @@ from treeferee.game.baobab import observations as baobab
 from treeferee.journal import database, schema, tags, version1
 from treeferee.journal.database import JournalError
 from treeferee.journal.store import Journal
+from treeferee.scoring.kept_table import TableVersion
 
 EARLIER = ("journal-1.sqlite", "journal-1-later.sqlite")
 
@@ -39,7 +40,7 @@ def test_every_entry_that_version_2_has_stored_is_read_and_written_alike(fixture
     stored = [json.loads(line) for line in (fixtures / "entries-2.jsonl").read_text().splitlines()]
     read = [tags.decode(data) for data in stored]
     kinds = (*get_args(baobab.Observation), *get_args(arboretum.Observation), *entries.AMENDMENTS)
-    assert {type(entry) for entry in read} == {*kinds, entries.Undo}
+    assert {type(entry) for entry in read} == {*kinds, entries.Undo, TableVersion}
     for data, entry in zip(stored, read, strict=True):
         assert holds(json.loads(json.dumps(tags.encode(entry))), data)
 

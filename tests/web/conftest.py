@@ -21,6 +21,8 @@ speechSynthesis.speak = (words) => {
     said.push(words.text);
     setTimeout(() => words.onend?.(), 30);
 };"""
+SPILLING = """[...document.querySelectorAll('dialog, button, .button, .card, .score b, td')]
+    .filter((e) => e.scrollWidth > e.clientWidth + 1).map((e) => e.textContent)"""
 expect.set_options(timeout=30_000)
 
 
@@ -84,7 +86,7 @@ def phone(browser):
 def looks_right():
     """Checks a screen's layout. SCREENSHOTS names a folder to save each one in."""
 
-    def check(page, name):
+    def check_one(page, name):
         if folder := os.environ.get("SCREENSHOTS"):
             page.wait_for_timeout(900)
             page.screenshot(
@@ -94,6 +96,15 @@ def looks_right():
             .filter((e) => e.offsetHeight && Math.min(e.offsetHeight, e.offsetWidth) < 44)
             .map((e) => e.textContent)"""
         assert page.evaluate(small) == []
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name
+        assert page.evaluate(SPILLING) == [], name
+
+    def check(page, name):
+        """Also with text half as large again, which leaves the page two thirds of the width."""
+        size = page.viewport_size
+        page.set_viewport_size({side: length * 2 // 3 for side, length in size.items()})
+        check_one(page, f"{name}-large")
+        page.set_viewport_size(size)
+        check_one(page, name)
 
     return check

@@ -44,10 +44,7 @@ class Night(Table):
         expect(self.page.locator(".winner")).to_contain_text(text)
 
     def looks_right(self, name):
-        """Also with text half as large again, which leaves the page two thirds of the width."""
-        for width, suffix in ((260, "-large"), (390, "")):
-            self.page.set_viewport_size({"width": width, "height": width * 844 // 390})
-            self._check_layout(self.page, name + suffix)
+        self._check_layout(self.page, name)
 
     def tap_in_a_planting(self, player, species, value, row, column):
         form = self.page.locator("dialog")

@@ -1,7 +1,6 @@
 """The page in Chromium, at the size of a phone."""
 
 import json
-import re
 
 import numpy as np
 import pytest
@@ -136,22 +135,6 @@ def test_a_game_of_arboretum_with_a_pin(serve, phone, looks_right, fixtures):
     tap(other, "It did not happen")
     tap(other, "Yes, change it")
     expect(score_of(page, winner)).not_to_have_text(str(scores[winner]))
-
-
-def test_scoring_an_uploaded_photo_with_a_hand_tapped_in(
-    serve, phone, looks_right, fixtures, table
-):
-    page = phone(serve(fixtures / "simulated-round" / "video.mp4")[1] + "#/photo")
-    page.get_by_label("Use a photo from this phone").set_input_files(table[1])
-    expect(page.locator(".winner")).to_contain_text("wins with")
-    looks_right(page, "photo")
-    tap(page, "Tap in Player 1's hand")
-    card = table[0].players[0].hand[0]
-    tap(page, re.compile(f"{card.title[:-2]}$"))
-    tap(page, card.title)
-    looks_right(page, "hand")
-    tap(page, "Save the hand")
-    expect(page.get_by_text("should have 7 cards, and has 6")).to_be_visible()
 
 
 def test_the_page_says_when_it_is_too_dark(serve, phone, looks_right, tmp_path):

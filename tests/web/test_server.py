@@ -13,15 +13,7 @@ import numpy as np
 import pytest
 
 from treeferee.live import access
-from treeferee.web import (
-    deck_routes,
-    draft_routes,
-    file_routes,
-    game_routes,
-    machine_routes,
-    photo_routes,
-    routing,
-)
+from treeferee.web import photo_routes, routing, server
 
 OURS = {"X-Treeferee": "page"}
 BAOBAB = {"game": "baobab", "players": ["Ana", "Ben"], "deck": "round", "dealt": 5}
@@ -39,10 +31,9 @@ def video(fixtures):
 
 def test_on_the_network_every_route_needs_the_secret(serve, video, data):
     site, address = serve(video)
-    parts = (deck_routes, draft_routes, file_routes, game_routes, machine_routes, photo_routes)
     routes = [
         (min(r.methods - {"HEAD"}), re.sub(r"\{.*?\}", "1", r.path))
-        for p in parts
+        for p in server.PARTS
         for r in p.routes(site)
     ]
     with client_for(address, headers=OURS) as client:
@@ -54,7 +45,7 @@ def test_on_the_network_every_route_needs_the_secret(serve, video, data):
         ]:
             assert client.request(method, f"{path}?key=wrong").status_code == 403, path
         assert client.get(f"/?key={access.secret(data)}").status_code == 200
-        assert client.get("/api/games").json() == {"games": []}
+        assert client.get("/api/games").json() == {"games": [], "more": False}
         assert "frame-ancestors 'none'" in client.get("/").headers["content-security-policy"]
     assert (data / "secret").stat().st_mode & 0o077 == 0
 
@@ -89,7 +80,7 @@ def test_bad_requests_get_a_sentence(serve, video, monkeypatch, data):
         assert "cannot name" in error("/decks/.hidden/remove")
         assert "not a whole Treeferee deck" in error("/restore-deck?name=new", content=b"PK")
         photo = client.post("/api/photo", content=b"text").json()
-        assert error("/score", json=photo | {"deck": "arboretum"}).startswith("not a JPEG")
+        assert error("/tables", json=photo | {"deck": "arboretum"}).startswith("not a JPEG")
         assert "no game" in error("/games/1/tap", json={"edit": {"do": "end"}})
         client.post("/api/pin", json={"pin": "1234"})
         assert [error("/unlock", json={"pin": "0"}) for _ in range(6)][-1].startswith("too many")

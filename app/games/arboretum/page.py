@@ -1,7 +1,5 @@
 """The table of a game of Arboretum, as the page shows it. No hand shows before the reveal."""
 
-from collections.abc import Sequence
-
 from treeferee.game.arboretum.cards import HAND_SIZE
 from treeferee.game.arboretum.play import Arboretum
 from treeferee.game.arboretum.scoring import PlayerScore, ScorePad
@@ -16,8 +14,8 @@ from treeferee.wording.arboretum import paths_so_far
 _REMINDER = "Draw two, plant one beside another of yours, and discard one."
 
 
-def pad_view(pad: ScorePad, questions: Sequence[str] = ()) -> Json:
-    return report.as_json(pad, questions) | {"species": pad.species}
+def pad_view(pad: ScorePad) -> Json:
+    return report.as_json(pad, ()) | {"species": pad.species}
 
 
 def _player(referee: ArboretumReferee, score: PlayerScore) -> Json:

@@ -15,7 +15,7 @@ from treeferee.game.words import UNFINISHED, counted
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.referee.loop import Referee
-from treeferee.scoring.report import summary
+from treeferee.scoring import report
 from treeferee.vision.arboretum.pieces import Piece
 from treeferee.vision.arboretum.tracker import ArboretumTracker
 from treeferee.vision.detection import Detection
@@ -55,13 +55,7 @@ class ArboretumPresenter:
 
     def result(self) -> dict[str, Any]:
         game = self._referee.ledger.state
-        pad = game.pad
-        return {
-            "finished": pad.verdict is not None,
-            "scores": {score.player.name: score.total or 0 for score in pad.scores},
-            "winners": pad.verdict and pad.verdict.winners,
-            "text": summary(pad) if game.turns.over else UNFINISHED,
-        }
+        return report.result(game.pad) | ({} if game.turns.over else {"text": UNFINISHED})
 
     def _public(self) -> list[Piece]:
         tracker = self._referee.tracker

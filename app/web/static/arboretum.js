@@ -2,49 +2,22 @@
 
 import { button, card, choice, closeSheets, h, row, sheet, show, soft, stack, text, title } from "./dom.js";
 import { changeCall, form } from "./editing.js";
+import { laidOut, places, shortName } from "./grids.js";
 import { live } from "./net.js";
 import { scorePad } from "./pad.js";
 import { cardPicker, handPicker } from "./pickers.js";
 import { edit, playerNames, steer } from "./taps.js";
 
 const playerNamed = (name) => live.match.players.find((player) => player.name === name);
-const shortName = (label) => title(label).split(" ").slice(-2).join(" ");
 
-/** An arboretum with a margin of free cells round it. `draw` gets each cell, and its card if it has one. */
-function laidOut(cards, margin, draw) {
-  const span = (axis) => {
-    const used = cards.map(({ cell }) => cell[axis]);
-    return Array.from({ length: Math.max(...used) - Math.min(...used) + 1 + 2 * margin }, (_, i) => Math.min(...used) - margin + i);
-  };
-  const at = (cell) => draw(cell, cards.find((one) => String(one.cell) === String(cell))) || h("span");
-  const grid = h(".places", {}, span(0).map((down) => span(1).map((across) => at([down, across]))));
-  grid.style.gridTemplateColumns = `repeat(${span(1).length}, 1fr)`;
-  return grid;
-}
-
-/** A button in each free place beside a player's other cards. */
-function places(player, own, set) {
-  const others = player.grid.filter(({ cell }) => String(cell) !== String(own));
-  if (!others.length) return null;
-  const place = (cell, taken) => {
-    if (taken) return h(".taken", {}, shortName(taken.card));
-    const onclick = (event) => {
-      grid.querySelectorAll("button").forEach((one) => one.setAttribute("aria-pressed", one === event.currentTarget));
-      set("cell")(cell);
-    };
-    const isBeside = others.some((one) => Math.abs(one.cell[0] - cell[0]) + Math.abs(one.cell[1] - cell[1]) === 1);
-    return isBeside && h("button", { "aria-pressed": String(String(own) === String(cell)), "aria-label": `Row ${cell[0]}, column ${cell[1]}`, onclick }, h("span", {}, "here"));
-  };
-  const grid = laidOut(others, 1, place);
-  return [h("b", {}, "Where?"), grid];
-}
+const otherPlaces = (player, own, set) => places(player.grid.filter(({ cell }) => String(cell) !== String(own)), own, set("cell"));
 
 function cardFields(now, set) {
   const where = stack();
   const shown = { ...now };
   const drawWhere = () => {
     const player = playerNamed(shown.player);
-    show(where, player && shown.kind === "planted" && places(player, shown.player === now.player ? now.cell : null, set));
+    show(where, player && shown.kind === "planted" && otherPlaces(player, shown.player === now.player ? now.cell : null, set));
   };
   const setAndDraw = (name) => (value) => {
     set(name)((shown[name] = value));
@@ -66,7 +39,7 @@ function changePlanted(key) {
   if (move) return changeCall(move);
   const player = live.match.players.find(({ grid }) => grid.some((one) => one.key === key));
   const { card: label, cell } = player.grid.find((one) => one.key === key);
-  const fields = (set) => [cardPicker(live.match.species, label, set("card")), places(player, cell, set)];
+  const fields = (set) => [cardPicker(live.match.species, label, set("card")), otherPlaces(player, cell, set)];
   const remove = async () => (await edit({ do: "lying", key, is_there: false })) && closeSheets();
   closeSheets();
   return sheet("Change the card", form(fields, { do: "lying", key }), button("It is not there", remove));
@@ -83,8 +56,7 @@ function arboretums({ players }) {
 
 function typeHand(name) {
   if (!name) return sheet("Whose hand?", live.match.players.map((player) => button(player.name, () => typeHand(player.name))));
-  // No card is barred: if a held one is also planted, the planted one may be the misreading.
-  return handPicker(name, live.match.species, playerNamed(name).hand ?? [], [], (cards) => edit({ do: "hand", player: name, cards }));
+  return handPicker(name, live.match.species, playerNamed(name).hand ?? [], (cards) => edit({ do: "hand", player: name, cards }));
 }
 
 function hand(player, heading, verb) {

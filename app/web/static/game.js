@@ -6,8 +6,8 @@ import { button, card, closeSheets, h, heading, link, row, screen, soft, stack, 
 import { addCall } from "./editing.js";
 import { currentGame } from "./games.js";
 import { live, post } from "./net.js";
-import { playAgain, RULES } from "./start.js";
-import { edit, steer, warySheet } from "./taps.js";
+import { playAgain, rulesText } from "./start.js";
+import { edit, steer, undoAndRedo, warySheet } from "./taps.js";
 
 function scores(match) {
   const tile = (player) =>
@@ -21,15 +21,9 @@ function scores(match) {
   return [h(".scores", {}, match.players.map(tile)), match.aim && h("small", {}, match.aim)];
 }
 
-/** Both buttons are always there, so that nothing moves when one comes to life. */
-function undoing(match) {
-  const step = (label, one, words) => {
-    const element = button([label, words && h("small", {}, words)], () => post(`/games/${match.number}/undo`, { positions: one.positions }));
-    element.disabled = !one;
-    element.setAttribute("aria-label", label);
-    return element;
-  };
-  return h(".row.undoing", {}, step("Undo", match.undo, match.undo?.text.replace(/^Correction: /, "")), step("Redo", match.redo));
+function undoing({ number, undo, redo }) {
+  const step = (one) => one && (() => post(`/games/${number}/undo`, { positions: one.positions }));
+  return undoAndRedo(step(undo), undo?.text.replace(/^Correction: /, ""), step(redo));
 }
 
 function putAside() {
@@ -79,7 +73,7 @@ const PHASES = {
     undoing(match),
     row(adding(), button("Pause", () => steer("pause")), endGame(match)),
     game.playing(match),
-    match.rules.length > 0 && soft(`House rules: ${match.rules.map((rule) => RULES[rule]).join(". ")}.`),
+    match.rules.length > 0 && soft(rulesText(match.rules)),
   ],
   paused: (match) => [
     h("h1", {}, "The game is paused"),
@@ -98,7 +92,7 @@ const PHASES = {
     openQuestion(match),
     stillUnsure(match),
     !match.result.finished && button("Carry on with this game", () => steer("resume")),
-    playAgain(match.number, match.game, match.players.map((player) => player.name)),
+    playAgain(match, match.players.map((player) => player.name)),
     link("Something else", "#/home"),
     undoing(match),
     game.over(match),

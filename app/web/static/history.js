@@ -17,10 +17,16 @@ export async function historyScreen(before) {
   return screen("Past games", games.length ? h(".list", {}, games.map(entry)) : soft("None yet."), row(before && link("Newest games", "#/history"), more && link("Older games", `#/history/${games.at(-1).number}`)));
 }
 
+function reopening({ number, result, from_photos: isFromPhotos }) {
+  if (isFromPhotos) return link("Open its photos and cards", `#/table/${number}`);
+  return result?.finished ? button("Open it, to correct it", () => takeUp(number)) : button("Carry on with this game", () => takeUp(number), ".primary");
+}
+
 export async function pastGameScreen(number) {
   const game = await get(`/games/${Number(number)}`);
   const open = (call) =>
     sheet(`The call at ${clock(call.t)}`, h("p.big", {}, tagged(call)), pictures(game.number, call.position), game.recorded && fixtureButton("Save it as a test", game.number, call.position));
+  const announced = (call) => h("button.call", { onclick: () => open(call) }, h("small", {}, clock(call.t)), h("span", {}, tagged(call)));
   const remove = async () => {
     await post(`/games/${game.number}/delete`);
     location.hash = "#/history";
@@ -30,13 +36,12 @@ export async function pastGameScreen(number) {
     `${title(game.game)}, ${when(game)}`,
     h(".card.winner", {}, outcome(game)),
     h(".scores", {}, Object.entries(game.result?.scores ?? {}).map(score)),
-    game.result?.finished ? button("Open it, to correct it", () => takeUp(game.number)) : button("Carry on with this game", () => takeUp(game.number), ".primary"),
+    reopening(game),
     game.pad && scorePad(game.pad),
     corrections(game.corrections),
     row(["csv", "json"].map((form) => link(`Save as ${form.toUpperCase()}`, `/api/games/${game.number}/export/${form}`))),
     game.recorded && fixtureButton("Save the game as a test", game.number),
     confirming("Delete the game", "Its calls and pictures go for good. A recording of it stays, under More.", remove),
-    heading("Calls, as they were announced"),
-    h(".list", {}, game.calls.map((call) => h("button.call", { onclick: () => open(call) }, h("small", {}, clock(call.t)), h("span", {}, tagged(call))))),
+    !game.from_photos && [heading("Calls, as they were announced"), h(".list", {}, game.calls.map(announced))],
   );
 }

@@ -8,7 +8,7 @@ import { boardScreen, gameScreen } from "./game.js";
 import { historyScreen, pastGameScreen } from "./history.js";
 import { moreScreen } from "./more.js";
 import { changes, connect, live } from "./net.js";
-import { photoScreen } from "./photo.js";
+import { photoScreen, tableScreen } from "./photo.js";
 import { homeScreen, newGameScreen } from "./start.js";
 import { draftScreen, teachScreen } from "./teach.js";
 import { becomeVoice, canSpeak, needsTap } from "./voice.js";
@@ -24,6 +24,7 @@ const SCREENS = {
   draft: draftScreen,
   check: checkScreen,
   photo: photoScreen,
+  table: tableScreen,
   history: historyScreen,
   game: pastGameScreen,
   board: boardScreen,

@@ -53,9 +53,9 @@ export function scorePad(pad) {
   return stack(
     heading("Score pad"),
     h(
-      "table",
+      "table.pad",
       {},
-      h("thead", {}, h("tr", {}, h("th", {}, "Species"), pad.players.map((player) => h("th", {}, player.name)))),
+      h("thead", {}, h("tr", {}, h("th", {}, "Species"), pad.players.map((player) => h("th", {}, h("span", {}, player.name))))),
       h("tbody", {}, pad.species.map((species) => line(title(species), (player) => points(player, species)))),
       pad.winners && h("tfoot", {}, line("Total", (player) => player.total)),
     ),

@@ -1,55 +1,86 @@
-// Scoring a finished table of Arboretum from one photo.
+// Scoring a finished table of Arboretum from photos.
 
 import { photoButtons } from "./camera.js";
-import { button, choice, closeSheets, h, row, screen, sheet, show, stack, stepper, text, zoomable } from "./dom.js";
-import { get, post } from "./net.js";
+import { closeUps, leftToRight } from "./close_up.js";
+import { button, card, choice, folding, h, heading, link, row, screen, soft, stack, text, title } from "./dom.js";
+import { laidOut, shortName } from "./grids.js";
+import { get, live, post } from "./net.js";
 import { scorePad } from "./pad.js";
-import { cardPicker, handPicker } from "./pickers.js";
+import { asGrid, cardsOf, change, openForm, send } from "./table_forms.js";
+import { undoAndRedo } from "./taps.js";
 
 export async function photoScreen() {
   const decks = (await get("/decks")).decks.filter((deck) => deck.game === "arboretum").map((deck) => deck.name);
-  const page = stack();
-  let request = { deck: decks[0] };
-
-  async function score(changes) {
-    const scored = await post("/score", { ...request, ...changes });
-    request = { ...request, ...changes, photo: scored.photo };
-    const { pad, species } = scored;
-    const planted = pad.players.flatMap((player) => player.grid.flat());
-    const typeHand = (player, seat) => () =>
-      handPicker(player.name, species, player.hand ?? [], planted, (cards) => score({ hands: pad.players.map((_, i) => (i === seat ? cards.join(" ") : request.hands[i] ?? "")) }));
-    show(
-      page,
-      pad.winners ? h(".card.winner", {}, pad.text) : text(pad.text),
-      zoomable(`/api/drawn/${scored.picture}`, "What was read"),
-      pad.questions.length > 0 && h(".card.stack.ask", {}, h("b", {}, "Please check"), pad.questions.map((words) => text(words))),
-      row(pad.players.map((player, seat) => button(`Tap in ${player.name}'s hand`, typeHand(player, seat)))),
-      button("Correct a card", () => correct(scored)),
-      scorePad(pad),
-    );
-  }
-
-  function correct({ species, cards }) {
-    const fix = { number: 1, label: null };
-    const save = (label) => async () => {
-      if (!label()) throw new Error("choose a species and a value");
-      await score({ fixes: [...request.fixes, `${fix.number}=${label()}`] });
-      closeSheets();
-    };
-    sheet(
-      "Correct a card",
-      stepper("Its number in the picture", 1, (number) => (fix.number = number), cards.length),
-      cardPicker(species, null, (label) => (fix.label = label)),
-      button("Save", save(() => fix.label), ".primary"),
-      button("It is not a card", save(() => "none")),
-    );
-  }
-
-  show(
-    page,
-    text("Get every arboretum in. Lay each hand behind its arboretum, in a row or a fan, or tap the hands in afterwards."),
-    decks.length > 1 && choice("Deck", decks.map((name) => [name, name]), request.deck, (deck) => (request.deck = deck)),
-    photoButtons((photo) => score({ photo, hands: [], fixes: [] })),
+  let [deck] = decks;
+  const begin = async (photo) => (location.hash = `#/table/${(await post("/tables", { photo, deck })).number}`);
+  return screen(
+    "Score a photo",
+    text("Take the whole table, or one player at a time. Lay each hand behind its arboretum, in a row or a fan, or tap the hands in afterwards."),
+    decks.length > 1 && choice("Deck", decks.map((name) => [name, name]), deck, (chosen) => (deck = chosen)),
+    photoButtons(begin),
   );
-  return screen("Score a photo", page);
+}
+
+const opener = (table, form) => live.state.may_change && (() => openForm(table, form));
+const cardMark = (table) => ({ spot, label, key, is_sure: isSure, owner }) => ({
+  spot,
+  kind: owner === null ? "gap" : isSure ? "" : "unsure",
+  name: `${title(label)}, in the photo`,
+  onclick: opener(table, { open: "card", key }),
+});
+
+function question(table, { text: words, spots, answers, numbered }) {
+  const reply = ({ label, edit, form }) => button(label, () => (edit ? change(table, edit) : openForm(table, form)));
+  const together = (some) => closeUps(table.photos, some.map((spot) => ({ spot })), { small: true });
+  return h(".card.stack.ask", {}, h("b", {}, words), spots.length > 0 && row(numbered ? spots.map((spot) => together([spot])) : together(spots)), row(answers.map(reply)));
+}
+
+function player(table, name, owner) {
+  const cards = cardsOf(table, owner);
+  const [planted, held] = [asGrid(cards), leftToRight(cards.filter(({ cell }) => !cell))];
+  const gap = ({ cell, spot }) => ({ spot, kind: "gap", sign: "+", name: `Add a card at row ${cell[0]}, column ${cell[1]}`, onclick: opener(table, { open: "card", owner, cell }) });
+  const tile = ({ label, key, is_sure: isSure }) =>
+    h(isSure ? "button" : "button.ask", { "aria-label": title(label), disabled: !live.state.may_change, onclick: () => openForm(table, { open: "card", key }) }, shortName(label, !isSure && "?"));
+  const open = (label, form) => button(label, () => openForm(table, form));
+  return h(
+    "section.card.stack",
+    { "aria-label": name },
+    h(".title", {}, heading(name), open("Name", { open: "name", player: owner })),
+    closeUps(table.photos, [...table.gaps[owner].map(gap), ...planted.map(cardMark(table))]),
+    planted.length > 0 && laidOut(planted, 0, (_, one) => one && tile(one)),
+    held.length > 0 && [h("b", {}, "Hand"), closeUps(table.photos, held.map(cardMark(table)), { small: true }), h(".held", {}, held.map(tile))],
+    row(open("Add a card", { open: "card", owner, cell: null }), open(held.length ? "Change the hand" : "Tap in the hand", { open: "hand", player: owner })),
+  );
+}
+
+let askedBefore = null;
+
+/** A question that a correction has just raised may lie above the scrolled view. */
+function questions(table) {
+  const cards = table.questions.map((one) => question(table, one));
+  const texts = table.questions.map((one) => one.text);
+  const raised = askedBefore?.number === table.number && cards.find((_, index) => !askedBefore.texts.includes(texts[index]));
+  if (raised) requestAnimationFrame(() => raised.scrollIntoView({ block: "nearest" }));
+  askedBefore = { number: table.number, texts };
+  return cards.length > 0 && [heading("Please check"), cards];
+}
+
+export async function tableScreen(number) {
+  const table = await get(`/tables/${Number(number)}`);
+  const { pad } = table;
+  const total = ({ name, total: points }) => h(".card.score", {}, h(".name", {}, name), h("b", {}, points ?? "–"));
+  const everyCard = table.cards.map((one, key) => cardMark(table)({ ...one, key }));
+  return stack(
+    pad.winners ? h(".card.winner", {}, pad.text) : card(h("p.big", {}, pad.text)),
+    h(".scores", {}, pad.players.map(total)),
+    questions(table),
+    undoAndRedo(table.undo && (() => send(table, "undo")), table.undo, table.redo && (() => send(table, "redo"))),
+    live.state.may_change && soft("Tap a card to change it, or a + to add one."),
+    table.names.map((name, owner) => player(table, name, owner)),
+    row(button("Add a photo", () => openForm(table, { open: "photo" })), table.names.length < 4 && button("Add a player", () => change(table, { do: "add-player" }))),
+    table.photos.some(({ address }) => address) && folding("All the cards in the photos", stack(soft("Those with a dotted outline are left out."), closeUps(table.photos, everyCard, { whole: true }))),
+    scorePad(pad),
+    soft("This game is kept under Past games."),
+    row(link("Score another table", "#/photo"), link("Past games", "#/history")),
+  );
 }

@@ -16,7 +16,8 @@ export function cardPicker(species, label, onchange) {
   return [choice("Species", titled(species), parts[0], set(0)), values];
 }
 
-export function handPicker(name, species, cards, planted, save) {
+/** No card is barred: if a held one is also planted, the planted one may be the misreading. */
+export function handPicker(name, species, cards, save) {
   const hand = new Set(cards);
   const values = h(".values");
   const held = stack();
@@ -28,7 +29,7 @@ export function handPicker(name, species, cards, planted, save) {
         hand.delete(label) || hand.add(label);
         draw();
       };
-      return h("button", { "aria-pressed": String(hand.has(label)), "aria-label": title(label), disabled: planted.includes(label) && !hand.has(label), onclick }, h("span", {}, number));
+      return h("button", { "aria-pressed": String(hand.has(label)), "aria-label": title(label), onclick }, h("span", {}, number));
     };
     show(values, VALUES.map(value));
     show(held, h("b", {}, `${hand.size} of 7 cards`), soft([...hand].sort().map(title).join(", ") || "Tap a species, then its values."));

@@ -29,6 +29,17 @@ export async function postIfSure(path, body, label) {
   return true;
 }
 
+/** Both buttons are always there, so that nothing moves when one comes to life. */
+export function undoAndRedo(undo, words, redo) {
+  const step = (label, action, said) => {
+    const element = button([label, said && h("small", {}, said)], action);
+    element.disabled = !action;
+    element.setAttribute("aria-label", label);
+    return element;
+  };
+  return h(".row.undoing", {}, step("Undo", undo, words), step("Redo", redo));
+}
+
 /** `more` may name the question that this answers, or ask to keep the card's picture. */
 export const edit = (change, more) => postIfSure(`/games/${live.match.number}/tap`, { edit: change, ...more }, "Yes, change it");
 export const steer = (action) => post(`/games/${live.match.number}/steer`, { do: action });

@@ -1,0 +1,185 @@
+"""What players may change in a table. Each edit gives the new table, and says what it did."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from treeferee.errors import InputError
+from treeferee.game.arboretum.cards import MAX_PLAYERS
+from treeferee.game.arboretum.table import Cell
+from treeferee.game.words import counted, listed
+from treeferee.games.arboretum.photos.gaps import gaps
+from treeferee.games.parts import Edit
+from treeferee.scoring.kept_table import KeptCard, KeptTable, Matter
+from treeferee.scoring.questions import label_title
+from treeferee.typed.cards import parse_card
+from treeferee.typed.text import tidy
+
+FARTHEST = 80  # rows or columns from the first card, since the deck has no more cards
+_OUTLAST_A_MOVE = (Matter.DECK, Matter.LEFT_OUT)  # they are about each of their cards
+
+
+class SetCard(Edit, tag="card"):
+    """Says what a card is and where. With no `key`, it is one that was missed."""
+
+    label: str
+    owner: int
+    cell: Cell | None = None
+    key: int | None = None
+
+
+class LeaveOut(Edit, tag="leave-out"):
+    key: int
+
+
+class SetHand(Edit, tag="hand"):
+    player: int
+    labels: list[str]
+
+
+class MoveToHand(Edit, tag="to-hand"):
+    player: int
+    keys: list[int]
+
+
+class Rename(Edit, tag="rename"):
+    player: int
+    name: str
+
+
+class AddPlayer(Edit, tag="add-player"):
+    pass
+
+
+class RemovePlayer(Edit, tag="remove-player"):
+    player: int
+
+
+class Agree(Edit, tag="agree"):
+    question: str
+
+
+TableEdit = SetCard | LeaveOut | SetHand | MoveToHand | Rename | AddPlayer | RemovePlayer | Agree
+Edited = tuple[KeptTable, str]
+
+
+def place_of(table: KeptTable, card: KeptCard) -> str:
+    assert card.owner is not None
+    return f"{table.names[card.owner]}'s {'arboretum' if card.cell else 'hand'}"
+
+
+def _with_card(table: KeptTable, key: int, card: KeptCard) -> KeptTable:
+    """Moving a card settles what was in doubt about its place."""
+    old = table.cards[key] if key < len(table.cards) else card
+    doubts = table.doubts
+    if (old.owner, old.cell) != (card.owner, card.cell):
+        doubts = tuple(d for d in doubts if key not in d.cards or d.matter in _OUTLAST_A_MOVE)
+    return replace(table, cards=(*table.cards[:key], card, *table.cards[key + 1 :]), doubts=doubts)
+
+
+def without(table: KeptTable, keys: Iterable[int]) -> KeptTable:
+    for key in keys:
+        table = _with_card(table, key, replace(table.cards[key], owner=None, cell=None))
+    return table
+
+
+def with_a_player(table: KeptTable) -> KeptTable:
+    if len(table.names) == MAX_PLAYERS:
+        raise InputError(f"a game has {MAX_PLAYERS} players at most")
+    taken = {name.casefold() for name in table.names}
+    names = (f"Player {number}" for number in itertools.count(len(table.names) + 1))
+    return replace(table, names=(*table.names, next(n for n in names if n.casefold() not in taken)))
+
+
+def _set_card(table: KeptTable, edit: SetCard, label: str) -> Edited:
+    if edit.cell and max(map(abs, edit.cell)) > FARTHEST:
+        raise InputError("that place is too far from the other cards")
+    if edit.cell and table.planted(edit.owner).get(edit.cell, edit.key) != edit.key:
+        raise InputError("another card is planted there", "move that one first")
+    title = label_title(label)
+    if edit.key is None:
+        spot = gaps(table, edit.owner).get(edit.cell) if edit.cell else None
+        card = KeptCard(label, edit.owner, edit.cell, spot)
+        said = f"{title} is added to {place_of(table, card)}."
+        return _with_card(table, len(table.cards), card), said
+    old = table.cards[edit.key]
+    card = KeptCard(label, edit.owner, edit.cell, old.spot)
+    place = place_of(table, card)
+    if (old.owner, old.cell) != (card.owner, card.cell):
+        said = f"{title} has a new place, in {place}."
+    elif old.label != label:
+        said = f"{label_title(old.label)} in {place} is {title}."
+    else:
+        said = f"{title} in {place} is right."
+    return _with_card(table, edit.key, card), said
+
+
+def _set_hand(table: KeptTable, player: int, labels: Sequence[str]) -> Edited:
+    """A card that a photo shows in that hand, or in nobody's, keeps its place in the picture."""
+    held = table.held(player)
+    table = without(table, held)
+    for label in dict.fromkeys(labels):
+        spare = (key for key, card in enumerate(table.cards) if card.owner is None)
+        key = next((k for k in (*held, *spare) if table.cards[k].label == label), None)
+        spot = None if key is None else table.cards[key].spot
+        key = len(table.cards) if key is None else key
+        table = _with_card(table, key, KeptCard(label, player, None, spot))
+    cards = listed(map(label_title, dict.fromkeys(labels))) if labels else "not known"
+    return table, f"{table.names[player]}'s hand is {cards}."
+
+
+def _move_to_hand(table: KeptTable, player: int, keys: Sequence[int]) -> Edited:
+    for key in keys:
+        table = _with_card(table, key, replace(table.cards[key], owner=player, cell=None))
+    return table, f"{table.names[player]}'s hand gets {counted(len(keys), 'card')}."
+
+
+def _remove_player(table: KeptTable, player: int) -> Edited:
+    if len(table.names) == 2:
+        raise InputError("a game needs two players")
+
+    def moved_up(other: int | None) -> int | None:
+        return other - 1 if other is not None and other > player else other
+
+    left = without(table, [*table.planted(player).values(), *table.held(player)])
+    left = replace(
+        left,
+        names=(*left.names[:player], *left.names[player + 1 :]),
+        cards=tuple(replace(card, owner=moved_up(card.owner)) for card in left.cards),
+        doubts=tuple(
+            replace(d, player=moved_up(d.player)) for d in left.doubts if d.player != player
+        ),
+        agreed=(),  # they name players by their positions
+    )
+    return left, f"{table.names[player]} is removed."
+
+
+def _check_positions(table: KeptTable, edit: TableEdit) -> None:
+    keys = [*getattr(edit, "keys", ()), getattr(edit, "key", None)]
+    players = [getattr(edit, "owner", None), getattr(edit, "player", None)]
+    for positions, things in ((keys, table.cards), (players, table.names)):
+        if not set(positions) <= {None, *range(len(things))}:
+            raise InputError("that change was not understood", "reload the page")
+
+
+def edited(table: KeptTable, edit: TableEdit, species: Sequence[str]) -> Edited:
+    _check_positions(table, edit)
+    match edit:
+        case SetCard():
+            return _set_card(table, edit, str(parse_card(edit.label, species)))
+        case LeaveOut(key=key):
+            return without(table, [key]), f"{table.card(key).title} is left out."
+        case SetHand(player=player, labels=labels):
+            return _set_hand(table, player, [str(parse_card(one, species)) for one in labels])
+        case MoveToHand(player=player, keys=keys):
+            return _move_to_hand(table, player, keys)
+        case Rename(player=player):
+            names = (*table.names[:player], tidy(edit.name), *table.names[player + 1 :])
+            return replace(table, names=names), f"{table.names[player]} is {names[player]}."
+        case AddPlayer():
+            table = with_a_player(table)
+            return table, f"{table.names[-1]} is added."
+        case RemovePlayer(player=player):
+            return _remove_player(table, player)
+        case Agree(question=question):
+            return replace(table, agreed=(*table.agreed, question)), "A question is answered."

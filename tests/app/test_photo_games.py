@@ -1,0 +1,191 @@
+"""Games that are scored from photos: their corrections, their questions, and the journal."""
+
+import json
+import sqlite3
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+import pytest
+from evening import Evening
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from row_photos import row_picture
+
+from treeferee import decks
+from treeferee.errors import InputError
+from treeferee.game.arboretum.cards import RETAIL_SPECIES
+from treeferee.games.arboretum.photos import adding, asking, edits
+from treeferee.games.arboretum.photos.keeping import PhotoGames
+from treeferee.games.arboretum.photos.view import game_view
+from treeferee.hardware.photos import write_photo
+from treeferee.journal import database
+from treeferee.journal.pictures import Pictures
+from treeferee.journal.store import Journal
+from treeferee.scoring.kept_table import Doubt, KeptCard, KeptTable, Matter, Spot
+from treeferee.scoring.photos import Photo
+
+
+def planted(label, owner, column, **more):
+    x, y = 60 * column, 200 * owner
+    spot = Spot(0, ((x, y), (x + 50, y), (x + 50, y + 70), (x, y + 70)))
+    return KeptCard(label, owner, (0, column), spot, **more)
+
+
+TIDY = KeptTable(
+    ("Ana", "Ben"),
+    (
+        *(planted(f"oak:{2 + column}", 0, column) for column in range(3)),
+        *(planted(f"maple:{2 + column}", 1, column) for column in range(2)),
+        *(KeptCard(f"willow:{value}", 0) for value in range(1, 8)),
+        *(KeptCard(f"cassia:{value}", 1) for value in range(1, 8)),
+    ),
+    ((0, 800, 600),),
+)
+DOUBTFUL = replace(
+    TIDY,
+    cards=(
+        planted("oak:2", 0, 0, is_sure=False, rival="oak:1"),
+        *TIDY.cards[1:-1],
+        KeptCard("cassia:7", spot=TIDY.cards[0].spot),
+    ),
+    doubts=(
+        Doubt(Matter.DECK, (3, 4)),
+        Doubt(Matter.NEIGHBOURS, (1, 2)),
+        Doubt(Matter.LEFT_OUT, (18,)),
+        Doubt(Matter.HAND, tuple(range(5, 12))),
+        Doubt(Matter.PLANTED_ROW, (3, 4)),
+        Doubt(Matter.EDGE, player=1),
+        Doubt(Matter.HIDDEN, player=1, cells=((0, 2), (1, 0))),
+    ),
+)
+
+
+def edit(table, **change):
+    return edits.edited(table, msgspec.convert(change, edits.TableEdit), RETAIL_SPECIES)[0]
+
+
+def asked(table):
+    return [question["text"] for question in asking.questions(table)]
+
+
+@pytest.fixture
+def games(data):
+    with Journal(data, 0.01) as journal:
+        yield PhotoGames(journal, Pictures(data, 10**8))
+
+
+def test_every_question_has_a_button_that_settles_it():
+    assert asked(TIDY) == []
+    questions = asking.questions(DOUBTFUL)
+    assert len(questions) == 10
+    for question in questions:
+        changes = [one["edit"] for one in question["answers"] if one["edit"]]
+        assert changes
+        for change in changes:
+            left = asked(edit(DOUBTFUL, **change)).count(question["text"])
+            assert left == asked(DOUBTFUL).count(question["text"]) - 1
+
+
+def test_a_card_in_two_places_is_asked_about_until_one_is_changed():
+    table = edit(TIDY, do="card", key=0, label="cassia:1", owner=0, cell=(0, 0))
+    assert asked(table)[0].startswith("Cassia 1 is in Ana's arboretum and Ben's hand")
+    assert asked(edit(table, do="card", key=12, label="cassia:8", owner=1)) == []
+
+
+def test_removing_a_player_leaves_the_others_their_cards():
+    table = edit(edit(TIDY, do="add-player"), do="remove-player", player=0)
+    assert table.players()[0] == TIDY.players()[1]
+    assert asked(table) == ["Where is Player 3's arboretum?"]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"do": "card", "label": "oak:8", "owner": 0, "cell": (0, 1)}, "another card is planted"),
+        ({"do": "card", "label": "oak:8", "owner": 0, "cell": (0, 10**9)}, "too far"),
+        ({"do": "card", "label": "oak:9", "owner": 0}, "9"),
+        ({"do": "card", "label": "oak:8", "owner": 2}, "not understood"),
+        ({"do": "leave-out", "key": -1}, "not understood"),
+        ({"do": "remove-player", "player": 0}, "two players"),
+        ({"do": "rename", "player": 0, "name": " ben"}, "same name"),
+        ({"do": "rename", "player": 0, "name": ""}, "1 to 40"),
+    ],
+)
+def test_a_change_that_cannot_be_is_refused_and_changes_nothing(games, change, words):
+    one = games.begin(TIDY, "arboretum", None, b"")
+    with pytest.raises(InputError, match=words):
+        games.change(one, edit(TIDY, **change), "")
+    assert games.open(1).table == TIDY
+
+
+LABELS = st.sampled_from(["oak:2", "oak:8", "maple:3", "cassia:7"])
+KEYS, PLAYERS = st.integers(0, 19), st.integers(0, 2)
+CELLS = st.none() | st.tuples(st.integers(-1, 1), st.integers(-1, 4))
+EDITS = st.one_of(
+    st.builds(edits.SetCard, LABELS, PLAYERS, CELLS, st.none() | KEYS),
+    st.builds(edits.LeaveOut, KEYS),
+    st.builds(edits.SetHand, PLAYERS, st.lists(LABELS)),
+    st.builds(edits.MoveToHand, PLAYERS, st.lists(KEYS, max_size=3)),
+    st.builds(edits.AddPlayer),
+    st.builds(edits.RemovePlayer, PLAYERS),
+)
+
+
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(EDITS, max_size=6))
+def test_any_changes_are_undone_and_redone_one_by_one(games, data, changes):
+    one, tables = games.begin(DOUBTFUL, "arboretum", None, b""), [DOUBTFUL]
+    for change in changes:
+        with suppress(InputError):
+            games.change(one, *edits.edited(one.table, change, RETAIL_SPECIES))
+            tables.append(one.table)
+            assert json.dumps(game_view(one, Pictures(data, 0)))
+    for table in tables[-2::-1]:
+        games.undo(one := games.open(one.game.number))
+        assert one.table == table
+    for table in tables[1:]:
+        games.redo(one)
+        assert one.table == table
+    assert (one.version().redo, games.open(one.game.number).table) == (None, tables[-1])
+
+
+def test_it_is_a_past_game_that_leaves_the_live_one_alone(data, treeferee):
+    night = Evening(data)
+    games = PhotoGames(night.journal, Pictures(data, 10**8))
+    one = games.begin(TIDY, "arboretum", None, b"a picture")
+    games.change(one, edit(TIDY, do="rename", player=1, name="Bo"), "Ben is Bo.")
+    exported = treeferee("history", "export", 2).json
+    assert (exported["players"], exported["corrections"]) == (["Ana", "Bo"], ["Ben is Bo."])
+    assert exported["result"]["scores"] == {"Ana": 3, "Bo": 2}
+    assert night.journal.under_way().number == 1
+    with pytest.raises(InputError, match="scored from photos"):
+        night.current.take_up(night.journal.game(2))
+
+
+def test_a_game_is_scored_and_corrected_while_the_journal_takes_nothing(games, data):
+    with closing(sqlite3.connect(data / database.NAME)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        games.begin(TIDY, "arboretum", None, b"")
+        games.change(games.open(1), fewer := edit(TIDY, do="leave-out", key=2), "")
+        assert games.open(1).table == fewer
+    games._journal.catch_up()
+    with Journal(data) as journal:
+        assert journal.game(1).result["scores"] == {"Ana": 2, "Ben": 2}
+
+
+def with_photo(table, labels, folder):
+    write_photo(file := Path(folder, "photo.jpg"), row_picture(labels))
+    reader = decks.reader_of(None)
+    return adding.with_photo(table, Photo.read(file, reader), reader, len(table.photos)).table
+
+
+def test_a_second_view_of_an_arboretum_counts_only_if_it_is_fuller(tmp_path):
+    table = with_photo(KeptTable(), "oak:1 oak:4", tmp_path)
+    with pytest.raises(InputError, match="nothing that the game lacks"):
+        with_photo(table, "oak:1 oak:4", tmp_path)
+    table = with_photo(table, "oak:1 oak:4 oak:6", tmp_path)
+    assert [len(player.grid) for player in table.players()] == [3, 0]
+    table = with_photo(table, "maple:1 maple:8 willow:2 cassia:3 dogwood:5 oak:7 oak:2", tmp_path)
+    assert asked(table) == ["Where is Player 2's arboretum?"]
