@@ -204,3 +204,15 @@ def test_a_game_is_neither_ended_by_a_double_tap_nor_lost_to_a_new_one(night):
     night.closes("Carry on with this game", "Yes, change games")
     expect(page.get_by_role("heading", name="The game is paused")).to_be_visible()
     night.shows(2, 2)
+
+
+def test_a_call_does_not_move_a_button_from_under_a_finger(night):
+    night.begin("baobab")
+    page = night.page
+    page.get_by_role("button", name="Add a call").hover()
+    page.mouse.down()
+    night.see(placed("Ana", "bat", 0))
+    page.wait_for_timeout(600)
+    page.mouse.up()
+    expect(page.get_by_role("heading", name="Add a call")).to_be_visible()
+    night.shows(53, 54)

@@ -48,6 +48,7 @@ def test_seats_deal_and_rules_are_remembered_and_shown(served, phone, looks_righ
     expect(page.get_by_label("A fall ends the turn")).to_be_checked()
     expect(page.get_by_role("spinbutton")).to_have_value("20")
     expect(page.get_by_label("Seat 3")).to_have_value("ne")
+    expect(page.locator(".plan img")).to_have_attribute("alt", "The table")
     looks_right(page, "crowded-new-game")
 
 

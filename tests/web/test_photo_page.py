@@ -62,6 +62,7 @@ def test_a_photo_of_each_player_is_named_corrected_and_kept(address, phone, look
 
     press(page.get_by_role("region", name="Ana"), "Add a card at row 0, column 2")
     press(page.locator("dialog"), "Oak", "8")
+    expect(page.locator("dialog").get_by_role("button", name="Tulip Poplar")).to_be_visible()
     looks_right(page, "photo-add")
     press(page, "Save")
     shows(page, 6, 5)

@@ -15,7 +15,7 @@ function whileShown(element, pause, step) {
 }
 
 export function liveView(pause = 600) {
-  const picture = h("img.view", { alt: "Waiting for the camera…" });
+  const picture = h("img.view.live", { alt: "Waiting for the camera…" });
   return whileShown(picture, pause, async () => {
     picture.src = `/api/live.jpg?${Date.now()}`;
     await picture.decode().then(() => (picture.alt = "The table"), () => {});

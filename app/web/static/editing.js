@@ -17,7 +17,7 @@ export function form(fields, change, { isNew, canKeep, ...more } = {}) {
     const isSame = !isNew && JSON.stringify(change) === untouched;
     if (isSame || (await edit(change, more))) closeSheets();
   };
-  return [fields(set), keep, button("Save", save, ".primary")];
+  return [fields(set), keep, button("Save", save, ".primary.pinned")];
 }
 
 export function changeCall({ details, position, can_keep: canKeep }, more) {

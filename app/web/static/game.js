@@ -117,6 +117,6 @@ export function boardScreen() {
   const { match } = live;
   if (!match) return screen("No game yet");
   const item = latestCall(match);
-  const headline = { paused: "Paused", checking: "Check the counts", over: match.result?.text }[match.phase];
-  return screen(headline ?? match.turn, scores(match), item && match.phase === "playing" && h("p.latest", {}, callWords(item)));
+  const headline = { paused: "Paused", checking: "Check the counts", over: match.result?.text }[match.phase] ?? match.turn;
+  return stack(h(headline.length > 70 ? "h1.long" : "h1", {}, headline), scores(match), item && match.phase === "playing" && h("p.latest", {}, callWords(item)));
 }

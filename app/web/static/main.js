@@ -37,7 +37,18 @@ const main = document.querySelector("main");
 const place = () => location.hash.split("/").slice(1).map(decodeURIComponent);
 let drawings = 0;
 
+// A screen that changed between a finger's landing and its lifting would lose the tap, or move it.
+const LONGEST_TOUCH_MS = 3000;
+let touch = null;
+addEventListener("pointerdown", () => {
+  touch = new Promise((lifted) => {
+    for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => setTimeout(lifted, 80), { once: true });
+    setTimeout(lifted, LONGEST_TOUCH_MS);
+  });
+});
+
 async function draw() {
+  await touch;
   if (!live.state || live.match === undefined) return;
   const [name = "", ...parts] = place();
   const drawing = ++drawings;
@@ -56,7 +67,8 @@ async function draw() {
 const notice = (words, action) => h(".notice", {}, h("span", {}, words), action);
 let noticesShown = "";
 
-function drawNotices() {
+async function drawNotices() {
+  await touch;
   const { state, connected } = live;
   if (!state) return;
   const silent = !state.speech.voice && state.speech.mode !== "mute";

@@ -28,7 +28,7 @@ function drawnPath(grid, path) {
   const tiles = grid.map((labels, row) => labels.map((label, column) => label && tile(label, row, column)));
   const arrows = path.cards.slice(1).map((label, i) => arrow(middles.get(path.cards[i]), middles.get(label)));
   const viewBox = `0 0 ${grid[0].length * (WIDTH + GAP) - GAP + 4} ${grid.length * (HEIGHT + GAP) - GAP + 4}`;
-  return svg("svg", { class: "path", viewBox, role: "img", "aria-label": path.cards.map(title).join(", then ") }, tiles, arrows);
+  return svg("svg", { class: "path", viewBox, width: 1.3 * grid[0].length * (WIDTH + GAP), role: "img", "aria-label": path.cards.map(title).join(", then ") }, tiles, arrows);
 }
 
 const counts = (player, species) => player.paths[species] && (player.rights?.includes(species) ?? true);

@@ -43,5 +43,5 @@ export function handPicker(name, species, cards, save) {
   };
   draw();
   closeSheets();
-  sheet(`${name}'s hand`, choice("Species", titled(species), chosen, choose), values, held, button("Save the hand", done, ".primary"));
+  sheet(`${name}'s hand`, choice("Species", titled(species), chosen, choose), values, held, button("Save the hand", done, ".primary.pinned"));
 }

@@ -39,7 +39,7 @@ function changeCard(table, { key, owner, cell }) {
   sheet(
     key === undefined ? "Add a card" : "Change the card",
     closeUps(table.photos, [{ spot: old.spot }], { small: true }),
-    cardPicker(table.pad.species, old.label, (label) => (now.label = label)),
+    cardPicker(table.species, old.label, (label) => (now.label = label)),
     choice("Whose is it?", table.names.map((name, player) => [player, name]), now.owner, move("owner")),
     choice("It is", [[false, "Planted"], [true, "In the hand"]], now.isHeld, move("isHeld")),
     where,
@@ -50,7 +50,7 @@ function changeCard(table, { key, owner, cell }) {
 
 function changeHand(table, { player }) {
   const held = cardsOf(table, player).filter(({ cell }) => !cell);
-  handPicker(table.names[player], table.pad.species, held.map(({ label }) => label), (labels) => change(table, { do: "hand", player, labels }));
+  handPicker(table.names[player], table.species, held.map(({ label }) => label), (labels) => change(table, { do: "hand", player, labels }));
 }
 
 function addPhoto(table, { player }) {

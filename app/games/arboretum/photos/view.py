@@ -2,6 +2,7 @@
 
 import msgspec
 
+from treeferee import decks
 from treeferee.games.arboretum.page import pad_view
 from treeferee.games.arboretum.photos import asking
 from treeferee.games.arboretum.photos.gaps import gaps
@@ -22,6 +23,7 @@ def game_view(one: PhotoGame, pictures: Pictures) -> Json:
         "number": number,
         "version": len(one.lines) - 1,
         "names": table.names,
+        "species": decks.species_of(one.deck),
         "cards": table.cards,
         "gaps": [
             [{"cell": cell, "spot": spot} for cell, spot in gaps(table, player).items()]
