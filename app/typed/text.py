@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Any
 
 from treeferee.game.words import is_printable
 
@@ -9,27 +10,19 @@ _QUOTES = "\"'\u201c\u201d\u2018\u2019"
 _QUOTED = re.compile(
     r'"((?:[^"]|"")*)"' + "|'([^']*)'|\u201c([^\u201c\u201d]*)\u201d|\u2018([^\u2018\u2019]*)\u2019"
 )
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+# Left to judge the look of a short table, the library takes UTF-8 names for another encoding. Given
+# one byte to judge by, it takes the first encoding that fits. Only UTF-16 has zero bytes in it.
+_NARROW: dict[str, Any] = {"cp_isolation": ["utf_8", "cp1252", "latin_1"], "chunk_size": 1}
+_WIDE: dict[str, Any] = {"cp_isolation": ["utf_16", "utf_16_le", "utf_16_be"]}
 
 
 def decoded(data: bytes) -> str:
-    """The text in the first encoding that fits all of it.
-
-    Left to judge the look of a short table, the library takes UTF-8 names for another
-    encoding, so it is given one byte to judge by. UTF-16 without a BOM comes out with
-    zeros between its letters.
-    """
+    """Bytes that are no text at all give a zero."""
     from charset_normalizer import from_bytes  # a command that reads no text starts sooner
 
-    matches = from_bytes(
-        data,
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        cp_isolation=_ENCODINGS,
-        preemptive_behaviour=False,
-    )
-    return str(matches.best()).replace("\0", "")
+    options = _WIDE if b"\0" in data else _NARROW
+    best = from_bytes(data, steps=1, threshold=100, preemptive_behaviour=False, **options).best()
+    return "\0" if best is None else str(best)
 
 
 def _spaced(text: str) -> str:

@@ -162,7 +162,7 @@ def test_a_name_is_kept_as_it_was_typed(treeferee, name):
     assert GameSettings("baobab", (name, "Ben"), "deck").players[0] == name
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-16-be"])
 def test_accents_survive_each_encoding(treeferee, encoding):
     content = CLEAN.replace("Ana", "Zo\u00eb O\u2019Neil").encode(encoding)
     assert scored(treeferee, content, "--json").json["winners"] == ["Zo\u00eb O\u2019Neil"]
