@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 SOURCES := $(shell find app datasets game hardware models vision -type f ! -name '*.pyc' | sort)
 INSTALLED := $(VENV)/installed-$(firstword $(shell echo $(SOURCES) | cksum))
 
-PICAMERA2 := $(VENV)/picamera2-0.3.38-py3-none-any.whl
+PICAMERA2 := $(VENV)/picamera2-0.3.31 $(VENV)/picamera2-0.3.38
 
 .PHONY: demo test test-slow lint setup
 
@@ -15,7 +15,7 @@ demo: setup
 test: setup $(PICAMERA2)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m 'not slow'
 
-test-slow: setup
+test-slow: setup $(PICAMERA2)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m slow
 
 lint: setup
@@ -35,6 +35,6 @@ $(INSTALLED): pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet -e '.[dev]' --config-settings editable_mode=strict
 	touch $@
 
-# Not installed, since it needs a Pi: a test reads its signatures.
-$(PICAMERA2): | $(BIN)/pip
-	$(BIN)/pip download --quiet --no-deps picamera2==0.3.38 --dest $(VENV)
+# Bookworm's and the newest, each in a folder of its own. The tests run them over a fake libcamera.
+$(VENV)/picamera2-%: | $(BIN)/pip
+	$(BIN)/pip install --quiet --no-deps picamera2==$* --target $@

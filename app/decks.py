@@ -22,7 +22,14 @@ RETAIL = "arboretum"
 
 
 def data_folder() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "treeferee"
+    """Linux's place holds on any system where it is asked for, or has been used."""
+    chosen = os.environ.get("XDG_DATA_HOME")
+    as_on_linux = Path(chosen or Path.home() / ".local/share") / "treeferee"
+    if chosen or as_on_linux.exists():
+        return as_on_linux
+    from platformdirs import user_data_path  # not needed twice, so later commands start sooner
+
+    return user_data_path("treeferee", appauthor=False)
 
 
 def folder_of(deck: str) -> Path:
@@ -45,7 +52,12 @@ def folder_of(deck: str) -> Path:
 
 def folder_named(name: str) -> Path:
     """As `folder_of`, for a name from the page, which may not reach outside the data folder."""
-    if "/" in name or len(name.encode(errors="replace")) > 100:
+    if (
+        "/" in name
+        or Path(name).name not in (name, "")
+        or os.sep in name
+        or len(name.encode(errors="replace")) > 100
+    ):
         raise InputError("a deck's name is a few letters and digits, with no slash")
     return folder_of(name)
 

@@ -35,7 +35,7 @@ _NUMBERS = {"port": "0 to 65535", "mains": "50 or 60", "pictures-mb": "0 to 1000
 
 
 def _value(name: str, text: str) -> int | str:
-    value: int | str = text.lower() if re.fullmatch(r"(?i)auto|pi|usb(:\d+)?", text) else text
+    value: int | str = text.lower() if re.fullmatch(r"(?i)auto|pi|phone|usb(:\d+)?", text) else text
     if name in _NUMBERS and (number := _NUMBER.fullmatch(text)):
         value = int(number[1])
     try:

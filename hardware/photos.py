@@ -1,6 +1,7 @@
 """Reads and writes photo files."""
 
 import math
+import sys
 import threading
 import warnings
 from collections.abc import Callable
@@ -44,7 +45,8 @@ def _decoded(image: Image.Image, path: Path) -> tuple[Bands, tuple[int, int]]:
         heif = pi_heif.open_heif(path)  # an array of it is valid only as long as it lives
         height, width = np.asarray(heif).shape[:2]
         return lambda top, end: Image.fromarray(np.asarray(heif)[top:end]), (width, height)
-    if image.format == "WEBP" and not getattr(image, "is_animated", False):
+    is_still_webp = image.format == "WEBP" and not getattr(image, "is_animated", False)
+    if is_still_webp and sys.platform == "linux":  # where memory may be a Pi's
         room = np.empty((image.height, image.width, len(image.getbands())), np.uint8)
         with path.open("rb") as file:  # OpenCV crashes on a name that is not UTF-8
             bgr = cv2.imread(f"/dev/fd/{file.fileno()}", room, cv2.IMREAD_UNCHANGED)

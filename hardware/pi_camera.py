@@ -1,7 +1,9 @@
-"""A Raspberry Pi camera, through picamera2. It has run only against a fake of that library."""
+"""A Raspberry Pi camera, through picamera2. It has run only over a fake of libcamera."""
 
 import contextlib
+import errno
 import importlib
+import os
 from functools import cache, partial
 from typing import Any
 
@@ -12,15 +14,17 @@ from treeferee.hardware.errors import (
     SourceError,
 )
 from treeferee.hardware.exposure import Controls, Exposure
+from treeferee.hardware.focus import Focus
 from treeferee.hardware.frame import Frame
 from treeferee.hardware.video import small_grey
 
 WIDTH_PX = (2000, 2304)  # the least that a mode should have, and the most that is worth reading
 LORES_PX = 512
 FRAME_US = 100_000  # ten frames a second, and a whole number of flickers on either mains
+QUICK_FRAME_US = 33_400  # while the automatics work, since they count in frames
 STALL_S = 2.0
 _ALIGN_PX = 64
-_AF_MANUAL, _AF_AUTO, _FLICKER_MANUAL = 0, 1, 1  # libcamera's numbers
+_FLICKER_MANUAL = 1  # libcamera's number
 _NO_CAMERA = (
     "no Pi camera was found. Switch the Pi off, and seat both ends of the ribbon cable again"
 )
@@ -59,29 +63,53 @@ def _size(width: int, sensor_wh: tuple[int, int]) -> tuple[int, int]:
     return width, 2 * round(width * sensor_wh[1] / sensor_wh[0] / 2)
 
 
+def _on_a_ribbon() -> list[tuple[int, str]]:
+    """Each camera's position in the list, by which it is opened, and its model."""
+    listed = enumerate(_library().global_camera_info())
+    return [(position, info["Model"]) for position, info in listed if "/usb" not in info["Id"]]
+
+
+def is_connected() -> bool:
+    """Raises NoCameraError if the software is broken."""
+    return bool(_on_a_ribbon())
+
+
+def _is_busy(error: BaseException | None) -> bool:
+    """Before 0.3.35, picamera2 keeps the cause only as the error's context."""
+    return error is not None and ("busy" in str(error) or _is_busy(error.__context__))
+
+
+def _opened(position: int) -> Any:
+    """A picamera2 that fails to start leaks a pipe, and we try again every two seconds."""
+    library = _library()
+    camera = library.__new__(library)
+    try:
+        camera.__init__(position)
+    except (RuntimeError, IndexError, OSError) as error:
+        with contextlib.suppress(AttributeError, OSError, RuntimeError):
+            if camera.is_open:
+                camera.close()
+            else:
+                camera.notifymeread.close()
+                os.close(camera.notifyme_w)
+        if _is_busy(error):
+            raise CameraBusyError(
+                "the Pi camera is being used by another program. Close that one"
+            ) from None
+        raise NoCameraError(_NO_CAMERA, detail=error) from None
+    return camera
+
+
 class PiCamera:
     def __init__(self, mains_hz: int = 50) -> None:
         self.name, self._flicker_us = "the Pi camera", round(500_000 / mains_hz)
         self._camera: Any = None
         self._request: Any = None
-        self._lens: float | None = None  # kept, so that reopening does not hunt for focus
+        self._focus, self._frame_us = Focus(), 0
+        self._has_a_motor = False
 
-    def _connect(self) -> Any:
-        library = _library()
-        # A USB camera is listed too, but has no sensor modes.
-        found = [info for info in library.global_camera_info() if "/usb" not in info["Id"]]
-        if not found:
-            raise NoCameraError(_NO_CAMERA)
-        try:
-            camera = library(found[0]["Num"])
-        except (RuntimeError, IndexError) as error:
-            if "busy" in f"{error} {error.__cause__}".lower():
-                raise CameraBusyError(
-                    "the Pi camera is being used by another program. Close that one"
-                ) from None
-            raise NoCameraError(_NO_CAMERA) from None
-        self.name = f"the Pi camera ({found[0]['Model']})"
-        return camera
+    def refocus(self) -> None:
+        self._focus.is_due = True
 
     def _set(self, controls: Controls) -> None:
         offered = self._camera.camera_controls
@@ -105,19 +133,16 @@ class PiCamera:
         if (given["main"]["format"], given["lores"]["format"]) != ("RGB888", "YUV420"):
             raise SourceError(f"{self.name} gives {given['main']['format']}, which cannot be used")
         self._lores_wh = given["lores"]["size"]
-        flicker = {"AeFlickerMode": _FLICKER_MANUAL, "AeFlickerPeriod": self._flicker_us}
-        self._set({"FrameDurationLimits": (FRAME_US, FRAME_US)} | flicker)
+        offered = camera.camera_controls
+        self._exposure = Exposure(self._flicker_us, offered["AnalogueGain"][1])
+        self._has_a_motor, self._frame_us = "LensPosition" in offered, 0
+        self._set({"AeFlickerMode": _FLICKER_MANUAL, "AeFlickerPeriod": self._flicker_us})
+        self._set(self._focus.fixed() | self._pace())
 
-    def _focus(self) -> None:
-        if "LensPosition" not in self._camera.camera_controls:
-            return
-        if self._lens is None:
-            self._set({"AfMode": _AF_AUTO})
-            sharp = self._camera.autofocus_cycle(wait=5 * STALL_S)
-            position = self._camera.capture_metadata(wait=STALL_S).get("LensPosition")
-            self._lens = position if sharp else None
-        # A bare table may offer nothing to focus on, and then a metre is the best guess.
-        self._set({"AfMode": _AF_MANUAL, "LensPosition": self._lens or 1.0})
+    def _pace(self) -> Controls:
+        is_at_rest = self._exposure.is_locked and not self._focus.is_scanning
+        before, self._frame_us = self._frame_us, FRAME_US if is_at_rest else QUICK_FRAME_US
+        return {} if before == self._frame_us else {"FrameDurationLimits": (self._frame_us,) * 2}
 
     def _stalled(self) -> CameraStalledError:
         return CameraStalledError(
@@ -125,27 +150,34 @@ class PiCamera:
             "and the power supply"
         )
 
+    def _failed(self, error: Exception) -> SourceError:
+        if isinstance(error, OSError) and error.errno == errno.ENOMEM:
+            return SourceError(
+                "the Pi has run out of memory for its camera. Close other camera programs, "
+                "or restart it"
+            )
+        return error if isinstance(error, SourceError) else self._stalled()
+
     def open(self) -> None:
-        self._camera, self._exposure = self._connect(), Exposure(self._flicker_us)
+        if not (found := _on_a_ribbon()):
+            raise NoCameraError(_NO_CAMERA)
+        position, model = found[0]
+        self._camera, self.name = _opened(position), f"the Pi camera ({model})"
         try:
             self._configure()
             self._camera.start()
-            self._focus()
-            while not self._exposure.locked:
+            while not self._exposure.is_locked:
                 self.read()
-        except (TimeoutError, RuntimeError):
+        except (OSError, RuntimeError, SourceError) as error:
             self.close()
-            raise self._stalled() from None
-        except SourceError:
-            self.close()
-            raise
+            raise self._failed(error) from None
 
     def _release(self) -> None:
         request, self._request = self._request, None
         if request is not None:
             request.release()
 
-    def read(self) -> Frame:
+    def _next(self) -> Frame:
         self._release()
         try:
             self._request = self._camera.capture_request(wait=STALL_S)
@@ -154,8 +186,20 @@ class PiCamera:
         metadata, (width, height) = self._request.get_metadata(), self._lores_wh
         small = small_grey(self._request.make_array("lores")[:height, :width])
         time_s = metadata["SensorTimestamp"] / 1e9
-        self._set(self._exposure.follow(time_s, small, metadata))
+        if self._focus.is_scanning:
+            self._set(self._focus.follow_scan(time_s, metadata))
+        elif self._exposure.is_locked:
+            self._focus.check(time_s, metadata)
+        self._set(self._exposure.follow(time_s, small, metadata) | self._pace())
         return Frame(time_s, small, cache(partial(self._request.make_array, "main")))
+
+    def read(self) -> Frame:
+        """The blurred frames of a scan for focus are left out."""
+        if self._has_a_motor and self._focus.is_due:
+            self._set(self._focus.scan() | self._pace())
+            while self._focus.is_scanning:
+                self._next()
+        return self._next()
 
     def close(self) -> None:
         camera, self._camera = self._camera, None

@@ -32,6 +32,9 @@ class Played:
     def open(self) -> None:
         pass
 
+    def refocus(self) -> None:
+        pass
+
     def read(self) -> Frame:
         held = self._held
         if self._starts_s or held is None:

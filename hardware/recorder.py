@@ -12,11 +12,16 @@ import av
 import cv2
 from numpy.typing import NDArray
 
+from treeferee.hardware.canvas import CELL_PX, Canvas
 from treeferee.hardware.errors import SourceError
+from treeferee.hardware.video import REDUCED
 
 SYNC_EVERY_S = 2
+WHOLE_EVERY = 100  # pictures; the others of a live file hold only what has changed
 _FORMATS = {".mp4": "mp4", ".mkv": "matroska"}
 _MILLISECONDS = Fraction(1, 1000)
+# At a steady quantiser, a part that has not changed is never encoded again.
+_LIVE = {"preset": "ultrafast", "tune": "zerolatency", "g": str(WHOLE_EVERY), "qp": "26"}
 _STREAMING = {"cluster_time_limit": "1000", "flush_packets": "1"}
 
 
@@ -30,28 +35,43 @@ class VideoWriter:
         self._path, self._live, self._quality = path, live, quality
         self._output: av.container.OutputContainer | None = None
         self._start_s = self._synced_s = 0.0
-        self._last_ms = -1
+        self._last_ms, self._count = -1, 0
+        self._size_wh: tuple[int, int] | None = None
 
     def _open(self, width: int, height: int) -> av.container.OutputContainer:
         self._file = self._path.open("wb", buffering=0)
         form = _FORMATS[self._path.suffix.lower()]
         options = {"movflags": "frag_keyframe+empty_moov"} if form == "mp4" else _STREAMING
         output = av.open(self._file, "w", form, container_options=options if self._live else {})
-        pace = {"preset": "ultrafast", "tune": "zerolatency", "g": "50"}
-        settings = {"crf": str(self._quality)} | (pace if self._live else {"preset": "veryfast"})
+        if self._size_wh != (width, height):
+            output.metadata.update(REDUCED)
+        settings = _LIVE if self._live else {"preset": "veryfast", "crf": str(self._quality)}
         self._stream = output.add_stream("h264", 10, settings)
         self._stream.width, self._stream.height, self._stream.pix_fmt = width, height, "yuv420p"
         self._stream.codec_context.time_base = _MILLISECONDS
         self._stream.codec_context.thread_count = 1  # leave the other cores to the referee
         return output
 
+    def _planes(self, picture: NDArray[Any]) -> NDArray[Any]:
+        step = CELL_PX if self._live else 2
+        height, width = (side // step * step for side in picture.shape[:2])
+        picture, self._size_wh = picture[:height, :width], self._size_wh or (width, height)
+        if (width, height) != self._size_wh:  # a phone has been turned
+            picture = cv2.resize(picture, self._size_wh)
+        if not self._live:
+            return cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
+        if self._count % WHOLE_EVERY == 0:
+            self._canvas = Canvas(picture)
+        else:
+            self._canvas.paint(picture)
+        self._count += 1
+        return self._canvas.yuv
+
     def write(self, time_s: float, picture: NDArray[Any]) -> None:
-        height, width = (side // 2 * 2 for side in picture.shape[:2])
+        frame = av.VideoFrame.from_numpy_buffer(self._planes(picture), "yuv420p")
         try:
             if self._output is None:
-                self._output, self._start_s = self._open(width, height), time_s
-            planes = cv2.cvtColor(picture[:height, :width], cv2.COLOR_BGR2YUV_I420)
-            frame = av.VideoFrame.from_ndarray(planes, "yuv420p")  # type: ignore[arg-type]
+                self._output, self._start_s = self._open(frame.width, frame.height), time_s
             self._last_ms = max(round(1000 * (time_s - self._start_s)), self._last_ms + 1)
             frame.pts, frame.time_base = self._last_ms, _MILLISECONDS
             self._output.mux(self._stream.encode(frame))

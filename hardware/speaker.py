@@ -1,13 +1,14 @@
-"""Speaks through espeak-ng or Piper, on the machine's own sound output."""
+"""Speaks on the machine's own sound output, with espeak-ng, Piper or the system's own voice."""
 
 import contextlib
 import io
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import wave
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -15,10 +16,31 @@ from treeferee.hardware.errors import UserError
 
 WORDS_A_MINUTE = 165
 MAX_S = 60
-_PLAYERS = (("aplay", "-q"), ("paplay",))
+SOUND_CARDS = Path("/proc/asound")
+_POWERSHELL = ("powershell", "-NoProfile", "-NonInteractive", "-Command")
+# Each takes its text or its sound from standard input, so that neither is ever part of a command.
+_SYSTEM_VOICES = {
+    "darwin": ("say",),
+    "win32": (
+        *_POWERSHELL,
+        "Add-Type -AssemblyName System.Speech; "
+        "$text = [IO.StreamReader]::new([Console]::OpenStandardInput()).ReadToEnd(); "
+        "[Speech.Synthesis.SpeechSynthesizer]::new().Speak($text)",
+    ),
+}
+_SYSTEM_PLAYERS = {
+    "darwin": ("afplay", "/dev/stdin"),
+    "win32": (
+        *_POWERSHELL,
+        "$sound = [IO.MemoryStream]::new(); [Console]::OpenStandardInput().CopyTo($sound); "
+        "$sound.Position = 0; [Media.SoundPlayer]::new($sound).PlaySync()",
+    ),
+}
+
+Command = Sequence[str]
 
 Voice = Callable[[str], bytes]
-"""Turns text into a WAV file."""
+"""Turns text into what a player takes, which is usually a WAV file."""
 
 
 class SpeakerError(UserError):
@@ -34,7 +56,7 @@ class Speaker(Protocol):
 
 
 def _plain(text: str) -> str:
-    """Both engines take [[...]] for phonemes, and espeak-ng takes control codes for commands."""
+    """The engines take [[...]] for phonemes, and espeak-ng takes control codes for commands."""
     return "".join(c if c.isprintable() and c not in "[]" else " " for c in text)
 
 
@@ -77,40 +99,61 @@ def piper(model: Path) -> Voice:
     return speak
 
 
+def usb_speakers() -> list[str]:
+    """ALSA's names for them. A webcam is a USB sound card too, but one that cannot play."""
+    cards = (file.parent for file in sorted(SOUND_CARDS.glob("card*/usbid")))
+    playing = (card for card in cards if any(card.glob("pcm*p")))
+    return [f"plughw:CARD={(card / 'id').read_text().strip()}" for card in playing]
+
+
+def _linux_players(device: str | None) -> list[Command]:
+    """A service cannot reach the desktop's sound, and the default output is often HDMI."""
+    players: list[Command] = [
+        ("aplay", "-q", f"--device={name}") for name in ([device] if device else usb_speakers())
+    ]
+    players += [] if device else [("aplay", "-q"), ("paplay",)]
+    if installed := [command for command in players if shutil.which(command[0])]:
+        return installed
+    raise SpeakerError(
+        "nothing is installed to play sound", terminal="run: sudo apt install alsa-utils"
+    )
+
+
+def _has_played(command: Command, sound: bytes, wanted: Callable[[], bool]) -> bool:
+    quiet = subprocess.DEVNULL
+    with tempfile.TemporaryFile() as file:
+        file.write(sound)
+        file.seek(0)
+        with subprocess.Popen(command, stdin=file, stdout=quiet, stderr=quiet) as player:
+            for _ in range(MAX_S * 10):
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    return not player.wait(0.1)
+                if not wanted():
+                    break
+            player.kill()
+    return True
+
+
 class LocalSpeaker:
-    def __init__(self, voice: Voice = espeak, device: str | None = None) -> None:
-        """`device` is an ALSA name, which a system service needs for anything but the default."""
-        self._voice, self._device = voice, device
-
-    def _command(self) -> list[str]:
-        for command in _PLAYERS[: 1 if self._device else None]:
-            if shutil.which(command[0]):
-                return [*command, *([f"--device={self._device}"] if self._device else [])]
-        raise SpeakerError(
-            "nothing is installed to play sound", terminal="run: sudo apt install alsa-utils"
-        )
-
-    def _play(self, sound: bytes, wanted: Callable[[], bool]) -> None:
-        quiet = subprocess.DEVNULL
-        with tempfile.TemporaryFile() as file:
-            file.write(sound)
-            file.seek(0)
-            with subprocess.Popen(
-                self._command(), stdin=file, stdout=quiet, stderr=quiet
-            ) as player:
-                for _ in range(MAX_S * 10):
-                    with contextlib.suppress(subprocess.TimeoutExpired):
-                        if player.wait(0.1):
-                            raise SpeakerError("this machine has no speaker that works")
-                        return
-                    if not wanted():
-                        break
-                player.kill()
+    def __init__(self, voice: Voice, players: Callable[[], Sequence[Command]]) -> None:
+        """The first of the `players` that works is used. They are looked for afresh each time."""
+        self._voice, self._players = voice, players
 
     def check(self) -> None:
-        self._play(self._voice("."), lambda: True)
+        self.say(".", lambda: True)
 
     def say(self, text: str, wanted: Callable[[], bool]) -> None:
         sound = self._voice(text)
-        if wanted():
-            self._play(sound, wanted)
+        try:
+            if wanted() and not any(_has_played(one, sound, wanted) for one in self._players()):
+                raise SpeakerError("this machine has no speaker that works")
+        except OSError as error:
+            raise SpeakerError("this machine cannot play sound", detail=error) from None
+
+
+def for_this_system(voice: Voice | None = None, device: str | None = None) -> LocalSpeaker:
+    """`device` is an ALSA name, on Linux."""
+    if sys.platform not in _SYSTEM_VOICES:
+        return LocalSpeaker(voice or espeak, lambda: _linux_players(device))
+    command = (_SYSTEM_PLAYERS if voice else _SYSTEM_VOICES)[sys.platform]
+    return LocalSpeaker(voice or (lambda text: _plain(text).encode()), lambda: [command])

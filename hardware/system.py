@@ -1,19 +1,21 @@
 """The machine itself: its health, its address, systemd's watchdog and the power."""
 
 import contextlib
-import fcntl
 import ipaddress
 import os
 import re
 import shutil
 import socket
-import struct
 import subprocess
 from pathlib import Path
 
+import ifaddr
+
 THERMAL = Path("/sys/class/thermal/thermal_zone0/temp")
 UNDER_VOLTAGE, THROTTLED = 0x10001, 0xE000E  # now, or at any time since it was switched on
-_GET_ADDRESS = 0x8915  # SIOCGIFADDR
+_VIRTUAL = re.compile(
+    r"(?i)docker|br-|bridge|veth|utun|vmnet|vbox|virtual|vmware"
+)  # no phone is there
 
 
 def temperature_c() -> float | None:
@@ -38,15 +40,14 @@ def free_bytes(folder: Path) -> int:
 
 def home_addresses() -> list[str]:
     """This machine's IPv4 addresses, read from its interfaces with nothing sent."""
-    addresses = []
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-        for _, name in socket.if_nameindex():
-            with contextlib.suppress(OSError):
-                answer = fcntl.ioctl(probe, _GET_ADDRESS, struct.pack("256s", name.encode()[:15]))
-                address = ipaddress.ip_address(answer[20:24])
-                if not (address.is_loopback or name.startswith(("docker", "br-", "veth"))):
-                    addresses.append(str(address))
-    return addresses
+    addresses = [
+        ipaddress.ip_address(str(one.ip))
+        for adapter in ifaddr.get_adapters()
+        if not _VIRTUAL.search(adapter.nice_name)
+        for one in adapter.ips
+        if one.is_IPv4
+    ]
+    return [str(one) for one in addresses if not (one.is_loopback or one.is_link_local)]
 
 
 def is_service() -> bool:

@@ -6,38 +6,95 @@ import threading
 import time
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from treeferee.hardware import light
 from treeferee.hardware.errors import CameraBusyError, CameraStalledError, NoCameraError
 from treeferee.hardware.frame import Frame
+from treeferee.hardware.newest import Newest
 from treeferee.hardware.video import small_grey
 
+BY_ID = Path("/dev/v4l/by-id")  # Linux numbers its cameras afresh at each boot, but not these names
 WANTED_WH = (2560, 1440)  # the driver gives the nearest size that it has
 STEP_S = 0.09
 STALL_S = 4.0
+SETTLE_S = 3.0  # how long the automatics are given
+_MANUAL, _AUTOMATIC = 1, 3  # Video4Linux's numbers for exposure; other systems have their own
+
+
+def plugged_in() -> list[Path]:
+    """A camera's other indexes carry only metadata."""
+    return sorted(BY_ID.glob("*-video-index0"))
+
+
+class _Automatics:
+    """Lets exposure, white balance and focus settle, and then locks what the camera allows."""
+
+    def __init__(self, capture: cv2.VideoCapture) -> None:
+        self._capture, self._can_lock_exposure = capture, sys.platform == "linux"
+        self.release()
+
+    def _expose(self, mode: int) -> None:
+        if self._can_lock_exposure:
+            self._capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, mode)
+            self._capture.set(cv2.CAP_PROP_AUTO_WB, mode == _AUTOMATIC)
+
+    def release(self) -> None:
+        self._expose(_AUTOMATIC)
+        self._capture.set(cv2.CAP_PROP_AUTOFOCUS, 1)
+        self._since_s = time.monotonic()
+        self._light: light.Light | None = None
+        self._level: float | None = None  # before locking, until the lock has been checked
+
+    def follow(self, frame: Frame) -> None:
+        waited_s = frame.time_s - self._since_s
+        if self._light is None and waited_s > SETTLE_S:
+            self._expose(_MANUAL)
+            self._capture.set(cv2.CAP_PROP_AUTOFOCUS, 0)
+            self._since_s, self._light = frame.time_s, light.Light()
+            self._level = light.brightness(frame.small)
+        elif self._level is not None and waited_s > light.TAKES_HOLD_S:
+            # Some cameras go back to a stored exposure, and not to the one that they had found.
+            if light.differ(self._level, light.brightness(frame.small)):
+                self._expose(_AUTOMATIC)
+                self._can_lock_exposure = False
+            self._level = None
+        elif self._light and self._light.has_changed(frame.time_s, frame.small):
+            self.release()
 
 
 class UsbCamera:
-    def __init__(self, index: int) -> None:
-        self.name, self._index = f"USB camera {index}", index
-        self._newest: tuple[float, NDArray[Any]] | None = None
-        self._arrived, self._closed = threading.Condition(), threading.Event()
+    def __init__(self, device: int | Path | None = None) -> None:
+        """With no `device`, the first that is plugged in whenever it is opened."""
+        self.name = "USB camera" if device is None else f"USB camera {device}"
+        self._device, self._newest = device, Newest()
+        self._closed, self._refocus = threading.Event(), threading.Event()
         self._thread: threading.Thread | None = None
 
-    def _not_opened(self) -> NoCameraError | CameraBusyError:
-        device = Path(f"/dev/video{self._index}")
-        if not device.exists():
+    def _chosen(self) -> int | Path:
+        if self._device is not None:
+            return self._device
+        return next(iter(plugged_in()), 0)
+
+    def _not_opened(self, device: int | Path) -> NoCameraError | CameraBusyError:
+        if sys.platform != "linux":
+            return NoCameraError(
+                f"no {self.name} can be opened",
+                "plug it in, close other programs that use it, and allow Treeferee's terminal to "
+                "use the camera in the system's privacy settings",
+            )
+        # A Pi has video devices of its own, which are no cameras.
+        is_there = plugged_in() if self._device is None else _file(device).exists()
+        if not is_there:
             return NoCameraError(
                 f"no {self.name} was found",
-                terminal="plug it in, or choose another --source",
+                terminal="plug it in, or choose another --source, such as phone",
                 page="plug it in",
             )
         return CameraBusyError(
-            f"{self.name} cannot be opened",
+            f"the {self.name} cannot be opened",
             terminal="it is being used by another program, or this user is not in the video group",
             page="close any other program that uses it",
         )
@@ -45,37 +102,48 @@ class UsbCamera:
     def open(self) -> None:
         with contextlib.suppress(AttributeError):  # our own messages say what to do
             cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-        capture = cv2.VideoCapture(self._index, cv2.CAP_V4L2 if sys.platform == "linux" else 0)
+        device, backend = self._chosen(), cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY
+        capture = cv2.VideoCapture(device if isinstance(device, int) else str(device), backend)
         capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
         capture.set(cv2.CAP_PROP_FRAME_WIDTH, WANTED_WH[0])
         capture.set(cv2.CAP_PROP_FRAME_HEIGHT, WANTED_WH[1])
         if not (capture.isOpened() and capture.grab()):
             capture.release()
-            raise self._not_opened()
-        self._newest, self._closed = None, threading.Event()
-        self._thread = threading.Thread(target=self._run, args=(capture, self._closed), daemon=True)
+            raise self._not_opened(device)
+        self._newest, self._closed = Newest(), threading.Event()
+        given = (capture, self._newest, self._closed)
+        self._thread = threading.Thread(target=self._run, args=given, daemon=True)
         self._thread.start()
 
-    def _run(self, capture: cv2.VideoCapture, closed: threading.Event) -> None:
+    def refocus(self) -> None:
+        self._refocus.set()
+
+    def _run(self, capture: cv2.VideoCapture, newest: Newest, closed: threading.Event) -> None:
         """Keep the driver's queue empty, so that what is read is never old."""
-        last_s = 0.0
+        last_s, automatics = 0.0, _Automatics(capture)
         while not closed.is_set() and capture.grab():
             if (now := time.monotonic()) - last_s >= STEP_S and (got := capture.retrieve())[0]:
-                with self._arrived:
-                    self._newest, last_s = (now, got[1]), now
-                    self._arrived.notify()
+                frame, last_s = Frame(now, small_grey(got[1]), partial(np.asarray, got[1])), now
+                newest.put(frame)
+                automatics.follow(frame)
+            if self._refocus.is_set():
+                self._refocus.clear()
+                automatics.release()
+        automatics.release()  # the camera would stay locked for the next program
         capture.release()
 
     def read(self) -> Frame:
-        with self._arrived:
-            newest = self._arrived.wait_for(lambda: self._newest, STALL_S)
-            self._newest = None
-        if newest is None:
-            raise CameraStalledError(f"{self.name} has stopped sending pictures", "check its cable")
-        time_s, picture = newest
-        return Frame(time_s, small_grey(picture), partial(np.asarray, picture))
+        if (frame := self._newest.take(STALL_S)) is None:
+            raise CameraStalledError(
+                f"the {self.name} has stopped sending pictures", "check its cable"
+            )
+        return frame
 
     def close(self) -> None:
         self._closed.set()
         if self._thread:
             self._thread.join(STALL_S)
+
+
+def _file(device: int | Path) -> Path:
+    return device if isinstance(device, Path) else Path(f"/dev/video{device}")

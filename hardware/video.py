@@ -23,6 +23,8 @@ _OPTIONS = {
     "format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,h264,hevc",
     "protocol_whitelist": "none",
 }
+# Such a recording is read at the size at which it was filmed, as the places in its journal are.
+REDUCED = {"title": "Treeferee, at three quarters of its size"}
 _RAW = ("h264", "hevc")  # bare streams, which carry no times
 _GREY_FIRST = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12")
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
@@ -52,6 +54,14 @@ def _brightness(frame: av.VideoFrame) -> NDArray[Any]:
     return rows[:, : plane.width]
 
 
+def lazy_frame(time_s: float, frame: av.VideoFrame) -> Frame:
+    return Frame(time_s, small_grey(_brightness(frame)), cache(partial(_colour, frame)))
+
+
+def _colour(frame: av.VideoFrame) -> NDArray[Any]:
+    return np.ascontiguousarray(frame.to_ndarray(format="bgr24"))
+
+
 class VideoFile:
     """A recording, as frames with their own timestamps, counted from the first."""
 
@@ -61,6 +71,7 @@ class VideoFile:
         self.read_s, self._broken = 0.0, False
         with self._file() as file, self._container(file) as container:
             stream = container.streams.video[0]
+            self._is_reduced = REDUCED.items() <= container.metadata.items()
             self._raw = container.format.name in _RAW
             if self._raw and rate is None:
                 raise RateNeededError(
@@ -126,6 +137,8 @@ class VideoFile:
         reformatter = VideoReformatter()
 
         def picture(frame: av.VideoFrame, width: int, height: int) -> NDArray[Any]:
+            if self._is_reduced:
+                width, height = width * 4 // 3, height * 4 // 3
             colour = reformatter.reformat(frame, width, height, "bgr24")
             return np.ascontiguousarray(_upright(colour.to_ndarray(), frame))
 

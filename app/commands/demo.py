@@ -54,11 +54,11 @@ def _live(port: int | None, *, network: bool) -> None:
         speaker = serving.local_speaker(settings)
         with serving.serving(folder, show.camera, settings, speaker, network=network) as (
             site,
-            bound,
+            reached,
         ):
             site.demo, site.station.current.on_new_game = True, show.begin
             print("The camera is simulated, with our own card art. Start a game on the page.")
-            serving.run(site, folder, bound, network=network)
+            serving.run(site, folder, reached)
 
 
 def demo(

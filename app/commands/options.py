@@ -27,7 +27,10 @@ Network = Annotated[
 Port = Annotated[int | None, typer.Option(min=0, max=65535, help="By default, 8765.")]
 Source = Annotated[
     str | None,
-    typer.Option(help="pi, usb, usb:1 or a video file. By default, the camera there is."),
+    typer.Option(
+        help="pi, usb, usb:1, phone, an rtsp:// or http:// address, or a video file. "
+        "By default, the camera there is."
+    ),
 ]
 
 

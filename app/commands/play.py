@@ -39,5 +39,5 @@ def play(
         camera_for(settings.source, settings.mains, rate),
         serving.local_speaker(settings),
     )
-    with serving.serving(folder, camera, settings, speaker, network=network) as (site, bound):
-        serving.run(site, folder, bound, network=network)
+    with serving.serving(folder, camera, settings, speaker, network=network) as (site, reached):
+        serving.run(site, folder, reached)

@@ -20,11 +20,14 @@ if TYPE_CHECKING:
 
 
 def _from_camera(camera: "Camera", file: Path, seconds: float) -> None:
+    from treeferee.hardware.phone_camera import PHONE_NEEDS_PLAY, PhoneCamera
     from treeferee.hardware.played import Played
     from treeferee.hardware.recorder import Recorder
 
     if isinstance(camera, Played):
         raise InputError("--source is a file, and needs no recording")
+    if isinstance(camera, PhoneCamera):
+        raise InputError(PHONE_NEEDS_PLAY)
     camera.open()
     recorder, start_s = Recorder(file), None
     with (

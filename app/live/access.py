@@ -1,16 +1,18 @@
 """Who may use the page: the secret in its address, and the optional PIN."""
 
 import contextlib
-import fcntl
 import hashlib
 import hmac
-import json
 import os
 import re
 import secrets
+import socket
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any, TextIO
+
+import filelock
+import msgspec
 
 from treeferee.errors import InputError
 from treeferee.hardware import system
@@ -18,7 +20,28 @@ from treeferee.hardware.clock import Clock
 from treeferee.journal.store import Journal
 
 TRIES, WAIT_S = 5, 60
-_RUNNING = "running.json"
+_RUNNING, _LOCK = "running.json", "running.lock"
+GLANCE_S = 0.5  # another command may hold the lock this long, just to see whether it is free
+
+
+class Running(msgspec.Struct):
+    """How a `play` is reached."""
+
+    port: int
+    network: bool
+    token: str  # lets our own commands past the PIN
+    camera_port: int | None = None
+
+
+def write_private(file: Path, data: bytes) -> None:
+    """Whole or not at all, and for this user's eyes only."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_suffix(".part")
+    with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())
+    draft.replace(file)
 
 
 @cache
@@ -35,59 +58,57 @@ def secret(folder: Path, *, renew: bool = False) -> str:
         return kept
     new = secrets.token_urlsafe(16) if renew else _first_secret(folder)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        draft = file.with_suffix(".part")
-        with open(draft, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
-            stream.write(new)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(file)
+        write_private(file, new.encode())
     except OSError:
         if renew:
             raise
     return new
 
 
+def hosts() -> list[str]:
+    """This machine's names on the home network, the likeliest to work first."""
+    return [*system.home_addresses(), f"{socket.gethostname().partition('.')[0]}.local"]
+
+
 def addresses(folder: Path, port: int, *, network: bool) -> list[str]:
-    """The likeliest to work first."""
     if not network:
         return [f"http://127.0.0.1:{port}/"]
-    hosts = [*system.home_addresses(), f"{os.uname().nodename.partition('.')[0]}.local"]
-    return [f"http://{host}:{port}/?key={secret(folder)}" for host in hosts]
+    return [f"http://{host}:{port}/?key={secret(folder)}" for host in hosts()]
 
 
-def claim(folder: Path) -> TextIO:
-    """Be the only `play` on a data folder, for as long as the file that is returned stays open."""
+def camera_addresses(folder: Path, port: int) -> list[str]:
+    return [f"https://{host}:{port}/?key={secret(folder)}#/lens" for host in hosts()]
+
+
+@contextlib.contextmanager
+def claim(folder: Path) -> Iterator[None]:
+    """Be the only `play` on a data folder."""
     folder.mkdir(parents=True, exist_ok=True)
-    file = (folder / _RUNNING).open("a+")
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        file.close()
+        held = filelock.FileLock(folder / _LOCK).acquire(GLANCE_S)
+    except filelock.Timeout:
         raise InputError(
             "Treeferee is running already; `treeferee address` shows its page"
         ) from None
-    os.fchmod(file.fileno(), 0o600)
-    file.truncate(0)
-    return file
+    with held:
+        (folder / _RUNNING).unlink(missing_ok=True)
+        yield
 
 
-def publish(claimed: TextIO, details: dict[str, Any]) -> None:
+def publish(folder: Path, reached: Running) -> None:
     """Tell other commands how to reach this one. On a full disk they cannot, but play goes on."""
     with contextlib.suppress(OSError):
-        os.write(claimed.fileno(), json.dumps(details).encode())
+        write_private(folder / _RUNNING, msgspec.json.encode(reached))
 
 
-def running(folder: Path) -> dict[str, Any] | None:
-    """The running `play`'s port, whether it is on the network, and its token for commands."""
-    try:
-        with (folder / _RUNNING).open() as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return dict(json.load(file))
-    except (OSError, ValueError):
-        pass
+def running(folder: Path) -> Running | None:
+    with contextlib.suppress(OSError, ValueError):
+        reached = msgspec.json.decode((folder / _RUNNING).read_bytes(), type=Running)
+        try:
+            with filelock.FileLock(folder / _LOCK, timeout=0):
+                return None
+        except filelock.Timeout:
+            return reached
     return None
 
 

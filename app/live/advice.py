@@ -10,7 +10,7 @@ from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.detect.finder import find_cards
 from treeferee.vision.detection import Detection
 
-DARK = 70  # the grey level that the brightest hundredth of the picture should reach
+DARK = 70  # the grey level that the brightest five-hundredth of the picture should reach
 BURNT, GLARE = 250, 0.004  # the level at which nothing is left, and the share allowed to be so
 SMALL_PX = 70  # a card's width, below which corner numerals and leaves start to go
 SOFT = 0.9  # the share of their slope that cards' edges keep under a small blur, if already blurred
@@ -42,7 +42,7 @@ def advise(picture: Array) -> Advice:
         c for c in cards if max(-c.outline.min(), (c.outline - size).max()) > 0.05 * c.size_px
     ]
     found = {
-        "dark": (np.percentile(small.max(2), 99) < DARK, "Too dark. Switch on more light."),
+        "dark": (np.percentile(small.max(2), 99.8) < DARK, "Too dark. Switch on more light."),
         "glare": (burnt.mean() > GLARE, "There is glare. Move the lamp to one side, or shade it."),
         "empty": (not cards, "No cards in view. Lay a few on the table."),
         "small": (width and width < SMALL_PX, "The cards are too small. Lower the camera."),

@@ -14,6 +14,7 @@ from treeferee.wording import calls
 
 STALE_S = 6  # a call that could not be started by then is no longer news
 PRESENT_S = 8  # a page that has not been in touch for this long has gone to sleep
+RECHECK_S = 10  # for a speaker that did not work, and may have been plugged in since
 TABLE = "table"  # the voice, when it is this machine's own speaker
 _ROUTINE = (CallType.PLACED, CallType.PLANTED, CallType.DISCARDED, CallType.DREW)
 _LEADS = {CallType.PENALTY: "Penalty. ", CallType.FOUL: "Foul. "}
@@ -42,7 +43,7 @@ class Announcer:
         self._queue: list[Sentence] = []  # the first is being spoken
         self._numbers, self._changed = itertools.count(1), threading.Condition()
         self._page: str | None = None
-        self._page_seen_s, self._closed = 0.0, False
+        self._page_seen_s, self._checked_s, self._closed = 0.0, 0.0, False
         if speaker:
             threading.Thread(target=self._speak, args=(speaker,), daemon=True).start()
 
@@ -120,12 +121,26 @@ class Announcer:
         say = now and {"number": now.number, "text": now.text}
         return {"mode": self.mode, "voice": self.voice, "problem": self.problem, "say": say}
 
-    def _speak(self, speaker: Speaker) -> None:
+    def try_the_speaker(self, text: str) -> None:
+        """At once, whichever device is the voice. Raises SpeakerError."""
+        if self._speaker is None:
+            raise SpeakerError(self.problem)
+        self._speaker.say(text, lambda: True)
+        self.problem = ""
+
+    def _check(self, speaker: Speaker) -> None:
         try:
             speaker.check()
+            self.problem = ""
         except SpeakerError as error:
             self.problem = error.for_page
+        self._checked_s = self._clock.now()
+
+    def _speak(self, speaker: Speaker) -> None:
+        self._check(speaker)
         while not self._closed:
+            if self.problem and self._clock.now() - self._checked_s > RECHECK_S:
+                self._check(speaker)
             with self._changed:
                 if not (self._queue and self.voice == TABLE):
                     self._changed.wait(0.5)
@@ -133,8 +148,8 @@ class Announcer:
                 sentence = self._queue[0]
             try:
                 speaker.say(sentence.text, lambda: sentence in self._queue[:1])  # noqa: B023
-            except SpeakerError as error:
-                self.problem = error.for_page
+            except SpeakerError:
+                self._check(speaker)  # one failure does not mute it
             self.spoken(sentence.number)
 
     def close(self) -> None:

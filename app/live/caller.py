@@ -21,8 +21,8 @@ class Caller:
                 self._tell(report.call_line(time_s, call))
                 self.announcer.announce(position, call)
 
-    def winner(self, verdict: str) -> None:
-        self._tell(verdict)
+    def winner(self, time_s: float, verdict: str) -> None:
+        self._tell(report.timed_line(time_s, verdict))
         if self.announcer.mode != Mode.MUTE:
             self.announcer.say(verdict, scoring=True)
 

@@ -93,7 +93,7 @@ class Match:
         verdict, told = self._verdict_now(), self._verdict
         self._verdict = verdict
         if verdict and verdict != told:
-            self._caller.winner(verdict)
+            self._caller.winner(self.time_s, verdict)
             self._journal.back_up()
 
     def _commit_seen(self, *, is_a_tap: bool = False) -> dict[int, list[Call]]:

@@ -49,6 +49,7 @@ class Station:
         self._seated: Match | None = None
         self._offset_s: float | None = None  # from the game's time to the camera's
         self._attended_s = 0.0
+        self._shape: tuple[int, ...] | None = None
 
     @property
     def hands_are_secret(self) -> bool:
@@ -68,9 +69,10 @@ class Station:
         return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
 
     def _seat(self, match: Match) -> None:
-        """A video that stands in for the camera goes to where the game is."""
+        """The camera focuses for each game. A video that stands in for it goes to where that is."""
         self._seated, self._offset_s = match, None
         self.filming.stop_game()
+        self.camera.refocus()
         if isinstance(self.camera, Played):
             self.camera.rewind(match.time_s)
             if self.camera.file and not match.time_s:
@@ -97,6 +99,10 @@ class Station:
         return replace(frame, time_s=round(frame.time_s - self._offset_s, 3))
 
     def _referee(self, match: Match, frame: Frame) -> None:
+        if self._shape not in (None, frame.small.shape):  # as when a phone is turned
+            match.look_away()
+            self.filming.stop_game()
+        self._shape = frame.small.shape
         try:
             looked = match.feed(frame)
             has_run_out = isinstance(self.camera, Played) and self.camera.ended

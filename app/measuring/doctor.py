@@ -1,6 +1,7 @@
 """Checks this machine and its camera, with a remedy for whatever is wrong."""
 
 import contextlib
+import sys
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,10 +13,12 @@ from treeferee.errors import InputError
 from treeferee.hardware import system
 from treeferee.hardware.camera import camera_for
 from treeferee.hardware.errors import SourceError
+from treeferee.hardware.phone_camera import PHONE_NEEDS_PLAY, PhoneCamera
 from treeferee.hardware.speaker import SpeakerError
 from treeferee.live import access, running
 from treeferee.live.advice import SMALL_PX, advise
 from treeferee.measuring.timing import timed
+from treeferee.models.crops import Array
 from treeferee.referee import simulated
 from treeferee.settings import Settings
 from treeferee.web.serving import local_speaker
@@ -30,26 +33,38 @@ class Finding:
     check: str
     text: str
     remedy: str | None = None  # None if all is well
+    picture: Array | None = None
+
+    def __str__(self) -> str:
+        line = f"{'FIX' if self.remedy else 'ok':<5}{self.check}: {self.text}."
+        return f"{line}\n       {self.remedy.rstrip('.')}." if self.remedy else line
 
 
-def _view(folder: Path, settings: Settings, source: str | None) -> dict[str, Any]:
+def _view(
+    folder: Path, settings: Settings, source: str | None
+) -> tuple[dict[str, Any], Array | None]:
+    """The advice on it, and the picture unless the running Treeferee has the camera."""
     if source is None and access.running(folder):
-        return dict(running.ask(folder, "/api/advice"))
-    with contextlib.closing(camera_for(source or settings.source, settings.mains)) as camera:
+        return dict(running.ask(folder, "/api/advice")), None
+    camera = camera_for(source or settings.source, settings.mains)
+    if isinstance(camera, PhoneCamera):
+        raise InputError(PHONE_NEEDS_PLAY)
+    with contextlib.closing(camera):
         camera.open()
-        return asdict(advise(camera.read().picture())) | {"camera": camera.name}
+        picture = camera.read().picture()
+    return asdict(advise(picture)) | {"camera": camera.name}, picture
 
 
 def _camera(folder: Path, settings: Settings, source: str | None) -> Iterator[Finding]:
     try:
-        view = _view(folder, settings, source)
+        view, picture = _view(folder, settings, source)
     except (SourceError, InputError) as error:
         cause, _, remedy = str(error).partition(". ")
         yield Finding("Camera", cause, remedy or "Put that right, and run this again")
         return
     problems, width = view["problems"], view["card_px"]
     size = problems.pop("empty", None) or problems.pop("small", None)
-    yield Finding("Camera", f"{view['camera']} gives a picture")
+    yield Finding("Camera", f"{view['camera']} gives a picture", picture=picture)
     yield Finding(
         "Picture",
         "not as good as it could be" if problems else "good",
@@ -62,24 +77,27 @@ def _camera(folder: Path, settings: Settings, source: str | None) -> Iterator[Fi
     )
 
 
-def _speaker(settings: Settings) -> Finding:
+def _speaker(folder: Path, settings: Settings) -> Finding:
+    """A service has no desktop's sound, so if one is running, it does the speaking."""
+    is_running = access.running(folder) is not None
     try:
-        local_speaker(settings).say("Treeferee can speak.", lambda: True)
+        if is_running:
+            running.ask(folder, "/api/speaker-test", {})
+        else:
+            local_speaker(settings).say("Treeferee can speak.", lambda: True)
     except (SpeakerError, InputError) as error:
-        return Finding(
-            "Speaker",
-            str(error),
-            "Plug in a USB speaker and name it in settings.txt, or let a phone speak",
-        )
-    return Finding(
-        "Speaker", "a sentence was played; if you heard nothing, name the speaker in settings.txt"
-    )
+        return Finding("Speaker", str(error), "Plug in a USB speaker, or let a phone speak")
+    who = "the running Treeferee played a sentence" if is_running else "a sentence was played"
+    check = "name the speaker in settings.txt" if sys.platform == "linux" else "check the volume"
+    return Finding("Speaker", f"{who}; if you heard nothing, {check}")
 
 
 def _machine(folder: Path) -> Iterator[Finding]:
     free, heat, flags = system.free_bytes(folder), system.temperature_c(), system.throttling()
     room = f"Delete old videos from {folder / 'recordings'}" if free < LOW_DISK_BYTES else None
     yield Finding("Disk", f"{free / 1e9:.1f} GB free", room)
+    if sys.platform != "linux":
+        return
     cooling = "Fit a fan or a heat sink, and let air into the case"
     yield Finding(
         "Temperature",
@@ -104,7 +122,7 @@ def _speed() -> Finding:
     taken_ms = timed(game.frames(), simulated.refereeing(game)[0]).to_a_call_ms(50)
     if taken_ms is None:
         return Finding("Speed", "a simulated game gave no calls", "Install Treeferee again")
-    remedy = "Close other programs, see to any throttling, or use a Pi 5"
+    remedy = "Close other programs, see to any throttling, or use a faster machine, such as a Pi 5"
     return Finding(
         "Speed",
         f"{taken_ms:.0f} ms to a call, in a simulated game",
@@ -114,6 +132,6 @@ def _speed() -> Finding:
 
 def findings(folder: Path, settings: Settings, source: str | None) -> Iterator[Finding]:
     yield from _camera(folder, settings, source)
-    yield _speaker(settings)
+    yield _speaker(folder, settings)
     yield from _machine(folder)
     yield _speed()

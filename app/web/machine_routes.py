@@ -1,9 +1,6 @@
 """The voice, the PIN, the address, recording and the power."""
 
-import io
-
 import msgspec
-import segno
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
@@ -11,7 +8,7 @@ from treeferee.errors import InputError, UserError
 from treeferee.hardware import system
 from treeferee.live.announcer import Mode
 from treeferee.web.guard import KEY_COOKIE, PIN_COOKIE, YEAR_S
-from treeferee.web.routing import Asked, Handler, Site, route
+from treeferee.web.routing import Asked, Handler, Site, qr_code, route
 
 
 class Pin(msgspec.Struct):
@@ -61,9 +58,7 @@ def address(asked: Asked) -> dict[str, str]:
 
 
 def address_code(asked: Asked) -> Response:
-    picture = io.BytesIO()
-    segno.make(_address(asked), micro=False).save(picture, "svg", light="white", omitsize=True)
-    return Response(picture.getvalue(), media_type="image/svg+xml")
+    return qr_code(_address(asked))
 
 
 def _with_token(token: str) -> Response:
@@ -103,6 +98,11 @@ def sound_test(asked: Asked) -> None:
     asked.station.announcer.say("This is Treeferee. If you can hear me, we are ready to play.")
 
 
+def speaker_test(asked: Asked) -> None:
+    """For `doctor`, since a service may not reach the sound that a terminal does."""
+    asked.station.announcer.try_the_speaker("Treeferee can speak.")
+
+
 def record_games(asked: Asked) -> None:
     asked.station.filming.games = on = asked.posted(Switch).on
     _remember(asked, "record", on)
@@ -133,6 +133,7 @@ def routes(site: Site) -> list[Route]:
         "POST /voice": voice,
         "POST /speech": speech,
         "POST /sound-test": sound_test,
+        "POST /speaker-test": speaker_test,
         "POST /record-games": record_games,
         "POST /record-table": record_table,
         "POST /power-off": power_off,

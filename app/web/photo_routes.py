@@ -48,10 +48,15 @@ def advice(asked: Asked) -> dict[str, Any]:
     return asdict(advise(asked.station.still())) | {"camera": asked.station.camera.name}
 
 
+def refocus(asked: Asked) -> None:
+    asked.station.camera.refocus()
+
+
 def routes(site: Site) -> list[Route]:
     handlers: dict[str, Handler] = {
         "GET /live.jpg": live,
         "GET /advice": advice,
+        "POST /refocus": refocus,
         "GET /drawn/{name}": drawn,
     }
     uploads = route(site, "POST /photo", take_photo, limit=UPLOAD_BYTES)

@@ -1,11 +1,13 @@
 """Turns plain functions into routes: limits on what is sent, the PIN, and errors as sentences."""
 
+import io
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import msgspec
+import segno
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -26,6 +28,7 @@ class Site:
     station: Station
     pin: Pin
     demo: bool = False
+    camera_port: int | None = None  # of the https page, if a phone is the camera
     token: str = field(default_factory=secrets.token_urlsafe)  # lets our own commands past the PIN
     _kept: dict[str, bytes] = field(default_factory=dict)
 
@@ -74,6 +77,12 @@ Handler = Callable[..., Any]
 
 def jpeg(data: bytes) -> Response:
     return Response(data, media_type="image/jpeg")
+
+
+def qr_code(address: str) -> Response:
+    picture = io.BytesIO()
+    segno.make(address, micro=False).save(picture, "svg", light="white", omitsize=True)
+    return Response(picture.getvalue(), media_type="image/svg+xml")
 
 
 def download(data: bytes, name: str, kind: str) -> Response:

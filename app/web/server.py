@@ -19,6 +19,7 @@ from starlette.types import ASGIApp
 
 from treeferee.errors import InputError
 from treeferee.hardware import system
+from treeferee.hardware.phone_camera import PhoneCamera
 from treeferee.web import (
     deck_routes,
     draft_routes,
@@ -26,6 +27,7 @@ from treeferee.web import (
     game_routes,
     history_routes,
     machine_routes,
+    phone_routes,
     photo_routes,
     table_routes,
 )
@@ -38,6 +40,7 @@ PARTS = (
     deck_routes,
     draft_routes,
     file_routes,
+    phone_routes,
     photo_routes,
     table_routes,
     machine_routes,
@@ -59,6 +62,12 @@ def _notices(site: Site) -> list[str]:
     return [notice for notice in notices if isinstance(notice, str) and notice]
 
 
+def _phone(site: Site) -> str | None:
+    if not isinstance(camera := site.station.camera, PhoneCamera):
+        return None
+    return "connected" if camera.is_connected else "awaited"
+
+
 def _state(site: Site, request: Request) -> dict[str, Any]:
     return {
         "speech": site.station.announcer.view(),
@@ -68,6 +77,7 @@ def _state(site: Site, request: Request) -> dict[str, Any]:
         "recording": site.station.filming.games,
         "can_power_off": system.is_service(),
         "demo": site.demo,
+        "phone": _phone(site),
         "hands_are_secret": site.station.hands_are_secret,
     }
 
@@ -110,11 +120,13 @@ def application(site: Site, secret: str | None) -> ASGIApp:
 class Server:
     """Runs on a thread of its own, leaving the main one to the camera."""
 
-    def __init__(self, site: Site, port: int, secret: str | None) -> None:
+    def __init__(self, site: Site, port: int, secret: str | None, pem: Path | None = None) -> None:
+        """With a certificate and its key in `pem`, it serves https."""
         try:
             self._socket = socket.create_server(("0.0.0.0" if secret else "127.0.0.1", port))
-        except OSError as error:
-            raise InputError(f"port {port}: {error.strerror}; choose another with --port") from None
+        except (OSError, OverflowError) as error:
+            cause = error.strerror if isinstance(error, OSError) else "there is no such port"
+            raise InputError(f"port {port}: {cause}; choose another with --port") from None
         self.port: int = self._socket.getsockname()[1]
         config = uvicorn.Config(
             application(site, secret),
@@ -123,6 +135,7 @@ class Server:
             log_level="error",
             access_log=False,  # an address holds the secret
             proxy_headers=False,
+            ssl_certfile=pem,
             timeout_graceful_shutdown=3,
         )
         self._server = uvicorn.Server(config)

@@ -12,6 +12,7 @@ from treeferee.errors import UserError
 from treeferee.hardware import speaker, system
 from treeferee.hardware.camera import Camera
 from treeferee.hardware.clock import Clock
+from treeferee.hardware.phone_camera import PhoneCamera
 from treeferee.journal import database
 from treeferee.journal.database import JournalError
 from treeferee.journal.pictures import Pictures
@@ -41,6 +42,12 @@ def _tell(line: str) -> None:
         print(line, flush=True)
 
 
+def _for_a_phone(site: Site, folder: Path, port: int) -> Server:
+    from treeferee.web import certificate  # its library is slow to load, and seldom needed
+
+    return Server(site, port, access.secret(folder), certificate.kept(folder, access.hosts()))
+
+
 @contextmanager
 def serving(
     folder: Path,
@@ -49,10 +56,11 @@ def serving(
     voice: speaker.Speaker | None,
     *,
     network: bool,
-) -> Iterator[tuple[Site, int]]:
-    """The site and its port, for as long as the page is served. The caller runs the station."""
+) -> Iterator[tuple[Site, access.Running]]:
+    """The site and how it is reached, while the page is served. The caller runs the station."""
     with ExitStack() as stack:
-        claim, clock = stack.enter_context(access.claim(folder)), Clock()
+        stack.enter_context(access.claim(folder))
+        clock, network = Clock(), network or isinstance(camera, PhoneCamera)
         journal, notice = _journal(folder)
         stack.enter_context(journal)
         announcer = Announcer(voice, clock, Mode(journal.preference("speech", Mode.EVERYTHING)))
@@ -72,30 +80,46 @@ def serving(
         site = Site(station, access.Pin(journal, clock))
         server = Server(site, settings.port, access.secret(folder) if network else None)
         stack.callback(server.close)
+        if isinstance(camera, PhoneCamera):
+            secure = _for_a_phone(site, folder, settings.port and settings.port + 1)
+            stack.callback(secure.close)
+            site.camera_port = secure.port
         stack.callback(station.stopping.set)
-        access.publish(claim, {"port": server.port, "network": network, "token": site.token})
-        yield site, server.port
+        reached = access.Running(server.port, network, site.token, site.camera_port)
+        access.publish(folder, reached)
+        yield site, reached
 
 
-def local_speaker(settings: Settings) -> speaker.LocalSpeaker:
-    voice = speaker.piper(Path(settings.voice).expanduser()) if settings.voice else speaker.espeak
-    return speaker.LocalSpeaker(voice, settings.speaker or None)
+def local_speaker(settings: Settings) -> speaker.Speaker:
+    voice = speaker.piper(Path(settings.voice).expanduser()) if settings.voice else None
+    return speaker.for_this_system(voice, settings.speaker or None)
 
 
-def print_address(folder: Path, port: int, *, network: bool) -> None:
-    first, *others = access.addresses(folder, port, network=network)
+def _print_code(lead: str, addresses: list[str]) -> None:
+    first, *others = addresses
     segno.make(first, micro=False).terminal(compact=True, border=2)
-    print(f"Open {first}", *(f"  or {other}" for other in others), sep="\n")
-    if not network:
+    print(f"{lead} {first}", *(f"  or {other}" for other in others), sep="\n")
+
+
+def print_address(folder: Path, reached: access.Running) -> None:
+    if reached.camera_port:
+        addresses = access.camera_addresses(folder, reached.camera_port)
+        _print_code("On the phone that is to be the camera, open", addresses)
+        print(
+            "Its browser warns once that the connection is not private, since Treeferee made its "
+            'own certificate. Choose "Advanced" or "Show details", and go on to the site.\n'
+        )
+    _print_code("Open", access.addresses(folder, reached.port, network=reached.network))
+    if not reached.network:
         print("Only this machine can open it. For phones, add --network.")
     sys.stdout.flush()
 
 
-def run(site: Site, folder: Path, port: int, *, network: bool) -> None:
+def run(site: Site, folder: Path, reached: access.Running) -> None:
     """Until Ctrl-C, or until systemd says to stop."""
     if not system.is_service():  # its output goes to a log, which is no place for the secret
         with suppress(OSError):
-            print_address(folder, port, network=network)
+            print_address(folder, reached)
     signal.signal(signal.SIGTERM, lambda *_: site.station.stopping.set())
     system.tell_systemd("READY=1")
     site.station.run()

@@ -18,6 +18,9 @@ class Order:
         self.early: list[Move] = []  # out of turn; each is called when its turn comes
         self.is_joining = False  # the game was under way, so whose turn it is has to be learned
         self._tried: set[Step] = set()  # in this turn, with a card that does not count
+        # Steps of the latest turn that a waiting card filled. If the player makes the step all the
+        # same, that card was of an earlier turn, which went unseen.
+        self._filled: set[tuple[str, Step]] = set()
         self._was_added = False  # the last move is one that the camera never saw
 
     def note_attempt(self, move: Move) -> None:
@@ -42,6 +45,11 @@ class Order:
             turns.missed[player, step] = max(turns.missed[player, step] - 1, 0)
             yield move
             return
+        if (player, step) in self._filled and not is_due:
+            self._filled.remove((player, step))
+            yield move
+            return
+        self._filled = {filled for filled in self._filled if filled[0] == player}
         if turns.current is None or (self.is_joining and player != turns.current):
             self.is_joining &= turns.current is None
             turns.begin(player)
@@ -92,5 +100,6 @@ class Order:
         for move in self.early:
             if move.player == turns.current and _step(move) not in turns.done and not turns.over:
                 self.early.remove(move)
+                self._filled.add((move.player, _step(move)))
                 yield from self._in_turn(move)
                 return

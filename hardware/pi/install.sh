@@ -12,6 +12,7 @@ venv=$root/opt/treeferee
 command=$root/usr/local/bin/treeferee
 unit=$root/etc/systemd/system/treeferee.service
 power_rule=$root/etc/polkit-1/rules.d/50-treeferee.rules
+wifi_rule=$root/etc/NetworkManager/conf.d/50-treeferee.conf
 user=${SUDO_USER:-root}
 
 fail() {
@@ -19,18 +20,32 @@ fail() {
   exit 2
 }
 
+# The rule holds from the next connection, and this makes it so now without dropping the present one.
+wifi_power_saving() {
+  local card
+  for card in "$root"/sys/class/net/*/wireless; do
+    [[ ! -e $card ]] || iw dev "$(basename "$(dirname "$card")")" set power_save "$1" || true
+  done
+  nmcli general reload conf 2>/dev/null || true
+}
+
 uninstall() {
   systemctl disable --now treeferee.service 2>/dev/null || true
   rm -rf "$venv"
   rm -f "$unit" "$power_rule" "$command"
   systemctl daemon-reload
+  if [[ -e $wifi_rule ]]; then
+    rm "$wifi_rule"
+    wifi_power_saving on
+  fi
   echo "Treeferee is removed. Your decks and games are still in ~/.local/share/treeferee."
 }
 
 install_program() {
   apt-get update
-  apt-get install -y --no-install-recommends \
-    python3-picamera2 python3-venv espeak-ng alsa-utils polkitd fonts-dejavu-core
+  # Without OpenBLAS, apt's numpy uses the reference BLAS, and a call takes a third longer.
+  apt-get install -y --no-install-recommends python3-picamera2 python3-venv libopenblas0-pthread \
+    espeak-ng alsa-utils polkitd iw fonts-dejavu-core
   # picamera2 must come from apt, to match libcamera, so the venv sees the system's packages.
   "$root/usr/bin/python3" -m venv --system-site-packages --upgrade "$venv"
   # apt's picamera2 is compiled against the system's numpy, and OpenCV from 4.12 needs numpy 2.
@@ -47,6 +62,16 @@ install_program() {
     fail "the camera library does not load; run 'sudo apt full-upgrade', then this again"
   mkdir -p "$(dirname "$command")"
   ln -sf "$venv/bin/treeferee" "$command"
+}
+
+keep_wifi_awake() {
+  mkdir -p "$(dirname "$wifi_rule")"
+  cat >"$wifi_rule" <<RULE
+# Treeferee: with power saving, the page answers phones late or not at all.
+[connection]
+wifi.powersave = 2
+RULE
+  wifi_power_saving off
 }
 
 install_service() {
@@ -74,6 +99,7 @@ case ${1:-} in
     [[ $(dpkg --print-architecture) == *64 ]] || fail "it needs the 64-bit Raspberry Pi OS"
     [[ -f $project/pyproject.toml ]] || fail "run it from a clone of Treeferee"
     install_program
+    keep_wifi_awake
     install_service
     echo "Treeferee is running, and will start with the Pi."
     sudo -H -u "$user" "$command" address

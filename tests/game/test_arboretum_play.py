@@ -225,3 +225,13 @@ def test_a_card_laid_face_down_in_the_middle_does_not_undo_a_reveal(end):
     table.say(seen.DrawPile(left=False))
     table.say(end)
     assert (table.say(seen.DrawPile(left=True)), table.game.stage) == ([], "revealing")
+
+
+@pytest.mark.parametrize("steps", [("plant", "discard"), ("discard", "plant")])
+def test_a_card_of_an_unseen_turn_does_not_make_every_later_one_a_foul(steps):
+    table = Table(3)
+    table.turns("Ana", "Ben")
+    assert table.plant("Ben") == ["out-of-turn"]
+    said = [getattr(table, step)(name) for name in 3 * ("Cleo", "Ana", "Ben") for step in steps]
+    assert "out-of-turn" not in itertools.chain(*said)
+    assert table.game.turns.current == "Cleo"

@@ -26,7 +26,7 @@ def needs(tool):
 def install(tmp_path):
     (tools := tmp_path / "usr/bin").mkdir(parents=True)
     answers = {"id": "echo 0", "dpkg": "echo arm64", "python3": PYTHON}
-    for name in ("apt-get", "systemctl", "sudo", "stub", *answers):
+    for name in ("apt-get", "systemctl", "sudo", "iw", "nmcli", "stub", *answers):
         log = f'echo "$(basename "$0") $*" >> {tmp_path}/log'
         (tools / name).write_text(f"#!/bin/sh\n{log}\n{answers.get(name, '')}\n")
         (tools / name).chmod(0o755)
@@ -44,8 +44,11 @@ def install(tmp_path):
 
 
 def test_it_installs_twice_and_uninstalls(install, tmp_path):
+    (tmp_path / "sys/class/net/wlan0/wireless").mkdir(parents=True)
     status, log = install()
     assert status == 0, log
+    assert ("libopenblas0-pthread" in log, "wlan0 set power_save off" in log) == (True, True)
+    assert "powersave = 2" in next(tmp_path.glob("etc/NetworkManager/conf.d/*")).read_text()
     assert "python3-picamera2" in log
     assert "venv --system-site-packages" in log
     assert "numpy==1.24.2 opencv-python-headless==4.11.0.86" in log
@@ -53,7 +56,8 @@ def test_it_installs_twice_and_uninstalls(install, tmp_path):
     assert "\nUser=ana\n" in (tmp_path / "etc/systemd/system/treeferee.service").read_text()
     status, log = install(numpy="2.2.4")
     assert (status, "numpy==2.2.4\n" in log) == (0, True)
-    assert install("--uninstall")[0] == 0
+    status, log = install("--uninstall")
+    assert (status, "wlan0 set power_save on" in log) == (0, True)
     assert not list(tmp_path.rglob("*treeferee*"))
 
 

@@ -1,32 +1,53 @@
-import ast
-import inspect
-import os
+"""Our camera code under the real picamera2, over a fake of libcamera."""
+
 import sys
-import zipfile
 from pathlib import Path
 
-import fake_picamera2
 import numpy as np
 import pytest
-from fake_picamera2 import SENSORS, Rig
+from camera_rig import BOOTED_S, SENSORS, USUAL, VERSIONS, Rig
 
-from treeferee.hardware.errors import CameraBusyError, CameraStalledError, NoCameraError
+from treeferee.hardware import pi_camera, usb_camera
+from treeferee.hardware.camera import camera_for
+from treeferee.hardware.errors import (
+    CameraBusyError,
+    CameraStalledError,
+    NoCameraError,
+    SourceError,
+)
 from treeferee.hardware.pi_camera import PiCamera
 
-TABLE = np.full((288, 512, 3), (40, 90, 170), np.uint8)
-TABLE[:20, :20] = (220, 30, 30)  # blue, and only a mode that sees the whole sensor has it
+TABLE = np.full((72, 128, 3), (40, 90, 170), np.uint8)
+TABLE[:5, :5] = (220, 30, 30)  # blue, and only a mode that sees the whole sensor has it
+
+
+@pytest.fixture(params=VERSIONS)
+def full_size(monkeypatch, request):
+    return Rig(lambda _: TABLE).install(monkeypatch, request, request.param)
 
 
 @pytest.fixture
-def rig(monkeypatch):
-    return Rig(lambda _: TABLE).install(monkeypatch)
+def rig(full_size, monkeypatch):
+    monkeypatch.setattr(pi_camera, "WIDTH_PX", (2000, 512))  # more is only slow
+    return full_size
+
+
+def opened(mains=50):
+    (camera := PiCamera(mains)).open()
+    return camera
+
+
+def watch(camera, rig, seconds):
+    until = rig.clock.now() + seconds
+    while rig.clock.now() < until:
+        frame = camera.read()
+    return frame
 
 
 @pytest.mark.parametrize("model", SENSORS)
-def test_every_module_gives_the_whole_table_in_opencv_s_colours(rig, model):
-    rig.model = model
-    (camera := PiCamera()).open()
-    first = camera.read().time_s
+def test_every_module_gives_the_whole_table_in_opencv_s_colours(full_size, model):
+    full_size.plug_in(model, after_a_webcam=True)
+    first = watch(camera := opened(), full_size, 0.6).time_s
     frame = camera.read()
     picture = frame.picture()
     assert 1900 < picture.shape[1] <= 2304
@@ -34,85 +55,110 @@ def test_every_module_gives_the_whole_table_in_opencv_s_colours(rig, model):
     assert frame.small.shape[1] == 256
     assert np.ptp(frame.small[30:]) <= 1  # no padding or colour plane got in
     assert frame.time_s - first == pytest.approx(0.1)
-    assert first > fake_picamera2.BOOTED_S
+    assert first > BOOTED_S
 
 
-@pytest.mark.parametrize(("mains", "period"), [(50, 10_000), (60, 8333)])
-def test_focus_and_exposure_are_fixed_in_whole_flickers(rig, mains, period):
-    (camera := PiCamera(mains)).open()
-    controls = rig.user.controls
-    assert (controls["AfMode"], controls["LensPosition"]) == (0, 1.23)
-    assert (controls["AeFlickerPeriod"], controls["ExposureTime"]) == (period, 2 * period)
-    assert controls["ExposureTime"] * controls["AnalogueGain"] == pytest.approx(2 * 23_400)
-    assert controls["ColourGains"] == (1.9, 1.6)
-    camera.close()
-    camera.open()
-    assert (rig.focused, rig.user.controls["LensPosition"]) == (1, 1.23)
+@pytest.mark.parametrize(
+    ("mains", "light", "shutter"),
+    [(50, 1, 20_000), (60, 1, 16_666), (50, 0.2, 20_000), (50, 0.1, 30_000)],
+)
+def test_the_shutter_is_short_and_in_whole_flickers_and_the_white_has_settled(
+    rig, mains, light, shutter
+):
+    rig.light = light
+    watch(opened(mains), rig, 1)
+    controls = rig.sensor.controls
+    assert controls["ExposureTime"] == shutter
+    assert shutter * controls["AnalogueGain"] == pytest.approx(USUAL / light, rel=0.02)
+    assert controls["ColourGains"] == pytest.approx(rig.white, rel=0.01)
+    assert (controls["AfMode"], rig.sensor.lens) == (0, 1.23)
 
 
 def test_exposure_is_renewed_for_a_change_of_light_but_not_for_a_shadow(rig):
-    (camera := PiCamera()).open()
+    camera = opened()
 
-    def levels(light, frames):
+    def level(light, seconds):
         rig.light = light
-        return [int(np.median(camera.read().small)) for _ in range(frames)]
+        return int(np.median(watch(camera, rig, seconds).small))
 
-    (bright,) = levels(1, 1)
-    assert max(levels(0.4, 10)) < 0.6 * bright
-    assert levels(1, 30) == [bright] * 30
-    assert levels(0.4, 50)[-1] == pytest.approx(bright, abs=2)
-    assert rig.user.controls["AnalogueGain"] > 5
+    bright = level(1, 1)
+    assert level(0.4, 1) < 0.6 * bright
+    assert level(1, 0.1) == level(1, 3) == bright
+    rig.white = (1.4, 2.6)
+    assert level(0.3, 9) == pytest.approx(bright, abs=2)
+    assert rig.sensor.controls["ExposureTime"] == 20_000
+    assert rig.sensor.controls["ColourGains"] == pytest.approx(rig.white, rel=0.01)
+
+
+def test_over_a_plain_cloth_it_opens_and_focuses_once_there_are_cards(rig):
+    rig.is_plain = lambda: rig.clock.now() < 7
+    camera = opened()
+    assert rig.clock.now() < 5
+    watch(camera, rig, 1)
+    assert (rig.sensor.scans, rig.sensor.lens) == (1, 1.0)
+    watch(camera, rig, 13)
+    assert (rig.sensor.scans, rig.sensor.lens) == (2, 1.23)
+
+
+def test_it_focuses_again_when_asked_or_when_soft_but_not_on_reopening(rig):
+    camera = opened()
+    camera.close()
+    camera.open()
+    assert (rig.sensor.scans, rig.sensor.lens) == (1, 1.23)
+    rig.dioptres = 0.9
+    camera.refocus()
+    watch(camera, rig, 2)
+    assert (rig.sensor.scans, rig.sensor.lens) == (2, 0.9)
+    rig.dioptres = 1.6
+    watch(camera, rig, 5)
+    assert rig.sensor.scans == 2  # someone may only be leaning over the table
+    watch(camera, rig, 6)
+    assert (rig.sensor.scans, rig.sensor.lens) == (3, 1.6)
 
 
 def test_slow_analysis_drops_frames(rig):
-    (camera := PiCamera()).open()
-    before = camera.read().time_s
+    before = watch(camera := opened(), rig, 1).time_s
     rig.clock.sleep(3.04)
     assert camera.read().time_s - before == pytest.approx(3.1)
-    assert len(rig.user.held) == 1
 
 
-def test_each_fault_has_its_own_message(rig, monkeypatch):
-    (camera := PiCamera()).open()
-    with pytest.raises(CameraBusyError, match="another program"):
-        PiCamera().open()
-    rig.stalled = True
+def test_a_busy_camera_is_called_busy_and_costs_no_file_handles(rig):
+    rig.camera.is_acquired = True
+    handles = []
+    for _ in range(20):
+        with pytest.raises(CameraBusyError, match="another program"):
+            opened()
+        handles.append(len(list(Path("/proc/self/fd").iterdir())))
+    assert handles[-1] <= handles[0] + 1  # picamera2's own thread takes one as it starts
+
+
+def test_each_fault_has_its_own_message_and_passes(rig, monkeypatch):
+    rig.has_memory = False
+    with pytest.raises(SourceError, match="out of memory"):
+        opened()
+    rig.has_memory = True
+    camera, rig.stalled = opened(), True
     with pytest.raises(CameraStalledError, match="stopped sending"):
         camera.read()
     camera.close()
     camera.open()
     assert camera.read().picture().any()
-    rig.model = None
+    camera.close()
+    rig.manager.cameras = []
     with pytest.raises(NoCameraError, match="ribbon cable"):
-        PiCamera().open()
+        opened()
     monkeypatch.setitem(sys.modules, "picamera2", None)
     with pytest.raises(NoCameraError, match="not installed"):
-        PiCamera().open()
+        opened()
 
 
-@pytest.mark.parametrize(
-    ("module", "name"), [("picamera2", "Picamera2"), ("request", "CompletedRequest")]
-)
-def test_the_fake_takes_nothing_that_the_real_library_does_not(module, name):
-    wheel = next(Path(sys.prefix).glob("picamera2-*.whl"), None)
-    if wheel is None and not os.environ.get("CI"):
-        pytest.skip("`make test` downloads the picamera2 wheel")
-    with zipfile.ZipFile(wheel) as files:
-        tree = ast.parse(files.read(f"picamera2/{module}.py"))
-    (real,) = (node for node in tree.body if getattr(node, "name", "") == name)
-    methods = {node.name: node for node in real.body if isinstance(node, ast.FunctionDef)}
-    ours = {"metadata", "rig"} | ({"__init__"} if name == "CompletedRequest" else set())
-    faked = {
-        k: v
-        for k, v in vars(getattr(fake_picamera2, name)).items()
-        if k[0] != "_" or k == "__init__"
-    }
-    assert len(faked.keys() - ours) >= 3
-    for method in faked.keys() - ours:
-        marks = [ast.unparse(mark) for mark in methods[method].decorator_list]
-        assert ("property" in marks) == isinstance(faked[method], property), method
-        if "property" not in marks:
-            given = list(inspect.signature(faked[method]).parameters)
-            wanted = [argument.arg for argument in methods[method].args.args]
-            assert given[:2] == wanted[: len(given[:2])], method  # the first may be by position
-            assert set(given) <= set(wanted), method
+def test_a_usb_camera_is_taken_only_where_there_is_no_ribbon(rig, monkeypatch, tmp_path):
+    monkeypatch.setattr(usb_camera, "BY_ID", tmp_path)
+    monkeypatch.setattr(usb_camera.UsbCamera, "open", lambda _: None)
+    (tmp_path / "usb-Acme_Cam-video-index0").touch()
+    (camera := camera_for("auto")).open()
+    assert camera.name == "the Pi camera (imx708)"
+    camera.close()
+    rig.manager.cameras = []
+    camera.open()
+    assert camera.name == "USB camera"

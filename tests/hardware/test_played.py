@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from fake_picamera2 import FakeClock
+from fake_clock import FakeClock
 
 from treeferee.hardware.frame import Frame
 from treeferee.hardware.played import Played

@@ -1,13 +1,15 @@
 import io
 import os
 import shutil
+import sys
 import time
 import wave
 
 import numpy as np
 import pytest
 
-from treeferee.hardware.speaker import LocalSpeaker, SpeakerError, espeak
+from treeferee.hardware import speaker
+from treeferee.hardware.speaker import SpeakerError, espeak, for_this_system
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("espeak-ng") or os.environ.get("CI")), reason="espeak-ng is not installed"
@@ -46,18 +48,45 @@ def player(tmp_path, monkeypatch):
 
 def test_the_sound_reaches_the_player_and_can_be_cut_off(player, tmp_path):
     player(f"cat > {tmp_path}/heard.wav")
-    LocalSpeaker().say("Ana placed the bat.", lambda: True)
+    for_this_system().say("Ana placed the bat.", lambda: True)
     assert (tmp_path / "heard.wav").read_bytes() == espeak("Ana placed the bat.")
     player("exec sleep 30")
     until = time.monotonic() + 0.5
-    LocalSpeaker().say("Ana placed the bat.", lambda: time.monotonic() < until)
+    for_this_system().say("Ana placed the bat.", lambda: time.monotonic() < until)
     assert time.monotonic() < until + 10
     player("exit 1")
     with pytest.raises(SpeakerError, match="no speaker"):
-        LocalSpeaker().check()
+        for_this_system().check()
 
 
 def test_a_slow_player_still_gets_all_of_a_long_sentence(player, tmp_path):
     player(f"sleep 0.5; cat > {tmp_path}/heard.wav")
-    LocalSpeaker().say(words := "Two cards fell. " * 4, lambda: True)
+    for_this_system().say(words := "Two cards fell. " * 4, lambda: True)
     assert (tmp_path / "heard.wav").stat().st_size == len(espeak(words))
+
+
+def test_a_usb_speaker_is_found_and_a_webcam_s_microphone_is_not(player, tmp_path, monkeypatch):
+    monkeypatch.setattr(speaker, "SOUND_CARDS", tmp_path)
+    cards = {"vc4hdmi0": ["pcm0p"], "Webcam": ["usbid", "pcm0c"], "Device": ["usbid", "pcm0p"]}
+    for number, (name, files) in enumerate(cards.items()):
+        (card := tmp_path / f"card{number}").mkdir()
+        for file in ("id", *files):
+            (card / file).write_text(f"{name}\n")
+    player(f'echo "$*" >> {tmp_path}/log; [ "$2" ] && [ ! -e {tmp_path}/busy ] || [ ! "$2" ]')
+    for_this_system().check()
+    (tmp_path / "busy").touch()
+    for_this_system().check()
+    usb = "-q --device=plughw:CARD=Device"
+    assert (tmp_path / "log").read_text().splitlines() == [usb, usb, "-q"]
+
+
+@pytest.mark.parametrize(("system", "program"), [("darwin", "say"), ("win32", "powershell")])
+def test_another_system_s_own_voice_gets_the_words_as_text(
+    player, tmp_path, monkeypatch, system, program
+):
+    player(f'cat > {tmp_path}/heard; echo "$*" > {tmp_path}/command')
+    (tmp_path / "aplay").rename(tmp_path / program)
+    monkeypatch.setattr(sys, "platform", system)
+    for_this_system().say("Zo\u00eb'; $(calc) wins", lambda: True)
+    assert (tmp_path / "heard").read_text("utf-8") == "Zo\u00eb'; $(calc) wins"
+    assert "calc" not in (tmp_path / "command").read_text()

@@ -13,10 +13,14 @@ from treeferee.hardware.errors import CameraStalledError, NoCameraError
 class Capture:
     plugged = threading.Event()
 
-    def __init__(self, index, backend):
-        self.count = 0
+    stored_level = None  # what some cameras jump to when their exposure is locked
+
+    def __init__(self, device, backend):
+        self.device, self.settings = device, {}
+        Capture.latest = self
 
     def set(self, name, value):
+        self.settings[name] = value
         return True
 
     def isOpened(self):  # noqa: N802
@@ -24,11 +28,11 @@ class Capture:
 
     def grab(self):
         time.sleep(0.02)
-        self.count += 1
         return self.plugged.is_set()
 
     def retrieve(self):
-        return True, np.full((72, 128, 3), min(self.count, 255), np.uint8)
+        is_locked = self.settings[cv2.CAP_PROP_AUTO_EXPOSURE] == 1
+        return True, np.full((72, 128, 3), (is_locked and self.stored_level) or 120, np.uint8)
 
     def release(self):
         pass
@@ -37,6 +41,7 @@ class Capture:
 def test_a_usb_camera_gives_its_newest_frame_and_reports_its_faults(monkeypatch):
     monkeypatch.setattr(cv2, "VideoCapture", Capture)
     monkeypatch.setattr(usb_camera, "STALL_S", 1)
+    Capture.plugged.clear()
     camera = camera_for("usb:97")
     with pytest.raises(NoCameraError, match="USB camera 97"):
         camera.open()
@@ -49,3 +54,24 @@ def test_a_usb_camera_gives_its_newest_frame_and_reports_its_faults(monkeypatch)
     with pytest.raises(CameraStalledError):
         [camera.read() for _ in range(3)]
     camera.close()
+
+
+@pytest.mark.parametrize(("stored_level", "exposure"), [(None, 1), (30, 3)])
+def test_it_is_found_by_its_lasting_name_and_locked_if_that_does_no_harm(
+    monkeypatch, tmp_path, stored_level, exposure
+):
+    monkeypatch.setattr(cv2, "VideoCapture", Capture)
+    monkeypatch.setattr(Capture, "stored_level", stored_level)
+    monkeypatch.setattr(usb_camera, "BY_ID", tmp_path)
+    monkeypatch.setattr(usb_camera, "SETTLE_S", 0.2)
+    for index in (1, 0):
+        (tmp_path / f"usb-Acme_Cam-video-index{index}").touch()
+    Capture.plugged.set()
+    (camera := camera_for("usb")).open()
+    frames = [camera.read() for _ in range(14)]
+    settings = Capture.latest.settings
+    assert Capture.latest.device == str(tmp_path / "usb-Acme_Cam-video-index0")
+    assert (settings[cv2.CAP_PROP_AUTO_EXPOSURE], settings[cv2.CAP_PROP_AUTOFOCUS]) == (exposure, 0)
+    assert frames[-1].small.max() == 120
+    camera.close()
+    assert (settings[cv2.CAP_PROP_AUTO_EXPOSURE], settings[cv2.CAP_PROP_AUTOFOCUS]) == (3, 1)

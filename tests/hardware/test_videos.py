@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import av
 import cv2
+import numpy as np
 import pytest
 
 from treeferee.hardware.errors import SourceError
@@ -117,3 +118,21 @@ def test_what_is_no_video_is_refused(tmp_path, pictures, content, cause):
     (tmp_path / "b.mp4").write_bytes(content)
     with pytest.raises(SourceError, match=cause):
         VideoFile(tmp_path / "b.mp4")
+
+
+def test_a_recording_keeps_what_changes_and_spends_little_on_noise(tmp_path):
+    rng, writer = np.random.default_rng(0), VideoWriter(tmp_path / "a.mkv", live=True)
+    table = np.full((1296, 2304, 3), (60, 110, 70), np.int16)
+    noises = [rng.integers(-9, 10, table.shape, np.int16) for _ in range(3)]
+    for step in range(20):
+        if step == 10:
+            table[500:640, 2200:] = (60, 135, 70)  # a faint card, green on green
+        writer.write(step / 10, (table + noises[step % 3]).astype(np.uint8))
+    writer.close()
+    pictures = [frame.picture() for frame in VideoFile(tmp_path / "a.mkv")]
+    assert (len(pictures), pictures[0].shape) == (20, table.shape)
+    greens = [pictures[step][505:635, 2205:, 1].mean() for step in (9, 10, 19)]
+    assert greens == pytest.approx([110, 135, 135], abs=4)
+    with av.open(tmp_path / "a.mkv") as file:
+        first, *later = (packet.size for packet in file.demux())
+    assert sum(later) < first

@@ -3,7 +3,7 @@
 import json
 
 import msgspec
-from fake_picamera2 import FakeClock
+from fake_clock import FakeClock
 
 from treeferee.game.arboretum import observations as garden
 from treeferee.game.arboretum.cards import Card

@@ -1,16 +1,20 @@
 """A game's voice and its place among the others, driven by observations with no pictures."""
 
 import threading
+import time
 from dataclasses import replace
+from queue import SimpleQueue
+from types import SimpleNamespace
 
 import numpy as np
 from evening import POSE, Evening, fell, hands, placed, settings_for, two_rows
-from fake_picamera2 import FakeClock
+from fake_clock import FakeClock
 
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import DrawPileSeen, Found, TakenBack, TreeSeen
 from treeferee.game.baobab.said import Said
 from treeferee.game.calls import Call, CallType
+from treeferee.hardware.speaker import SpeakerError
 from treeferee.hardware.video import VideoFile
 from treeferee.journal.store import Journal
 from treeferee.live.advice import advise
@@ -138,3 +142,23 @@ def test_what_was_read_of_a_joined_game_outlives_a_restart(data):
     again = night.restarted().match.ledger
     assert again.entries == night.match.ledger.entries
     assert (again.state.on_tree, again.state.scores) == (2, {"Ana": 54, "Ben": 0})
+
+
+def test_a_speaker_that_fails_once_goes_on_and_one_that_comes_later_is_found():
+    heard, faults, clock = SimpleQueue(), [True, False, True, False, False], FakeClock()
+
+    def say(text, wanted=None):
+        if faults.pop(0):
+            heard.put("fault")
+            raise SpeakerError("no speaker")
+        heard.put(text)
+
+    announcer = Announcer(SimpleNamespace(say=say, check=lambda: say("check")), clock)
+    assert heard.get(timeout=10) == "fault"
+    while heard.empty() or announcer.voice is None:
+        clock.sleep(20)
+        time.sleep(0.01)
+    announcer.say("lost")
+    announcer.say("heard")
+    assert [heard.get(timeout=10) for _ in range(4)] == ["check", "fault", "check", "heard"]
+    announcer.close()

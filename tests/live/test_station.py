@@ -1,9 +1,9 @@
-"""Whole games through `play`'s own loop, on the fake Pi camera and an injected clock."""
+"""Whole games through `play`'s own loop, on the real picamera2 over a fake libcamera."""
 
 import json
 
 import pytest
-from fake_picamera2 import Rig
+from camera_rig import VERSIONS, Rig
 
 from treeferee.fixtures.checking import check_fixture
 from treeferee.game.settings import GameSettings
@@ -16,7 +16,9 @@ from treeferee.journal.store import Journal
 from treeferee.live import taps
 from treeferee.live.announcer import Announcer
 from treeferee.live.station import Station
+from treeferee.measuring import doctor
 
+START_S = 6.0  # by which the camera has given up focusing on a plain cloth
 PLAYERS = ("Ana", "Ben")
 GAMES = {
     "simulated-square": GameSettings("baobab", PLAYERS, "square", dealt=4),
@@ -27,7 +29,7 @@ GAMES = {
 class Table:
     """A recording that lies under the camera, and goes on whether or not anyone looks."""
 
-    def __init__(self, file, start_s=2.5):
+    def __init__(self, file, start_s=START_S):
         self._frames, self.start_s = iter(VideoFile(file)), start_s
         self._frame = next(self._frames)
 
@@ -40,9 +42,9 @@ class Table:
 
 
 @pytest.fixture
-def rigged(monkeypatch, data, fixtures):
-    def build(name):
-        rig = Rig(Table(fixtures / name / "video.mp4")).install(monkeypatch)
+def rigged(monkeypatch, request, data, fixtures):
+    def build(name, version=VERSIONS[-1]):
+        rig = Rig(Table(fixtures / name / "video.mp4")).install(monkeypatch, request, version)
         announcer, told = Announcer(None, rig.clock), []
         station = Station(
             PiCamera(), Journal(data), Pictures(data, 10**8), announcer, rig.clock, told.append
@@ -57,20 +59,34 @@ def run_until(station, rig, time_s):
         station.step()
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize(("name", "version"), list(zip(GAMES, VERSIONS, strict=True)))
 @pytest.mark.slow
-def test_a_game_goes_on_after_a_stall_and_ends_right(rigged, name):
-    rig, station, told, expected = rigged(name)
+def test_a_game_begins_over_a_plain_cloth_goes_on_after_a_stall_and_ends_right(
+    rigged, name, version
+):
+    rig, station, told, expected = rigged(name, version)
+    rig.is_plain = lambda: True
     station.current.begin(GAMES[name])
     # The camera stalls just after one call, and misses the start of the next move.
-    run_until(station, rig, 2.5 + expected["events"][1]["t"] + 0.8)
+    run_until(station, rig, START_S + expected["events"][1]["t"] + 0.8)
     rig.stalled = True
-    run_until(station, rig, 2.5 + expected["events"][-1]["t"] + 20)
+    rig.clock.sleep(pi_camera.STALL_S)
+    run_until(station, rig, START_S + expected["events"][-1]["t"] + 20)
     assert rig.opened == 2
     assert sum("stopped sending" in line for line in told) == 1
     assert station.current.match.result()["scores"] == expected["scores"]
     assert station.current.match.phase == ("checking" if name.endswith("square") else "over")
     assert rig.user is None  # nobody is playing, so the camera is off
+
+
+def test_each_game_has_the_camera_focus(rigged, monkeypatch):
+    monkeypatch.setattr(pi_camera, "WIDTH_PX", (2000, 512))
+    rig, station, _, _ = rigged("simulated-square")
+    for rig.dioptres in (3.0, 1.2):
+        station.current.begin(GAMES["simulated-square"])
+        station.step()
+        station.step()
+        assert rig.sensor.lens == rig.dioptres
 
 
 def test_the_camera_is_off_and_the_watchdog_fed_while_nobody_plays(rigged, monkeypatch):
@@ -96,7 +112,7 @@ def test_a_recorded_game_becomes_fixtures_and_a_data_set(rigged, treeferee, tmp_
     monkeypatch.setattr(Recorder, "write", lambda self, *entry: self._waiting.put(entry))
     station.filming.games = True
     station.current.begin(GAMES["simulated-square"])
-    run_until(station, rig, 45)
+    run_until(station, rig, START_S + 42.5)
     assert treeferee("history", "fixture", 1, "whole").status == 0
     whole = check_fixture(tmp_path / "whole")
     assert (whole.failures, whole.known_failures, whole.scores_agree) == ([], [], True)
@@ -150,3 +166,26 @@ def test_record_and_doctor_use_the_camera(rigged, treeferee, tmp_path, monkeypat
         "ms to a call",
     ):
         assert line in run.out
+
+
+@pytest.mark.slow
+def test_a_bug_report_holds_no_secret_and_a_picture_only_if_asked(
+    rigged, treeferee, data, tmp_path, monkeypatch
+):
+    _, station, _, _ = rigged("simulated-square")
+    station.current.begin(GAMES["simulated-square"])
+    (data / "settings.txt").write_text("source = rtsp://ana:s3cr3t@camera/video\nmains = 60")
+    log = "Camera: it has stopped\n 0:03.1  Ana placed the bat.\n"
+    (tmp_path / "journalctl").write_text(f"#!/bin/sh\nprintf '{log}'\n")
+    (tmp_path / "journalctl").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(doctor, "_speed", lambda: doctor.Finding("Speed", "not tried"))
+    treeferee("doctor", "--source", "pi", "--report", "a.txt")
+    report = (tmp_path / "a.txt").read_text()
+    for fact in ("imx708", "numpy ", "mains = 60", "Games of Baobab: 1", "it has stopped"):
+        assert fact in report
+    assert not any(private in report for private in ("s3cr3t", "Ana"))
+    assert not list(tmp_path.glob("*.jpg"))
+    assert treeferee("doctor", "--report", "a.txt").refused("exists already")
+    treeferee("doctor", "--source", "pi", "--report", "b.txt", "--with-picture")
+    assert (tmp_path / "b.txt.jpg").stat().st_size > 20_000

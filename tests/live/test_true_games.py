@@ -10,7 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from evening import POSE, Table, settings_for
-from fake_picamera2 import FakeClock
+from fake_clock import FakeClock
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 

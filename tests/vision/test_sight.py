@@ -10,7 +10,9 @@ from treeferee.datasets.simulator.arboretum import SimulatedArboretum
 from treeferee.datasets.simulator.studio import Item
 from treeferee.datasets.simulator.tree.film import SimulatedBaobab
 from treeferee.datasets.simulator.tree.take import Take
+from treeferee.hardware.frame import Frame
 from treeferee.referee import simulated
+from treeferee.vision.scene import sight
 
 
 class Table:
@@ -94,3 +96,10 @@ def test_a_picture_that_never_settles(name):
     assert table.film(10, lambda _: table.studio.aim(rng.normal(0, (0.2, 0.2, 0.5)))) == [
         "restless"
     ]
+
+
+def test_one_card_shows_that_a_dark_table_is_well_lit():
+    small = np.full((144, 256), 25, np.uint8)
+    assert sight.is_dark(Frame(0, small, small.copy))
+    small[60:70, 120:134] = 170
+    assert not sight.is_dark(Frame(0, small, small.copy))

@@ -39,23 +39,31 @@ def serve(data):
         def start(video, network=True):
             camera = camera_for(str(video))
             camera.clock = Hurried()
-            site, port = stack.enter_context(
+            site, reached = stack.enter_context(
                 serving(data, camera, Settings(port=0), None, network=network)
             )
             (loop := threading.Thread(target=site.station.run)).start()
             stack.callback(loop.join)
             stack.callback(site.station.stopping.set)
-            return site, f"http://{HOST}:{port}/?key={access.secret(data)}"
+            return site, f"http://{HOST}:{reached.port}/?key={access.secret(data)}"
 
         yield start
 
 
 @pytest.fixture(scope="session")
-def browser():
+def chromium():
+    """Starts a browser, with any more flags."""
     if not (shutil.which("chromium") or os.environ.get("CI")):
         pytest.skip("Chromium is not installed (apt install chromium)")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        yield lambda *more: playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=[*FLAGS, *more]
+        )
+
+
+@pytest.fixture(scope="session")
+def browser(chromium):
+    return chromium()
 
 
 @pytest.fixture

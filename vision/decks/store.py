@@ -1,7 +1,6 @@
 """Decks as folders and as single files. A change either happens whole or not at all."""
 
 import contextlib
-import fcntl
 import io
 import os
 import struct
@@ -12,10 +11,12 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+import filelock
+
 from treeferee.vision.decks import manifest
 from treeferee.vision.decks.deck import Deck, DeckError
 
-_DRAFT = ".part"
+_DRAFT, _LOCK = ".part", ".lock"
 _BOUNDED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # the others unpack without limit
 
 
@@ -43,13 +44,21 @@ def _write_whole(file: Path, data: bytes) -> None:
             draft.unlink()
 
 
-@contextlib.contextmanager
-def _opened(folder: Path) -> Iterator[int]:
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        yield handle
-    finally:
-        os.close(handle)
+def _sync(folder: Path) -> None:
+    """Bring the folder's own list of files to the disk, which Windows does unasked."""
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        if all(file.name == _LOCK for file in folder.iterdir()):
+            (folder / _LOCK).unlink(missing_ok=True)
+            folder.rmdir()
 
 
 @contextlib.contextmanager
@@ -59,23 +68,19 @@ def changing(folder: Path) -> Iterator[None]:
         raise DeckError("that is a file, and a deck is a folder", where=folder)
     made = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
+    if not all(_is_ours(f) or f.name.startswith(".") or exists(folder) for f in folder.iterdir()):
+        raise DeckError(
+            "the folder holds other files and is not a deck",
+            terminal="choose a new or empty folder",
+            page="choose another name",
+            where=folder,
+        )
     try:
-        with _opened(folder) as handle:
-            fcntl.flock(handle, fcntl.LOCK_EX)
-            if not exists(folder) and not all(
-                _is_ours(f) or f.name.startswith(".") for f in folder.iterdir()
-            ):
-                raise DeckError(
-                    "the folder holds other files and is not a deck",
-                    terminal="choose a new or empty folder",
-                    page="choose another name",
-                    where=folder,
-                )
+        with filelock.FileLock(folder / _LOCK):
             yield
     finally:
         if made:
-            with contextlib.suppress(OSError):
-                folder.rmdir()  # only if nothing was saved
+            _remove_if_empty(folder)
 
 
 def _read(folder: Path, name: str) -> bytes:
@@ -105,14 +110,13 @@ def load(folder: Path) -> Deck:
 def save(folder: Path, deck: Deck) -> None:
     """Call within `changing`. The manifest is replaced last, so until then the old deck stands."""
     files = manifest.files(deck)
-    with _opened(folder) as handle:
-        for name, data in files.items():
-            if name == manifest.NAME:
-                os.fsync(handle)
-            elif (folder / name).is_file() and (folder / name).read_bytes() == data:
-                continue
-            _write_whole(folder / name, data)
-        os.fsync(handle)
+    for name, data in files.items():
+        if name == manifest.NAME:
+            _sync(folder)
+        elif (folder / name).is_file() and (folder / name).read_bytes() == data:
+            continue
+        _write_whole(folder / name, data)
+    _sync(folder)
     for file in folder.iterdir():
         if _is_ours(file) and file.name not in files:
             file.unlink()
@@ -124,8 +128,7 @@ def remove(folder: Path) -> None:
         (folder / manifest.NAME).unlink()
         for file in filter(_is_ours, folder.iterdir()):
             file.unlink()
-    with contextlib.suppress(OSError):
-        folder.rmdir()
+    _remove_if_empty(folder)
 
 
 def archive_bytes(deck: Deck) -> bytes:

@@ -12,7 +12,9 @@ from treeferee.models.crops import Array
 from treeferee.vision.detection import Detection
 from treeferee.vision.geometry import FOCAL_LENGTH
 
-DARK_LEVEL = 50  # the grey level that the brightest fiftieth of the picture must reach
+# Grey levels, each with the share of the picture that must reach it: a dim table, or one well-lit
+# card on a dark table. Either will do.
+ENOUGH_LIGHT = {50: 0.02, 110: 0.0012}
 SMALLEST_CARD_PX = 40  # below this, leaves and numerals are a pixel or two across
 STEEPEST = math.radians(45)  # between the camera and the vertical
 OUT_OF_SIGHT = 0.3  # of the cards that matter: with more hidden, play cannot be followed
@@ -34,8 +36,8 @@ MENDED_S = 0.25  # a problem is over once it has been absent for this long
 
 
 def is_dark(frame: Frame) -> bool:
-    levels = frame.small[::4, ::4]
-    return bool(np.count_nonzero(levels >= DARK_LEVEL) < levels.size / 50)
+    levels = frame.small[::2, ::2]
+    return all(np.mean(levels >= level) < share for level, share in ENOUGH_LIGHT.items())
 
 
 def _slant(card: Detection, aspect: float) -> float:

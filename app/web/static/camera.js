@@ -1,7 +1,7 @@
 // The camera's view, and ways of getting a photo.
 
 import { button, card, filePicker, h, link, screen, sentence, show, soft, text } from "./dom.js";
-import { get, live, upload } from "./net.js";
+import { get, live, post, upload } from "./net.js";
 
 /** Runs a step again and again, for as long as an element is on the screen. */
 function whileShown(element, pause, step) {
@@ -54,5 +54,24 @@ export function photoButtons(action) {
   return [button("Use the table's camera", () => take(), ".primary"), filePicker("Use a photo from this phone", "image/*", take)];
 }
 
+function invitingAPhone() {
+  const box = card(
+    h("b", {}, "Scan this with the phone that is to be the camera"),
+    h("img.small-card", { src: "/api/phone/address.svg", alt: "A QR code of the camera's address" }),
+    soft('Its browser warns once that the connection is not private, since Treeferee made its own certificate. Choose "Advanced" or "Show details", and go on to the site.'),
+  );
+  const follow = () => (box.hidden = live.state.phone === "connected");
+  follow();
+  return whileShown(box, 600, follow);
+}
+
 export const cameraScreen = () =>
-  screen("Camera", tableView(), advice(), soft("Everyone's cards and piles should be in the picture."), link("Done", "#/", ".primary"));
+  screen(
+    "Camera",
+    live.state.phone && invitingAPhone(),
+    tableView(),
+    advice(),
+    soft("Everyone's cards and piles should be in the picture."),
+    !live.state.phone && button("Focus again", () => post("/refocus")),
+    link("Done", "#/", ".primary"),
+  );

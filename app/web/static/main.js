@@ -6,6 +6,7 @@ import { button, closeSheets, h, link, screen, sentence, show, text } from "./do
 import { filesScreen } from "./files.js";
 import { boardScreen, gameScreen } from "./game.js";
 import { historyScreen, pastGameScreen } from "./history.js";
+import { lensScreen } from "./lens.js";
 import { moreScreen } from "./more.js";
 import { changes, connect, live } from "./net.js";
 import { photoScreen, tableScreen } from "./photo.js";
@@ -18,6 +19,7 @@ const SCREENS = {
   home: homeScreen,
   new: newGameScreen,
   camera: cameraScreen,
+  lens: lensScreen,
   decks: decksScreen,
   deck: deckScreen,
   teach: teachScreen,
@@ -31,7 +33,7 @@ const SCREENS = {
   files: filesScreen,
   more: moreScreen,
 };
-const NEED_THE_PIN = ["new", "teach", "draft", "check", "photo"];
+const NEED_THE_PIN = ["new", "teach", "draft", "check", "photo", "lens"];
 const lockedScreen = () => screen("This needs the PIN", text("Without it, this phone can only watch."), link("Enter the PIN", "#/more", ".primary"));
 const main = document.querySelector("main");
 const place = () => location.hash.split("/").slice(1).map(decodeURIComponent);

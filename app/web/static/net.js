@@ -15,7 +15,7 @@ async function send(path, options) {
 }
 
 export const get = (path) => send(path);
-export const upload = (path, body) => send(path, { method: "POST", headers: { "X-Treeferee": "page" }, body });
+export const upload = (path, body, signal) => send(path, { method: "POST", headers: { "X-Treeferee": "page" }, body, signal });
 export const post = (path, body = {}) => upload(path, JSON.stringify(body));
 
 // A browser allows six connections to one address, so its tabs share one stream of events.

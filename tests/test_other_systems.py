@@ -1,0 +1,69 @@
+"""What Windows and macOS lack is taken away, and the commands must still work."""
+
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from treeferee import decks
+
+WITHOUT_LINUX = """
+import ctypes, os, socket, sys, warnings
+import ctypes.util, ifaddr, numpy, uuid  # these take their own way on each system
+for name in "fcntl pwd grp resource termios tty pty".split():
+    sys.modules[name] = None
+for name in "uname fchmod fork getuid geteuid statvfs".split():
+    delattr(os, name)
+del socket.MSG_DONTWAIT
+class Library(ctypes.CDLL):
+    def __init__(self, name, *more, **options):
+        if name is None:
+            raise TypeError("as on Windows")
+        super().__init__(name, *more, **options)
+ctypes.CDLL = Library
+warnings.simplefilter("ignore")  # filelock says that it has only its plain kind of lock
+from treeferee.cli import main
+main()
+"""
+
+
+def command(*arguments):
+    return [sys.executable, "-c", WITHOUT_LINUX, *map(str, arguments)]
+
+
+def run(*arguments):
+    done = subprocess.run(command(*arguments), capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.slow
+def test_the_commands_need_nothing_of_linux(data, fixtures, table):
+    assert "play" in run("--help")
+    assert "wins with" in run("score", table[1])
+    run("deck", "import", fixtures / "simulated-round" / "deck.zip", "mine")
+    run("deck", "remove", "mine", "--yes")
+    assert not (data / "decks/mine").exists()
+    arguments = command("play", "--source", "phone", "--port", 0)
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as play:
+        try:
+            address = next(line for line in play.stdout if line.startswith("Open")).split()[1]
+            port, key = address.rpartition(":")[2].split("/?")
+            page = httpx.get(f"http://127.0.0.1:{port}/api/decks?{key}", trust_env=False)
+            assert len(page.json()["decks"]) == 3
+            assert "to be the camera, open https://" in run("address")
+        finally:
+            play.terminate()
+    assert "No games yet" in run("history")
+
+
+def test_the_data_folder_is_the_system_s_own_unless_an_earlier_one_exists(tmp_path, monkeypatch):
+    monkeypatch.delenv("XDG_DATA_HOME", raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    as_on_linux = tmp_path / ".local/share/treeferee"
+    assert decks.data_folder() == as_on_linux
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "Library")
+    assert decks.data_folder() == tmp_path / "Library"
+    as_on_linux.mkdir(parents=True)
+    assert decks.data_folder() == as_on_linux
