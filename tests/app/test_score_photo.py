@@ -22,7 +22,7 @@ def photo_of_row(name, text):
     return name
 
 
-@pytest.mark.parametrize(("seed", "players", "tilt"), [(1, 2, 0.2), (2, 3, 0.4), (3, 4, 0.1)])
+@pytest.mark.parametrize(("seed", "players", "tilt"), [(1, 2, 0.2), (2, 3, 0.75), (3, 4, 0.1)])
 def test_a_whole_table_is_read_and_scored(treeferee, seed, players, tilt):
     made = tables.table_picture(seed, players, (2200, 2000), tilt)
     write_photo(Path("t.jpg"), made.picture)

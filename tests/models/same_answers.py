@@ -18,7 +18,7 @@ from treeferee.models.crops import Pyramid
 from treeferee.vision.arboretum.whole_table import find_and_read
 
 DEMO = Path(__file__).parents[2] / "app/demo.jpg"
-RUNS = 12  # of each network
+RUNS, SIDE_PX = 4, 160  # of each network, since an emulator is a hundred times as slow
 TOLERANCE = 0.002  # of the largest number in an answer
 
 
@@ -32,9 +32,11 @@ def record(folder):
     run = networks._run
 
     def noting(name, picture):
-        answer = run(name, picture)
-        runs.setdefault(name, []).append((picture, answer))
-        return answer
+        top, left = (max(side - SIDE_PX, 0) // 2 for side in picture.shape[:2])
+        if len(runs.setdefault(name, [])) < RUNS:
+            middle = picture[top : top + SIDE_PX, left : left + SIDE_PX]
+            runs[name].append((middle, run(name, middle)))
+        return run(name, picture)
 
     networks._run = noting
     picture = read_photo(DEMO)
@@ -46,10 +48,11 @@ def record(folder):
     kept = {
         name: [
             (one.astype("f4").tobytes(), one.shape, answer.tolist())  # numpy's versions may differ
-            for one, answer in sorted(made, key=lambda pair: pair[0].size)[:RUNS]
+            for one, answer in made
         ]
         for name, made in runs.items()
     }
+    part = cv2.resize(part, None, fx=70 / width, fy=70 / width, interpolation=cv2.INTER_AREA)
     cv2.imwrite(str(folder / "part.png"), part)
     (folder / "answers").write_bytes(pickle.dumps((kept, named(part))))
 

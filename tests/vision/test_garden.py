@@ -173,11 +173,13 @@ def test_a_draw_from_a_discard_pile_is_called_and_a_missing_second_draw_is_asked
 
 
 @pytest.mark.slow
-def test_cards_planted_half_on_their_neighbours(table):
-    table.turn("Ana", 0, 0)
+def test_cards_planted_half_on_their_neighbours_and_then_slid(table):
+    first, _ = table.turn("Ana", 0, 0)
     table.turn("Ben", 0, 0)
-    table.turn("Ana", 0, 0.52)
+    second, _ = table.turn("Ana", 0, 0.52)
     table.turn("Ben", 0.55, 0)
+    slid = [Item(item.sprite, item.centre + (0.5, 0.15)) for item in (first, second)]
+    assert table.by_hand("Ana", *slid, removed=[first, second]) + table.wait() == []
     grids = table.referee.ledger.state.board.grids
     assert [sorted(grid) for grid in grids.values()] == [[(0, 0), (0, 1)], [(0, 0), (1, 0)]]
 
