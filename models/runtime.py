@@ -75,6 +75,8 @@ class Networks:
     def _load(self, name: str) -> ncnn.Net:
         net = ncnn.Net()
         net.opt.use_vulkan_compute = False
+        # A Pi 5 would compute in half precision, which moves the answers by up to 2%.
+        net.opt.use_fp16_arithmetic = False
         net.opt.num_threads = 1  # the networks are too small to gain from more
         for suffix, load in (("param", net.load_param), ("bin", net.load_model)):
             file = self.folder / f"{name}.{suffix}"
