@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import RETAIL_SPECIES
 from treeferee.game.baobab.cards import CardType
+from treeferee.game.phrases import joined, known, phrase, plural
 from treeferee.game.words import is_printable
 from treeferee.vision.decks.deck import BACK, Deck
 
@@ -38,12 +39,12 @@ def folder_of(deck: str) -> Path:
         return Path(deck).expanduser()
     if deck == RETAIL:
         raise InputError(
-            f"{RETAIL!r} is the built-in retail deck",
+            phrase("{deck!r} is the built-in retail deck", deck=RETAIL),
             "taught decks have other names, such as my-arboretum",
         )
     if not deck.strip() or deck.startswith(".") or not is_printable(deck):
         raise InputError(
-            f"{deck!r} cannot name a deck",
+            phrase("{deck!r} cannot name a deck", deck=deck),
             terminal="use letters and digits, or a path with a slash",
             page="use letters and digits",
         )
@@ -97,7 +98,11 @@ def existing(deck: str) -> Path:
             if _is_deck(Path(deck))
             else f"the decks are {', '.join([RETAIL, *names()])}, and `treeferee teach` makes more"
         )
-        raise InputError(f"there is no deck {deck!r}", terminal=hint, page="teach it under Decks")
+        raise InputError(
+            phrase("there is no deck {deck!r}", deck=deck),
+            terminal=hint,
+            page="teach it under Decks",
+        )
     return folder
 
 
@@ -108,13 +113,20 @@ def load(deck: str) -> Deck:
 
 
 def describe(deck: Deck) -> str:
-    labels, pictures = len(deck.labels), len(deck.references)
-    shape = "round" if deck.round else "rectangular"
-    kind = f"{shape} {deck.game.title()}" if deck.game else shape
-    return (
-        f"{labels} label{'s' * (labels > 1)} in {pictures} picture{'s' * (pictures > 1)} of "
-        f"{kind} cards{', with a trained model' * bool(deck.model)}"
+    game = deck.game.title() if deck.game else ""
+    if deck.round:
+        kind = phrase("round {game} cards", game=game) if game else phrase("round cards")
+    else:
+        kind = (
+            phrase("rectangular {game} cards", game=game) if game else phrase("rectangular cards")
+        )
+    said = phrase(
+        "{labels} in {pictures} of {kind}",
+        labels=plural("{count} label", "{count} labels", len(deck.labels)),
+        pictures=plural("{count} picture", "{count} pictures", len(deck.references)),
+        kind=kind,
     )
+    return joined([said, deck.model and phrase("with a trained model")], ", ")
 
 
 def lacking(deck: Deck) -> list[str]:
@@ -130,13 +142,18 @@ def taught_for(game: str, deck: str) -> Deck | None:
     if game == "baobab":
         if taught.game != "baobab" or not set(taught.labels) <= {*CardType, BACK}:
             raise InputError(
-                f"{deck} is not a Baobab deck",
+                phrase("{deck} is not a Baobab deck", deck=deck),
                 terminal="teach one with: treeferee teach NAME photo.jpg --game baobab",
                 page="teach one under Decks",
             )
         if missing := lacking(taught):
             raise InputError(
-                f"the deck {deck} lacks {', '.join(missing)}", "teach those cards first"
+                phrase(
+                    "the deck {deck} lacks {cards}",
+                    deck=deck,
+                    cards=joined(map(known, missing), ", "),
+                ),
+                "teach those cards first",
             )
         return taught
     # One taught without --game will do if its labels fit.
@@ -144,7 +161,7 @@ def taught_for(game: str, deck: str) -> Deck | None:
         label == BACK or re.fullmatch(r"[^:\s]+:[1-8]", label) for label in taught.labels
     ):
         raise InputError(
-            f"{deck} is not an Arboretum deck",
+            phrase("{deck} is not an Arboretum deck", deck=deck),
             terminal="teach one with --game arboretum",
             page="teach one under Decks",
         )

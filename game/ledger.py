@@ -4,7 +4,7 @@ The state and the calls are derived from that list and nothing else, so that ove
 undoing that, resuming and replaying are all the same operation.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from enum import StrEnum
 from typing import Any, Generic, Protocol, TypeVar
@@ -65,6 +65,16 @@ class Ledger(Generic[Seen, State]):
         """The observations that count, by position, in the order in which they happened."""
         record = self.record
         return {at: seen for at, seen in record.observations.items() if at not in record.struck}
+
+    def states(self) -> Iterator[tuple[int, State]]:
+        """The game after each observation that counts. It is one object, which goes on changing."""
+        state = self._start()
+        for at, observation in self.record.observations.items():
+            if at in self.record.struck:
+                state.pass_over(observation)
+            else:
+                state.apply(observation)
+                yield at, state
 
     def observe(self, observation: Seen) -> list[Call]:
         calls, position = self.state.apply(observation), len(self.entries)

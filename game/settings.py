@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from treeferee.game.baobab.rules import Setup
+from treeferee.game.phrases import phrase
 from treeferee.game.words import SIDES, check_players, is_printable
 
 GAMES = ("baobab", "arboretum")
@@ -36,7 +37,9 @@ class GameSettings:
         if not all(
             0 < len(name) <= MAX_NAME_LENGTH and is_printable(name) for name in self.players
         ):
-            raise ValueError(f"a name is 1 to {MAX_NAME_LENGTH} printable characters")
+            raise ValueError(
+                phrase("a name is 1 to {most} printable characters", most=MAX_NAME_LENGTH)
+            )
         if self.seats is not None and not (
             len(self.seats) == len(self.players) and set(self.seats) <= {*SIDES, ""}
         ):

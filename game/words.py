@@ -3,10 +3,12 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from treeferee.game.phrases import Phrase, joined, phrase, plural
+
 SIDES = ("n", "ne", "e", "se", "s", "sw", "w", "nw")
 """The sides of the table at which a player may sit, clockwise from the top of the picture."""
 
-UNFINISHED = "The game is not finished."
+UNFINISHED = phrase("The game is not finished.")
 
 
 def is_printable(text: str) -> bool:
@@ -23,15 +25,26 @@ def is_printable(text: str) -> bool:
 def listed(words: Iterable[str]) -> str:
     """Join words as in a sentence: "Ana, Ben and Cleo"."""
     *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
+    return phrase("{some} and {last}", some=joined(others, ", "), last=last) if others else last
 
 
 def counted(number: int, noun: str) -> str:
+    """For what is only ever said in English."""
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def cards(count: int) -> Phrase:
+    return plural("{count} card", "{count} cards", count)
+
+
+def points(count: int) -> Phrase:
+    return plural("{count} point", "{count} points", count)
 
 
 def check_players(game: str, names: Sequence[str]) -> None:
     if not 2 <= len(names) <= 4:
-        raise ValueError(f"{game} is for 2 to 4 players, not {len(names)}")
+        raise ValueError(
+            phrase("{game} is for 2 to 4 players, not {number}", game=game, number=len(names))
+        )
     if len({name.casefold() for name in names}) < len(names):
         raise ValueError("two players have the same name")

@@ -76,7 +76,7 @@ def camera_for(source: str, mains_hz: int = 50, rate: float | None = None) -> Ca
         return PhoneCamera()
     path = Path(source).expanduser()
     # An address that is mistyped must not be printed as a missing file, with its password.
-    if "://" in source or (re.search(r":.*@", source) and not path.exists()):
+    if "://" in source or (re.search(r":.*@|\?.*=", source) and not path.exists()):
         return StreamCamera(source)
     video = VideoFile(path, rate)
     return Played(path.name, lambda: video, path.resolve())

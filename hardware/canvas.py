@@ -21,9 +21,11 @@ SETTLING = 2  # pictures for which a tile is still painted, so that no blur of a
 
 def _cells(picture: Pixels) -> Pixels:
     """Sampled and then averaged, which is quick and calm."""
-    rows, columns = (-(-side // TILE_PX) * TILE_PX // CELL_PX for side in picture.shape[:2])
+    rows, columns = (side // CELL_PX for side in picture.shape[:2])
     sampled = cv2.resize(picture, (2 * columns, 2 * rows))
-    return cv2.resize(sampled, (columns, rows), interpolation=cv2.INTER_AREA)
+    cells = cv2.resize(sampled, (columns, rows), interpolation=cv2.INTER_AREA)
+    below, right = (-count % (TILE_PX // CELL_PX) for count in (rows, columns))
+    return cv2.copyMakeBorder(cells, 0, below, 0, right, cv2.BORDER_REPLICATE)
 
 
 def _planes(yuv: Pixels) -> tuple[Pixels, Pixels]:

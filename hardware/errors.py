@@ -5,10 +5,11 @@ from typing import Self
 
 
 class UserError(ValueError):
-    """A cause, and what to do about it. `str()` words it for a terminal, `for_page` for a phone.
+    """A cause, and what to do about it. `str()` words it for a terminal.
 
     `hint` is advice that holds anywhere; `terminal` and `page` replace it in their own place.
     Only a terminal is told `where`, a file or an option, and `detail`, a library's own words.
+    The page gets the rest in its language, if each part is a plain literal or a phrase.
     """
 
     def __init__(
@@ -23,6 +24,7 @@ class UserError(ValueError):
     ) -> None:
         super().__init__(cause)
         self.cause, self.where, self.detail = cause, str(where), str(detail)
+        self.contexts: tuple[str, ...] = ()
         self.terminal_hint, self.page_hint = terminal or hint, page or hint
 
     def at(self, where: Path | str) -> Self:
@@ -32,18 +34,14 @@ class UserError(ValueError):
 
     def within(self, context: str) -> Self:
         """The same error, with what it was part of said before its cause."""
-        self.cause = f"{context}: {self.cause}"
+        self.contexts = (context, *self.contexts)
         return self
 
     def __str__(self) -> str:
-        text = f"{self.where}: {self.cause}" if self.where else self.cause
+        text = ": ".join(filter(None, (self.where, *self.contexts, self.cause)))
         if self.detail:
             text += f" ({self.detail})"
         return f"{text}; {self.terminal_hint}" if self.terminal_hint else text
-
-    @property
-    def for_page(self) -> str:
-        return f"{self.cause}; {self.page_hint}" if self.page_hint else self.cause
 
 
 class SourceError(UserError):

@@ -39,9 +39,7 @@ def _frame(time_s: float, jpeg: bytes) -> Frame:
     except (OSError, Image.DecompressionBombError):
         raise SourceError("the phone's picture is no JPEG") from None
     if min(size) < MIN_SIDE_PX or max(size) > MAX_SIDE_PX:
-        raise SourceError(
-            f"the phone's picture must be {MIN_SIDE_PX} to {MAX_SIDE_PX} pixels a side"
-        )
+        raise SourceError("the phone's picture is too small or too large", detail=size)
     small = small_grey(_decoded(jpeg, cv2.IMREAD_GRAYSCALE))
     return Frame(time_s, small, cache(partial(_decoded, jpeg, cv2.IMREAD_COLOR)))
 

@@ -21,6 +21,7 @@ MAX_PIXELS = 110_000_000  # a 108-megapixel phone fits
 WHOLE_PIXELS = 25_000_000  # a larger photo is reduced to no more than this, to fit a Pi's memory
 MIN_SIDE_PX = 16
 _BAND_ROWS = 96  # are converted at a time, so that no second copy of the whole is made
+_NO_PICTURE = "not a JPEG, PNG, HEIC, WebP, TIFF, BMP or GIF picture, or a damaged one"
 _FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "TIFF", "BMP", "GIF")
 _BEHIND_ALPHA = (114, 114, 114)
 _ONE_AT_A_TIME = threading.Lock()
@@ -103,16 +104,16 @@ def read_reduced(path: Path) -> tuple[Pixels, int]:
                 raise Image.DecompressionBombError
             picture, reduction = _converted(image, path)
     except (MemoryError, cv2.error):
-        cause = "there is not enough memory for this picture"
-        raise SourceError(cause, "save it smaller", where=path) from None
+        raise SourceError(
+            "there is not enough memory for this picture", "save it smaller", where=path
+        ) from None
     except Image.DecompressionBombError:
         raise SourceError(
-            f"the picture has over {MAX_PIXELS // 10**6} megapixels", "save it smaller", where=path
+            "the picture has over 110 megapixels", "save it smaller", where=path
         ) from None
     except UnidentifiedImageError:
-        cause = "not a JPEG, PNG, HEIC, WebP, TIFF, BMP or GIF picture, or a damaged one"
         raise SourceError(
-            cause if path.stat().st_size else "the file is empty", where=path
+            _NO_PICTURE if path.stat().st_size else "the file is empty", where=path
         ) from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         if system_said := getattr(error, "strerror", None):

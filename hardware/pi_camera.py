@@ -131,7 +131,9 @@ class PiCamera:
         )
         given = camera.camera_configuration()
         if (given["main"]["format"], given["lores"]["format"]) != ("RGB888", "YUV420"):
-            raise SourceError(f"{self.name} gives {given['main']['format']}, which cannot be used")
+            raise SourceError(
+                "the camera's pictures cannot be used", detail=given["main"]["format"]
+            )
         self._lores_wh = given["lores"]["size"]
         offered = camera.camera_controls
         self._exposure = Exposure(self._flicker_us, offered["AnalogueGain"][1])
@@ -146,8 +148,8 @@ class PiCamera:
 
     def _stalled(self) -> CameraStalledError:
         return CameraStalledError(
-            f"{self.name} has stopped sending pictures. If it keeps doing so, check its cable "
-            "and the power supply"
+            "the camera has stopped sending pictures. If it keeps doing so, check its cable and "
+            "the power supply"
         )
 
     def _failed(self, error: Exception) -> SourceError:

@@ -80,7 +80,7 @@ class VideoWriter:
                 os.fsync(self._file.fileno())
         except (OSError, av.FFmpegError) as error:
             raise SourceError(
-                f"the video cannot be written: {error.strerror}", where=self._path
+                "the video cannot be written", where=self._path, detail=error.strerror
             ) from None
 
     def close(self) -> None:
@@ -91,7 +91,7 @@ class VideoWriter:
                     output.mux(self._stream.encode())
             except (OSError, av.FFmpegError) as error:
                 raise SourceError(
-                    f"the video cannot be written: {error.strerror}", where=self._path
+                    "the video cannot be written", where=self._path, detail=error.strerror
                 ) from None
 
 
@@ -110,7 +110,7 @@ class Recorder:
             while entry := self._waiting.get():
                 self._writer.write(*entry)
         except SourceError as error:
-            self.problem = error.for_page
+            self.problem = error.cause
         with contextlib.suppress(SourceError):
             self._writer.close()
 

@@ -2,32 +2,34 @@
 
 import contextlib
 import io
+import math
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import wave
+from array import array
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
 from treeferee.hardware.errors import UserError
 
-WORDS_A_MINUTE = 165
+WORDS_A_MINUTE = 185
+CHIME = (880, 0.14)  # hertz and seconds
 MAX_S = 60
 SOUND_CARDS = Path("/proc/asound")
 _POWERSHELL = ("powershell", "-NoProfile", "-NonInteractive", "-Command")
 # Each takes its text or its sound from standard input, so that neither is ever part of a command.
-_SYSTEM_VOICES = {
-    "darwin": ("say",),
-    "win32": (
-        *_POWERSHELL,
-        "Add-Type -AssemblyName System.Speech; "
-        "$text = [IO.StreamReader]::new([Console]::OpenStandardInput()).ReadToEnd(); "
-        "[Speech.Synthesis.SpeechSynthesizer]::new().Speak($text)",
-    ),
-}
+_MAC_VOICES = {"de": "Anna", "es": "M\u00f3nica", "fr": "Thomas"}
+_WINDOWS_VOICE = (
+    "Add-Type -AssemblyName System.Speech; $voice = [Speech.Synthesis.SpeechSynthesizer]::new(); "
+    "$voice.GetInstalledVoices().VoiceInfo | Where-Object { $_.Culture.Name -like 'LANGUAGE*' } | "
+    "Select-Object -First 1 | ForEach-Object { $voice.SelectVoice($_.Name) }; "
+    "$voice.Speak([IO.StreamReader]::new([Console]::OpenStandardInput()).ReadToEnd())"
+)
 _SYSTEM_PLAYERS = {
     "darwin": ("afplay", "/dev/stdin"),
     "win32": (
@@ -39,8 +41,8 @@ _SYSTEM_PLAYERS = {
 
 Command = Sequence[str]
 
-Voice = Callable[[str], bytes]
-"""Turns text into what a player takes, which is usually a WAV file."""
+Voice = Callable[[str, str], bytes]
+"""Turns text in a language into a WAV file."""
 
 
 class SpeakerError(UserError):
@@ -51,8 +53,8 @@ class Speaker(Protocol):
     def check(self) -> None:
         """Raises SpeakerError if nothing would be heard."""
 
-    def say(self, text: str, wanted: Callable[[], bool]) -> None:
-        """Speak until done, or until no longer `wanted`. Raises SpeakerError."""
+    def say(self, text: str, wanted: Callable[[], bool], language: str = "en") -> None:
+        """Speak, or with no text chime, until done or no longer `wanted`. Raises SpeakerError."""
 
 
 def _plain(text: str) -> str:
@@ -60,10 +62,10 @@ def _plain(text: str) -> str:
     return "".join(c if c.isprintable() and c not in "[]" else " " for c in text)
 
 
-def espeak(text: str) -> bytes:
+def espeak(text: str, language: str = "en") -> bytes:
     if not shutil.which("espeak-ng"):
         raise SpeakerError("no voice is installed", terminal="run: sudo apt install espeak-ng")
-    command = ["espeak-ng", "--stdin", "--stdout", "-v", "en", "-s", str(WORDS_A_MINUTE)]
+    command = ["espeak-ng", "--stdin", "--stdout", "-z", "-v", language, "-s", str(WORDS_A_MINUTE)]
     try:
         words = _plain(text).encode()
         return subprocess.run(
@@ -89,7 +91,8 @@ def piper(model: Path) -> Voice:
             "not a Piper voice with its .json beside it", where=model, detail=error
         ) from None
 
-    def speak(text: str) -> bytes:
+    def speak(text: str, language: str) -> bytes:
+        """Its language is the voice's own."""
         sound = io.BytesIO()
         with wave.open(sound, "wb") as file:
             file.setparams((1, 2, voice.config.sample_rate, 0, "NONE", ""))  # even if it is silent
@@ -97,6 +100,24 @@ def piper(model: Path) -> Voice:
         return sound.getvalue()
 
     return speak
+
+
+@cache
+def chime() -> bytes:
+    (hertz, seconds), rate = CHIME, 22_050
+    times = (step / rate for step in range(round(seconds * rate)))
+    levels = (9000 * math.sin(math.tau * hertz * t) * (1 - t / seconds) ** 2 for t in times)
+    with wave.open(sound := io.BytesIO(), "wb") as file:
+        file.setparams((1, 2, rate, 0, "NONE", ""))
+        file.writeframes(array("h", map(round, levels)).tobytes())
+    return sound.getvalue()
+
+
+def _system_voices(language: str) -> list[Command]:
+    if sys.platform == "win32":
+        return [(*_POWERSHELL, _WINDOWS_VOICE.replace("LANGUAGE", language))]
+    named = [("say", "-v", _MAC_VOICES[language])] if language in _MAC_VOICES else []
+    return [*named, ("say",)]
 
 
 def usb_speakers() -> list[str]:
@@ -135,17 +156,22 @@ def _has_played(command: Command, sound: bytes, wanted: Callable[[], bool]) -> b
 
 
 class LocalSpeaker:
-    def __init__(self, voice: Voice, players: Callable[[], Sequence[Command]]) -> None:
-        """The first of the `players` that works is used. They are looked for afresh each time."""
+    def __init__(self, voice: Voice | None, players: Callable[[], Sequence[Command]]) -> None:
+        """With no `voice`, the system speaks. The first of the `players` that works is used."""
         self._voice, self._players = voice, players
 
     def check(self) -> None:
         self.say(".", lambda: True)
 
-    def say(self, text: str, wanted: Callable[[], bool]) -> None:
-        sound = self._voice(text)
+    def say(self, text: str, wanted: Callable[[], bool], language: str = "en") -> None:
+        commands: Sequence[Command]
+        if text and self._voice is None:
+            given, commands = _plain(text).encode(), _system_voices(language)
+        else:
+            given = self._voice(text, language) if text and self._voice else chime()
+            commands = self._players()
         try:
-            if wanted() and not any(_has_played(one, sound, wanted) for one in self._players()):
+            if wanted() and not any(_has_played(one, given, wanted) for one in commands):
                 raise SpeakerError("this machine has no speaker that works")
         except OSError as error:
             raise SpeakerError("this machine cannot play sound", detail=error) from None
@@ -153,7 +179,6 @@ class LocalSpeaker:
 
 def for_this_system(voice: Voice | None = None, device: str | None = None) -> LocalSpeaker:
     """`device` is an ALSA name, on Linux."""
-    if sys.platform not in _SYSTEM_VOICES:
-        return LocalSpeaker(voice or espeak, lambda: _linux_players(device))
-    command = (_SYSTEM_PLAYERS if voice else _SYSTEM_VOICES)[sys.platform]
-    return LocalSpeaker(voice or (lambda text: _plain(text).encode()), lambda: [command])
+    if player := _SYSTEM_PLAYERS.get(sys.platform):
+        return LocalSpeaker(voice, lambda: [player])
+    return LocalSpeaker(voice or espeak, lambda: _linux_players(device))

@@ -20,7 +20,7 @@ from treeferee.hardware.video import MAX_PIXELS, MIN_SIDE_PX, lazy_frame
 CONNECT_S, STALL_S = 8.0, 4.0
 STEP_S = 0.09
 _PROTOCOLS = {"rtsp": "rtsp,rtp,tcp", "http": "http,tcp", "https": "https,tls,tcp"}
-_UNTIMED = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")  # FFmpeg would make their times up
+_UNTIMED = ("mpjpeg", "mjpeg", "h264", "hevc")  # FFmpeg would make their times up
 _OPTIONS = {
     # A playlist would have FFmpeg open other addresses, so none is let in.
     "format_whitelist": ",".join(("rtsp", "mpegts", "flv", "matroska", "mov", *_UNTIMED)),
@@ -46,17 +46,20 @@ def without_secrets(address: str) -> str:
     )
 
 
-def _cause(error: Exception) -> tuple[str, str]:
+def _not_opened(error: Exception | None) -> NoCameraError:
     if isinstance(error, av.error.HTTPUnauthorizedError | av.error.HTTPForbiddenError):
-        return "refuses the name or password", "correct them in its address"
-    if isinstance(error, av.error.HTTPClientError | av.error.InvalidDataError | ValueError):
-        return "sends no video at that address", "see its manual for the path of its stream"
-    return "does not answer", "check that it is on, and on this network"
+        return NoCameraError("the camera refuses the name or password", "correct its address")
+    if isinstance(error, av.error.HTTPClientError | ValueError | None):
+        return NoCameraError(
+            "the camera sends no video at that address", "see its manual for its stream's path"
+        )
+    return NoCameraError("the camera does not answer", "check that it is on, and on this network")
 
 
 class StreamCamera:
     def __init__(self, address: str) -> None:
-        self.name = f"the camera at {without_secrets(address)}"
+        self._host = without_secrets(address)
+        self.name = f"the camera at {self._host}"
         scheme, _, rest = address.partition("://")
         self._scheme, self._address = scheme.lower(), f"{scheme.lower()}://{rest}"
         self._newest, self._closed, self._clock = Newest(), threading.Event(), SenderClock()
@@ -71,13 +74,13 @@ class StreamCamera:
                 metadata_errors="ignore",
             )
         except (av.FFmpegError, OSError) as error:
-            cause, hint = _cause(error)
-            raise NoCameraError(f"{self.name} {cause}", hint) from None
+            raise _not_opened(error).at(self._host) from None
         if not container.streams.video:
             container.close()
-            raise NoCameraError(f"{self.name} sends no video at that address")
+            raise _not_opened(None).at(self._host)
         self._newest, self._closed = Newest(), threading.Event()
         self._clock.restart()
+        self._frames_read = 0
         given = (container, self._newest, self._closed)
         threading.Thread(target=self._run, args=given, daemon=True).start()
 
@@ -102,10 +105,15 @@ class StreamCamera:
     def read(self) -> Frame:
         for _ in range(round(10 * STALL_S)):
             if frame := self._newest.take(0.1):
+                self._frames_read += 1
                 return frame
             if self._closed.is_set():
+                if self._frames_read < 2:  # an address that gives a still picture
+                    raise _not_opened(None).at(self._host)
                 break
-        raise CameraStalledError(f"{self.name} has stopped sending pictures", "check its network")
+        raise CameraStalledError(
+            "the camera has stopped sending pictures", "check its network", where=self._host
+        )
 
     def close(self) -> None:
         self._closed.set()

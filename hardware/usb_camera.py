@@ -81,7 +81,7 @@ class UsbCamera:
     def _not_opened(self, device: int | Path) -> NoCameraError | CameraBusyError:
         if sys.platform != "linux":
             return NoCameraError(
-                f"no {self.name} can be opened",
+                "no USB camera can be opened",
                 "plug it in, close other programs that use it, and allow Treeferee's terminal to "
                 "use the camera in the system's privacy settings",
             )
@@ -89,12 +89,13 @@ class UsbCamera:
         is_there = plugged_in() if self._device is None else _file(device).exists()
         if not is_there:
             return NoCameraError(
-                f"no {self.name} was found",
+                "no USB camera was found",
+                detail=self.name,
                 terminal="plug it in, or choose another --source, such as phone",
                 page="plug it in",
             )
         return CameraBusyError(
-            f"the {self.name} cannot be opened",
+            "the USB camera cannot be opened",
             terminal="it is being used by another program, or this user is not in the video group",
             page="close any other program that uses it",
         )
@@ -134,9 +135,7 @@ class UsbCamera:
 
     def read(self) -> Frame:
         if (frame := self._newest.take(STALL_S)) is None:
-            raise CameraStalledError(
-                f"the {self.name} has stopped sending pictures", "check its cable"
-            )
+            raise CameraStalledError("the camera has stopped sending pictures", "check its cable")
         return frame
 
     def close(self) -> None:

@@ -13,7 +13,7 @@ import ctypes, os, socket, sys, warnings
 import ctypes.util, ifaddr, numpy, uuid  # these take their own way on each system
 for name in "fcntl pwd grp resource termios tty pty".split():
     sys.modules[name] = None
-for name in "uname fchmod fork getuid geteuid statvfs".split():
+for name in "uname fchmod fork getuid geteuid statvfs wait4".split():
     delattr(os, name)
 del socket.MSG_DONTWAIT
 class Library(ctypes.CDLL):

@@ -8,7 +8,7 @@ import typer
 from treeferee import decks
 from treeferee.commands.options import Source
 from treeferee.errors import InputError
-from treeferee.settings import read_settings
+from treeferee.settings import Settings, read_settings
 
 
 def doctor(
@@ -33,11 +33,15 @@ def doctor(
 
     from treeferee.hardware.tuning import tune_for_video
     from treeferee.measuring import bug_report
-    from treeferee.measuring.doctor import findings
+    from treeferee.measuring.doctor import Finding, findings
 
     tune_for_video()
-    folder, found = decks.data_folder(), []
-    settings = read_settings(folder)
+    folder, found = decks.data_folder(), list[Finding]()
+    try:
+        settings = read_settings(folder)
+    except InputError as error:
+        settings, found = Settings(), [Finding("Settings", str(error), "Correct that line")]
+        print(found[0])
     for finding in findings(folder, settings, source):
         print(finding, flush=True)
         found.append(finding)

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from treeferee import decks
+from treeferee.commands.options import Json
 from treeferee.errors import InputError
 from treeferee.game.words import UNFINISHED, counted, listed
 
 if TYPE_CHECKING:
     from treeferee.journal.store import Journal
+    from treeferee.record.people import People
 
-commands = typer.Typer(help="List past games, export them, and turn recorded ones into tests.")
+commands = typer.Typer(help="Past games: the list, the record, exports, and tests from recordings.")
 Number = Annotated[int, typer.Argument(metavar="GAME", help="Its number in the list.")]
 Folder = Annotated[Path, typer.Argument(metavar="FOLDER", help="A new folder.")]
 
@@ -29,6 +31,12 @@ def _journal() -> "Journal":
     from treeferee.journal.store import Journal
 
     return Journal(decks.data_folder())
+
+
+def _people(journal: "Journal") -> "People":
+    from treeferee.record.people import People
+
+    return People(journal, journal.games())
 
 
 @commands.callback(invoke_without_command=True)
@@ -65,20 +73,59 @@ def export(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="By default, it is printed.")
     ] = None,
+    by_player: Annotated[
+        bool, typer.Option("--by-player", help="As CSV, with a row for each player and game.")
+    ] = False,
 ) -> None:
     """Export games as JSON, one a line, or as CSV, one call a row."""
-    from treeferee.journal.export import as_csv, whole
+    from treeferee.journal.export import as_csv, table, whole
 
     if out and out.exists():
         raise InputError(f"{out} exists already; choose another name")
     with _journal() as journal:
         chosen = list(map(journal.game, numbers)) if numbers else journal.games()[::-1]
-        games = [whole(journal, game) for game in chosen]
-    text = as_csv(games) if form == Format.CSV else "".join(f"{json.dumps(g)}\n" for g in games)
+        if by_player:
+            from treeferee.record import plays
+
+            form, text = Format.CSV, table(plays.COLUMNS, plays.rows(chosen, _people(journal)))
+        elif form == Format.CSV:
+            text = as_csv(whole(journal, game) for game in chosen)
+        else:
+            text = "".join(f"{json.dumps(whole(journal, game))}\n" for game in chosen)
     if out:  # without the mark, Excel misreads accents
         out.write_bytes(text.encode("utf-8-sig" if form == Format.CSV else "utf-8"))
     else:
         sys.stdout.write(text)
+
+
+@commands.command()
+def stats(*, as_json: Json = False) -> None:
+    """Print the record: wins, head to head, bests, and success by card."""
+    from treeferee.record import printing, tally
+
+    with _journal() as journal:
+        record = tally.record(journal)
+    for line in map(json.dumps, record) if as_json else printing.lines(record):
+        print(line)
+
+
+@commands.command()
+def rename(
+    name: Annotated[str, typer.Argument(metavar="NAME")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="Another player's, to merge the two.")],
+) -> None:
+    """Rename a player in the record. The games themselves stay as they were."""
+    with _journal() as journal:
+        _people(journal).rename(name, new)
+    print(f"{name}'s games count as {new}'s. `treeferee history separate` takes that back.")
+
+
+@commands.command()
+def separate(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
+    """Take back every renaming and merger of a player."""
+    with _journal() as journal:
+        _people(journal).separate(name)
+    print("Each name counts by itself again.")
 
 
 @commands.command()

@@ -32,6 +32,11 @@ Source = Annotated[
         "By default, the camera there is."
     ),
 ]
+Language = Annotated[
+    str | None,
+    typer.Option(metavar="CODE", help="For what people read and hear: en, de, fr or es."),
+]
+Keep = Annotated[bool, typer.Option("--keep", help="Keep the game in the journal and the record.")]
 
 
 class GameName(StrEnum):

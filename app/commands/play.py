@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from treeferee import decks
-from treeferee.commands.options import Network, Port, Rate, Source
+from treeferee.commands.options import Language, Network, Port, Rate, Source
 from treeferee.settings import read_settings
+from treeferee.wording import languages
 
 
 def play(
@@ -19,8 +20,10 @@ def play(
         str | None, typer.Option(metavar="ONNX", help="A Piper voice, in place of espeak-ng.")
     ] = None,
     rate: Rate = None,
+    language: Language = None,
 ) -> None:
     """Referee live, with a voice and a page for phones."""
+    chosen = None if language is None else languages.checked(language)
     folder = decks.data_folder()
     saved = read_settings(folder)
     settings = replace(
@@ -39,5 +42,8 @@ def play(
         camera_for(settings.source, settings.mains, rate),
         serving.local_speaker(settings),
     )
-    with serving.serving(folder, camera, settings, speaker, network=network) as (site, reached):
+    with serving.serving(folder, camera, settings, speaker, network=network, language=chosen) as (
+        site,
+        reached,
+    ):
         serving.run(site, folder, reached)

@@ -1,5 +1,6 @@
 """`treeferee replay`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,11 +8,13 @@ import typer
 
 from treeferee import decks
 from treeferee.commands import refereeing as given
-from treeferee.commands.options import GameName, Json, Rate, refuse_overwriting
+from treeferee.commands.options import GameName, Json, Keep, Language, Rate, refuse_overwriting
 from treeferee.errors import InputError
 from treeferee.game.baobab.observations import Recount
+from treeferee.game.phrases import phrase
 from treeferee.game.settings import HouseRule
 from treeferee.typed.seating import parse_counts
+from treeferee.wording import languages
 
 
 def replay(
@@ -43,9 +46,12 @@ def replay(
         bool, typer.Option("--debug", help="Draw what each stage believes on the --out video.")
     ] = False,
     rate: Rate = None,
+    keep: Keep = False,
+    language: Language = None,
     json: Json = False,
 ) -> None:
     """Referee a recorded game."""
+    code = languages.checked(language or languages.DEFAULT)
     if debug and not out:
         raise InputError("--debug draws on a video; say where to save that with --out")
     if game == GameName.BAOBAB and paths:
@@ -65,4 +71,12 @@ def replay(
     referee, presenter = registry.refereeing(settings, taught, counts)
     with given.opened(video, rate, out) as (source, writer):
         recording = replaying.Recording(str(video), source, source.duration_s)
-        replaying.replay(recording, referee, presenter, writer, as_json=json, debug=debug)
+        times_s = replaying.replay(
+            recording, referee, presenter, writer, as_json=json, debug=debug, language=code
+        )
+    if keep:
+        from treeferee.record.keeping import keep_replay
+
+        number = keep_replay(settings, taught, (referee, presenter), times_s, video)
+        kept = languages.translated(phrase("It is kept as game {number}.", number=number), code)
+        print(kept, file=sys.stderr if json else sys.stdout)

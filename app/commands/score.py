@@ -9,20 +9,27 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from treeferee import decks
-from treeferee.commands.options import Json, print_json, refuse_overwriting
+from treeferee.commands.options import Json, Keep, Language, print_json, refuse_overwriting
 from treeferee.errors import InputError
 from treeferee.game.arboretum import scoring
 from treeferee.game.arboretum.table import Player
+from treeferee.game.phrases import phrase
 from treeferee.scoring import questions, report
 from treeferee.scoring.request import Request, parse_request
 from treeferee.typed import tables
 from treeferee.typed.plain_table import format_plain
+from treeferee.wording import languages
 
 if TYPE_CHECKING:
     from treeferee.scoring.from_photo import PhotoTable
 
-ONE_GAME_HINT = "If these are parts of one table, add --one-game to score them together."
-LONE_HINT = "To score a whole game from a photo of each player, give them all with --one-game."
+ONE_GAME_HINT = phrase("If these are parts of one table, add --one-game to score them together.")
+LONE_HINT = phrase(
+    "To score a whole game from a photo of each player, give them all with --one-game."
+)
+NUMBERS_HINT = phrase(
+    "--out PICTURE shows each card's number; --save TEXT gives the table to edit."
+)
 
 
 def _source(file: Path, species: Sequence[str]) -> Path | list[Player]:
@@ -73,14 +80,23 @@ def _read(
 
 
 def _write_picture(
-    out: Path, file: Path, table: "PhotoTable | None", pad: scoring.ScorePad
+    out: Path, file: Path, table: "PhotoTable | None", pad: scoring.ScorePad, language: str
 ) -> None:
     if table is None or not table.layouts:
         raise InputError(f"{file}: --out draws on a photo, and this is a typed table")
     from treeferee.hardware.photos import write_photo
     from treeferee.scoring.overlay import draw_table
 
-    write_photo(out, draw_table(table, pad))
+    write_photo(out, draw_table(table, pad, language))
+
+
+def _keep(pad: scoring.ScorePad, deck: str) -> str:
+    if len(pad.scores) < 2:
+        raise InputError("--keep needs a whole game, and this is one player's arboretum")
+    from treeferee.record.keeping import keep_table
+
+    number = keep_table([one.player for one in pad.scores], deck)
+    return phrase("It is kept as game {number}.", number=number)
 
 
 def score(
@@ -118,9 +134,12 @@ def score(
         Path | None,
         typer.Option(metavar="TEXT", help="Save the table as text, to edit and score again."),
     ] = None,
+    keep: Keep = False,
+    language: Language = None,
     json: Json = False,
 ) -> None:
     """Score Arboretum from a photo or a typed table."""
+    code = languages.checked(language or languages.DEFAULT)
     games = [list(dict.fromkeys(files))] if one_game else [[file] for file in files]
     if len(games) > 1 and (hand or fix or out or save):
         raise InputError(
@@ -136,18 +155,28 @@ def score(
         pad, asked, table = _read(parts, deck, species, request)
         is_a_part |= bool(table and table.layouts and (len(pad.scores) == 1 or len(games) > 1))
         if out:
-            _write_picture(out, parts[0], table, pad)
+            _write_picture(out, parts[0], table, pad, code)
         if save:
             save.write_text(format_plain([one.player for one in pad.scores]), encoding="utf-8")
+        kept = keep and _keep(pad, deck)
         if json:
-            print_json(report.as_json(pad, asked))
-            continue
-        if len(games) > 1:
-            print(f"\n== {parts[0]} ==")
-        report.print_report(pad, asked)
-        if asked and table and table.layouts:
-            print("--out PICTURE shows each card's number; --save TEXT gives the table to edit.")
-        if out:
-            print(f"The picture is in {out}.")
+            print_json(languages.with_text_in(report.as_json(pad, asked), code))
+        else:
+            from treeferee.scoring.printing import print_report
+
+            if len(games) > 1:
+                print(f"\n== {parts[0]} ==")
+            print_report(pad, asked, code)
+            notes = [
+                asked and table and table.layouts and NUMBERS_HINT,
+                out and phrase("The picture is in {file}.", file=str(out)),
+            ]
+            for note in filter(None, notes):
+                print(languages.translated(note, code))
+        if kept:
+            print(languages.translated(kept, code), file=sys.stderr if json else sys.stdout)
     if is_a_part and not one_game:
-        print(ONE_GAME_HINT if games[1:] else LONE_HINT, file=sys.stderr if json else sys.stdout)
+        print(
+            languages.translated(ONE_GAME_HINT if games[1:] else LONE_HINT, code),
+            file=sys.stderr if json else sys.stdout,
+        )

@@ -1,19 +1,21 @@
 """What each game supplies, and the helpers that their corrections share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import msgspec
 
 from treeferee.errors import InputError
-from treeferee.game.calls import Call
+from treeferee.game.calls import Call, CallType, Said
 from treeferee.game.entries import Correction, Entry, Insertion
 from treeferee.game.ledger import Ledger
+from treeferee.game.phrases import Phrase, phrase
 from treeferee.game.settings import GameSettings
 from treeferee.referee.loop import Referee
 from treeferee.referee.report import Presenter
 from treeferee.vision.decks.deck import Deck
+from treeferee.wording.calls import sentence
 
 Json = dict[str, Any]
 Refereeing = tuple[Referee[Any, Any], Presenter]
@@ -33,10 +35,68 @@ class Corrections(Protocol):
 
 
 @dataclass(frozen=True)
+class Spoken:
+    text: str  # with none, a short sound
+    is_aside: bool = False  # it gives way to whatever happens next
+    is_scoring: bool = False  # play is over, so it waits its turn
+
+
+CHIME = Spoken("", is_aside=True)
+
+
+class Narrator(Protocol):
+    hesitation_s: float  # with no move for this long, the players are reminded
+
+    def brief(self, call: Call) -> Iterator[Spoken]:
+        """For people who can see the table: what to do, and what they do not know."""
+
+    def more_about(self, call: Call) -> tuple[str, str]:
+        """For someone who cannot see it: what to say before a call, and after it."""
+
+    def reminder(self) -> str: ...
+
+
+def in_brief(call: Call, narrator: Narrator) -> Iterator[Spoken]:
+    """For the calls that are alike in every game. A question is answered on the page."""
+    if call.type == CallType.QUESTION:
+        yield Spoken(phrase("Check the phone."), is_aside=True)
+    elif call.said == Said.CHANGED:
+        yield Spoken(phrase("Correction."))
+        again = (line for now in call.facts["now"] for line in narrator.brief(now))
+        yield from (line for line in again if not line.is_aside)
+    elif call.said == Said.WITHDRAWN:
+        yield Spoken(phrase("Call withdrawn."))
+    elif call.said != Said.NO_EFFECT:
+        yield Spoken(sentence(call), is_aside=call.type == CallType.CORRECTED)
+
+
+class Feats(msgspec.Struct, omit_defaults=True):
+    """What the record keeps of one player's game."""
+
+    path_points: int = 0
+    path: tuple[str, ...] = ()
+    cards: dict[str, tuple[int, int]] = {}  # how many of each were placed, and how many played
+
+
+class LookingBack(Protocol):
+    graphed: Phrase  # what the review's scores are
+
+    def moment(self, game: Any) -> Json:
+        """The `scores` after a move, and whatever else the review shows of it."""
+
+    def in_the_end(self, game: Any, calls: Sequence[Call]) -> Json: ...
+
+    def feats(self, game: Any, calls: Sequence[Call]) -> dict[str, Feats]: ...
+
+
+@dataclass(frozen=True)
 class GameParts:
     refereeing: Callable[[GameSettings, Deck | None, Iterable[Entry[Any]]], Refereeing]
     corrections: Callable[[Ledger[Any, Any]], Corrections]
     page: Callable[[Referee[Any, Any]], Json]  # the standings, and whatever else the page shows
+    narrator: Callable[[Ledger[Any, Any]], Narrator]
+    looking_back: LookingBack
+    highest_wins: bool
 
 
 class Edit(msgspec.Struct, tag_field="do", forbid_unknown_fields=True):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from treeferee.errors import InputError
+from treeferee.game.phrases import phrase
 from treeferee.journal import schema
 
 NAME, BACKUP, BEFORE_MIGRATION = (
@@ -126,5 +127,10 @@ def set_aside(folder: Path) -> str:
         except DamagedError:
             (folder / NAME).unlink()
         else:
-            return f"The journal was damaged. It is kept as {kept}, and the backup is in use."
-    return f"The journal was damaged. It is kept as {kept}, and a new one is in use."
+            return phrase(
+                "The journal was damaged. It is kept as {file}, and the backup is in use.",
+                file=kept,
+            )
+    return phrase(
+        "The journal was damaged. It is kept as {file}, and a new one is in use.", file=kept
+    )

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from treeferee.journal.store import Game, Journal, Json
 
@@ -30,7 +30,7 @@ def corrections(told: Iterable[Json]) -> list[str]:
 
 def whole(journal: Journal, game: Game) -> Json:
     """A game with its calls as they were announced, and the players' corrections among them."""
-    calls = journal.calls(game)
+    calls = journal.calls(game, in_english=True)
     return summary(game) | {
         "calls": [call for _, _, call in calls],
         "corrections": corrections(call for _, by_players, call in calls if by_players),
@@ -42,18 +42,24 @@ def _cell(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA) else value
 
 
+def table(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(columns)
+    writer.writerows(map(_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def _call_rows(game: Json) -> Iterator[tuple[object, ...]]:
+    result = game["result"] or {}
+    scores = [
+        {"type": "result", "player": name, "count": score, "text": result["text"]}
+        for name, score in result.get("scores", {}).items()
+    ]
+    for call in (*game["calls"], *scores):
+        yield (game["number"], game["started"], game["game"], *map(call.get, _CALL_COLUMNS))
+
+
 def as_csv(games: Iterable[Json]) -> str:
     """One row a call, and then one row for each player's score."""
-    text = io.StringIO()
-    table = csv.writer(text)
-    table.writerow(("number", "started", "game", *_CALL_COLUMNS))
-    for game in games:
-        result = game["result"] or {}
-        scores = [
-            {"type": "result", "player": name, "count": score, "text": result["text"]}
-            for name, score in result.get("scores", {}).items()
-        ]
-        for call in (*game["calls"], *scores):
-            row = (game["number"], game["started"], game["game"], *map(call.get, _CALL_COLUMNS))
-            table.writerow(map(_cell, row))
-    return text.getvalue()
+    rows = (row for game in games for row in _call_rows(game))
+    return table(("number", "started", "game", *_CALL_COLUMNS), rows)

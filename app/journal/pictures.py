@@ -1,12 +1,13 @@
 """The pictures behind calls, kept within a size limit. They are the first thing to give way."""
 
 import contextlib
+import threading
 from collections import deque
 from pathlib import Path
 
 from treeferee.hardware import system
 
-KINDS = ("before", "after", "card", "photo")
+KINDS = ("before", "after", "card", "photo", "replay")
 RESERVE_BYTES = 200_000_000  # left free for the journal and the system
 JOURNAL_BYTES = 20_000_000  # with less free, the journal may fail for want of space
 
@@ -17,6 +18,7 @@ class Pictures:
         found = sorted((file.stat().st_mtime, file) for file in self._folder.glob("*.jpg"))
         self._files = deque((file, file.stat().st_size) for _, file in found)
         self._bytes = sum(size for _, size in self._files)
+        self._lock = threading.RLock()  # replays are saved from a thread of their own
         self.stopped = False  # by a full disk
 
     def file(self, game: int, position: int, kind: str) -> Path:
@@ -24,17 +26,21 @@ class Pictures:
 
     def prune(self, keep_bytes: int) -> None:
         """Delete the oldest."""
-        while self._bytes > keep_bytes and self._files:
-            file, size = self._files.popleft()
-            self._bytes -= size
-            with contextlib.suppress(OSError):
-                file.unlink()
+        with self._lock:
+            while self._bytes > keep_bytes and self._files:
+                file, size = self._files.popleft()
+                self._bytes -= size
+                with contextlib.suppress(OSError):
+                    file.unlink()
 
     def delete(self, game: int) -> None:
-        for file in self._folder.glob(f"{game}-*.jpg"):
-            file.unlink(missing_ok=True)
-        self._files = deque(one for one in self._files if not one[0].name.startswith(f"{game}-"))
-        self._bytes = sum(size for _, size in self._files)
+        with self._lock:
+            for file in self._folder.glob(f"{game}-*.jpg"):
+                file.unlink(missing_ok=True)
+            self._files = deque(
+                one for one in self._files if not one[0].name.startswith(f"{game}-")
+            )
+            self._bytes = sum(size for _, size in self._files)
 
     def make_room(self) -> bool:
         """Delete as few as give the journal room, and none if it has room. Says if any went."""
@@ -45,15 +51,16 @@ class Pictures:
 
     def save(self, game: int, position: int, kind: str, jpeg: bytes) -> None:
         file = self.file(game, position, kind)
-        try:
-            self.stopped = system.free_bytes(self._folder) < RESERVE_BYTES
-            if not self.stopped:
-                self._folder.mkdir(parents=True, exist_ok=True)
-                file.write_bytes(jpeg)
-                self._files.append((file, len(jpeg)))
-                self._bytes += len(jpeg)
-        except OSError:
-            self.stopped = True
-            with contextlib.suppress(OSError):
-                file.unlink()
-        self.prune(self._limit_bytes)
+        with self._lock:
+            try:
+                self.stopped = system.free_bytes(self._folder) < RESERVE_BYTES
+                if not self.stopped:
+                    self._folder.mkdir(parents=True, exist_ok=True)
+                    file.write_bytes(jpeg)
+                    self._files.append((file, len(jpeg)))
+                    self._bytes += len(jpeg)
+            except OSError:
+                self.stopped = True
+                with contextlib.suppress(OSError):
+                    file.unlink()
+            self.prune(self._limit_bytes)

@@ -10,13 +10,21 @@ VERSION = 2
 _TABLES = (
     "decks (hash TEXT PRIMARY KEY, archive BLOB NOT NULL)",
     """games (id INTEGER PRIMARY KEY AUTOINCREMENT, started TEXT NOT NULL, settings TEXT NOT NULL,
-        deck TEXT REFERENCES decks, closed INTEGER NOT NULL DEFAULT 0, result TEXT)""",
+        deck TEXT REFERENCES decks, closed INTEGER NOT NULL DEFAULT 0, result TEXT,
+        recipe TEXT, feats TEXT)""",
     """entries (game INTEGER REFERENCES games, position INTEGER, time_s REAL NOT NULL,
         entry TEXT NOT NULL, by_players INTEGER NOT NULL, tap INTEGER,
         PRIMARY KEY (game, position))""",
-    "calls (game INTEGER REFERENCES games, position INTEGER NOT NULL, call TEXT NOT NULL)",
+    """calls (game INTEGER REFERENCES games, position INTEGER NOT NULL, call TEXT NOT NULL,
+        recipe TEXT)""",
     "recordings (game INTEGER REFERENCES games, start_s REAL NOT NULL, path TEXT NOT NULL)",
     "preferences (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+)
+_NEW_COLUMNS = (
+    ("entries", "tap INTEGER"),
+    ("calls", "recipe TEXT"),
+    ("games", "recipe TEXT"),
+    ("games", "feats TEXT"),
 )
 
 
@@ -50,7 +58,8 @@ def bring_up_to_date(sql: sqlite3.Connection) -> None:
             sql.execute(f"CREATE TABLE IF NOT EXISTS {table}")
         sql.execute("CREATE INDEX IF NOT EXISTS calls_of_game ON calls (game)")
         if version(sql) == 1:
-            sql.execute("ALTER TABLE entries ADD COLUMN tap INTEGER")
+            for table, column in _NEW_COLUMNS:
+                sql.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
             for game in sql.execute("SELECT id, settings, result FROM games").fetchall():
                 # One game that could not be read before must not lock away all the others.
                 with contextlib.suppress(LookupError, TypeError, ValueError):

@@ -3,6 +3,7 @@
 Writing a game never fails: what the disk does not take waits in memory, until `catch_up`.
 """
 
+import contextlib
 import hashlib
 import io
 import json
@@ -14,7 +15,9 @@ from typing import Any
 
 import msgspec
 
+from treeferee.game import phrases
 from treeferee.game.entries import Entry
+from treeferee.game.phrases import phrase
 from treeferee.game.settings import GameSettings
 from treeferee.journal import database, tags
 from treeferee.journal.connection import Connection, Statement
@@ -45,6 +48,15 @@ class Line:
     by_players: bool
     tap: int | None  # the first position of the entries that one tap made, and Undo takes back
     calls: tuple[Json, ...]
+
+
+def _stored(told: Json) -> tuple[str, str]:
+    """A call or a result in English, and how its text is made in any language."""
+    return json.dumps(told), json.dumps(phrases.recipe(told["text"]), default=float)
+
+
+def _worded(told: Any, recipe: str | None) -> Any:
+    return told | {"text": phrases.from_recipe(json.loads(recipe))} if told and recipe else told
 
 
 def _deck_of(game: int, deck: Deck) -> list[Statement]:
@@ -123,10 +135,13 @@ class Journal:
             statements += [
                 ("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?)", row),
                 ("DELETE FROM calls WHERE game = ? AND position = ?", at),
-                *(("INSERT INTO calls VALUES (?, ?, ?)", (*at, json.dumps(c))) for c in line.calls),
+                *(
+                    ("INSERT INTO calls VALUES (?, ?, ?, ?)", (*at, *_stored(c)))
+                    for c in line.calls
+                ),
             ]
-        update = "UPDATE games SET result = ?, closed = ? WHERE id = ?"
-        self._sql.write([*statements, (update, (json.dumps(result), closed, game))])
+        update = "UPDATE games SET result = ?, recipe = ?, feats = NULL, closed = ? WHERE id = ?"
+        self._sql.write([*statements, (update, (*_stored(result), closed, game))])
 
     def delete(self, game: Game) -> None:
         """From the backup too. Its number is never used again. Raises JournalError."""
@@ -141,7 +156,7 @@ class Journal:
         self.back_up()
 
     def _games(self, clause: str, *values: object) -> list[Game]:
-        query = f"SELECT id, started, settings, closed, result FROM games {clause}"
+        query = f"SELECT id, started, settings, closed, result, recipe FROM games {clause}"
         with self._sql.using():
             return [
                 Game(
@@ -149,9 +164,11 @@ class Journal:
                     started,
                     msgspec.json.decode(settings, type=GameSettings),
                     bool(closed),
-                    json.loads(result or "null"),
+                    _worded(json.loads(result or "null"), recipe),
                 )
-                for number, started, settings, closed, result in self._sql.rows(query, *values)
+                for number, started, settings, closed, result, recipe in self._sql.rows(
+                    query, *values
+                )
             ]
 
     def games(self, most: int = -1, before: int = NO_GAME) -> list[Game]:
@@ -166,7 +183,8 @@ class Journal:
     def game(self, number: int) -> Game:
         if not (found := 0 < number < NO_GAME and self._games("WHERE id = ?", number)):
             raise JournalError(
-                f"there is no game {number}", terminal="`treeferee history` lists them"
+                phrase("there is no game {number}", number=number),
+                terminal="`treeferee history` lists them",
             )
         return found[0]
 
@@ -176,15 +194,28 @@ class Journal:
             return store.read_archive(io.BytesIO(archive), f"game {game.number}'s deck")
         return None
 
-    def calls(self, game: Game) -> list[tuple[int, bool, Json]]:
+    def calls(self, game: Game, *, in_english: bool = False) -> list[tuple[int, bool, Json]]:
         """Each call as it was announced, after its position and whether players brought it on."""
         query = (
-            "SELECT position, by_players, call FROM calls JOIN entries USING (game, position) "
-            "WHERE game = ? ORDER BY position, calls.rowid"
+            "SELECT position, by_players, call, recipe FROM calls JOIN entries "
+            "USING (game, position) WHERE game = ? ORDER BY position, calls.rowid"
         )
         with self._sql.using():
-            rows = self._sql.rows(query, game.number)
-            return [(at, bool(told), msgspec.json.decode(call)) for at, told, call in rows]
+            return [
+                (at, bool(told), _worded(msgspec.json.decode(call), None if in_english else recipe))
+                for at, told, call, recipe in self._sql.rows(query, game.number)
+            ]
+
+    def feats(self) -> dict[int, str]:
+        """What the record has worked out of each game, as JSON. A change to a game drops it."""
+        return dict(self._sql.rows("SELECT id, feats FROM games WHERE feats IS NOT NULL"))
+
+    def keep_feats(self, feats: dict[int, str]) -> None:
+        """It only saves time, so it is not tried again if it fails."""
+        update = "UPDATE games SET feats = ? WHERE id = ?"
+        with contextlib.suppress(JournalError):
+            if feats and not self.is_behind:
+                self._sql.write_now([(update, (data, game)) for game, data in feats.items()])
 
     def lines(self, game: Game) -> list[Line]:
         calls: dict[int, tuple[Json, ...]] = {}

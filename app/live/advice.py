@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from treeferee.game.phrases import phrase
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.detect.finder import find_cards
@@ -42,14 +43,23 @@ def advise(picture: Array) -> Advice:
         c for c in cards if max(-c.outline.min(), (c.outline - size).max()) > 0.05 * c.size_px
     ]
     found = {
-        "dark": (np.percentile(small.max(2), 99.8) < DARK, "Too dark. Switch on more light."),
-        "glare": (burnt.mean() > GLARE, "There is glare. Move the lamp to one side, or shade it."),
-        "empty": (not cards, "No cards in view. Lay a few on the table."),
-        "small": (width and width < SMALL_PX, "The cards are too small. Lower the camera."),
-        "edge": (cut_off, "Some cards are out of frame. Move them in, or raise the camera."),
+        "dark": (
+            np.percentile(small.max(2), 99.8) < DARK,
+            phrase("Too dark. Switch on more light."),
+        ),
+        "glare": (
+            burnt.mean() > GLARE,
+            phrase("There is glare. Move the lamp to one side, or shade it."),
+        ),
+        "empty": (not cards, phrase("No cards in view. Lay a few on the table.")),
+        "small": (width and width < SMALL_PX, phrase("The cards are too small. Lower the camera.")),
+        "edge": (
+            cut_off,
+            phrase("Some cards are out of frame. Move them in, or raise the camera."),
+        ),
         "blur": (
             cards and np.median([_softness(pyramid, card) for card in cards[:9]]) > SOFT,
-            "The picture is blurred. Wipe the lens, and focus it if it has a ring.",
+            phrase("The picture is blurred. Wipe the lens, and focus it if it has a ring."),
         ),
     }
     return Advice(len(cards), width, {name: text for name, (is_so, text) in found.items() if is_so})

@@ -5,22 +5,25 @@ import threading
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
-from treeferee.game.calls import Call, CallType
+from treeferee.game.phrases import phrase
 from treeferee.hardware.clock import Clock
 from treeferee.hardware.speaker import Speaker, SpeakerError
-from treeferee.wording import calls
+from treeferee.wording import languages
+from treeferee.wording.languages import for_page
 
 STALE_S = 6  # a call that could not be started by then is no longer news
 PRESENT_S = 8  # a page that has not been in touch for this long has gone to sleep
 RECHECK_S = 10  # for a speaker that did not work, and may have been plugged in since
 TABLE = "table"  # the voice, when it is this machine's own speaker
-_ROUTINE = (CallType.PLACED, CallType.PLANTED, CallType.DISCARDED, CallType.DREW)
-_LEADS = {CallType.PENALTY: "Penalty. ", CallType.FOUL: "Foul. "}
+BEHIND_S = 1.7  # in brief, nothing waits longer than this: an aside is dropped, a call cuts in
+GIST_S = 1.2  # of a sentence, which hold the name and the fault, are never cut
 
 
 class Mode(StrEnum):
+    TABLE = "table"  # brief
     EVERYTHING = "everything"
     PENALTIES = "penalties"
     MUTE = "mute"
@@ -29,7 +32,7 @@ class Mode(StrEnum):
 @dataclass
 class Sentence:
     number: int
-    text: str
+    text: str  # with none, a short sound
     due_s: float
     position: int | None = None  # of the observation that it is about
     routine: bool = False
@@ -39,7 +42,8 @@ class Sentence:
 class Announcer:
     def __init__(self, speaker: Speaker | None, clock: Clock, mode: Mode = Mode.EVERYTHING) -> None:
         self.mode, self._speaker, self._clock = mode, speaker, clock
-        self.problem = "" if speaker else "no speaker is in use"
+        self.language = languages.DEFAULT  # of the voice, and so of the page too
+        self.problem: str = "" if speaker else phrase("no speaker is in use")
         self._queue: list[Sentence] = []  # the first is being spoken
         self._numbers, self._changed = itertools.count(1), threading.Condition()
         self._page: str | None = None
@@ -53,6 +57,11 @@ class Announcer:
         if self._page and self._clock.now() - self._page_seen_s < PRESENT_S:
             return self._page
         return None if self.problem else TABLE
+
+    @property
+    def waiting(self) -> list[int]:
+        """The numbers of the sentence being spoken and of those after it."""
+        return [sentence.number for sentence in self._queue]
 
     def give_voice(self, page: str | None) -> None:
         """With None, to this machine's speaker. Raises SpeakerError if that would be silent."""
@@ -76,21 +85,20 @@ class Announcer:
         routine: bool = False,
         scoring: bool = False,
     ) -> None:
+        text = languages.translated(text, self.language).replace(" > ", ", ")
         with self._changed:
             self._drop_stale()
             # What is merely routine gives way to whatever happens next.
-            waiting = [s for s in self._queue[1:] if not s.routine or s.position == position]
+            kept = [s for s in self._queue if not s.routine or s.position == position]
+            if routine and self._queue and kept[:1] != self._queue[:1]:
+                kept.insert(0, self._queue[0])
             sentence = Sentence(
                 next(self._numbers), text, self._clock.now(), position, routine, scoring
             )
-            self._queue = [*self._queue[:1], *waiting, sentence] if self.voice else []
+            if kept and kept[0] is not self._queue[0]:
+                kept[0].due_s = self._clock.now()
+            self._queue = [*kept, sentence] if self.voice else []
             self._changed.notify()
-
-    def announce(self, position: int, call: Call) -> None:
-        routine = call.type in _ROUTINE
-        if self.mode == Mode.EVERYTHING or (self.mode == Mode.PENALTIES and not routine):
-            text = _LEADS.get(call.type, "") + calls.sentence(call).replace(" > ", ", ")
-            self.say(text, position, routine=routine, scoring=call.type == CallType.SCORING)
 
     def withdraw(self, positions: Collection[int] | None = None) -> None:
         """Never say, or stop saying, what has been corrected. With None, anything."""
@@ -108,8 +116,22 @@ class Announcer:
                     self._queue[0].due_s = now
                 self._changed.notify()
 
+    def _keep_up(self) -> None:
+        now = self._clock.now()
+        late = [s for s in self._queue[1:] if not s.scoring and now - s.due_s > BEHIND_S]
+        self._queue = [s for s in self._queue if not (s in late and s.routine)]
+        if any(not s.routine for s in late) and now - self._queue[0].due_s > GIST_S:
+            self.spoken(self._queue[0].number)
+
+    def _is_being_said(self, sentence: Sentence) -> bool:
+        with self._changed:
+            self._drop_stale()
+            return sentence in self._queue[:1]
+
     def _drop_stale(self) -> None:
         """A page may fall silent without saying so."""
+        if self.mode != Mode.EVERYTHING:
+            self._keep_up()
         first = self._queue[0] if self._queue else None
         if first and self._clock.now() - first.due_s > STALE_S + len(first.text) / 10:
             self.spoken(first.number)
@@ -125,7 +147,7 @@ class Announcer:
         """At once, whichever device is the voice. Raises SpeakerError."""
         if self._speaker is None:
             raise SpeakerError(self.problem)
-        self._speaker.say(text, lambda: True)
+        self._speaker.say(text, lambda: True, languages.DEFAULT)
         self.problem = ""
 
     def _check(self, speaker: Speaker) -> None:
@@ -133,7 +155,7 @@ class Announcer:
             speaker.check()
             self.problem = ""
         except SpeakerError as error:
-            self.problem = error.for_page
+            self.problem = for_page(error)
         self._checked_s = self._clock.now()
 
     def _speak(self, speaker: Speaker) -> None:
@@ -147,7 +169,7 @@ class Announcer:
                     continue
                 sentence = self._queue[0]
             try:
-                speaker.say(sentence.text, lambda: sentence in self._queue[:1])  # noqa: B023
+                speaker.say(sentence.text, partial(self._is_being_said, sentence), self.language)
             except SpeakerError:
                 self._check(speaker)  # one failure does not mute it
             self.spoken(sentence.number)

@@ -9,6 +9,7 @@ from treeferee.hardware.clock import Clock
 from treeferee.hardware.errors import CameraStalledError, SourceError
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array
+from treeferee.wording.languages import for_page
 
 WANTED_S = 10  # how long the camera stays on after a page last asked for a picture
 RETRY_S, STALLED_RETRY_S, STILL_WAIT_S = 2.0, 0.1, 20
@@ -42,9 +43,9 @@ class CameraFeed:
         self._is_on = False
 
     def _fail(self, error: SourceError) -> None:
-        if self.problem != error.for_page:
+        if self.problem != for_page(error):
             self._tell(f"Camera: {error}")
-        self.problem = error.for_page
+        self.problem = for_page(error)
         self.switch_off()
         while not self._stills.empty():
             self._stills.get().set_exception(error)

@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from treeferee.game.phrases import phrase
 from treeferee.hardware import system
 from treeferee.hardware.frame import Frame
 from treeferee.hardware.recorder import Recorder
@@ -10,7 +11,7 @@ from treeferee.journal.store import Journal
 
 RESERVE_BYTES = 1_000_000_000  # recording stops well before the pictures of calls must
 CHECK_EVERY_S = 10
-WARNING = (
+WARNING = phrase(
     "A recording shows your home, the players and the publisher's art. "
     "Watch it before you share it."
 )
@@ -34,7 +35,10 @@ class Filming:
     def _has_room(self, time_s: float) -> bool:
         if abs(time_s - self._checked_s) >= CHECK_EVERY_S:
             full = system.free_bytes(self._folder) < RESERVE_BYTES
-            self._checked_s, self.problem = time_s, "the disk is nearly full" if full else ""
+            self._checked_s, self.problem = (
+                time_s,
+                phrase("the disk is nearly full") if full else "",
+            )
         return not self.problem
 
     def _write(self, recorder: Recorder, frame: Frame) -> None:

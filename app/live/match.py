@@ -15,10 +15,12 @@ from treeferee.journal.store import Game, Journal, Line
 from treeferee.live.caller import Caller
 from treeferee.live.evidence import Evidence
 from treeferee.live.game_log import GameLog
+from treeferee.live.replays import Replays
 from treeferee.referee.warnings import WARNINGS
 from treeferee.vision.decks.deck import Deck
 
 LAST_LOOK_S = 8  # once the camera has seen the end, a card may still fall or a hand be read better
+_REPLAYED = (CallType.PENALTY, CallType.QUESTION)
 _WATCHED = (Stage.PLAYING, Stage.REVEALING)
 
 
@@ -36,6 +38,8 @@ class Match:
         self.game, self.parts, self.log = game, PARTS[game.settings.game], GameLog(lines)
         self._journal, self._caller = journal, caller
         self.evidence, self.time_s = Evidence(pictures, game.number), self.log.last_s
+        self.replays, self._reminded_s = Replays(pictures, game.number), -1.0
+        self._moved_s = self.time_s
         self.is_put_aside = self.is_paused = self._has_looked_away = False
         self._last_look_s = 0.0  # when it ends
         self._set_up(deck)
@@ -46,6 +50,7 @@ class Match:
         self.referee, self.presenter = self.parts.refereeing(self.game.settings, deck, entries)
         self.deck, self.ledger = deck, self.referee.ledger
         self.corrections = self.parts.corrections(self.ledger)
+        self._narrator = self.parts.narrator(self.ledger)
 
     def change_deck(self, deck: Deck) -> None:
         self._journal.change_deck(self.game.number, deck)
@@ -89,7 +94,8 @@ class Match:
 
     def _commit(self, lines: Sequence[Line], calls: Mapping[int, Sequence[Call]]) -> None:
         self._journal.write(self.game.number, lines, self.result(), closed=self.is_over)
-        self._caller.calls(self.time_s, calls)
+        self._caller.calls(self.time_s, calls, self._narrator)
+        self._moved_s = self.time_s if any(calls.values()) else self._moved_s
         verdict, told = self._verdict_now(), self._verdict
         self._verdict = verdict
         if verdict and verdict != told:
@@ -127,7 +133,28 @@ class Match:
             seen = self.ledger.record.observations
             called = {at: seen[at] for at, made in calls.items() if made}
             self.evidence.keep(self.referee.steadied(frame.picture()), self.presenter, called)
+        self._film(frame, calls)
+        self._remind()
         return looked or bool(calls) or before != (tracker, self.warning)
+
+    def _film(self, frame: Frame, calls: Mapping[int, Sequence[Call]]) -> None:
+        """This comes after the announcing, and skips the pictures in which nothing moves."""
+        tracker, close_up = self.referee.tracker, self.presenter.replayed
+        disputed = [at for at, made in calls.items() if any(c.type in _REPLAYED for c in made)]
+        if tracker and close_up:
+            is_moving = tracker.watcher.activity.moving is not None
+            if disputed or (is_moving and self.replays.is_due(frame.time_s)):
+                self.replays.take(frame.time_s, frame.picture(), tracker.watcher.to_frame, close_up)
+            for at in disputed:
+                self.replays.save(at, self.presenter.marks(self.ledger.record.observations[at]))
+
+    def _remind(self) -> None:
+        """Once, when nobody has moved for a while."""
+        is_due = self.time_s - self._moved_s > self._narrator.hesitation_s
+        if is_due and self._reminded_s < self._moved_s and self.stage == Stage.PLAYING:
+            self._reminded_s = self.time_s
+            if self.referee.tracker and not self.warning:
+                self._caller.reminder(self._narrator.reminder())
 
     def finish(self, *, is_a_tap: bool = False) -> None:
         """Call what was waiting for a better view."""

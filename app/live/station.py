@@ -127,6 +127,7 @@ class Station:
             match = self._watched()
         if not (match or self.filming.on_request or self.feed.is_wanted):
             self.feed.switch_off()
+            self.feed.problem = ""  # it may be mended before the camera is next tried
             self._clock.sleep(IDLE_S)
         elif frame := self.feed.read():
             with self.lock:

@@ -8,11 +8,12 @@ from treeferee.errors import InputError
 from treeferee.game.calls import CallType
 from treeferee.game.entries import AMENDMENTS, Answer, Entry, Excuse, Insertion, Strike
 from treeferee.game.ledger import Stage
+from treeferee.game.phrases import phrase
 from treeferee.games.parts import Edit, Json, checked
 from treeferee.live import card_pictures
 from treeferee.live.match import Match
 from treeferee.referee.report import clock_time
-from treeferee.wording.calls import replaced, sentence
+from treeferee.wording.calls import replaced, sentence, unprefixed
 
 
 class Tap(msgspec.Struct, forbid_unknown_fields=True):
@@ -49,7 +50,7 @@ def _side_effects(match: Match, entries: list[Entry[Any]]) -> list[Json]:
     effects = [
         {
             "when": clock_time(match.log.time_of(ledger.entries, at)),
-            "text": sentence(call),
+            "text": unprefixed(sentence(call)),
             "was": replaced(call),
         }
         for at, calls in ledger.changes_to(trial.ledger).items()
@@ -59,7 +60,7 @@ def _side_effects(match: Match, entries: list[Entry[Any]]) -> list[Json]:
     if match.stage == Stage.SCORED:
         was, now = match.result(), presenter.result()
         if was["winners"] != now["winners"]:
-            effects.append({"when": "Result", "text": now["text"], "was": was["text"]})
+            effects.append({"when": phrase("Result"), "text": now["text"], "was": was["text"]})
     return effects
 
 
@@ -70,12 +71,14 @@ def carry_out(match: Match, tap: Tap) -> Json | None:
     kept = card_pictures.to_keep(match, tap.edit or {}) if tap.keep else None
     try:
         if not tap.sure and ((effects := _side_effects(match, entries)) or tap.keep):
-            note = "The deck will keep this picture for later games. Undo does not remove it."
+            note = phrase(
+                "The deck will keep this picture for later games. Undo does not remove it."
+            )
             return {"changes": effects, "note": note if tap.keep else ""}
         if entries:
             match.amend(entries)
     except ValueError as error:
-        raise InputError(str(error)) from None
+        raise InputError(error.args[0]) from None
     if kept is not None:
         card_pictures.keep(match, kept)
     return None

@@ -9,7 +9,7 @@ from treeferee.journal import export
 from treeferee.live import card_pictures
 from treeferee.live.game_log import Step
 from treeferee.live.match import Match
-from treeferee.wording.calls import sentence
+from treeferee.wording.calls import sentence, unprefixed
 
 RECENT = 3  # rows, or taps: an older question stays open in the list, but is pressed on nobody
 _DECIDE_THE_SCORE = (Topic.HAND, Topic.TWICE)  # these are pressed however old they are
@@ -49,6 +49,7 @@ def _rows(match: Match, position: int, calls: list[Call]) -> Iterator[Json]:
         "t": match.log.time_of(ledger.entries, position),
         "pictures": entry.position if isinstance(entry, Insertion) and entry.after else position,
         "details": details,
+        "measured": match.presenter.measured(ledger.record.observations[position]),
         "can_keep": bool(details) and card_pictures.can_keep(match, position),
     }
     if fouls:
@@ -78,7 +79,7 @@ def _pressed(match: Match, rows: list[Json]) -> Json | None:
 
 
 def _step(step: Step | None) -> Json | None:
-    return {"positions": step.entry.positions, "text": step.text} if step else None
+    return {"positions": step.entry.positions, "text": unprefixed(step.text)} if step else None
 
 
 def match_view(match: Match) -> Json:
@@ -99,6 +100,6 @@ def match_view(match: Match) -> Json:
         "question": _pressed(match, rows),
         "undo": _step(undo),
         "redo": _step(redo),
-        "corrections": export.corrections(told),
+        "corrections": list(map(unprefixed, export.corrections(told))),
         "result": match.result() if match.is_over else None,
     }

@@ -38,11 +38,15 @@ def _whole_replay(options: Sequence[str]) -> tuple[float, float]:
     command = [sys.executable, "-m", "treeferee", "replay", *options, "--json"]
     with tempfile.TemporaryFile("w+") as said:
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=said)
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        said.seek(0)
-        if child.returncode:
+        started, usage = time.monotonic(), None
+        if hasattr(os, "wait4"):
+            _, status, usage = os.wait4(child.pid, 0)
+            child.returncode = os.waitstatus_to_exitcode(status)
+        if child.wait():
+            said.seek(0)
             raise InputError(said.read().strip().removeprefix("treeferee: "))
+    if usage is None:  # Windows tells neither
+        return time.monotonic() - started, 0
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (
         1e6 if sys.platform == "darwin" else 1e6 / 1024
     )
@@ -101,4 +105,4 @@ def lines(figures: dict[str, Any]) -> Iterator[str]:
             f"{figures['call_median_ms']:.0f} ms, 95th percentile {figures['call_p95_ms']:.0f} ms."
             f" The slowest of any kind: {figures['slowest_ms']} ms."
         )
-    yield f"Peak memory: {figures['peak_mb']} MB."
+    yield f"Peak memory: {figures['peak_mb'] or 'unknown'} MB."

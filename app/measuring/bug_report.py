@@ -21,7 +21,7 @@ from treeferee.settings import Settings
 
 BOARD = Path("/proc/device-tree/model")
 LOG_LINES = 60
-_CALL = re.compile(r"\s*\d+:\d\d\.\d  ")  # these name the players
+_CALL = re.compile(r"\s*\d+:\d\d\.\d  (?!Warning)")  # these name the players
 
 
 def _system() -> Iterator[str]:

@@ -16,6 +16,7 @@ from treeferee.referee import report, warnings
 from treeferee.referee.beliefs import Beliefs
 from treeferee.referee.loop import Referee
 from treeferee.vision.scene.sight import Problem
+from treeferee.wording.languages import DEFAULT, translated, with_text_in
 
 SET_UP_S = 90  # long enough to set the table with the camera already running
 
@@ -35,17 +36,20 @@ def replay(
     *,
     as_json: bool = False,
     debug: bool = False,
-) -> None:
-    lines: list[str] = []
+    language: str = DEFAULT,
+) -> list[float]:
+    """Returns the time of each of the ledger's entries."""
+    lines, times_s = list[str](), list[float]()
     time_s, console = 0.0, Console(stderr=True)
 
     lookout, beliefs = referee.lookout, Beliefs()
 
     def tell(line: str, event: dict[str, Any]) -> None:
-        lines.append(line)
-        print(json.dumps(event) if as_json else line, flush=True)
+        lines.append(translated(line, language))
+        print(json.dumps(with_text_in(event, language)) if as_json else lines[-1], flush=True)
 
     def announce(calls: list[Call]) -> None:
+        times_s.extend([time_s] * (len(referee.ledger.entries) - len(times_s)))
         for call in calls:
             tell(report.call_line(time_s, call), report.call_json(time_s, call))
 
@@ -68,14 +72,19 @@ def replay(
                     if debug
                     else report.shown(referee.steadied(frame.picture()), presenter)
                 )
-                writer.write(time_s, report.captioned(picture, lines, presenter.standings()))
+                writer.write(
+                    time_s,
+                    report.captioned(picture, lines, translated(presenter.standings(), language)),
+                )
             bar.update(task, completed=time_s)
     if not lookout.has_started:
         cause = warnings.WARNINGS[lookout.obstacle]
         is_vague = lookout.obstacle in (Problem.EMPTY, Problem.BLOCKED)
         raise InputError(f"{recording.name}: {presenter.nothing_found if is_vague else cause}")
     announce(referee.finish())
+    result = with_text_in(presenter.result(), language)
     if as_json:
-        print(json.dumps({"t": round(time_s, 2), "type": "result"} | presenter.result()))
+        print(json.dumps({"t": round(time_s, 2), "type": "result"} | result))
     else:
-        print("", *presenter.standings(), presenter.result()["text"], sep="\n")
+        print("", *translated(presenter.standings(), language), result["text"], sep="\n")
+    return times_s

@@ -1,7 +1,7 @@
 """Calls and results, as JSON for scripts, as lines for people and as a video's caption."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import cv2
 import numpy as np
@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 
 from treeferee import drawing
 from treeferee.game.calls import Call, CallType
+from treeferee.game.phrases import joined, phrase
 from treeferee.models.crops import Array
 from treeferee.referee.beliefs import Beliefs
 from treeferee.vision.detection import Detection
@@ -16,7 +17,19 @@ from treeferee.vision.scene.watcher import Watcher
 from treeferee.wording.calls import replaced, sentence
 
 VIDEO_WIDTH_PX = 1280
-_MARKS = {CallType.PENALTY: "Penalty: ", CallType.FOUL: "Foul: ", CallType.QUESTION: "? "}
+_MARKS = {
+    CallType.PENALTY: phrase("Penalty:"),
+    CallType.FOUL: phrase("Foul:"),
+    CallType.QUESTION: "?",
+}
+
+
+class Mark(NamedTuple):
+    """An outline on a replay, in the table's pixels."""
+
+    outline: Array
+    colour: drawing.Rgb
+    tag: str
 
 
 class Presenter(Protocol):
@@ -37,6 +50,16 @@ class Presenter(Protocol):
 
     def close_up(self, observation: Any) -> tuple[Array, float] | None:
         """The middle and the width, in pixels, of what matters in a call. None for everything."""
+
+    @property
+    def replayed(self) -> tuple[Array, float] | None:
+        """As `close_up`, for the part of the table that replays show. None if there are none."""
+
+    def marks(self, observation: Any) -> list[Mark]:
+        """What was measured, to draw on a replay."""
+
+    def measured(self, observation: Any) -> str:
+        """Those marks, in words."""
 
     def picture(self, picture: Array, size_wh: tuple[int, int]) -> Array:
         """A frame as it may be shown, with what the referee sees drawn on it."""
@@ -63,11 +86,11 @@ def clock_time(time_s: float) -> str:
 
 
 def timed_line(time_s: float, text: str) -> str:
-    return f"{int(time_s // 60):>2}:{time_s % 60:04.1f}  {text}"
+    return joined([f"{int(time_s // 60):>2}:{time_s % 60:04.1f}", text], "  ")
 
 
 def call_line(time_s: float, call: Call) -> str:
-    return timed_line(time_s, _MARKS.get(call.type, "") + sentence(call))
+    return timed_line(time_s, joined([_MARKS.get(call.type), sentence(call)]))
 
 
 def _video_size(picture: Array) -> tuple[int, int]:

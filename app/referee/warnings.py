@@ -2,21 +2,28 @@
 
 from typing import Any
 
+from treeferee.game.phrases import phrase
 from treeferee.referee.report import timed_line
 from treeferee.vision.scene.sight import Problem
 
 WARNINGS = {
-    Problem.DARK: "It is too dark to see the cards. Switch on more light, or uncover the lens.",
-    Problem.SLANTED: "The camera is too slanted. Move it over the table, looking down.",
-    Problem.SMALL: "The cards are too small in the picture. Bring the camera closer.",
-    Problem.BLOCKED: "Something is hiding the cards. Move it out of the camera's way.",
-    Problem.RESTLESS: "The picture never settles. Steady the camera, and leave the cards in view.",
-    Problem.EMPTY: "The game is not in the picture. Point the camera at the middle of the table.",
+    Problem.DARK: phrase(
+        "It is too dark to see the cards. Switch on more light, or uncover the lens."
+    ),
+    Problem.SLANTED: phrase("The camera is too slanted. Move it over the table, looking down."),
+    Problem.SMALL: phrase("The cards are too small in the picture. Bring the camera closer."),
+    Problem.BLOCKED: phrase("Something is hiding the cards. Move it out of the camera's way."),
+    Problem.RESTLESS: phrase(
+        "The picture never settles. Steady the camera, and leave the cards in view."
+    ),
+    Problem.EMPTY: phrase(
+        "The game is not in the picture. Point the camera at the middle of the table."
+    ),
 }
 
 
 def warning_line(time_s: float, problem: Problem) -> str:
-    return timed_line(time_s, f"Warning: {WARNINGS[problem]}")
+    return timed_line(time_s, phrase("Warning: {cause}", cause=WARNINGS[problem]))
 
 
 def warning_json(time_s: float, problem: Problem) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import HAND_SIZE, MAX_PLAYERS, Card
 from treeferee.game.arboretum.scoring import ScorePad, score
 from treeferee.game.arboretum.table import Cell, Player, grid_from_rows, grid_rows
+from treeferee.game.phrases import phrase
 from treeferee.game.words import counted
 from treeferee.scoring import photos
 from treeferee.scoring.photos import Photo
@@ -143,8 +144,10 @@ class _Reading:
         given, where = self._request.names, ", ".join(str(photo.path) for photo in self._layouts)
         if len(seats) > MAX_PLAYERS:
             raise InputError(
-                f"{len(seats)} arboretums are too many for one game, which has "
-                f"{MAX_PLAYERS} at most",
+                phrase(
+                    "{number} arboretums are too many for one game, which has 4 at most",
+                    number=len(seats),
+                ),
                 page="move other cards out of the picture, or take a photo of each player",
                 where=where,
             )

@@ -59,6 +59,7 @@ class KeptTable:
     photos: tuple[tuple[int, int, int], ...] = ()  # each one's picture's position, width and height
     doubts: tuple[Doubt, ...] = ()
     agreed: tuple[str, ...] = ()  # the questions that were answered with "that is right"
+    corrected: tuple[int, ...] = ()  # the photos in which the players have changed a planted card
 
     def planted(self, player: int) -> dict[Cell, int]:
         return {c.cell: i for i, c in enumerate(self.cards) if c.owner == player and c.cell}

@@ -12,9 +12,10 @@ import numpy as np
 
 from treeferee import drawing
 from treeferee.drawing import Canvas, Rgb
+from treeferee.game import words
 from treeferee.game.arboretum.cards import species_title
 from treeferee.game.arboretum.scoring import PlayerScore, ScorePad
-from treeferee.game.words import counted
+from treeferee.game.phrases import joined, phrase
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.scoring import sheet
@@ -24,6 +25,7 @@ from treeferee.scoring.questions import label_title
 from treeferee.scoring.report import summary
 from treeferee.vision.identify.naming import Named
 from treeferee.wording.arboretum import route
+from treeferee.wording.languages import DEFAULT, translated
 
 CLOSEST_PX = 230  # a card's size in a close-up of a few
 _TAG_PLACE = (0.5, 0.08)  # on a card: in the sky, between the numerals
@@ -35,7 +37,7 @@ _COLOURS: tuple[Rgb, ...] = (
     (0, 115, 70),
 )
 _DASHES = ((1, 0), (14, 9), (3, 8), (20, 7, 3, 7), (32, 10), (3, 6, 3, 18), (8, 18))
-_KEY = (
+_KEY = phrase(
     "A grey card is in no arboretum or hand, and an amber one with a ? is to be checked. "
     "A path runs from its letter to its arrowhead."
 )
@@ -131,34 +133,42 @@ def _close_up(table: PhotoTable, seat: Seat, photo: Photo, score: PlayerScore) -
     return view.canvas.finished()
 
 
-def _box(table: PhotoTable, index: int) -> sheet.Box:
+def _box(table: PhotoTable, index: int, language: str) -> sheet.Box:
     card = table.cards[index]
-    *_, species, value = label_title(card.label).split()
-    return sheet.Box(f"#{index + 1}{'' if card.sure else ' ?'}", species, value, card.sure)
+    *names, value = translated(label_title(card.label), language).split()
+    number = f"#{index + 1}{'' if card.sure else ' ?'}"
+    return sheet.Box(number, max(names[::-1], key=len), value, card.sure)
 
 
-def _player_parts(table: PhotoTable, seat: Seat, score: PlayerScore) -> Iterator[Array]:
-    total = "best paths" if score.total is None else counted(score.total, "point")
-    yield sheet.text(f"{score.player.name}: {total}", sheet.HEADING_PX)
+def _player_parts(
+    table: PhotoTable, seat: Seat, score: PlayerScore, language: str
+) -> Iterator[Array]:
+    total = phrase("best paths") if score.total is None else words.points(score.total)
+    yield sheet.text(f"{score.player.name}: {translated(total, language)}", sheet.HEADING_PX)
     if seat.photo:
         yield _close_up(table, seat, seat.photo, score)
     counting = _counting(score)
     for species, path in sorted(score.paths.items(), key=lambda item: item[0] not in counting):
-        words = f"{species_title(species)}: {route(path)}, {counted(path.points, 'point')}"
+        told = joined(
+            [species_title(species), ": ", route(path), ", ", words.points(path.points)], ""
+        )
         if species in counting:
-            yield sheet.keyed(_style(counting.index(species)), words)
+            yield sheet.keyed(_style(counting.index(species)), translated(told, language))
         else:
-            yield sheet.text(f"{words}, but no right to score it")
+            yield sheet.text(
+                translated(phrase("{path}, but no right to score it", path=told), language)
+            )
     if seat.cells:
-        yield sheet.boxes({cell: _box(table, index) for cell, index in seat.cells.items()})
+        yield sheet.boxes({cell: _box(table, i, language) for cell, i in seat.cells.items()})
     if seat.hand:
-        yield sheet.text("In hand:")
-        yield sheet.boxes({(0, n): _box(table, index) for n, index in enumerate(seat.hand)})
+        yield sheet.text(translated(phrase("In hand:"), language))
+        yield sheet.boxes({(0, n): _box(table, i, language) for n, i in enumerate(seat.hand)})
 
 
-def draw_table(table: PhotoTable, pad: ScorePad) -> Array:
-    parts = [sheet.text(summary(pad), sheet.HEADING_PX)]
-    parts += [*(_overview(table, photo) for photo in table.spans), sheet.text(_KEY)]
+def draw_table(table: PhotoTable, pad: ScorePad, language: str = DEFAULT) -> Array:
+    verdict, key = translated([summary(pad), _KEY], language)
+    parts = [sheet.text(verdict, sheet.HEADING_PX)]
+    parts += [*(_overview(table, photo) for photo in table.spans), sheet.text(key)]
     for seat, score in zip(table.seats, pad.scores, strict=True):
-        parts += _player_parts(table, seat, score)
+        parts += _player_parts(table, seat, score, language)
     return np.vstack(parts)

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from treeferee import decks
 from treeferee.game.arboretum.cards import VALUES
 from treeferee.game.baobab.cards import GROUNDED, CardType
+from treeferee.game.phrases import joined, known, phrase
+from treeferee.game.words import listed
 from treeferee.vision.arboretum import taught_numerals
 from treeferee.vision.arboretum.taught_reader import species_of
 from treeferee.vision.decks.deck import BACK, Deck, Reference
@@ -16,7 +18,7 @@ from treeferee.vision.decks.teaching import quality
 LISTED = 4  # cards are named in one sentence about values, and the rest only counted
 MISSPELT = 0.85  # the likeness from which two species' names are taken for one
 _ORDER = "Labels go row by row from the top left, not down the columns."
-_TAP_IT = "Tap the card to mark it, or to correct its name."
+_TAP_IT = phrase("Tap the card to mark it, or to correct its name.")
 _CHECK_AND_MARK = f"{_ORDER} If they are right, use `treeferee deck mark`."
 
 
@@ -38,11 +40,12 @@ class Doubt:
         return cls(finding, terminal, page, tuple(cards), lists_cards=True)
 
     def _worded(self, hint: str) -> str:
-        listing = f": {', '.join(card.label for card in self.cards)}." if self.lists_cards else ""
-        return f"{self.finding}{listing} {hint}".strip()
+        labels = ", ".join(card.label for card in self.cards)
+        finding = joined([self.finding, f": {labels}." * self.lists_cards], "")
+        return joined([finding, hint])
 
     def __str__(self) -> str:
-        return self._worded(self.terminal)
+        return str(self._worded(self.terminal))
 
     @property
     def for_page(self) -> str:
@@ -50,12 +53,14 @@ class Doubt:
 
 
 def _about_pictures(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
-    again = ("teach again with --replace.", "take the picture again.")
     if cards := quality.blurred(new):
-        yield Doubt.about(cards, "Blurred", *(f"Hold the camera still, and {do}" for do in again))
+        terminal = "Hold the camera still, and teach again with --replace."
+        page = phrase("Hold the camera still, and take the picture again.")
+        yield Doubt.about(cards, phrase("Blurred"), terminal, page)
     if cards := quality.washed_out(new, deck):
-        hints = (f"If glare did it, move the lamp and {do}" for do in again)
-        yield Doubt.about(cards, "Washed out or very pale", *hints)
+        terminal = "If glare did it, move the lamp and teach again with --replace."
+        page = phrase("If glare did it, move the lamp and take the picture again.")
+        yield Doubt.about(cards, phrase("Washed out or very pale"), terminal, page)
     # Cards of one species may differ in nothing but their numerals, which are read apart.
     pairs = [
         (first, second)
@@ -63,21 +68,23 @@ def _about_pictures(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
         if not (deck.numerals and species_of(first.label) == species_of(second.label))
     ]
     if pairs:
-        names = "; ".join(f"{first.label} and {second.label}" for first, second in pairs)
+        names = joined((listed([first.label, second.label]) for first, second in pairs), "; ")
         yield Doubt(
-            f"Cannot be told apart: {names}. Check the labels, or move closer.",
+            phrase("Cannot be told apart: {cards}. Check the labels, or move closer.", cards=names),
             cards=tuple(itertools.chain(*pairs)),
         )
 
 
 def _about_baobab(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
     if bare := [card for card in new if card.label in GROUNDED and not card.ground]:
-        finding = "The part that hangs off the tree was not found"
+        finding = phrase("The part that hangs off the tree was not found")
         yield Doubt.about(bare, finding, _CHECK_AND_MARK, _TAP_IT)
     if bare := [card for card in new if card.label == CardType.BEES and not card.bees]:
-        yield Doubt("No bees were found on the bees card.", _CHECK_AND_MARK, _TAP_IT, tuple(bare))
+        yield Doubt(
+            phrase("No bees were found on the bees card."), _CHECK_AND_MARK, _TAP_IT, tuple(bare)
+        )
     if missing := decks.lacking(deck):
-        yield Doubt(f"Still to teach: {', '.join(missing)}.")
+        yield Doubt(phrase("Still to teach: {cards}.", cards=joined(map(known, missing), ", ")))
 
 
 def _about_values(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
@@ -87,12 +94,20 @@ def _about_values(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
         if card.value and (shown := taught_numerals.other_value(card, card.value, deck.numerals))
     }
     if wrong:
-        said = [f"{card.label} seems to show {shown}" for card, shown in wrong.items()]
-        more = f", and so on for {len(said) - LISTED} more" if said[LISTED:] else ""
+        said = [
+            phrase("{card} seems to show {value}", card=card.label, value=shown)
+            for card, shown in wrong.items()
+        ]
+        more = said[LISTED:] and phrase("and so on for {number} more", number=len(said) - LISTED)
         yield Doubt(
-            f"The labels do not match the numerals: {', '.join(said[:LISTED])}{more}.",
+            phrase(
+                "The labels do not match the numerals: {cards}.",
+                cards=joined([*said[:LISTED], more], ", "),
+            ),
             f"{_ORDER} Check their order, and teach again with --replace.",
-            "Tap a card to correct its name, or check the order and take the picture again.",
+            phrase(
+                "Tap a card to correct its name, or check the order and take the picture again."
+            ),
             tuple(wrong),
             grave=True,
         )
@@ -105,14 +120,25 @@ def _about_arboretum(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
         yield from _about_values(deck, new)
     elif partial:
         yield Doubt(
-            "The numerals cannot be read as the labels have them. If the labels are right, "
-            f"teach all eight cards of {', '.join(partial)}."
+            phrase(
+                "The numerals cannot be read as the labels have them. If the labels are right, "
+                "teach all eight cards of {species}.",
+                species=", ".join(partial),
+            )
         )
     elif any(card.value for card in new):
-        yield Doubt("The numerals cannot be read, so check yourself that each label fits its card.")
+        yield Doubt(
+            phrase("The numerals cannot be read, so check yourself that each label fits its card.")
+        )
     for first, second in itertools.combinations(species, 2):
         if difflib.SequenceMatcher(None, first, second).ratio() > MISSPELT:
-            yield Doubt(f"The deck has both {first} and {second}. Is one of them misspelt?")
+            yield Doubt(
+                phrase(
+                    "The deck has both {first} and {second}. Is one of them misspelt?",
+                    first=first,
+                    second=second,
+                )
+            )
 
 
 def about(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from treeferee import decks
 from treeferee.errors import InputError
+from treeferee.game.phrases import phrase
 from treeferee.teaching import doubts, keeping, lesson, sources
 from treeferee.teaching.doubts import Doubt
 from treeferee.vision.decks import store
@@ -45,7 +46,9 @@ class Draft:
         if adding:
             return cls(name, keeping.game_of(decks.load(name), game, name), adding)
         if store.exists(folder):
-            raise InputError(f"there is a deck {name} already", "choose another name")
+            raise InputError(
+                phrase("there is a deck {deck} already", deck=name), "choose another name"
+            )
         return cls(name, game, adding)
 
     @property

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from treeferee.errors import InputError
+from treeferee.game.phrases import phrase
 from treeferee.teaching import doubts, lesson, sources
 from treeferee.teaching.labels import labelled_files
 from treeferee.vision.decks import pictures, store
@@ -15,7 +16,7 @@ def game_of(old: Deck | None, game: Game | None, name: str) -> Game | None:
     """The game that cards are taught for, which must be that of the deck that they join."""
     if old and game and game != old.game:
         raise InputError(
-            f"the deck {name} is not for {game.title()}",
+            phrase("the deck {deck} is not for {game}", deck=name, game=game.title()),
             "choose another name for this one",
             detail=f"it was taught {f'for {old.game}' if old.game else 'without --game'}",
         )
@@ -87,6 +88,7 @@ def import_deck(folder: Path, deck: Deck) -> None:
     with store.changing(folder):
         if store.exists(folder):
             raise InputError(
-                f"there is a deck {folder.name} already", "choose another name, or remove it first"
+                phrase("there is a deck {deck} already", deck=folder.name),
+                "choose another name, or remove it first",
             )
         store.save(folder, deck)

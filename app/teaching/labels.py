@@ -8,11 +8,13 @@ from pathlib import Path
 from treeferee.errors import InputError, UserError
 from treeferee.game.arboretum.cards import RETAIL_SPECIES, VALUES
 from treeferee.game.baobab.cards import CardType
+from treeferee.game.phrases import phrase
 from treeferee.typed.cards import parse_value, slug, split_card
 from treeferee.typed.tables import PHOTO_SUFFIXES
 from treeferee.typed.text import bare
 from treeferee.vision.decks.deck import BACK, Game
 from treeferee.vision.decks.manifest import MAX_REFERENCES, check_label
+from treeferee.wording import languages
 
 _COPY = re.compile(r"(.+?) ?\(\d+\)")  # "monkey (2)", as file managers number copies
 
@@ -22,20 +24,24 @@ def _arboretum_label(text: str) -> str:
         return f"{slug(parts[0])}:{parse_value(parts[1], text)}"
     if re.search(r"[\d:]", text) or not slug(text):
         raise InputError(
-            f"{text!r} is not an Arboretum label", "write a species and a value, as in lilac:5"
+            phrase("{label!r} is not an Arboretum label", label=text),
+            "write a species and a value, as in lilac:5",
         )
     return slug(text)
 
 
 def _baobab_label(text: str) -> str:
-    known = [*CardType, BACK]
+    labels = [*CardType, BACK]
     word = re.sub(r"[-_ ]*\d+$", "", text.lower())
-    for label in known:
+    word = languages.in_english(word, labels) or word
+    for label in labels:
         if word.rstrip("s") == label.rstrip("s"):
             return str(label)
-    close = difflib.get_close_matches(word, known, n=1)
-    hint = f"did you mean {close[0]}?" if close else f"the labels are {', '.join(known)}"
-    raise InputError(f"{text!r} is not a Baobab card", hint)
+    close = difflib.get_close_matches(word, labels, n=1)
+    hint = phrase("the labels are {labels}", labels=", ".join(labels))
+    if close:
+        hint = phrase("did you mean {label}?", label=close[0])
+    raise InputError(phrase("{label!r} is not a Baobab card", label=text), hint)
 
 
 def label_for(text: str, game: Game | None) -> str:

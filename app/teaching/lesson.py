@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from treeferee.errors import InputError
+from treeferee.game.phrases import known, phrase
 from treeferee.models import crops
 from treeferee.teaching.sources import Taken
 from treeferee.vision.arboretum import taught_numerals
@@ -42,7 +43,10 @@ def refuse_a_false_back(deck: Deck | None, taken: Taken) -> None:
         raise InputError("no card in the picture", "lay one face down on a plain table")
     if label := quality.face_shown(taken.references[0], deck):
         raise InputError(
-            f"that card is face up, and shows the {label.partition(':')[0]}", "turn it over"
+            phrase(
+                "that card is face up, and shows the {card}", card=known(label.partition(":")[0])
+            ),
+            "turn it over",
         )
 
 

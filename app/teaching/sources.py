@@ -5,6 +5,8 @@ from pathlib import Path
 
 from treeferee import detections
 from treeferee.errors import InputError
+from treeferee.game.phrases import joined, phrase, plural
+from treeferee.game.words import cards as in_cards
 from treeferee.game.words import counted
 from treeferee.hardware.photos import read_photo
 from treeferee.models.crops import Array, Pyramid
@@ -34,10 +36,13 @@ class MiscountError(InputError):
     """The photo holds more or fewer cards than there are labels."""
 
     def __init__(self, rows: list[int], labels: int, proof: Array) -> None:
-        in_rows = f" (rows of {', '.join(map(str, rows))})" if rows[1:] else ""
+        in_rows = rows[1:] and phrase("(rows of {rows})", rows=joined(rows, ", "))
         super().__init__(
-            f"found {counted(sum(rows), 'card')}{in_rows} for {counted(labels, 'label')}, "
-            "so nothing was taught",
+            phrase(
+                "found {cards} for {labels}, so nothing was taught",
+                cards=joined([in_cards(sum(rows)), in_rows]),
+                labels=plural("{count} label", "{count} labels", labels),
+            ),
             terminal="lay the cards apart, clear other cards away, or give --labels",
             page="lay the cards apart, clear other cards away, and try again",
         )

@@ -3,11 +3,13 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 
 from treeferee.errors import InputError
-from treeferee.game.arboretum.cards import VALUES, Card
+from treeferee.game.arboretum.cards import VALUES, Card, species_title
 from treeferee.typed.text import bare
+from treeferee.wording import languages
 
 _NAME = r"[^\W\d_](?:[^\W\d]|['\u2019 -]){0,60}?"
 _VALUE = r"\d+(?:\.\d+)?"
@@ -27,17 +29,32 @@ def _plain(name: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", name) if c.isalnum())
 
 
-def match_species(name: str, species: Sequence[str]) -> str | None:
-    """The species with this name, or else the only one with this word in its name."""
-    wanted = slug(name)
+def _match(wanted: str, names: Mapping[str, str]) -> str | None:
+    """`names` gives the species for each name."""
     for matches in (
-        [known for known in species if known == wanted],
-        [known for known in species if _plain(known) == _plain(wanted)],
-        [known for known in species if _plain(wanted) in map(_plain, known.split("-"))],
+        {names[name] for name in names if name == wanted},
+        {names[name] for name in names if _plain(name) == _plain(wanted)},
+        {names[name] for name in names if _plain(wanted) in map(_plain, name.split("-"))},
     ):
         if len(matches) == 1:
-            return matches[0]
+            return matches.pop()
     return None
+
+
+@cache
+def _in_other_languages(species: tuple[str, ...]) -> dict[str, str]:
+    return {
+        slug(languages.translated(species_title(one), code)): one
+        for code in languages.codes()
+        for one in species
+    }
+
+
+def match_species(name: str, species: Sequence[str]) -> str | None:
+    """The species with this name, or else the only one with this word in it, in any language."""
+    wanted = slug(name)
+    as_stored = _match(wanted, {one: one for one in species})
+    return as_stored or _match(wanted, _in_other_languages(tuple(species)))
 
 
 def split_card(text: str) -> tuple[str, str] | None:

@@ -10,7 +10,11 @@ from treeferee.game.arboretum.table import Player, grid_from_rows, grid_rows
 from treeferee.typed.cards import match_species, parse_card, parse_hand, split_card, split_row
 from treeferee.typed.text import bare, tidy
 
-_HAND = re.compile(r"""\W*(?:in )?hand\b["']?\s*[:=]?(.*)""", re.IGNORECASE)
+# The French and Spanish words need a colon and cards after them, since either may be a name.
+_HAND = re.compile(
+    r"""\W*(?:(?:in )?hand\b|(?:main|mano)(?=["']?\s*[:=]\s*[^\s,;"]))["']?\s*[:=]?(.*)""",
+    re.IGNORECASE,
+)
 _CAPTION = re.compile(r"(grid|arboretum|planted) ?:|sep=|[-=_]{4,}", re.IGNORECASE)
 _NUMBERED_HEADING = re.compile(r"(p|player|team|game|round|table) ?\d+", re.IGNORECASE)
 _EMPTY_CELLS = re.compile(r"""^(?:""[,;\t]|[ \t,;|])+|(?:[,;\t]""|[ \t,;|])+$""")

@@ -7,8 +7,10 @@ from pathlib import Path
 from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import MAX_PLAYERS, Card
 from treeferee.game.arboretum.table import Player
+from treeferee.game.words import listed
 from treeferee.typed.plain_table import parse_plain
 from treeferee.typed.text import decoded
+from treeferee.wording.arboretum import in_arboretum, in_hand
 
 MAX_BYTES = 100_000  # the whole deck, generously spaced in UTF-16, is a fifth of this
 PHOTO_SUFFIXES = {
@@ -59,13 +61,11 @@ def repeats(players: Sequence[Player]) -> list[tuple[Card, str]]:
     places: dict[Card, str] = {}
     found = []
     for player in players:
-        for part, cards in (("arboretum", player.grid.values()), ("hand", player.hand or ())):
-            for card in cards:
-                here = f"in {player.name}'s {part}"
+        parts = {in_arboretum(player.name): player.grid.values(), in_hand(player.name): player.hand}
+        for here, cards in parts.items():
+            for card in cards or ():
                 if card in places:
-                    found.append(
-                        (card, here if places[card] == here else f"{places[card]} and {here}")
-                    )
+                    found.append((card, listed(dict.fromkeys([places[card], here]))))
                 places[card] = here
     return found
 

@@ -10,6 +10,7 @@ from starlette.routing import Route
 
 from treeferee import decks, detections
 from treeferee.errors import InputError
+from treeferee.game.phrases import phrase
 from treeferee.hardware.photos import as_jpeg, read_photo
 from treeferee.teaching import keeping
 from treeferee.vision.decks import store
@@ -28,7 +29,7 @@ def _summary(name: str) -> dict[str, Any]:
     try:
         deck = decks.load(name)
     except DeckError:
-        return {"name": name, "game": None, "about": "damaged; restore a backup"}
+        return {"name": name, "game": None, "about": phrase("damaged; restore a backup")}
     return {
         "name": name,
         "game": deck.game,
@@ -38,7 +39,11 @@ def _summary(name: str) -> dict[str, Any]:
 
 
 def listed(asked: Asked) -> dict[str, Any]:
-    retail = {"name": decks.RETAIL, "game": "arboretum", "about": "the Renegade edition, built in"}
+    retail = {
+        "name": decks.RETAIL,
+        "game": "arboretum",
+        "about": phrase("the Renegade edition, built in"),
+    }
     return {
         "decks": [*map(_summary, decks.names()), retail | {"built_in": True}],
         "free_names": {game: decks.free_name(f"my-{game}") for game in get_args(Game)},

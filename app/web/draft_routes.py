@@ -18,6 +18,7 @@ from treeferee.vision.decks.deck import BACK, Game
 from treeferee.web.photo_routes import photo_file
 from treeferee.web.routing import Asked, Handler, Site, jpeg, route
 from treeferee.web.taught_cards import Correction, cards_view
+from treeferee.wording.languages import for_page, translated
 
 KEPT_DRAFTS = 8  # the one that was left longest makes way
 
@@ -67,7 +68,9 @@ def add_photo(asked: Asked, draft: Draft) -> Response | None:
             draft.add(file, given.labels, replacing=given.replacing, instead_of=given.instead_of)
         except MiscountError as error:
             proof = asked.site.keep(as_jpeg(error.proof))
-            return JSONResponse({"error": error.for_page, "picture": proof}, 400)
+            return JSONResponse(
+                {"error": translated(for_page(error), asked.site.language), "picture": proof}, 400
+            )
     return None
 
 

@@ -11,6 +11,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from treeferee.errors import InputError
+from treeferee.game.phrases import phrase
 from treeferee.hardware import system
 from treeferee.web.routing import Asked, Handler, Site, route
 
@@ -46,9 +47,11 @@ def _bytes(path: Path) -> int:
 def _no_downloads(asked: Asked) -> str:
     """Why this phone may not download a video now, if it may not."""
     if not asked.site.may_change(asked.request):
-        return "downloading needs the PIN"
+        return phrase("downloading needs the PIN")
     if asked.station.hands_are_secret:
-        return "a video may show a hand, so downloading waits until the game of Arboretum ends"
+        return phrase(
+            "a video may show a hand, so downloading waits until the game of Arboretum ends"
+        )
     return ""
 
 

@@ -10,6 +10,7 @@ from starlette.routing import Route
 
 from treeferee import decks
 from treeferee.errors import InputError
+from treeferee.game.phrases import phrase
 from treeferee.game.settings import GameSettings, HouseRule
 from treeferee.game.words import listed
 from treeferee.live import taps
@@ -47,9 +48,10 @@ def _in_place_of_the_game(asked: Asked, action: Callable[[], None]) -> Json | No
     with asked.station.lock:
         if (match := asked.station.current.under_way) and not asked.posted(Replacing).sure:
             settings = match.game.settings
-            note = (
-                f"{listed(settings.players)} have not finished their game of "
-                f"{settings.game.title()}. It will wait under Past games."
+            note = phrase(
+                "{players} have not finished their game of {game}. It will wait under Past games.",
+                players=listed(settings.players),
+                game=settings.game.title(),
             )
             return {"ask_first": {"changes": [], "note": note}}
         action()
@@ -62,7 +64,7 @@ def start(asked: Asked) -> Json | None:
     try:
         settings = GameSettings(new.game, players, deck, new.seats, new.dealt, new.rules, new.paths)
     except ValueError as error:
-        raise InputError(str(error)) from None
+        raise InputError(error.args[0]) from None
     return _in_place_of_the_game(asked, lambda: asked.station.current.begin(settings))
 
 

@@ -10,6 +10,7 @@ from starlette.routing import Route
 
 from treeferee.errors import InputError
 from treeferee.fixtures.writing import write_fixture
+from treeferee.game.phrases import joined, phrase
 from treeferee.games import registry
 from treeferee.games.arboretum.page import pad_view
 from treeferee.games.arboretum.photos import keeping
@@ -17,6 +18,7 @@ from treeferee.journal import export, pictures
 from treeferee.journal.store import NO_GAME, Game, Journal
 from treeferee.live import filming
 from treeferee.web.routing import Asked, Handler, Site, download, jpeg, route
+from treeferee.wording.calls import unprefixed
 
 PAGE = 30  # games
 
@@ -52,9 +54,13 @@ def _score_pad(journal: Journal, game: Game) -> dict[str, Any]:
 def past_game(asked: Asked, number: int) -> dict[str, Any]:
     journal = asked.station.journal
     game = journal.game(number)
-    announced = [{"position": position} | call for position, _, call in journal.calls(game)]
-    shown = {"calls": announced, "recorded": bool(journal.recordings(number))}
-    return export.whole(journal, game) | shown | _score_pad(journal, game)
+    calls = journal.calls(game)
+    shown = {
+        "calls": [{"position": position} | call for position, _, call in calls],
+        "corrections": list(map(unprefixed, export.corrections(c for _, told, c in calls if told))),
+        "recorded": bool(journal.recordings(number)),
+    }
+    return export.summary(game) | shown | _score_pad(journal, game)
 
 
 def exported(asked: Asked, number: int, form: str) -> Response:
@@ -78,7 +84,7 @@ def fixture(asked: Asked, number: int) -> dict[str, str]:
     journal, position = asked.station.journal, asked.posted(Clip).position
     name = f"game-{number}" + ("" if position is None else f"-call-{position}")
     write_fixture(journal, journal.game(number), journal.folder / "fixtures" / name, position)
-    return {"text": f"It is under More, in Saved tests. {filming.WARNING}"}
+    return {"text": joined([phrase("It is under More, in Saved tests."), filming.WARNING])}
 
 
 def delete(asked: Asked, number: int) -> None:

@@ -5,6 +5,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from treeferee.errors import InputError, UserError
+from treeferee.game.phrases import phrase
 from treeferee.hardware import system
 from treeferee.live.announcer import Mode
 from treeferee.web.guard import KEY_COOKIE, PIN_COOKIE, YEAR_S
@@ -32,12 +33,14 @@ class Switch(msgspec.Struct):
     on: bool = False
 
 
-def _remember(asked: Asked, name: str, value: object) -> None:
+def remember(asked: Asked, name: str, value: object) -> None:
     """A setting takes effect even if it cannot be stored: a full disk must not prevent muting."""
     try:
         asked.station.journal.prefer(name, value)
     except UserError as error:
-        cause = "that is changed, but cannot be saved, so it holds only until Treeferee restarts"
+        cause = phrase(
+            "that is changed, but cannot be saved, so it holds only until Treeferee restarts"
+        )
         raise InputError(cause, detail=error) from None
 
 
@@ -91,11 +94,13 @@ def speech(asked: Asked) -> None:
     announcer = asked.station.announcer
     announcer.mode = asked.posted(Speech).mode
     announcer.withdraw()
-    _remember(asked, "speech", announcer.mode)
+    remember(asked, "speech", announcer.mode)
 
 
 def sound_test(asked: Asked) -> None:
-    asked.station.announcer.say("This is Treeferee. If you can hear me, we are ready to play.")
+    asked.station.announcer.say(
+        phrase("This is Treeferee. If you can hear me, we are ready to play.")
+    )
 
 
 def speaker_test(asked: Asked) -> None:
@@ -105,7 +110,7 @@ def speaker_test(asked: Asked) -> None:
 
 def record_games(asked: Asked) -> None:
     asked.station.filming.games = on = asked.posted(Switch).on
-    _remember(asked, "record", on)
+    remember(asked, "record", on)
 
 
 def record_table(asked: Asked) -> dict[str, str]:

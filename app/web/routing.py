@@ -14,9 +14,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from treeferee.errors import InputError, UserError
+from treeferee.game.phrases import phrase
 from treeferee.live.access import Pin
 from treeferee.live.station import Station
 from treeferee.web.guard import HEADER, PIN_COOKIE, same
+from treeferee.wording.languages import for_page, translated
 
 JSON_BYTES, UPLOAD_BYTES = 64_000, 60_000_000
 KEPT, KEPT_BYTES = 6, 80_000_000
@@ -31,6 +33,10 @@ class Site:
     camera_port: int | None = None  # of the https page, if a phone is the camera
     token: str = field(default_factory=secrets.token_urlsafe)  # lets our own commands past the PIN
     _kept: dict[str, bytes] = field(default_factory=dict)
+
+    @property
+    def language(self) -> str:
+        return self.station.announcer.language
 
     def is_command(self, request: Request) -> bool:
         return same(request.headers.get(HEADER, ""), self.token)
@@ -104,34 +110,38 @@ async def _body(request: Request, limit: int) -> bytes | None:
     return bytes(body)
 
 
-def _error(text: str, status: int) -> Response:
-    return JSONResponse({"error": text}, status)
-
-
 def route(
     site: Site, line: str, handler: Handler, *, limit: int = JSON_BYTES, anyone: bool = False
 ) -> Route:
     """`line` is the method and the path. A POST needs the PIN, unless `anyone` may make it."""
     method, path = line.split()
 
+    def respond(result: Any, status: int = 200) -> Response:
+        return JSONResponse(translated(result, site.language), status)
+
+    def refuse(words: str, status: int) -> Response:
+        return respond({"error": words}, status)
+
     def answer(asked: Asked) -> Response:
         try:
             result = handler(asked, **asked.request.path_params)
         except UserError as error:
-            return _error(str(error) if site.is_command(asked.request) else error.for_page, 400)
+            return refuse(str(error) if site.is_command(asked.request) else for_page(error), 400)
         except OSError as error:
-            return _error(error.strerror or "a file cannot be used", 500)
-        return result if isinstance(result, Response) else JSONResponse(result or {})
+            return refuse(error.strerror or phrase("a file cannot be used"), 500)
+        return result if isinstance(result, Response) else respond(result or {})
 
     async def endpoint(request: Request) -> Response:
         if method != "GET" and not (anyone or await run_in_threadpool(site.may_change, request)):
-            return _error("this phone can only watch; enter the PIN under More", 403)
+            return refuse(phrase("this phone can only watch; enter the PIN under More"), 403)
         try:
             body = await _body(request, limit)
         except ClientDisconnect:
-            return _error("the upload was cut off", 400)
+            return refuse(phrase("the upload was cut off"), 400)
         if body is None:
-            return _error(f"that is too large; the limit is {limit / 10**6:g} MB", 413)
+            return refuse(
+                phrase("that is too large; the limit is {size:g} MB", size=limit / 10**6), 413
+            )
         return await run_in_threadpool(answer, Asked(site, request, body))
 
     return Route(f"/api{path}", endpoint, methods=[method])

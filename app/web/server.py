@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import mimetypes
 import socket
 import threading
 from collections.abc import AsyncIterator
@@ -18,6 +19,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from treeferee.errors import InputError
+from treeferee.game.phrases import known, phrase
 from treeferee.hardware import system
 from treeferee.hardware.phone_camera import PhoneCamera
 from treeferee.web import (
@@ -26,13 +28,16 @@ from treeferee.web import (
     file_routes,
     game_routes,
     history_routes,
+    language_routes,
     machine_routes,
     phone_routes,
     photo_routes,
+    record_routes,
     table_routes,
 )
 from treeferee.web.guard import Guard
 from treeferee.web.routing import Site
+from treeferee.wording.languages import translated
 
 PARTS = (
     game_routes,
@@ -42,9 +47,14 @@ PARTS = (
     file_routes,
     phone_routes,
     photo_routes,
+    record_routes,
     table_routes,
+    language_routes,
     machine_routes,
 )
+# Python asks the Windows registry, which may call these plain text. A browser then refuses them.
+mimetypes.add_type("text/javascript", ".js")
+mimetypes.add_type("text/css", ".css")
 STATIC = Path(__file__).parent / "static"
 POLL_S, REPEAT_S = 0.12, 4  # the state is sent again regardless, so that a page notices silence
 
@@ -55,9 +65,10 @@ def _notices(site: Site) -> list[str]:
         station.notice,
         station.feed.problem,
         match and match.warning,
-        station.pictures.stopped and "the disk is full, so no more pictures are kept",
-        station.filming.problem and f"recording has stopped: {station.filming.problem}",
-        station.journal.is_behind and "the game cannot be saved just now, but play goes on",
+        station.pictures.stopped and phrase("the disk is full, so no more pictures are kept"),
+        station.filming.problem
+        and phrase("recording has stopped: {cause}", cause=known(station.filming.problem)),
+        station.journal.is_behind and phrase("the game cannot be saved just now, but play goes on"),
     ]
     return [notice for notice in notices if isinstance(notice, str) and notice]
 
@@ -76,6 +87,7 @@ def _state(site: Site, request: Request) -> dict[str, Any]:
         "may_change": site.may_change(request),
         "recording": site.station.filming.games,
         "can_power_off": system.is_service(),
+        "language": site.language,
         "demo": site.demo,
         "phone": _phone(site),
         "hands_are_secret": site.station.hands_are_secret,
@@ -94,10 +106,10 @@ async def _events(site: Site, request: Request) -> AsyncIterator[str]:
         )
         if now != state or clock_s - sent_s > REPEAT_S:
             state, sent_s = now, clock_s
-            yield f"event: state\ndata: {json.dumps(state)}\n\n"
+            yield f"event: state\ndata: {json.dumps(translated(state, site.language))}\n\n"
         if site.station.current.view is not match:
             match = site.station.current.view
-            yield f"event: match\ndata: {json.dumps(match)}\n\n"
+            yield f"event: match\ndata: {json.dumps(translated(match, site.language))}\n\n"
         await asyncio.sleep(POLL_S)
 
 

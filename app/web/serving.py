@@ -9,6 +9,7 @@ from pathlib import Path
 import segno
 
 from treeferee.errors import UserError
+from treeferee.game.phrases import phrase
 from treeferee.hardware import speaker, system
 from treeferee.hardware.camera import Camera
 from treeferee.hardware.clock import Clock
@@ -24,6 +25,8 @@ from treeferee.settings import Settings
 from treeferee.vision.decks.deck import DeckError
 from treeferee.web.routing import Site
 from treeferee.web.server import Server
+from treeferee.wording import languages
+from treeferee.wording.languages import for_page
 
 PATIENCE_S = 0.25  # for another program's lock: play must not wait, and saving is tried again
 
@@ -35,6 +38,11 @@ def _journal(folder: Path) -> tuple[Journal, str]:
     except database.DamagedError:
         notice = database.set_aside(folder)
         return Journal(folder, PATIENCE_S), notice
+
+
+def _stored_language(journal: Journal) -> str:
+    code: str = journal.preference("language", languages.DEFAULT)
+    return code if code in languages.codes() else languages.DEFAULT
 
 
 def _tell(line: str) -> None:
@@ -56,6 +64,7 @@ def serving(
     voice: speaker.Speaker | None,
     *,
     network: bool,
+    language: str | None = None,
 ) -> Iterator[tuple[Site, access.Running]]:
     """The site and how it is reached, while the page is served. The caller runs the station."""
     with ExitStack() as stack:
@@ -63,7 +72,8 @@ def serving(
         clock, network = Clock(), network or isinstance(camera, PhoneCamera)
         journal, notice = _journal(folder)
         stack.enter_context(journal)
-        announcer = Announcer(voice, clock, Mode(journal.preference("speech", Mode.EVERYTHING)))
+        announcer = Announcer(voice, clock, Mode(journal.preference("speech", Mode.TABLE)))
+        announcer.language = language or _stored_language(journal)
         stack.callback(announcer.close)
         pictures = Pictures(folder, settings.pictures_mb * 10**6)
         station = Station(camera, journal, pictures, announcer, clock, _tell)
@@ -71,8 +81,8 @@ def serving(
         try:
             station.current.offer_unfinished()
         except (JournalError, DeckError, ValueError) as error:
-            cause = error.for_page if isinstance(error, UserError) else "it is damaged"
-            notice = f"The last game cannot be taken up again: {cause}"
+            cause = for_page(error) if isinstance(error, UserError) else phrase("it is damaged")
+            notice = phrase("The last game cannot be taken up again: {cause}", cause=cause)
             print(f"warning: {error}", file=sys.stderr)
         station.notice = notice
         if notice:

@@ -9,6 +9,7 @@ from starlette.routing import Route
 
 from treeferee import decks
 from treeferee.errors import InputError
+from treeferee.game.phrases import phrase
 from treeferee.game.words import listed
 from treeferee.games.arboretum.photos import adding, edits
 from treeferee.games.arboretum.photos.keeping import PhotoGame, PhotoGames
@@ -77,9 +78,10 @@ class Tables:
         if given.hand_of not in (None, *range(len(table.names))):
             raise InputError("that player is no longer in the game")
         added = _with_photo(asked, table, one.deck, given.version + 1, given.hand_of)
-        whose = listed(f"{added.table.names[owner]}'s" for owner in added.owners)
+        whose = listed(added.table.names[owner] for owner in added.owners)
+        said = phrase("A photo adds the cards of {players}.", players=whose)
         with self._as_shown(asked, number) as one:
-            self._games.change(one, added.table, f"A photo adds {whose} cards.", added.jpeg)
+            self._games.change(one, added.table, said, added.jpeg)
 
     def edit(self, asked: Asked, number: int) -> None:
         with self._as_shown(asked, number) as one:

@@ -3,13 +3,15 @@
 from treeferee.game.arboretum.said import Said as InArboretum
 from treeferee.game.baobab.said import Said as InBaobab
 from treeferee.game.calls import Call, Said
+from treeferee.game.phrases import Phrase, joined, phrase
 from treeferee.wording import arboretum, baobab
 
-NO_EFFECT = "A call was changed, with no effect on the score."
+_CORRECTION = "Correction: {calls}"
+NO_EFFECT = phrase("A call was changed, with no effect on the score.")
 
 
 def _sentences(calls: list[Call]) -> str:
-    return " ".join(map(sentence, calls))
+    return joined(map(sentence, calls))
 
 
 def sentence(call: Call) -> str:
@@ -19,12 +21,20 @@ def sentence(call: Call) -> str:
         case InArboretum() as said:
             return arboretum.sentence(said, call)
         case Said.CHANGED:
-            return f"Correction: {_sentences(call.facts['now'])}"
+            return phrase(_CORRECTION, calls=_sentences(call.facts["now"]))
         case Said.WITHDRAWN:
-            return f"Withdrawn: {_sentences(call.facts['was'])}"
+            return phrase("Withdrawn: {calls}", calls=_sentences(call.facts["was"]))
         case Said.AS_STORED:
             return str(call.facts["text"])
     return NO_EFFECT
+
+
+def unprefixed(text: str) -> str:
+    """A correction's sentence without the word, for a list that holds nothing else."""
+    if isinstance(text, Phrase) and text.templates == (_CORRECTION,):
+        calls: str = text.blanks["calls"]
+        return calls
+    return text if isinstance(text, Phrase) else text.removeprefix("Correction: ")
 
 
 def replaced(call: Call) -> str | None:

@@ -1,20 +1,19 @@
-"""Fills a sentence's blanks. "{left:# card}" gives "1 card" or "2 cards"."""
+"""Fills a call's sentence from its facts."""
 
 from collections.abc import Mapping
 from string import Formatter
-from typing import Any
 
 from treeferee.game.calls import Call
-from treeferee.game.words import counted
+from treeferee.game.phrases import Phrase, made_of
 
 
-class _Counting(Formatter):
-    def format_field(self, value: Any, format_spec: str) -> str:
-        if format_spec.startswith("# "):
-            return counted(value, format_spec[2:])
-        return format(value, format_spec)
+def template(english: str) -> str:
+    """Marks a sentence whose blanks are filled later, so that it is found for the catalogues."""
+    return english
 
 
-def filled(template: str, call: Call, words: Mapping[str, object]) -> str:
+def filled(english: str, call: Call, words: Mapping[str, object]) -> Phrase:
     """A blank names one of the words, one of the call's facts, or one of its fields."""
-    return _Counting().vformat(template, (), {**vars(call), **call.facts, **words})
+    offered = {**vars(call), **call.facts, **words}
+    names = (name for _, name, _, _ in Formatter().parse(english) if name)
+    return made_of([english], {name: offered[name] for name in names})

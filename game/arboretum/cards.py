@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from treeferee.game.phrases import Phrase, joined, known
+
 RETAIL_SPECIES = (
     "blue-spruce",
     "cassia",
@@ -21,9 +23,9 @@ HAND_SIZE = 7
 MAX_PLAYERS = 4
 
 
-def species_title(species: str) -> str:
+def species_title(species: str) -> Phrase:
     """Spell a species for people: `blue-spruce` is "Blue Spruce"."""
-    return species.replace("-", " ").title()
+    return known(species.replace("-", " ").title())
 
 
 @dataclass(frozen=True, order=True)
@@ -42,5 +44,5 @@ class Card:
         return f"{self.species}:{self.value}"
 
     @property
-    def title(self) -> str:
-        return f"{species_title(self.species)} {self.value}"
+    def title(self) -> Phrase:
+        return joined([species_title(self.species), self.value])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from treeferee.game.arboretum.cards import Card
 from treeferee.game.arboretum.table import Cell, Grid, neighbours
+from treeferee.game.phrases import phrase, plural
 
 PURE_LENGTH = 4
 """A path of one species counts double from this many cards."""
@@ -27,10 +28,10 @@ class Path:
         length = len(self.cards)
         pure = length >= PURE_LENGTH and all(card.species == self.species for card in self.cards)
         parts = (
-            (length, f"{length} cards"),
-            (length * pure, "all one species"),
-            (1 * (self.cards[0].value == 1), "starts with a 1"),
-            (2 * (self.cards[-1].value == 8), "ends with an 8"),
+            (length, plural("{count} card", "{count} cards", length)),
+            (length * pure, phrase("all one species")),
+            (1 * (self.cards[0].value == 1), phrase("starts with a 1")),
+            (2 * (self.cards[-1].value == 8), phrase("ends with an 8")),
         )
         return tuple(part for part in parts if part[0])
 

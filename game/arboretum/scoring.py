@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from treeferee.game.arboretum.cards import MAX_PLAYERS, RETAIL_SPECIES, Card
 from treeferee.game.arboretum.paths import Path, best_paths
 from treeferee.game.arboretum.table import Player
-from treeferee.game.words import counted, listed
+from treeferee.game.phrases import joined, phrase
+from treeferee.game.words import listed, points
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,11 @@ class PlayerScore:
     def total(self) -> int | None:
         if self.rights is None:
             return None
-        return sum(path.points for species, path in self.paths.items() if species in self.rights)
+        return sum(map(self.earned, self.paths))
+
+    def earned(self, species: str) -> int:
+        counts = species in self.paths and species in (self.rights or ())
+        return self.paths[species].points if counts else 0
 
 
 @dataclass(frozen=True)
@@ -52,20 +57,29 @@ def right_to_score(species: str, hands: Mapping[str, Sequence[Card]]) -> Right:
     """The highest sum in hand has it. An 8 counts nothing if an opponent holds the 1."""
     held = {name: [c.value for c in hand if c.species == species] for name, hand in hands.items()}
     if not any(held.values()):
-        return Right(tuple(hands), "Nobody holds any, so everyone may score.")
+        return Right(tuple(hands), phrase("Nobody holds any, so everyone may score."))
     sums, sentences = {}, []
     for name, values in held.items():
         rivals = [other for other in held if other != name and 1 in held[other]]
         cancelled = 8 in values and bool(rivals)
         sums[name] = sum(value for value in values if not (cancelled and value == 8))
         if cancelled:
-            sentences.append(f"{rivals[0]}'s 1 cancels {name}'s 8.")
+            sentences.append(
+                phrase("{rival}'s 1 cancels {player}'s 8.", rival=rivals[0], player=name)
+            )
     best = max(sums.values())
     holders = tuple(name for name in hands if sums[name] == best)
-    claim = f"{listed(holders)} {'holds' if len(holders) == 1 else 'tie with'} {best} in hand"
-    beaten = [f"{name}'s {sums[name]}" for name in hands if held[name] and name not in holders]
-    sentences.append(f"{claim}, against {listed(beaten)}." if beaten else f"{claim}.")
-    return Right(holders, " ".join(sentences))
+    if len(holders) == 1:
+        claim = phrase("{player} holds {sum} in hand", player=holders[0], sum=best)
+    else:
+        claim = phrase("{players} tie with {sum} in hand", players=listed(holders), sum=best)
+    if beaten := [
+        phrase("{player}'s {sum}", player=name, sum=sums[name])
+        for name in hands
+        if held[name] and name not in holders
+    ]:
+        claim = phrase("{claim}, against {others}", claim=claim, others=listed(beaten))
+    return Right(holders, joined([*sentences, joined([claim, "."], "")]))
 
 
 def _verdict(scores: Sequence[PlayerScore]) -> Verdict:
@@ -73,15 +87,28 @@ def _verdict(scores: Sequence[PlayerScore]) -> Verdict:
     leaders = [score.player for score in scores if score.total == top]
     variety = max(player.species_planted for player in leaders)
     winners = tuple(player.name for player in leaders if player.species_planted == variety)
-    points = counted(top, "point")
     if len(leaders) == 1:
-        return Verdict(winners, f"{winners[0]} wins with {points}.")
-    tie = f"{listed(player.name for player in leaders)} tie on {points}."
-    if len(winners) == 1:
         return Verdict(
-            winners, f"{tie} {winners[0]} wins with the most species planted, {variety}."
+            winners, phrase("{player} wins with {points}.", player=winners[0], points=points(top))
         )
-    return Verdict(winners, f"{tie} {listed(winners)} share the win, with {variety} species each.")
+    tie = phrase(
+        "{players} tie on {points}.",
+        players=listed(one.name for one in leaders),
+        points=points(top),
+    )
+    if len(winners) == 1:
+        then = phrase(
+            "{player} wins with the most species planted, {species}.",
+            player=winners[0],
+            species=variety,
+        )
+    else:
+        then = phrase(
+            "{players} share the win, with {species} species each.",
+            players=listed(winners),
+            species=variety,
+        )
+    return Verdict(winners, joined([tie, then]))
 
 
 def score(players: Sequence[Player], order: Sequence[str] = RETAIL_SPECIES) -> ScorePad:

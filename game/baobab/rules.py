@@ -15,6 +15,7 @@ from treeferee.game.baobab.tree import Tree
 from treeferee.game.baobab.turns import Turns
 from treeferee.game.calls import Call, CallType, Topic, question
 from treeferee.game.ledger import Stage
+from treeferee.game.phrases import phrase
 from treeferee.game.words import check_players
 
 COLLAPSE = 7  # from this many, fallen cards hide each other both on the tree and on the table
@@ -37,7 +38,12 @@ class Setup:
         most = DECK_SIZE // len(self.players)
         if self.dealt is not None and not 1 <= self.dealt <= most:
             raise ValueError(
-                f"{len(self.players)} players are dealt 1 to {most} cards each, not {self.dealt}"
+                phrase(
+                    "{players} players are dealt 1 to {most} cards each, not {dealt}",
+                    players=len(self.players),
+                    most=most,
+                    dealt=self.dealt,
+                )
             )
 
 
@@ -82,6 +88,11 @@ class Baobab:
     @property
     def finished(self) -> bool:
         return self._stopped or 0 in self.piles.draw.values()
+
+    @property
+    def may_try_again(self) -> bool:
+        """Whether the last card, which was wrongly placed, may still be put right."""
+        return self._second_try is not None
 
     @property
     def stage(self) -> Stage:

@@ -8,15 +8,16 @@ from treeferee import decks
 from treeferee.errors import InputError, UserError
 from treeferee.hardware import speaker
 from treeferee.hardware.photos import read_photo
+from treeferee.wording.languages import for_page
 
 
 def test_each_place_gets_its_own_hint():
     error = InputError("no cards", terminal="give --labels", page="type them", detail="code 7")
     error.at("line 2").at(Path("/tmp/a.txt"))
     assert str(error) == "/tmp/a.txt: line 2: no cards (code 7); give --labels"
-    assert error.for_page == "no cards; type them"
+    assert for_page(error) == "no cards; type them"
     shared = InputError("too dark", "switch on a lamp")
-    assert str(shared) == shared.for_page == "too dark; switch on a lamp"
+    assert str(shared) == for_page(shared) == "too dark; switch on a lamp"
 
 
 def cut_off_photo(data):
@@ -44,5 +45,5 @@ def test_commands_paths_and_libraries_stay_off_the_page(data, monkeypatch, failu
     with pytest.raises(UserError) as caught:
         failure(data)
     assert terminal_only in str(caught.value)
-    assert terminal_only not in caught.value.for_page
-    assert "/" not in caught.value.for_page
+    assert terminal_only not in for_page(caught.value)
+    assert "/" not in for_page(caught.value)

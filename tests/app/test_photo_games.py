@@ -90,7 +90,7 @@ def test_every_question_has_a_button_that_settles_it():
 
 def test_a_card_in_two_places_is_asked_about_until_one_is_changed():
     table = edit(TIDY, do="card", key=0, label="cassia:1", owner=0, cell=(0, 0))
-    assert asked(table)[0].startswith("Cassia 1 is in Ana's arboretum and Ben's hand")
+    assert asked(table)[0].startswith("Cassia 1 is in Ana's arboretum and in Ben's hand")
     assert asked(edit(table, do="card", key=12, label="cassia:8", owner=1)) == []
 
 
@@ -189,3 +189,25 @@ def test_a_second_view_of_an_arboretum_counts_only_if_it_is_fuller(tmp_path):
     assert [len(player.grid) for player in table.players()] == [3, 0]
     table = with_photo(table, "maple:1 maple:8 willow:2 cassia:3 dogwood:5 oak:7 oak:2", tmp_path)
     assert asked(table) == ["Where is Player 2's arboretum?"]
+
+
+def test_another_photo_undoes_no_correction_and_gives_no_hand_by_a_guess(tmp_path):
+    hand = "maple:1 maple:8 willow:2 cassia:3 dogwood:5 oak:7"
+    table = edit(with_photo(KeptTable(), "oak:1 oak:4 oak:6", tmp_path), do="leave-out", key=0)
+    with pytest.raises(InputError, match="undo corrections"):
+        with_photo(table, "oak:1 oak:4 oak:6", tmp_path)
+    with pytest.raises(InputError, match="not whose"):
+        with_photo(with_photo(table, "cassia:1 cassia:8", tmp_path), f"{hand} oak:2", tmp_path)
+    table = edit(table, do="hand", player=0, labels=hand.split()[:5])
+    table = with_photo(table, f"{hand} oak:2", tmp_path)
+    assert (len(table.names), len(table.held(0)), table.planted(1)) == (2, 7, {})
+
+
+def test_in_a_view_of_the_whole_table_a_player_s_hand_is_the_one_behind_their_cards(table):
+    reader = decks.reader_of(None)
+    photo = Photo.read(table[1], reader)
+    whole = adding.with_photo(KeptTable(), photo, reader, 0).table
+    for player in range(2):
+        lacking = edit(whole, do="hand", player=player, labels=[])
+        again = adding.with_photo(lacking, photo, reader, 1, hand_of=player).table
+        assert again.players() == whole.players()

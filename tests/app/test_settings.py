@@ -57,3 +57,7 @@ def test_a_number_sign_in_a_path_is_no_comment():
 def test_any_text_gives_settings_or_a_message(words):
     with contextlib.suppress(InputError):
         assert parse_settings("".join(words)).mains in (50, 60)
+
+
+def test_a_number_sign_in_a_password_is_no_comment():
+    assert parse_settings("source = rtsp://ana:12#4@camera # hall").source.endswith("12#4@camera")

@@ -113,7 +113,7 @@ def test_photos_are_read_one_at_a_time_and_want_of_memory_is_named(tmp_path, mon
     with ThreadPoolExecutor() as pool:
         tries = [pool.submit(photos.read_photo, tmp_path / "a.png") for _ in range(2)]
     assert most == [1, 1]
-    assert all("not enough memory" in one.exception().for_page for one in tries)
+    assert all("not enough memory" in one.exception().cause for one in tries)
 
 
 PEAK = """

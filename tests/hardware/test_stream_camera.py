@@ -32,7 +32,7 @@ def test_a_stream_gives_its_newest_frame_and_is_opened_again_after_a_silence(
     time.sleep(1)
     assert camera.read().time_s - first.time_s > 0.6
     served.is_silent = True
-    with pytest.raises(CameraStalledError, match=f"at {scheme}://127.0.0.1:"):
+    with pytest.raises(CameraStalledError, match=f"{scheme}://127.0.0.1:"):
         [camera.read() for _ in range(5)]
     camera.close()
     served.is_silent = False
@@ -64,6 +64,7 @@ def test_each_fault_is_named_without_the_password(served, scheme, capfd):
         f"ana:{PASSWORD}@camera/video",
         f"rtsp://ana:{PASSWORD}/x@camera/video",
         f"rtsp://ana:{PASSWORD}",
+        f"camera:9/video.cgi?user=ana&pwd={PASSWORD}",
         f"http://ana:{PASSWORD}@[camera",
     ],
 )

@@ -12,8 +12,6 @@ from fake_clock import FakeClock
 
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import DrawPileSeen, Found, TakenBack, TreeSeen
-from treeferee.game.baobab.said import Said
-from treeferee.game.calls import Call, CallType
 from treeferee.hardware.speaker import SpeakerError
 from treeferee.hardware.video import VideoFile
 from treeferee.journal.store import Journal
@@ -64,14 +62,14 @@ def test_the_voice_keeps_up_and_never_says_what_was_corrected(data):
     night = Evening(data)
     night.see(placed("Ana", "bat", 0), placed("Ana", "bat", 1), placed("Ana", "monkey", 2))
     night.edit(do="card", position=2, verdict="legal")
-    assert night.heard() == ["Ana placed the bat.", "Correction: Ana placed the monkey."]
+    assert night.heard() == [*["Ana placed the bat."] * 2, "Correction: Ana placed the monkey."]
     night.see(placed("Ben", "flower", 3), placed("Ben", "flower", 4))
     night.clock.sleep(7)
     night.announcer.page_is_there("phone")
     assert len(night.heard()) == 1  # the second is old news by the time that the first is done
     night.announcer.mode = Mode.PENALTIES
     night.see(placed("Ben", "bat", 5), fell("Ben", 1))
-    assert night.heard() == ["Penalty. One card fell. Ben has 3 penalty cards."]
+    assert night.heard() == ["Ben: one fell! Take it."]
     night.announcer.mode = Mode.MUTE
     night.see(placed("Ana", "flower", 6))
     assert night.heard() == []
@@ -84,14 +82,14 @@ def test_exactly_one_device_is_the_voice():
         def check(self):
             pass
 
-        def say(self, text, wanted):
+        def say(self, text, wanted, language):
             at_the_table.set()
 
     announcer = Announcer(Speaker(), clock := FakeClock())
     assert announcer.voice == "table"
     announcer.give_voice("first")
     announcer.give_voice("second")
-    announcer.announce(0, Call(CallType.PLACED, Said.PLACED, "Ana", "bat"))
+    announcer.say("Ana placed the bat.", 0)
     assert (announcer.voice, announcer.view()["say"]["text"]) == ("second", "Ana placed the bat.")
     assert not at_the_table.wait(0.2)
     clock.sleep(20)  # the phone has gone to sleep
@@ -147,7 +145,7 @@ def test_what_was_read_of_a_joined_game_outlives_a_restart(data):
 def test_a_speaker_that_fails_once_goes_on_and_one_that_comes_later_is_found():
     heard, faults, clock = SimpleQueue(), [True, False, True, False, False], FakeClock()
 
-    def say(text, wanted=None):
+    def say(text, *_):
         if faults.pop(0):
             heard.put("fault")
             raise SpeakerError("no speaker")
@@ -162,3 +160,13 @@ def test_a_speaker_that_fails_once_goes_on_and_one_that_comes_later_is_found():
     announcer.say("heard")
     assert [heard.get(timeout=10) for _ in range(4)] == ["check", "fault", "check", "heard"]
     announcer.close()
+
+
+def test_hesitating_players_are_told_once_whose_turn_it_is(data, fixtures):
+    night = Evening(data)
+    frame = next(iter(VideoFile(fixtures / "simulated-round" / "video.mp4")))
+    night.announcer.mode, heard = Mode.TABLE, []
+    for step in range(60):
+        night.match.feed(replace(frame, time_s=step / 2))
+        heard += night.heard()
+    assert heard == ["The youngest player starts."]

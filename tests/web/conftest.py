@@ -4,6 +4,7 @@ import threading
 from contextlib import ExitStack
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from treeferee.hardware.camera import camera_for
@@ -23,6 +24,7 @@ speechSynthesis.speak = (words) => {
 };"""
 SPILLING = """[...document.querySelectorAll('dialog, button, .button, .card, .score b, td')]
     .filter((e) => e.scrollWidth > e.clientWidth + 1).map((e) => e.textContent)"""
+AXE = Axe()
 expect.set_options(timeout=30_000)
 
 
@@ -36,11 +38,11 @@ def serve(data):
     """Starts `play` on a video, at five times its speed. Returns the site and its address."""
     with ExitStack() as stack:
 
-        def start(video, network=True):
+        def start(video, network=True, language=None):
             camera = camera_for(str(video))
             camera.clock = Hurried()
             site, reached = stack.enter_context(
-                serving(data, camera, Settings(port=0), None, network=network)
+                serving(data, camera, Settings(port=0), None, network=network, language=language)
             )
             (loop := threading.Thread(target=site.station.run)).start()
             stack.callback(loop.join)
@@ -92,7 +94,7 @@ def phone(browser):
 
 @pytest.fixture
 def looks_right():
-    """Checks a screen's layout. SCREENSHOTS names a folder to save each one in."""
+    """Checks a screen's layout, and with axe-core. SCREENSHOTS names a folder to save each one in."""
 
     def check_one(page, name):
         if folder := os.environ.get("SCREENSHOTS"):
@@ -114,5 +116,7 @@ def looks_right():
         check_one(page, f"{name}-large")
         page.set_viewport_size(size)
         check_one(page, name)
+        faults = AXE.run(page).response["violations"]
+        assert [(one["id"], one["nodes"][0]["html"][:150]) for one in faults] == [], name
 
     return check

@@ -80,7 +80,8 @@ def test_a_game_of_baobab_on_two_phones(serve, phone, looks_right, fixtures):
     while "Ana wins with 0 cards left." not in page.evaluate("said"):
         expect(page.get_by_text("Nothing can be heard")).to_have_count(0)
         page.wait_for_timeout(200)
-    assert "Ana placed the foliage." in page.evaluate("said")
+    assert any(words.endswith("fell! Take them.") for words in page.evaluate("said"))
+    assert not any("placed" in words for words in page.evaluate("said"))
     assert board.evaluate("said") == []
 
     tap(page, "Play again")

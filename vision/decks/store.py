@@ -13,6 +13,7 @@ from typing import BinaryIO
 
 import filelock
 
+from treeferee.game.phrases import phrase
 from treeferee.vision.decks import manifest
 from treeferee.vision.decks.deck import Deck, DeckError
 
@@ -38,7 +39,7 @@ def _write_whole(file: Path, data: bytes) -> None:
             os.fsync(stream.fileno())
         draft.replace(file)
     except OSError as error:
-        raise DeckError(f"the deck cannot be written: {error.strerror}", where=file) from None
+        raise DeckError("the deck cannot be written", where=file, detail=error.strerror) from None
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
@@ -104,7 +105,9 @@ def load(folder: Path) -> Deck:
     try:
         return manifest.parse(partial(_read, folder))
     except DeckError as error:
-        raise error.within(f"the deck {folder.name} cannot be opened").at(folder) from None
+        raise error.within(phrase("the deck {deck} cannot be opened", deck=folder.name)).at(
+            folder
+        ) from None
 
 
 def save(folder: Path, deck: Deck) -> None:
@@ -144,10 +147,10 @@ def write_archive(file: Path, deck: Deck) -> None:
     _write_whole(file, archive_bytes(deck))
 
 
-def read_archive(file: Path | BinaryIO, title: str = "that file") -> Deck:
+def read_archive(file: Path | BinaryIO, title: str = "") -> Deck:
     """Nothing is extracted: only the members that the manifest names are read, into memory."""
     where = file if isinstance(file, Path) else ""
-    not_whole = f"{title} is not a whole Treeferee deck"
+    not_whole = phrase("{file} is not a whole Treeferee deck", file=title or phrase("that file"))
     try:
         with zipfile.ZipFile(file) as archive:
             names = archive.namelist()

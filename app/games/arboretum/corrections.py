@@ -14,6 +14,7 @@ from treeferee.game.arboretum.table import Cell, neighbours
 from treeferee.game.calls import Call, CallType, Topic
 from treeferee.game.entries import Correction, Entry
 from treeferee.game.ledger import Ledger
+from treeferee.game.phrases import phrase
 from treeferee.games.parts import Edit, Json, MoveEdit, answer, checked, new_key
 from treeferee.typed.cards import parse_card
 
@@ -108,12 +109,12 @@ class ArboretumCorrections:
 
     def _answers_to_twice(self, question: Call) -> list[Json]:
         answers = [
-            answer(f"{name}'s hand", form={"open": "hand", "player": name})
+            answer(phrase("{player}'s hand", player=name), form={"open": "hand", "player": name})
             for name in question.facts["held"]
         ]
         for name, key in question.facts["planted"]:
-            answers += self._change(f"{name}'s planted card", key)
-        return [*answers, answer("Leave it")]
+            answers += self._change(phrase("{player}'s planted card", player=name), key)
+        return [*answers, answer(phrase("Leave it"))]
 
     def _answers_to_a_gap(self, position: int, question: Call) -> list[Json]:
         """What was missed goes before the first card of the turn that followed it."""
@@ -125,8 +126,8 @@ class ArboretumCorrections:
             "kind": "discarded" if question.said == Said.ASK_NO_DISCARD else "planted",
         }
         if question.said == Said.ASK_IN_PIECES:
-            return [answer("No"), answer("Add the card", form=add)]
-        return [answer("Play on"), answer("Add their move", form=add)]
+            return [answer(phrase("No")), answer(phrase("Add the card"), form=add)]
+        return [answer(phrase("Play on")), answer(phrase("Add their move"), form=add)]
 
     def answers(self, position: int, question: Call) -> list[Json]:
         doubt = self._ledger.record.observations[position]
@@ -134,26 +135,29 @@ class ArboretumCorrections:
         player = question.player or getattr(doubt, "player", None)
         match question.topic:
             case Topic.HAND:
-                retype = answer("No, change it", form={"open": "hand", "player": player})
-                return [answer("Yes"), retype]
+                retype = answer(phrase("No, change it"), form={"open": "hand", "player": player})
+                return [answer(phrase("Yes")), retype]
             case Topic.TWICE:
                 return self._answers_to_twice(question)
             case Topic.CLEARED:
-                return [answer("Play on"), answer("New game", form={"open": "new-game"})]
+                return [
+                    answer(phrase("Play on")),
+                    answer(phrase("New game"), form={"open": "new-game"}),
+                ]
             case Topic.DRAWS if isinstance(doubt, seen.Drawn):
                 strike = {"do": "strike", "position": position}
-                return [answer("Play on"), answer("That one was not drawn", strike)]
+                return [answer(phrase("Play on")), answer(phrase("That one was not drawn"), strike)]
             case Topic.DRAWS:
-                return [answer("Play on")]
+                return [answer(phrase("Play on"))]
             case Topic.PLACE:
-                return [answer("Play on"), *self._change("Show where it is", key)]
+                return [answer(phrase("Play on")), *self._change(phrase("Show where it is"), key)]
             case Topic.UNEXPLAINED:
                 return self._answers_to_a_gap(position, question)
-        answers, move = [answer("Yes")], self._move_of(key)
+        answers, move = [answer(phrase("Yes"))], self._move_of(key)
         if (rival := getattr(doubt, "rival", None)) and move is not None:
             rename = {"do": "card", "position": move, "card": str(rival)}
-            answers.append(answer(f"It is {rival.title}", rename))
-        return answers + self._change("No, change it", key)
+            answers.append(answer(phrase("It is {card}", card=rival.title), rename))
+        return answers + self._change(phrase("No, change it"), key)
 
     def _card(self, text: str) -> Card:
         return parse_card(text, self._ledger.state.setup.species)
@@ -207,7 +211,7 @@ class ArboretumCorrections:
     def _hand(self, edit: HandEdit) -> seen.Revealed:
         hand = tuple(sorted({self._card(text) for text in edit.cards}))
         if len(hand) > 2 * HAND_SIZE:
-            raise InputError(f"a hand has {HAND_SIZE} cards")
+            raise InputError(phrase("a hand has {number} cards", number=HAND_SIZE))
         return seen.Revealed(edit.player, hand, told=True)
 
     def entries_for(self, edit: Json) -> list[Entry[Any]]:

@@ -11,10 +11,12 @@ from treeferee.game.arboretum.observations import Discarded, Observation, Plante
 from treeferee.game.arboretum.play import Arboretum
 from treeferee.game.arboretum.turns import End
 from treeferee.game.ledger import Stage
-from treeferee.game.words import UNFINISHED, counted
+from treeferee.game.phrases import joined, phrase
+from treeferee.game.words import UNFINISHED, points
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.referee.loop import Referee
+from treeferee.referee.report import Mark
 from treeferee.scoring import report
 from treeferee.vision.arboretum.pieces import Piece
 from treeferee.vision.arboretum.tracker import ArboretumTracker
@@ -34,6 +36,7 @@ def laid_down(referee: ArboretumReferee, player: str) -> tuple[Card, ...]:
 
 
 class ArboretumPresenter:
+    replayed = None  # a picture of the table might show a hand
     nothing_found = "no cards were found. Film from above, with the draw pile in the picture"
 
     def __init__(self, referee: ArboretumReferee) -> None:
@@ -47,10 +50,12 @@ class ArboretumPresenter:
     def standings(self) -> list[str]:
         game = self._referee.ledger.state
         if game.stage != Stage.SCORED:
-            return [f"{name}: {len(grid)} planted" for name, grid in game.board.grids.items()]
+            return [
+                phrase("{player}: {number} planted", player=name, number=len(grid))
+                for name, grid in game.board.grids.items()
+            ]
         return [
-            f"{score.player.name}: {counted(score.total or 0, 'point')}"
-            for score in game.pad.scores
+            joined([score.player.name, points(score.total or 0)], ": ") for score in game.pad.scores
         ]
 
     def result(self) -> dict[str, Any]:
@@ -68,6 +73,12 @@ class ArboretumPresenter:
     def close_up(self, observation: Observation) -> tuple[Array, float] | None:
         card = self.card_of(observation)
         return (card.centre, CLOSE_UP_CARDS * card.size_px) if card else None
+
+    def marks(self, observation: Observation) -> list[Mark]:
+        return []
+
+    def measured(self, observation: Observation) -> str:
+        return ""
 
     def picture(self, picture: Array, size_wh: tuple[int, int]) -> Array:
         """Until the reveal, no pixel of the frame: only each played card, as it last lay whole."""

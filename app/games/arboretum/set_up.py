@@ -11,8 +11,10 @@ from treeferee.game.entries import Entry
 from treeferee.game.ledger import Ledger
 from treeferee.game.settings import GameSettings
 from treeferee.games.arboretum.corrections import ArboretumCorrections
+from treeferee.games.arboretum.looking_back import ArboretumLookingBack
 from treeferee.games.arboretum.page import page
 from treeferee.games.arboretum.presenter import ArboretumPresenter, ArboretumReferee
+from treeferee.games.arboretum.speech import ArboretumNarrator
 from treeferee.games.parts import GameParts, Refereeing
 from treeferee.hardware.frame import Frame
 from treeferee.referee.loop import Referee
@@ -35,4 +37,11 @@ def _refereeing(
     return referee, ArboretumPresenter(referee)
 
 
-PARTS = GameParts(_refereeing, ArboretumCorrections, page)
+PARTS = GameParts(
+    _refereeing,
+    ArboretumCorrections,
+    page,
+    ArboretumNarrator,
+    ArboretumLookingBack(),
+    highest_wins=True,
+)

@@ -13,6 +13,7 @@ from treeferee.game.baobab.rules import USUALLY_THROWN, Baobab
 from treeferee.game.calls import Call, CallType, Topic
 from treeferee.game.entries import Entry
 from treeferee.game.ledger import Ledger
+from treeferee.game.phrases import known, phrase
 from treeferee.games.parts import Edit, Json, MoveEdit, answer, checked, new_key
 
 Cards = Annotated[int, msgspec.Meta(ge=0, le=DECK_SIZE)]
@@ -79,7 +80,7 @@ class BaobabCorrections:
         now, players = self.details(position), self._ledger.state.setup.players
         if now is None:
             add = {"open": "add", "before": position}
-            return [answer("No card was played"), answer("Add the card", form=add)]
+            return [answer(phrase("No card was played")), answer(phrase("Add the card"), form=add)]
 
         def change(label: str, field: str, value: object) -> Json:
             edit = {"do": now["do"], "position": position, field: value}
@@ -87,25 +88,29 @@ class BaobabCorrections:
 
         match question.topic:
             case Topic.CARD if now["do"] == "card":
-                return [change(card.title(), "card", card) for card in CardType]
+                return [change(known(card.title()), "card", card) for card in CardType]
             case Topic.PLAYER:
                 return [change(name, "player", name) for name in players]
             case Topic.BLAME:
-                return [change(name or "Nobody's", "player", name) for name in (*players, "")]
+                return [
+                    change(name or phrase("Nobody's"), "player", name) for name in (*players, "")
+                ]
             case Topic.FALLEN if now["do"] == "fall":
                 fewest = max(0, now["count"] - COUNTS_OFFERED // 2)
                 counts = {
                     *range(fewest, fewest + COUNTS_OFFERED),
                     question.facts.get("left", fewest),
                 }
-                other = answer("Another number", form={"open": "change", "position": position})
+                other = answer(
+                    phrase("Another number"), form={"open": "change", "position": position}
+                )
                 return [*(change(str(count), "count", count) for count in sorted(counts)), other]
             case Topic.BEE | Topic.OVERHANG | Topic.SNAKE | Topic.TECHNIQUE if now["do"] == "card":
                 fine = now["verdict"] if now["verdict"] != question.topic else Ruling.LEGAL
                 asks_of_a_fault = question.topic in (Topic.BEE, Topic.TECHNIQUE)
                 yes, no = (question.topic, fine) if asks_of_a_fault else (fine, question.topic)
-                return [change("Yes", "verdict", yes), change("No", "verdict", no)]
-        return [answer("Yes"), answer("No", {"do": "strike", "position": position})]
+                return [change(phrase("Yes"), "verdict", yes), change(phrase("No"), "verdict", no)]
+        return [answer(phrase("Yes")), answer(phrase("No"), {"do": "strike", "position": position})]
 
     def _unclaimed_landing(self, edit: CardEdit) -> Landing:
         """A card that the camera came upon since the last one played is the one that it missed."""

@@ -2,19 +2,19 @@
 
 from treeferee.game.baobab.observations import Observation
 from treeferee.game.baobab.rules import Baobab
-from treeferee.game.words import counted
+from treeferee.game.phrases import known, phrase, plural
 from treeferee.games.parts import Json
 from treeferee.referee.loop import Referee
-from treeferee.wording.baobab import REMINDERS
+from treeferee.wording.baobab import REMINDERS, penalty_cards
 
 
-def _turn(game: Baobab) -> str:
+def whose_turn(game: Baobab) -> str:
     current, allowed = game.turns.current, game.turns.allowed
     if current is None:
-        return "The youngest player starts"
+        return phrase("The youngest player starts")
     if len(allowed) > 1:
-        return f"{current} plays on, or {allowed[1]} begins"
-    return f"{allowed[0]}'s turn"
+        return phrase("{player} plays on, or {next} begins", player=current, next=allowed[1])
+    return phrase("{player}'s turn", player=allowed[0])
 
 
 def _player(game: Baobab, name: str) -> Json:
@@ -23,8 +23,9 @@ def _player(game: Baobab, name: str) -> Json:
     return {
         "name": name,
         "figure": game.scores[name],
-        "unit": "card left" if game.scores[name] == 1 else "cards left",
-        "details": [f"{draw} to draw", counted(penalties, "penalty card")] * has_penalty_pile,
+        "unit": plural("card left", "cards left", game.scores[name]),
+        "details": [phrase("{number} to draw", number=draw), penalty_cards(penalties)]
+        * has_penalty_pile,
         "draw": draw,
         "penalties": penalties if has_penalty_pile else None,
         "turn": game.turns.current is not None and name == game.turns.allowed[0],
@@ -34,11 +35,11 @@ def _player(game: Baobab, name: str) -> Json:
 def page(referee: Referee[Observation, Baobab]) -> Json:
     game = referee.ledger.state
     copied, bees = game.situation.last_rule, game.situation.active_bees
-    notes = [f"A chameleon now copies the {copied}."] if copied else []
+    notes = [phrase("A chameleon now copies the {card}.", card=known(copied))] if copied else []
     return {
-        "turn": _turn(game),
-        "aim": "Fewest cards left wins.",
+        "turn": whose_turn(game),
+        "aim": phrase("Fewest cards left wins."),
         "players": [_player(game, name) for name in game.setup.players],
-        "notes": notes + ["Bees are showing."] * bool(bees),
+        "notes": notes + [phrase("Bees are showing.")] * bool(bees),
         "reminders": REMINDERS,
     }

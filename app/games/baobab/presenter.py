@@ -1,5 +1,6 @@
 """A game of Baobab in the terminal and in pictures."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import cv2
@@ -8,12 +9,17 @@ import numpy as np
 from treeferee import drawing
 from treeferee.game.baobab.observations import Astray, Landing, Observation, Played
 from treeferee.game.baobab.rules import Baobab
+from treeferee.game.baobab.snapshot import OnTree
 from treeferee.game.ledger import Ledger
-from treeferee.game.words import UNFINISHED, counted, listed
+from treeferee.game.phrases import joined, phrase, plural
+from treeferee.game.words import UNFINISHED, cards, listed
+from treeferee.games.baobab import marks
 from treeferee.models.crops import Array
+from treeferee.referee.report import Mark
 from treeferee.vision.baobab.crown import card_at
 from treeferee.vision.decks.deck import Deck
 from treeferee.vision.detection import Detection
+from treeferee.wording.baobab import penalty_cards
 
 CLOSE_UP_LIDS = 5  # wide enough for the tree and what falls from it
 SHOWN_CARDS = 3  # outlining the whole stack would hide it
@@ -30,18 +36,27 @@ class BaobabPresenter:
 
     def standings(self) -> list[str]:
         piles = self._ledger.state.piles
-        lines = {name: f"{name}: {draw} to draw" for name, draw in piles.draw.items()}
-        if self._ledger.state.setup.long_game and not any(piles.penalties.values()):
-            return list(lines.values())
-        return [f"{lines[n]}, {counted(piles.penalties[n], 'penalty card')}" for n in lines]
+        is_long = self._ledger.state.setup.long_game and not any(piles.penalties.values())
+        return [
+            joined(
+                [
+                    joined([name, phrase("{number} to draw", number=draw)], ": "),
+                    not is_long and penalty_cards(piles.penalties[name]),
+                ],
+                ", ",
+            )
+            for name, draw in piles.draw.items()
+        ]
 
     def result(self) -> dict[str, Any]:
         game, text = self._ledger.state, UNFINISHED
         if winners := game.winners:
-            left = counted(game.scores[winners[0]], "card")
-            text = (
-                f"{listed(winners)} {'wins' if len(winners) == 1 else 'share the win'} with "
-                f"{left} left."
+            text = plural(
+                "{players} wins with {cards} left.",
+                "{players} share the win with {cards} left.",
+                len(winners),
+                players=listed(winners),
+                cards=cards(game.scores[winners[0]]),
             )
         return {
             "finished": game.finished,
@@ -57,12 +72,27 @@ class BaobabPresenter:
             return None
         return card_at(landing.pose, round_card=self._deck.round)
 
-    def close_up(self, observation: Observation) -> tuple[Array, float] | None:
-        tin = self._ledger.state.tree.tin
-        if tin is None or isinstance(getattr(observation, "outcome", None), Astray):
+    @property
+    def replayed(self) -> tuple[Array, float] | None:
+        if (tin := self._ledger.state.tree.tin) is None:
             return None
         lid = np.reshape(tin.matrix, (2, 3))
         return lid @ (0.5, 0.5, 1), CLOSE_UP_LIDS * float(np.linalg.norm(lid[:, 0]))
+
+    def close_up(self, observation: Observation) -> tuple[Array, float] | None:
+        return None if isinstance(getattr(observation, "outcome", None), Astray) else self.replayed
+
+    def marks(self, observation: Observation) -> list[Mark]:
+        """The rules have forgotten the cards that fell, so the game is followed up to here."""
+        tree: Sequence[OnTree] = ()
+        for position, game in self._ledger.states():
+            if self._ledger.record.observations[position] is observation:
+                break
+            tree = tuple(game.tree.stack)
+        return marks.marks(observation, tree, self._deck)
+
+    def measured(self, observation: Observation) -> str:
+        return marks.measured(observation, self._ledger.state)
 
     def picture(self, picture: Array, size_wh: tuple[int, int]) -> Array:
         scale = size_wh[0] / picture.shape[1]
@@ -72,9 +102,7 @@ class BaobabPresenter:
         latest = sorted(card.key for card in game.tree.stack)[-SHOWN_CARDS:]
         for card in game.tree.stack:
             if card.pose and (card.illegal or card.key in bees or card.key in latest):
-                matrix = np.reshape(card.pose.matrix, (2, 3)) * scale
-                outline = np.array(self._deck.references[card.pose.reference].outline)
-                points = (outline @ matrix[:, :2].T + matrix[:, 2]).round().astype(np.int32)
+                points = (marks.outline_of(card.pose, self._deck) * scale).round().astype(np.int32)
                 colour = drawing.AMBER if card.key in bees else drawing.WHITE
                 colour = drawing.RED if card.illegal else colour
                 width = 1 + (card.key == latest[-1] or colour != drawing.WHITE)

@@ -11,8 +11,10 @@ from treeferee.game.entries import Entry
 from treeferee.game.ledger import Ledger
 from treeferee.game.settings import GameSettings
 from treeferee.games.baobab.corrections import BaobabCorrections
+from treeferee.games.baobab.looking_back import BaobabLookingBack
 from treeferee.games.baobab.page import page
 from treeferee.games.baobab.presenter import BaobabPresenter
+from treeferee.games.baobab.speech import BaobabNarrator
 from treeferee.games.parts import GameParts, Refereeing
 from treeferee.hardware.frame import Frame
 from treeferee.referee.loop import Referee
@@ -48,4 +50,6 @@ def _refereeing(
     return referee, BaobabPresenter(referee.ledger, deck)
 
 
-PARTS = GameParts(_refereeing, BaobabCorrections, page)
+PARTS = GameParts(
+    _refereeing, BaobabCorrections, page, BaobabNarrator, BaobabLookingBack(), highest_wins=False
+)

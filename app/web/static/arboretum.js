@@ -7,6 +7,7 @@ import { live } from "./net.js";
 import { scorePad } from "./pad.js";
 import { cardPicker, handPicker } from "./pickers.js";
 import { edit, playerNames, steer } from "./taps.js";
+import { t } from "./words.js";
 
 const playerNamed = (name) => live.match.players.find((player) => player.name === name);
 
@@ -27,8 +28,8 @@ function cardFields(now, set) {
   drawWhere();
   return [
     cardPicker(live.match.species, now.card, set("card")),
-    choice("Who played it?", playerNames(), now.player, setAndDraw("player")),
-    choice("It was", [["planted", "Planted"], ["discarded", "Discarded"]], now.kind, setAndDraw("kind")),
+    choice(t("Who played it?"), playerNames(), now.player, setAndDraw("player")),
+    choice(t("It was"), [["planted", t("Planted")], ["discarded", t("Discarded")]], now.kind, setAndDraw("kind")),
     where,
   ];
 }
@@ -42,46 +43,46 @@ function changePlanted(key) {
   const fields = (set) => [cardPicker(live.match.species, label, set("card")), otherPlaces(player, cell, set)];
   const remove = async () => (await edit({ do: "lying", key, is_there: false })) && closeSheets();
   closeSheets();
-  return sheet("Change the card", form(fields, { do: "lying", key }), button("It is not there", remove));
+  return sheet(t("Change the card"), form(fields, { do: "lying", key }), button(t("It is not there"), remove));
 }
 
 function arboretums({ players }) {
   const tile = (_, one) => one && h("button", { "aria-label": title(one.card), disabled: !live.state.may_change, onclick: () => changePlanted(one.key) }, shortName(one.card));
   const open = ({ name, grid }) => {
-    const label = `${name}'s arboretum`;
-    return grid.length > 0 && button(label, () => sheet(label, soft("Tap a card to change it."), laidOut(grid, 0, tile)), ".anyone");
+    const label = t("{player}'s arboretum", { player: name });
+    return grid.length > 0 && button(label, () => sheet(label, soft(t("Tap a card to change it.")), laidOut(grid, 0, tile)), ".anyone");
   };
   return row(players.map(open));
 }
 
 function typeHand(name) {
-  if (!name) return sheet("Whose hand?", live.match.players.map((player) => button(player.name, () => typeHand(player.name))));
+  if (!name) return sheet(t("Whose hand?"), live.match.players.map((player) => button(player.name, () => typeHand(player.name))));
   return handPicker(name, live.match.species, playerNamed(name).hand ?? [], (cards) => edit({ do: "hand", player: name, cards }));
 }
 
-function hand(player, heading, verb) {
+function hand(player, heading, label) {
   const cards = player.hand?.length > 0 && soft(player.hand.map(title).join(", "));
-  return card(h("b", {}, heading), cards, button(`${verb} ${player.name}'s hand`, () => typeHand(player.name)));
+  return card(h("b", {}, heading), cards, button(label, () => typeHand(player.name)));
 }
 
 function discardPiles({ players }) {
   const line = ({ name, pile }) => pile.length > 0 && text(h("b", {}, `${name}: `), pile.map(title).join(", "));
-  return players.some(({ pile }) => pile.length) && card(soft("Discard piles, from the top card down"), players.map(line));
+  return players.some(({ pile }) => pile.length) && card(soft(t("Discard piles, from the top card down")), players.map(line));
 }
 
-const stillPlaying = () => button("We are still playing", () => edit({ do: "play-on" }));
+const stillPlaying = () => button(t("We are still playing"), () => edit({ do: "play-on" }));
 
 export const arboretum = {
-  settingUp: "Put the draw pile in the middle, and take your hands away.",
-  ending: "Lay down the hands now",
+  settingUp: t("Put the draw pile in the middle, and take your hands away."),
+  ending: t("Lay down the hands now"),
   forms: { card: { fields: cardFields, usual: { kind: "planted" } } },
   opens: { hand: ({ player }) => typeHand(player), lying: ({ key }) => changePlanted(key) },
   playing: (match) => [arboretums(match), discardPiles(match)],
   revealing: (match) => [
-    text("In a row, in a fan, or one species at a time. Or tap them in."),
-    match.players.map((player) => hand(player, `${player.name}: ${player.laid_down} of 7 cards`, "Tap in")),
-    match.players.every((player) => player.laid_down) && button("Score these hands", () => steer("score"), ".primary"),
+    text(t("In a row, in a fan, or one species at a time. Or tap them in.")),
+    match.players.map((player) => hand(player, `${player.name}: ${t("{number} of 7 cards", { number: player.laid_down })}`, t("Tap in {player}'s hand", { player: player.name }))),
+    match.players.every((player) => player.laid_down) && button(t("Score these hands"), () => steer("score"), ".primary"),
     stillPlaying(),
   ],
-  over: (match) => match.pad && [match.players.map((player) => hand(player, `${player.name}'s hand`, "Change")), arboretums(match), scorePad(match.pad), stillPlaying()],
+  over: (match) => match.pad && [match.players.map((player) => hand(player, t("{player}'s hand", { player: player.name }), t("Change {player}'s hand", { player: player.name }))), arboretums(match), scorePad(match.pad), stillPlaying()],
 };

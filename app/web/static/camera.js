@@ -2,9 +2,10 @@
 
 import { button, card, filePicker, h, link, screen, sentence, show, soft, text } from "./dom.js";
 import { get, live, post, upload } from "./net.js";
+import { plural, t } from "./words.js";
 
 /** Runs a step again and again, for as long as an element is on the screen. */
-function whileShown(element, pause, step) {
+export function whileShown(element, pause, step) {
   const next = async () => {
     if (!element.isConnected) return;
     if (!document.hidden) await step();
@@ -15,30 +16,30 @@ function whileShown(element, pause, step) {
 }
 
 export function liveView(pause = 600) {
-  const picture = h("img.view.live", { alt: "Waiting for the camera…" });
+  const picture = h("img.view.live", { alt: t("Waiting for the camera…") });
   return whileShown(picture, pause, async () => {
     picture.src = `/api/live.jpg?${Date.now()}`;
-    await picture.decode().then(() => (picture.alt = "The table"), () => {});
+    await picture.decode().then(() => (picture.alt = t("The table")), () => {});
   });
 }
 
 /** The live view, with the reason if most of it is blank. */
 export function tableView() {
-  const note = h(".notice", { hidden: !live.state.hands_are_secret }, "During a game of Arboretum only the planted cards are shown, so that nobody can see a hand. The whole picture is back when the game ends.");
+  const note = h(".notice", { hidden: !live.state.hands_are_secret }, t("During a game of Arboretum only the planted cards are shown, so that nobody can see a hand. The whole picture is back when the game ends."));
   return [whileShown(note, 600, () => (note.hidden = !live.state.hands_are_secret)), liveView()];
 }
 
 export const cameraWasGood = () => "cameraWasGood" in localStorage;
 
 function advice() {
-  const box = card(soft("Looking…"));
+  const box = card(soft(t("Looking…")));
   return whileShown(box, 3000, async () => {
     try {
       const seen = await get("/advice");
       const problems = Object.values(seen.problems).map((words) => h("p.big", {}, `⚠ ${words}`));
-      const size = seen.cards > 0 && soft(`${seen.cards} cards in view, ${seen.card_px} pixels wide.`);
+      const size = seen.cards > 0 && soft(plural("{count} card in view, {width} pixels wide.", "{count} cards in view, {width} pixels wide.", seen.cards, { width: seen.card_px }));
       if (!problems.length) localStorage.cameraWasGood = "yes";
-      show(box, problems.length ? problems : h("p.big", {}, "✓ The view is good."), size);
+      show(box, problems.length ? problems : h("p.big", {}, t("✓ The view is good.")), size);
     } catch (error) {
       show(box, text(sentence(error.message)));
     }
@@ -48,17 +49,17 @@ function advice() {
 /** Two buttons, either of which ends in `action` with the name of a photo that Treeferee holds. */
 export function photoButtons(action) {
   const take = async (file) => {
-    if (file?.size === 0) throw new Error("that file is empty");
+    if (file?.size === 0) throw new Error(t("that file is empty"));
     await action((await upload("/photo", file)).photo);
   };
-  return [button("Use the table's camera", () => take(), ".primary"), filePicker("Use a photo from this phone", "image/*", take)];
+  return [button(t("Use the table's camera"), () => take(), ".primary"), filePicker(t("Use a photo from this phone"), "image/*", take)];
 }
 
 function invitingAPhone() {
   const box = card(
-    h("b", {}, "Scan this with the phone that is to be the camera"),
-    h("img.small-card", { src: "/api/phone/address.svg", alt: "A QR code of the camera's address" }),
-    soft('Its browser warns once that the connection is not private, since Treeferee made its own certificate. Choose "Advanced" or "Show details", and go on to the site.'),
+    h("b", {}, t("Scan this with the phone that is to be the camera")),
+    h("img.small-card", { src: "/api/phone/address.svg", alt: t("A QR code of the camera's address") }),
+    soft(t('Its browser warns once that the connection is not private, since Treeferee made its own certificate. Choose "Advanced" or "Show details", and go on to the site.')),
   );
   const follow = () => (box.hidden = live.state.phone === "connected");
   follow();
@@ -67,11 +68,11 @@ function invitingAPhone() {
 
 export const cameraScreen = () =>
   screen(
-    "Camera",
+    t("Camera"),
     live.state.phone && invitingAPhone(),
     tableView(),
     advice(),
-    soft("Everyone's cards and piles should be in the picture."),
-    !live.state.phone && button("Focus again", () => post("/refocus")),
-    link("Done", "#/", ".primary"),
+    soft(t("Everyone's cards and piles should be in the picture.")),
+    !live.state.phone && button(t("Focus again"), () => post("/refocus")),
+    link(t("Done"), "#/", ".primary"),
   );

@@ -5,17 +5,18 @@ import { button, card, closeSheets, confirming, field, filePicker, h, link, redr
 import { cardGrid } from "./marking.js";
 import { get, live, post, upload } from "./net.js";
 import { teach } from "./teach.js";
+import { t } from "./words.js";
 
 const deckPath = (name) => `/decks/${encodeURIComponent(name)}`;
 
 function restore() {
-  const name = h("input", { maxlength: 40, placeholder: "As the file is called" });
+  const name = h("input", { maxlength: 40, placeholder: t("As the file is called") });
   const send = async (file) => {
     await upload(`/restore-deck?name=${encodeURIComponent(name.value.trim() || file.name.replace(/\.zip$/i, ""))}`, file);
     closeSheets();
     redraw();
   };
-  sheet("Restore a backup", field("A name for the deck", name), filePicker("Choose the file", ".zip,application/zip", send, ".primary"));
+  sheet(t("Restore a backup"), field(t("A name for the deck"), name), filePicker(t("Choose the file"), ".zip,application/zip", send, ".primary"));
 }
 
 export async function decksScreen() {
@@ -24,16 +25,16 @@ export async function decksScreen() {
     return h(deck.built_in && !live.state.may_change ? ".card" : "a.button.call.plain", { href }, h("span", {}, h("b", {}, deck.name), h("br"), h("small", {}, deck.about)));
   };
   return screen(
-    "Decks",
+    t("Decks"),
     h(".list", {}, (await get("/decks")).decks.map(entry)),
-    link("Teach a Baobab deck", "#/teach/baobab", ".primary"),
-    link("Teach another edition of Arboretum", "#/teach/arboretum"),
-    button("Restore a backup", restore),
+    link(t("Teach a Baobab deck"), "#/teach/baobab", ".primary"),
+    link(t("Teach another edition of Arboretum"), "#/teach/arboretum"),
+    button(t("Restore a backup"), restore),
   );
 }
 
 export async function deckScreen(name) {
-  const remove = confirming("Remove the deck", `Remove ${name} for good? Past games keep their own copy.`, async () => {
+  const remove = confirming(t("Remove the deck"), t("Remove {deck} for good? Past games keep their own copy.", { deck: name }), async () => {
     await post(`${deckPath(name)}/remove`);
     location.hash = "#/decks";
   });
@@ -43,9 +44,9 @@ export async function deckScreen(name) {
   return screen(
     name,
     cardGrid({ path: deckPath(name), names: deck.names, changed: redraw, again: more }, deck.cards),
-    link("Check my deck", `#/check/${encodeURIComponent(name)}`, ".primary"),
-    row(button("Teach more", () => more()), link("Back it up", `/api${deckPath(name)}/backup`)),
-    soft("A backup holds pictures of the publisher's art, so keep it for yourself."),
+    link(t("Check my deck"), `#/check/${encodeURIComponent(name)}`, ".primary"),
+    row(button(t("Teach more"), () => more()), link(t("Back it up"), `/api${deckPath(name)}/backup`)),
+    soft(t("A backup holds pictures of the publisher's art, so keep it for yourself.")),
     remove,
   );
 }
@@ -58,12 +59,12 @@ export function checkScreen(name) {
     show(
       result,
       card(
-        h("p.big", {}, `${seen.found && seen.sure === seen.found ? "✓" : "⚠"} Sure of ${seen.sure} of ${seen.found} cards.`),
+        h("p.big", {}, `${seen.found && seen.sure === seen.found ? "✓" : "⚠"} ${t("Sure of {sure} of {found} cards.", seen)}`),
         soft(names.join(", ")),
-        seen.sure < seen.found && text("Those marked ? in the picture need better light, or teaching again."),
+        seen.sure < seen.found && text(t("Those marked ? in the picture need better light, or teaching again.")),
       ),
-      zoomable(`/api/drawn/${seen.picture}`, "What was read"),
+      zoomable(`/api/drawn/${seen.picture}`, t("What was read")),
     ).scrollIntoView();
   };
-  return screen("Check my deck", text("Spread some cards face up, not touching."), tableView(), photoButtons(check), result);
+  return screen(t("Check my deck"), text(t("Spread some cards face up, not touching.")), tableView(), photoButtons(check), result);
 }

@@ -1,5 +1,7 @@
 // Small builders for the page. Text is only ever added as text, never parsed as markup.
 
+import { known, language, t } from "./words.js";
+
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
@@ -31,14 +33,15 @@ export const heading = (words) => h("h2", {}, words);
 export const screen = (title, ...children) => stack(h("h1", {}, title), children);
 export const link = (label, href, kind = "") => h(`a.button${kind}`, { href }, label);
 export const field = (label, input) => h("label", {}, h("span", {}, label), input);
-export const title = (label) => label.replace(/[-:]/g, " ").replace(/(^| )./g, (c) => c.toUpperCase());
+const capitalised = (words) => words.replace(/-/g, " ").replace(/(^| )./g, (c) => c.toUpperCase());
+export const title = (label) => label.split(":").map((part) => known(capitalised(part))).join(" ");
 export const sentence = (words) => words[0].toUpperCase() + words.slice(1) + (/[.?!]$/.test(words) ? "" : ".");
-export const clock = (t) => `${Math.floor(t / 60)}:${String(Math.floor(t % 60)).padStart(2, "0")}`;
+export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
 /** A sheet that slides over the screen, and is not disturbed when the screen is redrawn. */
 export function sheet(name, ...children) {
   const dialog = h("dialog", { "aria-label": name, onclose: () => dialog.remove() });
-  const top = h(".title", {}, h("h1", {}, name), h("button", { onclick: () => dialog.close() }, "Close"));
+  const top = h(".title", {}, h("h1", {}, name), h("button", { onclick: () => dialog.close() }, t("Close")));
   document.body.append(show(dialog, stack(top, children)));
   dialog.showModal();
   return dialog;
@@ -56,8 +59,8 @@ export const redraw = () => dispatchEvent(new Event("redraw"));
 export const closeSheets = () => document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
 
 export function complain(error) {
-  const picture = error.picture && zoomable(`/api/drawn/${error.picture}`, "What was found");
-  sheet("That did not work", h("p.error", { role: "alert" }, sentence(error.message)), picture);
+  const picture = error.picture && zoomable(`/api/drawn/${error.picture}`, t("What was found"));
+  sheet(t("That did not work"), h("p.error", { role: "alert" }, sentence(error.message)), picture);
 }
 
 /**
@@ -83,7 +86,7 @@ export function confirming(label, question, action) {
     await action();
     closeSheets();
   };
-  return button(label, () => sheet(label, text(question), button(`Yes, ${label.toLowerCase()}`, agree, ".danger")), ".danger");
+  return button(label, () => sheet(label, text(question), button(t("Yes, {action}", { action: language.code === "en" ? label.toLowerCase() : label }), agree, ".danger")), ".danger");
 }
 
 export function filePicker(label, accept, action, kind = "") {
@@ -91,7 +94,7 @@ export function filePicker(label, accept, action, kind = "") {
   const opener = h(`button.action${kind}`, { onclick: () => input.click() }, label);
   input.addEventListener("change", async () => {
     if (!input.files.length) return;
-    show(opener, "Working…").disabled = true;
+    show(opener, t("Working…")).disabled = true;
     await action(input.files[0]).catch(complain);
     show(opener, label).disabled = false;
     input.value = "";
@@ -123,18 +126,18 @@ export function stepper(name, value, onchange, most = 108) {
   };
   input.addEventListener("change", () => step(0));
   const by = (sign, word, amount) => h("button", { "aria-label": `${name}: ${word}`, onclick: () => step(amount) }, sign);
-  return h("fieldset", {}, h("legend", {}, name), h(".stepper", {}, by("−", "fewer", -1), input, by("+", "more", 1)));
+  return h("fieldset", {}, h("legend", {}, name), h(".stepper", {}, by("−", t("fewer"), -1), input, by("+", t("more"), 1)));
 }
 
 /** A picture that opens at full size when tapped. One that was not kept leaves a note. */
 export function zoomable(src, caption) {
   const enlarge = () => {
     const large = h("img", { src, alt: caption, onload: () => (frame.scrollLeft = (large.width - frame.clientWidth) / 2) });
-    const frame = h(".zoomed", {}, large);
+    const frame = h(".zoomed", { tabindex: 0 }, large);
     sheet(caption, frame);
   };
-  const missing = () => show(figure, soft(`${caption}: no picture was kept.`));
+  const missing = () => show(figure, soft(t("{caption}: no picture was kept.", { caption })));
   const picture = h("img.view", { src, alt: caption, onclick: enlarge, onerror: missing });
-  const figure = h("figure", {}, h("figcaption", {}, caption, h("small", {}, " · tap to enlarge")), picture);
+  const figure = h("figure", {}, h("figcaption", {}, caption, h("small", {}, ` · ${t("tap to enlarge")}`)), picture);
   return figure;
 }

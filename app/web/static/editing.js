@@ -3,11 +3,12 @@
 import { button, checkbox, choice, closeSheets, sheet, show, stack } from "./dom.js";
 import { currentGame } from "./games.js";
 import { edit } from "./taps.js";
+import { t } from "./words.js";
 
 /** Only what is touched is added to `change` and sent, so that the rest is judged afresh. */
 export function form(fields, change, { isNew, canKeep, ...more } = {}) {
   const untouched = JSON.stringify(change);
-  const keep = checkbox("Remember this picture of the card", false, (on) => (more.keep = on));
+  const keep = checkbox(t("Remember this picture of the card"), false, (on) => (more.keep = on));
   keep.hidden = true;
   const set = (field) => (value) => {
     change[field] = value;
@@ -17,13 +18,13 @@ export function form(fields, change, { isNew, canKeep, ...more } = {}) {
     const isSame = !isNew && JSON.stringify(change) === untouched;
     if (isSame || (await edit(change, more))) closeSheets();
   };
-  return [fields(set), keep, button("Save", save, ".primary.pinned")];
+  return [fields(set), keep, button(t("Save"), save, ".primary.pinned")];
 }
 
 export function changeCall({ details, position, can_keep: canKeep }, more) {
   const fields = (set) => currentGame().forms[details.do].fields(details, set);
   closeSheets();
-  sheet("Change the call", form(fields, { do: details.do, position }, { ...more, canKeep }));
+  sheet(t("Change the call"), form(fields, { do: details.do, position }, { ...more, canKeep }));
 }
 
 /** `known` says where it goes, and perhaps whose it is. */
@@ -37,5 +38,5 @@ export function addCall(known, more) {
   const labels = Object.entries(forms).map(([kind, { label }]) => [kind, label]);
   choose("card");
   closeSheets();
-  sheet("Add a call", labels.length > 1 && choice("What was missed?", labels, "card", choose), shown);
+  sheet(t("Add a call"), labels.length > 1 && choice(t("What was missed?"), labels, "card", choose), shown);
 }

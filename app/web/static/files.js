@@ -2,34 +2,35 @@
 
 import { confirming, h, link, redraw, row, screen, sentence, soft, text } from "./dom.js";
 import { get, post } from "./net.js";
+import { dateAndTime, t } from "./words.js";
 
 const KINDS = {
-  recordings: { title: "Recordings", none: "None yet. Recording is switched on under More.", loss: "Its game stays under Past games, but can no longer be saved as a test." },
-  tests: { title: "Saved tests", none: "None yet. A recorded game can be saved as a test.", loss: "It can be saved again as long as its game's recording is kept." },
+  recordings: { title: t("Recordings"), none: t("None yet. Recording is switched on under More."), loss: t("Its game stays under Past games, but can no longer be saved as a test.") },
+  tests: { title: t("Saved tests"), none: t("None yet. A recorded game can be saved as a test."), loss: t("It can be saved again as long as its game's recording is kept.") },
 };
 
 const size = (bytes) => (bytes < 1e9 ? `${Math.ceil(bytes / 1e6)}\u00a0MB` : `${(bytes / 1e9).toFixed(1)}\u00a0GB`);
 
 function called(name) {
   const [, game, call] = name.match(/^game-(\d+)(?:-call-(\d+))?/) ?? [];
-  if (game) return call ? `Game ${game}, call ${call}` : `Game ${game}`;
-  return name.startsWith("table-") ? "The table" : name;
+  if (game) return call ? t("Game {game}, call {call}", { game, call }) : t("Game {game}", { game });
+  return name.startsWith("table-") ? t("The table") : name;
 }
 
 export async function filesScreen(kind, wanted) {
   const { files, page, pages, free_bytes: free, no_downloads: noDownloads } = await get(`/files/${encodeURIComponent(kind)}/pages/${Number(wanted) || 1}`);
   const entry = (file) => {
     const path = `/files/${kind}/named/${encodeURIComponent(file.name)}`;
-    const saved = new Date(file.saved).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    const remove = confirming("Delete", `Delete ${called(file.name)}, of ${saved}, for good? ${KINDS[kind].loss}`, () => post(`${path}/delete`).then(redraw));
-    const download = !noDownloads && h("a.button", { href: `/api${path}`, download: true }, "Download");
-    return h(".card.stack.file", {}, h("p", {}, h("b", {}, called(file.name)), h("br"), h("small", {}, `${saved} · ${size(file.bytes)}`)), file.in_use ? soft("Being recorded now.") : row(download, remove));
+    const saved = dateAndTime(file.saved);
+    const remove = confirming(t("Delete"), `${t("Delete {name}, of {date}, for good?", { name: called(file.name), date: saved })} ${KINDS[kind].loss}`, () => post(`${path}/delete`).then(redraw));
+    const download = !noDownloads && h("a.button", { href: `/api${path}`, download: true }, t("Download"));
+    return h(".card.stack.file", {}, h("p", {}, h("b", {}, called(file.name)), h("br"), h("small", {}, `${saved} · ${size(file.bytes)}`)), file.in_use ? soft(t("Being recorded now.")) : row(download, remove));
   };
   return screen(
     KINDS[kind].title,
-    soft(`They show your home and the publisher's art, so watch one before you share it. ${size(free)} is free.`),
+    soft(t("They show your home and the publisher's art, so watch one before you share it. {size} is free.", { size: size(free) })),
     noDownloads && h(".notice", {}, sentence(noDownloads)),
     files.length ? files.map(entry) : text(KINDS[kind].none),
-    pages > 1 && [soft(`Page ${page} of ${pages}`), row(page > 1 && link("Newer", `#/files/${kind}/${page - 1}`), page < pages && link("Older", `#/files/${kind}/${page + 1}`))],
+    pages > 1 && [soft(t("Page {page} of {pages}", { page, pages })), row(page > 1 && link(t("Newer"), `#/files/${kind}/${page - 1}`), page < pages && link(t("Older"), `#/files/${kind}/${page + 1}`))],
   );
 }

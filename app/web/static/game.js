@@ -1,13 +1,15 @@
 // The game being played: on a phone, and as a scoreboard.
 
-import { callList, callWords, latestCall, openQuestion } from "./calls.js";
+import { callList, callWords, latestCall, openCall, openQuestion } from "./calls.js";
 import { liveView } from "./camera.js";
 import { button, card, closeSheets, h, heading, link, row, screen, soft, stack, text, title } from "./dom.js";
 import { addCall } from "./editing.js";
 import { currentGame } from "./games.js";
 import { live, post } from "./net.js";
+import { lookingBack } from "./record.js";
 import { playAgain, rulesText } from "./start.js";
 import { edit, steer, undoAndRedo, warySheet } from "./taps.js";
+import { t } from "./words.js";
 
 function scores(match) {
   const tile = (player) =>
@@ -23,7 +25,7 @@ function scores(match) {
 
 function undoing({ number, undo, redo }) {
   const step = (one) => one && (() => post(`/games/${number}/undo`, { positions: one.positions }));
-  return undoAndRedo(step(undo), undo?.text.replace(/^Correction: /, ""), step(redo));
+  return undoAndRedo(step(undo), undo?.text, step(redo));
 }
 
 function putAside() {
@@ -31,7 +33,7 @@ function putAside() {
     await steer("put-aside");
     closeSheets();
   };
-  return button(["Put it aside", h("small", {}, "It waits under Past games, with no winner")], action);
+  return button([t("Put it aside"), h("small", {}, t("It waits under Past games, with no winner"))], action);
 }
 
 function endGame(match) {
@@ -40,7 +42,7 @@ function endGame(match) {
     if (match.phase === "paused" && currentGame().revealing) await steer("resume"); // the camera must see the hands
     closeSheets();
   };
-  return button("End the game", () => warySheet("End the game", button(currentGame().ending, scoreNow, ".primary"), putAside()));
+  return button(t("End the game"), () => warySheet(t("End the game"), button(currentGame().ending, scoreNow, ".primary"), putAside()));
 }
 
 // The view outlives each redrawing of the screen, so that it does not flicker.
@@ -51,19 +53,20 @@ function latest(match) {
   const item = latestCall(match);
   const name = item?.calls.find((call) => call.card)?.card;
   const rule = match.reminders?.[name];
-  return item && card(h("p.big", { "aria-live": "polite" }, callWords(item)), rule && soft(`${title(name)}: ${rule}`));
+  const hasReplay = currentGame().hasReplays && item?.calls.some((call) => call.type === "penalty");
+  return item && card(h("p.big", {}, callWords(item)), rule && soft(`${title(name)}: ${rule}`), hasReplay && button(t("Watch the replay"), () => openCall(match, item), ".anyone"));
 }
 
 function stillUnsure(match) {
   const open = match.rows.flatMap((item) => item.questions).filter((question) => question.open).length - Boolean(match.question);
-  return open > 0 && soft(`Questions with no answer yet: ${open}. They are marked "Unsure" among the calls.`);
+  return open > 0 && soft(t('Questions with no answer yet: {open}. They are marked "Unsure" among the calls.', { open }));
 }
 
-const adding = () => button("Add a call", () => addCall({}));
+const adding = () => button(t("Add a call"), () => addCall({}));
 
 const PHASES = {
   playing: (match, game) => [
-    h("h1", {}, match.looking ? "Looking at the table…" : match.turn),
+    h("h1", {}, match.looking ? t("Looking at the table…") : match.turn),
     match.looking && soft(game.settingUp),
     scores(match),
     openQuestion(match),
@@ -71,29 +74,30 @@ const PHASES = {
     match.notes.length > 0 && text(match.notes.join(" ")),
     table(),
     undoing(match),
-    row(adding(), button("Pause", () => steer("pause")), endGame(match)),
+    row(adding(), button(t("Pause"), () => steer("pause")), endGame(match)),
     game.playing(match),
     match.rules.length > 0 && soft(rulesText(match.rules)),
   ],
   paused: (match) => [
-    h("h1", {}, "The game is paused"),
+    h("h1", {}, t("The game is paused")),
     scores(match),
     openQuestion(match),
-    text("Leave the cards as they are. When you carry on, Treeferee looks at the table again."),
-    button("Carry on", () => steer("resume"), ".primary"),
+    text(t("Leave the cards as they are. When you carry on, Treeferee looks at the table again.")),
+    button(t("Carry on"), () => steer("resume"), ".primary"),
     undoing(match),
     row(adding(), endGame(match)),
   ],
-  checking: (match, game) => [h("h1", {}, "Are these counts right?"), scores(match), openQuestion(match), stillUnsure(match), game.checking(match), undoing(match), adding()],
+  checking: (match, game) => [h("h1", {}, t("Are these counts right?")), scores(match), openQuestion(match), stillUnsure(match), game.checking(match), undoing(match), adding()],
   revealing: (match, game) => [h("h1", {}, match.turn), openQuestion(match), table(), game.revealing(match), undoing(match), putAside()],
   over: (match, game) => [
-    h(".card.winner", {}, match.result.text),
+    h("h1.card.winner", {}, match.result.text),
     scores(match),
     openQuestion(match),
     stillUnsure(match),
-    !match.result.finished && button("Carry on with this game", () => steer("resume")),
+    !match.result.finished && button(t("Carry on with this game"), () => steer("resume")),
     playAgain(match, match.players.map((player) => player.name)),
-    link("Something else", "#/home"),
+    match.result.finished && lookingBack(match.number),
+    row(link(t("The record"), "#/record"), link(t("Something else"), "#/home")),
     undoing(match),
     game.over(match),
     adding(),
@@ -101,7 +105,7 @@ const PHASES = {
   ],
 };
 
-export const corrections = (lines) => lines.length > 0 && [heading("Corrections"), h("ul", {}, lines.map((line) => h("li", {}, line.replace(/^Correction: /, ""))))];
+export const corrections = (lines) => lines.length > 0 && [heading(t("Corrections")), h("ul", {}, lines.map((line) => h("li", {}, line)))];
 
 let phaseShown = null;
 
@@ -115,8 +119,8 @@ export function gameScreen() {
 
 export function boardScreen() {
   const { match } = live;
-  if (!match) return screen("No game yet");
+  if (!match) return screen(t("No game yet"));
   const item = latestCall(match);
-  const headline = { paused: "Paused", checking: "Check the counts", over: match.result?.text }[match.phase] ?? match.turn;
+  const headline = { paused: t("Paused"), checking: t("Check the counts"), over: match.result?.text }[match.phase] ?? match.turn;
   return stack(h(headline.length > 70 ? "h1.long" : "h1", {}, headline), scores(match), item && match.phase === "playing" && h("p.latest", {}, callWords(item)));
 }

@@ -1,10 +1,14 @@
 // An arboretum as a grid of names, and choosing a place in one.
 
 import { h, title } from "./dom.js";
+import { language, t } from "./words.js";
+
+/** The word that tells a species from the others: the last in English, and else the first. */
+export const shortSpecies = (species) => title(species).split(" ").at(language.code === "en" ? -1 : 0);
 
 export function shortName(label, sign = "") {
   const [species, value] = label.split(":");
-  return [h("b", {}, value, sign), " ", h("small", {}, title(species).split(" ").at(-1))];
+  return [h("b", {}, value, sign), " ", h("small", {}, shortSpecies(species))];
 }
 
 /** An arboretum with a margin of free cells round it. `draw` gets each cell, and its card if it has one. */
@@ -14,7 +18,7 @@ export function laidOut(cards, margin, draw) {
     return Array.from({ length: Math.max(...used) - Math.min(...used) + 1 + 2 * margin }, (_, i) => Math.min(...used) - margin + i);
   };
   const at = (cell) => draw(cell, cards.find((one) => String(one.cell) === String(cell))) || h("span");
-  const grid = h(".places", {}, span(0).map((down) => span(1).map((across) => at([down, across]))));
+  const grid = h(".places", { tabindex: 0 }, span(0).map((down) => span(1).map((across) => at([down, across]))));
   grid.style.gridTemplateColumns = `repeat(${span(1).length}, minmax(48px, 1fr))`;
   return grid;
 }
@@ -29,8 +33,8 @@ export function places(others, own, onchange) {
       onchange(cell);
     };
     const isBeside = others.some((one) => Math.abs(one.cell[0] - cell[0]) + Math.abs(one.cell[1] - cell[1]) === 1);
-    return isBeside && h("button", { "aria-pressed": String(String(own) === String(cell)), "aria-label": `Row ${cell[0]}, column ${cell[1]}`, onclick }, h("span", {}, "here"));
+    return isBeside && h("button", { "aria-pressed": String(String(own) === String(cell)), "aria-label": t("Row {row}, column {column}", { row: cell[0], column: cell[1] }), onclick }, h("span", {}, t("here")));
   };
   const grid = laidOut(others, 1, place);
-  return [h("b", {}, "Where?"), grid];
+  return [h("b", {}, t("Where?")), grid];
 }

@@ -2,6 +2,7 @@
 
 import { button, card, h, link, screen, sentence, show, soft, text } from "./dom.js";
 import { upload } from "./net.js";
+import { t } from "./words.js";
 
 const STEP_MS = 100;
 const IDLE_MS = 400; // between two words with Treeferee, while it wants no pictures
@@ -11,15 +12,15 @@ const LONG_SIDE = 1920;
 const QUALITY = 0.85;
 const WANTED = { video: { facingMode: "environment", width: { ideal: LONG_SIDE }, height: { ideal: 1440 }, frameRate: { ideal: 30 } } };
 const CAUSES = {
-  NotAllowedError: "the browser may not use the camera. Allow it in this site's settings, and try again",
-  NotFoundError: "this device has no camera",
-  NotReadableError: "another app is using the camera",
+  NotAllowedError: t("the browser may not use the camera. Allow it in this site's settings, and try again"),
+  NotFoundError: t("this device has no camera"),
+  NotReadableError: t("another app is using the camera"),
 };
 
 const sender = (sessionStorage.sender ??= crypto.getRandomValues(new Uint32Array(2)).join("-"));
-const video = Object.assign(h("video.view.live", { playsinline: true, autoplay: true }), { muted: true });
+const video = Object.assign(h("video.view.live", { playsinline: true, autoplay: true, "aria-hidden": "true" }), { muted: true });
 const canvas = h("canvas");
-const status = h("p.big", { role: "status" }, "This phone is not filming.");
+const status = h("p.big", { role: "status" }, t("This phone is not filming."));
 let [timer, awake] = [null, null];
 let [isWanted, isOpening, onTheWay, sentAt] = [false, false, 0, 0];
 
@@ -34,7 +35,7 @@ async function open() {
     if (video.paused) await video.play();
     if (!awake || awake.released) awake = await navigator.wakeLock?.request("screen").catch(() => null);
   } catch (error) {
-    throw new Error(CAUSES[error.name] ?? "the camera does not start");
+    throw new Error(CAUSES[error.name] ?? t("the camera does not start"));
   } finally {
     isOpening = false;
   }
@@ -58,10 +59,10 @@ async function send() {
   try {
     const path = `/phone/picture?sender=${sender}&ms=${performance.timeOrigin + performance.now()}`;
     ({ wanted: isWanted } = await upload(path, canFilm ? picture() : "", AbortSignal.timeout(PATIENCE_MS)));
-    if (timer) say(isWanted ? "✓ Treeferee is watching." : "✓ Connected. No pictures are sent until they are needed.");
+    if (timer) say(isWanted ? t("✓ Treeferee is watching.") : t("✓ Connected. No pictures are sent until they are needed."));
   } catch (error) {
     isWanted = false;
-    if (timer) say(`⚠ ${sentence(error.message)} Trying again…`);
+    if (timer) say(`⚠ ${sentence(error.message)} ${t("Trying again…")}`);
   }
   onTheWay -= 1;
 }
@@ -83,19 +84,19 @@ function stop() {
   delete sessionStorage.isFilming;
   video.srcObject?.getTracks().forEach((track) => track.stop());
   awake?.release();
-  say("This phone is not filming.");
+  say(t("This phone is not filming."));
 }
 
 export function lensScreen() {
-  if (!navigator.mediaDevices) return screen("Be the camera", text("Open this from the QR code that Camera shows. A browser lends its camera only to an https address."), link("Camera", "#/camera"));
+  if (!navigator.mediaDevices) return screen(t("Be the camera"), text(t("Open this from the QR code that Camera shows. A browser lends its camera only to an https address.")), link(t("Camera"), "#/camera"));
   if (sessionStorage.isFilming && !timer) start().catch((error) => say(`⚠ ${sentence(error.message)}`));
   return screen(
-    "Be the camera",
+    t("Be the camera"),
     card(status),
     video,
-    button("Start filming", start, ".primary"),
-    button("Stop", stop),
-    soft("Lay the phone on a shelf or a stand, at least 60 cm up and looking down at the table. Plug it in, lock its rotation, and leave this page open."),
-    !navigator.wakeLock && soft("This browser cannot keep the screen on, so switch off the phone's automatic lock."),
+    button(t("Start filming"), start, ".primary"),
+    button(t("Stop"), stop),
+    soft(t("Lay the phone on a shelf or a stand, at least 60 cm up and looking down at the table. Plug it in, lock its rotation, and leave this page open.")),
+    !navigator.wakeLock && soft(t("This browser cannot keep the screen on, so switch off the phone's automatic lock.")),
   );
 }

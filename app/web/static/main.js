@@ -1,6 +1,7 @@
 // Chooses the screen, and shows the notices above it.
 
 import { cameraScreen } from "./camera.js";
+import { latestCall } from "./calls.js";
 import { checkScreen, deckScreen, decksScreen } from "./decks.js";
 import { button, closeSheets, h, link, screen, sentence, show, text } from "./dom.js";
 import { filesScreen } from "./files.js";
@@ -10,9 +11,12 @@ import { lensScreen } from "./lens.js";
 import { moreScreen } from "./more.js";
 import { changes, connect, live } from "./net.js";
 import { photoScreen, tableScreen } from "./photo.js";
+import { recordScreen } from "./record.js";
+import { reviewScreen } from "./review.js";
 import { homeScreen, newGameScreen } from "./start.js";
 import { draftScreen, teachScreen } from "./teach.js";
 import { becomeVoice, canSpeak, needsTap } from "./voice.js";
+import { language, t } from "./words.js";
 
 const SCREENS = {
   "": () => (live.match ? gameScreen() : homeScreen()),
@@ -29,15 +33,18 @@ const SCREENS = {
   table: tableScreen,
   history: historyScreen,
   game: pastGameScreen,
+  review: reviewScreen,
+  record: recordScreen,
   board: boardScreen,
   files: filesScreen,
   more: moreScreen,
 };
 const NEED_THE_PIN = ["new", "teach", "draft", "check", "photo", "lens"];
-const lockedScreen = () => screen("This needs the PIN", text("Without it, this phone can only watch."), link("Enter the PIN", "#/more", ".primary"));
+const lockedScreen = () => screen(t("This needs the PIN"), text(t("Without it, this phone can only watch.")), link(t("Enter the PIN"), "#/more", ".primary"));
 const main = document.querySelector("main");
 const place = () => location.hash.split("/").slice(1).map(decodeURIComponent);
-let drawings = 0;
+const nameOf = (element) => element.getAttribute("aria-label") ?? element.textContent;
+let [drawings, drawnAt] = [0, location.hash];
 
 // A screen that changed between a finger's landing and its lifting would lose the tap, or move it.
 const LONGEST_TOUCH_MS = 3000;
@@ -59,11 +66,25 @@ async function draw() {
     const chosen = Object.hasOwn(SCREENS, name) ? SCREENS[name] : homeScreen;
     content = await (NEED_THE_PIN.includes(name) && !live.state.may_change ? lockedScreen : chosen)(...parts);
   } catch (error) {
-    content = screen("That did not work", h("p.error", {}, sentence(error.message)), link("Home", "#/"));
+    content = screen(t("That did not work"), h("p.error", {}, sentence(error.message)), link(t("Home"), "#/"));
   }
   if (drawing !== drawings) return;
   document.body.classList.toggle("board", name === "board");
+  const focused = main.contains(document.activeElement) && nameOf(document.activeElement);
   show(main, content);
+  // A screen reader would otherwise lose its place at every call, and not notice a new screen.
+  const same = location.hash === drawnAt && focused && [...main.querySelectorAll("button, a, summary, [role=button]")].find((one) => nameOf(one) === focused);
+  const next = same || (location.hash !== drawnAt && Object.assign(main.querySelector("h1") ?? main, { tabIndex: -1 }));
+  if (next && !document.querySelector("dialog")) next.focus({ preventScroll: true });
+  drawnAt = location.hash;
+}
+
+/** The region that screen readers follow has to outlast the screens. */
+function readOut() {
+  const item = live.match && latestCall(live.match);
+  const words = [item?.calls.map((call) => call.text).join(" "), live.match?.question?.text, live.match?.result?.text].filter(Boolean).join(" ");
+  const region = document.querySelector("#latest");
+  if (region.textContent !== words) show(region, words);
 }
 
 const notice = (words, action) => h(".notice", {}, h("span", {}, words), action);
@@ -79,16 +100,17 @@ async function drawNotices() {
   noticesShown = now;
   show(
     document.querySelector("#notices"),
-    !connected && notice("Not connected. Trying again…"),
+    !connected && notice(t("Not connected. Trying again…")),
     state.notices.map((words) => notice(`⚠ ${sentence(words)}`)),
-    silent && state.may_change && notice("Nothing can be heard.", canSpeak && button("Speak here", becomeVoice)),
-    needsTap() && notice("This device is the voice. Tap anywhere, so that it may speak again."),
-    !state.may_change && notice("This phone can only watch.", link("Enter PIN", "#/more")),
+    silent && state.may_change && notice(t("Nothing can be heard."), canSpeak && button(t("Speak here"), becomeVoice)),
+    needsTap() && notice(t("This device is the voice. Tap anywhere, so that it may speak again.")),
+    !state.may_change && notice(t("This phone can only watch."), link(t("Enter PIN"), "#/more")),
   );
 }
 
 let drawnForChanges = null;
 changes.addEventListener("state", () => {
+  if (live.state.language !== language.code) return location.reload();
   drawNotices();
   document.body.classList.toggle("watching", !live.state.may_change);
   // Nothing else in the state is worth moving a screen under someone's finger.
@@ -105,4 +127,6 @@ addEventListener("hashchange", () => {
   draw();
 });
 
+changes.addEventListener("match", readOut);
+show(document.querySelector("header a[href='#/more']"), t("More"));
 connect();

@@ -2,6 +2,7 @@
 
 import { button, closeSheets, confirming, field, h, row, sheet, show, soft, svg, text, title } from "./dom.js";
 import { live, post } from "./net.js";
+import { t } from "./words.js";
 
 const MARGIN = 0.125; // of table, round the card in its picture
 const BEE_RADIUS = 0.08;
@@ -54,11 +55,11 @@ function touchable(picture, card) {
 
 function naming(card, names, send) {
   if (names) {
-    const other = (name) => Object.assign(button(name === "back" ? "Face down" : title(name), () => send({ rename: name })), { disabled: name === card.label });
+    const other = (name) => Object.assign(button(name === "back" ? t("Face down") : title(name), () => send({ rename: name })), { disabled: name === card.label });
     return row(names.map(other));
   }
   const input = h("input", { value: card.label.replace(/:(\d)$/, " $1"), maxlength: 80, autocapitalize: "off" });
-  return [field("Name", input), button("Save the name", () => send({ rename: input.value }), ".primary")];
+  return [field(t("Name"), input), button(t("Save the name"), () => send({ rename: input.value }), ".primary")];
 }
 
 /**
@@ -74,18 +75,18 @@ function openCard(owner, taught) {
     closeSheets();
   };
   const save = () => {
-    if (card.grounded && !(card.ground?.length > 2)) throw new Error("draw a loop round the part first");
+    if (card.grounded && !(card.ground?.length > 2)) throw new Error(t("draw a loop round the part first"));
     return send(card.grounded ? { ground: percent(card.ground.flat()) } : { bees: card.bees.map((bee) => percent(circleOf(bee))) });
   };
-  const rename = () => sheet("Which card is it?", h(".small-card", {}, markedCard(owner.path, { ...card, ground: null, bees: [] })), naming(card, owner.names, send));
+  const rename = () => sheet(t("Which card is it?"), h(".small-card", {}, markedCard(owner.path, { ...card, ground: null, bees: [] })), naming(card, owner.names, send));
   if (markable) touchable(picture, card);
   sheet(
     title(card.label),
-    markable && text(card.grounded ? "Draw with a finger round the part that must hang off the tree." : "Tap each bee. Tap a mark to take it away."),
+    markable && text(card.grounded ? t("Draw with a finger round the part that must hang off the tree.") : t("Tap each bee. Tap a mark to take it away.")),
     h(markable ? "div" : ".small-card", {}, picture),
-    markable && button("Save the marks", save, ".primary"),
-    row(button("Correct the name", rename), button("Teach this card again", () => owner.again(card))),
-    confirming("Remove this picture", "You can teach the card again afterwards.", () => send({ remove: true })),
+    markable && button(t("Save the marks"), save, ".primary"),
+    row(button(t("Correct the name"), rename), button(t("Teach this card again"), () => owner.again(card))),
+    confirming(t("Remove this picture"), t("You can teach the card again afterwards."), () => send({ remove: true })),
   );
 }
 
@@ -96,8 +97,8 @@ export function cardGrid(owner, cards, doubted = []) {
     return h(doubt ? "button.ask" : "button", { onclick: () => openCard(owner, card) }, markedCard(owner.path, card), `${doubt ? "⚠ " : ""}${title(card.label)}`);
   };
   return [
-    cards.some((card) => card.ground || card.bees.length) && soft("A solid line shows the part that must hang off the tree, and a dashed line each bee."),
-    live.state.may_change && soft("Tap a card to correct it."),
+    cards.some((card) => card.ground || card.bees.length) && soft(t("A solid line shows the part that must hang off the tree, and a dashed line each bee.")),
+    live.state.may_change && soft(t("Tap a card to correct it.")),
     h(".cards", {}, cards.map(tile)),
   ];
 }

@@ -3,8 +3,9 @@
 import { button, card, checkbox, choice, complain, confirming, field, h, heading, link, row, screen, sentence, sheet, show, soft, stack, text } from "./dom.js";
 import { changes, connect, get, live, post } from "./net.js";
 import { becomeVoice, canSpeak, isVoice } from "./voice.js";
+import { language, t } from "./words.js";
 
-const MODES = [["everything", "Everything"], ["penalties", "Penalties only"], ["mute", "Nothing"]];
+const MODES = [["table", t("What matters")], ["everything", t("Describe everything")], ["penalties", t("Penalties only")], ["mute", t("Nothing")]];
 
 /**
  * A part of the screen that is drawn again only when what `select` takes from the state changes.
@@ -32,24 +33,24 @@ function following(select, build) {
 }
 
 function sound({ voice, mode, problem }, set) {
-  let who = voice === "table" ? "The table's speaker is the voice." : "Another device is the voice.";
-  if (isVoice()) who = "This device is the voice. Keep its screen on, and its ringer too.";
-  if (!voice) who = `Nothing can be heard. ${sentence(problem)}`;
+  let who = voice === "table" ? t("The table's speaker is the voice.") : t("Another device is the voice.");
+  if (isVoice()) who = t("This device is the voice. Keep its screen on, and its ringer too.");
+  if (!voice) who = `${t("Nothing can be heard.")} ${sentence(problem)}`;
   return card(
     text(who),
     row(
-      canSpeak && !isVoice() && button("Speak here", becomeVoice),
-      voice !== "table" && button("Use the table's speaker", () => post("/voice")),
-      voice && button("Test the sound", () => post("/sound-test")),
+      canSpeak && !isVoice() && button(t("Speak here"), becomeVoice),
+      voice !== "table" && button(t("Use the table's speaker"), () => post("/voice")),
+      voice && button(t("Test the sound"), () => post("/sound-test")),
     ),
-    choice("What is said", MODES, mode, (one) => set("/speech", { mode: one })),
+    choice(t("What is said"), MODES, mode, (one) => set("/speech", { mode: one })),
   );
 }
 
 const recording = (on, set) =>
   card(
-    checkbox("Record games as video", on, (now) => set("/record-games", { on: now })),
-    soft("A recorded game can be saved as a test. It shows your home and the publisher's art, and stays on Treeferee."),
+    checkbox(t("Record games as video"), on, (now) => set("/record-games", { on: now })),
+    soft(t("A recorded game can be saved as a test. It shows your home and the publisher's art, and stays on Treeferee.")),
   );
 
 function pin(isSet) {
@@ -58,33 +59,42 @@ function pin(isSet) {
     await post(path, { pin: value ?? input.value });
     connect(); // so that the new cookie is sent
   };
-  if (!live.state.may_change) return card(field("PIN", input), button("Unlock this phone", send("/unlock"), ".primary.anyone"));
-  if (isSet) return card(text("Phones without the PIN can only watch."), button("Remove the PIN", send("/pin", "")));
-  return card(field("With a PIN, other phones can only watch", input), button("Set the PIN", send("/pin")));
+  if (!live.state.may_change) return card(field(t("PIN"), input), button(t("Unlock this phone"), send("/unlock"), ".primary.anyone"));
+  if (isSet) return card(text(t("Phones without the PIN can only watch.")), button(t("Remove the PIN"), send("/pin", "")));
+  return card(field(t("With a PIN, other phones can only watch"), input), button(t("Set the PIN"), send("/pin")));
 }
 
 async function invite() {
   const { address } = await get("/address");
-  sheet("Open on another phone", h("img.small-card", { src: "/api/address.svg", alt: "A QR code of the address" }), text(address), soft("Whoever has this address, and is on your network, can see the table."));
+  sheet(t("Open on another phone"), h("img.small-card", { src: "/api/address.svg", alt: t("A QR code of the address") }), text(address), soft(t("Whoever has this address, and is on your network, can see the table.")));
+}
+
+export function languageChoice() {
+  const name = (code) => {
+    const words = new Intl.DisplayNames([code], { type: "language" }).of(code);
+    return h("span", { lang: code }, words[0].toUpperCase() + words.slice(1));
+  };
+  return choice(t("Language"), language.offered.map((code) => [code, name(code)]), language.code, (code) => post("/language", { code }).catch(complain));
 }
 
 export function moreScreen() {
   const { state } = live;
   const settings = [
-    heading("Sound"),
+    languageChoice(),
+    heading(t("Sound")),
     following(({ speech: { voice, mode, problem } }) => ({ voice, mode, problem }), sound),
-    heading("Recording"),
+    heading(t("Recording")),
     following((now) => now.recording, recording),
   ];
   return screen(
-    "More",
-    row(link("Camera", "#/camera"), link("Decks", "#/decks"), link("Past games", "#/history"), link("Scoreboard", "#/board"), link("New game", "#/new"), link("Score a photo", "#/photo")),
+    t("More"),
+    row(link(t("Camera"), "#/camera"), link(t("Decks"), "#/decks"), link(t("Past games"), "#/history"), link(t("The record"), "#/record"), link(t("Scoreboard"), "#/board"), link(t("New game"), "#/new"), link(t("Score a photo"), "#/photo")),
     state.may_change && settings,
-    row(link("Recordings", "#/files/recordings"), link("Saved tests", "#/files/tests")),
-    heading("Phones"),
-    button("Open on another phone", invite, ".anyone"),
+    row(link(t("Recordings"), "#/files/recordings"), link(t("Saved tests"), "#/files/tests")),
+    heading(t("Phones")),
+    button(t("Open on another phone"), invite, ".anyone"),
     following((now) => now.pin, pin),
-    state.can_power_off && confirming("Shut down", "Wait for the green light to stop before you pull the plug.", () => post("/power-off")),
-    soft("Treeferee is free software under the AGPL-3.0. Whoever set it up has its source, and can give it to you."),
+    state.can_power_off && confirming(t("Shut down"), t("Wait for the green light to stop before you pull the plug."), () => post("/power-off")),
+    soft(t("Treeferee is free software under the AGPL-3.0. Whoever set it up has its source, and can give it to you.")),
   );
 }

@@ -1,5 +1,7 @@
 // Talks to Treeferee, and keeps `live` in step with it.
 
+import { t } from "./words.js";
+
 const SILENCE_MS = 10000;
 
 export const live = { state: null, match: undefined, connected: false };
@@ -7,9 +9,9 @@ export const changes = new EventTarget();
 
 async function send(path, options) {
   const response = await fetch(`/api${path}`, options).catch(() => {
-    throw new Error("Treeferee cannot be reached. Check the Wi-Fi");
+    throw new Error(t("Treeferee cannot be reached. Check the Wi-Fi"));
   });
-  const answer = await response.json().catch(() => ({ error: "Treeferee had a problem" }));
+  const answer = await response.json().catch(() => ({ error: t("Treeferee had a problem") }));
   if (!response.ok) throw Object.assign(new Error(answer.error), answer);
   return answer;
 }

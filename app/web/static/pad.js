@@ -1,6 +1,8 @@
 // Arboretum's score pad, with each path drawn.
 
 import { card, h, heading, soft, stack, svg, text, title } from "./dom.js";
+import { shortSpecies } from "./grids.js";
+import { t } from "./words.js";
 
 const [WIDTH, HEIGHT, GAP] = [54, 62, 16];
 
@@ -22,13 +24,13 @@ function drawnPath(grid, path) {
       { class: path.cards.includes(label) ? "on" : "off", transform: `translate(${x} ${y})` },
       svg("rect", { width: WIDTH, height: HEIGHT, rx: 6 }),
       svg("text", { class: "value", x: WIDTH / 2, y: 32 }, value),
-      svg("text", { x: WIDTH / 2, y: 49 }, title(species).split(" ").at(-1).slice(0, 10)),
+      svg("text", { x: WIDTH / 2, y: 49 }, shortSpecies(species).slice(0, 10)),
     );
   };
   const tiles = grid.map((labels, row) => labels.map((label, column) => label && tile(label, row, column)));
   const arrows = path.cards.slice(1).map((label, i) => arrow(middles.get(path.cards[i]), middles.get(label)));
   const viewBox = `0 0 ${grid[0].length * (WIDTH + GAP) - GAP + 4} ${grid.length * (HEIGHT + GAP) - GAP + 4}`;
-  return svg("svg", { class: "path", viewBox, width: 1.3 * grid[0].length * (WIDTH + GAP), role: "img", "aria-label": path.cards.map(title).join(", then ") }, tiles, arrows);
+  return svg("svg", { class: "path", viewBox, width: 1.3 * grid[0].length * (WIDTH + GAP), role: "img", "aria-label": path.cards.map(title).join(", ") }, tiles, arrows);
 }
 
 const counts = (player, species) => player.paths[species] && (player.rights?.includes(species) ?? true);
@@ -42,7 +44,8 @@ function points(player, species) {
 function reasons(pad, species) {
   const scored = (player) => {
     const path = player.paths[species];
-    return [text(h("b", {}, `${player.name} ${pad.winners ? "scores" : "has"} ${path.points}: `), `${path.text}.`), drawnPath(player.grid, path)];
+    const own = { player: player.name, points: path.points };
+    return [text(h("b", {}, pad.winners ? t("{player} scores {points}", own) : t("{player} has {points}", own), ": "), `${path.text}.`), drawnPath(player.grid, path)];
   };
   return card(h("b.big", {}, title(species)), pad.rights_text && text(pad.rights_text[species]), pad.players.filter((player) => counts(player, species)).map(scored));
 }
@@ -51,15 +54,15 @@ export function scorePad(pad) {
   const line = (name, cell) => h("tr", {}, h("th", { scope: "row" }, name), pad.players.map((player) => h("td", {}, cell(player))));
   const withPaths = pad.species.filter((species) => pad.players.some((player) => player.paths[species]));
   return stack(
-    heading("Score pad"),
+    heading(t("Score pad")),
     h(
       "table.pad",
       {},
-      h("thead", {}, h("tr", {}, h("th", {}, "Species"), pad.players.map((player) => h("th", {}, h("span", {}, player.name))))),
+      h("thead", {}, h("tr", {}, h("th", {}, t("Species")), pad.players.map((player) => h("th", {}, h("span", {}, player.name))))),
       h("tbody", {}, pad.species.map((species) => line(title(species), (player) => points(player, species)))),
-      pad.winners && h("tfoot", {}, line("Total", (player) => player.total)),
+      pad.winners && h("tfoot", {}, line(t("Total"), (player) => player.total)),
     ),
-    pad.winners && soft("Points in brackets do not count: another player has the right to that species."),
+    pad.winners && soft(t("Points in brackets do not count: another player has the right to that species.")),
     withPaths.map((species) => reasons(pad, species)),
   );
 }

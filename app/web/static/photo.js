@@ -1,22 +1,26 @@
 // Scoring a finished table of Arboretum from photos.
 
-import { photoButtons } from "./camera.js";
+import { photoButtons, whileShown } from "./camera.js";
 import { closeUps, leftToRight } from "./close_up.js";
-import { button, card, choice, folding, h, heading, link, row, screen, soft, stack, text, title } from "./dom.js";
+import { button, card, choice, folding, h, heading, link, redraw, row, screen, soft, stack, text, title } from "./dom.js";
 import { laidOut, shortName } from "./grids.js";
 import { get, live, post } from "./net.js";
 import { scorePad } from "./pad.js";
+import { lookingBack } from "./record.js";
 import { asGrid, cardsOf, change, openForm, send } from "./table_forms.js";
 import { undoAndRedo } from "./taps.js";
+import { t } from "./words.js";
+
+const FOLLOW_MS = 3000;
 
 export async function photoScreen() {
   const decks = (await get("/decks")).decks.filter((deck) => deck.game === "arboretum").map((deck) => deck.name);
   let [deck] = decks;
   const begin = async (photo) => (location.hash = `#/table/${(await post("/tables", { photo, deck })).number}`);
   return screen(
-    "Score a photo",
-    text("Take the whole table, or one player at a time. Lay each hand behind its arboretum, in a row or a fan, or tap the hands in afterwards."),
-    decks.length > 1 && choice("Deck", decks.map((name) => [name, name]), deck, (chosen) => (deck = chosen)),
+    t("Score a photo"),
+    text(t("Take the whole table, or one player at a time. Lay each hand behind its arboretum, in a row or a fan, or tap the hands in afterwards.")),
+    decks.length > 1 && choice(t("Deck"), decks.map((name) => [name, name]), deck, (chosen) => (deck = chosen)),
     photoButtons(begin),
   );
 }
@@ -25,7 +29,7 @@ const opener = (table, form) => live.state.may_change && (() => openForm(table, 
 const cardMark = (table) => ({ spot, label, key, is_sure: isSure, owner }) => ({
   spot,
   kind: owner === null ? "gap" : isSure ? "" : "unsure",
-  name: `${title(label)}, in the photo`,
+  name: t("{card}, in the photo", { card: title(label) }),
   onclick: opener(table, { open: "card", key }),
 });
 
@@ -38,18 +42,18 @@ function question(table, { text: words, spots, answers, numbered }) {
 function player(table, name, owner) {
   const cards = cardsOf(table, owner);
   const [planted, held] = [asGrid(cards), leftToRight(cards.filter(({ cell }) => !cell))];
-  const gap = ({ cell, spot }) => ({ spot, kind: "gap", sign: "+", name: `Add a card at row ${cell[0]}, column ${cell[1]}`, onclick: opener(table, { open: "card", owner, cell }) });
+  const gap = ({ cell, spot }) => ({ spot, kind: "gap", sign: "+", name: t("Add a card at row {row}, column {column}", { row: cell[0], column: cell[1] }), onclick: opener(table, { open: "card", owner, cell }) });
   const tile = ({ label, key, is_sure: isSure }) =>
     h(isSure ? "button" : "button.ask", { "aria-label": title(label), disabled: !live.state.may_change, onclick: () => openForm(table, { open: "card", key }) }, shortName(label, !isSure && "?"));
   const open = (label, form) => button(label, () => openForm(table, form));
   return h(
     "section.card.stack",
     { "aria-label": name },
-    h(".title", {}, heading(name), open("Name", { open: "name", player: owner })),
+    h(".title", {}, heading(name), open(t("Name"), { open: "name", player: owner })),
     closeUps(table.photos, [...table.gaps[owner].map(gap), ...planted.map(cardMark(table))]),
     planted.length > 0 && laidOut(planted, 0, (_, one) => one && tile(one)),
-    held.length > 0 && [h("b", {}, "Hand"), closeUps(table.photos, held.map(cardMark(table)), { small: true }), h(".held", {}, held.map(tile))],
-    row(open("Add a card", { open: "card", owner, cell: null }), open(held.length ? "Change the hand" : "Tap in the hand", { open: "hand", player: owner })),
+    held.length > 0 && [h("b", {}, t("Hand")), closeUps(table.photos, held.map(cardMark(table)), { small: true }), h(".held", {}, held.map(tile))],
+    row(open(t("Add a card"), { open: "card", owner, cell: null }), open(held.length ? t("Change the hand") : t("Tap in the hand"), { open: "hand", player: owner }), open(t("Photograph the hand"), { open: "photo", player: owner })),
   );
 }
 
@@ -62,7 +66,7 @@ function questions(table) {
   const raised = askedBefore?.number === table.number && cards.find((_, index) => !askedBefore.texts.includes(texts[index]));
   if (raised) requestAnimationFrame(() => raised.scrollIntoView({ block: "nearest" }));
   askedBefore = { number: table.number, texts };
-  return cards.length > 0 && [heading("Please check"), cards];
+  return cards.length > 0 && [heading(t("Please check")), cards];
 }
 
 export async function tableScreen(number) {
@@ -70,17 +74,21 @@ export async function tableScreen(number) {
   const { pad } = table;
   const total = ({ name, total: points }) => h(".card.score", {}, h(".name", {}, name), h("b", {}, points ?? "–"));
   const everyCard = table.cards.map((one, key) => cardMark(table)({ ...one, key }));
-  return stack(
-    pad.winners ? h(".card.winner", {}, pad.text) : card(h("p.big", {}, pad.text)),
+  const page = stack(
+    pad.winners ? h("h1.card.winner", {}, pad.text) : card(h("h1.big", {}, pad.text)),
     h(".scores", {}, pad.players.map(total)),
     questions(table),
     undoAndRedo(table.undo && (() => send(table, "undo")), table.undo, table.redo && (() => send(table, "redo"))),
-    live.state.may_change && soft("Tap a card to change it, or a + to add one."),
+    live.state.may_change && soft(t("Tap a card to change it, or a + to add one.")),
     table.names.map((name, owner) => player(table, name, owner)),
-    row(button("Add a photo", () => openForm(table, { open: "photo" })), table.names.length < 4 && button("Add a player", () => change(table, { do: "add-player" }))),
-    table.photos.some(({ address }) => address) && folding("All the cards in the photos", stack(soft("Those with a dotted outline are left out."), closeUps(table.photos, everyCard, { whole: true }))),
+    row(button(t("Add a photo"), () => openForm(table, { open: "photo" })), table.names.length < 4 && button(t("Add a player"), () => change(table, { do: "add-player" }))),
+    table.photos.some(({ address }) => address) && folding(t("All the cards in the photos"), stack(soft(t("Those with a dotted outline are left out.")), closeUps(table.photos, everyCard, { whole: true }))),
     scorePad(pad),
-    soft("This game is kept under Past games."),
-    row(link("Score another table", "#/photo"), link("Past games", "#/history")),
+    pad.winners && lookingBack(table.number),
+    soft(t("This game is kept under Past games.")),
+    row(link(t("Score another table"), "#/photo"), link(t("Past games"), "#/history")),
   );
+  // Another phone may be correcting it too.
+  const follow = async () => (await get(`/tables/${table.number}`).catch(() => table)).version !== table.version && !document.querySelector("dialog") && redraw();
+  return whileShown(page, FOLLOW_MS, follow);
 }

@@ -1,6 +1,7 @@
 // Choosing Arboretum cards by tapping.
 
 import { button, choice, closeSheets, h, sheet, show, soft, stack, title } from "./dom.js";
+import { t } from "./words.js";
 
 const VALUES = [1, 2, 3, 4, 5, 6, 7, 8];
 const titled = (species) => species.map((name) => [name, title(name)]);
@@ -11,9 +12,9 @@ export function cardPicker(species, label, onchange) {
     parts[index] = value;
     if (parts[0] && parts[1]) onchange(parts.join(":"));
   };
-  const values = choice("Value", VALUES.map((value) => [value, value]), Number(parts[1]), set(1));
+  const values = choice(t("Value"), VALUES.map((value) => [value, value]), Number(parts[1]), set(1));
   values.lastChild.className = "values";
-  return [choice("Species", titled(species), parts[0], set(0)), values];
+  return [choice(t("Species"), titled(species), parts[0], set(0)), values];
 }
 
 /** No card is barred: if a held one is also planted, the planted one may be the misreading. */
@@ -32,7 +33,7 @@ export function handPicker(name, species, cards, save) {
       return h("button", { "aria-pressed": String(hand.has(label)), "aria-label": title(label), onclick }, h("span", {}, number));
     };
     show(values, VALUES.map(value));
-    show(held, h("b", {}, `${hand.size} of 7 cards`), soft([...hand].sort().map(title).join(", ") || "Tap a species, then its values."));
+    show(held, h("b", {}, t("{number} of 7 cards", { number: hand.size })), soft([...hand].sort().map(title).join(", ") || t("Tap a species, then its values.")));
   }
   const choose = (one) => {
     chosen = one;
@@ -43,5 +44,5 @@ export function handPicker(name, species, cards, save) {
   };
   draw();
   closeSheets();
-  sheet(`${name}'s hand`, choice("Species", titled(species), chosen, choose), values, held, button("Save the hand", done, ".primary.pinned"));
+  sheet(t("{player}'s hand", { player: name }), choice(t("Species"), titled(species), chosen, choose), values, held, button(t("Save the hand"), done, ".primary.pinned"));
 }

@@ -2,44 +2,50 @@
 
 import { liveView } from "./camera.js";
 import { button, card, checkbox, choice, field, h, link, row, screen, show, soft, stack, stepper, text, title } from "./dom.js";
+import { languageChoice } from "./more.js";
 import { get, live } from "./net.js";
 import { postIfSure } from "./taps.js";
 import { firstSteps } from "./welcome.js";
+import { t } from "./words.js";
 
-const STARTS = { baobab: "The youngest player starts.", arboretum: "Whoever last watered a plant starts." };
-const SEATS = { "": "Any seat", s: "Bottom", sw: "Bottom left", w: "Left", nw: "Top left", n: "Top", ne: "Top right", e: "Right", se: "Bottom right" };
+const STARTS = { baobab: t("The youngest player starts."), arboretum: t("Whoever last watered a plant starts.") };
+const SEATS = { "": t("Any seat"), s: t("Bottom"), sw: t("Bottom left"), w: t("Left"), nw: t("Top left"), n: t("Top"), ne: t("Top right"), e: t("Right"), se: t("Bottom right") };
 const RULES = {
-  "long-game": "Long game: penalties go under the draw pile",
-  "fall-ends-turn": "A fall ends the turn",
-  "no-second-try": "No second try for a wrong card",
-  "chameleon-avoids-bees": "A chameleon after bees must avoid them",
-  "watch-technique": "Ask if a toucan, leopard or bat is laid by hand",
+  "long-game": t("Long game: penalties go under the draw pile"),
+  "fall-ends-turn": t("A fall ends the turn"),
+  "no-second-try": t("No second try for a wrong card"),
+  "chameleon-avoids-bees": t("A chameleon after bees must avoid them"),
+  "watch-technique": t("Ask if a toucan, leopard or bat is laid by hand"),
 };
 
-export const rulesText = (rules) => rules.length > 0 && `House rules: ${rules.map((rule) => RULES[rule]).join(". ")}.`;
+export const rulesText = (rules) => rules.length > 0 && t("House rules: {rules}.", { rules: rules.map((rule) => RULES[rule]).join(". ") });
 
-async function begin(path, settings = {}, label = "Yes, start the new game") {
+// A name is stored with its game, so the stand-in for one does not depend on the language.
+const nameOf = (player, index) => player.name.trim() || `Player ${index + 1}`;
+
+async function begin(path, settings = {}, label = t("Yes, start the new game")) {
   if (await postIfSure(path, settings, label)) location.hash = "#/";
 }
 
-export const takeUp = (number) => begin(`/games/${number}/take-up`, {}, "Yes, change games");
+export const takeUp = (number) => begin(`/games/${number}/take-up`, {}, t("Yes, change games"));
 
 export function playAgain({ number, game, rules }, names) {
   const same = [`${title(game)}: ${names.join(", ")}`, rulesText(rules)].filter(Boolean);
-  return button(["Play again", same.map((words) => h("small", {}, words))], () => begin(`/games/${number}/again`), ".primary");
+  return button([t("Play again"), same.map((words) => h("small", {}, words))], () => begin(`/games/${number}/again`), ".primary");
 }
 
 export async function homeScreen() {
   const [last] = (await get("/games")).games;
   const going = live.match && live.match.phase !== "over";
   return screen(
-    last ? "Ready to play?" : "Welcome",
-    live.state.demo && soft("This is the demo: the camera and the players are simulated."),
-    going ? link("Back to the game", "#/", ".primary") : last && playAgain(last, last.players),
-    !last && live.state.may_change && [await firstSteps(), h("h2", {}, "Or go straight to")],
-    link("New game", "#/new"),
-    row(link("Camera", "#/camera"), link("Decks", "#/decks")),
-    row(link("Score a photo", "#/photo"), link("Past games", "#/history")),
+    last ? t("Ready to play?") : t("Welcome"),
+    live.state.demo && soft(t("This is the demo: the camera and the players are simulated.")),
+    going ? link(t("Back to the game"), "#/", ".primary") : last && playAgain(last, last.players),
+    !last && live.state.may_change && [await firstSteps(), h("h2", {}, t("Or go straight to"))],
+    link(t("New game"), "#/new"),
+    row(link(t("Camera"), "#/camera"), link(t("Decks"), "#/decks")),
+    row(link(t("Score a photo"), "#/photo"), link(t("Past games"), "#/history")),
+    last ? link(t("The record"), "#/record") : live.state.may_change && languageChoice(),
   );
 }
 
@@ -47,7 +53,7 @@ export async function homeScreen() {
 function seatingPlan(players) {
   const names = h(".seated");
   const draw = () => {
-    const at = (side) => players.map((player, index) => player.seat === side && h("b", {}, player.name.trim() || `Player ${index + 1}`));
+    const at = (side) => players.map((player, index) => player.seat === side && h("b", {}, nameOf(player, index)));
     show(names, ["nw", "n", "ne", "w", null, "e", "sw", "s", "se"].map((side) => h("div", {}, at(side))));
   };
   draw();
@@ -55,22 +61,23 @@ function seatingPlan(players) {
 }
 
 function playerRow(player, index) {
-  const name = h("input", { value: player.name, maxlength: 40, placeholder: `Player ${index + 1}`, "aria-label": `Player ${index + 1}` });
+  const label = t("Player {number}", { number: index + 1 });
+  const name = h("input", { value: player.name, maxlength: 40, placeholder: label, "aria-label": label });
   name.addEventListener("input", () => (player.name = name.value));
   const options = Object.entries(SEATS).map(([value, label]) => h("option", { value, selected: value === player.seat }, label));
-  const seat = h("select", { "aria-label": `Seat ${index + 1}`, oninput: () => (player.seat = seat.value) }, options);
+  const seat = h("select", { "aria-label": t("Seat {number}", { number: index + 1 }), oninput: () => (player.seat = seat.value) }, options);
   return h(".seat", {}, name, seat);
 }
 
 /** Whatever is carried over from the last game lies open, so that it is seen. */
 function houseRules(form, most) {
-  if (form.game === "arboretum") return checkbox("Show everyone's best paths during play", form.paths, (on) => (form.paths = on));
+  if (form.game === "arboretum") return checkbox(t("Show everyone's best paths during play"), form.paths, (on) => (form.paths = on));
   return h(
     "details",
     { open: form.rules.size > 0 || form.dealt !== null },
-    h("summary", {}, "House rules and lost cards"),
+    h("summary", {}, t("House rules and lost cards")),
     Object.entries(RULES).map(([rule, label]) => checkbox(label, form.rules.has(rule), (on) => form.rules[on ? "add" : "delete"](rule))),
-    stepper("Cards dealt to each player", Math.min(form.dealt ?? most, most), (count) => (form.dealt = count), most),
+    stepper(t("Cards dealt to each player"), Math.min(form.dealt ?? most, most), (count) => (form.dealt = count), most),
   );
 }
 
@@ -79,7 +86,7 @@ function settingsOf(form, players, most) {
   const settings = {
     game: form.game,
     deck: form.deck,
-    players: players.map((player, index) => player.name.trim() || `Player ${index + 1}`),
+    players: players.map((player, index) => nameOf(player, index)),
     seats: seats.some(Boolean) ? seats : null,
   };
   if (form.game === "arboretum") return { ...settings, paths: form.paths };
@@ -104,19 +111,19 @@ export async function newGameScreen(game, deck) {
     if (!names.includes(form.deck)) form.deck = names[0];
     const deckList = h("select", { onchange: () => (form.deck = deckList.value) }, names.map((name) => h("option", { selected: name === form.deck }, name)));
     const rest = () => [
-      names.length > 1 && field("Deck", deckList),
-      choice("How many players?", [2, 3, 4].map((count) => [count, count]), form.count, set("count")),
-      form.game === "arboretum" && text(`Use any ${2 + 2 * form.count} species, and deal 7 cards each.`),
-      card(h("b", {}, STARTS[form.game]), soft("Put them first, then go clockwise. Seats are sides of this picture. Any that you leave open is learned from play."), seatingPlan(players)),
+      names.length > 1 && field(t("Deck"), deckList),
+      choice(t("How many players?"), [2, 3, 4].map((count) => [count, count]), form.count, set("count")),
+      form.game === "arboretum" && text(t("Use any {number} species, and deal 7 cards each.", { number: 2 + 2 * form.count })),
+      card(h("b", {}, STARTS[form.game]), soft(t("Put them first, then go clockwise. Seats are sides of this picture. Any that you leave open is learned from play.")), seatingPlan(players)),
       houseRules(form, most),
-      button("Start the game", () => begin("/start", settingsOf(form, players, most)), ".primary"),
+      button(t("Start the game"), () => begin("/start", settingsOf(form, players, most)), ".primary"),
     ];
     show(
       page,
-      choice("Which game?", Object.keys(STARTS).map((game) => [game, title(game)]), form.game, set("game")),
-      names.length ? rest() : card(text("Treeferee must see your Baobab cards once. It takes a minute."), link("Teach the deck", "#/teach/baobab", ".primary")),
+      choice(t("Which game?"), Object.keys(STARTS).map((game) => [game, title(game)]), form.game, set("game")),
+      names.length ? rest() : card(text(t("Treeferee must see your Baobab cards once. It takes a minute.")), link(t("Teach the deck"), "#/teach/baobab", ".primary")),
     );
   }
   draw();
-  return screen("New game", page);
+  return screen(t("New game"), page);
 }

@@ -6,10 +6,16 @@ import { button, choice, closeSheets, field, h, redraw, row, sheet, show, stack,
 import { places } from "./grids.js";
 import { get, post } from "./net.js";
 import { cardPicker, handPicker } from "./pickers.js";
+import { t } from "./words.js";
 
-/** Draws the game again even after a refusal, since another phone may have changed it. */
+/** After a refusal, another phone may have changed the game. It is drawn again, and a second try counts. */
 export async function send(table, path, body) {
-  await post(`/tables/${table.number}/${path}`, { version: table.version, ...body }).finally(redraw);
+  const catchUp = async (error) => {
+    const now = await get(`/tables/${table.number}`);
+    if (now.names.length >= table.names.length) table.version = now.version; // nobody has a new position
+    throw error;
+  };
+  await post(`/tables/${table.number}/${path}`, { version: table.version, ...body }).catch(catchUp).finally(redraw);
   closeSheets();
 }
 
@@ -30,21 +36,21 @@ function changeCard(table, { key, owner, cell }) {
     drawWhere();
   };
   const save = () => {
-    if (!now.label) throw new Error("choose a species and a value");
-    if (now.owner === null) throw new Error("choose whose card it is");
-    if (!now.isHeld && !now.cell && others().length) throw new Error("choose where it is planted");
+    if (!now.label) throw new Error(t("choose a species and a value"));
+    if (now.owner === null) throw new Error(t("choose whose card it is"));
+    if (!now.isHeld && !now.cell && others().length) throw new Error(t("choose where it is planted"));
     return change(table, { do: "card", key, label: now.label, owner: now.owner, cell: now.isHeld ? null : (now.cell ?? [0, 0]) });
   };
   drawWhere();
   sheet(
-    key === undefined ? "Add a card" : "Change the card",
+    key === undefined ? t("Add a card") : t("Change the card"),
     closeUps(table.photos, [{ spot: old.spot }], { small: true }),
     cardPicker(table.species, old.label, (label) => (now.label = label)),
-    choice("Whose is it?", table.names.map((name, player) => [player, name]), now.owner, move("owner")),
-    choice("It is", [[false, "Planted"], [true, "In the hand"]], now.isHeld, move("isHeld")),
+    choice(t("Whose is it?"), table.names.map((name, player) => [player, name]), now.owner, move("owner")),
+    choice(t("It is"), [[false, t("Planted")], [true, t("In the hand")]], now.isHeld, move("isHeld")),
     where,
-    key !== undefined && old.owner !== null && button("Leave it out", () => change(table, { do: "leave-out", key })),
-    button("Save", save, ".primary.pinned"),
+    key !== undefined && old.owner !== null && button(t("Leave it out"), () => change(table, { do: "leave-out", key })),
+    button(t("Save"), save, ".primary.pinned"),
   );
 }
 
@@ -56,8 +62,8 @@ function changeHand(table, { player }) {
 function addPhoto(table, { player }) {
   const isAHand = Number.isInteger(player);
   sheet(
-    isAHand ? `A photo of ${table.names[player]}'s hand` : "Add a photo",
-    text(isAHand ? "Hold the cards up in a fan, or lay them in a row." : "Take another player's arboretum, or one again if cards were out of view."),
+    isAHand ? t("A photo of {player}'s hand", { player: table.names[player] }) : t("Add a photo"),
+    text(isAHand ? t("Hold the cards up in a fan, or lay them in a row.") : t("Take another player's arboretum, or one again if cards were out of view.")),
     photoButtons((photo) => send(table, "photo", { photo, hand_of: player })),
   );
 }
@@ -68,11 +74,11 @@ async function rename(table, { player }) {
   const input = h("input", { value: table.names[player], maxlength: 40, onfocus: () => input.select() });
   const save = (name) => change(table, { do: "rename", player, name });
   sheet(
-    "Who is this?",
-    field("Name", input),
-    button("Save", () => save(input.value), ".primary"),
+    t("Who is this?"),
+    field(t("Name"), input),
+    button(t("Save"), () => save(input.value), ".primary"),
     row(offered.map((name) => button(name, () => save(name)))),
-    table.names.length > 2 && button("Remove this player", () => change(table, { do: "remove-player", player }), ".danger"),
+    table.names.length > 2 && button(t("Remove this player"), () => change(table, { do: "remove-player", player }), ".danger"),
   );
 }
 

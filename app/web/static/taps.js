@@ -2,6 +2,7 @@
 
 import { button, h, sheet, soft, text } from "./dom.js";
 import { live, post } from "./net.js";
+import { t } from "./words.js";
 
 /** A sheet that ignores taps for a moment, so that the second half of a double tap does nothing. */
 export function warySheet(name, ...children) {
@@ -11,11 +12,11 @@ export function warySheet(name, ...children) {
 }
 
 function agrees({ changes, note }, label) {
-  const change = ({ when, text: now, was }) => h("li", {}, h("b", {}, `${when} `), now.replace(/^Correction: /, ""), was && soft(`It was: ${was}`));
+  const change = ({ when, text: now, was }) => h("li", {}, h("b", {}, `${when} `), now, was && soft(t("It was: {was}", { was })));
   return new Promise((resolve) => {
     const yes = button(label, () => dialog.close("yes"), ".primary");
-    const no = button("No, leave it", () => dialog.close());
-    const name = changes.length ? "This also changes" : "Are you sure?";
+    const no = button(t("No, leave it"), () => dialog.close());
+    const name = changes.length ? t("This also changes") : t("Are you sure?");
     const dialog = warySheet(name, changes.length > 0 && h("ul.stack", {}, changes.map(change)), note && text(note), yes, no);
     dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"));
   });
@@ -37,10 +38,10 @@ export function undoAndRedo(undo, words, redo) {
     element.setAttribute("aria-label", label);
     return element;
   };
-  return h(".row.undoing", {}, step("Undo", undo, words), step("Redo", redo));
+  return h(".row.undoing", {}, step(t("Undo"), undo, words), step(t("Redo"), redo));
 }
 
 /** `more` may name the question that this answers, or ask to keep the card's picture. */
-export const edit = (change, more) => postIfSure(`/games/${live.match.number}/tap`, { edit: change, ...more }, "Yes, change it");
+export const edit = (change, more) => postIfSure(`/games/${live.match.number}/tap`, { edit: change, ...more }, t("Yes, change it"));
 export const steer = (action) => post(`/games/${live.match.number}/steer`, { do: action });
 export const playerNames = () => live.match.players.map(({ name }) => [name, name]);

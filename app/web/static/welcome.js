@@ -3,18 +3,19 @@
 import { cameraWasGood } from "./camera.js";
 import { h } from "./dom.js";
 import { get } from "./net.js";
+import { t } from "./words.js";
 
 export async function firstSteps() {
   const taught = (await get("/decks")).decks.find((deck) => !deck.built_in && deck.ready);
   const steps = [
-    { href: "#/camera", name: "Aim the camera", about: "See what it sees, and get advice.", done: cameraWasGood() },
+    { href: "#/camera", name: t("Aim the camera"), about: t("See what it sees, and get advice."), done: cameraWasGood() },
     {
       href: taught ? "#/decks" : "#/teach/baobab",
-      name: "Show it your cards",
-      about: taught ? `It knows the deck ${taught.name}.` : "Baobab takes one photo. Arboretum's Renegade edition needs none.",
+      name: t("Show it your cards"),
+      about: taught ? t("It knows the deck {deck}.", { deck: taught.name }) : t("Baobab takes one photo. Arboretum's Renegade edition needs none."),
       done: Boolean(taught),
     },
-    { href: taught ? `#/new/${taught.game}/${encodeURIComponent(taught.name)}` : "#/new", name: "Play", about: "Name the players, and deal." },
+    { href: taught ? `#/new/${taught.game}/${encodeURIComponent(taught.name)}` : "#/new", name: t("Play"), about: t("Name the players, and deal.") },
   ];
   const next = steps.find((step) => !step.done);
   const tile = (step, index) =>

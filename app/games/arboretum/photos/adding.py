@@ -1,6 +1,7 @@
 """Adds what one more photo shows to a table."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import cv2
@@ -30,20 +31,26 @@ class Added:
     jpeg: bytes
 
 
-def _owner_of(table: KeptTable, labels: set[str]) -> int | None:
-    """The player whose arboretum this is another view of."""
+def _owner_of(table: KeptTable, labels: set[str], *, held: bool = False) -> int | None:
+    """The player whose arboretum, or else whose hand, this is another view of."""
     for player in range(len(table.names)):
-        own = {table.cards[index].label for index in table.planted(player).values()}
+        keys = table.held(player) if held else table.planted(player).values()
+        own = {table.cards[index].label for index in keys}
         if len(own & labels) > SAME_ARBORETUM * min(len(own), len(labels)):
             return player
     return None
+
+
+def _photos_of(table: KeptTable, player: int) -> set[int]:
+    spots = (table.cards[index].spot for index in table.planted(player).values())
+    return {spot.photo for spot in spots if spot}
 
 
 def _newcomer(table: KeptTable, taken: Iterable[int | None]) -> tuple[KeptTable, int]:
     free = [p for p in range(len(table.names)) if not table.planted(p) and p not in taken]
     if not free and len(table.names) == MAX_PLAYERS:
         raise InputError(
-            f"that photo shows a fifth arboretum, and a game has {MAX_PLAYERS} at most",
+            "that photo shows a fifth arboretum, and a game has 4 at most",
             "remove a player first, or score it as another game",
         )
     return (table, free[0]) if free else (with_a_player(table), len(table.names))
@@ -52,7 +59,7 @@ def _newcomer(table: KeptTable, taken: Iterable[int | None]) -> tuple[KeptTable,
 def _seated(table: KeptTable, read: PhotoTable) -> tuple[KeptTable, Places, dict[int, int]]:
     """Also gives the owner of each arboretum that is taken from this photo.
 
-    One that is known already, perhaps with corrections, gives way only to a fuller view.
+    One that is known already gives way only to a fuller view, and never once it is corrected.
     """
     views = [{read.cards[index].label for index in seat.cells.values()} for seat in read.seats]
     known = [_owner_of(table, labels) for labels in views]
@@ -60,7 +67,8 @@ def _seated(table: KeptTable, read: PhotoTable) -> tuple[KeptTable, Places, dict
     for number, seat in enumerate(read.seats):
         if (owner := known[number]) is None or owner in owners.values():
             table, owner = _newcomer(table, owners.values())
-        if len(seat.cells) > len(table.planted(owner)):
+        is_corrected = not _photos_of(table, owner).isdisjoint(table.corrected)
+        if len(seat.cells) > len(table.planted(owner)) and not is_corrected:
             table, owners[number] = without(table, table.planted(owner).values()), owner
             places |= {index: (owner, cell) for cell, index in seat.cells.items()}
         if not table.held(owner):
@@ -68,15 +76,24 @@ def _seated(table: KeptTable, read: PhotoTable) -> tuple[KeptTable, Places, dict
     return table, places, owners
 
 
-def _lacks_a_hand(table: KeptTable) -> int | None:
-    """The first such player of the latest photo, as people take an arboretum and then its hand."""
-
-    def latest_photo(player: int) -> int:
-        spots = (table.cards[index].spot for index in table.planted(player).values())
-        return max((spot.photo for spot in spots if spot), default=-1)
-
+def _whose_hand(table: KeptTable, labels: set[str]) -> int | None:
+    """None if nobody lacks one, since a row of seven may also be an arboretum."""
+    if (owner := _owner_of(table, labels, held=True)) is not None:
+        return owner
     lacking = [p for p in range(len(table.names)) if table.planted(p) and not table.held(p)]
-    return max(lacking, key=latest_photo, default=None)
+    if len(lacking) > 1:
+        raise InputError(
+            "that photo shows a hand, but not whose it is",
+            "add it with the button under its player's name",
+        )
+    return lacking[0] if lacking else None
+
+
+def _hand_behind(table: KeptTable, read: PhotoTable, owner: int) -> list[int] | None:
+    for seat in read.seats:
+        if _owner_of(table, {read.cards[index].label for index in seat.cells.values()}) == owner:
+            return seat.hand
+    return None
 
 
 def _renumbered(doubt: Doubt, keys: dict[int, int], owners: dict[int, int]) -> Doubt | None:
@@ -102,7 +119,23 @@ def _kept(card: Named, place: tuple[int | None, Cell | None], photo: int, scale:
     return KeptCard(card.label, *place, Spot(photo, corners), card.sure, rival)
 
 
-def _as_a_hand(table: KeptTable, hand: Sequence[int], owner: int) -> tuple[KeptTable, Places]:
+def _as_a_hand(
+    table: KeptTable, photo: Photo, reader: Reader, owner: int
+) -> tuple[KeptTable, Places]:
+    """In a view of the whole table, theirs is the one behind their arboretum."""
+    cards = photos.named(reader, photo.seen, {})
+    hand, is_alone = photos.hand_in(cards)
+    if not is_alone:
+        with suppress(InputError):  # a fan that is held up may hide every arboretum
+            hand = _hand_behind(table, table_in(photo, reader), owner) or hand
+    labels = {cards[index].label for index in hand}
+    if _owner_of(table, labels) is not None or _owner_of(table, labels, held=True) not in (
+        None,
+        owner,
+    ):
+        raise InputError(
+            "those cards are in the game already", "take a photo of just that player's hand"
+        )
     return without(table, table.held(owner)), dict.fromkeys(hand, (owner, None))
 
 
@@ -110,19 +143,21 @@ def with_photo(
     table: KeptTable, photo: Photo, reader: Reader, position: int, hand_of: int | None = None
 ) -> Added:
     """`position` is that of the entry under which the picture will be kept."""
-    hand, is_just_a_hand = photos.hand_in(photos.named(reader, photo.seen, {}))
+    alone = photos.named(reader, photo.seen, {})
+    hand, is_just_a_hand = photos.hand_in(alone)
     if hand_of is None and is_just_a_hand:
-        hand_of = _lacks_a_hand(table)
+        hand_of = _whose_hand(table, {alone[index].label for index in hand})
     found, owners = list[Doubt | None](), dict[int, int]()
     if hand_of is not None:
-        table, places = _as_a_hand(table, hand, hand_of)
+        table, places = _as_a_hand(table, photo, reader, hand_of)
     else:
         read = table_in(photo, reader)
         table, places, owners = _seated(table, read)
         found = [doubts.about_the_deck(read), *doubts.about_places(read)]
     if not places:
         raise InputError(
-            "that photo shows nothing that the game lacks", "to change a card, tap it below"
+            "that photo shows nothing that the game lacks, or it would undo corrections",
+            "to change a card tap it, and to add one tap a +",
         )
     while len(table.names) < 2:  # so that a lone arboretum waits for its opponent, and wins nothing
         table = with_a_player(table)

@@ -7,13 +7,15 @@ from dataclasses import replace
 from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import MAX_PLAYERS
 from treeferee.game.arboretum.table import Cell
-from treeferee.game.words import counted, listed
+from treeferee.game.phrases import Phrase, phrase
+from treeferee.game.words import cards, listed
 from treeferee.games.arboretum.photos.gaps import gaps
 from treeferee.games.parts import Edit
 from treeferee.scoring.kept_table import KeptCard, KeptTable, Matter
 from treeferee.scoring.questions import label_title
 from treeferee.typed.cards import parse_card
 from treeferee.typed.text import tidy
+from treeferee.wording.arboretum import in_arboretum, in_hand
 
 FARTHEST = 80  # rows or columns from the first card, since the deck has no more cards
 _OUTLAST_A_MOVE = (Matter.DECK, Matter.LEFT_OUT)  # they are about each of their cards
@@ -63,9 +65,9 @@ TableEdit = SetCard | LeaveOut | SetHand | MoveToHand | Rename | AddPlayer | Rem
 Edited = tuple[KeptTable, str]
 
 
-def place_of(table: KeptTable, card: KeptCard) -> str:
+def place_of(table: KeptTable, card: KeptCard) -> Phrase:
     assert card.owner is not None
-    return f"{table.names[card.owner]}'s {'arboretum' if card.cell else 'hand'}"
+    return (in_arboretum if card.cell else in_hand)(table.names[card.owner])
 
 
 def _with_card(table: KeptTable, key: int, card: KeptCard) -> KeptTable:
@@ -85,7 +87,7 @@ def without(table: KeptTable, keys: Iterable[int]) -> KeptTable:
 
 def with_a_player(table: KeptTable) -> KeptTable:
     if len(table.names) == MAX_PLAYERS:
-        raise InputError(f"a game has {MAX_PLAYERS} players at most")
+        raise InputError("a game has 4 players at most")
     taken = {name.casefold() for name in table.names}
     names = (f"Player {number}" for number in itertools.count(len(table.names) + 1))
     return replace(table, names=(*table.names, next(n for n in names if n.casefold() not in taken)))
@@ -100,17 +102,19 @@ def _set_card(table: KeptTable, edit: SetCard, label: str) -> Edited:
     if edit.key is None:
         spot = gaps(table, edit.owner).get(edit.cell) if edit.cell else None
         card = KeptCard(label, edit.owner, edit.cell, spot)
-        said = f"{title} is added to {place_of(table, card)}."
+        said = phrase("{card} is added {place}.", card=title, place=place_of(table, card))
         return _with_card(table, len(table.cards), card), said
     old = table.cards[edit.key]
     card = KeptCard(label, edit.owner, edit.cell, old.spot)
     place = place_of(table, card)
     if (old.owner, old.cell) != (card.owner, card.cell):
-        said = f"{title} has a new place, in {place}."
+        said = phrase("{card} has a new place {place}.", card=title, place=place)
     elif old.label != label:
-        said = f"{label_title(old.label)} in {place} is {title}."
+        said = phrase(
+            "{old} {place} is {card}.", old=label_title(old.label), place=place, card=title
+        )
     else:
-        said = f"{title} in {place} is right."
+        said = phrase("{card} {place} is right.", card=title, place=place)
     return _with_card(table, edit.key, card), said
 
 
@@ -124,14 +128,16 @@ def _set_hand(table: KeptTable, player: int, labels: Sequence[str]) -> Edited:
         spot = None if key is None else table.cards[key].spot
         key = len(table.cards) if key is None else key
         table = _with_card(table, key, KeptCard(label, player, None, spot))
-    cards = listed(map(label_title, dict.fromkeys(labels))) if labels else "not known"
-    return table, f"{table.names[player]}'s hand is {cards}."
+    held_now = listed(map(label_title, dict.fromkeys(labels))) if labels else phrase("not known")
+    return table, phrase("{player}'s hand is {cards}.", player=table.names[player], cards=held_now)
 
 
 def _move_to_hand(table: KeptTable, player: int, keys: Sequence[int]) -> Edited:
     for key in keys:
         table = _with_card(table, key, replace(table.cards[key], owner=player, cell=None))
-    return table, f"{table.names[player]}'s hand gets {counted(len(keys), 'card')}."
+    return table, phrase(
+        "{player}'s hand gets {cards}.", player=table.names[player], cards=cards(len(keys))
+    )
 
 
 def _remove_player(table: KeptTable, player: int) -> Edited:
@@ -151,7 +157,7 @@ def _remove_player(table: KeptTable, player: int) -> Edited:
         ),
         agreed=(),  # they name players by their positions
     )
-    return left, f"{table.names[player]} is removed."
+    return left, phrase("{player} is removed.", player=table.names[player])
 
 
 def _check_positions(table: KeptTable, edit: TableEdit) -> None:
@@ -162,24 +168,35 @@ def _check_positions(table: KeptTable, edit: TableEdit) -> None:
             raise InputError("that change was not understood", "reload the page")
 
 
-def edited(table: KeptTable, edit: TableEdit, species: Sequence[str]) -> Edited:
-    _check_positions(table, edit)
+def _edited(table: KeptTable, edit: TableEdit, species: Sequence[str]) -> Edited:
     match edit:
         case SetCard():
             return _set_card(table, edit, str(parse_card(edit.label, species)))
         case LeaveOut(key=key):
-            return without(table, [key]), f"{table.card(key).title} is left out."
+            return without(table, [key]), phrase("{card} is left out.", card=table.card(key).title)
         case SetHand(player=player, labels=labels):
             return _set_hand(table, player, [str(parse_card(one, species)) for one in labels])
         case MoveToHand(player=player, keys=keys):
             return _move_to_hand(table, player, keys)
         case Rename(player=player):
             names = (*table.names[:player], tidy(edit.name), *table.names[player + 1 :])
-            return replace(table, names=names), f"{table.names[player]} is {names[player]}."
+            return replace(table, names=names), phrase(
+                "{old} is {player}.", old=table.names[player], player=names[player]
+            )
         case AddPlayer():
             table = with_a_player(table)
-            return table, f"{table.names[-1]} is added."
+            return table, phrase("{player} is added.", player=table.names[-1])
         case RemovePlayer(player=player):
             return _remove_player(table, player)
         case Agree(question=question):
-            return replace(table, agreed=(*table.agreed, question)), "A question is answered."
+            return replace(table, agreed=(*table.agreed, question)), phrase(
+                "A question is answered."
+            )
+
+
+def edited(table: KeptTable, edit: TableEdit, species: Sequence[str]) -> Edited:
+    _check_positions(table, edit)
+    later, said = _edited(table, edit, species)
+    changed = set(table.cards).symmetric_difference(later.cards)
+    photos = {card.spot.photo for card in changed if card.cell and card.spot}
+    return replace(later, corrected=tuple(sorted({*table.corrected, *photos}))), said

@@ -7,6 +7,7 @@ from treeferee import decks
 from treeferee.errors import InputError
 from treeferee.game.arboretum.scoring import ScorePad, score
 from treeferee.game.calls import CallType
+from treeferee.game.phrases import phrase
 from treeferee.game.settings import GameSettings
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Game, Journal, Line
@@ -37,14 +38,15 @@ class PhotoGame:
     def last_change(self) -> str:
         """What was said of the change that Undo would take back."""
         now = replace(self.version(), redo=None)
-        return str(next(line for line in self.lines if line.entry == now).calls[0]["text"])
+        said: str = next(line for line in self.lines if line.entry == now).calls[0]["text"]
+        return said
 
 
 def _settings(table: KeptTable, deck: str) -> GameSettings:
     try:
         return GameSettings("arboretum", table.names, deck, has_camera=False)
     except ValueError as error:
-        raise InputError(str(error)) from None
+        raise InputError(error.args[0]) from None
 
 
 def is_from_photos(lines: list[Line]) -> bool:
@@ -65,12 +67,12 @@ class PhotoGames:
             return self._unsaved[number]
         game = self._journal.game(number)
         if not is_from_photos(lines := self._journal.lines(game)):
-            raise InputError(f"game {number} was not scored from photos")
+            raise InputError(phrase("game {number} was not scored from photos", number=number))
         return PhotoGame(game, self._journal.deck(game), lines)
 
     def begin(self, table: KeptTable, deck_name: str, deck: Deck | None, jpeg: bytes) -> PhotoGame:
         one = PhotoGame(self._journal.begin(_settings(table, deck_name), deck), deck, [])
-        self.change(one, table, "The table is read from a photo.", jpeg)
+        self.change(one, table, phrase("The table is read from a photo."), jpeg)
         return one
 
     def change(self, one: PhotoGame, table: KeptTable, said: str, jpeg: bytes = b"") -> None:
@@ -82,13 +84,13 @@ class PhotoGames:
     def undo(self, one: PhotoGame) -> None:
         if (earlier := one.version().undo) is None:
             raise InputError("there is nothing to undo")
-        said = f"Undone: {one.last_change()}"
+        said = phrase("Undone: {change}", change=one.last_change())
         self._add(one, replace(one.version(earlier), redo=len(one.lines) - 1), said)
 
     def redo(self, one: PhotoGame) -> None:
         if (later := one.version().redo) is None:
             raise InputError("there is nothing to redo")
-        self._add(one, one.version(later), "The last undo is taken back.")
+        self._add(one, one.version(later), phrase("The last undo is taken back."))
 
     def _add(self, one: PhotoGame, version: TableVersion, said: str) -> None:
         number, position = one.game.number, len(one.lines)

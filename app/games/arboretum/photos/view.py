@@ -19,14 +19,14 @@ def game_view(one: PhotoGame, pictures: Pictures) -> Json:
         is_kept = pictures.file(number, position, "photo").exists()
         return f"/api/games/{number}/pictures/{position}/photo" if is_kept else None
 
-    view = {
+    return {
         "number": number,
         "version": len(one.lines) - 1,
         "names": table.names,
         "species": decks.species_of(one.deck),
-        "cards": table.cards,
+        "cards": msgspec.to_builtins(table.cards),
         "gaps": [
-            [{"cell": cell, "spot": spot} for cell, spot in gaps(table, player).items()]
+            [{"cell": cell, "spot": vars(spot)} for cell, spot in gaps(table, player).items()]
             for player in range(len(table.names))
         ],
         "photos": [
@@ -38,4 +38,3 @@ def game_view(one: PhotoGame, pictures: Pictures) -> Json:
         "undo": None if version.undo is None else one.last_change(),
         "redo": version.redo is not None,
     }
-    return dict(msgspec.to_builtins(view))

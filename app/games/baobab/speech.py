@@ -1,0 +1,92 @@
+"""What is said aloud in a game of Baobab, where a card may come every two seconds."""
+
+from collections.abc import Iterator
+
+from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.observations import Observation
+from treeferee.game.baobab.rules import Baobab
+from treeferee.game.baobab.said import Said
+from treeferee.game.baobab.turns import CARDS_A_TURN
+from treeferee.game.calls import Call, CallType
+from treeferee.game.ledger import Ledger
+from treeferee.game.phrases import Phrase, joined, known, phrase, plural
+from treeferee.games.baobab.page import whose_turn
+from treeferee.games.parts import CHIME, Spoken, in_brief
+
+LAST_CARDS = 3
+_FAULTS = {
+    Said.MISSED: phrase("missed!"),
+    Said.DECLINED: phrase("not played!"),
+    Said.TOUCHES_BEES: phrase("bees!"),
+    Said.TOO_FEW_FOR_A_SNAKE: phrase("no room!"),
+    Said.NOT_BETWEEN: phrase("not between!"),
+    Said.GROUND_ON_TREE: phrase("ground on!"),
+    Said.WRONG_TECHNIQUE: phrase("wrong throw!"),
+}
+_TAKE_IT = phrase("Take it back.")
+
+
+def _to(player: str | None, *parts: str) -> Spoken:
+    """The name comes first, so that its owner looks up."""
+    return Spoken(joined([player, joined(parts)], ": "))
+
+
+class BaobabNarrator:
+    hesitation_s = 12.0
+
+    def __init__(self, ledger: Ledger[Observation, Baobab]) -> None:
+        self._ledger = ledger
+        self._leader: str | None = None
+
+    def _penalty(self, call: Call) -> Spoken:
+        if call.said == Said.FELL:
+            fell = plural("one fell! Take it.", "{count} fell! Take them.", call.count or 1)
+            return _to(call.player, fell)
+        may_mend = call.said in (Said.NOT_BETWEEN, Said.GROUND_ON_TREE)
+        then = phrase("Try again.") if may_mend and self._ledger.state.may_try_again else _TAKE_IT
+        return _to(call.player, _FAULTS[Said(call.said)], then)
+
+    def _news(self, call: Call) -> Iterator[Phrase]:
+        """What the players cannot see for themselves."""
+        game = self._ledger.state
+        if game.finished:
+            return
+        if (
+            call.said == Said.PLACED
+            and call.card == CardType.CHAMELEON
+            and game.situation.last_rule
+        ):
+            yield phrase("Copies the {card}.", card=known(game.situation.last_rule))
+        # The lead changes with every turn, unless it is by more than a turn's cards.
+        (fewest, leader), (second, _), *_ = sorted((n, name) for name, n in game.scores.items())
+        if second - fewest > CARDS_A_TURN and leader != self._leader:
+            self._leader = leader
+            yield phrase("{player} leads.", player=leader)
+        left = game.piles.draw[call.player] if call.player and call.card else None
+        if left in (1, LAST_CARDS):
+            yield plural(
+                "{player}: last card!", "{player}: {count} cards left.", left, player=call.player
+            )
+
+    def brief(self, call: Call) -> Iterator[Spoken]:
+        if call.type == CallType.PENALTY:
+            yield self._penalty(call)
+        elif call.type == CallType.PLACED:
+            yield CHIME
+        elif call.said == Said.PUT_RIGHT:
+            yield _to(call.player, phrase("that counts."))
+        elif call.said == Said.MORE_FELL:
+            yield _to(call.player, phrase("take {number} more.", number=call.count))
+        else:
+            yield from in_brief(call, self)
+        if call.type in (CallType.PENALTY, CallType.PLACED):
+            yield from (Spoken(news, is_aside=True) for news in self._news(call))
+
+    def more_about(self, call: Call) -> tuple[str, str]:
+        return "", joined(self._news(call)) if call.type == CallType.PLACED else ""
+
+    def reminder(self) -> str:
+        game = self._ledger.state
+        rule = game.situation.last_rule
+        copies = rule and phrase("A chameleon now copies the {card}.", card=known(rule))
+        return joined([joined([whose_turn(game), "."], ""), copies])

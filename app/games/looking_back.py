@@ -1,0 +1,62 @@
+"""Any finished game from the journal: its review, and its players' feats."""
+
+from typing import Any
+
+from treeferee.errors import InputError
+from treeferee.game.calls import Call, CallType
+from treeferee.game.entries import seen_beside
+from treeferee.game.ledger import Ledger
+from treeferee.game.phrases import joined
+from treeferee.games import registry
+from treeferee.games.arboretum import looking_back as arboretum
+from treeferee.games.arboretum.photos import keeping
+from treeferee.games.parts import Feats, Json
+from treeferee.journal.store import Game, Journal, Line
+from treeferee.wording.calls import sentence
+
+_NO_MOVES = (CallType.QUESTION, CallType.SCORING, CallType.ENDED)
+
+
+def _ledger(journal: Journal, game: Game, lines: list[Line]) -> Ledger[Any, Any]:
+    deck = journal.deck(game)
+    return registry.refereeing(game.settings, deck, [line.entry for line in lines])[0].ledger
+
+
+def _calls(ledger: Ledger[Any, Any]) -> list[Call]:
+    return [call for calls in ledger.calls.values() for call in calls]
+
+
+def feats(journal: Journal, game: Game) -> dict[str, Feats]:
+    if keeping.is_from_photos(lines := journal.lines(game)):
+        return arboretum.feats_of(keeping.PhotoGame(game, journal.deck(game), lines).pad)
+    ledger = _ledger(journal, game, lines)
+    return registry.PARTS[game.settings.game].looking_back.feats(ledger.state, _calls(ledger))
+
+
+def review(journal: Journal, game: Game) -> Json:
+    """The game as corrected, move by move. There is none before the end, as it would be a hint."""
+    if not (game.result and game.result["finished"]):
+        raise InputError("a game is reviewed once it has a result")
+    shown = {"names": game.settings.players, "result": game.result["text"], "steps": []}
+    if keeping.is_from_photos(lines := journal.lines(game)):
+        return shown | arboretum.analysis(
+            keeping.PhotoGame(game, journal.deck(game), lines).pad, {}
+        )
+    ledger, parts = _ledger(journal, game, lines), registry.PARTS[game.settings.game].looking_back
+    steps = []
+    for position, state in ledger.states():
+        if moves := [call for call in ledger.calls[position] if call.type not in _NO_MOVES]:
+            step = {
+                "position": position,
+                "t": lines[seen_beside(ledger.entries, position)].time_s,
+                "text": joined(map(sentence, moves)),
+                "card": next((call.card for call in moves if call.card), None),
+            }
+            steps.append(step | parts.moment(state))
+    end = {"position": None, "t": lines[-1].time_s, "text": game.result["text"], "card": None}
+    steps.append(end | parts.moment(ledger.state))
+    return (
+        shown
+        | {"steps": steps, "graphed": parts.graphed}
+        | parts.in_the_end(ledger.state, _calls(ledger))
+    )

@@ -1,0 +1,1 @@
+"""The record of past games: wins, bests and successes, by player."""

@@ -1,0 +1,88 @@
+"""Adds the finished games up, for each game and each player."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from treeferee.games.parts import Feats
+from treeferee.games.registry import PARTS
+from treeferee.journal.store import Game, Journal
+from treeferee.record import feats
+from treeferee.record.people import People
+
+
+@dataclass
+class Tally:
+    """Its fields are those of `history stats --json`."""
+
+    name: str
+    games: int = 0
+    wins: int = 0  # a shared one counts for each who shares it
+    best: dict[str, int] | None = None  # the score, and the game's number
+    best_path: dict[str, Any] | None = None
+    against: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    cards: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+
+    def add_feats(self, own: Feats, game: Game) -> None:
+        if own.path_points > (self.best_path["points"] if self.best_path else 0):
+            self.best_path = {"points": own.path_points, "cards": own.path, "game": game.number}
+        for card, (placed, played) in own.cards.items():
+            self.cards[card].update(placed=placed, played=played)
+
+
+def _meeting(name: str, other: str, result: dict[str, Any], sign: int) -> str:
+    """Who came out ahead of the two. A tie-break counts where it decided the game."""
+    own, theirs = (
+        (one in result["winners"], sign * result["scores"][one]) for one in (name, other)
+    )
+    return "level" if own == theirs else "ahead" if own > theirs else "behind"
+
+
+def _add(game: Game, tallies: dict[str, Tally], people: People, done: dict[str, Feats]) -> None:
+    assert game.result
+    result, sign = game.result, 1 if PARTS[game.settings.game].highest_wins else -1
+    named = {
+        name: one for name in game.settings.players if people.is_someone(one := people.of(name))
+    }
+    for name, person in named.items():
+        tally, score = tallies.setdefault(person.key, Tally(person.name)), result["scores"][name]
+        tally.games += 1
+        tally.wins += name in result["winners"]
+        if tally.best is None or sign * score > sign * tally.best["score"]:
+            tally.best = {"score": score, "game": game.number}
+        tally.add_feats(done.get(name, Feats()), game)
+        for other in named.keys() - {name}:
+            meetings = tally.against[named[other].name]
+            meetings.update(ahead=0, behind=0, level=0)
+            meetings[_meeting(name, other, result, sign)] += 1
+
+
+def _as_json(tally: Tally, people: People) -> dict[str, Any]:
+    counts = {
+        name: {key: dict(part) for key, part in sorted(getattr(tally, name).items())}
+        for name in ("against", "cards")
+    }
+    return vars(tally) | counts | {"names": people.names_of(people.of(tally.name))}
+
+
+def record(journal: Journal) -> list[dict[str, Any]]:
+    """For each game that has been played, its players with the most wins first."""
+    people = People(journal, every := journal.games())
+    finished = [game for game in every[::-1] if game.result and game.result["finished"]]
+    done, tallies = feats.of_games(journal, finished), defaultdict[str, dict[str, Tally]](dict)
+    for game in finished:
+        _add(game, tallies[game.settings.game], people, done[game.number])
+    played = Counter(game.settings.game for game in finished)
+    return [
+        {
+            "game": name,
+            "games": played[name],
+            "players": [
+                _as_json(tally, people)
+                for tally in sorted(
+                    tallies[name].values(), key=lambda t: (-t.wins, t.games, t.name)
+                )
+            ],
+        }
+        for name in sorted(played)
+    ]

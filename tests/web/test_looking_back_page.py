@@ -1,0 +1,101 @@
+"""An evening in German with a replay, a review and the record."""
+
+import re
+
+import pytest
+from evening import Table, hands, settings_for, two_rows
+from playwright.sync_api import expect
+
+from treeferee.game.arboretum.cards import Card
+from treeferee.game.arboretum.observations import Discarded
+from treeferee.game.arboretum.table import Player
+from treeferee.record.keeping import keep_table
+
+pytestmark = pytest.mark.slow
+
+
+def tap(page, name, role="button"):
+    page.get_by_role(role, name=name).last.click()
+
+
+def test_a_game_of_baobab_in_german_with_a_replay(serve, phone, looks_right, fixtures):
+    page = phone(serve(fixtures / "simulated-square" / "video.mp4")[1])
+    tap(page, "Deutsch")
+    tap(page, "Hier sprechen")
+    looks_right(page, "de-welcome")
+    tap(page, "Neues Spiel", "link")
+    for number, name in enumerate(("Ana", "Ben"), 1):
+        page.get_by_label(f"Person {number}").fill(name)
+    page.get_by_label("Kartensatz").select_option("square")
+    page.get_by_text("Hausregeln").click()
+    page.get_by_role("spinbutton").fill("4")
+    looks_right(page, "de-new-game")
+    tap(page, "Spiel beginnen")
+    expect(page.get_by_text("Stimmen diese Zahlen?")).to_be_visible(timeout=90_000)
+    looks_right(page, "de-checking")
+    tap(page, "über den Baum hinausragen")
+    slider = page.get_by_role("slider", name="Moment")
+    expect(page.get_by_text("Rot: ihr Boden")).to_be_visible()
+    last = int(slider.input_value())
+    assert last > 5
+    looks_right(page, "de-replay")
+    tap(page, "Ein Bild zurück")
+    expect(slider).to_have_value(str(last - 1))
+    tap(page, "Langsam abspielen")
+    expect(slider).to_have_value(str(last))
+    tap(page, "Schließen")
+    tap(page, "Ja, Sieger nennen")
+    expect(page.locator(".winner")).to_contain_text("Ana gewinnt")
+    page.wait_for_function("() => said.some((words) => words.startsWith('Ana gewinnt'))")
+    assert any(re.match(r"(Ana|Ben): .*Nimm sie\.", words) for words in page.evaluate("said"))
+    assert page.locator("html").get_attribute("lang") == "de"
+    tap(page, "Spiel nachbetrachten", "link")
+    expect(page.locator("main .big")).to_contain_text("Ana hat die Karte Laub gelegt.")
+    looks_right(page, "de-review")
+
+
+def test_an_arboretum_review_and_the_record_of_three_games(serve, phone, looks_right, fixtures):
+    site, address = serve(fixtures / "simulated-round" / "video.mp4")
+    oaks = {(0, 0): Card("oak", 1), (0, 1): Card("oak", 8)}
+    for name in ("Anna", "Ana"):
+        keep_table(
+            [Player(name, oaks, (Card("oak", 2),)), Player("Ben", {}, (Card("oak", 7),))],
+            "arboretum",
+        )
+    moves, held = two_rows(), hands()
+    moves[1] = Discarded("Ana", 1, Card("oak", 7))
+    held[0] = type(held[0])("Ana", (*held[0].hand[:6], Card("dogwood", 7)))
+    held[1] = type(held[1])("Ben", (*held[1].hand[1:], Card("oak", 1)))
+    with site.station.lock:
+        (night := Table(site.station.current)).current.begin(
+            settings_for("arboretum", has_camera=False)
+        )
+        night.see(*moves, *held)
+        night.current.publish()
+    page = phone(address)
+    expect(page.get_by_role("link", name="BG Stats")).to_have_attribute(
+        "href", re.compile("^bgstats:")
+    )
+    tap(page, "Review the game", "link")
+    said = page.locator("main .big")
+    expect(said).to_contain_text("Ana planted Oak 2.")
+    for _ in range(4):
+        tap(page, "Next")
+    expect(said).to_contain_text("Ana planted Oak 3.")
+    expect(page.locator(".key span")).to_have_text(["Ana: 2", "Ben: 0"])
+    expect(page.locator(".places .latest")).to_have_text("3 Oak")
+    page.get_by_role("slider").fill("20")
+    expect(said).to_contain_text("Ben wins with 10 points.")
+    expect(page.get_by_text("Keeping the Oak 7 instead of the Dogwood 1")).to_be_visible()
+    looks_right(page, "review")
+
+    page.evaluate("location.hash = '#/record'")
+    expect(page.get_by_text("3 finished games")).to_be_visible()
+    page.locator(".card", has=page.get_by_role("heading", name="Anna")).get_by_role(
+        "button"
+    ).click()
+    page.get_by_label("Name", exact=True).fill("Ana")
+    tap(page, "Save")
+    tap(page, "Yes, merge them")
+    expect(page.locator("main .big")).to_have_text(["Won 2 of 3 games", "Won 1 of 3 games"])
+    looks_right(page, "record")
