@@ -149,12 +149,13 @@ class Match:
                 self.replays.save(at, self.presenter.marks(self.ledger.record.observations[at]))
 
     def _remind(self) -> None:
-        """Once, when nobody has moved for a while."""
+        """Once, when nobody has moved for a while in which the camera could see."""
+        if self.warning or not self.referee.tracker:
+            self._moved_s = self.time_s
         is_due = self.time_s - self._moved_s > self._narrator.hesitation_s
         if is_due and self._reminded_s < self._moved_s and self.stage == Stage.PLAYING:
             self._reminded_s = self.time_s
-            if self.referee.tracker and not self.warning:
-                self._caller.reminder(self._narrator.reminder())
+            self._caller.reminder(self._narrator.reminder())
 
     def finish(self, *, is_a_tap: bool = False) -> None:
         """Call what was waiting for a better view."""

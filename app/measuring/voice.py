@@ -32,7 +32,8 @@ STEP_S = 0.1  # as often as a speaker asks whether it is still wanted
 def length_s(text: str, language: str) -> float:
     with wave.open(io.BytesIO(speaker.espeak(text, language) if text else speaker.chime())) as file:
         # espeak-ng does not know the length when it writes the header.
-        return len(file.readframes(10**7)) / file.getsampwidth() / file.getframerate()
+        samples = len(file.readframes(10**7)) / file.getsampwidth()
+        return float(samples / file.getframerate())
 
 
 class Listener(Clock):

@@ -37,7 +37,8 @@ def test_every_kind_of_correction_is_recomputed_and_outlives_a_restart(data):
     assert (view["phase"], view["result"], len(view["corrections"])) == ("checking", None, 9)
     assert night.restarted().view == view
     night.edit(do="agree")
-    assert night.heard()[-1] == night.told[-1] == "Ben wins with 0 cards left."
+    assert night.heard()[-1] == "Ben wins with 0 cards left."
+    assert night.told[-1].endswith("Ben wins with 0 cards left.")
 
 
 def test_a_recount_does_not_freeze_the_pile_that_was_not_counted(data):

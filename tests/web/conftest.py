@@ -94,7 +94,7 @@ def phone(browser):
 
 @pytest.fixture
 def looks_right():
-    """Checks a screen's layout, and with axe-core. SCREENSHOTS names a folder to save each one in."""
+    """Checks a screen's layout and accessibility. SCREENSHOTS names a folder to save it in."""
 
     def check_one(page, name):
         if folder := os.environ.get("SCREENSHOTS"):

@@ -77,7 +77,7 @@ def test_an_arboretum_review_and_the_record_of_three_games(serve, phone, looks_r
         "href", re.compile("^bgstats:")
     )
     tap(page, "Review the game", "link")
-    said = page.locator("main .big")
+    said = page.locator("main p.big")
     expect(said).to_contain_text("Ana planted Oak 2.")
     for _ in range(4):
         tap(page, "Next")

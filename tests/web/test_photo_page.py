@@ -58,7 +58,7 @@ def test_a_photo_of_each_player_is_named_corrected_and_kept(address, phone, look
         page.get_by_label("Name", exact=True).fill(name)
         looks_right(page, "photo-name")
         press(page, "Save")
-        expect(page.get_by_role("heading", name=name)).to_be_visible()
+        expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
 
     press(page.get_by_role("region", name="Ana"), "Add a card at row 0, column 2")
     press(page.locator("dialog"), "Oak", "8")

@@ -131,6 +131,7 @@ def remove(folder: Path) -> None:
         (folder / manifest.NAME).unlink()
         for file in filter(_is_ours, folder.iterdir()):
             file.unlink()
+    (folder / _LOCK).unlink(missing_ok=True)
     _remove_if_empty(folder)
 
 
