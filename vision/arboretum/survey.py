@@ -1,7 +1,7 @@
 """Holds the arboretums, as the moves built them, against one reading of the finished table."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from treeferee.game.arboretum.cards import HAND_SIZE
 from treeferee.game.arboretum.snapshot import Snapshot
@@ -10,6 +10,7 @@ from treeferee.vision import geometry
 from treeferee.vision.arboretum import grids
 from treeferee.vision.arboretum.layout import read_layout
 from treeferee.vision.arboretum.pieces import COVERS, WHOLE, Piece, Place
+from treeferee.vision.arboretum.whole_table import ONE_PLACE
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
 
@@ -74,6 +75,15 @@ def _take_grid(
             place.grid = {cell: piece for cell, piece in place.grid.items() if piece not in planted}
 
 
+def _peeps_out(piece: Piece, seen: Iterable[Odds]) -> bool:
+    """Whether a card that was not seen may be partly under its neighbours. If whole cards lie
+    all over its place, it is not there."""
+    if not (piece.is_covered and piece.card):
+        return False
+    whole = (odds.card for odds in seen if odds.card.visible > WHOLE)
+    return sum(geometry.shared(piece.card, card) for card in whole) < ONE_PLACE
+
+
 def _lying(
     places: Sequence[Place], seen: Sequence[Odds], new: Callable[[Odds], Piece]
 ) -> dict[Piece, Detection]:
@@ -93,7 +103,7 @@ def _lying(
         and odds.clarity > CLEAR
         and all(geometry.shared(odds.card, card) < COVERS for card in covered)
     ]
-    known = [piece for piece in pieces if piece in found or piece.is_covered]
+    known = [piece for piece in pieces if piece in found or _peeps_out(piece, found.values())]
     return {piece: piece.card for piece in (*known, *others) if piece.card}
 
 
