@@ -16,7 +16,8 @@ test: setup $(PICAMERA2)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m 'not slow'
 
 test-slow: setup $(PICAMERA2)
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m slow
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m 'slow and not alone'
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -m alone
 
 lint: setup
 	$(BIN)/ruff check .

@@ -99,3 +99,13 @@ def test_an_arboretum_review_and_the_record_of_three_games(serve, phone, looks_r
     tap(page, "Yes, merge them")
     expect(page.locator("main .big")).to_have_text(["Won 2 of 3 games", "Won 1 of 3 games"])
     looks_right(page, "record")
+
+    page.evaluate("location.hash = '#/more'")
+    tap(page, "Deutsch")  # which has the longest words
+    expect(page.get_by_role("heading", name="Mehr")).to_be_visible()
+    looks_right(page, "de-more")
+    for screen in ("camera", "decks", "photo", "history", "game/3", "record"):
+        heading = page.locator("main h1").first.element_handle()
+        page.evaluate(f"location.hash = '#/{screen}'")
+        heading.wait_for_element_state("hidden")
+        looks_right(page, f"de-{screen.partition('/')[0]}")

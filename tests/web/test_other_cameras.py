@@ -64,6 +64,7 @@ def played_with_a_drop(site, clip, drop):
 
 
 @pytest.mark.slow
+@pytest.mark.alone
 def test_a_phone_films_a_game_through_a_dropped_connection(
     serve, chromium, phone, looks_right, clip, tmp_path
 ):
@@ -95,6 +96,7 @@ def test_a_phone_films_a_game_through_a_dropped_connection(
 
 
 @pytest.mark.slow
+@pytest.mark.alone
 def test_a_network_camera_films_a_game_through_a_dropped_connection(serve, clip, data, capfd):
     with LoopbackCamera(clip.at) as camera:
         site = serve(camera.address("http"))[0]

@@ -55,7 +55,7 @@ def test_a_game_of_baobab_on_two_phones(serve, phone, looks_right, fixtures):
     expect(page.get_by_text("Are these counts right?")).to_be_visible()
     looks_right(page, "checking")
     tap(page, "ground hanging off")
-    expect(page.locator("dialog img")).to_have_count(2)
+    expect(page.locator("dialog img")).to_have_count(3)  # the replay, before and after
     expect(page.locator("dialog img").last).not_to_have_js_property("naturalWidth", 0)
     looks_right(page, "call")
     tap(page, "Change this call")

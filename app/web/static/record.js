@@ -24,8 +24,8 @@ function rename({ name, names }) {
 
 function table(columns, rows) {
   const line = ([name, ...cells]) => h("tr", {}, h("th", { scope: "row" }, name), cells.map((cell) => h("td", {}, cell)));
-  const head = h("tr", {}, columns.map((name) => h("th", {}, h("span", {}, name))));
-  return rows.length > 0 && h("table.pad", {}, h("thead", {}, head), h("tbody", {}, rows.map(line)));
+  const head = h("tr", {}, columns.map((name) => h("th", {}, name)));
+  return rows.length > 0 && h("table.even", {}, h("thead", {}, head), h("tbody", {}, rows.map(line)));
 }
 
 function player(one) {

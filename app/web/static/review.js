@@ -52,8 +52,8 @@ function moves(number, review) {
 
 function analysis({ name, stakes, misses }) {
   const species = ([one, { won, lost, denied }]) => h("tr", {}, h("th", { scope: "row" }, title(one)), [won, lost, denied].map((points) => h("td", {}, points || "–")));
-  const head = h("tr", {}, [t("Species"), t("Won"), t("Lost"), t("Denied")].map((words) => h("th", {}, h("span", {}, words))));
-  return card(h("h3", {}, name), h("table.pad", {}, h("thead", {}, head), h("tbody", {}, Object.entries(stakes).map(species))), misses.map((miss) => text(miss)));
+  const head = h("tr", {}, [t("Species"), t("Won"), t("Lost"), t("Denied")].map((words) => h("th", {}, words)));
+  return card(h("h3", {}, name), h("table.even", {}, h("thead", {}, head), h("tbody", {}, Object.entries(stakes).map(species))), misses.map((miss) => text(miss)));
 }
 
 export async function reviewScreen(number) {
