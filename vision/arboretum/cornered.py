@@ -26,6 +26,7 @@ ERRORS = np.array([0.018, 0.045, 0.085, 0.065])
 OF_A_CARD = 0.45  # card sizes by which a corner may misjudge where its card's middle is
 IN_ITS_CORNER = 0.11  # card sizes from where a box would have a numeral
 STRETCHED = 1.2  # the factor by which a box may differ in shape from what its corners say
+PARALLEL = 0.3  # the sine of the most that cards are turned, if a slant is to shorten them alike
 APART = 9.0  # log-odds against two corners being of one card, from which they are not
 
 
@@ -58,7 +59,7 @@ class Cornered:
     """A card, as far as its corners tell."""
 
     parts: tuple[_Placed, ...]
-    box: Detection | None = None  # the finder's outline, if they lie in its corners
+    box: Detection | None = None  # a better outline than theirs, such as the finder's
 
     @cached_property
     def scores(self) -> Array:
@@ -158,7 +159,26 @@ def assembled(found: Sequence[Corner], boxes: Sequence[Detection]) -> list[Corne
         if len(one.parts) > 2 and not (_spans_two(box, one) or _has_a_stranger(one, found)):
             whole.append(one.upright())
             found = [c for c in found if all(c is not part.corner for part in one.parts)]
-    return whole + _gathered(found)
+    return whole + [_sized_like(one, whole) for one in _gathered(found)]
+
+
+def _sized_like(one: Cornered, whole: Sequence[Cornered]) -> Cornered:
+    """Corners misjudge how far a card goes on under another. A whole card nearby shows how far."""
+    alike = (
+        other.card
+        for other in whole
+        if math.dist(other.card.centre, one.card.centre) < AROUND * one.card.size_px
+        and abs(math.sin(geometry.offset(other.card, one.card)[2])) < PARALLEL
+    )
+    model = min(alike, key=lambda card: math.dist(card.centre, one.card.centre), default=None)
+    if model is None:
+        return one
+    shown = crops.UNIT[one.scores > 0]
+    stretch = np.divide(crops.sides(model.corners), crops.sides(one.card.corners))
+    stretch[np.ptp(shown, axis=0) > 0] = 1
+    places = shown.mean(0) + (crops.UNIT - shown.mean(0)) * stretch
+    outline = crops.mapped(places, crops.card_to_picture(one.card.corners))
+    return Cornered(one.parts, replace(one.card, corners=outline.astype(np.float32)))
 
 
 def _gathered(found: Sequence[Corner]) -> list[Cornered]:

@@ -122,6 +122,12 @@ def _is_in_perspective(card: Detection, others: Sequence[Detection], focal_px: f
     return card.round == other.round and gap < shrinking + math.log(SIZE_TOLERANCE) / 2
 
 
+def _is_a_block_of(find: Detection, cards: Sequence[Detection]) -> bool:
+    """A block of cards may pass for one that is held up to the camera, but less convincingly."""
+    within = (card for card in cards if geometry.shared(card, find) > 0.8)
+    return find.confidence < CONVINCING and sum(c.confidence >= CONVINCING for c in within) > 2
+
+
 def one_deck(pyramid: Pyramid, cards: Sequence[Detection]) -> list[Detection]:
     held = _in_hands(cards)
     lying = [card for card in cards if card not in held]
@@ -134,6 +140,7 @@ def one_deck(pyramid: Pyramid, cards: Sequence[Detection]) -> list[Detection]:
         and card.confidence >= CONVINCING
         and _is_in_perspective(card, kept, focal_px)
     ]
+    held = [card for card in held if not _is_a_block_of(card, kept)]
     cards = doubting_prints([*kept, *slanted, *held])
     return [card for card in cards if card.confidence >= 0.5]
 

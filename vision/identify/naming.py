@@ -91,13 +91,14 @@ def name_cards(
 ) -> list[Named]:
     """Name every card. `told` holds labels that the user gave, by position in `seen`.
 
-    The cards that are `laid_out` are meant to be read, however little of them shows.
+    The cards that are `laid_out` are face up and meant to be read, however little of them shows.
     """
     if not seen:
         return []
     told, labels = told or {}, list(reader.labels)
     odds = np.array([card.labels for card in seen], float)
     odds += 1e-9 * (np.array(labels) != BACK)  # a face that all rule out is still no back
+    odds[list(laid_out)] *= np.array(labels) != BACK
     belongs = np.array([1 if i in told else card.belongs for i, card in enumerate(seen)], float)
     for index, label in told.items():
         odds[index] = np.array(labels) == label
