@@ -155,6 +155,15 @@ def _read_hidden(pyramid: Pyramid, part: Part) -> _Reading:
     return _reading(part.card, crop, read_corners(cut))
 
 
+def _in_play(hidden: _Reading, whole: Sequence[_Reading]) -> _Reading:
+    """A card of which little shows is likelier to be of a species that is plainly on the table."""
+    trees = hidden.kinds[:SPECIES_COUNT].copy()
+    is_plain = np.reshape([one.kinds[:SPECIES_COUNT] >= CLEAR for one in whole], (-1, len(trees)))
+    helped = trees * np.exp(IN_PLAY * is_plain.any(0))
+    trees = helped * trees.sum() / (helped.sum() + 1e-30)
+    return hidden._replace(kinds=np.r_[trees, hidden.kinds[SPECIES_COUNT:]])
+
+
 class RetailReader:
     """The species comes from the painting, and the value from the four corner numerals."""
 
@@ -165,5 +174,9 @@ class RetailReader:
         return [reading.odds() for reading in _read_whole(pyramid, cards)]
 
     def read_parts(self, pyramid: Pyramid, parts: Sequence[Part]) -> list[Odds]:
-        whole = iter(_read_whole(pyramid, [part.card for part in parts if part.is_whole]))
-        return [(next(whole) if p.is_whole else _read_hidden(pyramid, p)).odds() for p in parts]
+        whole = _read_whole(pyramid, [part.card for part in parts if part.is_whole])
+        each = iter(whole)
+        return [
+            (next(each) if part.is_whole else _in_play(_read_hidden(pyramid, part), whole)).odds()
+            for part in parts
+        ]

@@ -19,6 +19,7 @@ SAME_CARD = 0.13  # cards between two outlines; those of the tightest fan are fu
 ACCOUNTED_FOR = 0.55  # of a box: with more under cards that their corners place, it is none
 ONE_PLACE = 0.75  # of a card, shared by two outlines that read alike
 SAME_NUMERAL = 0.17  # cards between a numeral and the place where another card has its own
+AGREEING = 0.8  # how surely two numerals must give one value
 CREDIBLE = 0.4  # how surely a card with one corner must read; with two, the square of that
 
 
@@ -40,15 +41,19 @@ def _part(one: Cornered, found: Sequence[Cornered], boxed: Sequence[Detection]) 
     return replace(part, card=replace(card, visible=float(part.uncovered.mean())))
 
 
+def _is_credible(one: Cornered, odds: Odds) -> bool:
+    """The strip that shows in a tight fan may hold no tree, but only two numerals that agree."""
+    value = odds.labels[:-1].reshape(-1, len(VALUES)).sum(0).max()
+    if len(one.parts) == 2 and value > AGREEING:
+        return True
+    return odds.is_face and odds.clarity >= CREDIBLE ** len(one.parts)
+
+
 def _credible(reader: PartReader, pyramid: Pyramid, found: Sequence[Cornered]) -> list[Cornered]:
     """A corner or two are a card's only if what they outline can be read as one."""
     slight = [one for one in found if len(one.parts) < 3]
     read = reader.read_parts(pyramid, [_part(one, found, ()) for one in slight])
-    ghosts = [
-        one
-        for one, odds in zip(slight, read, strict=True)
-        if odds.clarity < CREDIBLE ** len(one.parts) or not odds.is_face
-    ]
+    ghosts = [one for one, odds in zip(slight, read, strict=True) if not _is_credible(one, odds)]
     return [one for one in found if one not in ghosts]
 
 
