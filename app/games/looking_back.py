@@ -26,11 +26,14 @@ def _calls(ledger: Ledger[Any, Any]) -> list[Call]:
     return [call for calls in ledger.calls.values() for call in calls]
 
 
+def feats_in(name: str, ledger: Ledger[Any, Any]) -> dict[str, Feats]:
+    return registry.PARTS[name].looking_back.feats(ledger.state, _calls(ledger))
+
+
 def feats(journal: Journal, game: Game) -> dict[str, Feats]:
     if keeping.is_from_photos(lines := journal.lines(game)):
         return arboretum.feats_of(keeping.PhotoGame(game, journal.deck(game), lines).pad)
-    ledger = _ledger(journal, game, lines)
-    return registry.PARTS[game.settings.game].looking_back.feats(ledger.state, _calls(ledger))
+    return feats_in(game.settings.game, _ledger(journal, game, lines))
 
 
 def review(journal: Journal, game: Game) -> Json:

@@ -126,7 +126,10 @@ class Journal:
     def change_deck(self, game: int, deck: Deck) -> None:
         self._sql.write(_deck_of(game, deck))
 
-    def write(self, game: int, lines: Iterable[Line], result: Json, *, closed: bool) -> None:
+    def write(
+        self, game: int, lines: Iterable[Line], result: Json, *, closed: bool, feats: object = None
+    ) -> None:
+        """`feats` are what the record needs of a finished game. It can also work them out."""
         statements: list[Statement] = []
         for line in lines:
             at, entry = (game, line.position), json.dumps(tags.encode(line.entry))
@@ -140,8 +143,9 @@ class Journal:
                     for c in line.calls
                 ),
             ]
-        update = "UPDATE games SET result = ?, recipe = ?, feats = NULL, closed = ? WHERE id = ?"
-        self._sql.write([*statements, (update, (*_stored(result), closed, game))])
+        update = "UPDATE games SET result = ?, recipe = ?, feats = ?, closed = ? WHERE id = ?"
+        kept = None if feats is None else msgspec.json.encode(feats).decode()
+        self._sql.write([*statements, (update, (*_stored(result), kept, closed, game))])
 
     def delete(self, game: Game) -> None:
         """From the backup too. Its number is never used again. Raises JournalError."""
@@ -207,7 +211,7 @@ class Journal:
             ]
 
     def feats(self) -> dict[int, str]:
-        """What the record has worked out of each game, as JSON. A change to a game drops it."""
+        """As JSON, for each game that has them."""
         return dict(self._sql.rows("SELECT id, feats FROM games WHERE feats IS NOT NULL"))
 
     def keep_feats(self, feats: dict[int, str]) -> None:

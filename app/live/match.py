@@ -7,6 +7,7 @@ from treeferee.game.calls import Call, CallType, Said
 from treeferee.game.entries import Answer, Entry
 from treeferee.game.ledger import Stage
 from treeferee.game.words import UNFINISHED
+from treeferee.games.looking_back import feats_in
 from treeferee.games.parts import Json
 from treeferee.games.registry import PARTS
 from treeferee.hardware.frame import Frame
@@ -93,7 +94,11 @@ class Match:
         return self.result()["text"] if self.stage == Stage.SCORED else None
 
     def _commit(self, lines: Sequence[Line], calls: Mapping[int, Sequence[Call]]) -> None:
-        self._journal.write(self.game.number, lines, self.result(), closed=self.is_over)
+        is_scored = self.stage == Stage.SCORED
+        feats = feats_in(self.game.settings.game, self.ledger) if is_scored else None
+        self._journal.write(
+            self.game.number, lines, self.result(), closed=self.is_over, feats=feats
+        )
         self._caller.calls(self.time_s, calls, self._narrator)
         self._moved_s = self.time_s if any(calls.values()) else self._moved_s
         verdict, told = self._verdict_now(), self._verdict

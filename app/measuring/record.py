@@ -11,6 +11,7 @@ from treeferee.game.arboretum.cards import HAND_SIZE, RETAIL_SPECIES, VALUES, Ca
 from treeferee.game.arboretum.observations import Discarded, Observation, Planted, Revealed
 from treeferee.game.settings import GameSettings
 from treeferee.games import registry
+from treeferee.games.looking_back import feats_in
 from treeferee.journal.store import Journal, Line
 from treeferee.record.tally import record
 
@@ -29,22 +30,22 @@ def _game(chance: random.Random, players: tuple[str, ...]) -> Iterator[Observati
 
 
 def fill(journal: Journal, games: int) -> None:
-    """With whole games of Arboretum, played at random."""
+    """With whole games of Arboretum, played at random and stored as `play` stores them."""
     chance = random.Random(0)
     for _ in range(games):
         settings = GameSettings("arboretum", tuple(chance.sample(NAMES, 2)), "arboretum")
         entries = list(_game(chance, settings.players))
-        result = registry.refereeing(settings, None, entries)[1].result()
+        referee, presenter = registry.refereeing(settings, None, entries)
+        result, feats = presenter.result(), feats_in(settings.game, referee.ledger)
         lines = [Line(at, at, entry, False, None, ()) for at, entry in enumerate(entries)]
-        journal.write(journal.begin(settings, None).number, lines, result, closed=True)
+        journal.write(journal.begin(settings, None).number, lines, result, closed=True, feats=feats)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         with Journal(Path(scratch)) as made:
             fill(made, count := int(sys.argv[1]) if sys.argv[1:] else 1000)
-        for which in ("with none of them worked out yet", "afterwards"):
-            began = time.perf_counter()
-            with Journal(Path(scratch)) as opened:
-                record(opened)
-            print(f"The record of {count} games, {which}: {time.perf_counter() - began:.2f} s")
+        began = time.perf_counter()
+        with Journal(Path(scratch)) as opened:
+            record(opened)
+        print(f"The record of {count} games: {time.perf_counter() - began:.2f} s")

@@ -1,4 +1,4 @@
-"""What each player achieved in a game. It is worked out once, and then kept with the game."""
+"""What each player achieved in a game. A migrated game has it worked out when first needed."""
 
 from contextlib import suppress
 

@@ -12,6 +12,7 @@ from treeferee.game.baobab.observations import Agreed
 from treeferee.game.ledger import Stage
 from treeferee.game.settings import GameSettings
 from treeferee.games.arboretum.photos.keeping import PhotoGames
+from treeferee.games.looking_back import feats_in
 from treeferee.games.parts import Refereeing
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Journal, Line
@@ -57,6 +58,7 @@ def keep_replay(
     ]
     with Journal(decks.data_folder()) as journal:
         number = journal.begin(replace(settings, has_camera=False), deck).number
-        journal.write(number, lines, presenter.result(), closed=True)
+        feats = feats_in(settings.game, ledger)
+        journal.write(number, lines, presenter.result(), closed=True, feats=feats)
         journal.note_recording(number, 0, video.resolve())
         return _saved(journal, number)

@@ -8,6 +8,7 @@ from treeferee.datasets.simulator.studio import Item
 from treeferee.vision.baobab.crown import type_of
 from treeferee.vision.scene.cells import Cells
 from treeferee.vision.scene.layers import PIXEL_LOG_ODDS, surface_of
+from treeferee.wording.calls import sentence
 
 
 def staged(alike=None):
@@ -65,4 +66,4 @@ def test_two_types_that_look_alike_stay_rivals_and_end_in_a_question():
     table, referee = staged({"leopard": "bat"})
     calls, rivals = lay(table, referee, Item(table.game.art["bat"], table.tin, 0, table.raised))
     assert rivals[:2] == [2, 2]
-    assert any("It could be the" in call.text for call in calls)
+    assert any("It could be the" in sentence(call) for call in calls)

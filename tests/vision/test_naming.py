@@ -37,3 +37,10 @@ def test_what_the_user_says_stands_and_helps_the_rest():
 
 def test_a_stranger_is_not_sure():
     assert named([1, 0, 0, 0], belongs=0.6) == [("a", False)]
+
+
+def test_a_card_in_a_hand_is_no_back_even_if_its_name_is_taken():
+    reader = SimpleNamespace(labels=("a", "b", "back"), one_of_each=True)
+    seen = [Odds(Detection(UNIT), np.array(row), 1) for row in ([1, 0, 0], [0.6, 0.1, 0.3])]
+    assert [card.label for card in name_cards(reader, seen)] == ["a", "back"]
+    assert [card.label for card in name_cards(reader, seen, laid_out=[1])] == ["a", "b"]

@@ -1,7 +1,14 @@
-from treeferee.models.crops import Pyramid
+import numpy as np
+import pytest
+
+from treeferee.models.corners import ORDERS, Corner
+from treeferee.models.crops import UNIT, Pyramid
 from treeferee.vision.arboretum import whole_table
+from treeferee.vision.arboretum.cornered import assembled, numeral_places
 from treeferee.vision.arboretum.retail import RetailReader
+from treeferee.vision.detect import vetting
 from treeferee.vision.detect.finder import find_cards
+from treeferee.vision.detection import Detection
 
 
 def test_a_card_that_the_finder_passes_over_is_found_by_its_corners(table):
@@ -10,3 +17,22 @@ def test_a_card_that_the_finder_passes_over_is_found_by_its_corners(table):
     seen = whole_table.read_round(reader, pyramid, cards[:3] + cards[4:])
     labels = {reader.labels[odds.labels.argmax()] for odds in seen}
     assert labels >= {str(card) for player in table[0].players for card in player.cards}
+
+
+def test_a_block_of_cards_is_not_taken_for_one_that_is_held_up(table):
+    pyramid = Pyramid(table[0].picture)
+    cards = find_cards(pyramid)
+    block = Detection(np.float32(UNIT * (700, 900) + (550, 1000)), confidence=0.7, held=1)
+    kept, alone = (vetting.one_deck(pyramid, finds) for finds in ([*cards, block], cards))
+    assert [card.size_px for card in kept] == [card.size_px for card in alone]
+
+
+def test_a_half_covered_card_is_as_long_as_its_whole_neighbour():
+    def corners(card, places):
+        values, spots = np.eye(9)[3], numeral_places(card)
+        return [Corner(1, spots[p], card.corners[ORDERS[p]], 0, values, values) for p in places]
+
+    whole = Detection(np.float32(UNIT * (80, 110) + (0, 55)))
+    misjudged = Detection(np.float32(UNIT * (80, 135)))
+    found = assembled([*corners(whole, range(4)), *corners(misjudged, (0, 1))], [whole])
+    assert found[1].card.corners == pytest.approx(UNIT * (80, 110), abs=0.1)

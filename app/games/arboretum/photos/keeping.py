@@ -9,6 +9,7 @@ from treeferee.game.arboretum.scoring import ScorePad, score
 from treeferee.game.calls import CallType
 from treeferee.game.phrases import phrase
 from treeferee.game.settings import GameSettings
+from treeferee.games.arboretum.looking_back import feats_of
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Game, Journal, Line
 from treeferee.scoring import report
@@ -103,7 +104,8 @@ class PhotoGames:
         had_a_winner = bool(one.game.result and one.game.result["finished"])
         one.game = replace(one.game, settings=settings, closed=True, result=report.result(one.pad))
         self._journal.change_settings(number, settings)
-        self._journal.write(number, [line], report.result(one.pad), closed=True)
+        feats = feats_of(one.pad) if one.pad.verdict else None
+        self._journal.write(number, [line], report.result(one.pad), closed=True, feats=feats)
         if self._journal.is_behind:
             self._unsaved[number] = one
         elif one.pad.verdict and not had_a_winner:
