@@ -35,6 +35,7 @@ class Planted:
         self._places, self._scene = places, scene
         self._was_cleared = False
         self._astray_s: dict[Piece, float | None] = {}  # since when; None once it has been called
+        self._lay_at: dict[Piece, Detection | None] = {}  # when it was last in its place
 
     def _is_lost(self, piece: Piece) -> bool:
         return piece.track is not None and self._scene.track(piece.track) is None
@@ -108,6 +109,7 @@ class Planted:
         for cell, piece in list(place.grid.items()):
             if not (self._is_lost(piece) or grids.out_of_place(place.grid, cell)):
                 self._astray_s.pop(piece, None)
+                self._lay_at[piece] = piece.card
             elif any(move.key == piece.key for move in game.early):
                 del place.grid[cell]
                 yield seen.PutBack(piece.key)
@@ -118,8 +120,13 @@ class Planted:
     def is_in_doubt(self) -> bool:
         return any(since is not None for since in self._astray_s.values())
 
+    def _has_stayed(self, piece: Piece) -> bool:
+        before = self._lay_at.get(piece)
+        return before is not None and not self._is_lost(piece) and piece.lies_as(before)
+
     def _blame(self, place: Place, astray: Sequence[Piece]) -> Observation:
         """Several cards out of place at once are more likely a tidying that was not understood."""
+        astray = [piece for piece in astray if not self._has_stayed(piece)] or astray
         if len(astray) > 1:
             return seen.Doubt(Topic.PLACE, player=place.name)
         return seen.Disturbed(astray[0].key, removed=self._is_lost(astray[0]))
