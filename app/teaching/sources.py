@@ -72,7 +72,7 @@ def _miscount(pyramid: Pyramid, laid: list[list[Detection]], names: list[str]) -
 def from_photo(photo: Path, typed: str | None, game: Game | None) -> Taken:
     given = None if typed is None else labels.typed_labels(typed, game)
     pyramid = Pyramid(read_photo(photo))
-    cards, doubts = find_cards(pyramid), []
+    cards, doubts = find_cards(pyramid, thoroughly=True), []
     if given and len(given) == 1 and (not cards or singles.is_printed_panel(cards[0], pyramid)):
         taken = from_files([(given[0], photo)])
         if taken.cropped:

@@ -125,9 +125,8 @@ def test_a_recorded_game_becomes_fixtures_and_a_data_set(rigged, treeferee, tmp_
     run = treeferee("history", "fixture", 1, "fall", "--call", fall)
     assert "your home" in run.out
     assert VideoFile(tmp_path / "fall/video.mp4").duration_s < 10
-    assert [e["type"] for e in json.loads((tmp_path / "fall/expected.json").read_text())["events"]][
-        -2:
-    ] == ["placed", "penalty"]
+    events = json.loads((tmp_path / "fall/expected.json").read_text())["events"]
+    assert [e["type"] for e in events if e["type"] != "question"][-2:] == ["placed", "penalty"]
     assert check_fixture(tmp_path / "fall").failures == []
 
     taps.carry_out(

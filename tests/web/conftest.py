@@ -116,6 +116,7 @@ def looks_right():
         check_one(page, f"{name}-large")
         page.set_viewport_size(size)
         check_one(page, name)
+        page.wait_for_function("() => !document.getAnimations().length")  # a fade lowers contrast
         faults = AXE.run(page).response["violations"]
         assert [(one["id"], one["nodes"][0]["html"][:150]) for one in faults] == [], name
 

@@ -99,7 +99,7 @@ def outline_card(pyramid: Pyramid, corners: Array, *, quickly: bool = False) -> 
     return Detection(crops.portrait(corners), seen.round, float(card), float(visible), float(held))
 
 
-def _survey(pyramid: Pyramid) -> list[Detection]:
+def _survey(pyramid: Pyramid, enough: float) -> list[Detection]:
     """Rough boxes of every size, the best first, but for pictures that are printed on cards."""
     longest, finds = max(pyramid.picture.shape[:2]), []
     for scale in sorted({min(side / longest, MAX_ENLARGEMENT) for side in SURVEY_SIDES_PX}):
@@ -107,7 +107,7 @@ def _survey(pyramid: Pyramid) -> list[Detection]:
             seen = runtime.networks().outline(pyramid, box.corners)
             if not _is_the_picture(seen.corners, pyramid):
                 finds.append(Detection(box.corners, seen.round, box.score * seen.card))
-        if sum(find.confidence > SURELY_A_CARD for find in finds[-SURVEY_BOXES:]) >= ENOUGH:
+        if sum(find.confidence > SURELY_A_CARD for find in finds[-SURVEY_BOXES:]) >= enough:
             break
     return sorted(vetting.doubting_prints(finds), key=lambda find: -find.confidence)
 
@@ -139,8 +139,8 @@ def _at_width(pyramid: Pyramid, card_px: float) -> list[Detection]:
     return finds
 
 
-def _candidates(pyramid: Pyramid) -> Iterator[Detection]:
-    surveyed = _survey(pyramid)
+def _candidates(pyramid: Pyramid, enough: float) -> Iterator[Detection]:
+    surveyed = _survey(pyramid, enough)
     if (card_px := _usual_width(surveyed)) is None:
         return
     # A card that is held up, or near a slanted camera, is too large for the looks at that width.
@@ -201,9 +201,9 @@ def _vetted(pyramid: Pyramid, candidates: Iterable[Detection]) -> list[Detection
     return sorted(cards, key=lambda card: card.centre[::-1].tolist())
 
 
-def find_cards(pyramid: Pyramid) -> list[Detection]:
-    """The cards in a picture, from top to bottom."""
-    return _vetted(pyramid, _candidates(pyramid))
+def find_cards(pyramid: Pyramid, *, thoroughly: bool = False) -> list[Detection]:
+    """The cards in a picture, from top to bottom. `thoroughly` saves none of the first looks."""
+    return _vetted(pyramid, _candidates(pyramid, math.inf if thoroughly else ENOUGH))
 
 
 def find_cards_among(pyramid: Pyramid, start: Array, end: Array, size_px: float) -> list[Detection]:
