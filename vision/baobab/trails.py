@@ -102,9 +102,8 @@ class Trail:
         """Whether fingers were plainly on it, down on the tree where it now lies."""
         cards = [one.card for one in self.sightings]
         low = [card for card in cards if card.size_px < LAID_RAISE * lying.size_px]
-        is_gripped = any(
-            card.held > HELD / 2 and _gap(card, lying) < 2 * REST_CARDS for card in low
-        )
+        # Fingers show best as the card comes in over its place, before the crown is behind them.
+        is_gripped = any(card.held > HELD and _gap(card, lying) < 1 for card in low)
         return is_gripped and len(low) > len(cards) / 2
 
 
