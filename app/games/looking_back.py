@@ -1,5 +1,6 @@
-"""Any finished game from the journal: its review, and its players' feats."""
+"""Any game from the journal: its score pad, its review, and its players' feats."""
 
+from contextlib import suppress
 from typing import Any
 
 from treeferee.errors import InputError
@@ -9,17 +10,32 @@ from treeferee.game.ledger import Ledger
 from treeferee.game.phrases import joined
 from treeferee.games import registry
 from treeferee.games.arboretum import looking_back as arboretum
+from treeferee.games.arboretum.page import pad_view
 from treeferee.games.arboretum.photos import keeping
 from treeferee.games.parts import Feats, Json
 from treeferee.journal.store import Game, Journal, Line
+from treeferee.referee.loop import Referee
 from treeferee.wording.calls import sentence
 
 _NO_MOVES = (CallType.QUESTION, CallType.SCORING, CallType.ENDED)
 
 
-def _ledger(journal: Journal, game: Game, lines: list[Line]) -> Ledger[Any, Any]:
+def _opened(
+    journal: Journal, game: Game, lines: list[Line]
+) -> keeping.PhotoGame | Referee[Any, Any]:
     deck = journal.deck(game)
-    return registry.refereeing(game.settings, deck, [line.entry for line in lines])[0].ledger
+    if keeping.is_from_photos(lines):
+        return keeping.PhotoGame(game, deck, lines)
+    return registry.refereeing(game.settings, deck, [line.entry for line in lines])[0]
+
+
+def score_pad(journal: Journal, game: Game) -> Json:
+    """Empty if the game's entries cannot be read, so that its calls are shown all the same."""
+    with suppress(ValueError):
+        if isinstance(opened := _opened(journal, game, journal.lines(game)), keeping.PhotoGame):
+            return {"pad": pad_view(opened.pad), "from_photos": True}
+        return {"pad": registry.PARTS[game.settings.game].page(opened).get("pad")}
+    return {}
 
 
 def _calls(ledger: Ledger[Any, Any]) -> list[Call]:
@@ -31,9 +47,9 @@ def feats_in(name: str, ledger: Ledger[Any, Any]) -> dict[str, Feats]:
 
 
 def feats(journal: Journal, game: Game) -> dict[str, Feats]:
-    if keeping.is_from_photos(lines := journal.lines(game)):
-        return arboretum.feats_of(keeping.PhotoGame(game, journal.deck(game), lines).pad)
-    return feats_in(game.settings.game, _ledger(journal, game, lines))
+    if isinstance(opened := _opened(journal, game, journal.lines(game)), keeping.PhotoGame):
+        return arboretum.feats_of(opened.pad)
+    return feats_in(game.settings.game, opened.ledger)
 
 
 def review(journal: Journal, game: Game) -> Json:
@@ -41,11 +57,10 @@ def review(journal: Journal, game: Game) -> Json:
     if not (game.result and game.result["finished"]):
         raise InputError("a game is reviewed once it has a result")
     shown = {"names": game.settings.players, "result": game.result["text"], "steps": []}
-    if keeping.is_from_photos(lines := journal.lines(game)):
-        return shown | arboretum.analysis(
-            keeping.PhotoGame(game, journal.deck(game), lines).pad, {}
-        )
-    ledger, parts = _ledger(journal, game, lines), registry.PARTS[game.settings.game].looking_back
+    lines = journal.lines(game)
+    if isinstance(opened := _opened(journal, game, lines), keeping.PhotoGame):
+        return shown | arboretum.analysis(opened.pad, {})
+    ledger, parts = opened.ledger, registry.PARTS[game.settings.game].looking_back
     steps = []
     for position, state in ledger.states():
         if moves := [call for call in ledger.calls[position] if call.type not in _NO_MOVES]:

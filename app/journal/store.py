@@ -7,7 +7,7 @@ import contextlib
 import hashlib
 import io
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -57,6 +57,11 @@ def _stored(told: Json) -> tuple[str, str]:
 
 def _worded(told: Any, recipe: str | None) -> Any:
     return told | {"text": phrases.from_recipe(json.loads(recipe))} if told and recipe else told
+
+
+def _feats_of(game: int, feats: object) -> Statement:
+    data = None if feats is None else msgspec.json.encode(feats).decode()
+    return "UPDATE games SET feats = ? WHERE id = ?", (data, game)
 
 
 def _deck_of(game: int, deck: Deck) -> list[Statement]:
@@ -143,9 +148,9 @@ class Journal:
                     for c in line.calls
                 ),
             ]
-        update = "UPDATE games SET result = ?, recipe = ?, feats = ?, closed = ? WHERE id = ?"
-        kept = None if feats is None else msgspec.json.encode(feats).decode()
-        self._sql.write([*statements, (update, (*_stored(result), kept, closed, game))])
+        update = "UPDATE games SET result = ?, recipe = ?, closed = ? WHERE id = ?"
+        statements += [(update, (*_stored(result), closed, game)), _feats_of(game, feats)]
+        self._sql.write(statements)
 
     def delete(self, game: Game) -> None:
         """From the backup too. Its number is never used again. Raises JournalError."""
@@ -214,12 +219,11 @@ class Journal:
         """As JSON, for each game that has them."""
         return dict(self._sql.rows("SELECT id, feats FROM games WHERE feats IS NOT NULL"))
 
-    def keep_feats(self, feats: dict[int, str]) -> None:
+    def keep_feats(self, feats: Mapping[int, object]) -> None:
         """It only saves time, so it is not tried again if it fails."""
-        update = "UPDATE games SET feats = ? WHERE id = ?"
         with contextlib.suppress(JournalError):
             if feats and not self.is_behind:
-                self._sql.write_now([(update, (data, game)) for game, data in feats.items()])
+                self._sql.write_now([_feats_of(game, own) for game, own in feats.items()])
 
     def lines(self, game: Game) -> list[Line]:
         calls: dict[int, tuple[Json, ...]] = {}

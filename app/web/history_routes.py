@@ -1,7 +1,6 @@
 """Looking back at past games: their calls, pictures, exports and tests, and deleting them."""
 
 import json
-from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -11,11 +10,9 @@ from starlette.routing import Route
 from treeferee.errors import InputError
 from treeferee.fixtures.writing import write_fixture
 from treeferee.game.phrases import joined, phrase
-from treeferee.games import registry
-from treeferee.games.arboretum.page import pad_view
-from treeferee.games.arboretum.photos import keeping
+from treeferee.games import looking_back
 from treeferee.journal import export, pictures
-from treeferee.journal.store import NO_GAME, Game, Journal
+from treeferee.journal.store import NO_GAME, Game
 from treeferee.live import filming
 from treeferee.web.routing import Asked, Handler, Site, download, jpeg, route
 from treeferee.wording.calls import unprefixed
@@ -39,18 +36,6 @@ def past_games(asked: Asked, before: int = NO_GAME) -> dict[str, Any]:
     return {"games": [_listed(game) for game in games[:PAGE]], "more": len(games) > PAGE}
 
 
-def _score_pad(journal: Journal, game: Game) -> dict[str, Any]:
-    """Empty for a game that has none. Its calls are shown even if its entries cannot be read."""
-    with suppress(ValueError):
-        if keeping.is_from_photos(lines := journal.lines(game)):
-            pad = keeping.PhotoGame(game, journal.deck(game), lines).pad
-            return {"pad": pad_view(pad), "from_photos": True}
-        entries = [line.entry for line in lines]
-        referee, _ = registry.refereeing(game.settings, journal.deck(game), entries)
-        return {"pad": registry.PARTS[game.settings.game].page(referee).get("pad")}
-    return {}
-
-
 def past_game(asked: Asked, number: int) -> dict[str, Any]:
     journal = asked.station.journal
     game = journal.game(number)
@@ -60,7 +45,7 @@ def past_game(asked: Asked, number: int) -> dict[str, Any]:
         "corrections": list(map(unprefixed, export.corrections(c for _, told, c in calls if told))),
         "recorded": bool(journal.recordings(number)),
     }
-    return export.summary(game) | shown | _score_pad(journal, game)
+    return export.summary(game) | shown | looking_back.score_pad(journal, game)
 
 
 def exported(asked: Asked, number: int, form: str) -> Response:
