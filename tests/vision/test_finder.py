@@ -1,8 +1,10 @@
+import cv2
 import numpy as np
 import pytest
 
 from treeferee.datasets.art import decks, props, surfaces
 from treeferee.datasets.stage import Pose, Stage, camera
+from treeferee.datasets.tables import table_picture
 from treeferee.models.crops import Pyramid
 from treeferee.vision.detect.finder import find_cards
 
@@ -34,6 +36,17 @@ def test_round_cards_are_found_and_a_phone_is_not():
     phone = props.phone(rng)
     stage.lay(phone.sprite, Pose((1.5, 0)), phone.width, phone.thickness)
     assert [card.round for card in find_cards(Pyramid(stage.picture))] == [True, True]
+
+
+@pytest.mark.parametrize("seed", [1, 3])
+def test_a_table_wholly_in_view_is_not_one_great_card(seed):
+    table = table_picture(seed, size_wh=(1400, 1900))
+    dark_floor = (30, 30, 30)
+    picture = cv2.copyMakeBorder(
+        table.picture, 350, 350, 300, 300, cv2.BORDER_CONSTANT, value=dark_floor
+    )
+    played = sum(len(player.grid) + len(player.hand) for player in table.players)
+    assert len(find_cards(Pyramid(picture))) == played + len(table.players)  # a pile each
 
 
 @pytest.mark.parametrize("shape", [(16, 16), (16, 3000), (600, 800)])

@@ -21,19 +21,23 @@ PROPORTION_TOLERANCE = 1.3
 CONVINCING = 0.97  # a find this confident need not look like the others
 NEIGHBOUR_ODDS = 3.0  # the factor by which each neighbour in line makes a find likelier
 PRINT_SIZE = 2.0  # a card is at least this many times as large as a picture on it
+TABLE_SIZE = 7.0  # a table or mat with a game on it is at least this many times a card's size
 RIM_TOLERANCE = 0.3  # in log colour, between a doubtful find's rim and the nearest convincing one's
 _MIDDLE = (0.2, 0.2, 0.8, 0.8)
+
+
+def _may_be_printed_on(find: Detection, other: Detection) -> bool:
+    """A table or mat that is wholly in view passes for a card too, but less well than its cards."""
+    times = other.size_px / find.size_px
+    is_the_table = times > TABLE_SIZE and other.confidence < find.confidence
+    return times > PRINT_SIZE and not is_the_table and geometry.shared(find, other) > 0.8
 
 
 def doubting_prints(finds: Sequence[Detection]) -> list[Detection]:
     """A find within a much larger card is a picture on that card, as far as that is believed."""
 
     def doubted(find: Detection) -> Detection:
-        around = (
-            other.confidence
-            for other in finds
-            if other.size_px > PRINT_SIZE * find.size_px and geometry.shared(find, other) > 0.8
-        )
+        around = (other.confidence for other in finds if _may_be_printed_on(find, other))
         return replace(find, confidence=find.confidence * (1 - max(around, default=0)))
 
     return [doubted(find) for find in finds]
