@@ -7,8 +7,9 @@ import numpy as np
 
 from treeferee.game.arboretum.cards import VALUES
 from treeferee.models import crops
-from treeferee.models.crops import Pyramid
+from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry
+from treeferee.vision.arboretum import overhead
 from treeferee.vision.arboretum.cornered import Cornered, find_cornered, numeral_places, uncovered
 from treeferee.vision.arboretum.parts import Part, PartReader
 from treeferee.vision.detect.finder import find_cards
@@ -115,6 +116,16 @@ def read_round(
     ]
 
 
+def _carried(odds: Odds, homography: Array) -> Odds:
+    middle = None if odds.middle is None else crops.mapped([odds.middle], homography)[0]
+    return replace(odds, card=odds.card.carried(homography), middle=middle)
+
+
 def find_and_read(reader: Reader, pyramid: Pyramid) -> list[Odds]:
-    """The cards in a picture."""
-    return read_round(reader, pyramid, find_cards(pyramid))
+    """The cards in a picture, from the top down. A slanted one is read as if from above."""
+    boxed = find_cards(pyramid)
+    view = overhead.from_above(pyramid, boxed) if isinstance(reader, PartReader) else None
+    if view is None:
+        return read_round(reader, pyramid, boxed)
+    seen = (_carried(odds, view.to_photo) for odds in read_round(reader, view.pyramid, view.cards))
+    return sorted(seen, key=lambda odds: odds.card.centre[::-1].tolist())
