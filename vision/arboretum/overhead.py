@@ -75,7 +75,9 @@ def from_above(pyramid: Pyramid, cards: Sequence[Detection]) -> Overhead | None:
     if len(cards) < ENOUGH or any(card.held > 0.5 for card in cards):
         return None
     level = _without_perspective(cards)
-    level = _without_squash([card.carried(level) for card in cards]) @ level
+    # A far card may look wider than it is high, so the near ones tell the shape.
+    nearest = sorted(cards, key=lambda card: -card.size_px)[: max(ENOUGH, len(cards) // 3)]
+    level = _without_squash([card.carried(level) for card in nearest]) @ level
     if max(_squash(card, level) for card in cards) < SLANTED:
         return None
     centres = crops.mapped([card.centre for card in cards], level)
@@ -93,6 +95,5 @@ def from_above(pyramid: Pyramid, cards: Sequence[Detection]) -> Overhead | None:
         borderValue=crops.OUTSIDE,
     )
     carried = (card.carried(to_overhead) for card in cards)
-    # A far card may have looked wider than it is high.
     upright = [replace(card, corners=crops.portrait(card.corners)) for card in carried]
     return Overhead(Pyramid(picture), upright, np.linalg.inv(to_overhead))
