@@ -63,10 +63,9 @@ def _without_squash(cards: Sequence[Detection]) -> Array:
     return stretch
 
 
-def _squash(card: Detection, level: Array) -> float:
-    """By what factor the photo shortens the table one way more than another, at a card."""
-    (centre,) = crops.mapped([card.centre], level)
-    square = crops.mapped(centre + crops.UNIT - 0.5, np.linalg.inv(level))
+def _squash(place: Array, to_photo: Array) -> float:
+    """By what factor the photo shortens the table one way more than another, at a place on it."""
+    square = crops.mapped(place + crops.UNIT - 0.5, to_photo)
     return float(np.linalg.cond(Detection(square).axes))
 
 
@@ -78,9 +77,9 @@ def from_above(pyramid: Pyramid, cards: Sequence[Detection]) -> Overhead | None:
     # A far card may look wider than it is high, so the near ones tell the shape.
     nearest = sorted(cards, key=lambda card: -card.size_px)[: max(ENOUGH, len(cards) // 3)]
     level = _without_squash([card.carried(level) for card in nearest]) @ level
-    if max(_squash(card, level) for card in cards) < SLANTED:
+    centres, back = crops.mapped([card.centre for card in cards], level), np.linalg.inv(level)
+    if max(_squash(centre, back) for centre in centres) < SLANTED:
         return None
-    centres = crops.mapped([card.centre for card in cards], level)
     start, end = centres.min(0) - AROUND, centres.max(0) + AROUND
     if (end - start).max() > WIDEST:
         return None
