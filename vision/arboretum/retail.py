@@ -173,6 +173,9 @@ class RetailReader:
     def read(self, pyramid: Pyramid, cards: Sequence[Detection]) -> list[Odds]:
         return [reading.odds() for reading in _read_whole(pyramid, cards)]
 
+    def fit(self, pyramid: Pyramid, card: Detection) -> float:
+        return _fit(pyramid, card.corners).legibility
+
     def read_parts(self, pyramid: Pyramid, parts: Sequence[Part]) -> list[Odds]:
         whole = _read_whole(pyramid, [part.card for part in parts if part.is_whole])
         each = iter(whole)

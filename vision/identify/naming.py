@@ -63,6 +63,12 @@ class Reader(Protocol):
 
     def read(self, pyramid: Pyramid, cards: Sequence[Detection]) -> list[Odds]: ...
 
+    def fit(self, pyramid: Pyramid, card: Detection) -> float:
+        """How well a card matches the deck's print. It only compares two views of one card.
+
+        The odds cannot do that: they rank the labels, and one leads even when none fits.
+        """
+
 
 def _shared_out(odds: Array, claims: Array) -> Array:
     """Each card's probabilities once a label that another card holds is all but ruled out.

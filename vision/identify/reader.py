@@ -98,6 +98,9 @@ class TaughtReader:
         )
         return Odds(replace(card, corners=best.corners, round=self.deck.round), odds, belongs)
 
+    def fit(self, pyramid: Pyramid, card: Detection) -> float:
+        return -self.matcher.matches(pyramid, card.corners)[0].misfit
+
     def read(self, pyramid: Pyramid, cards: Sequence[Detection]) -> list[Odds]:
         contests = [
             self.matcher.contest(self.matcher.matches(pyramid, card.corners)) for card in cards
