@@ -47,9 +47,10 @@ class VideoWriter:
             output.metadata.update(REDUCED)
         settings = _LIVE if self._live else {"preset": "veryfast", "crf": str(self._quality)}
         self._stream = output.add_stream("h264", 10, settings)
-        self._stream.width, self._stream.height, self._stream.pix_fmt = width, height, "yuv420p"
-        self._stream.codec_context.time_base = _MILLISECONDS
-        self._stream.codec_context.thread_count = 1  # leave the other cores to the referee
+        encoder = self._stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = width, height, "yuv420p"
+        encoder.time_base = _MILLISECONDS
+        encoder.thread_count = 1  # leave the other cores to the referee
         return output
 
     def _planes(self, picture: NDArray[Any]) -> NDArray[Any]:

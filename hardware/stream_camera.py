@@ -15,7 +15,7 @@ from av.container import InputContainer
 from treeferee.hardware.errors import CameraStalledError, NoCameraError, SourceError
 from treeferee.hardware.frame import Frame
 from treeferee.hardware.newest import Newest, SenderClock
-from treeferee.hardware.video import MAX_PIXELS, MIN_SIDE_PX, lazy_frame
+from treeferee.hardware.video import ANY_TITLE, MAX_PIXELS, MIN_SIDE_PX, lazy_frame
 
 CONNECT_S, STALL_S = 8.0, 4.0
 STEP_S = 0.09
@@ -24,8 +24,6 @@ _UNTIMED = ("mpjpeg", "mjpeg", "h264", "hevc")  # FFmpeg would make their times 
 _OPTIONS = {
     # A playlist would have FFmpeg open other addresses, so none is let in.
     "format_whitelist": ",".join(("rtsp", "mpegts", "flv", "matroska", "mov", *_UNTIMED)),
-    "http_proxy": "",  # one that the environment names would be sent the password
-    "rtsp_transport": "tcp",
     "analyzeduration": "500000",
     "fpsprobesize": "0",
 }
@@ -66,12 +64,14 @@ class StreamCamera:
 
     def open(self) -> None:
         options = _OPTIONS | {"protocol_whitelist": _PROTOCOLS[self._scheme]}
+        # A proxy that the environment names would be sent the password.
+        options |= {"rtsp_transport": "tcp"} if self._scheme == "rtsp" else {"http_proxy": ""}
         try:
             container = av.open(
                 self._address,
                 container_options=options,
                 timeout=(CONNECT_S, STALL_S),
-                metadata_errors="ignore",
+                **ANY_TITLE,
             )
         except (av.FFmpegError, OSError) as error:
             raise _not_opened(error).at(self._host) from None

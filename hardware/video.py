@@ -23,6 +23,11 @@ _OPTIONS = {
     "format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,h264,hevc",
     "protocol_whitelist": "none",
 }
+# Before version 19, PyAV refuses a video whose title is not UTF-8 unless it is told this.
+# From 19 it takes any title, and refuses the option.
+ANY_TITLE: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
+)
 # Such a recording is read at the size at which it was filmed, as the places in its journal are.
 REDUCED = {"title": "Treeferee, at three quarters of its size"}
 _RAW = ("h264", "hevc")  # bare streams, which carry no times
@@ -96,7 +101,7 @@ class VideoFile:
 
     def _container(self, file: BinaryIO) -> InputContainer:
         try:
-            container = av.open(file, "r", container_options=_OPTIONS, metadata_errors="ignore")
+            container = av.open(file, "r", container_options=_OPTIONS, **ANY_TITLE)
         except (av.FFmpegError, OSError):
             cause = "not a video, or one that was cut off before its index was written"
             empty = not self.path.stat().st_size

@@ -28,11 +28,13 @@ def film(
 ):
     times = times or [step / 10 for step in range(len(pictures))]
     with av.open(str(path), "w", form) as output:
-        options = {"preset": "ultrafast", "crf": "20", "x265-params": "log-level=none"}
+        options = {"preset": "ultrafast", "crf": "20"}
+        options |= {"x265-params": "log-level=none"} if codec == "hevc" else {}
         stream = output.add_stream(codec, 10, options)
         size = (width, width * 9 // 16)
-        stream.width, stream.height = size[:: -1 if turn % 180 else 1]
-        stream.pix_fmt, stream.codec_context.time_base = colours, Fraction(1, 1000)
+        encoder = stream.codec_context
+        encoder.width, encoder.height = size[:: -1 if turn % 180 else 1]
+        encoder.pix_fmt, encoder.time_base = colours, Fraction(1, 1000)
         if turn:
             stream.set_display_rotation(turn)
         for time_s in times:
@@ -85,6 +87,12 @@ def test_the_same_calls_whatever_the_file(treeferee, data, tmp_path, pictures, n
 
 def test_a_bare_stream_asks_for_its_rate(treeferee, data, tmp_path, pictures):
     assert treeferee("replay", film(tmp_path / "a.h264", pictures[:9]), *GAME).refused("--rate")
+
+
+def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path, pictures):
+    whole = film(tmp_path / "a.mkv", pictures[:9]).read_bytes()
+    (tmp_path / "a.mkv").write_bytes(whole.replace(b"Lavf", "K\u00fcch".encode("cp1252")))
+    assert len(list(VideoFile(tmp_path / "a.mkv"))) == 9
 
 
 def test_a_file_cut_short_is_refereed_as_far_as_it_goes(treeferee, data, tmp_path, pictures):
