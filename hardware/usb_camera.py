@@ -1,4 +1,4 @@
-"""A USB camera, through OpenCV. It has run only against a fake of that library."""
+"""A USB camera, through OpenCV. It has run only with a video file in the camera's place."""
 
 import contextlib
 import sys
@@ -39,7 +39,7 @@ class _Automatics:
     def _expose(self, mode: int) -> None:
         if self._can_lock_exposure:
             self._capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, mode)
-            self._capture.set(cv2.CAP_PROP_AUTO_WB, mode == _AUTOMATIC)
+            self._capture.set(cv2.CAP_PROP_AUTO_WB, int(mode == _AUTOMATIC))
 
     def release(self) -> None:
         self._expose(_AUTOMATIC)
