@@ -36,7 +36,7 @@ def _journal() -> "Journal":
 def _people(journal: "Journal") -> "People":
     from treeferee.record.people import People
 
-    return People(journal, journal.games())
+    return People(journal)
 
 
 @commands.callback(invoke_without_command=True)
@@ -117,7 +117,7 @@ def rename(
     """Rename a player in the record. The games themselves stay as they were."""
     with _journal() as journal:
         _people(journal).rename(name, new)
-    print(f"{name}'s games count as {new}'s. `treeferee history separate` takes that back.")
+    print(f"{name}'s games so far count as {new}'s. `treeferee history separate` takes that back.")
 
 
 @commands.command()

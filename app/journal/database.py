@@ -1,6 +1,7 @@
 """The journal's SQLite file: opening it, its copies, and what happens when it is damaged."""
 
 import contextlib
+import re
 import shutil
 import sqlite3
 import time
@@ -16,6 +17,8 @@ NAME, BACKUP, BEFORE_MIGRATION = (
     "journal-backup.sqlite",
     "journal-version-1.sqlite",
 )
+SET_ASIDE = "journal-damaged-%Y%m%d-%H%M%S.sqlite"  # with the local time
+PICTURES, RECORDINGS, SAVED_TESTS = "pictures", "recordings", "fixtures"  # folders beside it
 PATIENCE_S = 10.0  # how long a command waits for another program's lock
 
 
@@ -58,7 +61,7 @@ def _checked_version(connection: sqlite3.Connection, file: Path) -> int:
     return version
 
 
-def _copy(connection: sqlite3.Connection, file: Path) -> None:
+def copy_to(connection: sqlite3.Connection, file: Path) -> None:
     """The copy appears whole or not at all."""
     draft = file.with_name(f"{file.name}.part")
     draft.unlink(missing_ok=True)
@@ -79,7 +82,7 @@ def connect(folder: Path, patience_s: float = PATIENCE_S) -> sqlite3.Connection:
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")  # a commit outlasts a power cut
         if version == 1 and not (folder / BEFORE_MIGRATION).exists():
-            _copy(connection, folder / BEFORE_MIGRATION)
+            copy_to(connection, folder / BEFORE_MIGRATION)
         if version < schema.VERSION:
             schema.bring_up_to_date(connection)
         on_failure.pop_all()
@@ -109,28 +112,55 @@ def copy_in_memory(folder: Path) -> sqlite3.Connection:
     return memory
 
 
-def back_up(connection: sqlite3.Connection, folder: Path) -> None:
-    with contextlib.suppress(sqlite3.Error, OSError):  # a full disk keeps the older backup
-        _copy(connection, folder / BACKUP)
+def scrub(connection: sqlite3.Connection) -> bool:
+    """Write the file and its log afresh, since SQLite leaves deleted rows in both.
+
+    Says whether it was done. The log cannot be emptied while another program reads from it.
+    """
+    connection.execute("VACUUM")
+    is_being_read, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    return not is_being_read
+
+
+def _skip_used_numbers(folder: Path) -> None:
+    """Or else a new game would take over the pictures and videos of one that was lost."""
+    names = (re.match(r"(?:game-)?(\d{1,9})\b", file.name) for file in _of_games(folder))
+    highest = max((int(name[1]) for name in names if name), default=0)
+    with contextlib.closing(connect(folder)) as sql, sql:
+        # Adding a game and taking it away again moves AUTOINCREMENT on.
+        add = "INSERT OR IGNORE INTO games (id, started, settings) VALUES (?, '', '')"
+        sql.execute(add, (highest,))
+        sql.execute("DELETE FROM games WHERE started = ''")
+
+
+def _of_games(folder: Path) -> Iterator[Path]:
+    for name in (PICTURES, RECORDINGS, SAVED_TESTS):
+        yield from (folder / name).glob("*")
+
+
+def _take_the_backup(folder: Path) -> bool:
+    try:
+        shutil.copy(folder / BACKUP, folder / NAME)
+        connect(folder).close()
+    except (FileNotFoundError, DamagedError):
+        (folder / NAME).unlink(missing_ok=True)
+        return False
+    return True
 
 
 def set_aside(folder: Path) -> str:
     """Keep a damaged journal under another name, put the backup in its place, and say so."""
-    kept = f"journal-damaged-{time.strftime('%Y%m%d-%H%M%S')}.sqlite"
+    kept = time.strftime(SET_ASIDE)
     for suffix in ("-wal", "-shm", ""):
         with contextlib.suppress(FileNotFoundError):
             (folder / (NAME + suffix)).replace(folder / (kept + suffix))
-    with contextlib.suppress(FileNotFoundError):
-        shutil.copy(folder / BACKUP, folder / NAME)
-        try:
-            connect(folder).close()
-        except DamagedError:
-            (folder / NAME).unlink()
-        else:
-            return phrase(
-                "The journal was damaged. It is kept as {file}, and the backup is in use.",
-                file=kept,
-            )
+    has_backup = _take_the_backup(folder)
+    with contextlib.suppress(UnwritableError, sqlite3.OperationalError):
+        _skip_used_numbers(folder)
+    if has_backup:
+        return phrase(
+            "The journal was damaged. It is kept as {file}, and the backup is in use.", file=kept
+        )
     return phrase(
         "The journal was damaged. It is kept as {file}, and a new one is in use.", file=kept
     )

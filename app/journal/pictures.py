@@ -6,6 +6,7 @@ from collections import deque
 from pathlib import Path
 
 from treeferee.hardware import system
+from treeferee.journal.database import PICTURES
 
 KINDS = ("before", "after", "card", "photo", "replay")
 RESERVE_BYTES = 200_000_000  # left free for the journal and the system
@@ -14,7 +15,7 @@ JOURNAL_BYTES = 20_000_000  # with less free, the journal may fail for want of s
 
 class Pictures:
     def __init__(self, data: Path, limit_bytes: int) -> None:
-        self._folder, self._limit_bytes = data / "pictures", limit_bytes
+        self._folder, self._limit_bytes = data / PICTURES, limit_bytes
         found = sorted((file.stat().st_mtime, file) for file in self._folder.glob("*.jpg"))
         self._files = deque((file, file.stat().st_size) for _, file in found)
         self._bytes = sum(size for _, size in self._files)

@@ -10,7 +10,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import msgspec
@@ -19,14 +19,17 @@ from treeferee.game import phrases
 from treeferee.game.entries import Entry
 from treeferee.game.phrases import phrase
 from treeferee.game.settings import GameSettings
-from treeferee.journal import database, tags
+from treeferee.journal import database, erasing, renamings, reserve, tags
 from treeferee.journal.connection import Connection, Statement
-from treeferee.journal.database import JournalError
+from treeferee.journal.database import RECORDINGS, JournalError
+from treeferee.journal.renamings import Renaming
 from treeferee.vision.decks import store
 from treeferee.vision.decks.deck import Deck
 
 Json = dict[str, Any]
 NO_GAME = 2**63 - 1  # the highest number that SQLite holds
+_CLOSED, _GIVEN_UP = 1, 2  # the values of `games.closed` besides 0
+_ERASING = "erasing"  # the preference that lists deleted games of which a trace may be left
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,11 @@ class Game:
     settings: GameSettings
     closed: bool  # over or put aside, so that it is not offered back
     result: Json | None
+    is_given_up: bool = False  # unfinished, and not to be carried on
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.result and self.result["finished"])
 
 
 @dataclass(frozen=True)
@@ -74,10 +82,24 @@ def _deck_of(game: int, deck: Deck) -> list[Statement]:
     ]
 
 
+def _preference(name: str, value: object) -> Statement:
+    return "REPLACE INTO preferences VALUES (?, ?)", (name, json.dumps(value))
+
+
+def _no_preference(name: str) -> Statement:
+    return "DELETE FROM preferences WHERE name = ?", (name,)
+
+
+def _renamings(every: list[Renaming]) -> list[Statement]:
+    stored = _preference(renamings.NAME, msgspec.to_builtins(every))
+    return [_no_preference(renamings.UNDATED), stored if every else _no_preference(renamings.NAME)]
+
+
 class Journal:
     def __init__(self, folder: Path, patience_s: float = database.PATIENCE_S) -> None:
         self.folder, self._sql = folder, Connection(folder, patience_s)
-        self._last_number = 0
+        self._needs_backup = False
+        self.is_erasing = bool(self.preference(_ERASING))  # a deleted game has left traces so far
 
     def __enter__(self) -> "Journal":
         return self
@@ -97,7 +119,23 @@ class Journal:
         self._sql.catch_up()
 
     def back_up(self) -> None:
-        self._sql.back_up()
+        self._needs_backup = not self._sql.back_up()
+
+    @property
+    def has_chores(self) -> bool:
+        """Whether a backup or an erasing could not be done when it was due."""
+        return self._needs_backup or self.is_erasing
+
+    def finish_chores(self) -> None:
+        with self._sql.lock, contextlib.suppress(JournalError):
+            if self.is_erasing and not self.is_behind:
+                self._erase()
+            if self._needs_backup:
+                self.back_up()
+
+    def fill_reserve(self) -> None:
+        with contextlib.suppress(JournalError, OSError):
+            reserve.fill(self.folder, self._sql.size_bytes)
 
     def preference(self, name: str, default: Any = None) -> Any:
         with self._sql.using():
@@ -106,14 +144,27 @@ class Journal:
 
     def prefer(self, name: str, value: Any) -> None:
         """Raises JournalError if it cannot be stored at once."""
-        self._sql.write_now([("REPLACE INTO preferences VALUES (?, ?)", (name, json.dumps(value)))])
+        self._sql.write_now([_preference(name, value)])
+
+    def _seatings(self) -> renamings.Seatings:
+        return {game.number: game.settings.players for game in self.games()}
+
+    def renamed_players(self) -> list[Renaming]:
+        with self._sql.using():
+            if undated := self.preference(renamings.UNDATED):
+                return renamings.from_undated(undated, self._seatings())
+            return msgspec.convert(self.preference(renamings.NAME, []), list[Renaming])
+
+    def keep_renamings(self, every: list[Renaming]) -> None:
+        """Raises JournalError if they cannot be stored at once."""
+        self._sql.write_now(_renamings(every))
 
     def begin(self, settings: GameSettings, deck: Deck | None) -> Game:
         """A game that needs the camera puts aside any other that is under way."""
         started = datetime.now().astimezone().isoformat(timespec="seconds")
         with self._sql.lock:
             used = self._sql.rows("SELECT seq FROM sqlite_sequence WHERE name = 'games'")
-            number = self._last_number = 1 + max(self._last_number, used[0][0] if used else 0)
+            number = 1 + (used[0][0] if used else 0)
             row = (number, started, msgspec.json.encode(settings).decode())
             self._sql.write(
                 [
@@ -151,18 +202,35 @@ class Journal:
         update = "UPDATE games SET result = ?, recipe = ?, closed = ? WHERE id = ?"
         statements += [(update, (*_stored(result), closed, game)), _feats_of(game, feats)]
         self._sql.write(statements)
+        self._needs_backup |= self.is_behind and result["finished"]
+
+    def give_up(self, game: int, *, is_given_up: bool) -> None:
+        row = (_GIVEN_UP if is_given_up else _CLOSED, game)
+        self._sql.write([("UPDATE games SET closed = ? WHERE id = ?", row)])
 
     def delete(self, game: Game) -> None:
-        """From the backup too. Its number is never used again. Raises JournalError."""
-        tables = ("entries", "calls", "recordings")
-        self._sql.write_now(
-            [
-                *((f"DELETE FROM {table} WHERE game = ?", (game.number,)) for table in tables),
-                ("DELETE FROM games WHERE id = ?", (game.number,)),
-                ("DELETE FROM decks WHERE NOT EXISTS (SELECT 1 FROM games WHERE deck = hash)", ()),
-            ]
-        )
-        self.back_up()
+        """Erase all of it but its pictures. Its number is never used again.
+
+        Raises JournalError if the game stays. What else cannot be done yet is noted as a chore,
+        so that it outlasts a power cut.
+        """
+        with self._sql.lock:
+            statements = erasing.deletions(game.number)
+            if renamed := self.renamed_players():
+                others = {n: names for n, names in self._seatings().items() if n != game.number}
+                statements += _renamings(renamings.within(renamed, others))
+            noted = [*self.preference(_ERASING, []), (game.number, game.started)]
+            self._sql.write_now([*statements, _preference(_ERASING, noted)])
+            self.is_erasing = True
+            self.finish_chores()
+
+    def _erase(self) -> None:
+        noted = self.preference(_ERASING, [])
+        done = [erasing.erase_elsewhere(self.folder, number, started) for number, started in noted]
+        done += [self._sql.scrub(), self._sql.back_up()]
+        if all(done):
+            self._sql.write_now([_no_preference(_ERASING)])
+            self.is_erasing, self._needs_backup = False, True  # that backup has the note in it
 
     def _games(self, clause: str, *values: object) -> list[Game]:
         query = f"SELECT id, started, settings, closed, result, recipe FROM games {clause}"
@@ -174,6 +242,7 @@ class Journal:
                     msgspec.json.decode(settings, type=GameSettings),
                     bool(closed),
                     _worded(json.loads(result or "null"), recipe),
+                    closed == _GIVEN_UP,
                 )
                 for number, started, settings, closed, result, recipe in self._sql.rows(
                     query, *values
@@ -188,6 +257,15 @@ class Journal:
         """The game that had the camera when Treeferee last stopped."""
         games = self._games("WHERE NOT closed ORDER BY id DESC")
         return next((game for game in games if game.settings.has_camera), None)
+
+    def unfinished(self) -> list[Game]:
+        """Those that can be carried on, which one that cannot be read is not."""
+        found = []
+        with contextlib.suppress(JournalError):  # only a finished game has feats
+            for (number,) in self._sql.rows("SELECT id FROM games WHERE feats IS NULL"):
+                with contextlib.suppress(JournalError):
+                    found.append(self.game(number))
+        return [game for game in found if not (game.is_finished or game.is_given_up)]
 
     def game(self, number: int) -> Game:
         if not (found := 0 < number < NO_GAME and self._games("WHERE id = ?", number)):
@@ -237,11 +315,23 @@ class Journal:
             ]
 
     def note_recording(self, game: int, start_s: float, file: Path) -> None:
-        self._sql.write([("INSERT INTO recordings VALUES (?, ?, ?)", (game, start_s, str(file)))])
+        """One in the data folder is noted by its place there, so that the folder can be moved."""
+        file, folder = file.parent.resolve() / file.name, self.folder.resolve()
+        path = file.relative_to(folder).as_posix() if file.is_relative_to(folder) else str(file)
+        self._sql.write([("INSERT INTO recordings VALUES (?, ?, ?)", (game, start_s, path))])
+
+    def _recording_at(self, path: str) -> Path:
+        """A whole path may lead into the data folder as it was before a move."""
+        was = PureWindowsPath(path)  # which reads the separators of every system
+        moved = self.folder / RECORDINGS / was.name
+        return moved if was.parent.name == RECORDINGS and moved.is_file() else self.folder / path
+
+    def noted_recordings(self, game: int) -> Sequence[tuple[float, Path]]:
+        """Each file, with the game's time at its first frame."""
+        query = "SELECT DISTINCT start_s, path FROM recordings WHERE game = ? ORDER BY 1"
+        rows = self._sql.rows(query, game)
+        return [(start_s, self._recording_at(path)) for start_s, path in rows]
 
     def recordings(self, game: int) -> Sequence[tuple[float, Path]]:
-        """Each file that is still there, with the game's time at its first frame."""
-        rows = self._sql.rows(
-            "SELECT DISTINCT start_s, path FROM recordings WHERE game = ? ORDER BY 1", game
-        )
-        return [(start_s, Path(path)) for start_s, path in rows if Path(path).is_file()]
+        """Those that are still there."""
+        return [(start_s, file) for start_s, file in self.noted_recordings(game) if file.is_file()]

@@ -7,6 +7,7 @@ from treeferee.game.phrases import phrase
 from treeferee.hardware import system
 from treeferee.hardware.frame import Frame
 from treeferee.hardware.recorder import Recorder
+from treeferee.journal.database import RECORDINGS
 from treeferee.journal.store import Journal
 
 RESERVE_BYTES = 1_000_000_000  # recording stops well before the pictures of calls must
@@ -19,7 +20,7 @@ WARNING = phrase(
 
 class Filming:
     def __init__(self, journal: Journal) -> None:
-        self._journal, self._folder = journal, journal.folder / "recordings"
+        self._journal, self._folder = journal, journal.folder / RECORDINGS
         self.games: bool = journal.preference("record", default=False)
         self.problem = ""
         self._of_game: Recorder | None = None

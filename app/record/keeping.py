@@ -61,4 +61,5 @@ def keep_replay(
         feats = feats_in(settings.game, ledger)
         journal.write(number, lines, presenter.result(), closed=True, feats=feats)
         journal.note_recording(number, 0, video.resolve())
+        journal.back_up()
         return _saved(journal, number)

@@ -8,7 +8,7 @@ from treeferee.games.parts import Feats
 from treeferee.games.registry import PARTS
 from treeferee.journal.store import Game, Journal
 from treeferee.record import feats
-from treeferee.record.people import People
+from treeferee.record.people import People, Person
 
 
 @dataclass
@@ -23,6 +23,10 @@ class Tally:
     against: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     cards: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
+    @property
+    def order(self) -> tuple[int, int, str]:
+        return -self.wins, self.games, self.name
+
     def add_feats(self, own: Feats, game: Game) -> None:
         if own.path_points > (self.best_path["points"] if self.best_path else 0):
             self.best_path = {"points": own.path_points, "cards": own.path, "game": game.number}
@@ -30,22 +34,24 @@ class Tally:
             self.cards[card].update(placed=placed, played=played)
 
 
-def _meeting(name: str, other: str, result: dict[str, Any], sign: int) -> str:
-    """Who came out ahead of the two. A tie-break counts where it decided the game."""
-    own, theirs = (
-        (one in result["winners"], sign * result["scores"][one]) for one in (name, other)
-    )
+def standing(game: Game, name: str) -> tuple[bool, int]:
+    """Higher is better. A tie-break counts where it decided the game."""
+    assert game.result
+    sign = 1 if PARTS[game.settings.game].highest_wins else -1
+    return name in game.result["winners"], sign * game.result["scores"][name]
+
+
+def _meeting(game: Game, name: str, other: str) -> str:
+    own, theirs = standing(game, name), standing(game, other)
     return "level" if own == theirs else "ahead" if own > theirs else "behind"
 
 
-def _add(game: Game, tallies: dict[str, Tally], people: People, done: dict[str, Feats]) -> None:
+def _add(game: Game, tallies: dict[Person, Tally], people: People, done: dict[str, Feats]) -> None:
     assert game.result
     result, sign = game.result, 1 if PARTS[game.settings.game].highest_wins else -1
-    named = {
-        name: one for name in game.settings.players if people.is_someone(one := people.of(name))
-    }
+    named = {name: person for name, person in people.in_game(game).items() if person.is_someone}
     for name, person in named.items():
-        tally, score = tallies.setdefault(person.key, Tally(person.name)), result["scores"][name]
+        tally, score = tallies.setdefault(person, Tally(person.name)), result["scores"][name]
         tally.games += 1
         tally.wins += name in result["winners"]
         if tally.best is None or sign * score > sign * tally.best["score"]:
@@ -54,22 +60,22 @@ def _add(game: Game, tallies: dict[str, Tally], people: People, done: dict[str, 
         for other in named.keys() - {name}:
             meetings = tally.against[named[other].name]
             meetings.update(ahead=0, behind=0, level=0)
-            meetings[_meeting(name, other, result, sign)] += 1
+            meetings[_meeting(game, name, other)] += 1
 
 
-def _as_json(tally: Tally, people: People) -> dict[str, Any]:
+def _as_json(tally: Tally, names: list[str]) -> dict[str, Any]:
     counts = {
         name: {key: dict(part) for key, part in sorted(getattr(tally, name).items())}
         for name in ("against", "cards")
     }
-    return vars(tally) | counts | {"names": people.names_of(people.of(tally.name))}
+    return vars(tally) | counts | {"names": names}
 
 
 def record(journal: Journal) -> list[dict[str, Any]]:
     """For each game that has been played, its players with the most wins first."""
-    people = People(journal, every := journal.games())
-    finished = [game for game in every[::-1] if game.result and game.result["finished"]]
-    done, tallies = feats.of_games(journal, finished), defaultdict[str, dict[str, Tally]](dict)
+    people = People(journal)
+    finished = [game for game in people.games if game.is_finished]
+    done, tallies = feats.of_games(journal, finished), defaultdict[str, dict[Person, Tally]](dict)
     for game in finished:
         _add(game, tallies[game.settings.game], people, done[game.number])
     played = Counter(game.settings.game for game in finished)
@@ -78,10 +84,8 @@ def record(journal: Journal) -> list[dict[str, Any]]:
             "game": name,
             "games": played[name],
             "players": [
-                _as_json(tally, people)
-                for tally in sorted(
-                    tallies[name].values(), key=lambda t: (-t.wins, t.games, t.name)
-                )
+                _as_json(tally, people.names_of(person))
+                for person, tally in sorted(tallies[name].items(), key=lambda one: one[1].order)
             ],
         }
         for name in sorted(played)

@@ -24,7 +24,7 @@ class Renaming(Someone):
 
 
 def _people(asked: Asked) -> People:
-    return People(asked.station.journal, asked.station.journal.games())
+    return People(asked.station.journal)
 
 
 def record(asked: Asked) -> dict[str, Any]:
@@ -32,7 +32,8 @@ def record(asked: Asked) -> dict[str, Any]:
 
 
 def as_csv(asked: Asked) -> Response:
-    rows = plays.rows(asked.station.journal.games()[::-1], _people(asked))
+    people = _people(asked)
+    rows = plays.rows(people.games, people)
     return download(export.table(plays.COLUMNS, rows).encode("utf-8-sig"), "record.csv", "text/csv")
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -72,7 +73,7 @@ def test_players_are_renamed_merged_and_separated_and_games_stay_as_they_were(tr
 def test_bg_stats_gets_the_same_player_after_a_renaming(data, treeferee, keep):
     def play():
         with Journal(data) as journal:
-            link = plays.bg_stats_link(journal.game(1), People(journal, journal.games()), 1500)
+            link = plays.bg_stats_link(journal.game(1), People(journal), 1500)
         assert link.startswith("bgstats://")
         return json.loads(unquote(link.partition("?data=")[2]))
 
@@ -85,6 +86,74 @@ def test_bg_stats_gets_the_same_player_after_a_renaming(data, treeferee, keep):
     ]
     treeferee("history", "rename", "Ben", "Benno")
     assert play()["players"][1] == first["players"][1] | {"name": "Benno"}
+
+
+def test_bg_stats_gets_every_optional_field_and_the_end_in_utc(data):
+    night = Evening(data, players=("Ana", "Ben", "Cleo"))
+    night.see(placed("Ana", "foliage", 0))
+    night.edit(do="end")
+    night.edit(do="agree")
+    game = replace(night.journal.game(1), started="2026-01-01T00:30:00+02:00")
+    link = plays.bg_stats_link(game, People(night.journal), 600)
+    play = json.loads(unquote(link.partition("?data=")[2]))
+    assert play["playDate"] == "2025-12-31 22:40:00"
+    assert {"location", "board", "comments"} < play.keys()
+    assert (type(play["game"]["bggId"]), play["game"]["noPoints"]) == (int, False)
+    assert [(one["rank"], one["winner"], one["role"]) for one in play["players"]] == [
+        (1, True, ""),
+        (2, False, ""),
+        (2, False, ""),
+    ]
+
+
+def games_played(treeferee):
+    return {name: one["games"] for name, one in stats(treeferee)["arboretum"].items()}
+
+
+def test_a_name_that_was_given_up_is_free_for_a_newcomer(data, treeferee, keep):
+    keep("Cleo", "Ben")
+    treeferee("history", "rename", "Cleo", "Cleo B")
+    keep("Cleo", "Ben")
+    keep("Cleo B", "Cleo")
+    assert games_played(treeferee) == {"Cleo B": 2, "Cleo": 2, "Ben": 2}
+    assert set(stats(treeferee)["arboretum"]["Cleo B"]["against"]) == {"Ben", "Cleo"}
+    with Journal(data) as journal:
+        people = People(journal)
+        assert people.names_today(journal.game(1)) == ("Cleo B", "Ben")
+        assert len({one.key for one in people.in_game(journal.game(3)).values()}) == 2
+    treeferee("history", "rename", "Cleo", "Cleo C")
+    assert games_played(treeferee) == {"Cleo B": 2, "Cleo C": 2, "Ben": 2}
+    treeferee("history", "separate", "Cleo B")
+    assert games_played(treeferee) == {"Cleo": 1, "Cleo B": 1, "Cleo C": 2, "Ben": 2}
+
+
+def test_two_players_can_swap_their_names(treeferee, keep):
+    keep("Ana", "Ben")
+    for old, new in (("Ana", "X"), ("Ben", "Ana"), ("X", "Ben")):
+        assert treeferee("history", "rename", old, new).status == 0
+    assert stats(treeferee)["arboretum"]["Ben"]["against"]["Ana"]["ahead"] == 1
+
+
+def test_nobody_is_renamed_to_a_stand_in_but_a_stand_in_can_be_named(treeferee, keep):
+    keep("Cleo", "Player 2")
+    assert treeferee("history", "rename", "Cleo", "player 1").refused("with no name")
+    treeferee("history", "rename", "Player 2", "Dev")
+    keep("Cleo", "Player 2")
+    assert games_played(treeferee) == {"Cleo": 2, "Dev": 1}
+
+
+def test_undated_renamings_hold_until_the_two_names_meet(data, treeferee, keep):
+    for names in (("Cleo", "Ben"), ("Cleo", "Dev"), ("Cleo", "Cleo B"), ("Cleo", "Ben")):
+        keep(*names)
+    told = {"cleo": "Cleo B", "cleo b": "Cleo B"}
+    undated = {old: ["cleo", new] for old, new in told.items()}
+    with Journal(data) as journal:
+        journal.prefer(
+            "people", undated | {old: ["dev", "Player 1"] for old in ("dev", "player 1")}
+        )
+    assert games_played(treeferee) == {"Cleo B": 3, "Cleo": 2, "Ben": 2, "Dev": 1}
+    treeferee("history", "rename", "Ben", "Benno")
+    assert games_played(treeferee) == {"Cleo B": 3, "Cleo": 2, "Benno": 2, "Dev": 1}
 
 
 def test_a_lone_arboretum_is_not_kept(data, treeferee):

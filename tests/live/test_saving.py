@@ -1,20 +1,23 @@
 """A disk that is full, locked or read-only loses nothing and stops nothing."""
 
+import json
 import os
 import resource
 import shutil
 import sqlite3
+import subprocess
+import sys
 import tempfile
 import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
-from evening import Evening, Table, placed, settings_for, two_rows
+from evening import Evening, Table, hands, placed, settings_for, two_rows
 
 from treeferee.hardware import system
 from treeferee.hardware.played import Played
-from treeferee.journal import database, pictures
+from treeferee.journal import database, export, pictures
 from treeferee.journal.store import Journal
 from treeferee.live import access
 from treeferee.live.saving import EVERY_S, Saving
@@ -96,6 +99,43 @@ def test_corrections_made_on_a_full_disk_are_saved_by_the_timer(data):
         assert stored(data) == 0
         site.station.step()
         assert stored(data) == 2
+
+
+def test_what_waits_is_read_with_the_rest_and_a_game_won_meanwhile_is_backed_up(tmp_path):
+    night = Evening(tmp_path, "arboretum")
+    saving, journal = with_pictures(night), night.journal
+    with full_disk():
+        night.see(*two_rows())
+        assert len(export.whole(journal, journal.game(1))["calls"]) == 20
+        night.see(*hands())
+        assert export.whole(journal, journal.game(1))["result"]["finished"]
+        night.current.begin(settings_for("arboretum"))
+        night.current.take_up(journal.game(1))
+        assert (journal.is_behind, len(journal.games())) == (True, 2)
+    saving.when_due()
+    saving.between_games()
+    (restored := tmp_path / "restored").mkdir()
+    (tmp_path / database.BACKUP).replace(restored / database.NAME)
+    assert stored(restored) == 22
+
+
+def test_on_a_disk_that_something_keeps_full_games_are_saved_from_the_reserve(tmp_path, fixtures):
+    """The evening runs with a small file system of its own, which no other process sees."""
+    mounting = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=24m none "$0" && "$@"']
+    (disk := tmp_path / "disk").mkdir()
+    if (
+        not shutil.which("unshare")
+        or subprocess.run([*mounting, disk, "true"], check=False).returncode
+    ):
+        pytest.skip("this system does not let a user mount a file system")
+    evening = [sys.executable, Path(__file__).with_name("full_evening.py"), disk]
+    assert json.loads(subprocess.check_output([*mounting, disk, *evening])) == {
+        "was_behind": False,
+        "stored_after_a_crash": [22] * 12,
+        "in_the_backup": 12,
+        "after_deleting": [11, False],
+        "reserve_is_whole_again": True,
+    }
 
 
 @pytest.mark.parametrize("earlier", [None, "journal-1.sqlite"])

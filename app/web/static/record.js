@@ -17,6 +17,7 @@ function rename({ name, names }) {
     t("Rename or merge"),
     field(t("Name"), input),
     soft(t("Give another player's name to merge the two. Past games keep the names that they were played under.")),
+    soft(t("From now on, the old name is free for someone else.")),
     button(t("Save"), save, ".primary"),
     wasChanged && button(t("Go back to: {names}", { names: names.join(", ") }), () => post("/record/separate", { name }).then(done)),
   );
