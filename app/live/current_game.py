@@ -1,6 +1,7 @@
 """Which game has the table: a new one, or one taken up again from the journal."""
 
 from collections.abc import Callable
+from concurrent.futures import wait
 
 from treeferee import decks
 from treeferee.errors import InputError
@@ -29,6 +30,7 @@ class CurrentGame:
         self._announcer, self._tell = announcer, tell
         self.match: Match | None = None
         self.view: Json | None = None
+        self.changes = 0  # counts each time that a game is seated, given up or deleted
         self.on_new_game: Callable[[GameSettings], GameSettings] = lambda settings: settings
 
     def publish(self) -> None:
@@ -49,6 +51,7 @@ class CurrentGame:
             self.match.put_aside()
         self._announcer.withdraw()
         self.match = match
+        self.changes += 1
         self.publish()
 
     def begin(self, settings: GameSettings) -> None:
@@ -60,9 +63,8 @@ class CurrentGame:
     def take_up(self, game: Game) -> None:
         """It starts paused, so that the cards can be laid out. A finished one can be corrected."""
         journal, caller = self._journal, Caller(self._announcer, self._tell)
-        journal.catch_up()
-        if journal.is_behind:
-            raise InputError("the last game has not been saved yet", "free some space first")
+        if game.is_given_up:
+            raise InputError("that game was given up", "take that back under Past games")
         if keeping.is_from_photos(lines := journal.lines(game)):
             raise InputError("that game was scored from photos", "open it under Past games")
         match = Match(game, journal.deck(game), lines, journal, self._pictures, caller)
@@ -71,14 +73,30 @@ class CurrentGame:
         match.pause()
         self._seat(match)
 
-    def delete(self, game: Game) -> None:
+    def _check_not_played(self, game: Game) -> None:
         if self.under_way and self.under_way.game.number == game.number:
             raise InputError("that game is being played", "end it first")
-        self._journal.delete(game)
-        self._pictures.delete(game.number)
+
+    def _unseat(self, game: Game) -> None:
+        self.changes += 1
         if self.match and self.match.game.number == game.number:
+            if saving := self.match.replays.saving:
+                wait([saving])
             self.match = None
             self.publish()
+
+    def give_up(self, game: Game, *, is_given_up: bool = True) -> None:
+        """An unfinished game can no longer be carried on, or can be again."""
+        self._check_not_played(game)
+        if not game.is_finished:
+            self._journal.give_up(game.number, is_given_up=is_given_up)
+            self._unseat(game)
+
+    def delete(self, game: Game) -> None:
+        self._check_not_played(game)
+        self._journal.delete(game)
+        self._unseat(game)
+        self._pictures.delete(game.number)
 
     def offer_unfinished(self) -> None:
         if game := self._journal.under_way():

@@ -15,6 +15,7 @@ from treeferee.hardware.frame import Frame
 from treeferee.hardware.played import Played
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Journal
+from treeferee.live import secrecy
 from treeferee.live.announcer import Announcer
 from treeferee.live.camera_feed import CameraFeed
 from treeferee.live.current_game import CurrentGame
@@ -46,6 +47,7 @@ class Station:
         self.feed, self.filming = CameraFeed(camera, clock, tell), Filming(journal)
         self.current = CurrentGame(journal, pictures, announcer, tell)
         self.saving = Saving(journal, pictures, clock)
+        self.secrecy = secrecy.Secrecy(journal, self.current)
         self._seated: Match | None = None
         self._offset_s: float | None = None  # from the game's time to the camera's
         self._attended_s = 0.0
@@ -53,8 +55,7 @@ class Station:
 
     @property
     def hands_are_secret(self) -> bool:
-        match = self.current.under_way
-        return match is not None and match.presenter.hides_the_table
+        return bool(self.secrecy.games)
 
     def still(self) -> Array:
         """The camera's next picture, whole. Call it without the lock."""
@@ -63,7 +64,11 @@ class Station:
     def live_view(self) -> Array:
         picture = self.still()
         with self.lock:
-            if match := self.current.under_way:
+            match = self.current.under_way
+            is_redrawn = match is not None and match.presenter.hides_the_table
+            if self.secrecy.waiting and not is_redrawn:
+                return secrecy.notice(self.announcer.language)
+            if match:
                 return report.shown(match.referee.steadied(picture), match.presenter)
         scale = min(1, report.VIDEO_WIDTH_PX / picture.shape[1])
         return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
@@ -124,7 +129,8 @@ class Station:
     def step(self) -> None:
         with self.lock:
             self.saving.when_due()
-            match = self._watched()
+            if not (match := self._watched()):
+                self.saving.between_games()
         if not (match or self.filming.on_request or self.feed.is_wanted):
             self.feed.switch_off()
             self.feed.problem = ""  # it may be mended before the camera is next tried

@@ -1,5 +1,7 @@
 """Recordings and saved tests: paging through them, downloading and deleting."""
 
+import contextlib
+import re
 import shutil
 import tempfile
 from datetime import datetime
@@ -11,12 +13,17 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from treeferee.errors import InputError
+from treeferee.fixtures.writing import time_of
 from treeferee.game.phrases import phrase
 from treeferee.hardware import system
+from treeferee.journal import erasing, export
+from treeferee.journal.database import RECORDINGS, SAVED_TESTS, JournalError
+from treeferee.journal.store import Journal
 from treeferee.web.routing import Asked, Handler, Site, route
 
 PAGE = 20
-FOLDERS = {"recordings": "recordings", "tests": "fixtures"}
+FOLDERS = {"recordings": RECORDINGS, "tests": SAVED_TESTS}
+_OF_A_GAME = re.compile(r"game-(\d{1,9})(?:-call-(\d{1,9}))?\b")
 
 
 def _kept(asked: Asked, kind: str) -> dict[str, Path]:
@@ -50,9 +57,21 @@ def _no_downloads(asked: Asked) -> str:
         return phrase("downloading needs the PIN")
     if asked.station.hands_are_secret:
         return phrase(
-            "a video may show a hand, so downloading waits until the game of Arboretum ends"
+            "a video may show a hand, so downloading waits until each game of Arboretum "
+            "is finished, or given up under Past games"
         )
     return ""
+
+
+def _about(journal: Journal, name: str) -> dict[str, Any]:
+    """A file's game, and its call's time, by which the page knows calls."""
+    about: dict[str, Any] = {}
+    if found := _OF_A_GAME.match(name):
+        with contextlib.suppress(JournalError, IndexError):
+            about["game"] = export.summary(game := journal.game(int(found[1])))
+            if found[2]:
+                about["t"] = time_of(journal.lines(game), int(found[2]))
+    return about
 
 
 def listed(asked: Asked, kind: str, page: int) -> dict[str, Any]:
@@ -62,6 +81,7 @@ def listed(asked: Asked, kind: str, page: int) -> dict[str, Any]:
     files = [
         {
             "name": path.name,
+            **_about(asked.station.journal, path.name),
             "bytes": _bytes(path),
             "saved": datetime.fromtimestamp(path.stat().st_mtime).astimezone().isoformat(),
             "in_use": path in asked.station.filming.being_written,
@@ -91,11 +111,7 @@ def downloaded(asked: Asked, kind: str, name: str) -> Response:
 
 
 def delete(asked: Asked, kind: str, name: str) -> None:
-    path = _finished(asked, kind, name)
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink()
+    erasing.remove(_finished(asked, kind, name))
 
 
 def routes(site: Site) -> list[Route]:

@@ -11,9 +11,12 @@ from treeferee.errors import InputError
 from treeferee.fixtures.writing import write_fixture
 from treeferee.game.phrases import joined, phrase
 from treeferee.games import looking_back
-from treeferee.journal import export, pictures
+from treeferee.hardware.photos import as_jpeg
+from treeferee.journal import erasing, export, pictures
+from treeferee.journal.database import SAVED_TESTS
 from treeferee.journal.store import NO_GAME, Game
-from treeferee.live import filming
+from treeferee.live import filming, secrecy
+from treeferee.record.people import People
 from treeferee.web.routing import Asked, Handler, Site, download, jpeg, route
 from treeferee.wording.calls import unprefixed
 
@@ -24,16 +27,25 @@ class Clip(msgspec.Struct):
     position: int | None = None
 
 
-def _listed(game: Game) -> dict[str, Any]:
+class GivingUp(msgspec.Struct):
+    games: list[int]
+    given_up: bool = True
+
+
+def _listed(game: Game, people: People) -> dict[str, Any]:
     """With all that a new game may take over from it."""
     settings = game.settings
     chosen = {"seats": settings.seats, "dealt": settings.dealt, "paths": settings.paths}
-    return export.summary(game) | chosen
+    names = {"players": people.names_today(game), "played_as": settings.players}
+    return export.summary(game) | chosen | names | {"given_up": game.is_given_up}
 
 
 def past_games(asked: Asked, before: int = NO_GAME) -> dict[str, Any]:
-    games = asked.station.journal.games(PAGE + 1, before)
-    return {"games": [_listed(game) for game in games[:PAGE]], "more": len(games) > PAGE}
+    people = People(asked.station.journal)
+    newest_first = people.games[::-1]
+    # If the last page has been emptied, the oldest games stand in for it.
+    games = [game for game in newest_first if game.number < before] or newest_first[-PAGE:]
+    return {"games": [_listed(game, people) for game in games[:PAGE]], "more": len(games) > PAGE}
 
 
 def past_game(asked: Asked, number: int) -> dict[str, Any]:
@@ -44,6 +56,9 @@ def past_game(asked: Asked, number: int) -> dict[str, Any]:
         "calls": [{"position": position} | call for position, _, call in calls],
         "corrections": list(map(unprefixed, export.corrections(c for _, told, c in calls if told))),
         "recorded": bool(journal.recordings(number)),
+        "given_up": game.is_given_up,
+        "has_files": bool(erasing.made_from(journal.folder, number)),
+        "in_damaged_copy": bool(erasing.damaged_copies(journal.folder, game.started)),
     }
     return export.summary(game) | shown | looking_back.score_pad(journal, game)
 
@@ -61,26 +76,43 @@ def exported(asked: Asked, number: int, form: str) -> Response:
 
 def picture(asked: Asked, number: int, position: int, kind: str) -> Response:
     file = asked.station.pictures.file(number, position, kind)
-    is_kept = kind in pictures.KINDS and file.exists()
-    return jpeg(file.read_bytes()) if is_kept else Response(status_code=204)
+    if not (kind in pictures.KINDS and file.exists()):
+        return Response(status_code=204)
+    if asked.station.secrecy.withholds(asked.station.journal.game(number), position, kind, file):
+        return jpeg(as_jpeg(secrecy.notice(asked.site.language)))
+    return jpeg(file.read_bytes())
 
 
 def fixture(asked: Asked, number: int) -> dict[str, str]:
     journal, position = asked.station.journal, asked.posted(Clip).position
     name = f"game-{number}" + ("" if position is None else f"-call-{position}")
-    write_fixture(journal, journal.game(number), journal.folder / "fixtures" / name, position)
+    write_fixture(journal, journal.game(number), journal.folder / SAVED_TESTS / name, position)
     return {"text": joined([phrase("It is under More, in Saved tests."), filming.WARNING])}
 
 
-def delete(asked: Asked, number: int) -> None:
+def delete(asked: Asked, number: int) -> dict[str, bool]:
     with asked.station.lock:
         asked.station.current.delete(asked.station.journal.game(number))
+    return {"is_erasing": asked.station.journal.is_erasing}
+
+
+def waiting(asked: Asked) -> dict[str, Any]:
+    return {"games": [export.summary(game) for game in asked.station.secrecy.waiting]}
+
+
+def give_up(asked: Asked) -> None:
+    given, station = asked.posted(GivingUp), asked.station
+    with station.lock:
+        for game in map(station.journal.game, given.games):
+            station.current.give_up(game, is_given_up=given.given_up)
 
 
 def routes(site: Site) -> list[Route]:
     handlers: dict[str, Handler] = {
         "GET /games": past_games,
         "GET /games/before/{before:int}": past_games,
+        "GET /games/waiting": waiting,
+        "POST /games/give-up": give_up,
         "GET /games/{number:int}": past_game,
         "GET /games/{number:int}/export/{form}": exported,
         "GET /games/{number:int}/pictures/{position:int}/{kind}": picture,

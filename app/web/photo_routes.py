@@ -14,6 +14,7 @@ from starlette.routing import Route
 from treeferee.errors import InputError
 from treeferee.hardware.photos import as_jpeg
 from treeferee.live.advice import advise
+from treeferee.live.station import Station
 from treeferee.web.routing import UPLOAD_BYTES, Asked, Handler, Site, jpeg, route
 
 
@@ -29,11 +30,25 @@ def photo_file(asked: Asked) -> Iterator[Path]:
         yield file
 
 
+def _check_no_hand_is_secret(station: Station) -> None:
+    with station.lock:
+        if station.hands_are_secret:
+            raise InputError(
+                "the camera may see a hand",
+                "finish the game of Arboretum first, or give it up under Past games",
+            )
+
+
+def _cameras_photo(station: Station) -> bytes:
+    _check_no_hand_is_secret(station)
+    picture = station.still()
+    _check_no_hand_is_secret(station)  # a game may have begun while the camera started
+    return as_jpeg(picture, 96)
+
+
 def take_photo(asked: Asked) -> dict[str, str]:
     """Keep an upload, or with none the camera's own picture."""
-    if not asked.body and asked.station.hands_are_secret:
-        raise InputError("the camera may see a hand; finish the game of Arboretum first")
-    return {"photo": asked.site.keep(asked.body or as_jpeg(asked.station.still(), 96))}
+    return {"photo": asked.site.keep(asked.body or _cameras_photo(asked.station))}
 
 
 def drawn(asked: Asked, name: str) -> Response:

@@ -1,5 +1,6 @@
 """Turns plain functions into routes: limits on what is sent, the PIN, and errors as sentences."""
 
+import html
 import io
 import secrets
 from collections.abc import Callable
@@ -10,7 +11,7 @@ import msgspec
 import segno
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from treeferee.errors import InputError, UserError
@@ -23,6 +24,15 @@ from treeferee.wording.languages import for_page, translated
 JSON_BYTES, UPLOAD_BYTES = 64_000, 60_000_000
 KEPT, KEPT_BYTES = 6, 80_000_000
 Form = TypeVar("Form")
+_REFUSAL = """<!doctype html>
+<html lang="{}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Treeferee</title>
+<link rel="stylesheet" href="/static/style.css">
+<main><div class="stack">
+<h1>{}</h1><p class="error">{}</p><a class="button" href="/">{}</a>
+</div></main>
+"""
 
 
 @dataclass
@@ -98,6 +108,18 @@ def download(data: bytes, name: str, kind: str) -> Response:
     )
 
 
+def _refusal(request: Request, words: str, status: int, language: str) -> Response:
+    """As JSON for the page, or as a page of its own where a link to a download was followed."""
+    if "text/html" not in request.headers.get("accept", ""):
+        return JSONResponse({"error": translated(words, language)}, status)
+    heading, cause, home = translated(
+        [phrase("That did not work"), words, phrase("Home")], language
+    )
+    sentence = f"{cause[:1].upper()}{cause[1:]}."
+    page = _REFUSAL.format(*map(html.escape, (language, heading, sentence, home)))
+    return HTMLResponse(page, status)
+
+
 async def _body(request: Request, limit: int) -> bytes | None:
     """None if it is too long, whether it says so or not."""
     declared, body = request.headers.get("content-length", "0"), bytearray()
@@ -116,31 +138,35 @@ def route(
     """`line` is the method and the path. A POST needs the PIN, unless `anyone` may make it."""
     method, path = line.split()
 
-    def respond(result: Any, status: int = 200) -> Response:
-        return JSONResponse(translated(result, site.language), status)
-
-    def refuse(words: str, status: int) -> Response:
-        return respond({"error": words}, status)
+    def refuse(request: Request, words: str, status: int) -> Response:
+        return _refusal(request, words, status, site.language)
 
     def answer(asked: Asked) -> Response:
         try:
             result = handler(asked, **asked.request.path_params)
         except UserError as error:
-            return refuse(str(error) if site.is_command(asked.request) else for_page(error), 400)
+            words = str(error) if site.is_command(asked.request) else for_page(error)
+            return refuse(asked.request, words, 400)
         except OSError as error:
-            return refuse(error.strerror or phrase("a file cannot be used"), 500)
-        return result if isinstance(result, Response) else respond(result or {})
+            return refuse(asked.request, error.strerror or phrase("a file cannot be used"), 500)
+        if isinstance(result, Response):
+            return result
+        return JSONResponse(translated(result or {}, site.language))
 
     async def endpoint(request: Request) -> Response:
         if method != "GET" and not (anyone or await run_in_threadpool(site.may_change, request)):
-            return refuse(phrase("this phone can only watch; enter the PIN under More"), 403)
+            return refuse(
+                request, phrase("this phone can only watch; enter the PIN under More"), 403
+            )
         try:
             body = await _body(request, limit)
         except ClientDisconnect:
-            return refuse(phrase("the upload was cut off"), 400)
+            return refuse(request, phrase("the upload was cut off"), 400)
         if body is None:
             return refuse(
-                phrase("that is too large; the limit is {size:g} MB", size=limit / 10**6), 413
+                request,
+                phrase("that is too large; the limit is {size:g} MB", size=limit / 10**6),
+                413,
             )
         return await run_in_threadpool(answer, Asked(site, request, body))
 

@@ -109,3 +109,78 @@ def test_an_arboretum_review_and_the_record_of_three_games(serve, phone, looks_r
         page.evaluate(f"location.hash = '#/{screen}'")
         heading.wait_for_element_state("hidden")
         looks_right(page, f"de-{screen.partition('/')[0]}")
+
+
+def typed_game(*names):
+    oaks = {(0, 0): Card("oak", 1), (0, 1): Card("oak", 8)}
+    players = [Player(names[0], oaks, (Card("oak", 2),)), Player(names[1], {}, (Card("oak", 7),))]
+    return keep_table(players, "arboretum")
+
+
+def test_deleting_keeps_the_place_and_a_stale_download_says_why(
+    serve, phone, looks_right, fixtures
+):
+    _, address = serve(fixtures / "simulated-round" / "video.mp4")
+    for _ in range(45):
+        typed_game("Ana", "Ben")
+    page, other = phone(address + "#/history"), phone(address + "#/game/3")
+    expect(other.get_by_role("link", name="Save as CSV")).to_be_visible()
+    tap(page, "Older games", "link")
+    tap(page, "Game 3 ·", "link")
+    tap(page, "Delete the game")
+    looks_right(page, "delete-game")
+    tap(page, "Yes, delete the game")
+    expect(page.locator(".list a")).to_have_count(14)
+    expect(page.get_by_role("link", name="Game 2 ·")).to_be_in_viewport()
+    tap(other, "Save as CSV", "link")
+    expect(other.locator("p.error")).to_have_text("There is no game 3.")
+    looks_right(other, "stale-download")
+    tap(other, "Home", "link")
+    expect(other.get_by_role("link", name="New game")).to_be_visible()
+
+
+def test_a_new_game_offers_a_player_s_new_name(serve, phone, fixtures):
+    _, address = serve(fixtures / "simulated-round" / "video.mp4")
+    typed_game("Ben", "Cleo")
+    page = phone(address + "#/record")
+    tap(page, "Rename or merge")
+    page.get_by_label("Name", exact=True).fill("Player 1")
+    tap(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("stands for a player with no name")
+    tap(page, "Close")
+    page.get_by_label("Name", exact=True).fill("Cleo B")
+    tap(page, "Save")
+    expect(page.get_by_role("heading", name="Cleo B")).to_be_visible()
+    tap(page, "Past games", "link")
+    expect(page.locator(".list a")).to_contain_text("Ben, Cleo ·")
+    page.evaluate("location.hash = '#/new'")
+    expect(page.get_by_label("Player 2", exact=True)).to_have_value("Cleo B")
+
+
+def test_an_abandoned_arboretum_is_given_up_and_its_tests_are_named_by_time(
+    serve, phone, looks_right, fixtures, data
+):
+    site, address = serve(fixtures / "simulated-round" / "video.mp4")
+    with site.station.lock:
+        (night := Table(site.station.current)).current.begin(settings_for("arboretum"))
+        night.see(*two_rows())
+        night.match.put_aside()
+        night.current.publish()
+    (data / "fixtures" / "game-1-call-7").mkdir(parents=True)
+    page = phone(address + "#/files/tests")
+    expect(page.locator(".file b")).to_have_text("Game 1, the call at 0:08")
+    expect(page.get_by_text("given up under Past games")).to_be_visible()
+    looks_right(page, "saved-tests")
+    page.evaluate("location.hash = '#/camera'")
+    expect(page.get_by_role("img", name="The table")).to_be_visible()
+    looks_right(page, "camera-hidden")
+    page.evaluate("location.hash = '#/history'")
+    expect(page.get_by_role("button", name="Give up this game")).to_be_visible()
+    looks_right(page, "waiting")
+    tap(page, "Give up this game")
+    tap(page, "Yes, show the table")
+    tap(page, "The game was given up.", "link")
+    assert not site.station.hands_are_secret
+    tap(page, "Take back giving it up")
+    expect(page.get_by_role("button", name="Carry on with this game")).to_be_visible()
+    assert site.station.hands_are_secret

@@ -1,6 +1,6 @@
 // Recordings and saved tests.
 
-import { confirming, h, link, redraw, row, screen, sentence, soft, text } from "./dom.js";
+import { clock, confirming, h, link, redraw, row, screen, sentence, soft, text, title } from "./dom.js";
 import { get, post } from "./net.js";
 import { dateAndTime, t } from "./words.js";
 
@@ -11,10 +11,12 @@ const KINDS = {
 
 const size = (bytes) => (bytes < 1e9 ? `${Math.ceil(bytes / 1e6)}\u00a0MB` : `${(bytes / 1e9).toFixed(1)}\u00a0GB`);
 
-function called(name) {
-  const [, game, call] = name.match(/^game-(\d+)(?:-call-(\d+))?/) ?? [];
-  if (game) return call ? t("Game {game}, call {call}", { game, call }) : t("Game {game}", { game });
-  return name.startsWith("table-") ? t("The table") : name;
+/** The page knows a call by its time, and not by the number in the file's name. */
+function called({ name, t: time }) {
+  const [, game, call] = name.match(/^game-(\d+)(-call-\d+)?/) ?? [];
+  if (!game) return name.startsWith("table-") ? t("The table") : name;
+  if (!call) return t("Game {game}", { game });
+  return time === undefined ? t("Game {game}, one call", { game }) : t("Game {game}, the call at {time}", { game, time: clock(time) });
 }
 
 export async function filesScreen(kind, wanted) {
@@ -22,9 +24,9 @@ export async function filesScreen(kind, wanted) {
   const entry = (file) => {
     const path = `/files/${kind}/named/${encodeURIComponent(file.name)}`;
     const saved = dateAndTime(file.saved);
-    const remove = confirming(t("Delete"), `${t("Delete {name}, of {date}, for good?", { name: called(file.name), date: saved })} ${KINDS[kind].loss}`, () => post(`${path}/delete`).then(redraw));
-    const download = !noDownloads && h("a.button", { href: `/api${path}`, download: true }, t("Download"));
-    return h(".card.stack.file", {}, h("p", {}, h("b", {}, called(file.name)), h("br"), h("small", {}, `${saved} · ${size(file.bytes)}`)), file.in_use ? soft(t("Being recorded now.")) : row(download, remove));
+    const remove = confirming(t("Delete"), `${t("Delete {name}, of {date}, for good?", { name: called(file), date: saved })} ${KINDS[kind].loss}`, () => post(`${path}/delete`).then(redraw));
+    const download = !noDownloads && link(t("Download"), `/api${path}`);
+    return h(".card.stack.file", {}, h("p", {}, h("b", {}, called(file)), h("br"), file.game && [`${title(file.game.game)} · ${file.game.players.join(", ")}`, h("br")], h("small", {}, `${saved} · ${size(file.bytes)}`)), file.in_use ? soft(t("Being recorded now.")) : row(download, remove));
   };
   return screen(
     KINDS[kind].title,
