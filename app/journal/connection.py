@@ -132,7 +132,10 @@ class Connection:
 
     def scrub(self) -> bool:
         """Leave no trace of deleted rows in the file or its log. Says whether it was done."""
-        with self.lock, contextlib.suppress(JournalError, sqlite3.Error, OSError):
-            with reserve.lending(self._folder, self.size_bytes + STEP_BYTES):  # for the log
-                return database.scrub(self._for_writing())
+        with (
+            self.lock,
+            contextlib.suppress(JournalError, sqlite3.Error, OSError),
+            reserve.lending(self._folder, self.size_bytes + STEP_BYTES),  # for the log
+        ):
+            return database.scrub(self._for_writing())
         return False

@@ -14,7 +14,7 @@ from treeferee.journal import database, reserve
 from treeferee.journal.store import Journal
 from treeferee.live.saving import EVERY_S, Saving
 
-GAMES = 12
+GAMES = 11  # before the restart
 
 
 def fill(disk):
@@ -36,7 +36,11 @@ def evening(disk):
             was_behind |= night.journal.is_behind
             night.clock.sleep(EVERY_S)
             saving.when_due()
+    night.journal.close()
     fill(disk)
+    night = Evening(folder, "arboretum")  # SQLite's side files find no room when it starts again
+    night.see(*two_rows(), *hands())
+    saving = Saving(night.journal, night.pictures, night.clock)
     with Journal(folder) as other:
         stored = [len(other.lines(game)) for game in other.games()]
     backup = f"{(folder / database.BACKUP).as_uri()}?immutable=1"
@@ -49,7 +53,7 @@ def evening(disk):
     saving.when_due()
     return {
         "was_behind": was_behind,
-        "stored_after_a_crash": stored,
+        "stored": stored,
         "in_the_backup": backed_up,
         "after_deleting": after_deleting,
         "reserve_is_whole_again": (folder / reserve.NAME).stat().st_size > reserve.FOR_GAMES_BYTES,

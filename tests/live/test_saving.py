@@ -131,7 +131,7 @@ def test_on_a_disk_that_something_keeps_full_games_are_saved_from_the_reserve(tm
     evening = [sys.executable, Path(__file__).with_name("full_evening.py"), disk]
     assert json.loads(subprocess.check_output([*mounting, disk, *evening])) == {
         "was_behind": False,
-        "stored_after_a_crash": [22] * 12,
+        "stored": [22] * 12,
         "in_the_backup": 12,
         "after_deleting": [11, False],
         "reserve_is_whole_again": True,
