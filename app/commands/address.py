@@ -29,6 +29,6 @@ def address(
         access.secret(folder, renew=True)
         print("The secret changes at the next start. On a Pi: sudo systemctl restart treeferee")
     elif running := access.running(folder):
-        print_address(folder, running)
+        print_address(running)
     elif not forget_pin:
         raise InputError("Treeferee is not running; start it with: treeferee play --network")

@@ -17,9 +17,11 @@ import msgspec
 from treeferee.errors import InputError
 from treeferee.hardware import system
 from treeferee.hardware.clock import Clock
+from treeferee.journal.database import JournalError
 from treeferee.journal.store import Journal
 
 TRIES, WAIT_S = 5, 60
+CAMERA_SCREEN = "#/lens"  # after an address, it opens the screen that makes a phone the camera
 _RUNNING, _LOCK = "running.json", "running.lock"
 GLANCE_S = 0.5  # another command may hold the lock this long, just to see whether it is free
 
@@ -28,9 +30,9 @@ class Running(msgspec.Struct):
     """How a `play` is reached."""
 
     port: int
-    network: bool
+    secret: str | None  # the one that it started with; with none, it is closed to the network
     token: str  # lets our own commands past the PIN
-    camera_port: int | None = None
+    wants_phone: bool  # to be its camera
 
 
 def write_private(file: Path, data: bytes) -> None:
@@ -70,14 +72,13 @@ def hosts() -> list[str]:
     return [*system.home_addresses(), f"{socket.gethostname().partition('.')[0]}.local"]
 
 
-def addresses(folder: Path, port: int, *, network: bool) -> list[str]:
-    if not network:
-        return [f"http://127.0.0.1:{port}/"]
-    return [f"http://{host}:{port}/?key={secret(folder)}" for host in hosts()]
+def network_address(host: str, port: int, key: str) -> str:
+    return f"https://{host}:{port}/?key={key}"
 
 
-def camera_addresses(folder: Path, port: int) -> list[str]:
-    return [f"https://{host}:{port}/?key={secret(folder)}#/lens" for host in hosts()]
+def local_address(port: int, key: str | None) -> str:
+    """Plain http, which never leaves this machine, and of which no browser warns."""
+    return f"http://127.0.0.1:{port}/" + (f"?key={key}" if key else "")
 
 
 @contextlib.contextmanager
@@ -112,12 +113,17 @@ def running(folder: Path) -> Running | None:
     return None
 
 
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 class Pin:
     """It keeps a younger brother from changing the score. The secret keeps strangers out."""
 
     def __init__(self, journal: Journal, clock: Clock) -> None:
         self._journal, self._clock = journal, clock
         self._failures: list[float] = []
+        self._camera: str | None = journal.preference("camera")
 
     def _stored(self) -> dict[str, str] | None:
         stored: dict[str, str] | None = self._journal.preference("pin")
@@ -131,9 +137,22 @@ class Pin:
     def _hashed(pin: str, token: str) -> str:
         return hashlib.pbkdf2_hmac("sha256", pin.encode(), token.encode(), 20_000).hex()
 
-    def allows(self, token: str) -> bool:
+    def is_unlocked_by(self, token: str) -> bool:
         stored = self._stored()
-        return stored is None or hmac.compare_digest(stored["token"].encode(), token.encode())
+        return stored is not None and hmac.compare_digest(stored["token"].encode(), token.encode())
+
+    def allows(self, token: str) -> bool:
+        return not self.is_set or self.is_unlocked_by(token)
+
+    def is_camera(self, sender: str) -> bool:
+        """The phone that filmed last may film on without the PIN, and do nothing else."""
+        return self._camera is not None and hmac.compare_digest(self._camera, _digest(sender))
+
+    def note_camera(self, sender: str) -> None:
+        if not self.is_camera(sender):
+            self._camera = _digest(sender)
+            with contextlib.suppress(JournalError):  # it then holds until the next start
+                self._journal.prefer("camera", self._camera)
 
     def change(self, pin: str) -> str:
         """Set the PIN, or with "" clear it. Returns the token that a phone then shows."""

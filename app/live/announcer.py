@@ -47,16 +47,22 @@ class Announcer:
         self._queue: list[Sentence] = []  # the first is being spoken
         self._numbers, self._changed = itertools.count(1), threading.Condition()
         self._page: str | None = None
+        self._page_needs_tap = False  # as after a reload; until then it is silent
         self._page_seen_s, self._checked_s, self._closed = 0.0, 0.0, False
         if speaker:
             threading.Thread(target=self._speak, args=(speaker,), daemon=True).start()
 
     @property
+    def _present_page(self) -> str | None:
+        """The page that was chosen to speak, unless it has gone to sleep."""
+        return self._page if self._clock.now() - self._page_seen_s < PRESENT_S else None
+
+    @property
     def voice(self) -> str | None:
         """The one device that speaks: a page's name, TABLE, or None if nothing can be heard."""
-        if self._page and self._clock.now() - self._page_seen_s < PRESENT_S:
-            return self._page
-        return None if self.problem else TABLE
+        if self.problem:
+            return self._present_page
+        return TABLE if self._page_needs_tap else self._present_page or TABLE
 
     @property
     def waiting(self) -> list[int]:
@@ -72,10 +78,11 @@ class Announcer:
             self.problem = ""
         with self._changed:
             self._page, self._page_seen_s, self._queue = page, self._clock.now(), []
+            self._page_needs_tap = False
 
-    def page_is_there(self, page: str) -> None:
+    def page_is_there(self, page: str, *, needs_tap: bool = False) -> None:
         if page == self._page:
-            self._page_seen_s = self._clock.now()
+            self._page_seen_s, self._page_needs_tap = self._clock.now(), needs_tap
 
     def say(
         self,
@@ -141,7 +148,13 @@ class Announcer:
             self._drop_stale()
             now = self._queue[0] if self._queue else None
         say = now and {"number": now.number, "text": now.text}
-        return {"mode": self.mode, "voice": self.voice, "problem": self.problem, "say": say}
+        return {
+            "mode": self.mode,
+            "voice": self.voice,
+            "chosen": self._present_page,
+            "problem": self.problem,
+            "say": say,
+        }
 
     def try_the_speaker(self, text: str) -> None:
         """At once, whichever device is the voice. Raises SpeakerError."""

@@ -15,7 +15,7 @@ def fetch(folder: Path, route: str, body: dict[str, Any] | None = None) -> bytes
     if found is None:
         raise InputError("Treeferee is no longer running")
     connection = http.client.HTTPConnection("127.0.0.1", found.port, timeout=60)
-    headers = {"Cookie": f"treeferee-key={access.secret(folder)}", "X-Treeferee": found.token}
+    headers = {"Cookie": f"treeferee-key={found.secret or ''}", "X-Treeferee": found.token}
     try:
         connection.request("GET" if body is None else "POST", route, json.dumps(body), headers)
         answer = (response := connection.getresponse()).read()

@@ -7,8 +7,9 @@ from starlette.routing import Route
 from treeferee.errors import InputError, UserError
 from treeferee.game.phrases import phrase
 from treeferee.hardware import system
+from treeferee.live import access
 from treeferee.live.announcer import Mode
-from treeferee.web.guard import KEY_COOKIE, PIN_COOKIE, YEAR_S
+from treeferee.web.guard import PIN_COOKIE, is_local, set_cookie
 from treeferee.web.routing import Asked, Handler, Site, qr_code, route
 
 
@@ -23,6 +24,7 @@ class Voice(msgspec.Struct):
 class Heartbeat(msgspec.Struct):
     page: str
     spoken: int | None = None
+    needs_tap: bool = False
 
 
 class Speech(msgspec.Struct):
@@ -44,38 +46,39 @@ def remember(asked: Asked, name: str, value: object) -> None:
         raise InputError(cause, detail=error) from None
 
 
-def _address(asked: Asked) -> str:
-    """As this phone reached it, so that it works on the same network."""
+def address_for_phones(asked: Asked) -> str:
+    """By the name that this phone used, which is known to work on its network."""
     request = asked.request
-    key = request.query_params.get("key") or request.cookies.get(KEY_COOKIE)
-    if not key or request.url.hostname in ("127.0.0.1", "localhost"):
+    if request.state.secret is None:
         raise InputError(
             "this page is open only to this machine",
             page="whoever set Treeferee up can open it to the home network",
         )
-    return f"{request.base_url}?key={key}"
+    host = access.hosts()[0] if is_local(request) else str(request.url.hostname)
+    _, port = request.scope["server"]
+    return access.network_address(host, port, request.state.secret)
 
 
 def address(asked: Asked) -> dict[str, str]:
-    return {"address": _address(asked)}
+    return {"address": address_for_phones(asked)}
 
 
 def address_code(asked: Asked) -> Response:
-    return qr_code(_address(asked))
+    return qr_code(address_for_phones(asked))
 
 
-def _with_token(token: str) -> Response:
+def _with_token(asked: Asked, token: str) -> Response:
     response = JSONResponse({})
-    response.set_cookie(PIN_COOKIE, token, YEAR_S, httponly=True, samesite="lax")
+    set_cookie(response.headers, asked.request, PIN_COOKIE, token)
     return response
 
 
 def unlock(asked: Asked) -> Response:
-    return _with_token(asked.site.pin.unlock(asked.posted(Pin).pin))
+    return _with_token(asked, asked.site.pin.unlock(asked.posted(Pin).pin))
 
 
 def set_pin(asked: Asked) -> Response:
-    return _with_token(asked.site.pin.change(asked.posted(Pin).pin))
+    return _with_token(asked, asked.site.pin.change(asked.posted(Pin).pin))
 
 
 def voice(asked: Asked) -> None:
@@ -85,7 +88,7 @@ def voice(asked: Asked) -> None:
 def heartbeat(asked: Asked) -> None:
     """The page that is the voice says that it is awake, and what it has finished saying."""
     announcer, given = asked.station.announcer, asked.posted(Heartbeat)
-    announcer.page_is_there(given.page)
+    announcer.page_is_there(given.page, needs_tap=given.needs_tap)
     if given.spoken is not None and announcer.voice == given.page:
         announcer.spoken(given.spoken)
 

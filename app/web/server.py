@@ -3,13 +3,10 @@
 import asyncio
 import json
 import mimetypes
-import socket
-import threading
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
-import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -18,7 +15,6 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from treeferee.errors import InputError
 from treeferee.game.phrases import known, phrase
 from treeferee.hardware import system
 from treeferee.hardware.phone_camera import PhoneCamera
@@ -35,7 +31,7 @@ from treeferee.web import (
     record_routes,
     table_routes,
 )
-from treeferee.web.guard import Guard
+from treeferee.web.guard import PIN_COOKIE, Guard, set_cookie
 from treeferee.web.routing import Site
 from treeferee.wording.languages import translated
 
@@ -115,7 +111,11 @@ async def _events(site: Site, request: Request) -> AsyncIterator[str]:
 
 def application(site: Site, secret: str | None) -> ASGIApp:
     async def page(request: Request) -> Response:
-        return FileResponse(STATIC / "index.html")
+        response = FileResponse(STATIC / "index.html")
+        token = request.cookies.get(PIN_COOKIE, "")
+        if await run_in_threadpool(site.pin.is_unlocked_by, token):
+            set_cookie(response.headers, request, PIN_COOKIE, token)  # as the guard renews the key
+        return response
 
     async def events(request: Request) -> Response:
         return StreamingResponse(_events(site, request), media_type="text/event-stream")
@@ -126,37 +126,4 @@ def application(site: Site, secret: str | None) -> ASGIApp:
         *(route for part in PARTS for route in part.routes(site)),
         Mount("/static", StaticFiles(directory=STATIC, follow_symlink=True)),
     ]
-    return Guard(Starlette(routes=routes), secret)
-
-
-class Server:
-    """Runs on a thread of its own, leaving the main one to the camera."""
-
-    def __init__(self, site: Site, port: int, secret: str | None, pem: Path | None = None) -> None:
-        """With a certificate and its key in `pem`, it serves https."""
-        try:
-            self._socket = socket.create_server(("0.0.0.0" if secret else "127.0.0.1", port))
-        except (OSError, OverflowError) as error:
-            cause = error.strerror if isinstance(error, OSError) else "there is no such port"
-            raise InputError(f"port {port}: {cause}; choose another with --port") from None
-        self.port: int = self._socket.getsockname()[1]
-        config = uvicorn.Config(
-            application(site, secret),
-            lifespan="off",
-            ws="none",
-            log_level="error",
-            access_log=False,  # an address holds the secret
-            proxy_headers=False,
-            ssl_certfile=pem,
-            timeout_graceful_shutdown=3,
-        )
-        self._server = uvicorn.Server(config)
-        self._thread = threading.Thread(
-            target=self._server.run, args=([self._socket],), daemon=True
-        )
-        self._thread.start()
-
-    def close(self) -> None:
-        self._server.should_exit = True
-        self._thread.join(5)
-        self._socket.close()
+    return Guard(Starlette(routes=routes), secret, lambda: site.language)

@@ -1,8 +1,9 @@
 """Puts `treeferee play` together: the journal, the voice, the camera's loop and the page."""
 
 import signal
+import ssl
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -23,8 +24,9 @@ from treeferee.live.announcer import Announcer, Mode
 from treeferee.live.station import Station
 from treeferee.settings import Settings
 from treeferee.vision.decks.deck import DeckError
+from treeferee.web.listener import Listener
 from treeferee.web.routing import Site
-from treeferee.web.server import Server
+from treeferee.web.server import application
 from treeferee.wording import languages
 from treeferee.wording.languages import for_page
 
@@ -50,10 +52,10 @@ def _tell(line: str) -> None:
         print(line, flush=True)
 
 
-def _for_a_phone(site: Site, folder: Path, port: int) -> Server:
-    from treeferee.web import certificate  # its library is slow to load, and seldom needed
+def _encryption(folder: Path) -> Callable[[], ssl.SSLContext]:
+    from treeferee.web.certificate import Certificate  # its library is slow to load
 
-    return Server(site, port, access.secret(folder), certificate.kept(folder, access.hosts()))
+    return Certificate(folder).context
 
 
 @contextmanager
@@ -69,7 +71,7 @@ def serving(
     """The site and how it is reached, while the page is served. The caller runs the station."""
     with ExitStack() as stack:
         stack.enter_context(access.claim(folder))
-        clock, network = Clock(), network or isinstance(camera, PhoneCamera)
+        clock, wants_phone = Clock(), isinstance(camera, PhoneCamera)
         journal, notice = _journal(folder)
         stack.enter_context(journal)
         announcer = Announcer(voice, clock, Mode(journal.preference("speech", Mode.TABLE)))
@@ -88,14 +90,12 @@ def serving(
         if notice:
             print(f"warning: {notice}", file=sys.stderr)
         site = Site(station, access.Pin(journal, clock))
-        server = Server(site, settings.port, access.secret(folder) if network else None)
-        stack.callback(server.close)
-        if isinstance(camera, PhoneCamera):
-            secure = _for_a_phone(site, folder, settings.port and settings.port + 1)
-            stack.callback(secure.close)
-            site.camera_port = secure.port
+        secret = access.secret(folder) if network or wants_phone else None
+        encryption = _encryption(folder) if secret else None
+        listener = Listener(application(site, secret), settings.port, encryption)
+        stack.callback(listener.close)
         stack.callback(station.stopping.set)
-        reached = access.Running(server.port, network, site.token, site.camera_port)
+        reached = access.Running(listener.port, secret, site.token, wants_phone)
         access.publish(folder, reached)
         yield site, reached
 
@@ -111,17 +111,25 @@ def _print_code(lead: str, addresses: list[str]) -> None:
     print(f"{lead} {first}", *(f"  or {other}" for other in others), sep="\n")
 
 
-def print_address(folder: Path, reached: access.Running) -> None:
-    if reached.camera_port:
-        addresses = access.camera_addresses(folder, reached.camera_port)
-        _print_code("On the phone that is to be the camera, open", addresses)
-        print(
-            "Its browser warns once that the connection is not private, since Treeferee made its "
-            'own certificate. Choose "Advanced" or "Show details", and go on to the site.\n'
-        )
-    _print_code("Open", access.addresses(folder, reached.port, network=reached.network))
-    if not reached.network:
+def print_address(reached: access.Running) -> None:
+    here = access.local_address(reached.port, reached.secret)
+    if reached.secret is None:
+        _print_code("Open", [here])
         print("Only this machine can open it. For phones, add --network.")
+    else:
+        addresses = [
+            access.network_address(host, reached.port, reached.secret) for host in access.hosts()
+        ]
+        if reached.wants_phone:
+            for_the_camera = [address + access.CAMERA_SCREEN for address in addresses]
+            _print_code("On the phone that is to be the camera, open", for_the_camera)
+            print()
+        _print_code("Open", addresses)
+        print(
+            "A phone's browser warns that the connection is not private, since Treeferee made its "
+            'own certificate. Choose "Advanced" or "Show details", and go on to the site.'
+        )
+        print(f"On this machine, with no warning: {here}")
     sys.stdout.flush()
 
 
@@ -129,7 +137,7 @@ def run(site: Site, folder: Path, reached: access.Running) -> None:
     """Until Ctrl-C, or until systemd says to stop."""
     if not system.is_service():  # its output goes to a log, which is no place for the secret
         with suppress(OSError):
-            print_address(folder, reached)
+            print_address(reached)
     signal.signal(signal.SIGTERM, lambda *_: site.station.stopping.set())
     system.tell_systemd("READY=1")
     site.station.run()
