@@ -2,6 +2,7 @@ import os
 import shutil
 import threading
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -9,19 +10,15 @@ from playwright.sync_api import expect, sync_playwright
 
 from treeferee.hardware.camera import camera_for
 from treeferee.hardware.clock import Clock
-from treeferee.live import access
 from treeferee.settings import Settings
 from treeferee.web.serving import serving
 
-# A name of its own, since a browser grants 127.0.0.1 what a plain http address does not get.
+# A name of its own, since 127.0.0.1 is granted what a phone at another address does not get.
 HOST = "treeferee.test"
 FLAGS = [f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND", "--no-proxy-server"]
-# Headless Chromium has no voices, so this notes what the page would have said.
-VOICE = """window.said = [];
-speechSynthesis.speak = (words) => {
-    said.push(words.text);
-    setTimeout(() => words.onend?.(), 30);
-};"""
+PAST_THE_WARNING = "--ignore-certificate-errors"
+FAKE_CAMERA = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
+IPHONE = Path(__file__).with_name("iphone.js")
 SPILLING = """[...document.querySelectorAll('dialog, button, .button, .card, .score b, td')]
     .filter((e) => e.scrollWidth > e.clientWidth + 1).map((e) => e.textContent)"""
 AXE = Axe()
@@ -38,16 +35,16 @@ def serve(data):
     """Starts `play` on a video, at five times its speed. Returns the site and its address."""
     with ExitStack() as stack:
 
-        def start(video, network=True, language=None):
+        def start(video, network=True, language=None, speaker=None):
             camera = camera_for(str(video))
             camera.clock = Hurried()
             site, reached = stack.enter_context(
-                serving(data, camera, Settings(port=0), None, network=network, language=language)
+                serving(data, camera, Settings(port=0), speaker, network=network, language=language)
             )
             (loop := threading.Thread(target=site.station.run)).start()
             stack.callback(loop.join)
             stack.callback(site.station.stopping.set)
-            return site, f"http://{HOST}:{reached.port}/?key={access.secret(data)}"
+            return site, f"https://{HOST}:{reached.port}/?key={reached.secret}"
 
         yield start
 
@@ -65,7 +62,7 @@ def chromium():
 
 @pytest.fixture(scope="session")
 def browser(chromium):
-    return chromium()
+    return chromium(PAST_THE_WARNING, *FAKE_CAMERA)
 
 
 @pytest.fixture
@@ -77,7 +74,7 @@ def phone(browser):
         viewport = {"width": size[0], "height": size[1]}
         contexts.append(browser.new_context(viewport=viewport, has_touch=True))
         page = contexts[-1].new_page()
-        page.add_init_script(VOICE)
+        page.add_init_script(path=IPHONE)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on(
             "console", lambda note: "Content Security" in note.text and faults.append(note.text)

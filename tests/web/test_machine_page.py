@@ -41,7 +41,7 @@ def test_more_shows_what_is_really_so(served, phone, looks_right, monkeypatch):
     assert site.station.filming.games
 
     tap(page, "Speak here")
-    expect(page.get_by_text("Keep its screen on")).to_be_visible()
+    expect(page.get_by_text("This device is the voice")).to_be_visible()
     tap(page, "Use the table's speaker")
     expect(page.get_by_role("alert")).to_contain_text("No speaker")
     tap(page, "Close")
@@ -52,6 +52,49 @@ def test_more_shows_what_is_really_so(served, phone, looks_right, monkeypatch):
     tap(page, "Test the sound")
     page.wait_for_function("() => said.some((words) => words.includes('can hear me'))")
     expect(page.get_by_text("Tap anywhere")).to_have_count(0)
+
+
+def test_enter_sets_the_pin_and_unlocks_a_phone(served, phone):
+    _, address = served
+    owner, other = phone(address + "#/more"), phone(address + "#/photo")
+    owner.get_by_label("With a PIN").press("Enter")
+    expect(owner.get_by_role("alert")).to_contain_text("4 to 8 digits")
+    tap(owner, "Close")
+    owner.get_by_label("With a PIN").fill("2468")
+    owner.keyboard.press("Enter")
+    expect(owner.get_by_text("Remove the PIN")).to_be_visible()
+    tap(other, "Enter the PIN", "link")
+    other.get_by_label("PIN").fill("1111")
+    other.keyboard.press("Enter")
+    expect(other.get_by_role("alert")).to_have_text(["That is not the PIN."])
+    tap(other, "Close")
+    other.get_by_label("PIN").fill("2468")
+    other.keyboard.press("Enter")
+    expect(other.get_by_role("heading", name="Score a photo")).to_be_visible()
+
+
+def test_an_old_code_leads_to_https_and_no_code_to_words_that_can_be_read(
+    served, phone, looks_right
+):
+    site, address = served
+    page = phone(address.replace("https:", "http:") + "#/more")
+    expect(page.get_by_role("heading", name="More")).to_be_visible()
+    assert page.url == address + "#/more"
+    assert [cookie["secure"] for cookie in page.context.cookies()] == [True]
+    site.station.announcer.language = "de"
+    stranger = phone(address.partition("?")[0])
+    expect(stranger.locator("html[lang=de] p")).to_contain_text("QR")
+    expect(stranger.locator("meta[name=viewport][content*=device-width]")).to_have_count(1)
+    expect(stranger.locator("p")).to_have_css("font-size", "21px")
+    looks_right(stranger, "refused")
+
+
+def test_a_browser_that_is_too_old_is_told_so(served, phone):
+    page = phone(served[1])
+    page.add_init_script("delete window.HTMLDialogElement")
+    page.route("**/main.js", lambda route: route.abort())  # it would fail there
+    page.reload()
+    expect(page.get_by_text("too old for Treeferee")).to_be_visible()
 
 
 def test_many_tabs_another_browser_and_a_phone_that_watches(served, phone, looks_right):

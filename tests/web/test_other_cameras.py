@@ -5,16 +5,16 @@ import time
 from contextlib import closing
 
 import httpx
+import numpy as np
 import pytest
-from cryptography import x509
 from loopback_camera import PASSWORD, LoopbackCamera
 from playwright.sync_api import expect
 
 from treeferee.game.settings import GameSettings
+from treeferee.hardware.clock import Clock
 from treeferee.hardware.photos import as_jpeg
 from treeferee.hardware.video import VideoFile
 from treeferee.live import access
-from treeferee.web import certificate
 
 BAOBAB = GameSettings("baobab", ("Ana", "Ben"), "round", dealt=5)
 LEAD_S = 6  # of the first picture, in which the game is started
@@ -80,8 +80,8 @@ def test_a_phone_films_a_game_through_a_dropped_connection(
         context = browser.new_context(
             ignore_https_errors=True, viewport={"width": 390, "height": 844}
         )
-        page, key = context.new_page(), address.partition("?")[2]
-        page.goto(f"https://treeferee.test:{site.camera_port}/?{key}#/lens")
+        page = context.new_page()
+        page.goto(f"{address}#/lens")
         looks_right(page, "lens")
         page.get_by_role("button", name="Start filming").click()
         expect(page.get_by_text("✓")).to_be_visible()
@@ -108,29 +108,50 @@ def test_a_network_camera_films_a_game_through_a_dropped_connection(serve, clip,
     assert not any(PASSWORD.encode() in file.read_bytes() for file in data.glob("journal*"))
 
 
+@pytest.mark.slow
+def test_an_iphone_films_on_when_a_pin_is_set_and_a_new_one_is_led_back(serve, phone, looks_right):
+    site, address = serve("phone", network=False)
+    first = phone(f"{address}#/lens")
+    first.get_by_role("button", name="Start filming").click()
+    expect(first.locator("main").get_by_role("button")).to_have_text(["Stop"])
+    expect(first.get_by_text("✓")).to_be_visible()
+    assert first.evaluate("locks.map((lock) => lock.released)") == [False]
+    looks_right(first, "lens-filming")
+    site.pin.change("2468")
+    expect(first.locator("body.watching")).to_have_count(1)
+    first.reload()
+    with first.expect_response("**/phone/picture*") as answer:
+        pass
+    assert answer.value.ok
+    wait_until(lambda: site.station.camera.is_connected)
+    assert np.ptp(site.station.feed.still()) > 0
+    first.close()
+
+    second = phone(f"{address}#/lens")
+    second.get_by_role("link", name="Enter the PIN").click()
+    second.get_by_label("PIN").fill("2468")
+    second.get_by_role("button", name="Unlock this phone").click()
+    second.get_by_role("button", name="Start filming").click()
+    expect(second.get_by_text("✓")).to_be_visible()
+    second.get_by_role("button", name="Stop").click()
+    expect(second.locator("main").get_by_role("button")).to_have_text(["Start filming"])
+    assert second.evaluate("locks.map((lock) => lock.released)") == [True]
+
+
 def test_the_secret_and_the_pin_guard_the_phone_s_pictures(serve, data):
-    site, _ = serve("phone", network=False)
+    site, address = serve("phone", network=False)
     options = {"verify": False, "trust_env": False, "headers": {"X-Treeferee": "page"}}
-    with httpx.Client(base_url=f"https://127.0.0.1:{site.camera_port}", **options) as client:
+    origin = address.partition("/?")[0].replace("treeferee.test", "127.0.0.1")
+    with httpx.Client(base_url=origin, **options) as client:
         path = "/api/phone/picture?sender=a&ms="
         assert [client.get("/").status_code, client.post(f"{path}1").status_code] == [403, 403]
         client.get(f"/?key={access.secret(data)}")
         assert client.post(f"{path}1").json() == {"wanted": False}
         assert [client.post(path + ms).status_code for ms in ("", "nan", "1e99")] == [400] * 3
         site.pin.change("1234")
-        assert client.post(f"{path}2").status_code == 403
-
-
-def test_the_certificate_is_private_and_lasts_until_it_is_old_or_damaged(tmp_path, monkeypatch):
-    def kept():
-        return certificate.kept(tmp_path, ["192.168.1.7", "Zo\u00eb.local"]).read_bytes()
-
-    first = kept()
-    assert (kept(), (tmp_path / certificate.NAME).stat().st_mode & 0o077) == (first, 0)
-    limits = x509.load_pem_x509_certificate(first).extensions
-    assert not limits.get_extension_for_class(x509.BasicConstraints).value.ca
-    (tmp_path / certificate.NAME).write_bytes(first[:-100])
-    second = kept()
-    assert second not in (first, first[:-100])
-    monkeypatch.setattr(certificate, "RENEWED", certificate.LASTS)
-    assert kept() != second
+        assert client.post(f"{path}2").status_code == 200
+        assert client.post("/api/pin", json={"pin": ""}).status_code == 403
+        refusal = client.post("/api/phone/picture?sender=b&ms=1")
+        assert (refusal.status_code, "PIN" in refusal.json()["error"]) == (403, True)
+    after_a_restart = access.Pin(site.station.journal, Clock())
+    assert [after_a_restart.is_camera(sender) for sender in "ab"] == [True, False]

@@ -55,11 +55,14 @@ export function photoButtons(action) {
   return [button(t("Use the table's camera"), () => take(), ".primary"), filePicker(t("Use a photo from this phone"), "image/*", take)];
 }
 
+export const aboutTheWarning = () =>
+  soft(t('Its browser warns once that the connection is not private, since Treeferee made its own certificate. Choose "Advanced" or "Show details", and go on to the site.'));
+
 function invitingAPhone() {
   const box = card(
     h("b", {}, t("Scan this with the phone that is to be the camera")),
     h("img.small-card", { src: "/api/phone/address.svg", alt: t("A QR code of the camera's address") }),
-    soft(t('Its browser warns once that the connection is not private, since Treeferee made its own certificate. Choose "Advanced" or "Show details", and go on to the site.')),
+    aboutTheWarning(),
   );
   const follow = () => (box.hidden = live.state.phone === "connected");
   follow();

@@ -1,7 +1,8 @@
 // Makes this phone the camera. It goes on filming whichever screen is shown.
 
-import { button, card, h, link, screen, sentence, show, soft, text } from "./dom.js";
-import { upload } from "./net.js";
+import { canStayAwake, stayAwake } from "./awake.js";
+import { button, card, h, link, screen, sentence, show, soft, stack, text } from "./dom.js";
+import { live, uploadWithin } from "./net.js";
 import { t } from "./words.js";
 
 const STEP_MS = 100;
@@ -17,23 +18,24 @@ const CAUSES = {
   NotReadableError: t("another app is using the camera"),
 };
 
-const sender = (sessionStorage.sender ??= crypto.getRandomValues(new Uint32Array(2)).join("-"));
+const sender = (sessionStorage.sender ??= crypto.randomUUID());
 const video = Object.assign(h("video.view.live", { playsinline: true, autoplay: true, "aria-hidden": "true" }), { muted: true });
 const canvas = h("canvas");
 const status = h("p.big", { role: "status" }, t("This phone is not filming."));
-let [timer, awake] = [null, null];
+const control = stack();
+let timer = null;
 let [isWanted, isOpening, onTheWay, sentAt] = [false, false, 0, 0];
 
 const say = (words) => status.textContent === words || show(status, words);
+const warn = (error) => say(`⚠ ${sentence(error.message)}`);
 const isLive = () => video.srcObject?.getVideoTracks()[0].readyState === "live";
 
-/** A phone takes away the camera and the wake lock whenever the page is hidden. */
+/** A phone takes away the camera whenever the page is hidden. */
 async function open() {
   isOpening = true;
   try {
     if (!isLive()) video.srcObject = await navigator.mediaDevices.getUserMedia(WANTED);
     if (video.paused) await video.play();
-    if (!awake || awake.released) awake = await navigator.wakeLock?.request("screen").catch(() => null);
   } catch (error) {
     throw new Error(CAUSES[error.name] ?? t("the camera does not start"));
   } finally {
@@ -58,10 +60,14 @@ async function send() {
   [onTheWay, sentAt] = [onTheWay + 1, Date.now()];
   try {
     const path = `/phone/picture?sender=${sender}&ms=${performance.timeOrigin + performance.now()}`;
-    ({ wanted: isWanted } = await upload(path, canFilm ? picture() : "", AbortSignal.timeout(PATIENCE_MS)));
+    ({ wanted: isWanted } = await uploadWithin(PATIENCE_MS, path, canFilm ? picture() : ""));
     if (timer) say(isWanted ? t("✓ Treeferee is watching.") : t("✓ Connected. No pictures are sent until they are needed."));
   } catch (error) {
     isWanted = false;
+    if (error.needs_pin) {
+      stop();
+      warn(error);
+    }
     if (timer) say(`⚠ ${sentence(error.message)} ${t("Trying again…")}`);
   }
   onTheWay -= 1;
@@ -69,34 +75,50 @@ async function send() {
 
 function step() {
   if (document.hidden || isOpening) return;
-  if (isLive() && !video.paused && !awake?.released) send();
-  else open().catch((error) => say(`⚠ ${sentence(error.message)}`));
+  if (isLive() && !video.paused) send();
+  else open().catch(warn);
+}
+
+/** One button at a time. A phone that is filming needs no PIN to go on, or to stop. */
+function drawControl() {
+  if (timer) show(control, button(t("Stop"), stop, ".anyone"));
+  else if (live.state?.may_change) show(control, button(t("Start filming"), start, ".primary"));
+  else show(control, link(t("Enter the PIN"), "#/more", ".primary"));
 }
 
 async function start() {
-  await open();
+  stayAwake("filming", true); // now, since the tap is over once the camera has been allowed
+  await open().catch((error) => {
+    stayAwake("filming", false);
+    throw error;
+  });
   sessionStorage.isFilming = "yes";
   timer ??= setInterval(step, STEP_MS);
+  drawControl();
 }
 
 function stop() {
-  timer = clearInterval(timer) ?? null;
+  clearInterval(timer);
+  timer = null;
   delete sessionStorage.isFilming;
   video.srcObject?.getTracks().forEach((track) => track.stop());
-  awake?.release();
+  stayAwake("filming", false);
   say(t("This phone is not filming."));
+  drawControl();
 }
 
 export function lensScreen() {
-  if (!navigator.mediaDevices) return screen(t("Be the camera"), text(t("Open this from the QR code that Camera shows. A browser lends its camera only to an https address.")), link(t("Camera"), "#/camera"));
-  if (sessionStorage.isFilming && !timer) start().catch((error) => say(`⚠ ${sentence(error.message)}`));
+  if (!live.state.phone && !timer) return screen(t("Be the camera"), text(sentence(t("Treeferee is using another camera"))), link(t("Camera"), "#/camera"));
+  drawControl();
   return screen(
     t("Be the camera"),
     card(status),
     video,
-    button(t("Start filming"), start, ".primary"),
-    button(t("Stop"), stop),
+    control,
     soft(t("Lay the phone on a shelf or a stand, at least 60 cm up and looking down at the table. Plug it in, lock its rotation, and leave this page open.")),
-    !navigator.wakeLock && soft(t("This browser cannot keep the screen on, so switch off the phone's automatic lock.")),
+    !canStayAwake && soft(t("This browser cannot keep the screen on, so switch off the phone's automatic lock.")),
   );
 }
+
+// The page reloads by itself when the language is changed, on whichever screen it is.
+if (sessionStorage.isFilming) start().catch(warn);

@@ -1,5 +1,7 @@
 // Sound, the PIN, recording and the power.
 
+import { canStayAwake } from "./awake.js";
+import { aboutTheWarning } from "./camera.js";
 import { button, card, checkbox, choice, complain, confirming, field, h, heading, link, row, screen, sentence, sheet, show, soft, stack, text } from "./dom.js";
 import { changes, connect, get, live, post } from "./net.js";
 import { becomeVoice, canSpeak, isVoice } from "./voice.js";
@@ -34,10 +36,11 @@ function following(select, build) {
 
 function sound({ voice, mode, problem }, set) {
   let who = voice === "table" ? t("The table's speaker is the voice.") : t("Another device is the voice.");
-  if (isVoice()) who = t("This device is the voice. Keep its screen on, and its ringer too.");
+  if (isVoice()) who = t("This device is the voice. Leave this page open, and the ringer on.");
   if (!voice) who = `${t("Nothing can be heard.")} ${sentence(problem)}`;
   return card(
     text(who),
+    isVoice() && !canStayAwake && soft(t("This browser cannot keep the screen on, so switch off the phone's automatic lock.")),
     row(
       canSpeak && !isVoice() && button(t("Speak here"), becomeVoice),
       voice !== "table" && button(t("Use the table's speaker"), () => post("/voice")),
@@ -53,20 +56,40 @@ const recording = (on, set) =>
     soft(t("A recorded game can be saved as a test. It shows your home and the publisher's art, and stays on Treeferee.")),
   );
 
-function pin(isSet) {
-  const input = h("input", { type: "password", inputmode: "numeric", maxlength: 8, autocomplete: "off" });
-  const send = (path, value) => async () => {
-    await post(path, { pin: value ?? input.value });
-    connect(); // so that the new cookie is sent
+// The screen from which someone came to enter the PIN, and to which they then go back.
+let cameFrom = "";
+addEventListener("hashchange", ({ oldURL }) => (cameFrom = new URL(oldURL).hash));
+
+async function sendPin(path, digits) {
+  await post(path, { pin: digits });
+  connect(); // so that the new cookie is sent
+}
+
+async function unlock(digits) {
+  await sendPin("/unlock", digits);
+  if (!["", "#/"].includes(cameFrom)) location.hash = cameFrom;
+}
+
+/** A real form, so that Enter, or Go on a phone's keyboard, presses its button. */
+function pinForm(label, buttonLabel, action, kind) {
+  const input = h("input", { type: "password", inputmode: "numeric", enterkeyhint: "go", maxlength: 8, autocomplete: "off" });
+  const send = () => {
+    if (!input.value) throw new Error(t("a PIN is 4 to 8 digits"));
+    return action(input.value);
   };
-  if (!live.state.may_change) return card(field(t("PIN"), input), button(t("Unlock this phone"), send("/unlock"), ".primary.anyone"));
-  if (isSet) return card(text(t("Phones without the PIN can only watch.")), button(t("Remove the PIN"), send("/pin", "")));
-  return card(field(t("With a PIN, other phones can only watch"), input), button(t("Set the PIN"), send("/pin")));
+  const submit = Object.assign(button(buttonLabel, send, kind), { type: "submit" });
+  return h("form.card.stack", { onsubmit: (event) => event.preventDefault() }, field(label, input), submit);
+}
+
+function pin(isSet) {
+  if (!live.state.may_change) return pinForm(t("PIN"), t("Unlock this phone"), unlock, ".primary.anyone");
+  if (isSet) return card(text(t("Phones without the PIN can only watch.")), button(t("Remove the PIN"), () => sendPin("/pin", "")));
+  return pinForm(t("With a PIN, other phones can only watch"), t("Set the PIN"), (digits) => sendPin("/pin", digits));
 }
 
 async function invite() {
   const { address } = await get("/address");
-  sheet(t("Open on another phone"), h("img.small-card", { src: "/api/address.svg", alt: t("A QR code of the address") }), text(address), soft(t("Whoever has this address, and is on your network, can see the table.")));
+  sheet(t("Open on another phone"), h("img.small-card", { src: "/api/address.svg", alt: t("A QR code of the address") }), text(address), soft(t("Whoever has this address, and is on your network, can see the table.")), aboutTheWarning());
 }
 
 export function languageChoice() {

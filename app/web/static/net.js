@@ -8,16 +8,24 @@ export const live = { state: null, match: undefined, connected: false };
 export const changes = new EventTarget();
 
 async function send(path, options) {
-  const response = await fetch(`/api${path}`, options).catch(() => {
-    throw new Error(t("Treeferee cannot be reached. Check the Wi-Fi"));
-  });
-  const answer = await response.json().catch(() => ({ error: t("Treeferee had a problem") }));
+  // A browser that has forgotten our certificate asks about it again only on a reload.
+  const unreachable = () => Promise.reject(new Error(t("Treeferee cannot be reached. Check the Wi-Fi, or reload the page")));
+  const response = await fetch(`/api${path}`, options).catch(unreachable);
+  const answer = await response.json().catch(() => (response.ok ? unreachable() : { error: t("Treeferee had a problem") }));
   if (!response.ok) throw Object.assign(new Error(answer.error), answer);
   return answer;
 }
 
 export const get = (path) => send(path);
 export const upload = (path, body, signal) => send(path, { method: "POST", headers: { "X-Treeferee": "page" }, body, signal });
+
+/** Gives up after a time. AbortSignal.timeout would do, but needs Safari 16. */
+export function uploadWithin(ms, path, body) {
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), ms);
+  return upload(path, body, patience.signal).finally(() => clearTimeout(timer));
+}
+
 export const post = (path, body = {}) => upload(path, JSON.stringify(body));
 
 // A browser allows six connections to one address, so its tabs share one stream of events.
