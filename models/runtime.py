@@ -1,6 +1,8 @@
 """Runs the shipped networks with ncnn and decodes their outputs. No torch is involved."""
 
+import errno
 import os
+import shlex
 import tempfile
 from dataclasses import dataclass
 from functools import cache
@@ -14,6 +16,7 @@ from treeferee.models import crops, layers
 from treeferee.models.crops import Array, Pyramid
 
 SHIPPED = Path(__file__).parent / "weights"
+NAMES = ("finder", "outliner", "embedder", "species", "numeral", "corners")
 FINDER_STRIDE = 16
 _FINDER_MULTIPLE = 32  # the deepest map's stride, which a picture's sides must divide by
 _BAND_PIXELS, _BAND_OVERLAP_PX = 320_000, 96
@@ -80,8 +83,6 @@ class Networks:
         net.opt.num_threads = 1  # the networks are too small to gain from more
         for suffix, load in (("param", net.load_param), ("bin", net.load_model)):
             file = self.folder / f"{name}.{suffix}"
-            if name == "corners" and not file.exists():  # users may have a folder of the other five
-                file = SHIPPED / file.name
             if not file.is_file() or load(str(file)):
                 raise OSError(f"{file} is missing or is not a network made by `treeferee train`")
         return net
@@ -185,7 +186,37 @@ class Networks:
         return self._run("numeral", crops.standardised(grey_crop))
 
 
+def missing_from(folder: Path) -> list[str]:
+    """The networks that a folder of weights lacks."""
+    return [
+        name
+        for name in NAMES
+        if not all((folder / f"{name}.{suffix}").is_file() for suffix in ("param", "bin"))
+    ]
+
+
+def _refuse_a_partial_folder(folder: Path) -> None:
+    if not (missing := missing_from(folder)):
+        return
+    if len(missing) == len(NAMES):
+        cause = "holds no networks; name a folder of weights that `treeferee train` made"
+    else:
+        only = " ".join(f"--only {name}" for name in missing)
+        cause = (
+            f"lacks {', '.join(missing)}; train again with "
+            f"`treeferee train --start {shlex.quote(str(folder))} {only} --folder retrained` "
+            "and name retrained/weights"
+        )
+    raise OSError(
+        errno.EINVAL,
+        f"the folder that TREEFEREE_MODELS names {cause}, or unset it to use the shipped networks",
+        str(folder),
+    )
+
+
 @cache
 def networks() -> Networks:
     """The shipped networks, or those in the folder that TREEFEREE_MODELS names."""
-    return Networks(Path(os.environ.get("TREEFEREE_MODELS") or SHIPPED))
+    if chosen := os.environ.get("TREEFEREE_MODELS"):
+        _refuse_a_partial_folder(Path(chosen))
+    return Networks(Path(chosen or SHIPPED))

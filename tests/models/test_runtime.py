@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -25,6 +27,19 @@ def test_a_reversed_window_turns_the_crop_upside_down():
 def test_a_missing_network_is_named(tmp_path):
     with pytest.raises(OSError, match=r"numeral\.param is missing"):
         runtime.Networks(tmp_path).numeral(np.zeros((32, 24), np.uint8))
+
+
+def test_a_folder_of_five_networks_is_kept_and_refused(treeferee, table, monkeypatch, tmp_path):
+    five = tmp_path / "five"
+    shutil.copytree(runtime.SHIPPED, five, ignore=shutil.ignore_patterns("corners.*"))
+    monkeypatch.setenv("TREEFEREE_MODELS", str(five))
+    runtime.networks.cache_clear()
+    advice = f"treeferee train --start {five} --only corners"
+    assert treeferee("detect", table[1]).refused("TREEFEREE_MODELS", "lacks corners", advice)
+    assert treeferee("train", "--start", five, "--only", "finder").refused("add --only corners")
+    assert runtime.missing_from(five) == ["corners"]
+    monkeypatch.setenv("TREEFEREE_MODELS", str(tmp_path / "nowhere"))
+    assert treeferee("detect", table[1]).refused("nowhere", "holds no networks")
 
 
 def test_the_shipped_weights_stay_small():
