@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import cv2
@@ -76,7 +77,9 @@ def _refined(cards: list[tuple[Pyramid, Array, int | None]], spot: NumeralSpot) 
 
 def _sample(references: Sequence[Valued]) -> tuple[Valued, ...]:
     """A few cards, spread over species and values, with the ambiguous 1s last."""
-    ranked = sorted(enumerate(references), key=lambda pair: (pair[1][1] == 1, pair[0] * 11 % 29))
+    # The same cards must give the same spots, in whatever order they were laid or listed.
+    by_label = sorted(references, key=lambda valued: valued[0].label)
+    ranked = sorted(enumerate(by_label), key=lambda pair: (pair[1][1] == 1, pair[0] * 11 % 29))
     return tuple(valued for _, valued in ranked[:SEARCHED_CARDS])
 
 
@@ -109,12 +112,17 @@ def _search(sample: tuple[Valued, ...]) -> tuple[NumeralSpot, ...]:
     return tuple(spots)
 
 
+def spots_of_any_values(references: Sequence[Reference]) -> tuple[NumeralSpot, ...]:
+    """Where the cards seem to show numerals. With no labels to confirm it, it may be their art."""
+    return _search(_sample([(reference, None) for reference in references]))
+
+
 def _in_any_order(references: Sequence[Valued]) -> tuple[NumeralSpot, ...]:
     """Where the cards show their labels' values, though not each card its own."""
     labelled = Counter(value for _, value in references if value)
     if len(labelled) < 2:
         return ()
-    rough = _search(_sample([(reference, None) for reference, _ in references]))
+    rough = spots_of_any_values([reference for reference, _ in references])
     if not rough:
         return ()
     odds = [(r, read_value(*pictures.opened(r), rough)) for r, value in references if value]
@@ -133,7 +141,14 @@ def find_spots(references: Sequence[Valued]) -> tuple[NumeralSpot, ...]:
 
 def other_value(reference: Reference, value: int, spots: Sequence[NumeralSpot]) -> int | None:
     """The value that a card plainly shows, if that is not `value`."""
-    odds = read_value(*pictures.opened(reference), spots)
+    pyramid, corners = pictures.opened(reference)
+    across, down, _ = _FINE_STEPS
+    # A spot is found from a few cards, and on another it may cut the numeral. So read round it too.
+    readings = [
+        read_value(pyramid, corners, [replace(s, x=s.x + x, y=s.y + y) for s in spots])
+        for x, y in ((0, 0), (across, 0), (-across, 0), (0, down), (0, -down))
+    ]
+    odds = np.mean(readings, axis=0)
     return int(odds.argmax()) + 1 if odds.max() > MISLABELLED * odds[value - 1] else None
 
 
