@@ -9,14 +9,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from treeferee.errors import InputError
+from treeferee.errors import InputError, UserError
 from treeferee.game.arboretum.cards import RETAIL_SPECIES
 from treeferee.game.baobab.cards import CardType
-from treeferee.game.phrases import joined, known, phrase, plural
+from treeferee.game.phrases import joined, phrase, plural
 from treeferee.game.words import is_printable
 from treeferee.vision.decks.deck import BACK, Deck
 
 if TYPE_CHECKING:
+    from treeferee.vision.decks.readiness import Flaw
     from treeferee.vision.identify.naming import Reader
 
 RETAIL = "arboretum"
@@ -126,16 +127,30 @@ def describe(deck: Deck) -> str:
         pictures=plural("{count} picture", "{count} pictures", len(deck.references)),
         kind=kind,
     )
-    return joined([said, deck.model and phrase("with a trained model")], ", ")
+    model = None
+    if deck.model:
+        model = (
+            phrase("with a trained model")
+            if deck.model.fits(deck.references)
+            else phrase("with a trained model that is not used, since the labels have changed")
+        )
+    return joined([said, model, flaws(deck) and phrase("not ready for a game")], ", ")
 
 
-def lacking(deck: Deck) -> list[str]:
-    """The cards that must still be taught before a game can be played."""
-    return [card for card in CardType if deck.game == "baobab" and card not in deck.labels]
+def flaws(deck: Deck | None) -> list["Flaw"]:
+    """What keeps a deck from refereeing its game. The built-in one, None, has none."""
+    if deck is None:
+        return []
+    from treeferee.vision.decks import readiness
+
+    return readiness.flaws(deck)
 
 
-def taught_for(game: str, deck: str) -> Deck | None:
-    """The deck to play a game with, or None for the built-in one."""
+def is_ready(deck: Deck) -> bool:
+    return deck.game is not None and not flaws(deck)
+
+
+def _of_game(game: str, deck: str) -> Deck | None:
     if game == "arboretum" and deck == RETAIL:
         return None
     taught = load(deck)
@@ -145,15 +160,6 @@ def taught_for(game: str, deck: str) -> Deck | None:
                 phrase("{deck} is not a Baobab deck", deck=deck),
                 terminal="teach one with: treeferee teach NAME photo.jpg --game baobab",
                 page="teach one under Decks",
-            )
-        if missing := lacking(taught):
-            raise InputError(
-                phrase(
-                    "the deck {deck} lacks {cards}",
-                    deck=deck,
-                    cards=joined(map(known, missing), ", "),
-                ),
-                "teach those cards first",
             )
         return taught
     # One taught without --game will do if its labels fit.
@@ -168,6 +174,27 @@ def taught_for(game: str, deck: str) -> Deck | None:
     return replace(taught, game="arboretum")
 
 
+def _not_ready(deck: str, flaw: "Flaw") -> UserError:
+    error = InputError(flaw.cause, terminal=flaw.terminal, page=flaw.page)
+    return error.within(phrase("the deck {deck} is not ready", deck=deck))
+
+
+def taught_for(game: str, deck: str) -> Deck | None:
+    """The deck to read a game's cards with, or None for the built-in one."""
+    taught = _of_game(game, deck)
+    if fatal := [flaw for flaw in flaws(taught) if flaw.is_fatal]:
+        raise _not_ready(deck, fatal[0])
+    return taught
+
+
+def ready_for(game: str, deck: str) -> Deck | None:
+    """As `taught_for`, for a game that people are about to play: any flaw is refused."""
+    taught = _of_game(game, deck)
+    if found := flaws(taught):
+        raise _not_ready(deck, found[0])
+    return taught
+
+
 def species_of(deck: Deck | None) -> Sequence[str]:
     """An Arboretum deck's species, in score pad order."""
     if deck is None:
@@ -179,7 +206,8 @@ def species_of(deck: Deck | None) -> Sequence[str]:
 
 
 def species(deck: str) -> Sequence[str]:
-    return species_of(taught_for("arboretum", deck))
+    """Typed tables need only the names, so a deck that is not ready will do."""
+    return species_of(_of_game("arboretum", deck))
 
 
 @lru_cache(maxsize=1)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from treeferee import decks
+from treeferee.commands.deck_news import after_a_change, say_if_not_ready
 from treeferee.commands.options import DeckName
 from treeferee.errors import InputError
 from treeferee.vision.decks import store
@@ -26,7 +27,10 @@ def _places(deck: Deck, text: str, picture: int | None) -> list[int]:
     label = label_for(text, deck.game)
     places = [index for index, reference in enumerate(deck.references) if reference.label == label]
     if len(places) < (picture or 1):
-        raise InputError(f"the deck has {len(places)} pictures of {label!r}")
+        raise InputError(
+            f"the deck has {len(places)} pictures of {label!r}",
+            "`treeferee deck show` draws those that it has",
+        )
     return places if picture is None else [places[picture - 1]]
 
 
@@ -59,6 +63,7 @@ def show(
         f"{deck}: {decks.describe(taught)}: "
         f"{', '.join(taught.labels)}\nThe contact sheet is in {out}."
     )
+    say_if_not_ready(taught)
 
 
 @commands.command()
@@ -89,8 +94,9 @@ def mark(
             )
         return keeping.with_reference(taught, place, lambda old: marks.marked(old, ground, bee))
 
-    keeping.change_deck(decks.existing(deck), marked)
+    taught = keeping.change_deck(decks.existing(deck), marked)
     print("Marked. `treeferee deck show` draws it.")
+    after_a_change(deck, taught)
 
 
 @commands.command()
@@ -117,6 +123,7 @@ def remove(
         folder, lambda old: keeping.without(old, _places(old, label, picture))
     )
     print(f"Removed. The deck now has {decks.describe(taught)}.")
+    after_a_change(deck, taught)
 
 
 @commands.command()
@@ -135,3 +142,4 @@ def import_deck(file: Annotated[Path, typer.Argument(metavar="FILE")], deck: Dec
 
     keeping.import_deck(decks.folder_of(deck), taught := store.read_archive(file))
     print(f"Imported {deck}: {decks.describe(taught)}.")
+    after_a_change(deck, taught)

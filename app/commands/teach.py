@@ -8,6 +8,7 @@ from typing import Annotated, cast
 import typer
 
 from treeferee import decks
+from treeferee.commands.deck_news import after_a_change
 from treeferee.commands.options import DeckName, GameName
 from treeferee.vision.decks.deck import BACK, Game
 
@@ -52,6 +53,7 @@ def teach(
     )
     for doubt in doubts:
         print(f"warning: {doubt}", file=sys.stderr)
+    after_a_change(deck, taught)
     name = shlex.quote(deck)
     if taught.game and BACK not in taught.labels:
         print(f"Please show the back too: treeferee teach {name} back.jpg --labels back")

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from treeferee import decks
+from treeferee.commands.deck_news import after_a_change
 from treeferee.errors import InputError
 from treeferee.typed.tables import PHOTO_SUFFIXES
-from treeferee.vision.decks.deck import Model
+from treeferee.vision.decks.deck import Deck, Model
 
 if TYPE_CHECKING:
     from treeferee.models.training.recipe import Progress as Step
@@ -32,7 +33,7 @@ class Network(StrEnum):
 def _pictures_in(folder: Path) -> list[Path]:
     files = sorted(file for file in folder.iterdir() if file.suffix.lower() in PHOTO_SUFFIXES)
     if not files:
-        raise InputError(f"{folder}: no pictures in this folder")
+        raise InputError(f"{folder}: no pictures in this folder", "give one with JPEG or PNG files")
     return files
 
 
@@ -72,14 +73,31 @@ def _show(steps: Iterator["Step"], minutes: float | None) -> bool:
     return True
 
 
-def _put_in_deck(deck: str, labels: list[str], weights: Path) -> None:
+def _check_start(start: Path, only: list[Network] | None) -> None:
+    """The networks that are not trained are copied from `start`, so they must be there."""
+    from treeferee.models import runtime
+
+    missing = runtime.missing_from(start)
+    if len(missing) == len(Network):
+        raise InputError(f"{start} holds no networks; give a folder of weights that `train` made")
+    if only and (untrained := [name for name in missing if name not in only]):
+        more = " ".join(f"--only {name}" for name in untrained)
+        raise InputError(f"{start} lacks {', '.join(untrained)}", f"add {more}")
+
+
+def _put_in_deck(deck: str, trained_on: Deck, weights: Path) -> None:
     from treeferee.models import layers
     from treeferee.teaching.keeping import change_deck
 
     signature = layers.signature((weights / "finder.param").read_text())
-    model = Model(signature, tuple(labels), (weights / "finder.bin").read_bytes())
-    change_deck(decks.existing(deck), lambda old: replace(old, model=model))
+    model = Model(signature, trained_on.labels, (weights / "finder.bin").read_bytes())
+    # Cards may have been renamed while it trained.
+    changed = change_deck(
+        decks.existing(deck),
+        lambda now: replace(now, model=model.renamed(trained_on.references, now.references)),
+    )
     print(f"Done. The model is in the deck {deck}, and goes wherever that is exported to.")
+    after_a_change(deck, changed)
 
 
 def train(
@@ -127,8 +145,8 @@ def train(
         raise InputError("give --deck or --data, not both")
     if (deck or data) and (start or only):
         raise InputError("--start and --only are for a rebuild, not for --deck or --data")
-    if start and not any(start.glob("*.param")):
-        raise InputError(f"{start} holds no networks; give a folder of weights that `train` made")
+    if start:
+        _check_start(start, only)
     if not all(map(importlib.util.find_spec, ("ultralytics", "torch", "pnnx"))):
         raise InputError(
             "training needs the `train` extra; in a clone, run: pip install '.[train]'"
@@ -143,10 +161,9 @@ def train(
 
     keep_freed_memory(2000)
     photos = [read_photo(file) for file in _pictures_in(textures)] if textures else []
-    own, real = (
-        own_deck(decks.load(deck)) if deck else None,
-        _labelled_pictures(data) if data else [],
-    )
+    taught = decks.load(deck) if deck else None
+    own = own_deck(taught) if taught else None
+    real = _labelled_pictures(data) if data else []
     steps = (
         recipe.fine_tune(folder, seed, effort, photos, own, real)
         if own or real
@@ -158,7 +175,7 @@ def train(
         raise InputError(str(error)) from None
     if not finished:
         print("Stopped for now. Run the same command to carry on.")
-    elif deck and own:
-        _put_in_deck(deck, own.labels, folder / "weights")
+    elif deck and taught:
+        _put_in_deck(deck, taught, folder / "weights")
     else:
         print(f"Done. To use the new networks, set TREEFEREE_MODELS={folder / 'weights'}")

@@ -4,7 +4,7 @@ from treeferee import decks
 from treeferee.errors import InputError
 from treeferee.games.parts import Json
 from treeferee.live.match import Match
-from treeferee.teaching import keeping
+from treeferee.teaching import keeping, labels
 from treeferee.vision.decks import store
 
 
@@ -17,6 +17,15 @@ def to_keep(match: Match, edit: Json) -> int:
     position: int | None = edit.get("position")
     if not (edit.get("card") and position is not None and can_keep(match, position)):
         raise InputError("there is no picture of that card to keep")
+    assert match.deck
+    # A picture whose ground or bees cannot be found would leave the deck unready for the next game.
+    label = labels.label_for(str(edit["card"]), match.deck.game)
+    deck = keeping.with_picture(match.deck, label, match.evidence.card(position).read_bytes())
+    if any(deck.references[-1] in flaw.cards for flaw in decks.flaws(deck)):
+        raise InputError(
+            "too little of that card shows for the deck to learn from it",
+            "save the change without remembering the picture",
+        )
     return position
 
 

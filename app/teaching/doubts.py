@@ -5,14 +5,13 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from treeferee import decks
-from treeferee.game.arboretum.cards import VALUES
 from treeferee.game.baobab.cards import GROUNDED, CardType
 from treeferee.game.phrases import joined, known, phrase
 from treeferee.game.words import listed
 from treeferee.vision.arboretum import taught_numerals
 from treeferee.vision.arboretum.taught_reader import species_of
-from treeferee.vision.decks.deck import BACK, Deck, Reference
+from treeferee.vision.decks import readiness
+from treeferee.vision.decks.deck import BACK, Deck, NumeralSpot, Reference
 from treeferee.vision.decks.teaching import quality
 
 LISTED = 4  # cards are named in one sentence about values, and the rest only counted
@@ -83,15 +82,15 @@ def _about_baobab(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
         yield Doubt(
             phrase("No bees were found on the bees card."), _CHECK_AND_MARK, _TAP_IT, tuple(bare)
         )
-    if missing := decks.lacking(deck):
+    if missing := readiness.untaught_types(deck):
         yield Doubt(phrase("Still to teach: {cards}.", cards=joined(map(known, missing), ", ")))
 
 
-def _about_values(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
+def _about_values(new: Sequence[Reference], spots: Sequence[NumeralSpot]) -> Iterator[Doubt]:
     wrong = {
         card: shown
         for card in new
-        if card.value and (shown := taught_numerals.other_value(card, card.value, deck.numerals))
+        if card.value and (shown := taught_numerals.other_value(card, card.value, spots))
     }
     if wrong:
         said = [
@@ -104,7 +103,8 @@ def _about_values(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
                 "The labels do not match the numerals: {cards}.",
                 cards=joined([*said[:LISTED], more], ", "),
             ),
-            f"{_ORDER} Check their order, and teach again with --replace.",
+            f"{_ORDER} Check their order and values, remove the wrong ones with "
+            "`treeferee deck remove --label`, and teach again with --replace.",
             phrase(
                 "Tap a card to correct its name, or check the order and take the picture again."
             ),
@@ -115,10 +115,13 @@ def _about_values(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
 
 def _about_arboretum(deck: Deck, new: Sequence[Reference]) -> Iterator[Doubt]:
     species = dict.fromkeys(species_of(label) for label in deck.labels if label != BACK)
-    partial = [name for name in species if any(f"{name}:{v}" not in deck.labels for v in VALUES)]
     if deck.numerals:
-        yield from _about_values(deck, new)
-    elif partial:
+        yield from _about_values(new, deck.numerals)
+    elif partial := readiness.unreadable_species(deck):
+        # Wrong values in the labels are the likeliest cause, so say what the cards seem to show.
+        valued = [card for card in new if card.value]
+        if valued and (spots := taught_numerals.spots_of_any_values(valued)):
+            yield from _about_values(valued, spots)
         yield Doubt(
             phrase(
                 "The numerals cannot be read as the labels have them. If the labels are right, "

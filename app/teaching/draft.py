@@ -1,24 +1,48 @@
 """Cards that have been photographed for a deck. The deck is untouched until they are kept."""
 
+import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Literal
 
 from treeferee import decks
 from treeferee.errors import InputError
-from treeferee.game.phrases import phrase
+from treeferee.game.phrases import from_recipe, phrase, recipe
 from treeferee.teaching import doubts, keeping, lesson, sources
 from treeferee.teaching.doubts import Doubt
 from treeferee.vision.decks import store
 from treeferee.vision.decks.deck import Deck, Game, Reference
+
+Step = Literal["lay", "again"]  # the forms for one more photo, and for the last one again
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What was doubtful about a photo, in a form that can be stored."""
+
+    words: Any  # a phrase's recipe
+    files: tuple[str, ...]  # of the cards that it is about, if it is not about all
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A form that has been filled in for a photo which is still to be taken."""
+
+    labels: str
+    some: bool  # the cards are not the game's usual set
+    replacing: bool
 
 
 @dataclass(eq=False)
 class Photo:
     """The cards of one photo, in reading order, with the owner's corrections."""
 
-    taken: sources.Taken  # as first cut and labelled
     cards: list[Reference]
+    listed: list[str]  # the labels that it came with, in their order
+    rows: list[int]  # how many cards lay in each
+    round: bool
+    findings: list[Finding]
     labels: str | None  # as they were typed
     replacing: bool  # the deck's earlier pictures of these labels are to be forgotten
     instead_of: str | None  # the file of one earlier picture, in the deck or the draft
@@ -27,9 +51,20 @@ class Photo:
     @property
     def has_columns(self) -> bool:
         """Whether its labels could as well have been meant down the columns."""
-        rows = self.taken.rows
+        rows = self.rows
         is_grid = len(rows) > 1 and rows[0] > 1 and rows == sorted(rows, reverse=True)
         return is_grid and len(self.cards) == sum(rows)
+
+    @property
+    def corrected_labels(self) -> str | None:
+        """What to offer if it is taken again: the names as typed, or as they were corrected."""
+        now = [card.label for card in self.cards]
+        was_renamed = len(now) == len(self.listed) and now != self.listed and not self.in_columns
+        return ", ".join(now) if was_renamed else self.labels
+
+
+def _new_state() -> str:
+    return secrets.token_hex(8)
 
 
 @dataclass
@@ -38,6 +73,8 @@ class Draft:
     game: Game | None
     adding: bool  # to a deck that exists
     photos: list[Photo] = field(default_factory=list)
+    typed: dict[Step, Typed] = field(default_factory=dict)
+    state: str = field(default_factory=_new_state)  # each tap names the one that it was made on
 
     @classmethod
     def begin(cls, name: str, game: Game | None, *, adding: bool) -> "Draft":
@@ -51,6 +88,9 @@ class Draft:
             )
         return cls(name, game, adding)
 
+    def note_change(self) -> None:
+        self.state = _new_state()
+
     @property
     def _taken_again(self) -> set[str | None]:
         return {photo.instead_of for photo in self.photos if photo.cards}
@@ -60,9 +100,8 @@ class Draft:
         taken_again = {other.instead_of for other in later if other.cards}
         cards = [card for card in photo.cards if card.file not in taken_again]
         # Species are scored in the order of their labels, however the cards lay.
-        typed = [card.label for card in photo.taken.references]
         return (
-            sorted(cards, key=lambda card: (*typed, card.label).index(card.label))
+            sorted(cards, key=lambda card: (*photo.listed, card.label).index(card.label))
             if photo.in_columns
             else cards
         )
@@ -72,7 +111,9 @@ class Draft:
         return [card for photo in self.photos for card in self.cards_of(photo)]
 
     def stored(self) -> Deck | None:
-        return decks.load(self.name) if self.adding else None
+        """The deck that is being added to, unless it has been removed meanwhile."""
+        is_there = self.adding and store.exists(decks.folder_of(self.name))
+        return decks.load(self.name) if is_there else None
 
     def forgotten(self, stored: Deck) -> list[Reference]:
         """The deck's pictures that keeping the draft would drop."""
@@ -82,7 +123,7 @@ class Draft:
 
     def _applied(self, stored: Deck | None) -> Deck:
         """The deck as it would be if the draft's cards were kept."""
-        deck = stored or Deck(self.game, self.photos[0].taken.round, ())
+        deck = stored or Deck(self.game, self.photos[0].round, ())
         return lesson.merged(deck, self.cards, self.forgotten(deck))
 
     def doubts(self, stored: Deck | None) -> list[Doubt]:
@@ -90,12 +131,12 @@ class Draft:
             return []
         shown = {card.file: card for card in self.cards}
         found = []
-        for doubt in (doubt for photo in self.photos for doubt in photo.taken.doubts):
+        for finding in (finding for photo in self.photos for finding in photo.findings):
             # Its cards may have been renamed, removed or taken again since.
-            if not doubt.cards:
-                found.append(doubt)
-            elif left := [shown[card.file] for card in doubt.cards if card.file in shown]:
-                found.append(replace(doubt, cards=tuple(left)))
+            if not finding.files:
+                found.append(Doubt(from_recipe(finding.words)))
+            elif left := [shown[file] for file in finding.files if file in shown]:
+                found.append(Doubt.about(left, from_recipe(finding.words)))
         return [*doubts.about(self._applied(stored), self.cards), *dict.fromkeys(found)]
 
     def add(
@@ -110,18 +151,26 @@ class Draft:
         if {card.file for card in taken.references} & {card.file for card in self.cards}:
             raise InputError("that photo has been used already", "take a new one")
         cards = lesson.learned(taken, self.game)
-        self.photos.append(Photo(taken, cards, labels, replacing, instead_of))
+        findings = [
+            Finding(recipe(doubt.finding), tuple(card.file for card in doubt.cards))
+            for doubt in taken.doubts
+        ]
+        listed = [card.label for card in cards]
+        self.photos.append(
+            Photo(cards, listed, taken.rows, taken.round, findings, labels, replacing, instead_of)
+        )
 
     def undo_photo(self) -> None:
         """Forget the last photo. The others keep their corrections."""
         del self.photos[-1:]
+        self.typed.pop("again", None)
 
     def turn_order(self) -> None:
         """Hand out the last photo's labels down its columns, or along its rows again."""
         if not (self.photos and (photo := self.photos[-1]).has_columns):
             raise InputError("those cards do not lie in columns")
         photo.in_columns = not photo.in_columns
-        places = [(x, y) for y, length in enumerate(photo.taken.rows) for x in range(length)]
+        places = [(x, y) for y, length in enumerate(photo.rows) for x in range(length)]
         was, now = (places, sorted(places)) if photo.in_columns else (sorted(places), places)
         label_at = {place: card.label for place, card in zip(places, photo.cards, strict=True)}
         labels = [label_at[was[now.index(place)]] for place in places]
@@ -148,5 +197,7 @@ class Draft:
         folder = decks.folder_of(name)
         with store.changing(folder):
             # The deck is read afresh, since it may have been changed or removed meanwhile.
-            store.save(folder, self._applied(store.load(folder) if store.exists(folder) else None))
-        self.name, self.adding, self.photos = name, True, []
+            stored = store.load(folder) if store.exists(folder) else None
+            keeping.game_of(stored, self.game, name)
+            store.save(folder, self._applied(stored))
+        self.name, self.adding, self.photos, self.typed = name, True, [], {}

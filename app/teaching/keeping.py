@@ -51,8 +51,9 @@ def with_picture(deck: Deck, label: str, jpeg: bytes) -> Deck:
     return lesson.extended(deck, taken, deck.game, replacing=False)[0]
 
 
-def change_deck(folder: Path, change: Callable[[Deck], Deck]) -> Deck:
+def change_deck(folder: Path, change: Callable[[Deck], Deck], seen: str | None = None) -> Deck:
     with store.changing(folder):
+        store.refuse_if_changed(folder, seen)
         store.save(folder, deck := change(store.load(folder)))
     return deck
 
@@ -70,9 +71,9 @@ def with_card(deck: Deck, place: int, card: Reference | None) -> Deck:
     corrected = with_reference(deck, place, lambda _: card)
     if card.label == deck.references[place].label:
         return corrected
-    # A trained model has learned the wrong name, so it goes.
     once = tuple({(r.label, r.jpeg): r for r in corrected.references}.values())
-    return lesson.with_numerals(replace(deck, references=once, model=None))
+    model = deck.model and deck.model.renamed(deck.references, once)
+    return lesson.with_numerals(replace(deck, references=once, model=model))
 
 
 def without(deck: Deck, places: list[int]) -> Deck:

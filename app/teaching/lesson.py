@@ -52,8 +52,9 @@ def refuse_a_false_back(deck: Deck | None, taken: Taken) -> None:
 
 def renamed(reference: Reference, label: str, game: Game | None) -> Reference:
     """The same picture under another label, with the parts that such a card has."""
-    bare = replace(reference, label=label, ground=None, bees=())
-    return shapes.with_baobab_parts(bare) if game == "baobab" else bare
+    if game == "baobab":
+        return shapes.with_baobab_label(reference, label)
+    return replace(reference, label=label)
 
 
 def learned(taken: Taken, game: Game | None) -> list[Reference]:

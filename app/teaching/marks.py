@@ -8,7 +8,7 @@ from dataclasses import replace
 from treeferee.errors import InputError
 from treeferee.game.baobab.cards import GROUNDED, CardType
 from treeferee.vision.decks.deck import Polygon, Reference
-from treeferee.vision.decks.teaching.shapes import on_card
+from treeferee.vision.decks.teaching.shapes import is_a_ground, on_card
 
 
 def _shares(option: str, text: str) -> list[float]:
@@ -26,7 +26,7 @@ def _shares(option: str, text: str) -> list[float]:
 def _clipped(option: str, polygon: Polygon, reference: Reference) -> Polygon:
     part = on_card(polygon, reference)
     if part is None:
-        raise InputError("that covers no part of the card", where=option)
+        raise InputError("that covers no part of the card", "mark it again", where=option)
     return part
 
 
@@ -42,12 +42,21 @@ def _with_ground(reference: Reference, text: str) -> Reference:
             where="--ground",
         )
     polygon = tuple(zip(numbers[::2], numbers[1::2], strict=True))
-    return replace(reference, ground=_clipped("--ground", polygon, reference))
+    ground = _clipped("--ground", polygon, reference)
+    if not is_a_ground(ground, reference):
+        raise InputError(
+            "that part is too small or too large to judge a card by",
+            "go round all of the part that must hang off the tree, and nothing else",
+            where="--ground",
+        )
+    return replace(reference, ground=ground)
 
 
 def _with_bees(reference: Reference, texts: Sequence[str]) -> Reference:
     if reference.label != CardType.BEES:
         raise InputError("only the bees card has bees")
+    if not texts:
+        raise InputError("the bees card needs its bees", "mark each of them")
     bees = []
     for text in texts:
         numbers = _shares("--bee", text)

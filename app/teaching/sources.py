@@ -7,7 +7,6 @@ from treeferee import detections
 from treeferee.errors import InputError
 from treeferee.game.phrases import joined, phrase, plural
 from treeferee.game.words import cards as in_cards
-from treeferee.game.words import counted
 from treeferee.hardware.photos import read_photo
 from treeferee.models.crops import Array, Pyramid
 from treeferee.teaching import labels
@@ -20,7 +19,12 @@ from treeferee.vision.detection import Detection
 
 SMALL_PX = 60  # a card narrower than this in the photo has lost its small marks
 SINGLE_SIDE_PX = 1200  # a single card's picture is kept no larger while the folder is read
-_NO_EDGE = "No card's edge was found, so the whole picture is taken as the card"
+_NO_EDGE = phrase("No card's edge was found, so the whole picture is taken as the card")
+_CHECK_THE_TABLE = "lay the cards apart, clear other cards away, and try again"
+_CHECK_THE_LIST = (
+    "check that your list has one name for each card, with commas between them; "
+    "if it has, lay the cards apart and clear other cards away"
+)
 
 
 @dataclass
@@ -35,7 +39,7 @@ class Taken:
 class MiscountError(InputError):
     """The photo holds more or fewer cards than there are labels."""
 
-    def __init__(self, rows: list[int], labels: int, proof: Array) -> None:
+    def __init__(self, rows: list[int], labels: int, proof: Array, *, typed: bool) -> None:
         in_rows = rows[1:] and phrase("(rows of {rows})", rows=joined(rows, ", "))
         super().__init__(
             phrase(
@@ -43,8 +47,8 @@ class MiscountError(InputError):
                 cards=joined([in_cards(sum(rows)), in_rows]),
                 labels=plural("{count} label", "{count} labels", labels),
             ),
-            terminal="lay the cards apart, clear other cards away, or give --labels",
-            page="lay the cards apart, clear other cards away, and try again",
+            terminal=_CHECK_THE_LIST if typed else f"{_CHECK_THE_TABLE}; or give --labels",
+            page=_CHECK_THE_LIST if typed else _CHECK_THE_TABLE,
         )
         self.proof = proof  # the photo, with what was found drawn on it
 
@@ -57,7 +61,7 @@ def _mostly_round(cards: list[Detection]) -> bool:
     return 2 * sum(card.round for card in cards) > len(cards)
 
 
-def _miscount(pyramid: Pyramid, laid: list[list[Detection]], names: list[str]) -> MiscountError:
+def _proof(pyramid: Pyramid, laid: list[list[Detection]], names: list[str]) -> Array:
     cards = [card for row in laid for card in row]
     shown = [
         detections.DetectedCard(
@@ -65,8 +69,7 @@ def _miscount(pyramid: Pyramid, laid: list[list[Detection]], names: list[str]) -
         )
         for index, card in enumerate(cards)
     ]
-    proof = detections.draw(pyramid.picture, shown)
-    return MiscountError([len(row) for row in laid], len(names), proof)
+    return detections.draw(pyramid.picture, shown)
 
 
 def from_photo(photo: Path, typed: str | None, game: Game | None) -> Taken:
@@ -83,24 +86,27 @@ def from_photo(photo: Path, typed: str | None, game: Game | None) -> Taken:
     block = rows.main_block(cards)
     names = given or labels.default_labels(game, len(block))
     if len(cards) > len(block) == len(names):
-        apart = counted(len(cards) - len(block), "more card")
-        doubts.append(Doubt(f"Left out, since they lie apart from the rows: {apart}."))
+        apart = in_cards(len(cards) - len(block))
+        doubts.append(
+            Doubt(phrase("Left out, since they lie apart from the rows: {cards}.", cards=apart))
+        )
         cards = block
     laid = rows.in_rows(outline_repair.evened(pyramid, cards))
+    lengths = [len(row) for row in laid]
     if len(cards) != len(names):
-        raise _miscount(pyramid, laid, names).at(photo)
+        proof = _proof(pyramid, laid, names)
+        raise MiscountError(lengths, len(names), proof, typed=given is not None).at(photo)
     ordered = [rows.as_laid(card) for row in laid for card in row]
     references = [
         Reference(name, pictures.cut(pyramid, card))
         for name, card in zip(names, ordered, strict=True)
     ]
     if covered := [r for r, card in zip(references, ordered, strict=True) if card.visible < 0.8]:
-        doubts.append(Doubt.about(covered, "Partly covered or out of the picture"))
+        doubts.append(Doubt.about(covered, phrase("Partly covered or out of the picture")))
     if min(card.size_px for card in cards) < SMALL_PX:
-        doubts.append(
-            Doubt("The cards are small in this photo. Move closer, and teach fewer at a time.")
-        )
-    return Taken(references, _mostly_round(cards), doubts, [len(row) for row in laid])
+        small = phrase("The cards are small in this photo. Move closer, and teach fewer at a time.")
+        doubts.append(Doubt(small))
+    return Taken(references, _mostly_round(cards), doubts, lengths)
 
 
 def from_files(files: list[tuple[str, Path]]) -> Taken:

@@ -12,12 +12,14 @@ from treeferee import decks, detections
 from treeferee.errors import InputError
 from treeferee.game.phrases import phrase
 from treeferee.hardware.photos import as_jpeg, read_photo
+from treeferee.live import deck_changes
 from treeferee.teaching import keeping
 from treeferee.vision.decks import store
 from treeferee.vision.decks.deck import Deck, DeckError, Game
 from treeferee.web.photo_routes import photo_file
 from treeferee.web.routing import UPLOAD_BYTES, Asked, Handler, Site, download, jpeg, route
-from treeferee.web.taught_cards import Correction, cards_view
+from treeferee.web.taught_cards import Correction, Seen, cards_view, unless_stale
+from treeferee.wording.languages import for_page
 
 
 def _folder(name: str) -> Path:
@@ -29,12 +31,12 @@ def _summary(name: str) -> dict[str, Any]:
     try:
         deck = decks.load(name)
     except DeckError:
-        return {"name": name, "game": None, "about": phrase("damaged; restore a backup")}
+        return {"name": name, "game": None, "about": phrase("cannot be opened"), "ready": False}
     return {
         "name": name,
         "game": deck.game,
         "about": decks.describe(deck),
-        "ready": bool(deck.game) and not decks.lacking(deck),
+        "ready": decks.is_ready(deck),
     }
 
 
@@ -51,8 +53,29 @@ def listed(asked: Asked) -> dict[str, Any]:
 
 
 def one_deck(asked: Asked, name: str) -> dict[str, Any]:
-    deck = store.load(_folder(name))
-    return cards_view(deck.game, deck.references) | {"about": decks.describe(deck)}
+    state = store.state(folder := _folder(name))  # first, so that it is never newer than the deck
+    try:
+        deck = store.load(folder)
+    except DeckError as error:
+        return {"state": state, "damage": for_page(error)}
+    with asked.station.lock:
+        in_game = deck_changes.standing(asked.station.current, name, deck)
+    flaws = [
+        {"text": flaw.for_page, "files": [card.file for card in flaw.cards]}
+        for flaw in decks.flaws(deck)
+    ]
+    return cards_view(deck.game, deck.references) | {
+        "state": state,
+        "flaws": flaws,
+        "in_game": in_game,
+    }
+
+
+def pass_on(asked: Asked, name: str) -> dict[str, str]:
+    """Give the game that is played with a deck its corrections."""
+    _folder(name)
+    with asked.station.lock:
+        return {"text": deck_changes.pass_on(asked.station.current, name)}
 
 
 def card_picture(asked: Asked, name: str, file: str) -> Response:
@@ -69,7 +92,8 @@ def correct_card(asked: Asked, name: str, file: str) -> None:
                 return keeping.with_card(deck, place, correction.applied(card, deck.game))
         raise InputError("that picture is no longer in the deck")
 
-    keeping.change_deck(_folder(name), corrected)
+    keeping.change_deck(_folder(name), corrected, correction.state)
+    pass_on(asked, name)
 
 
 def check(asked: Asked, name: str) -> dict[str, Any]:
@@ -96,10 +120,11 @@ def back_up(asked: Asked, name: str) -> Response:
 def restore(asked: Asked) -> None:
     name = asked.request.query_params.get("name", "")
     keeping.import_deck(decks.folder_named(name), store.read_archive(io.BytesIO(asked.body)))
+    pass_on(asked, name)
 
 
 def remove(asked: Asked, name: str) -> None:
-    store.remove(_folder(name))
+    store.remove(_folder(name), asked.posted(Seen).state)
 
 
 def routes(site: Site) -> list[Route]:
@@ -108,9 +133,10 @@ def routes(site: Site) -> list[Route]:
         "GET /decks/{name}": one_deck,
         "GET /decks/{name}/backup": back_up,
         "GET /decks/{name}/cards/{file}": card_picture,
-        "POST /decks/{name}/cards/{file}": correct_card,
+        "POST /decks/{name}/cards/{file}": unless_stale(correct_card),
         "POST /decks/{name}/check": check,
-        "POST /decks/{name}/remove": remove,
+        "POST /decks/{name}/remove": unless_stale(remove),
+        "POST /decks/{name}/pass-on": pass_on,
     }
     uploads = route(site, "POST /restore-deck", restore, limit=UPLOAD_BYTES)
     return [uploads, *(route(site, line, handler) for line, handler in handlers.items())]

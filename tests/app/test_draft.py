@@ -7,8 +7,9 @@ from drawn_cards import face, photo
 
 from treeferee import decks
 from treeferee.errors import InputError
-from treeferee.teaching import doubts, keeping, lesson, sources
+from treeferee.teaching import doubts, keeping, lesson, marks, sources
 from treeferee.teaching.draft import Draft
+from treeferee.vision.arboretum import taught_numerals
 from treeferee.vision.decks import store
 from treeferee.web import deck_routes
 
@@ -91,6 +92,24 @@ def test_a_renamed_baobab_card_gets_the_parts_of_its_new_name(data):
     assert lesson.renamed(toucan, "monkey", "baobab").ground
 
 
+@pytest.mark.parametrize(
+    ("place", "ground", "bees"), [(2, "30,30 70,30 70,70 30,70", None), (4, None, ["40,40,10"])]
+)
+def test_what_was_drawn_outlasts_renaming_a_card_and_back(data, place, ground, bees):
+    drawn = marks.marked(decks.load("round").references[place], ground, bees)
+
+    def stored_as(card, label):
+        renamed = lesson.renamed(card, label, "baobab")
+        keeping.change_deck(
+            decks.folder_of("round"), lambda d: keeping.with_card(d, place, renamed)
+        )
+        return decks.load("round").references[place]
+
+    bat = stored_as(drawn, "bat")
+    assert (bat.ground, bat.bees) == (None, ())
+    assert stored_as(stored_as(bat, "snake"), drawn.label) == drawn
+
+
 def test_a_picture_is_served_without_opening_its_deck(data, monkeypatch):
     card = decks.load("round").references[0]
     monkeypatch.delattr(store, "load")
@@ -118,3 +137,17 @@ def test_cards_of_a_species_are_checked_by_their_numerals(tmp_path):
     assert (doubt.grave, doubt.cards) == (True, (new[4],))
     assert "oak:5 seems to show 4" in doubt.for_page
     assert ("--replace" in str(doubt), "--replace" in doubt.for_page) == (True, False)
+
+
+@pytest.mark.slow
+def test_right_labels_raise_no_doubt_in_any_order_or_at_a_spot_that_is_a_little_off(tmp_path):
+    file = photo(tmp_path / "t.jpg", [face(1, value) for value in range(1, 9)], 4, tilt=0.1)
+    cards = sources.from_photo(
+        file, ",".join(f"oak {v}" for v in range(1, 9)), "arboretum"
+    ).references
+    spots = taught_numerals.find_spots([(card, card.value) for card in cards])
+    in_columns = [*cards[::4], *cards[1::4], *cards[2::4], *cards[3::4]]
+    assert taught_numerals.find_spots([(card, card.value) for card in in_columns]) == spots
+    for shift in (-0.02, 0.02):
+        off = [replace(spot, y=spot.y + shift) for spot in spots]
+        assert not any(taught_numerals.other_value(card, card.value, off) for card in cards)

@@ -149,7 +149,7 @@ def test_a_miscount_shows_what_was_found_and_changes_nothing(treeferee, taught):
     before = store.load(taught)
     for deck in ("mine", "new"):
         assert treeferee("teach", deck, "t.jpg", "--labels", "x,y").refused(
-            "found 5 cards (rows of 3, 2)", "found.jpg"
+            "found 5 cards (rows of 3, 2)", "check that your list", "found.jpg"
         )
     assert read_photo(decks.data_folder() / "found.jpg").size
     assert (store.load(taught), [folder.name for folder in taught.parent.iterdir()]) == (
@@ -202,6 +202,7 @@ def test_list_export_import_and_remove(treeferee, taught):
     ("damage", "words"),
     [
         (lambda m: m.update(version=2), "upgrade"),
+        (lambda m: m.update(references=m["references"][:1] * 1001), "1001 pictures, and a deck"),
         (lambda m: m.pop("shape"), "missing required field `shape`"),
         (lambda m: m["references"][0].update(picture="../../escape.jpg"), "references[0].picture"),
         (lambda m: m["references"][0].update(picture="0" * 24 + ".jpg"), "missing"),
@@ -218,6 +219,16 @@ def test_a_damaged_export_is_refused_and_leaves_nothing(treeferee, taught, damag
             archive.write(picture, picture.name)
     assert treeferee("deck", "import", "bad.zip", "copy").refused("bad.zip", words)
     assert decks.names() == ["mine"]
+
+
+def test_a_deck_s_file_errors_say_what_to_do_next(treeferee, data):
+    Path("notes.zip").write_text("no zip")
+    assert treeferee("deck", "import", "notes.zip", "copy").refused("`treeferee deck export`")
+    assert treeferee("deck", "import", "gone.zip", "copy").refused("gone.zip", "check its name")
+    assert treeferee("deck", "export", "round", "gone/d.zip").refused("check that the folder")
+    assert treeferee("teach", "notes.zip/deck", "t.jpg").refused("check that the folder")
+    next(decks.folder_of("round").glob("*.jpg")).unlink()
+    assert treeferee("deck", "show", "round").refused("cannot be read", "import a backup")
 
 
 def test_bad_requests_are_refused_with_their_cause(treeferee, taught):

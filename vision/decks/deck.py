@@ -1,7 +1,9 @@
 """A taught deck: its reference pictures, and what was learned from them."""
 
 import hashlib
-from dataclasses import dataclass
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from treeferee.hardware.errors import UserError
@@ -32,6 +34,9 @@ class Reference:
     outline: Polygon = RECTANGLE
     ground: Polygon | None = None  # Baobab: the part that must hang off the tree
     bees: tuple[Polygon, ...] = ()
+    # What its owner drew under another label. It is used again if the card is renamed back.
+    spare_ground: Polygon | None = None
+    spare_bees: tuple[Polygon, ...] = ()
 
     @property
     def value(self) -> int | None:
@@ -62,10 +67,35 @@ class Model:
     network: str  # which finder they fit; a later Treeferee with another one does without them
     labels: tuple[str, ...]
     weights: bytes
+    pictures: tuple[tuple[str, ...], ...] = ()  # for each class, the files that it stands for
 
     @property
     def file(self) -> str:
         return f"{hashlib.sha256(self.weights).hexdigest()[:24]}.bin"
+
+    def renamed(self, before: Sequence[Reference], after: Sequence[Reference]) -> "Model":
+        """Each class takes the label that all of its pictures have after a change to the deck.
+
+        Classes are tied to pictures, since two of them share a label while names are swapped.
+        """
+        labels, pictures = [], []
+        for label, noted in itertools.zip_longest(self.labels, self.pictures, fillvalue=()):
+            cards = [card for card in before if card.file in noted]
+            cards = cards or [card for card in before if card.label == label]
+            pictures.append(files := tuple(card.file for card in cards))
+            now = {card.label for card in after if card.file in files}
+            labels.append(now.pop() if len(now) == 1 else str(label))
+        return replace(self, labels=tuple(labels), pictures=tuple(pictures))
+
+    def fits(self, references: Sequence[Reference]) -> bool:
+        """Whether it knows just these labels, and has learned no picture under a wrong one."""
+        named = {(card.file, card.label) for card in references}
+        present = {file for file, _ in named}
+        return set(self.labels) == {label for _, label in named} and all(
+            (file, label) in named
+            for label, files in zip(self.labels, self.pictures, strict=False)
+            for file in present.intersection(files)
+        )
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
+from treeferee.game.phrases import phrase
 from treeferee.game.words import is_printable
 from treeferee.vision.decks.deck import (
     Deck,
@@ -36,12 +37,30 @@ _Polygon = Annotated[
 ]
 
 
-class _Reference(msgspec.Struct):
+class StoredReference(msgspec.Struct, omit_defaults=True):
+    """A reference as JSON, with its picture in a file of its own."""
+
     label: str
     picture: _FileName
     outline: _Polygon
     ground: _Polygon | None
     bees: tuple[_Polygon, ...]
+    spare_ground: _Polygon | None = None
+    spare_bees: tuple[_Polygon, ...] = ()
+
+    @classmethod
+    def of(cls, card: Reference) -> "StoredReference":
+        marks = (card.ground, card.bees, card.spare_ground, card.spare_bees)
+        return cls(check_label(card.label), card.file, card.outline, *marks)
+
+    def opened(self, read: FileReader) -> Reference:
+        marks = (self.ground, self.bees, self.spare_ground, self.spare_bees)
+        card = Reference(check_label(self.label), _whole(read, self.picture), self.outline, *marks)
+        if card.file != self.picture:
+            raise DeckError(
+                phrase("the picture of {label!r} is damaged", label=card.label), detail=self.picture
+            )
+        return card
 
 
 class _Numeral(msgspec.Struct):
@@ -51,10 +70,11 @@ class _Numeral(msgspec.Struct):
     light_ink: bool
 
 
-class _Model(msgspec.Struct):
+class _Model(msgspec.Struct, omit_defaults=True):
     network: str
     labels: Annotated[tuple[str, ...], Meta(min_length=1, max_length=MAX_REFERENCES)]
     weights: _FileName
+    pictures: tuple[tuple[_FileName, ...], ...] = ()
 
 
 class _Heading(msgspec.Struct):
@@ -68,22 +88,48 @@ class _Manifest(_Heading):
     game: Game | None
     shape: Literal["round", "rectangle"]
     numerals: Annotated[list[_Numeral], Meta(max_length=4)]
-    references: Annotated[list[_Reference], Meta(min_length=1, max_length=MAX_REFERENCES)]
+    references: Annotated[list[StoredReference], Meta(min_length=1)]
     model: _Model | None = None
 
 
 def check_label(label: str) -> str:
     if not (0 < len(label) <= MAX_LABEL_LENGTH and is_printable(label)):
         raise DeckError(
-            f"a label is 1 to {MAX_LABEL_LENGTH} printable characters, not {repr(label)[:100]}"
+            phrase(
+                "a label is 1 to {most} printable characters, not {label}",
+                most=MAX_LABEL_LENGTH,
+                label=repr(label)[:100],
+            )
         )
     return label
 
 
+def _check_size(pictures: int, size_bytes: int = 0) -> None:
+    """The same limits hold for writing and for reading, so that what is saved can be opened."""
+    if pictures > MAX_REFERENCES:
+        cause = phrase(
+            "that makes {number} pictures, and a deck holds at most {most}",
+            number=pictures,
+            most=MAX_REFERENCES,
+        )
+    elif size_bytes > MAX_DECK_BYTES:
+        cause = phrase("a deck's pictures may come to {size} MB", size=MAX_DECK_BYTES // 10**6)
+    else:
+        return
+    raise DeckError(cause, "use fewer pictures, or make two decks of them")
+
+
+def _whole(read: FileReader, name: str) -> bytes:
+    if len(data := read(name)) > MAX_FILE_BYTES:
+        raise DeckError(
+            phrase("one of its files is over {size} MB", size=MAX_FILE_BYTES // 10**6), detail=name
+        )
+    return data
+
+
 def files(deck: Deck) -> dict[str, bytes]:
     """A deck's files by name, the manifest last."""
-    if len(deck.references) > MAX_REFERENCES:
-        raise DeckError(f"a deck holds at most {MAX_REFERENCES} pictures")
+    _check_size(len(deck.references), sum(len(card.jpeg) for card in deck.references))
     model = deck.model
     manifest = _Manifest(
         FORMAT,
@@ -91,33 +137,28 @@ def files(deck: Deck) -> dict[str, bytes]:
         deck.game,
         "round" if deck.round else "rectangle",
         [_Numeral(spot.x, spot.y, spot.height, spot.light_ink) for spot in deck.numerals],
-        [
-            _Reference(check_label(r.label), r.file, r.outline, r.ground, r.bees)
-            for r in deck.references
-        ],
-        _Model(model.network, model.labels, model.file) if model else None,
+        [StoredReference.of(card) for card in deck.references],
+        _Model(model.network, model.labels, model.file, model.pictures) if model else None,
     )
     weights = {model.file: model.weights} if model else {}
     text = json.dumps(msgspec.to_builtins(manifest)) + "\n"
     return {r.file: r.jpeg for r in deck.references} | weights | {NAME: text.encode()}
 
 
-def _references(entries: list[_Reference], read: FileReader) -> tuple[Reference, ...]:
-    references, size = [], 0
+def _references(entries: list[StoredReference], read: FileReader) -> tuple[Reference, ...]:
+    _check_size(len(entries))
+    references, size_bytes = [], 0
     for entry in entries:
-        label, jpeg = check_label(entry.label), read(entry.picture)
-        references.append(Reference(label, jpeg, entry.outline, entry.ground, entry.bees))
-        if references[-1].file != entry.picture:
-            raise DeckError(f"the picture of {label!r} is damaged", detail=entry.picture)
-        if (size := size + len(jpeg)) > MAX_DECK_BYTES:
-            raise DeckError(f"its pictures come to over {MAX_DECK_BYTES // 10**6} MB")
+        references.append(entry.opened(read))
+        size_bytes += len(references[-1].jpeg)
+        _check_size(len(entries), size_bytes)
     return tuple(references)
 
 
 def _model(entry: _Model, read: FileReader) -> Model:
     labels = tuple(map(check_label, entry.labels))
-    model = Model(check_label(entry.network), labels, read(entry.weights))
-    if model.file != entry.weights:
+    model = Model(check_label(entry.network), labels, _whole(read, entry.weights), entry.pictures)
+    if model.file != entry.weights or len(model.pictures) not in (0, len(labels)):
         raise DeckError("its model is damaged", detail=entry.weights)
     return model
 
@@ -133,13 +174,17 @@ def _manifest(data: bytes) -> _Manifest:
     if heading.format != FORMAT:
         raise DeckError("it is not Treeferee's", where=NAME)
     raise DeckError(
-        f"it has format version {heading.version}, and this Treeferee reads {VERSION}",
+        phrase(
+            "it has format version {version}, and this Treeferee reads {known}",
+            version=heading.version,
+            known=VERSION,
+        ),
         "upgrade Treeferee",
     )
 
 
 def parse(read: FileReader) -> Deck:
-    manifest = _manifest(read(NAME))
+    manifest = _manifest(_whole(read, NAME))
     return Deck(
         manifest.game,
         manifest.shape == "round",

@@ -37,7 +37,9 @@ def opened(reference: Reference) -> tuple[Pyramid, Array]:
             picture = cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
     except (OSError, Image.DecompressionBombError) as error:
         raise DeckError(
-            f"the picture of {reference.label!r} cannot be read", detail=error
+            "one of the deck's pictures cannot be read",
+            "use another copy of the deck, or teach that card again",
+            detail=f"{reference.label}: {error}",
         ) from None
     corners = (crops.UNIT + MARGIN) / (1 + 2 * MARGIN) * picture.shape[1::-1] - 0.5
     return Pyramid(picture), corners.astype(np.float32)

@@ -1,12 +1,13 @@
 """Decks as folders and as single files. A change either happens whole or not at all."""
 
 import contextlib
+import hashlib
 import io
 import os
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -17,8 +18,34 @@ from treeferee.game.phrases import phrase
 from treeferee.vision.decks import manifest
 from treeferee.vision.decks.deck import Deck, DeckError
 
-_DRAFT, _LOCK = ".part", ".lock"
+_PART, _LOCK = ".part", ".lock"
 _BOUNDED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # the others unpack without limit
+
+
+class ChangedMeanwhileError(DeckError):
+    """A tap was made on a deck or a draft that is no longer as it was shown."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "these cards have been changed meanwhile, so that tap did nothing",
+            "look at them again first",
+        )
+
+
+def _advised(error: DeckError, terminal: str, page: str) -> DeckError:
+    """The same error with a next step, unless it has one of its own."""
+    error.terminal_hint, error.page_hint = error.terminal_hint or terminal, error.page_hint or page
+    return error
+
+
+def _unwritable(where: Path, error: OSError) -> DeckError:
+    return DeckError(
+        "the deck cannot be written",
+        terminal="check that the folder exists, may be written to, and has room",
+        page="free some space, and try again",
+        where=where,
+        detail=error.strerror,
+    )
 
 
 def exists(folder: Path) -> bool:
@@ -26,23 +53,23 @@ def exists(folder: Path) -> bool:
 
 
 def _is_ours(file: Path) -> bool:
-    name = file.name.removesuffix(_DRAFT)
+    name = file.name.removesuffix(_PART)
     return name == manifest.NAME or bool(manifest.FILE_NAME.fullmatch(name))
 
 
 def _write_whole(file: Path, data: bytes) -> None:
-    draft = file.with_name(file.name + _DRAFT)
+    part = file.with_name(file.name + _PART)
     try:
-        with draft.open("wb") as stream:
+        with part.open("wb") as stream:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
-        draft.replace(file)
+        part.replace(file)
     except OSError as error:
-        raise DeckError("the deck cannot be written", where=file, detail=error.strerror) from None
+        raise _unwritable(file, error) from None
     finally:
         with contextlib.suppress(OSError):
-            draft.unlink()
+            part.unlink()
 
 
 def _sync(folder: Path) -> None:
@@ -66,9 +93,14 @@ def _remove_if_empty(folder: Path) -> None:
 def changing(folder: Path) -> Iterator[None]:
     """Make the folder if need be, and keep other writers out while it is read and saved."""
     if folder.is_file():
-        raise DeckError("that is a file, and a deck is a folder", where=folder)
+        raise DeckError(
+            "that is a file, and a deck is a folder", "choose another name", where=folder
+        )
     made = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise _unwritable(folder, error) from None
     if not all(_is_ours(f) or f.name.startswith(".") or exists(folder) for f in folder.iterdir()):
         raise DeckError(
             "the folder holds other files and is not a deck",
@@ -84,7 +116,7 @@ def changing(folder: Path) -> Iterator[None]:
             _remove_if_empty(folder)
 
 
-def _read(folder: Path, name: str) -> bytes:
+def read_file(folder: Path, name: str) -> bytes:
     try:
         with (folder / name).open("rb") as file:
             return file.read(manifest.MAX_FILE_BYTES + 1)
@@ -98,23 +130,24 @@ def picture(folder: Path, name: str) -> bytes:
     """One reference's JPEG, without opening the rest of the deck."""
     if not (manifest.FILE_NAME.fullmatch(name) and name.endswith(".jpg")):
         raise DeckError("that is not a picture of the deck")
-    return _read(folder, name)
+    return read_file(folder, name)
 
 
 def load(folder: Path) -> Deck:
     try:
-        return manifest.parse(partial(_read, folder))
+        return manifest.parse(partial(read_file, folder))
     except DeckError as error:
-        raise error.within(phrase("the deck {deck} cannot be opened", deck=folder.name)).at(
-            folder
-        ) from None
+        terminal = "run `treeferee deck remove`, and then import a backup or teach it again"
+        page = phrase("remove it, and then restore a backup or teach it again")
+        context = phrase("the deck {deck} cannot be opened", deck=folder.name)
+        raise _advised(error, terminal, page).within(context).at(folder) from None
 
 
-def save(folder: Path, deck: Deck) -> None:
-    """Call within `changing`. The manifest is replaced last, so until then the old deck stands."""
-    files = manifest.files(deck)
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """The last file lists the others. It is replaced last, so until then the old set stands."""
+    *_, index = files
     for name, data in files.items():
-        if name == manifest.NAME:
+        if name == index:
             _sync(folder)
         elif (folder / name).is_file() and (folder / name).read_bytes() == data:
             continue
@@ -125,9 +158,26 @@ def save(folder: Path, deck: Deck) -> None:
             file.unlink()
 
 
-def remove(folder: Path) -> None:
+def save(folder: Path, deck: Deck) -> None:
+    """Call within `changing`."""
+    write_files(folder, manifest.files(deck))
+
+
+def state(folder: Path) -> str:
+    """Names the deck as it now is. Any change to the deck changes it."""
+    return hashlib.sha256(read_file(folder, manifest.NAME)).hexdigest()[:16]
+
+
+def refuse_if_changed(folder: Path, seen: str | None) -> None:
+    """`seen` is the `state` that a change was decided on, if it matters. Call within `changing`."""
+    if seen not in (None, state(folder)):
+        raise ChangedMeanwhileError
+
+
+def remove(folder: Path, seen: str | None = None) -> None:
     """Delete a deck's own files, and its folder if nothing else is in it."""
     with changing(folder):
+        refuse_if_changed(folder, seen)
         (folder / manifest.NAME).unlink()
         for file in filter(_is_ours, folder.iterdir()):
             file.unlink()
@@ -152,6 +202,8 @@ def read_archive(file: Path | BinaryIO, title: str = "") -> Deck:
     """Nothing is extracted: only the members that the manifest names are read, into memory."""
     where = file if isinstance(file, Path) else ""
     not_whole = phrase("{file} is not a whole Treeferee deck", file=title or phrase("that file"))
+    terminal = "use a file that `treeferee deck export` made, and copy it again if it was cut short"
+    page = phrase('choose a file that "Back it up" saved')
     try:
         with zipfile.ZipFile(file) as archive:
             names = archive.namelist()
@@ -169,7 +221,13 @@ def read_archive(file: Path | BinaryIO, title: str = "") -> Deck:
 
             return manifest.parse(read)
     except DeckError as error:
-        raise error.within(not_whole).at(where) from None
+        if error.terminal_hint:  # it is whole, but too large or too new
+            raise error.within(phrase("that deck cannot be opened")).at(where) from None
+        raise _advised(error, terminal, page).within(not_whole).at(where) from None
+    except OSError as error:
+        raise DeckError(
+            "that file cannot be read", "check its name", where=where, detail=error.strerror
+        ) from None
     except (
         ValueError,
         zipfile.BadZipFile,
@@ -178,4 +236,6 @@ def read_archive(file: Path | BinaryIO, title: str = "") -> Deck:
         RuntimeError,
         struct.error,
     ) as error:
-        raise DeckError(not_whole, where=where, detail=error) from None
+        raise DeckError(
+            not_whole, terminal=terminal, page=page, where=where, detail=error
+        ) from None

@@ -19,13 +19,18 @@ class Tuned:
         if (
             not model
             or model.network != networks.finder_signature
-            or set(model.labels) != set(deck.labels)
+            or not model.fits(deck.references)
         ):
             return None
         try:
             return cls(networks.with_finder(model.weights, len(model.labels)), model.labels)
         except ValueError as error:
-            raise DeckError("the deck's model cannot be used", detail=error) from None
+            raise DeckError(
+                "the deck's model cannot be used",
+                terminal="run `treeferee train --deck` again, or import a backup of the deck",
+                page="restore a backup of the deck",
+                detail=error,
+            ) from None
 
     def __init__(self, networks: runtime.Networks, labels: Sequence[str]) -> None:
         self._networks, self._labels = networks, labels
@@ -38,4 +43,7 @@ class Tuned:
         scores = np.mean(
             [self._networks.classes_at_middle(np.rot90(picture, n)) for n in range(4)], 0
         )
-        return dict(zip(self._labels, scores.tolist(), strict=True))
+        odds: dict[str, float] = {}
+        for label, score in zip(self._labels, scores.tolist(), strict=True):
+            odds[label] = max(score, odds.get(label, score))  # two classes may have one label
+        return odds

@@ -1,10 +1,10 @@
 // The list of decks, one deck, and checking a deck against real cards.
 
 import { photoButtons, tableView } from "./camera.js";
-import { button, card, closeSheets, confirming, field, filePicker, h, link, redraw, row, screen, sheet, show, soft, stack, text, title, zoomable } from "./dom.js";
-import { cardGrid } from "./marking.js";
+import { button, card, closeSheets, confirming, field, filePicker, h, heading, link, redraw, row, screen, sentence, sheet, show, soft, stack, text, title, zoomable } from "./dom.js";
+import { cardGrid, tapOn } from "./marking.js";
 import { get, live, post, upload } from "./net.js";
-import { teach } from "./teach.js";
+import { teach, unfinished } from "./teach.js";
 import { t } from "./words.js";
 
 const deckPath = (name) => `/decks/${encodeURIComponent(name)}`;
@@ -24,26 +24,35 @@ export async function decksScreen() {
     const href = `#/${deck.built_in ? "check" : "deck"}/${encodeURIComponent(deck.name)}`;
     return h(deck.built_in && !live.state.may_change ? ".card" : "a.button.call.plain", { href }, h("span", {}, h("b", {}, deck.name), h("br"), h("small", {}, deck.about)));
   };
+  const [{ decks }, drafts] = await Promise.all([get("/decks"), unfinished()]);
   return screen(
     t("Decks"),
-    h(".list", {}, (await get("/decks")).decks.map(entry)),
+    h(".list", {}, decks.map(entry)),
+    drafts.length > 0 && [heading(t("Not finished yet")), drafts],
     link(t("Teach a Baobab deck"), "#/teach/baobab", ".primary"),
     link(t("Teach another edition of Arboretum"), "#/teach/arboretum"),
     button(t("Restore a backup"), restore),
   );
 }
 
+function inTheGame(name, { text: words, is_behind: isBehind }) {
+  return h(".notice", {}, h("span", {}, words), isBehind && button(t("Use this one"), () => post(`${deckPath(name)}/pass-on`).then(redraw)));
+}
+
 export async function deckScreen(name) {
-  const remove = confirming(t("Remove the deck"), t("Remove {deck} for good? Past games keep their own copy.", { deck: name }), async () => {
-    await post(`${deckPath(name)}/remove`);
-    location.hash = "#/decks";
-  });
   const deck = await get(deckPath(name)).catch((error) => ({ error }));
-  if (deck.error) return screen(name, h("p.error", {}, deck.error.message), remove);
+  if (deck.error) return screen(name, h("p.error", {}, sentence(deck.error.message)), link(t("Decks"), "#/decks", ".primary"));
+  const remove = confirming(t("Remove the deck"), t("Remove {deck} for good? Past games keep their own copy.", { deck: name }), async () => {
+    await tapOn(`${deckPath(name)}/remove`, deck.state);
+    location.replace("#/decks"); // so that Back does not lead to the deck that has gone
+  });
+  if (deck.damage) return screen(name, h("p.error", {}, sentence(deck.damage)), remove);
   const more = (card) => teach({ name, adding: true }, card);
   return screen(
     name,
-    cardGrid({ path: deckPath(name), names: deck.names, changed: redraw, again: more }, deck.cards),
+    deck.flaws.length > 0 && h(".card.stack.ask", {}, h("b", {}, t("This deck is not ready for a game.")), deck.flaws.map((flaw) => text(`⚠ ${sentence(flaw.text)}`))),
+    deck.in_game && inTheGame(name, deck.in_game),
+    cardGrid({ path: deckPath(name), state: deck.state, names: deck.names, changed: redraw, again: more }, deck.cards, deck.flaws.flatMap((flaw) => flaw.files)),
     link(t("Check my deck"), `#/check/${encodeURIComponent(name)}`, ".primary"),
     row(button(t("Teach more"), () => more()), link(t("Back it up"), `/api${deckPath(name)}/backup`)),
     soft(t("A backup holds pictures of the publisher's art, so keep it for yourself.")),

@@ -1,12 +1,25 @@
 // Taught cards, and correcting the name, the ground part or the bees of one.
 
-import { button, closeSheets, confirming, field, h, row, sheet, show, soft, svg, text, title } from "./dom.js";
+import { button, closeSheets, confirming, field, h, redraw, row, sheet, show, soft, svg, text, title } from "./dom.js";
 import { live, post } from "./net.js";
 import { t } from "./words.js";
 
 const MARGIN = 0.125; // of table, round the card in its picture
 const BEE_RADIUS = 0.08;
 const percent = (numbers) => numbers.map((share) => (100 * share).toFixed(1)).join(",");
+
+/** Posts a tap with the `state` in which a deck or a draft was shown. If that is past, the screen is drawn anew. */
+export async function tapOn(path, state, body) {
+  try {
+    return await post(path, { ...body, state });
+  } catch (error) {
+    if (error.stale) {
+      closeSheets();
+      redraw();
+    }
+    throw error;
+  }
+}
 
 const shapes = (card) => [
   card.ground && svg("polygon", { class: "ground", points: card.ground.join(" ") }),
@@ -63,7 +76,7 @@ function naming(card, names, send) {
 }
 
 /**
- * `owner` is a deck or a draft: its `path`, the `names` that its cards can have, `changed`, which
+ * `owner` is a deck or a draft: its `path` and `state`, the `names` that its cards can have, `changed`, which
  * is given the answer to a correction, and `again`, which teaches one card anew.
  */
 function openCard(owner, taught) {
@@ -71,7 +84,7 @@ function openCard(owner, taught) {
   const picture = markedCard(owner.path, card);
   const markable = live.state.may_change && (card.grounded || (owner.names && card.label === "bees"));
   const send = async (correction) => {
-    await owner.changed(await post(`${owner.path}/cards/${card.file}`, { label: card.label, ...correction }));
+    await owner.changed(await tapOn(`${owner.path}/cards/${card.file}`, owner.state, { label: card.label, ...correction }));
     closeSheets();
   };
   const save = () => {

@@ -6,11 +6,13 @@ import { get } from "./net.js";
 import { t } from "./words.js";
 
 export async function firstSteps() {
-  const taught = (await get("/decks")).decks.find((deck) => !deck.built_in && deck.ready);
+  const [{ decks }, { drafts }] = await Promise.all([get("/decks"), get("/drafts")]);
+  const own = decks.filter((deck) => !deck.built_in);
+  const taught = own.find((deck) => deck.ready);
   const steps = [
     { href: "#/camera", name: t("Aim the camera"), about: t("See what it sees, and get advice."), done: cameraWasGood() },
     {
-      href: taught ? "#/decks" : "#/teach/baobab",
+      href: own.length || drafts.length ? "#/decks" : "#/teach/baobab",
       name: t("Show it your cards"),
       about: taught ? t("It knows the deck {deck}.", { deck: taught.name }) : t("Baobab takes one photo. Arboretum's Renegade edition needs none."),
       done: Boolean(taught),

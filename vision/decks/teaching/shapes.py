@@ -16,6 +16,7 @@ EDGE_POINTS = 180
 EDGE_RADII = np.arange(0.41, 0.55, 0.004)  # scallops are shallow, and the frame is nearly right
 GROUND_ARC = (0.12, 0.55)  # the share of the rim that a ground part takes
 GROUND_CONTRAST = 2.5  # between ground and foliage, in units of their own spread
+GROUND_AREA = (0.05, 0.75)  # of the card: less is a slip of the finger, and more cannot hang off
 BEE_AREA = (0.003, 0.2)  # of the card
 BEE_DISTANCE = 5.0  # from the foliage's colours, in units of their spread
 
@@ -91,6 +92,14 @@ def on_card(polygon: Polygon, reference: Reference) -> Polygon | None:
     return _traced(max(parts, key=cv2.contourArea)) if parts else None
 
 
+def is_a_ground(part: Polygon | None, reference: Reference) -> bool:
+    """Whether a part has a size by which overhang can be judged."""
+    if part is None:
+        return False
+    area, whole = (cv2.contourArea(np.array(one, np.float32)) for one in (part, reference.outline))
+    return GROUND_AREA[0] * whole <= area <= GROUND_AREA[1] * whole
+
+
 def _colours(reference: Reference, sigma_px: float) -> Array:
     pyramid, corners = pictures.opened(reference)
     return _lab(pyramid.crop(corners, (SIZE_PX, SIZE_PX)), sigma_px)
@@ -158,7 +167,8 @@ def find_ground(reference: Reference) -> Polygon | None:
         np.linalg.norm(hull - SIZE_PX / 2, axis=1) > 0.41 * SIZE_PX
     ] * 1.2 + SIZE_PX / 2
     whole = cv2.convexHull(np.vstack([hull, outward]).astype(np.float32))
-    return on_card(as_polygon((whole + 0.5) / SIZE_PX), reference)
+    part = on_card(as_polygon((whole + 0.5) / SIZE_PX), reference)
+    return part if is_a_ground(part, reference) else None
 
 
 def find_bees(reference: Reference) -> tuple[Polygon, ...]:
@@ -186,11 +196,22 @@ def find_bees(reference: Reference) -> tuple[Polygon, ...]:
     return tuple(filter(None, map(_traced, bees)))
 
 
-def with_baobab_parts(reference: Reference) -> Reference:
-    if reference.label in GROUNDED:
-        return replace(reference, ground=find_ground(reference))
-    return (
-        replace(reference, bees=find_bees(reference))
-        if reference.label == CardType.BEES
-        else reference
+def with_baobab_label(reference: Reference, label: str) -> Reference:
+    """The picture under a label, with the parts that such a card has.
+
+    A part that it had is kept. If the label has no use for one that was drawn, it is put by.
+    """
+    ground, bees = (
+        reference.ground or reference.spare_ground,
+        reference.bees or reference.spare_bees,
     )
+    card = Reference(label, reference.jpeg, reference.outline)
+    if label in GROUNDED:
+        card = replace(card, ground=ground or find_ground(card))
+    elif ground and ground != find_ground(card):
+        card = replace(card, spare_ground=ground)
+    if label == CardType.BEES:
+        card = replace(card, bees=bees or find_bees(card))
+    elif bees and bees != find_bees(card):
+        card = replace(card, spare_bees=bees)
+    return card
