@@ -2,9 +2,10 @@
 
 import os
 import zipfile
+from contextlib import closing
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from treeferee.journal.database import JournalError
 
@@ -87,6 +88,17 @@ def test_an_old_code_leads_to_https_and_no_code_to_words_that_can_be_read(
     expect(stranger.locator("meta[name=viewport][content*=device-width]")).to_have_count(1)
     expect(stranger.locator("p")).to_have_css("font-size", "21px")
     looks_right(stranger, "refused")
+
+
+def test_past_the_browser_s_own_warning_the_page_works_and_may_stay_awake(served, chromium):
+    with closing(chromium()) as browser:
+        page = browser.new_page()
+        with pytest.raises(Error, match="ERR_CERT_AUTHORITY_INVALID"):
+            page.goto(served[1])
+        page.get_by_role("button", name="Advanced").click()
+        page.get_by_role("link", name="Proceed").click()
+        expect(page.get_by_text("Aim the camera")).to_be_visible()
+        assert page.evaluate("'wakeLock' in navigator && 'mediaDevices' in navigator")
 
 
 def test_a_browser_that_is_too_old_is_told_so(served, phone):
