@@ -1,11 +1,10 @@
 // Makes Chromium as strict as the iPhones that families have. Tests read `said` and `locks`.
 
-// What Safari 15.4 lacks.
+// What Safari 15.4 lacks. It lacks checkVisibility too, but Playwright needs that.
 for (const [owner, names] of [
   [AbortSignal, "timeout any"],
   [Array, "fromAsync"],
   [Array.prototype, "toReversed toSorted toSpliced with"],
-  [Element.prototype, "checkVisibility"],
   [HTMLElement.prototype, "showPopover"],
   [HTMLFormElement.prototype, "requestSubmit"],
   [Map, "groupBy"],
