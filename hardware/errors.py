@@ -1,7 +1,28 @@
 """Errors that users can put right. Kept apart so that catching them imports nothing heavy."""
 
+import errno
 from pathlib import Path
 from typing import Self
+
+_NO_ROOM = "make room on that disk, or choose another"
+_NOT_ALLOWED = "check that this user may use it, or choose another place"
+_NEXT_STEPS: dict[int | None, str] = {
+    errno.ENOENT: "check the name, and the folder that you are in",
+    errno.ENOTDIR: "a part of that path is a file, so check the name",
+    errno.EISDIR: "give the name of a file",
+    errno.EEXIST: "choose another name",
+    errno.ENAMETOOLONG: "choose a shorter name",
+    errno.EACCES: _NOT_ALLOWED,
+    errno.EPERM: _NOT_ALLOWED,
+    errno.EROFS: "choose a place that can be written to",
+    errno.ENOSPC: _NO_ROOM,
+    errno.EFBIG: _NO_ROOM,
+}
+
+
+def next_step(error: OSError) -> str:
+    """What to do about a file that cannot be read or written. It is worded for a terminal."""
+    return _NEXT_STEPS.get(error.errno, "check the name and its disk, and try again")
 
 
 class UserError(ValueError):

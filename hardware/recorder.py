@@ -13,7 +13,7 @@ import cv2
 from numpy.typing import NDArray
 
 from treeferee.hardware.canvas import CELL_PX, Canvas
-from treeferee.hardware.errors import SourceError
+from treeferee.hardware.errors import SourceError, next_step
 from treeferee.hardware.video import REDUCED
 
 SYNC_EVERY_S = 2
@@ -80,9 +80,7 @@ class VideoWriter:
                 self._synced_s = time_s
                 os.fsync(self._file.fileno())
         except (OSError, av.FFmpegError) as error:
-            raise SourceError(
-                "the video cannot be written", where=self._path, detail=error.strerror
-            ) from None
+            raise self._not_written(error) from None
 
     def close(self) -> None:
         output, self._output = self._output, None
@@ -91,16 +89,23 @@ class VideoWriter:
                 with self._file, output:
                     output.mux(self._stream.encode())
             except (OSError, av.FFmpegError) as error:
-                raise SourceError(
-                    "the video cannot be written", where=self._path, detail=error.strerror
-                ) from None
+                raise self._not_written(error) from None
+
+    def _not_written(self, error: OSError | av.FFmpegError) -> SourceError:
+        return SourceError(
+            "the video cannot be written",
+            where=self._path,
+            detail=error.strerror,
+            terminal=next_step(OSError(error.errno, error.strerror)),
+        )
 
 
 class Recorder:
     """Records on a thread of its own, and drops pictures sooner than hold up the camera."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.problem = path, ""
+        self.path = path
+        self.error: SourceError | None = None
         self._writer = VideoWriter(path, live=True)
         self._waiting: queue.Queue[tuple[float, NDArray[Any]] | None] = queue.Queue(2)
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -111,9 +116,13 @@ class Recorder:
             while entry := self._waiting.get():
                 self._writer.write(*entry)
         except SourceError as error:
-            self.problem = error.cause
+            self.error = error
         with contextlib.suppress(SourceError):
             self._writer.close()
+
+    @property
+    def problem(self) -> str:
+        return self.error.cause if self.error else ""
 
     @property
     def ready(self) -> bool:

@@ -12,7 +12,8 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
-from treeferee.hardware.errors import SourceError
+from treeferee.hardware import matroska
+from treeferee.hardware.errors import SourceError, next_step
 from treeferee.hardware.frame import Frame, small_size
 
 MIN_STEP_S = 0.055  # frames closer than this are skipped: nothing at a table is that quick
@@ -30,6 +31,7 @@ ANY_TITLE: dict[str, Any] = (
 )
 # Such a recording is read at the size at which it was filmed, as the places in its journal are.
 REDUCED = {"title": "Treeferee, at three quarters of its size"}
+_ANOTHER_FILE = "give the camera's own recording, or a copy of it as MP4, MOV, Matroska or WebM"
 _RAW = ("h264", "hevc")  # bare streams, which carry no times
 _GREY_FIRST = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12")
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
@@ -67,6 +69,11 @@ def _colour(frame: av.VideoFrame) -> NDArray[Any]:
     return np.ascontiguousarray(frame.to_ndarray(format="bgr24"))
 
 
+def _end_s(packet: "av.Packet[Any]") -> float:
+    ticks = (packet.pts or packet.dts or 0) + (packet.duration or 0)
+    return float(ticks * (packet.time_base or 0))
+
+
 class VideoFile:
     """A recording, as frames with their own timestamps, counted from the first."""
 
@@ -74,6 +81,7 @@ class VideoFile:
         """`rate` is needed for a bare stream, and ignored for any other file."""
         self.path = path
         self.read_s, self._broken = 0.0, False
+        self._last_packet_s = 0.0  # of the sound too, which may outlast the pictures
         with self._file() as file, self._container(file) as container:
             stream = container.streams.video[0]
             self._is_reduced = REDUCED.items() <= container.metadata.items()
@@ -90,47 +98,56 @@ class VideoFile:
                 self.duration_s = float(stream.duration * stream.time_base)
             if self._raw:
                 self.duration_s = None
-            # Matroska is given its length last of all.
-            self._unfinished = "matroska" in container.format.name and not self.duration_s
+            self._is_matroska = "matroska" in container.format.name
 
     def _file(self) -> BinaryIO:
         try:
             return self.path.open("rb")
         except OSError as error:
-            raise SourceError(str(error.strerror), where=self.path) from None
+            raise SourceError(str(error.strerror), next_step(error), where=self.path) from None
 
     def _container(self, file: BinaryIO) -> InputContainer:
         try:
-            container = av.open(file, "r", container_options=_OPTIONS, **ANY_TITLE)
+            container: InputContainer = av.open(file, "r", container_options=_OPTIONS, **ANY_TITLE)
         except (av.FFmpegError, OSError):
+            if not self.path.stat().st_size:
+                hint = "copy it again from the device that filmed it"
+                raise SourceError("the file is empty", hint, where=self.path) from None
             cause = "not a video, or one that was cut off before its index was written"
-            empty = not self.path.stat().st_size
-            raise SourceError("the file is empty" if empty else cause, where=self.path) from None
+            raise SourceError(cause, _ANOTHER_FILE, where=self.path) from None
         codec = container.streams.video[0].codec_context if container.streams.video else None
         width, height = (codec.width, codec.height) if codec else (0, 0)
         if min(width, height) < MIN_SIDE_PX or width * height > MAX_PIXELS:
             container.close()
+            if not width:
+                cause = "there is no video in it that can be read"
+                raise SourceError(cause, _ANOTHER_FILE, where=self.path)
             raise SourceError(
-                f"the video is {width} by {height} pixels; "
-                f"from {MIN_SIDE_PX} a side up to 8K is read"
-                if width
-                else "there is no video in it that can be read",
+                f"the video is {width} by {height} pixels",
+                f"give one from {MIN_SIDE_PX} a side up to 8K",
                 where=self.path,
             )
         return container
 
     @property
     def cut_short(self) -> bool:
-        late = self.duration_s is not None and self.read_s < 0.98 * self.duration_s - 1
-        return self._broken or self._unfinished or late
+        """Ask once it has been read to its end."""
+        ends_early = self._last_packet_s < 0.98 * (self.duration_s or 0) - 1
+        if self._broken or ends_early or not self._is_matroska:
+            return self._broken or ends_early
+        with self._file() as file:
+            return matroska.is_cut_short(file)
 
     def _decoded(self, container: InputContainer) -> Iterator[av.VideoFrame]:
         stream = container.streams.video[0]
         stream.codec_context.thread_count = 1  # threads cost more in all than they save
         try:
-            for packet in container.demux(stream):
+            for packet in container.demux():
+                self._last_packet_s = max(self._last_packet_s, _end_s(packet))
+                if packet.stream is not stream:
+                    continue
                 try:
-                    yield from packet.decode()
+                    yield from stream.decode(packet)
                     self._broken &= not packet.size  # a bad frame in the middle is only skipped
                 except av.FFmpegError:
                     self._broken = True
@@ -161,4 +178,8 @@ class VideoFile:
                     small = _upright(small_grey(grey), frame)
                     yield Frame(time_s, small, cache(partial(picture, frame, *size)))
         if count < 2:
-            raise SourceError("this is not a video with more than one frame", where=self.path)
+            raise SourceError(
+                "this is not a video with more than one frame",
+                "give a recording of the game, or use `treeferee score` for a photo",
+                where=self.path,
+            )

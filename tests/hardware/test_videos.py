@@ -1,5 +1,6 @@
 """Videos as people really bring them give the calls of the clean one."""
 
+import io
 import itertools
 import json
 from fractions import Fraction
@@ -111,6 +112,73 @@ def test_a_recording_that_was_never_closed_still_plays(tmp_path, pictures):
     video = VideoFile(tmp_path / "after.mkv")
     assert [frame.time_s for frame in video][-1] > SECONDS - 2
     assert video.cut_short
+
+
+class Pipe(io.BytesIO):
+    def seekable(self):
+        return False
+
+
+def as_a_browser_records(pictures):
+    """WebM that states no length, nor the size of any cluster."""
+    with av.open(pipe := Pipe(), "w", "webm", container_options={"live": "1"}) as output:
+        stream = output.add_stream("libvpx", 10, {"deadline": "realtime", "g": "10"})
+        stream.codec_context.width, stream.codec_context.height = 320, 180
+        for picture in pictures:
+            output.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
+        output.mux(stream.encode())
+    head, *clusters = pipe.getvalue().split(cluster := bytes.fromhex("1f43b675"))
+    unsized = (cluster + b"\xff" + one[9 - one[0].bit_length() :] for one in clusters)
+    return head + b"".join(unsized)
+
+
+def test_a_browser_s_recording_is_called_cut_short_only_if_it_is(treeferee, tmp_path, pictures):
+    whole = as_a_browser_records(pictures[:25])
+    (tmp_path / "whole.webm").write_bytes(whole)
+    run = treeferee("watch", "whole.webm")
+    assert (run.status, run.err, VideoFile(tmp_path / "whole.webm").duration_s) == (0, "", None)
+    for content in (whole[:-5], whole + bytes(4096)):  # the second as after a power cut
+        (tmp_path / "cut.webm").write_bytes(content)
+        video = VideoFile(tmp_path / "cut.webm")
+        assert (len(list(video)) > 20, video.cut_short) == (True, True)
+
+
+def test_sound_that_outlasts_the_pictures_is_no_cut(tmp_path, pictures):
+    with av.open(tmp_path / "a.mkv", "w") as output:
+        stream = output.add_stream("h264", 10, {"preset": "ultrafast"})
+        sound = output.add_stream("pcm_s16le", 8000, layout="mono")
+        for picture in pictures[:5]:
+            output.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
+        output.mux(stream.encode())
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 5 * 8000), np.int16), layout="mono")
+        silence.sample_rate, silence.pts = 8000, 0
+        output.mux(sound.encode(silence))
+    video = VideoFile(tmp_path / "a.mkv")
+    assert (len(list(video)), video.duration_s, video.cut_short) == (5, 5, False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "next_step"),
+    [
+        (["watch", "missing.mp4"], "check the name"),
+        (["watch", "."], "give the name of a file"),
+        (["watch", "empty.mp4"], "copy it again"),
+        (["watch", "text.mp4"], "a copy of it as MP4"),
+        (["watch", "tiny.mp4"], "give one from 64 a side"),
+        (["watch", "still.mp4"], "`treeferee score` for a photo"),
+        (["watch", "a.mp4", "--out", "nowhere/b.mp4"], "check the name"),
+        (["watch", "a.mp4", "--out", "full.mkv"], "make room"),
+        (["record", "b.mkv", "--source", "ubs"], "give pi, usb"),
+    ],
+)
+def test_a_file_s_error_gives_the_next_step(treeferee, tmp_path, pictures, arguments, next_step):
+    (tmp_path / "empty.mp4").touch()
+    (tmp_path / "text.mp4").write_text("words")
+    (tmp_path / "full.mkv").symlink_to("/dev/full")
+    for name, count, width in (("a", 3, 320), ("tiny", 3, 32), ("still", 1, 320)):
+        film(tmp_path / f"{name}.mp4", pictures[:count], width=width)
+    run = treeferee(*arguments)
+    assert (run.status, run.err.count("\n"), next_step in run.err) == (2, 1, True), run.err
 
 
 @pytest.mark.parametrize(
