@@ -2,13 +2,14 @@
 
 import difflib
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 
 from treeferee.errors import InputError
+from treeferee.hardware.mains import local_hz
 from treeferee.typed.cards import slug
 from treeferee.typed.text import bare, decoded
 
@@ -24,13 +25,13 @@ _HEADINGS = ("sep", "name", "key", "setting", "settings", "option", "title", "da
 class Settings:
     source: str = "auto"
     port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 8765
-    mains: Literal[50, 60] = 50  # hertz
+    mains: Literal[50, 60] = field(default_factory=local_hz)  # hertz
     voice: str = ""  # a Piper voice's file
     speaker: str = ""  # an ALSA device
     pictures_mb: Annotated[int, msgspec.Meta(ge=0, le=100_000)] = 500
 
 
-_NAMES = {field.name.replace("_", "-"): field.name for field in fields(Settings)}
+_NAMES = {one.name.replace("_", "-"): one.name for one in fields(Settings)}
 _NUMBERS = {"port": "0 to 65535", "mains": "50 or 60", "pictures-mb": "0 to 100000"}
 
 

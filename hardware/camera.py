@@ -36,7 +36,7 @@ class RibbonOrUsb:
     """A Pi's camera, chosen at each opening, since one may be plugged in after the start."""
 
     def __init__(self, mains_hz: int) -> None:
-        self._ribbon, self._usb = PiCamera(mains_hz), UsbCamera()
+        self._ribbon, self._usb = PiCamera(mains_hz), UsbCamera(None, mains_hz)
         self._chosen: Camera = self._ribbon
         self.name = self._chosen.name
 
@@ -62,21 +62,32 @@ class RibbonOrUsb:
         self._chosen.close()
 
 
-def camera_for(source: str, mains_hz: int = 50, rate: float | None = None) -> Camera:
-    """`source` is auto, pi, usb, usb:1, a video device, phone, an address or a video file."""
+def camera_for(
+    source: str, mains_hz: int = 50, rate: float | None = None, data_folder: Path | None = None
+) -> Camera:
+    """`source` is auto, pi, usb, usb:1, a video device, phone, an address or a video file.
+
+    `rate` is for a file that does not state its own, and `data_folder` for an encrypted camera.
+    """
     if source == "pi":
         return PiCamera(mains_hz)
     if source == "auto" and importlib.util.find_spec("picamera2"):
         return RibbonOrUsb(mains_hz)
     if match := re.fullmatch(r"auto|usb|(?:usb:|/dev/video)?(\d{1,3})", source):
-        return UsbCamera(int(match[1]) if match[1] else None)
+        return UsbCamera(int(match[1]) if match[1] else None, mains_hz)
     if source.startswith("/dev/v4l/"):
-        return UsbCamera(Path(source))
+        return UsbCamera(Path(source), mains_hz)
     if source == "phone":
         return PhoneCamera()
     path = Path(source).expanduser()
     # An address that is mistyped must not be printed as a missing file, with its password.
     if "://" in source or (re.search(r":.*@|\?.*=", source) and not path.exists()):
-        return StreamCamera(source)
+        return StreamCamera(source, data_folder)
+    if not path.exists():
+        raise NoCameraError(
+            "there is no such camera or file",
+            where=path,
+            terminal="give pi, usb, usb:1, phone, an rtsp:// or http:// address, or a video file",
+        )
     video = VideoFile(path, rate)
     return Played(path.name, lambda: video, path.resolve())

@@ -126,7 +126,8 @@ class PiCamera:
                 lores={"size": _size(LORES_PX, mode["size"]), "format": "YUV420"},
                 sensor={"output_size": mode["size"], "bit_depth": mode["bit_depth"]},
                 buffer_count=4,
-                queue=False,  # never hand over a frame that waited while we were busy
+                # Keep the newest frame ready, or a step of 101 ms would wait for the one after.
+                queue=True,
             )
         )
         given = camera.camera_configuration()

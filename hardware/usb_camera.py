@@ -10,15 +10,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from treeferee.hardware import light
+from treeferee.hardware import light, mains
 from treeferee.hardware.errors import CameraBusyError, CameraStalledError, NoCameraError
 from treeferee.hardware.frame import Frame
 from treeferee.hardware.newest import Newest
+from treeferee.hardware.pace import Pace
 from treeferee.hardware.video import small_grey
 
 BY_ID = Path("/dev/v4l/by-id")  # Linux numbers its cameras afresh at each boot, but not these names
 WANTED_WH = (2560, 1440)  # the driver gives the nearest size that it has
-STEP_S = 0.09
 STALL_S = 4.0
 SETTLE_S = 3.0  # how long the automatics are given
 _MANUAL, _AUTOMATIC = 1, 3  # Video4Linux's numbers for exposure; other systems have their own
@@ -65,11 +65,20 @@ class _Automatics:
             self.release()
 
 
+def _retrieved(capture: cv2.VideoCapture, time_s: float) -> Frame | None:
+    """None for a picture that was damaged on the cable."""
+    with contextlib.suppress(cv2.error):
+        is_there, picture = capture.retrieve()
+        if is_there:
+            return Frame(time_s, small_grey(picture), partial(np.asarray, picture))
+    return None
+
+
 class UsbCamera:
-    def __init__(self, device: int | Path | None = None) -> None:
+    def __init__(self, device: int | Path | None, mains_hz: int) -> None:
         """With no `device`, the first that is plugged in whenever it is opened."""
         self.name = "USB camera" if device is None else f"USB camera {device}"
-        self._device, self._newest = device, Newest()
+        self._device, self._mains_hz, self._newest = device, mains_hz, Newest()
         self._closed, self._refocus = threading.Event(), threading.Event()
         self._thread: threading.Thread | None = None
 
@@ -111,6 +120,8 @@ class UsbCamera:
         if not (capture.isOpened() and capture.grab()):
             capture.release()
             raise self._not_opened(device)
+        if sys.platform == "linux":
+            mains.tell_usb_camera(_file(device), self._mains_hz)
         self._newest, self._closed = Newest(), threading.Event()
         given = (capture, self._newest, self._closed)
         self._thread = threading.Thread(target=self._run, args=given, daemon=True)
@@ -121,10 +132,9 @@ class UsbCamera:
 
     def _run(self, capture: cv2.VideoCapture, newest: Newest, closed: threading.Event) -> None:
         """Keep the driver's queue empty, so that what is read is never old."""
-        last_s, automatics = 0.0, _Automatics(capture)
+        pace, automatics = Pace(), _Automatics(capture)
         while not closed.is_set() and capture.grab():
-            if (now := time.monotonic()) - last_s >= STEP_S and (got := capture.retrieve())[0]:
-                frame, last_s = Frame(now, small_grey(got[1]), partial(np.asarray, got[1])), now
+            if pace.takes(now_s := time.monotonic()) and (frame := _retrieved(capture, now_s)):
                 newest.put(frame)
                 automatics.follow(frame)
             if self._refocus.is_set():

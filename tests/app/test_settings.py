@@ -1,4 +1,7 @@
 import contextlib
+import os
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -43,6 +46,25 @@ def test_settings_as_people_save_them(tmp_path, saved):
 def test_a_doubtful_line_is_named(text, cause):
     with pytest.raises(InputError, match=cause):
         parse_settings(text)
+
+
+@pytest.mark.parametrize(
+    ("zone", "mains"),
+    [
+        ("America/Chicago", 60),
+        ("America/Indiana/Indianapolis", 60),
+        ("Asia/Seoul", 60),
+        ("America/Argentina/Buenos_Aires", 50),
+        ("Europe/Berlin", 50),
+        ("UTC", 50),
+        ("EST5EDT,M3.2.0,M11.1.0", 50),
+    ],
+)
+def test_the_mains_is_that_of_the_time_zone_s_country_unless_it_is_set(zone, mains):
+    script = "from treeferee.settings import parse_settings as parse\n"
+    script += "print(parse('').mains, parse('mains = 50').mains)"
+    said = subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"TZ": zone})
+    assert said.split() == [b"%d" % mains, b"50"]
 
 
 def test_a_number_sign_in_a_path_is_no_comment():

@@ -1,7 +1,8 @@
 """A camera module under the real picamera2. Time is the rig's own clock.
 
-The sensor exposes a frame only when picamera2 has a job waiting for one, so tests run at full
-speed. Its automatics count in frames, as libcamera's do.
+Time passes only while picamera2 waits for a frame, or while a test sleeps by that clock, so tests
+run at full speed. The sensor runs on through such a sleep, whether or not anyone takes its frames.
+Its automatics count in frames, as libcamera's do.
 """
 
 import errno
@@ -103,13 +104,17 @@ class Sensor:
         lens = {"AfState": self._state, "LensPosition": self.lens} if self.model == "imx708" else {}
         return lens | {"FocusFoM": round(detail)}
 
+    def next_frame_s(self):
+        frame_us = self.controls["FrameDurationLimits"][0]
+        return (int(self.rig.clock.now() * 1e6 / frame_us + 1e-3) + 1) * frame_us / 1e6
+
     def expose(self, controls):
         """A frame's metadata, and a function that gives a stream's bytes."""
         rig = self.rig
+        rig.clock.time_s = self.next_frame_s()
         self._coming.append(controls)
         self._take(self._coming.popleft())
         frame_us = self.controls["FrameDurationLimits"][0]
-        rig.clock.time_s = (int(rig.clock.now() * 1e6 / frame_us + 1e-3) + 1) * frame_us / 1e6
         self._exposure += EXPOSURE_A_FRAME * (USUAL / rig.light - self._exposure)
         self._white += WHITE_A_FRAME * (np.array(rig.white) - self._white)
         if any(self.controls.get("ColourGains", ())):
@@ -142,11 +147,22 @@ def _pixels(scene, form, size, stride):
     return cv2.copyMakeBorder(rows, 0, 0, 0, stride - rows.shape[1], cv2.BORDER_CONSTANT)
 
 
+class _RigClock(FakeClock):
+    def __init__(self, rig):
+        super().__init__()
+        self._rig = rig
+
+    def sleep(self, seconds):
+        until_s = self.time_s + seconds
+        self._rig.expose_until(until_s)
+        super().sleep(until_s - self.time_s)
+
+
 class Rig:
     """`scene` gives a BGR picture for a time."""
 
     def __init__(self, scene, model="imx708"):
-        self.scene, self.clock = scene, FakeClock()
+        self.scene, self.clock = scene, _RigClock(self)
         self.stalled, self.opened, self.has_memory = False, 0, True
         self.light, self.white, self.dioptres = 1.0, (1.9, 1.6), 1.23
         self.is_plain = lambda: False  # in the middle, so that there is nothing to focus on
@@ -192,6 +208,17 @@ class Rig:
         users = [*self._library.Picamera2._cm.cameras.values()]
         return next((user for user in users if getattr(user, "started", False)), None)
 
+    def expose_until(self, time_s):
+        while self.camera.is_running and not self.stalled and self.sensor.next_frame_s() <= time_s:
+            user = self.user
+            _wait_for(lambda: self.camera.queued)
+            frames = user.frames
+            self.camera.complete_one()
+            _wait_for(lambda user=user, frames=frames: user.frames > frames)
+            _wait_for(lambda user=user: user.completed_requests or not user._max_queue_len)
+            with user.lock:  # which it holds until it has dealt with the frame
+                pass
+
     def _run(self):
         answered = None
         while not self._is_removed:
@@ -200,7 +227,8 @@ class Rig:
                 with user.lock:
                     jobs = [job for job in user._job_list[:1] if "stop_" not in str(job._functions)]
                     waiting = [(job, job.calls) for job in jobs]
-                if waiting not in ([], answered):
+                    has_a_frame = bool(user.completed_requests)
+                if waiting not in ([], answered) and not has_a_frame:
                     answered = waiting
                     self.camera.complete_one()
 
@@ -211,6 +239,11 @@ class Rig:
         self._is_removed = True
         thread.join()
         os.close(self.manager.event_fd)
+
+
+def _wait_for(holds):
+    while not holds():
+        time.sleep(0.001)
 
 
 def _forget_picamera2():

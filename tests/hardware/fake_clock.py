@@ -1,3 +1,5 @@
+import math
+
 from treeferee.hardware.clock import Clock
 
 
@@ -9,4 +11,6 @@ class FakeClock(Clock):
         return self.time_s
 
     def sleep(self, seconds):
+        if not math.isfinite(max(seconds, 0)):
+            raise ValueError("the real clock refuses this too")
         self.time_s += max(seconds, 0)

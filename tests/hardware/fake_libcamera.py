@@ -1,10 +1,12 @@
 """Stands in for libcamera's Python bindings, so that the real picamera2 runs over it.
 
 It holds only the types and the queue of requests. What a frame shows is `camera_rig.Sensor`'s.
+As the bindings do, it refuses a control's value of the wrong type, and a call out of order.
 """
 
 import copy
 import errno
+import operator
 import os
 from collections import deque
 from dataclasses import dataclass
@@ -85,6 +87,33 @@ class _Controls:
 controls = _Controls()
 
 
+def _number(value):
+    if isinstance(value, str):
+        raise TypeError
+    return float(value)
+
+
+# How each control's values are cast, and how many it takes. A float is not taken for an integer.
+_CASTS = {
+    "AnalogueGain": (_number, None),
+    "LensPosition": (_number, None),
+    "ColourGains": (_number, 2),
+    "FrameDurationLimits": (operator.index, 2),
+}
+
+
+def _cast(control, value):
+    cast, count = _CASTS.get(control.name, (operator.index, None))
+    try:
+        if count is None:
+            return cast(value)
+        if isinstance(value, list | tuple) and len(value) == count:
+            return tuple(map(cast, value))
+    except TypeError:
+        pass
+    raise RuntimeError(f"Unable to cast {value!r} for {control.name}")
+
+
 class FrameBuffer:
     Plane = SimpleNamespace
 
@@ -107,7 +136,7 @@ class Request:
         self.buffers[stream] = buffer
 
     def set_control(self, control, value):
-        self.controls[control.name] = value
+        self.controls[control.name] = _cast(control, value)
 
 
 class Stream:
@@ -133,6 +162,7 @@ class Camera:
     def __init__(self, identity, sensor):
         self.id, self.sensor = identity, sensor
         self.is_acquired, self.queued = False, deque()
+        self.streams, self.is_running = None, False
         self.properties = {ControlId("Model"): sensor.model}
         if "/usb" not in identity:
             self.properties[ControlId("ColorFilterArrangement")] = 0
@@ -149,8 +179,13 @@ class Camera:
             raise RuntimeError(f"Failed to acquire camera: {os.strerror(errno.EBUSY)}")
         self.is_acquired = True
 
+    def _require(self, is_allowed, action):
+        if not is_allowed:
+            raise RuntimeError(f"Failed to {action}: {os.strerror(errno.EACCES)}")
+
     def release(self):
-        self.is_acquired = False
+        self._require(not self.is_running, "release camera")
+        self.is_acquired, self.streams = False, None
 
     def generate_configuration(self, roles):
         sizes = [Size(*size) for size in self.sensor.modes]
@@ -161,20 +196,27 @@ class Camera:
         return streams
 
     def configure(self, configuration):
+        self._require(self.is_acquired and not self.is_running, "configure camera")
         self.streams = copy.copy(configuration)
         size = configuration.sensor_config.output_size
         self.sensor.crop = self.sensor.modes[size.width, size.height]
 
     def create_request(self, cookie):
+        self._require(self.streams, "create request")
         return Request(cookie)
 
     def queue_request(self, request):
+        is_fresh = request.status == Request.Status.Pending and request not in self.queued
+        self._require(self.is_running and is_fresh and request.buffers, "queue request")
         self.queued.append(request)
 
     def start(self, first_controls):
-        self.sensor.start({control.name: value for control, value in first_controls.items()})
+        self._require(self.streams and not self.is_running, "start camera")
+        self.sensor.start({one.name: _cast(one, value) for one, value in first_controls.items()})
+        self.is_running = True
 
     def stop(self):
+        self.is_running = False
         self.queued.clear()
 
     def complete_one(self):

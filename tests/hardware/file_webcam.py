@@ -19,6 +19,7 @@ class Webcam:
     def __init__(self, folder):
         self.file, self.rate, self.is_plugged_in = folder / "webcam.mkv", 30, True
         self.locked_gain = 1.0  # some cameras jump to a stored exposure when theirs is locked
+        self.damages_every, self.retrieved = None, 0  # pictures
         self.device, self.controls, self.users = None, {}, 0
         writer = VideoWriter(self.file)
         for step in range(30):
@@ -58,6 +59,11 @@ class _Capture:
         )
 
     def retrieve(self):
+        self._webcam.retrieved += 1
+        if self._webcam.damages_every and self._webcam.retrieved % self._webcam.damages_every == 0:
+            cv2.imdecode(
+                np.empty(0, np.uint8), cv2.IMREAD_COLOR
+            )  # as for an empty Motion JPEG frame
         is_there, picture = self._real.retrieve()
         if is_there and self._webcam.controls.get(cv2.CAP_PROP_AUTO_EXPOSURE) == 1:
             picture = cv2.convertScaleAbs(picture, alpha=self._webcam.locked_gain)

@@ -119,7 +119,17 @@ def test_it_focuses_again_when_asked_or_when_soft_but_not_on_reopening(rig):
 def test_slow_analysis_drops_frames(rig):
     before = watch(camera := opened(), rig, 1).time_s
     rig.clock.sleep(3.04)
-    assert camera.read().time_s - before == pytest.approx(3.1)
+    assert camera.read().time_s - before == pytest.approx(3.0)
+
+
+def test_a_step_of_just_over_a_frame_s_time_does_not_halve_the_rate(rig):
+    watch(camera := opened(), rig, 1)
+    times = []
+    for _ in range(20):
+        times.append(camera.read().time_s)
+        assert BOOTED_S + rig.clock.now() - times[-1] < 0.1
+        rig.clock.sleep(0.104)
+    assert times[-1] - times[0] == pytest.approx(1.9)
 
 
 def test_a_busy_camera_is_called_busy_and_costs_no_file_handles(rig):

@@ -1,6 +1,8 @@
 """Our USB camera over OpenCV's real VideoCapture, which reads a file."""
 
 import time
+from contextlib import closing
+from ctypes import sizeof
 
 import cv2
 import pytest
@@ -57,3 +59,45 @@ def test_record_films_from_it_for_the_time_given(webcam, treeferee, tmp_path):
     run = treeferee("record", "a.mkv", "--seconds", 1, "--source", "usb")
     assert (run.status, run.err) == (0, "")
     assert VideoFile(tmp_path / "a.mkv").duration_s == pytest.approx(1, abs=0.3)
+
+
+def test_record_ends_on_time_even_if_every_picture_is_damaged(webcam, treeferee, monkeypatch):
+    monkeypatch.setattr(usb_camera, "STALL_S", 0.2)
+    webcam.damages_every = 1
+    run = treeferee("record", "a.mkv", "--seconds", 0.5, "--source", "usb")
+    assert (run.status, run.err.count("stopped sending"), webcam.users) == (2, 1, 0)
+    assert "no picture in that time; check it with `treeferee doctor`" in run.err
+
+
+def test_a_damaged_picture_is_only_skipped(webcam):
+    webcam.damages_every = 2
+    with closing(camera_for("usb")) as camera:
+        camera.open()
+        assert all(camera.read().picture().any() for _ in range(3))
+
+
+def test_a_camera_at_15_frames_a_second_gives_10(webcam):
+    webcam.rate = 15
+    with closing(camera_for("usb")) as camera:
+        camera.open()
+        times = [camera.read().time_s for _ in range(17)]
+    assert times[-1] - times[0] < 16 / 8.5
+
+
+@pytest.mark.parametrize("mains", [50, 60])
+def test_the_mains_setting_reaches_it(webcam, treeferee, tmp_path, monkeypatch, mains):
+    """Only a driver would take the request, so it is read by the kernel's own definitions."""
+    kernel, asked = pytest.importorskip("videodev2"), []
+
+    def ioctl(device, request, argument):
+        assert (request - kernel.VIDIOC_S_CTRL) % 2**32 == 0  # the kernel reads 32 bits
+        assert len(argument) == sizeof(kernel.v4l2_control)
+        control = kernel.v4l2_control.from_buffer_copy(argument)
+        asked.append((device.name, control.id, control.value))
+
+    monkeypatch.setattr("fcntl.ioctl", ioctl)
+    (tmp_path / "data/treeferee").mkdir(parents=True)
+    (tmp_path / "data/treeferee/settings.txt").write_text(f"source = usb\nmains = {mains}")
+    assert treeferee("record", "a.mkv", "--seconds", 0).status == 0
+    choice = getattr(kernel, f"V4L2_CID_POWER_LINE_FREQUENCY_{mains}HZ")
+    assert asked == [(webcam.device, kernel.V4L2_CID_POWER_LINE_FREQUENCY, choice)]
