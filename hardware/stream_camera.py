@@ -1,133 +1,146 @@
-"""A camera on the network that the user names, by an rtsp:// or http:// address.
+"""A camera on the network that the user names, by an rtsp, rtsps, http or https address.
 
-The address may hold a password in any of its parts, and FFmpeg repeats it in its errors. So only
-its host is ever shown, and nothing that FFmpeg says is passed on.
+FFmpeg repeats the address in its errors, password and all, so nothing that it says is passed on.
 """
 
-import contextlib
 import threading
-import time
-from urllib.parse import urlsplit
+from contextlib import ExitStack, closing
+from pathlib import Path
 
 import av
 from av.container import InputContainer
 
+from treeferee.hardware import known_cameras
+from treeferee.hardware.camera_address import CameraAddress
 from treeferee.hardware.errors import CameraStalledError, NoCameraError, SourceError
 from treeferee.hardware.frame import Frame
-from treeferee.hardware.newest import Newest, SenderClock
-from treeferee.hardware.video import ANY_TITLE, MAX_PIXELS, MIN_SIDE_PX, lazy_frame
+from treeferee.hardware.newest import SenderClock
+from treeferee.hardware.relay import Relay, no_answer
+from treeferee.hardware.stream_decoder import UNTIMED, StreamDecoder
+from treeferee.hardware.video import ANY_TITLE
 
 CONNECT_S, STALL_S = 8.0, 4.0
-STEP_S = 0.09
-_PROTOCOLS = {"rtsp": "rtsp,rtp,tcp", "http": "http,tcp", "https": "https,tls,tcp"}
-_UNTIMED = ("mpjpeg", "mjpeg", "h264", "hevc")  # FFmpeg would make their times up
+POLL_S = 0.1  # how soon the end of a stream is noticed
+MOST_REDIRECTS = 3
 _OPTIONS = {
     # A playlist would have FFmpeg open other addresses, so none is let in.
-    "format_whitelist": ",".join(("rtsp", "mpegts", "flv", "matroska", "mov", *_UNTIMED)),
+    "format_whitelist": ",".join(("rtsp", "mpegts", "flv", "matroska", "mov", *UNTIMED)),
     "analyzeduration": "500000",
     "fpsprobesize": "0",
 }
 
 
-def without_secrets(address: str) -> str:
-    """Raises SourceError unless it is an address that can be used."""
-    with contextlib.suppress(ValueError):
-        parts = urlsplit(address)
-        # A / or a # in a password ends the host early, and would leave the password in its place.
-        is_plain = "@" not in parts.path + parts.query + parts.fragment
-        if parts.scheme in _PROTOCOLS and parts.hostname and is_plain:
-            return f"{parts.scheme}://{parts.hostname}{f':{parts.port}' if parts.port else ''}"
-    raise SourceError(
-        "the camera's address cannot be used",
-        "write it as rtsp://name:password@host:554/path or http://host:8080/video, with %2F for a "
-        "/ in the password, %23 for a #, %3F for a ? and %40 for an @",
+class LoginRefusedError(NoCameraError):
+    """It is never tried again, since many cameras lock the account after five wrong logins."""
+
+
+def _options(address: CameraAddress) -> dict[str, str]:
+    if address.protocol == "rtsp":
+        return _OPTIONS | {"protocol_whitelist": "rtsp,rtp,tcp", "rtsp_transport": "tcp"}
+    return _OPTIONS | {
+        "protocol_whitelist": "http,tcp",
+        "http_proxy": "",  # one that the environment names would be sent the password
+        "headers": f"Host: {address.host_as_written}\r\n",  # and not the relay's
+    }
+
+
+def _no_video() -> NoCameraError:
+    return NoCameraError(
+        "the camera sends no video at that address", "see its manual for its stream's path"
     )
 
 
-def _not_opened(error: Exception | None) -> NoCameraError:
-    if isinstance(error, av.error.HTTPUnauthorizedError | av.error.HTTPForbiddenError):
-        return NoCameraError("the camera refuses the name or password", "correct its address")
-    if isinstance(error, av.error.HTTPClientError | ValueError | None):
-        return NoCameraError(
-            "the camera sends no video at that address", "see its manual for its stream's path"
-        )
-    return NoCameraError("the camera does not answer", "check that it is on, and on this network")
-
-
 class StreamCamera:
-    def __init__(self, address: str) -> None:
-        self._host = without_secrets(address)
-        self.name = f"the camera at {self._host}"
-        scheme, _, rest = address.partition("://")
-        self._scheme, self._address = scheme.lower(), f"{scheme.lower()}://{rest}"
-        self._newest, self._closed, self._clock = Newest(), threading.Event(), SenderClock()
+    def __init__(self, address: str, data_folder: Path | None) -> None:
+        """Certificates are remembered in `data_folder`, which an encrypted camera must be given."""
+        self._address, self._data_folder = CameraAddress.parse(address), data_folder
+        self.name = f"the camera at {self._address}"
+        self._clock, self._frames_read, self._has_worked = SenderClock(), 0, False
+        self._decoder: StreamDecoder | None = None
+        self._refusal: SourceError | None = None
+
+    def _check_certificate(self, certificate_der: bytes) -> None:
+        assert self._data_folder is not None
+        known_cameras.check(self._data_folder, self._address, certificate_der)
+
+    def _not_opened(self, error: Exception) -> SourceError:
+        if isinstance(error, av.error.HTTPUnauthorizedError | av.error.HTTPForbiddenError):
+            return LoginRefusedError(
+                "the camera refuses the name or password",
+                "correct its address, and start Treeferee again",
+            )
+        if isinstance(error, av.error.InvalidDataError) and self._may_have_a_wrong_query:
+            return LoginRefusedError(
+                "the camera answers, but not with video",
+                "check the path, name and password in its address, and start Treeferee again",
+            )
+        is_answered = isinstance(error, av.error.HTTPClientError | ValueError)
+        return _no_video() if is_answered else no_answer()
+
+    @property
+    def _may_have_a_wrong_query(self) -> bool:
+        """Some cameras take the password after a `?`, and refuse it with an ordinary page."""
+        return self._address.protocol == "http" and self._address.has_query and not self._has_worked
+
+    def _connect(self, stack: ExitStack) -> InputContainer:
+        address = self._address
+        for _ in range(MOST_REDIRECTS + 1):
+            relay = stack.enter_context(closing(Relay(address, self._check_certificate)))
+            try:
+                container: InputContainer = av.open(
+                    address.on_loopback(relay.port),
+                    "r",
+                    container_options=_options(address),
+                    timeout=(CONNECT_S, STALL_S),
+                    **ANY_TITLE,
+                )
+            except (av.FFmpegError, OSError) as error:
+                if relay.redirect is None:
+                    raise relay.problem or self._not_opened(error) from None
+                address = address.redirected(relay.redirect)
+                continue
+            stack.enter_context(container)
+            if container.streams.video and container.streams.video[0].codec_context:
+                return container
+            break
+        raise _no_video()
 
     def open(self) -> None:
-        options = _OPTIONS | {"protocol_whitelist": _PROTOCOLS[self._scheme]}
-        # A proxy that the environment names would be sent the password.
-        options |= {"rtsp_transport": "tcp"} if self._scheme == "rtsp" else {"http_proxy": ""}
-        try:
-            container = av.open(
-                self._address,
-                container_options=options,
-                timeout=(CONNECT_S, STALL_S),
-                **ANY_TITLE,
-            )
-        except (av.FFmpegError, OSError) as error:
-            raise _not_opened(error).at(self._host) from None
-        if not container.streams.video:
-            container.close()
-            raise _not_opened(None).at(self._host)
-        self._newest, self._closed = Newest(), threading.Event()
-        self._clock.restart()
-        self._frames_read = 0
-        given = (container, self._newest, self._closed)
+        if self._refusal:
+            raise self._refusal.with_traceback(None)
+        with ExitStack() as stack:
+            try:
+                container = self._connect(stack)
+            except SourceError as error:
+                self._refusal = error if isinstance(error, LoginRefusedError) else None
+                raise error.at(str(self._address)) from None
+            self._clock.restart()
+            self._decoder, self._frames_read = StreamDecoder(container, self._clock), 0
+            self._has_worked = True
+            given = (self._decoder, stack.pop_all())
         threading.Thread(target=self._run, args=given, daemon=True).start()
+
+    def _run(self, decoder: StreamDecoder, connection: ExitStack) -> None:
+        with connection:
+            decoder.run()
 
     def refocus(self) -> None:
         pass
 
-    def _run(self, container: InputContainer, newest: Newest, closed: threading.Event) -> None:
-        """Decode all that comes, so that what is read is never old."""
-        is_timed, last_s = container.format.name not in _UNTIMED, 0.0
-        with container, contextlib.suppress(av.FFmpegError, OSError):
-            for packet in container.demux(video=0):
-                if closed.is_set():
-                    return
-                for frame in _decoded(packet):
-                    has_time = is_timed and frame.pts is not None
-                    time_s = self._clock.ours(frame.time if has_time else time.monotonic())
-                    if time_s is not None and time_s - last_s >= STEP_S:
-                        last_s = time_s
-                        newest.put(lazy_frame(time_s, frame))
-        closed.set()
-
     def read(self) -> Frame:
-        for _ in range(round(10 * STALL_S)):
-            if frame := self._newest.take(0.1):
+        assert self._decoder is not None, "it is not open"
+        problem: SourceError | None = None
+        for _ in range(round(STALL_S / POLL_S)):
+            if frame := self._decoder.newest.take(POLL_S):
                 self._frames_read += 1
                 return frame
-            if self._closed.is_set():
-                if self._frames_read < 2:  # an address that gives a still picture
-                    raise _not_opened(None).at(self._host)
+            if self._decoder.closed.is_set():
+                is_a_still_picture = self._frames_read < 2
+                problem = self._decoder.problem or (_no_video() if is_a_still_picture else None)
                 break
-        raise CameraStalledError(
-            "the camera has stopped sending pictures", "check its network", where=self._host
-        )
+        stalled = CameraStalledError("the camera has stopped sending pictures", "check its network")
+        raise (problem or stalled).at(str(self._address))
 
     def close(self) -> None:
-        self._closed.set()
-
-
-def _decoded(packet: "av.Packet[av.VideoStream]") -> list[av.VideoFrame]:
-    """A damaged packet is only skipped."""
-    try:
-        frames = [frame for frame in packet.decode() if isinstance(frame, av.VideoFrame)]
-    except av.FFmpegError:
-        return []
-    return [
-        frame
-        for frame in frames
-        if min(frame.width, frame.height) >= MIN_SIDE_PX
-        and frame.width * frame.height <= MAX_PIXELS
-    ]
+        if self._decoder:
+            self._decoder.closed.set()

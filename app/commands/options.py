@@ -28,7 +28,7 @@ Port = Annotated[int | None, typer.Option(min=0, max=65535, help="By default, 87
 Source = Annotated[
     str | None,
     typer.Option(
-        help="pi, usb, usb:1, phone, an rtsp:// or http:// address, or a video file. "
+        help="pi, usb, usb:1, phone, an rtsp(s):// or http(s):// address, or a video file. "
         "By default, the camera there is."
     ),
 ]

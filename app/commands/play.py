@@ -39,7 +39,7 @@ def play(
 
     tune_for_video()
     camera, speaker = (
-        camera_for(settings.source, settings.mains, rate),
+        camera_for(settings.source, settings.mains, rate, folder),
         serving.local_speaker(settings),
     )
     with serving.serving(folder, camera, settings, speaker, network=network, language=chosen) as (

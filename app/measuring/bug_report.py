@@ -22,6 +22,8 @@ from treeferee.settings import Settings
 BOARD = Path("/proc/device-tree/model")
 LOG_LINES = 60
 _CALL = re.compile(r"\s*\d+:\d\d\.\d  (?!Warning)")  # these name the players
+# A network camera, by its address or by the file of its certificate.
+_CAMERA = re.compile(r"(rtsps?|https?)://[^\s']*[^\s':.)]|(?<=cameras[/\\])\S+(?=\.pem)")
 
 
 def _system() -> Iterator[str]:
@@ -38,7 +40,7 @@ def _system() -> Iterator[str]:
 
 def _set_up(folder: Path, settings: Settings) -> Iterator[str]:
     for name, value in asdict(settings).items():
-        is_an_address = name == "source" and re.search(r"://|@", value)
+        is_an_address = name == "source" and re.search(r"://|[@?]", value)
         yield f"{name} = {'a camera on the network' if is_an_address else value}"
     yield f"Running: {'yes' if access.running(folder) else 'no'}"
     yield f"USB cameras: {len(usb_camera.plugged_in())}"
@@ -78,6 +80,7 @@ def text(folder: Path, settings: Settings, findings: Sequence[Finding]) -> str:
         "The service's log, without its calls": _log(),
     }
     whole = "\n\n".join(f"## {title}\n" + "\n".join(lines) for title, lines in parts.items())
+    whole = _CAMERA.sub("(address)", whole)
     return re.sub(re.escape(str(Path.home())) + r"\b", "~", whole) + "\n"
 
 

@@ -1,13 +1,16 @@
 import time
+from contextlib import closing
 
 import numpy as np
 import pytest
 from loopback_camera import PASSWORD, LoopbackCamera
 
-from treeferee.hardware import stream_camera
+from treeferee.hardware import stream_camera, stream_decoder
 from treeferee.hardware.camera import camera_for
+from treeferee.hardware.clock import Clock
 from treeferee.hardware.errors import CameraStalledError, NoCameraError, SourceError
 from treeferee.hardware.photos import as_jpeg
+from treeferee.live.camera_feed import CameraFeed
 
 schemes = pytest.mark.parametrize("scheme", ["http", "rtsp"])
 
@@ -19,12 +22,18 @@ def served():
         yield server
 
 
+@pytest.fixture
+def proxy():
+    with LoopbackCamera(None) as server:
+        yield server
+
+
 @schemes
 def test_a_stream_gives_its_newest_frame_and_is_opened_again_after_a_silence(
-    served, scheme, monkeypatch
+    served, proxy, scheme, monkeypatch
 ):
     monkeypatch.setattr(stream_camera, "STALL_S", 1.0)
-    monkeypatch.setenv("http_proxy", "http://127.0.0.1:9")
+    monkeypatch.setenv("http_proxy", proxy.origin("http"))
     monkeypatch.delenv("no_proxy", raising=False)
     (camera := camera_for(served.address(scheme))).open()
     first = camera.read()
@@ -39,6 +48,7 @@ def test_a_stream_gives_its_newest_frame_and_is_opened_again_after_a_silence(
     camera.open()
     assert camera.read().time_s > first.time_s + 2
     camera.close()
+    assert proxy.visits == 0
 
 
 @schemes
@@ -72,3 +82,40 @@ def test_a_mistyped_address_is_not_repeated(address):
     with pytest.raises(SourceError, match="write it as") as refusal:
         camera_for(address)
     assert PASSWORD not in str(refusal.value)
+
+
+@schemes
+def test_a_camera_at_15_frames_a_second_gives_10(served, scheme):
+    served.rate = 15
+    with closing(camera_for(served.address(scheme))) as camera:
+        camera.open()
+        frames = [camera.read() for _ in range(20)][3:]
+    assert frames[-1].time_s - frames[0].time_s < 16 / 8.5
+    assert not any(frame.warning for frame in frames)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "keyframe_every_s", "is_said"),
+    [("http", 1, False), ("rtsp", 1, True), ("rtsp", 60, True)],
+)
+def test_a_slow_decoder_catches_up_and_gives_each_picture_its_true_time(
+    scheme, keyframe_every_s, is_said, monkeypatch
+):
+    """Each picture's brightness tells when it was taken."""
+    levels_a_second, decoded, told = 25, stream_decoder._decoded, []
+    monkeypatch.setattr(stream_decoder, "_decoded", lambda one: time.sleep(0.2) or decoded(one))
+
+    def picture_at(time_s):
+        return as_jpeg(np.full((72, 128, 3), min(round(levels_a_second * time_s), 255), np.uint8))
+
+    with LoopbackCamera(picture_at) as served:
+        served.rate, served.keyframe_every_s = 30, keyframe_every_s
+        served.began_s = time.monotonic()
+        feed = CameraFeed(camera_for(served.address(scheme)), Clock(), told.append)
+        while not (frame := feed.read()) or time.monotonic() < served.began_s + 4:
+            pass
+        taken_s = served.began_s + frame.picture().mean() / levels_a_second
+        assert time.monotonic() - taken_s < stream_decoder.LATE_S + 0.5
+        assert frame.time_s == pytest.approx(taken_s, abs=0.4)
+        feed.switch_off()
+    assert ["cannot keep up" in line for line in told] == [True] * is_said
