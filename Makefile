@@ -32,7 +32,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(INSTALLED): pyproject.toml | $(BIN)/pip
-	rm -f $(VENV)/installed-*
+	rm -rf $(VENV)/installed-* build/__editable__.*
 	$(BIN)/pip install --quiet -e '.[dev]' --config-settings editable_mode=strict
 	touch $@
 

@@ -4,6 +4,7 @@ import contextlib
 import shutil
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,44 +13,57 @@ import typer
 from treeferee import decks
 from treeferee.commands.options import Source
 from treeferee.errors import InputError
-from treeferee.hardware.errors import CameraStalledError, SourceError
+from treeferee.hardware.errors import SourceError
 from treeferee.settings import read_settings
 
 if TYPE_CHECKING:
     from treeferee.hardware.camera import Camera
+    from treeferee.hardware.frame import Frame
+    from treeferee.live.camera_feed import CameraFeed
+
+NO_PICTURE = "the camera gave no picture in that time"
+SEE_THE_DOCTOR = "check it with `treeferee doctor`"
+
+
+def _frames(feed: "CameraFeed", seconds: float) -> Iterator["Frame"]:
+    """The time runs on while the camera gives nothing."""
+    began_s, first_frame_s = time.monotonic(), None
+    while True:
+        if frame := feed.read():
+            first_frame_s = frame.time_s if first_frame_s is None else first_frame_s
+            if frame.time_s - first_frame_s > seconds:
+                return
+            yield frame
+        elif time.monotonic() - began_s > seconds:
+            return
 
 
 def _from_camera(camera: "Camera", file: Path, seconds: float) -> None:
+    from treeferee.hardware.clock import Clock
     from treeferee.hardware.phone_camera import PHONE_NEEDS_PLAY, PhoneCamera
     from treeferee.hardware.played import Played
     from treeferee.hardware.recorder import Recorder
+    from treeferee.live.camera_feed import CameraFeed
 
     if isinstance(camera, Played):
         raise InputError("--source is a file, and needs no recording")
     if isinstance(camera, PhoneCamera):
         raise InputError(PHONE_NEEDS_PLAY)
-    camera.open()
-    recorder, start_s = Recorder(file), None
-    with (
-        contextlib.closing(camera),
-        contextlib.closing(recorder),
-        contextlib.suppress(KeyboardInterrupt),
-    ):
-        while not recorder.problem:
-            try:
-                frame = camera.read()
-            except CameraStalledError as error:
-                print(f"warning: {error}", file=sys.stderr)
-                camera.close()
-                camera.open()
-                continue
-            start_s = frame.time_s if start_s is None else start_s
-            if frame.time_s - start_s > seconds:
-                break
-            if recorder.ready:
-                recorder.write(frame.time_s, frame.picture())
-    if recorder.problem:
-        raise SourceError(recorder.problem)
+    feed = CameraFeed(camera, Clock(), lambda line: print(line, file=sys.stderr))
+    with contextlib.ExitStack() as stack:
+        stack.callback(feed.switch_off)
+        feed.switch_on()
+        recorder = stack.enter_context(contextlib.closing(Recorder(file)))
+        with contextlib.suppress(KeyboardInterrupt):
+            for frame in _frames(feed, seconds):
+                if recorder.error:
+                    break
+                if recorder.ready:
+                    recorder.write(frame.time_s, frame.picture())
+    if recorder.error:
+        raise recorder.error
+    if not file.exists():
+        raise SourceError(NO_PICTURE, SEE_THE_DOCTOR)
 
 
 def _from_service(folder: Path, file: Path, seconds: float) -> None:
@@ -68,7 +82,7 @@ def _from_service(folder: Path, file: Path, seconds: float) -> None:
     if Path(answer["file"]).exists():
         shutil.move(answer["file"], file)
     if answer["problem"] or not file.exists():
-        raise SourceError(answer["problem"] or "the camera gave no picture in that time")
+        raise SourceError(answer["problem"] or NO_PICTURE, SEE_THE_DOCTOR)
 
 
 def record(
@@ -92,5 +106,6 @@ def record(
     if access.running(folder) and source is None:
         _from_service(folder, file, limit)
     else:
-        _from_camera(camera_for(source or settings.source, settings.mains), file, limit)
+        camera = camera_for(source or settings.source, settings.mains, data_folder=folder)
+        _from_camera(camera, file, limit)
     print(f"Saved in {file}. {filming.WARNING}")

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import ExitStack
 from queue import SimpleQueue
+
+from wakepy import keep
 
 from treeferee.hardware.camera import Camera
 from treeferee.hardware.clock import Clock
@@ -22,6 +25,7 @@ class CameraFeed:
         self._camera, self._clock, self._tell = camera, clock, tell
         self.problem, self._is_on, self._wanted_s = "", False, -float(WANTED_S)
         self._stills = SimpleQueue[Future[Array]]()
+        self._staying_awake: ExitStack | None = None
 
     def still(self) -> Array:
         """The camera's next picture, whole."""
@@ -37,30 +41,48 @@ class CameraFeed:
     def is_wanted(self) -> bool:
         return self._clock.now() - self._wanted_s < WANTED_S
 
+    def switch_on(self) -> None:
+        """Raises SourceError. A laptop then stays awake until `switch_off`, even if this fails."""
+        if self._staying_awake is None:
+            self._staying_awake = ExitStack()
+            # The screen too, since many laptops sleep when it goes off. A Pi has no sleep to stop.
+            self._staying_awake.enter_context(keep.presenting(on_fail="pass"))
+        if not self._is_on:
+            self._camera.open()
+            self._is_on = True
+
     def switch_off(self) -> None:
+        self._close_camera()
+        if self._staying_awake:
+            self._staying_awake.close()
+        self._staying_awake = None
+
+    def _close_camera(self) -> None:
         if self._is_on:
             self._camera.close()
         self._is_on = False
 
-    def _fail(self, error: SourceError) -> None:
-        if self.problem != for_page(error):
+    def _report(self, error: SourceError | None) -> None:
+        problem = for_page(error) if error else ""
+        if error and problem != self.problem:
             self._tell(f"Camera: {error}")
-        self.problem = for_page(error)
-        self.switch_off()
+        self.problem = problem
+
+    def _fail(self, error: SourceError) -> None:
+        self._report(error)
+        self._close_camera()
         while not self._stills.empty():
             self._stills.get().set_exception(error)
         self._clock.sleep(STALLED_RETRY_S if isinstance(error, CameraStalledError) else RETRY_S)
 
     def read(self) -> Frame | None:
         try:
-            if not self._is_on:
-                self._camera.open()
-                self._is_on = True
+            self.switch_on()
             frame = self._camera.read()
         except SourceError as error:
             self._fail(error)
             return None
-        self.problem = ""
+        self._report(frame.warning)
         while not self._stills.empty():
             self._stills.get().set_result(frame.picture())
         return frame
