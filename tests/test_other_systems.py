@@ -9,13 +9,20 @@ import pytest
 from treeferee import decks
 
 WITHOUT_LINUX = """
-import ctypes, os, socket, sys, warnings
-import ctypes.util, ifaddr, numpy, uuid  # these take their own way on each system
+import ctypes, functools, os, signal, socket, sys, warnings
+import asyncio, ctypes.util, ifaddr, numpy, uuid  # these take their own way on each system
 for name in "fcntl pwd grp resource termios tty pty".split():
     sys.modules[name] = None
-for name in "uname fchmod fork getuid geteuid statvfs wait4".split():
-    delattr(os, name)
-del socket.MSG_DONTWAIT
+socket.socketpair = functools.partial(socket.socketpair, socket.AF_UNIX)  # Windows has its own
+LACKING = {
+    os: "uname fchmod fork getuid geteuid getgid statvfs wait4 chown fchown sync fdatasync pread "
+    "pwrite posix_fallocate sched_getaffinity getloadavg killpg O_DIRECTORY O_NOFOLLOW",
+    socket: "MSG_DONTWAIT SO_REUSEPORT AF_UNIX",
+    signal: "SIGHUP SIGUSR1 SIGUSR2 SIGALRM SIGPIPE alarm",
+}
+for module, names in LACKING.items():
+    for name in names.split():
+        delattr(module, name)
 class Library(ctypes.CDLL):
     def __init__(self, name, *more, **options):
         if name is None:
@@ -23,13 +30,21 @@ class Library(ctypes.CDLL):
         super().__init__(name, *more, **options)
 ctypes.CDLL = Library
 warnings.simplefilter("ignore")  # filelock says that it has only its plain kind of lock
+warnings.filterwarnings("error", category=EncodingWarning, module="treeferee")  # not UTF-8 there
 from treeferee.cli import main
 main()
 """
 
 
 def command(*arguments):
-    return [sys.executable, "-c", WITHOUT_LINUX, *map(str, arguments)]
+    return [
+        sys.executable,
+        "-X",
+        "warn_default_encoding",
+        "-c",
+        WITHOUT_LINUX,
+        *map(str, arguments),
+    ]
 
 
 def run(*arguments):
@@ -56,6 +71,21 @@ def test_the_commands_need_nothing_of_linux(data, fixtures, table):
         finally:
             play.terminate()
     assert "No games yet" in run("history")
+
+
+def test_windows_is_told_to_open_a_webcam_quickly_before_opencv_is_loaded(data):
+    script = """
+import os, sys
+def tell(event, arguments):
+    if event == "import" and arguments[0] == "cv2":
+        print(os.environ["OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS"], flush=True)
+        os._exit(0)
+os.environ.pop("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", None)
+sys.addaudithook(tell)
+from treeferee.cli import main
+main()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script, "play"], text=True) == "0\n"
 
 
 def test_the_data_folder_is_the_system_s_own_unless_an_earlier_one_exists(tmp_path, monkeypatch):

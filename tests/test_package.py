@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -64,6 +65,12 @@ cli.main()
     assert "The game is simulated" in done.stdout
     assert "cards fell" in done.stdout
     assert (tmp_path / "treeferee-demo.jpg").stat().st_size > 50_000
+
+
+def test_the_version_is_the_project_s(treeferee):
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    run = treeferee("--version")
+    assert (run.status, run.out) == (0, f"treeferee {version}\n")
 
 
 def test_a_typed_table_is_scored_without_loading_opencv(tmp_path):

@@ -47,3 +47,8 @@ def test_commands_paths_and_libraries_stay_off_the_page(data, monkeypatch, failu
     assert terminal_only in str(caught.value)
     assert terminal_only not in for_page(caught.value)
     assert "/" not in for_page(caught.value)
+
+
+def test_any_file_that_cannot_be_opened_gets_a_next_step(treeferee, data):
+    (data / "settings.txt").mkdir()
+    assert treeferee("record", "a.mkv").refused("settings.txt", "give the name of a file")
