@@ -42,7 +42,9 @@ def player(tmp_path, monkeypatch):
         (tmp_path / "aplay").write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / "aplay").chmod(0o755)
 
-    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    for program in ("espeak-ng", "cat", "sleep"):  # and no other player, which might be heard
+        (tmp_path / program).symlink_to(shutil.which(program))
+    monkeypatch.setenv("PATH", str(tmp_path))
     return install
 
 
@@ -57,6 +59,29 @@ def test_the_sound_reaches_the_player_and_can_be_cut_off(player, tmp_path):
     player("exit 1")
     with pytest.raises(SpeakerError, match="no speaker"):
         for_this_system().check()
+
+
+@pytest.mark.skipif(
+    not (shutil.which("aplay") or os.environ.get("CI")), reason="alsa-utils is not installed"
+)
+def test_the_real_aplay_plays_every_sample_and_refuses_a_speaker_that_is_not_there(
+    tmp_path, monkeypatch
+):
+    """ALSA is given two speakers, each of which writes what it gets to a file."""
+    (tmp_path / "alsa.conf").write_text(
+        "\n".join(
+            f'pcm.{name} {{ type file; file "{tmp_path / name}"; slave.pcm {{ type null }} }}'
+            for name in ("default", "named")
+        )
+    )
+    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
+    monkeypatch.setattr(speaker, "SOUND_CARDS", tmp_path)
+    for device, words, sound in ((None, "Ana", espeak("Ana")), ("named", "", speaker.chime())):
+        for_this_system(device=device).say(words, lambda: True)
+        heard = np.fromfile(tmp_path / (device or "default"), np.int16) / 2**15
+        assert np.array_equal(np.trim_zeros(heard), np.trim_zeros(samples(sound)[0]))
+    with pytest.raises(SpeakerError, match="no speaker"):
+        for_this_system(device="unplugged").check()
 
 
 def test_a_slow_player_still_gets_all_of_a_long_sentence(player, tmp_path):
@@ -80,13 +105,21 @@ def test_a_usb_speaker_is_found_and_a_webcam_s_microphone_is_not(player, tmp_pat
     assert (tmp_path / "log").read_text().splitlines() == [usb, usb, "-q"]
 
 
+# Each fails on any other arguments. This Mac has no German voice, and `say` then needs none named.
+TAKEN = {
+    "say": '[ -z "$*" ]',
+    "powershell": '[ "$# $1 $2 $3" = "4 -NoProfile -NonInteractive -Command" ]',
+}
+
+
+@pytest.mark.parametrize("language", ["en", "de"])
 @pytest.mark.parametrize(("system", "program"), [("darwin", "say"), ("win32", "powershell")])
 def test_another_system_s_own_voice_gets_the_words_as_text(
-    player, tmp_path, monkeypatch, system, program
+    player, tmp_path, monkeypatch, system, program, language
 ):
-    player(f'cat > {tmp_path}/heard; echo "$*" > {tmp_path}/command')
+    player(f'{TAKEN[program]} && cat > {tmp_path}/heard && echo "$*" > {tmp_path}/command')
     (tmp_path / "aplay").rename(tmp_path / program)
     monkeypatch.setattr(sys, "platform", system)
-    for_this_system().say("Zo\u00eb'; $(calc) wins", lambda: True)
+    for_this_system().say("Zo\u00eb'; $(calc) wins", lambda: True, language)
     assert (tmp_path / "heard").read_text("utf-8") == "Zo\u00eb'; $(calc) wins"
     assert "calc" not in (tmp_path / "command").read_text()
