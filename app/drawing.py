@@ -18,6 +18,7 @@ BLACK, WHITE, GREY = (20, 20, 20), (255, 255, 255), (170, 170, 170)
 GREEN, AMBER, RED = (40, 205, 110), (255, 190, 0), (255, 40, 40)
 CARD_PX = 150  # a card's size on the canvas, at which a label fits across it
 SIDE_PX = (900, 2800)
+TAG_PX = 17  # the letters of a tag, which can still be read when a phone shows the picture
 
 
 @cache
@@ -35,13 +36,15 @@ def font(size_px: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 
 def tag(picture: Array, outline: Array, text: str, colour: Rgb) -> None:
-    """Write a word of plain letters under an outline, in place."""
-    (width, _), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.6, 1)
-    left, top = int(outline[:, 0].mean()) - width // 2, int(outline[:, 1].max()) + 3
-    cv2.rectangle(picture, (left - 4, top), (left + width + 4, top + 22), BLACK, -1)
-    cv2.putText(
-        picture, text, (left, top + 16), cv2.FONT_HERSHEY_SIMPLEX, 0.6, colour[::-1], 1, cv2.LINE_AA
-    )
+    """Write a word under an outline, in place, and within the picture."""
+    face = font(TAG_PX)
+    label = Image.new("RGB", (round(face.getlength(text)) + 8, TAG_PX + 6), BLACK)
+    ImageDraw.Draw(label).text((4, 1), text, colour, face)
+    height, width = picture.shape[:2]
+    left = max(min(int(outline[:, 0].mean()) - label.width // 2, width - label.width), 0)
+    top = max(min(int(outline[:, 1].max()) + 3, height - label.height), 0)
+    under = picture[top : top + label.height, left : left + label.width]
+    under[:] = np.asarray(label)[: under.shape[0], : under.shape[1], ::-1]
 
 
 def dashed(points: Array, lengths: Array) -> Iterator[Array]:

@@ -13,6 +13,7 @@ class CallType(StrEnum):
     DREW = "drew"
     LAST_TURN = "last-turn"
     ENDED = "ended"
+    HAND = "hand"
     SCORING = "scoring"
     PENALTY = "penalty"
     FOUL = "foul"

@@ -91,6 +91,10 @@ class Ledger(Generic[Seen, State]):
         """The game as it would be with more entries. Raises ValueError if it cannot be so."""
         return Ledger(self._start, [*self.entries, *entries])
 
+    def up_to(self, count: int) -> "Ledger[Seen, State]":
+        """The game as it was when it had only so many entries."""
+        return self if count >= len(self.entries) else Ledger(self._start, self.entries[:count])
+
     def _made_once(self) -> set[object]:
         calls = (call for calls in self.calls.values() for call in calls)
         return {(call.substance, call.key) for call in calls if call.type in _MADE_ONCE}

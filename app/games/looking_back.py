@@ -17,7 +17,7 @@ from treeferee.journal.store import Game, Journal, Line
 from treeferee.referee.loop import Referee
 from treeferee.wording.calls import sentence
 
-_NO_MOVES = (CallType.QUESTION, CallType.SCORING, CallType.ENDED)
+_NO_MOVES = (CallType.QUESTION, CallType.SCORING, CallType.ENDED, CallType.HAND)
 
 
 def _opened(
@@ -64,14 +64,15 @@ def review(journal: Journal, game: Game) -> Json:
     steps = []
     for position, state in ledger.states():
         if moves := [call for call in ledger.calls[position] if call.type not in _NO_MOVES]:
+            seen = seen_beside(ledger.entries, position)
             step = {
-                "position": position,
-                "t": lines[seen_beside(ledger.entries, position)].time_s,
+                "pictures": None if lines[position].by_players else seen,
+                "t": lines[seen].time_s,
                 "text": joined(map(sentence, moves)),
                 "card": next((call.card for call in moves if call.card), None),
             }
             steps.append(step | parts.moment(state))
-    end = {"position": None, "t": lines[-1].time_s, "text": game.result["text"], "card": None}
+    end = {"pictures": None, "t": lines[-1].time_s, "text": game.result["text"], "card": None}
     steps.append(end | parts.moment(ledger.state))
     return (
         shown

@@ -33,6 +33,15 @@ class Corrections(Protocol):
     def entries_for(self, edit: Json) -> list[Entry[Any]]:
         """What an edit from the page adds to the ledger."""
 
+    def basis(self, edit: Json) -> object:
+        """What an edit takes for granted, besides its own call. If that changes, it is stale."""
+
+    def doubts(self, trial: Ledger[Any, Any], shown: Ledger[Any, Any]) -> Iterable[str]:
+        """Why to ask before making the game `trial`, by a tap that was made on `shown`."""
+
+    def remark(self, position: int) -> str:
+        """Why a move does not count, or not in the way that its call says. Mostly empty."""
+
 
 @dataclass(frozen=True)
 class Spoken:
@@ -124,6 +133,12 @@ class MoveEdit(Edit):
         if self.after is not None:
             return Insertion(self.after, observation, after=True)
         return observation if self.before is None else Insertion(self.before, observation)
+
+
+def is_the_newest_move(edit: Json) -> bool:
+    """Whether an edit is a `MoveEdit` that adds its move after all the others."""
+    has_no_place = all(edit.get(field) is None for field in MoveEdit.__struct_fields__)
+    return has_no_place and edit.get("do") in ("card", "fall")
 
 
 def checked(edit: Json, kinds: Any) -> Any:

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 
+from treeferee.journal.corrections import standing
 from treeferee.journal.store import Game, Journal, Json
 
 _CALL_COLUMNS = ("t", "type", "player", "card", "reason", "count", "text")
@@ -29,11 +30,13 @@ def corrections(told: Iterable[Json]) -> list[str]:
 
 
 def whole(journal: Journal, game: Game) -> Json:
-    """A game with its calls as they were announced, and the players' corrections among them."""
+    """A game with its calls as they were announced, and the players' corrections that stand."""
     calls = journal.calls(game, in_english=True)
+    # Reading a game's entries is slow, and most games have no corrections.
+    lines = journal.lines(game) if any(by_players for _, by_players, _ in calls) else []
     return summary(game) | {
         "calls": [call for _, _, call in calls],
-        "corrections": corrections(call for _, by_players, call in calls if by_players),
+        "corrections": [text for _, text in standing(lines)],
     }
 
 

@@ -25,11 +25,20 @@ class Evidence:
     def __init__(self, pictures: Pictures, game: int) -> None:
         self._pictures, self._game = pictures, game
         self._before: Array | None = None
+        self._showed_the_table = False  # in that picture
 
-    def keep(self, picture: Array, presenter: report.Presenter, called: dict[int, Any]) -> None:
-        """Take in a still view, with the observations in it that led to a call, by position."""
-        before, self._before = self._before, presenter.picture(picture, picture.shape[1::-1])
-        views = {"before": before, "after": self._before}
+    def keep(
+        self, picture: Array, presenter: report.Presenter, called: dict[int, Any], language: str
+    ) -> None:
+        """Take in a view, which is also the next call's "before".
+
+        `called` has the observations in it that led to a call, by position.
+        """
+        if self._showed_the_table and presenter.hides_the_table:
+            self._before = None  # play goes on, so the hands in it are secret again
+        self._showed_the_table = not presenter.hides_the_table
+        after = presenter.picture(picture, picture.shape[1::-1], language)
+        views, self._before = {"before": self._before, "after": after}, after
         for position, observation in called.items():
             card, close_up = presenter.card_of(observation), presenter.close_up(observation)
             jpegs = {

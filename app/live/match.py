@@ -134,10 +134,12 @@ class Match:
         if problem := self.referee.lookout.warning:
             self._caller.warning(self.time_s, problem)
         looked = tracker is not None and (tracker is not before[0] or tracker.watcher.has_news)
-        if calls or looked:
+        # A card may lie for a while before it is called, so a look in between is no "before".
+        if calls or (tracker is not None and tracker is not before[0]):
             seen = self.ledger.record.observations
             called = {at: seen[at] for at, made in calls.items() if made}
-            self.evidence.keep(self.referee.steadied(frame.picture()), self.presenter, called)
+            picture = self.referee.steadied(frame.picture())
+            self.evidence.keep(picture, self.presenter, called, self._caller.announcer.language)
         self._film(frame, calls)
         self._remind()
         return looked or bool(calls) or before != (tracker, self.warning)
@@ -151,7 +153,7 @@ class Match:
             if disputed or (is_moving and self.replays.is_due(frame.time_s)):
                 self.replays.take(frame.time_s, frame.picture(), tracker.watcher.to_frame, close_up)
             for at in disputed:
-                self.replays.save(at, self.presenter.marks(self.ledger.record.observations[at]))
+                self.replays.save(at, self.presenter.marks(at))
 
     def _remind(self) -> None:
         """Once, when nobody has moved for a while in which the camera could see."""

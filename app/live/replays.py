@@ -37,6 +37,12 @@ class Replays:
         self._recent = deque[tuple[float, Array]]()
         self._to_replay: Array = np.eye(3)
         self.saving: Future[None] | None = None  # the latest
+        self._unsaved: set[int] = set()
+
+    def has(self, position: int) -> bool:
+        """Whether a call has a replay, or will have in a moment."""
+        is_coming = position in self._unsaved
+        return is_coming or self._pictures.file(self._game, position, "replay").exists()
 
     def is_due(self, time_s: float) -> bool:
         return not self._recent or abs(time_s - self._recent[-1][0]) >= STEP_S
@@ -61,6 +67,8 @@ class Replays:
         def write() -> None:
             strip = np.vstack([*pictures, _marked(pictures[-1], marks, to_replay)])
             self._pictures.save(self._game, position, "replay", as_jpeg(strip, 70))
+            self._unsaved.discard(position)
 
         if pictures:
+            self._unsaved.add(position)
             self.saving = _WORKER.submit(write)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from treeferee.game.calls import Call, CallType, Topic
 from treeferee.game.entries import Insertion
 from treeferee.games.parts import Json
-from treeferee.journal import export
+from treeferee.journal import corrections
 from treeferee.live import card_pictures
 from treeferee.live.game_log import Step
 from treeferee.live.match import Match
@@ -44,12 +44,16 @@ def _rows(match: Match, position: int, calls: list[Call]) -> Iterator[Json]:
     if not (fouls or said or questions or details or is_struck):
         return
     is_told = match.log.lines[position].by_players
+    # A migration inserts a fall after the card that it came with, and the two share their pictures.
+    pictured = entry.position if isinstance(entry, Insertion) else position
+    pictures = None if is_told else pictured
+    has_replay = pictures is not None and match.replays.has(pictures)
     row = {
         "position": position,
         "t": match.log.time_of(ledger.entries, position),
-        "pictures": entry.position if isinstance(entry, Insertion) and entry.after else position,
+        "pictures": pictures,
+        "replay": {"measured": match.presenter.measured(pictured)} if has_replay else None,
         "details": details,
-        "measured": match.presenter.measured(ledger.record.observations[position]),
         "can_keep": bool(details) and card_pictures.can_keep(match, position),
     }
     if fouls:
@@ -60,6 +64,7 @@ def _rows(match: Match, position: int, calls: list[Call]) -> Iterator[Json]:
         yield row | {
             "part": "fact",
             "calls": said,
+            "remark": match.corrections.remark(position),
             "questions": questions,
             "struck": is_struck,
             "changed": is_changed or (is_told and bool(details)),
@@ -89,9 +94,9 @@ def match_view(match: Match) -> Json:
             calls[match.corrections.subject(position, call)].append(call)
     rows = [row for position, made in calls.items() for row in _rows(match, position, made)]
     undo, redo = match.log.steps()
-    told = (call for line in match.log.lines if line.by_players for call in line.calls)
     return match.parts.page(match.referee) | {
         "number": match.game.number,
+        "version": len(match.ledger.entries),
         "game": match.game.settings.game,
         "rules": match.game.settings.rules,
         "phase": match.phase,
@@ -100,6 +105,6 @@ def match_view(match: Match) -> Json:
         "question": _pressed(match, rows),
         "undo": _step(undo),
         "redo": _step(redo),
-        "corrections": list(map(unprefixed, export.corrections(told))),
+        "corrections": corrections.listed(match.log.lines),
         "result": match.result() if match.is_over else None,
     }

@@ -15,6 +15,7 @@ from treeferee.referee.beliefs import Beliefs
 from treeferee.vision.detection import Detection
 from treeferee.vision.scene.watcher import Watcher
 from treeferee.wording.calls import replaced, sentence
+from treeferee.wording.languages import DEFAULT
 
 VIDEO_WIDTH_PX = 1280
 _MARKS = {
@@ -55,13 +56,13 @@ class Presenter(Protocol):
     def replayed(self) -> tuple[Array, float] | None:
         """As `close_up`, for the part of the table that replays show. None if there are none."""
 
-    def marks(self, observation: Any) -> list[Mark]:
-        """What was measured, to draw on a replay."""
+    def marks(self, position: int) -> list[Mark]:
+        """What was measured for the entry at a position, to draw on its replay."""
 
-    def measured(self, observation: Any) -> str:
-        """Those marks, in words."""
+    def measured(self, position: int) -> str:
+        """Those marks, in words. Like the replay, they stay as they were when it was called."""
 
-    def picture(self, picture: Array, size_wh: tuple[int, int]) -> Array:
+    def picture(self, picture: Array, size_wh: tuple[int, int], language: str = DEFAULT) -> Array:
         """A frame as it may be shown, with what the referee sees drawn on it."""
 
 
@@ -81,10 +82,6 @@ def call_json(time_s: float, call: Call) -> dict[str, Any]:
     return {"t": round(time_s, 2)} | {k: value for k, value in fields.items() if value is not None}
 
 
-def clock_time(time_s: float) -> str:
-    return f"{int(time_s // 60)}:{int(time_s % 60):02}"
-
-
 def timed_line(time_s: float, text: str) -> str:
     return joined([f"{int(time_s // 60):>2}:{time_s % 60:04.1f}", text], "  ")
 
@@ -97,8 +94,8 @@ def _video_size(picture: Array) -> tuple[int, int]:
     return VIDEO_WIDTH_PX, 2 * round(picture.shape[0] * VIDEO_WIDTH_PX / picture.shape[1] / 2)
 
 
-def shown(picture: Array, presenter: Presenter) -> Array:
-    return presenter.picture(picture, _video_size(picture))
+def shown(picture: Array, presenter: Presenter, language: str = DEFAULT) -> Array:
+    return presenter.picture(picture, _video_size(picture), language)
 
 
 def with_beliefs(picture: Array, watcher: Watcher | None, beliefs: Beliefs) -> Array:

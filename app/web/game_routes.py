@@ -15,6 +15,7 @@ from treeferee.game.settings import GameSettings, HouseRule
 from treeferee.game.words import listed
 from treeferee.live import taps
 from treeferee.live.match import Match
+from treeferee.record.people import People
 from treeferee.typed.text import tidy
 from treeferee.web.routing import Asked, Handler, Site, route
 
@@ -23,6 +24,7 @@ Json = dict[str, Any]
 
 class Replacing(msgspec.Struct, kw_only=True):
     sure: bool = False  # the players know that a game is under way
+    in_place_of: int | None = None  # the number of the game that they were told of
 
 
 class NewGame(Replacing):
@@ -46,14 +48,16 @@ class Undoing(msgspec.Struct):
 def _in_place_of_the_game(asked: Asked, action: Callable[[], None]) -> Json | None:
     """Does it, or returns what the players must first agree to."""
     with asked.station.lock:
-        if (match := asked.station.current.under_way) and not asked.posted(Replacing).sure:
+        match, told = asked.station.current.under_way, asked.posted(Replacing)
+        if match and not (told.sure and told.in_place_of in (None, match.game.number)):
             settings = match.game.settings
             note = phrase(
                 "{players} have not finished their game of {game}. It will wait under Past games.",
                 players=listed(settings.players),
                 game=settings.game.title(),
             )
-            return {"ask_first": {"changes": [], "note": note}}
+            about = {"in_place_of": match.game.number}
+            return {"ask_first": {"changes": [], "note": note, "about": about}}
         action()
     return None
 
@@ -68,14 +72,18 @@ def start(asked: Asked) -> Json | None:
     return _in_place_of_the_game(asked, lambda: asked.station.current.begin(settings))
 
 
+def _is_just_begun(match: Match | None, settings: GameSettings) -> bool:
+    return bool(match and match.game.settings == settings and not any(match.ledger.calls.values()))
+
+
 def again(asked: Asked, number: int) -> Json | None:
-    current, match = asked.station.current, asked.station.current.match
-    # The current game may not have reached the journal yet.
-    game = (
-        match.game if match and match.game.number == number else asked.station.journal.game(number)
-    )
-    settings = replace(game.settings, has_camera=True)
-    return _in_place_of_the_game(asked, lambda: current.begin(settings))
+    current, journal = asked.station.current, asked.station.journal
+    game = journal.game(number)
+    settings = replace(game.settings, players=People(journal).names_today(game), has_camera=True)
+    with asked.station.lock:
+        if _is_just_begun(current.under_way, settings):
+            return None  # a double tap, or another phone was quicker
+        return _in_place_of_the_game(asked, lambda: current.begin(settings))
 
 
 def take_up(asked: Asked, number: int) -> Json | None:
@@ -92,7 +100,10 @@ def _current(asked: Asked, number: int) -> Iterator[Match]:
     with asked.station.lock:
         match = asked.station.current.playing()
         if match.game.number != number:
-            raise InputError("another game has been started since")
+            raise InputError(
+                "another game has begun since this phone showed that one",
+                "nothing was saved, so close this and look again",
+            )
         try:
             yield match
         finally:

@@ -1,11 +1,11 @@
 """Arboretum's sentences."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from treeferee.game.arboretum.cards import HAND_SIZE, Card, species_title
 from treeferee.game.arboretum.paths import Path
 from treeferee.game.arboretum.said import Said
-from treeferee.game.arboretum.table import Cell, Grid
+from treeferee.game.arboretum.table import Cell, Grid, neighbours
 from treeferee.game.arboretum.turns import DRAWS
 from treeferee.game.calls import Call
 from treeferee.game.phrases import Phrase, joined, phrase, plural
@@ -24,6 +24,7 @@ SENTENCES = {
         "The draw pile is empty. This is {whose}'s last turn; then lay your hands face up."
     ),
     Said.ENDED: template("The players have ended the game. Lay your hands face up."),
+    Said.HAND_TOLD: template("{player}'s hand is tapped in."),
     Said.SPECIES: "{more}",
     Said.NOT_ADJACENT: template(
         "{player} must plant {card} beside another card of their arboretum."
@@ -43,7 +44,7 @@ SENTENCES = {
     ),
     Said.RENAMED: template("The card called {old} is {card}."),
     Said.SURVEYED: template("{player}'s arboretum is scored as it lies: {more}."),
-    Said.HAND_CHANGED: template("{player}'s hand has changed. The scoring again:"),
+    Said.HAND_CHANGED: template("{player}'s hand has changed. It is scored {more}."),
     Said.ASK_HARD_TO_READ: template("Is that card {more}? It is hard to read."),
     Said.ASK_BESIDE: template("Is {more} planted right beside another card? It is taken to be."),
     Said.ASK_BESIDE_HIDDEN: template(
@@ -76,6 +77,12 @@ SENTENCES = {
         "{player}'s arboretum is not in one piece. Is a card missing from it?"
     ),
 }
+# Calls with this sentence are in journals, and past games are shown in today's language.
+STORED_ONLY = template("{player}'s hand has changed. The scoring again:")
+STRUCK_BEFORE = phrase(
+    "It was struck before, but it is on the table. If it is not in play, take it away and strike "
+    "this call too."
+)
 
 
 def route(path: Path) -> Phrase:
@@ -92,14 +99,16 @@ def left_to_draw(count: int) -> Phrase:
     return plural("{count} card left to draw.", "{count} cards left to draw.", count)
 
 
+def _come_and_gone(old: Collection[Card], new: Collection[Card]) -> list[Phrase]:
+    come = [phrase("with {card}", card=card.title) for card in new if card not in old]
+    return come + [phrase("without {card}", card=card.title) for card in old if card not in new]
+
+
 def _differences(before: Grid, now: Grid) -> str:
     old, new = ({card: cell for cell, card in grid.items()} for grid in (before, now))
     moved = [card for card in new if old.get(card, new[card]) != new[card]]
-    changes = (
-        [phrase("with {card}", card=card.title) for card in new if card not in old]
-        + [phrase("without {card}", card=card.title) for card in old if card not in new]
-        + [phrase("with {card} in another place", card=card.title) for card in moved]
-    )
+    changes = _come_and_gone(old, new)
+    changes += [phrase("with {card} in another place", card=card.title) for card in moved]
     return listed(changes or [phrase("with a card that it has twice")])
 
 
@@ -124,6 +133,13 @@ def beside(step: Cell, other: str) -> Phrase:
     }[step]
 
 
+def place_of(grid: Grid, cell: Cell) -> str:
+    """Where a card lies, by one of its neighbours. It is empty for a card that has none."""
+    for row, column in filter(grid.__contains__, neighbours(cell)):
+        return beside((cell[0] - row, cell[1] - column), grid[row, column].title)
+    return ""
+
+
 def in_hand(name: str) -> Phrase:
     return phrase("in {player}'s hand", player=name)
 
@@ -143,6 +159,9 @@ def _more(said: Said, call: Call) -> str:
             )
         case Said.SURVEYED:
             return _differences(facts["before"], facts["now"])
+        case Said.HAND_CHANGED:
+            changes = _come_and_gone(facts["before"], facts["now"])
+            return listed(changes or [phrase("with a card that it has twice")])
         case Said.DISTURBED:
             return phrase("moved") if call.reason == "moved" else phrase("removed")
         case Said.ASK_HARD_TO_READ | Said.ASK_BESIDE | Said.ASK_HOLDS:
@@ -169,4 +188,5 @@ def sentence(said: Said, call: Call) -> Phrase:
     }
     words |= {"card": call.card and Card.from_label(call.card).title, "more": _more(said, call)}
     words |= {"draws": DRAWS, "hand": HAND_SIZE}
-    return joined([filled(SENTENCES[said], call, words), _afterwards(said, call)])
+    why_again = call.facts.get("was_struck") and STRUCK_BEFORE
+    return joined([filled(SENTENCES[said], call, words), why_again, _afterwards(said, call)])

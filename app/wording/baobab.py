@@ -1,6 +1,7 @@
 """Baobab's sentences."""
 
 from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.observations import Fell, Played
 from treeferee.game.baobab.piles import Standing
 from treeferee.game.baobab.said import Said
 from treeferee.game.calls import Call
@@ -135,8 +136,31 @@ def _words(call: Call) -> dict[str, object]:
         "counted": cards(facts.get("cards") or 0),
         "to_draw": cards(facts.get("draw") or 0),
         "penalty_cards": penalty_cards(facts.get("penalties") or 0),
+        "share": min(facts.get("share", 0), 1),  # a card high on the tree looks larger than one
         **{name: known(facts[name]) for name in ("name", "rival") if name in facts},
     }
+
+
+def uncounted(move: Played | Fell, *, is_paid: bool) -> Phrase:
+    """Why a move gave no call. A fall `is_paid` if it came during play."""
+    player = move.player or next(iter(move.reach.by), phrase("Someone"))
+    if isinstance(move, Played):
+        return phrase(
+            "{player} played the {card} after the game had ended, so it does not count.",
+            player=player,
+            card=known(move.card) if move.card else phrase("card"),
+        )
+    if not move.count:
+        return phrase("No card fell, so there is no penalty.")
+    if is_paid:
+        return phrase(
+            "{cards} left the tree. There is no penalty, since no rightly placed card fell.",
+            cards=cards(move.count),
+        )
+    return phrase(
+        "{cards} left the tree after the game had ended, so there is no penalty.",
+        cards=cards(move.count),
+    )
 
 
 def sentence(said: Said, call: Call) -> Phrase:

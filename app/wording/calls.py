@@ -1,5 +1,7 @@
 """The sentence for any call."""
 
+from dataclasses import replace
+
 from treeferee.game.arboretum.said import Said as InArboretum
 from treeferee.game.baobab.said import Said as InBaobab
 from treeferee.game.calls import Call, Said
@@ -10,8 +12,13 @@ _CORRECTION = "Correction: {calls}"
 NO_EFFECT = phrase("A call was changed, with no effect on the score.")
 
 
+def clock_time(time_s: float) -> str:
+    return f"{int(time_s // 60)}:{int(time_s % 60):02}"
+
+
 def _sentences(calls: list[Call]) -> str:
-    return joined(map(sentence, calls))
+    """For a correction. A pile's size at the time of the call may no longer be true."""
+    return joined(sentence(replace(c, facts={**c.facts, "standing": None})) for c in calls)
 
 
 def sentence(call: Call) -> str:

@@ -62,6 +62,14 @@ def in_english(words: str, wanted: Iterable[str]) -> str | None:
     return None
 
 
+def is_a_stand_in(name: str) -> bool:
+    """Whether a name is "Player 2" or the like, in any language, and so is nobody's own."""
+    if not name[-1:].isdecimal():
+        return False
+    stand_in = phrases.phrase("Player {number}", number=name[-1])
+    return any(translated(stand_in, code) == name for code in codes())
+
+
 def with_text_in(value: Any, code: str) -> Any:
     """JSON for scripts, in which the language changes only the fields called `text`."""
     if isinstance(value, dict):

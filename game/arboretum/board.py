@@ -30,6 +30,9 @@ class Board:
     def planter(self, key: int) -> str | None:
         return next((name for name, grid in self.grids.items() if key in grid.values()), None)
 
+    def cell_of(self, player: str, key: int | None) -> Cell | None:
+        return next((cell for cell, other in self.grids[player].items() if other == key), None)
+
     def discarder(self, key: int) -> str | None:
         return next((name for name, pile in self.piles.items() if key in pile), None)
 

@@ -44,6 +44,7 @@ class Arboretum:
         self._pulled: dict[int, tuple[str, int, str | None]] = {}  # whose pile, how deep, by whom
         self._disturbed: set[int] = set()
         self._failed_checks: list[Call] = []
+        self._struck: set[Card] = set()  # the camera calls these again if they stay on the table
 
     @property
     def pad(self) -> ScorePad:
@@ -89,6 +90,7 @@ class Arboretum:
         if isinstance(struck, Move):
             self.board.cards.setdefault(struck.key, struck.card)
             self._order.note_attempt(struck)
+            self._struck.add(struck.read_as or self.board.cards[struck.key])
 
     def has_settled(self, question: Call) -> bool:
         if question.said in checks.AT_THE_END:
@@ -169,12 +171,21 @@ class Arboretum:
     def _move(self, move: Move) -> list[Call]:
         has_place = self.board.lay(move)
         move = replace(move, card=self.board.cards[move.key])
-        if isinstance(move, Planted) and not has_place:
-            return self._without_a_place(move)
         calls = []
-        for one in self._order.fit(move):
-            calls += [one] if isinstance(one, Call) else self._called(one)
-        return calls
+        if isinstance(move, Planted) and not has_place:
+            calls = self._without_a_place(move)
+        else:
+            for one in self._order.fit(move):
+                calls += [one] if isinstance(one, Call) else self._called(one)
+        if move.told or move.card not in self._struck:
+            return calls
+        self._struck.remove(move.card)
+        return [
+            replace(call, facts={**call.facts, "was_struck": True})
+            if call.key == move.key and not call.topic
+            else call
+            for call in calls
+        ]
 
     def _without_a_place(self, move: Planted) -> list[Call]:
         player, card, key = move.player, str(move.card), move.key
@@ -250,10 +261,15 @@ class Arboretum:
     def _reveal(self, shown: seen.Revealed) -> list[Call]:
         board, player, was_scored = self.board, shown.player, self.stage == Stage.SCORED
         board.told_hands |= {player} if shown.told else set()
-        if board.hands.get(player) == shown.hand:
-            return []
+        before = board.hands.get(player)
+        calls = [Call(CallType.HAND, Said.HAND_TOLD, player)] if shown.told else []
+        if before == shown.hand:
+            return calls
         board.hands[player], self.turns.end = shown.hand, End.CERTAIN
-        return [Call(CallType.CORRECTED, Said.HAND_CHANGED, player)] * was_scored + self._scoring()
+        if before is not None and (shown.told or was_scored):
+            facts = {"before": before, "now": shown.hand}
+            calls = [Call(CallType.CORRECTED, Said.HAND_CHANGED, player, facts=facts)]
+        return calls + self._scoring()
 
     def _scoring(self) -> list[Call]:
         """Species by species, as the score pad has it. Nothing until every hand is known."""

@@ -11,6 +11,7 @@ class Said(Enum):
     LAST_TURN = auto()
     LAST_TURN_OF = auto()
     ENDED = auto()
+    HAND_TOLD = auto()
     SPECIES = auto()
     # Fouls
     NOT_ADJACENT = auto()

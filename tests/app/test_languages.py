@@ -4,13 +4,16 @@ import json
 from pathlib import Path
 from string import Formatter
 
+import numpy as np
 import pytest
 from evening import Evening, a_sting, fell, hands, two_rows
 
+from treeferee import drawing
 from treeferee.errors import InputError
 from treeferee.game.phrases import Phrase, from_recipe, phrase, recipe
 from treeferee.game.words import cards, listed
 from treeferee.journal.store import Journal
+from treeferee.referee import report
 from treeferee.wording import extraction, languages
 from treeferee.wording.languages import translated
 
@@ -68,7 +71,17 @@ def test_a_name_stays_as_it_is_even_if_it_is_a_message():
 def english_in(shown):
     """The texts that would not be translated."""
     if isinstance(shown, dict):
-        worded = ("text", "label", "turn", "unit", "aim", "notes", "details", "corrections")
+        worded = (
+            "text",
+            "label",
+            "turn",
+            "unit",
+            "aim",
+            "notes",
+            "details",
+            "corrections",
+            "remark",
+        )
         parts = (
             part for name, part in shown.items() if name in worded or not isinstance(part, str)
         )
@@ -92,6 +105,22 @@ def test_games_are_stored_in_english_and_shown_in_any_language(data, treeferee):
         stored = [journal.calls(journal.game(1))[0][2]["text"], journal.game(2).result["text"]]
     assert translated(stored, "es")[0] == "Ana colocó la carta Follaje."
     assert translated(stored, "de")[1].startswith("Ana und Ben haben je 10 Punkte.")
+
+
+def test_the_words_in_a_picture_follow_the_language(data, monkeypatch):
+    night, words = Evening(data), []
+    night.see(*a_sting())
+    table = np.zeros((90, 160, 3), np.uint8)
+    english, german = (report.shown(table, night.match.presenter, code) for code in ("en", "de"))
+    assert (english != german).any()
+    monkeypatch.setattr(drawing, "tag", lambda _, __, word, ___: words.append(word))
+    report.shown(table, night.match.presenter, "de")
+    assert words == ["Bienen", translated(phrase("wrong"), "de")]
+
+
+def test_a_stand_in_for_a_name_is_known_in_every_language():
+    names = ("Player 1", "Person 2", "Joueur 3", "Jugador 4", "Ana 2", "Player", "")
+    assert [languages.is_a_stand_in(name) for name in names] == [True] * 4 + [False] * 3
 
 
 def without_texts(value):

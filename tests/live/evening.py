@@ -89,8 +89,9 @@ class Table:
     def edit(self, **edit):
         assert self.tap(edit=edit, sure=True) is None
 
-    def undo(self, which="undo"):
-        taps.undo(self.match, tuple(self.view[which]["positions"]))
+    def undo(self, which="undo", shown=None):
+        """`shown` is the view on which it was tapped, if that is not the latest."""
+        taps.undo(self.match, tuple((shown or self.view)[which]["positions"]))
 
     def answer(self, label, question=None):
         question = question or self.view["question"]

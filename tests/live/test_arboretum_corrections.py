@@ -8,6 +8,7 @@ from evening import Evening, hands, two_rows
 from treeferee.errors import InputError
 from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.cards import Card
+from treeferee.live.announcer import Mode
 
 TRUE_SCORES = [10, 10]  # five of a species in a row count double
 
@@ -229,6 +230,50 @@ def test_laying_down_the_hands_can_be_taken_back(night):
     night.undo()
     assert (night.view["turn"], night.view["rows"]) == (before["turn"], before["rows"])
     assert night.match.presenter.hides_the_table
+
+
+def test_a_hand_that_is_tapped_in_is_no_correction_and_a_changed_one_names_its_cards(night):
+    night.see(*two_rows())
+    ana, ben = ([str(card) for card in shown.hand] for shown in hands())
+    night.edit(do="end")
+    night.edit(do="hand", player="Ana", cards=ana)
+    assert night.heard()[-1] == night.view["undo"]["text"] == "Ana's hand is tapped in."
+    night.edit(do="hand", player="Ben", cards=ben)
+    assert (night.view["corrections"], night.figures) == ([], TRUE_SCORES)
+    night.edit(do="hand", player="Ben", cards=[*ben[:-1], "maple:7"])
+    assert night.view["corrections"] == [
+        "0:20 Ben's hand has changed. It is scored with Maple 7 and without Maple 8."
+    ]
+
+
+def test_the_buttons_for_a_card_that_is_planted_twice_say_where_each_lies(finished):
+    finished.edit(do="card", position=16, card="oak:2")
+    assert [one["label"] for one in finished.view["question"]["answers"]] == [
+        "Ana's planted card, left of Oak 3",
+        "Ana's planted card, right of Oak 5",
+        "Leave it",
+    ]
+
+
+@pytest.mark.parametrize("mode", [Mode.TABLE, Mode.EVERYTHING])
+def test_a_struck_planting_that_is_called_again_says_why(night, mode):
+    moves, night.announcer.mode = two_rows(), mode
+    night.see(*moves[:7])
+    night.edit(do="strike", position=4)
+    night.heard()
+    night.see(replace(moves[4], key=99))
+    why = "Ana planted Oak 3. It was struck before, but it is on the table."
+    assert night.view["rows"][-1]["calls"][0]["text"].startswith(why)
+    assert (why in night.heard()[0], night.fouls) == (True, [])
+
+
+def test_a_card_whose_foul_is_struck_says_why_it_is_not_called_yet(night):
+    moves = two_rows(2)
+    night.see(*moves[:4], moves[6])
+    night.edit(do="excuse", position=4)
+    assert night.view["rows"][-1]["remark"].startswith("Ben played Maple 3 early.")
+    night.see(*moves[4:6])
+    assert {row["remark"] for row in night.view["rows"] if row["part"] == "fact"} == {""}
 
 
 def test_a_struck_card_s_key_is_not_given_to_another(night):

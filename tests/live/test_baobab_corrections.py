@@ -11,7 +11,6 @@ from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Astray, Fell, Landing, Played, Reach
 from treeferee.game.calls import Topic
 from treeferee.game.settings import HouseRule
-from treeferee.live import taps
 
 
 def count(player, **piles):
@@ -56,7 +55,7 @@ def test_play_goes_on_while_a_penalty_pile_is_counted(data):
     night.see(placed("Ben", "bat", 0), placed("Ben", "bat", 1))
     night.edit(do="recount", counts=[{"player": "Ana"}, {"player": "Ben", "penalties": 1}])
     assert night.view["players"][1]["details"] == ["52 to draw", "1 penalty card"]
-    assert night.view["corrections"] == ["Ben has 1 penalty card."]
+    assert night.view["corrections"] == ["0:02 Ben has 1 penalty card."]
 
 
 def test_a_fall_and_its_card_are_struck_and_restored_apart(data):
@@ -119,6 +118,119 @@ def test_a_correction_that_changes_only_its_own_call_is_made_at_once(data):
     night.see(*a_sting(), placed("Ana", "flower", 3))
     assert night.tap(edit={"do": "card", "position": 3, "verdict": "legal"}) is None
     assert night.penalties == [1, 0]
+
+
+def test_the_preview_says_when_a_later_count_overrides_a_change(data):
+    night = Evening(data)
+    night.see(*a_sting(), placed("Ben", "monkey", 3))
+    night.edit(**count("Ben", penalties=1))
+    for change, tiles in (
+        ({"position": 4, "verdict": "legal"}, [1, 1]),
+        ({"position": 3, "pays": "Ben"}, [0, 1]),
+    ):
+        note = night.tap(edit={"do": "card", **change})["note"]
+        assert "Ben's penalty pile was counted after this. The count overrides" in note
+        assert "holds 1 card." in note
+        night.edit(do="card", **change)
+        assert night.penalties == tiles
+        assert "penalty card" not in night.told[-1]  # a size that the tile would contradict
+        remarks = [row["remark"] for row in night.view["rows"] if row["remark"]]
+        assert remarks == ["The pile was counted later, and that count stands."] * (
+            "pays" in change
+        )
+        night.undo()
+    assert night.tap(edit={"do": "card", "position": 3, "verdict": "legal"}) is None
+
+
+@pytest.mark.parametrize(
+    ("dealt", "edit", "words"),
+    [
+        (None, count("Ana", draw=54, penalties=65), "172 cards, but this game has only 108."),
+        (15, {"do": "fall", "player": "Ben", "count": 99}, "126 cards, but this game has only 30."),
+        (15, {"do": "fall", "position": 2, "count": 9}, "37 cards, but this game has only 30."),
+        (15, count("Ana", draw=16), "Ana has 16 cards to draw, but was dealt only 15."),
+    ],
+)
+def test_a_count_that_cannot_be_true_is_questioned_and_again_at_the_end(data, dealt, edit, words):
+    night = Evening(data, dealt=dealt)
+    night.see(placed("Ana", "bat", 0), placed("Ben", "bat", 1), fell("Ben", 1))
+    night.see(placed("Ana", "bat", 2))
+    night.edit(do="strike", position=2 if "position" not in edit else 3)
+    before = night.figures
+    assert night.tap(edit=edit)["note"].endswith(words)
+    assert night.figures == before
+    night.edit(**edit)
+    assert night.tap(edit={"do": "end"}) is None
+    assert night.view["impossible"][0].endswith(words)
+    assert night.tap(edit={"do": "agree"})["note"].endswith(words)
+    assert night.view["result"] is None
+
+
+def test_counts_that_can_be_true_are_not_questioned(data):
+    night = Evening(data, dealt=15, rules=(HouseRule.LONG_GAME,))
+    counts = [{"player": "Ana", "draw": 30}, {"player": "Ben", "draw": 0}]
+    assert night.tap(edit={"do": "recount", "counts": counts}) is None
+    assert night.tap(edit={"do": "agree"}) is None
+    assert night.view["result"]["winners"] == ["Ben"]
+
+
+def test_the_list_of_corrections_has_those_that_stand_with_the_times_of_their_calls(
+    data, treeferee
+):
+    night = Evening(data)
+    night.see(*a_sting(), placed("Ben", "bat", 3))
+    night.edit(do="card", position=3, verdict="legal")
+    night.edit(do="strike", position=0)
+    for step in ("undo", "undo", "redo"):
+        night.undo(step)
+    assert night.view["corrections"] == ["0:04 Ana placed the monkey."]
+    exported = treeferee("history", "export", 1).json
+    assert exported["corrections"] == ["Correction: Ana placed the monkey."]
+
+
+@pytest.mark.parametrize(("earlier", "foul"), [("AAA", "fourth-card"), ("AC", "out-of-turn")])
+def test_confirming_a_card_out_of_turn_makes_a_foul(data, earlier, foul):
+    night = Evening(data, players=("Ana", "Cleo", "Ben"))
+    names = [{"A": "Ana", "C": "Cleo"}[letter] for letter in earlier]
+    night.see(*(placed(name, "bat", key) for key, name in enumerate(names)))
+    night.see(replace(placed("Ana", "bat", 9), reach=Reach(("Ana",), is_plain=True)))
+    assert (night.fouls, night.view["question"]["answers"][0]["note"]) == ([], "a foul")
+    night.answer("Ana")
+    assert (night.fouls, night.view["question"]) == ([foul], None)
+
+
+def test_a_move_that_does_not_count_says_whose_it_was_and_why(data):
+    night = Evening(data, dealt=1)
+    night.see(placed("Ana", "bat", 0), placed("Ben", "toucan", 1), Fell(Reach(), 2))
+    assert [row["remark"] for row in night.view["rows"]] == [
+        "",
+        "Ben played the toucan after the game had ended, so it does not count.",
+        "2 cards left the tree after the game had ended, so there is no penalty.",
+    ]
+
+
+def test_a_replay_keeps_its_own_caption_and_an_added_penalty_has_none(data):
+    night = Evening(data)
+    leopard = Played(Reach(("Ana",)), CardType.LEOPARD, Landing(2, None, ((0, 0.14), (1, 0.53))))
+    night.see(placed("Ben", "bees", 0), placed("Ben", "bees", 1), seen.BeesSeen(frozenset({0, 1})))
+    night.see(leopard)
+    night.pictures.save(1, 3, "replay", b"a replay")
+    night.see(fell("Ben", 1, with_card=False, gone=frozenset({1})))
+    night.edit(do="card", position=1, card="bat")
+    night.edit(do="card", after=3, player="Ana", card="bat", verdict="missed")
+    for table in (night, night.restarted()):
+        called, added, fall = table.view["rows"][2:]
+        assert "53%" in called["replay"]["measured"]
+        assert (added["replay"], added["pictures"], fall["replay"]) == (None, None, None)
+
+
+def test_no_more_than_the_whole_of_a_card_lies_on_the_bees(data):
+    night, landing = Evening(data), Landing(1, None, ((0, 1.11),), is_shaky=True)
+    night.see(placed("Ben", "bees", 0), seen.BeesSeen(frozenset({0})))
+    night.pictures.save(1, 2, "replay", b"a replay")
+    night.see(Played(Reach(("Ana",)), CardType.BAT, landing))
+    assert "100% of it" in night.view["question"]["text"]
+    assert "100% of it" in night.view["rows"][-1]["replay"]["measured"]
 
 
 def test_bees_added_by_hand_are_active(data):
@@ -234,7 +346,7 @@ def test_undo_from_a_phone_that_is_behind_is_refused(data):
     stale = night.view
     night.edit(**count("Ben", draw=8))
     with pytest.raises(InputError, match="another change"):
-        taps.undo(night.match, tuple(stale["undo"]["positions"]))
+        night.undo("undo", stale)
     assert night.figures == [9, 8]
 
 

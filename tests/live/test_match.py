@@ -133,6 +133,32 @@ def test_the_table_is_watched_a_little_after_the_last_card(data, fixtures):
     assert (night.view["phase"], watched) == ("checking", [True, False])
 
 
+def test_the_picture_before_a_call_is_the_one_after_the_last(data, fixtures):
+    night = Evening(data, dealt=4)
+    for frame in VideoFile(fixtures / "simulated-round" / "video.mp4"):
+        night.match.feed(frame)
+        on_the_tree = [row for row in night.view["rows"] if row["calls"][0]["type"] == "placed"]
+        if len(on_the_tree) == 2:
+            break
+    first, second = (row["pictures"] for row in on_the_tree)
+    kept = {
+        (at, kind): night.pictures.file(1, at, kind).read_bytes()
+        for at in (first, second)
+        for kind in ("before", "after")
+    }
+    assert kept[first, "before"] != kept[first, "after"] == kept[second, "before"]
+
+
+def test_a_picture_of_the_hands_is_not_kept_with_a_call_once_play_goes_on(data):
+    night, table = Evening(data, "arboretum"), np.full((90, 160, 3), 200, np.uint8)
+    match, move = night.match, two_rows()[0]
+    night.edit(do="end")
+    match.evidence.keep(table, match.presenter, {}, "en")
+    night.edit(do="play-on")
+    match.evidence.keep(table, match.presenter, {2: move}, "en")
+    assert [file.name for file in (data / "pictures").iterdir()] == ["1-2-after.jpg"]
+
+
 def test_what_was_read_of_a_joined_game_outlives_a_restart(data):
     night, found = Evening(data), (Found(0, CardType.BEES, POSE), Found(1, None, POSE))
     night.see(TreeSeen(POSE, found=found, is_set_up=True), placed("Ana", "bat", 2))

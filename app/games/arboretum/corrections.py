@@ -1,5 +1,6 @@
 """What players can change in a game of Arboretum, and the answers to its questions."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -11,12 +12,14 @@ from treeferee.game.arboretum.observations import Discarded, Move, Observation, 
 from treeferee.game.arboretum.play import Arboretum
 from treeferee.game.arboretum.said import Said
 from treeferee.game.arboretum.table import Cell, neighbours
+from treeferee.game.arboretum.turns import End as WhyOver
 from treeferee.game.calls import Call, CallType, Topic
 from treeferee.game.entries import Correction, Entry
 from treeferee.game.ledger import Ledger
-from treeferee.game.phrases import phrase
+from treeferee.game.phrases import joined, phrase
 from treeferee.games.parts import Edit, Json, MoveEdit, answer, checked, new_key
 from treeferee.typed.cards import parse_card
+from treeferee.wording.arboretum import place_of
 
 
 class CardEdit(MoveEdit, tag="card"):
@@ -46,6 +49,9 @@ class End(Edit, tag="end"):
 
 class PlayOn(Edit, tag="play-on"):
     pass
+
+
+AnyEdit = CardEdit | LyingEdit | HandEdit | End | PlayOn
 
 
 def _kind(move: Move) -> str:
@@ -83,8 +89,7 @@ class ArboretumCorrections:
 
     def _cell(self, move: Move) -> Cell | None:
         """Where it lies now, which the last look at the table may have changed."""
-        grid = self._ledger.state.board.grids[move.player]
-        return next((cell for cell, key in grid.items() if key == move.key), None)
+        return self._ledger.state.board.cell_of(move.player, move.key)
 
     def details(self, position: int) -> Json | None:
         move = self._ledger.record.observations[position]
@@ -100,6 +105,30 @@ class ArboretumCorrections:
             "cell": self._cell(move),
         }
 
+    def remark(self, position: int) -> str:
+        ledger = self._ledger
+        move, board = ledger.record.observations[position], ledger.state.board
+        if not isinstance(move, Move):
+            return ""
+        made = ledger.struck_calls if position in ledger.record.struck else ledger.calls
+        calls = ((at, call) for at, calls in made.items() for call in calls if call.key == move.key)
+        if any(self.subject(at, call) == position for at, call in calls):
+            return ""
+        card, player = board.cards.get(move.key, move.card).title, move.player
+        if any(early.key == move.key for early in ledger.state.snapshot().early):
+            return phrase(
+                "{player} played {card} early. It is called when their turn comes.",
+                player=player,
+                card=card,
+            )
+        if move.key in board.on_table:
+            return phrase("{player}'s {card} counts where it lies.", player=player, card=card)
+        return phrase(
+            "{player}'s {card} has no place on the table, so it does not count.",
+            player=player,
+            card=card,
+        )
+
     def _change(self, label: str, key: int | None) -> list[Json]:
         move = self._move_of(key)
         if move is not None:
@@ -112,8 +141,12 @@ class ArboretumCorrections:
             answer(phrase("{player}'s hand", player=name), form={"open": "hand", "player": name})
             for name in question.facts["held"]
         ]
+        board, planters = self._ledger.state.board, [name for name, _ in question.facts["planted"]]
         for name, key in question.facts["planted"]:
-            answers += self._change(phrase("{player}'s planted card", player=name), key)
+            cell = board.cell_of(name, key) if planters.count(name) > 1 else None
+            place = cell and place_of(board.player(name).grid, cell)
+            label = joined([phrase("{player}'s planted card", player=name), place], ", ")
+            answers += self._change(label, key)
         return [*answers, answer(phrase("Leave it"))]
 
     def _answers_to_a_gap(self, position: int, question: Call) -> list[Json]:
@@ -204,7 +237,7 @@ class ArboretumCorrections:
         if (player := board.planter(edit.key)) is None:
             raise InputError("that card is no longer there")
         card = self._card(edit.card) if edit.card else board.cards[edit.key]
-        cell = next(cell for cell, key in board.grids[player].items() if key == edit.key)
+        cell = board.cell_of(player, edit.key)
         cell = self._free_cell(player, edit.key, edit.cell) if edit.cell else cell
         return seen.Restated(player, edit.key, card, cell if edit.is_there else None)
 
@@ -215,7 +248,8 @@ class ArboretumCorrections:
         return seen.Revealed(edit.player, hand, told=True)
 
     def entries_for(self, edit: Json) -> list[Entry[Any]]:
-        match change := checked(edit, CardEdit | LyingEdit | HandEdit | End | PlayOn):
+        turns = self._ledger.state.turns
+        match change := checked(edit, AnyEdit):
             case CardEdit():
                 return self._moves(change)
             case LyingEdit():
@@ -223,5 +257,22 @@ class ArboretumCorrections:
             case HandEdit():
                 return [self._hand(change)]
             case End():
-                return [seen.Ended(told=True)]
-        return [seen.PlayOn()]
+                return [] if turns.end == WhyOver.CERTAIN else [seen.Ended(told=True)]
+        return [seen.PlayOn()] if turns.over else []
+
+    def basis(self, edit: Json) -> object:
+        """What the camera has read since is no reason to refuse the players' word."""
+        game = self._ledger.state
+        board = game.board
+        told_hands = {name: board.hands[name] for name in board.told_hands}
+        match change := checked(edit, AnyEdit):
+            case HandEdit():
+                return game.turns.over, told_hands.get(change.player)
+            case LyingEdit(key=key) if key in board.told:
+                return board.cards[key], [board.cell_of(name, key) for name in board.grids]
+            case PlayOn():
+                return told_hands
+        return None
+
+    def doubts(self, trial: Ledger[Any, Any], shown: Ledger[Any, Any]) -> Iterable[str]:
+        return ()  # a table that cannot be is asked about by the rules

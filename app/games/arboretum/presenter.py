@@ -21,6 +21,7 @@ from treeferee.scoring import report
 from treeferee.vision.arboretum.pieces import Piece
 from treeferee.vision.arboretum.tracker import ArboretumTracker
 from treeferee.vision.detection import Detection
+from treeferee.wording.languages import DEFAULT
 
 CLOSE_UP_CARDS = 7
 CLOTH = (48, 66, 58)
@@ -74,13 +75,13 @@ class ArboretumPresenter:
         card = self.card_of(observation)
         return (card.centre, CLOSE_UP_CARDS * card.size_px) if card else None
 
-    def marks(self, observation: Observation) -> list[Mark]:
+    def marks(self, position: int) -> list[Mark]:
         return []
 
-    def measured(self, observation: Observation) -> str:
+    def measured(self, position: int) -> str:
         return ""
 
-    def picture(self, picture: Array, size_wh: tuple[int, int]) -> Array:
+    def picture(self, picture: Array, size_wh: tuple[int, int], language: str = DEFAULT) -> Array:
         """Until the reveal, no pixel of the frame: only each played card, as it last lay whole."""
         scale, revealed = size_wh[0] / picture.shape[1], not self.hides_the_table
         if revealed:

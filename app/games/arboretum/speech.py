@@ -6,14 +6,14 @@ from treeferee.game import words
 from treeferee.game.arboretum.cards import species_title
 from treeferee.game.arboretum.observations import Observation
 from treeferee.game.arboretum.play import Arboretum
-from treeferee.game.arboretum.table import neighbours
 from treeferee.game.arboretum.turns import DRAWS
 from treeferee.game.calls import Call, CallType
 from treeferee.game.ledger import Ledger
 from treeferee.game.phrases import joined, phrase
 from treeferee.games.arboretum.page import whose_turn
 from treeferee.games.parts import CHIME, Spoken, in_brief
-from treeferee.wording.arboretum import beside, left_to_draw, paths_so_far
+from treeferee.wording.arboretum import left_to_draw, paths_so_far, place_of
+from treeferee.wording.calls import sentence
 
 COUNTED_AT = (10, 5, 2)  # cards left to draw
 
@@ -55,7 +55,7 @@ class ArboretumNarrator:
 
     def brief(self, call: Call) -> Iterator[Spoken]:
         if call.type in (CallType.PLANTED, CallType.DISCARDED):
-            yield CHIME
+            yield Spoken(sentence(call)) if call.facts.get("was_struck") else CHIME
             yield from self._count()
             if call.facts.get("paths") is not None:
                 yield Spoken(paths_so_far(call.facts["paths"]), is_aside=True)
@@ -66,12 +66,9 @@ class ArboretumNarrator:
 
     def _place(self, player: str, key: int | None) -> str:
         board = self._ledger.state.board
-        grid = board.grids[player]
-        for row, column in (cell for cell in grid if grid[cell] == key):
-            for other in filter(grid.__contains__, neighbours((row, column))):
-                step, card = (row - other[0], column - other[1]), board.cards[grid[other]]
-                return phrase("It lies {place}.", place=beside(step, card.title))
-        return ""
+        cell = board.cell_of(player, key)
+        place = cell and place_of(board.player(player).grid, cell)
+        return phrase("It lies {place}.", place=place) if place else ""
 
     def more_about(self, call: Call) -> tuple[str, str]:
         if call.type not in (CallType.PLANTED, CallType.DISCARDED) or not call.player:

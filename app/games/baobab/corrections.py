@@ -1,5 +1,6 @@
 """What players can change in a game of Baobab, and the answers to its questions."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -10,11 +11,14 @@ from treeferee.game.baobab import observations as seen
 from treeferee.game.baobab.cards import DECK_SIZE, CardType
 from treeferee.game.baobab.observations import Astray, Fell, Landing, Observation, Played, Ruling
 from treeferee.game.baobab.rules import USUALLY_THROWN, Baobab
+from treeferee.game.baobab.said import Said
 from treeferee.game.calls import Call, CallType, Topic
 from treeferee.game.entries import Entry
-from treeferee.game.ledger import Ledger
+from treeferee.game.ledger import Ledger, Stage
 from treeferee.game.phrases import known, phrase
+from treeferee.games.baobab import counts
 from treeferee.games.parts import Edit, Json, MoveEdit, answer, checked, new_key
+from treeferee.wording.baobab import uncounted
 
 Cards = Annotated[int, msgspec.Meta(ge=0, le=DECK_SIZE)]
 Verdict = Literal["legal", "overhang", "snake", "bee", "technique", "missed", "declined"]
@@ -51,6 +55,9 @@ class Agree(Edit, tag="agree"):
     pass
 
 
+AnyEdit = CardEdit | FallEdit | RecountEdit | End | Agree
+
+
 class BaobabCorrections:
     def __init__(self, ledger: Ledger[Observation, Baobab]) -> None:
         self._ledger = ledger
@@ -76,6 +83,42 @@ class BaobabCorrections:
             "pays": move.pays or "",
         }
 
+    def remark(self, position: int) -> str:
+        ledger = self._ledger
+        move = ledger.record.observations[position]
+        calls = [*ledger.calls[position], *ledger.struck_calls.get(position, ())]
+        if not isinstance(move, Played | Fell):
+            return ""
+        if not calls:
+            is_paid = isinstance(move, Fell) and not self._had_ended(position)
+            return uncounted(move, is_paid=is_paid)
+        payers = {call.player for call in calls if call.type == CallType.PENALTY}
+        was_changed = position in ledger.record.corrected or position in ledger.record.struck
+        if was_changed and payers & self._penalties_counted_after(position):
+            return phrase("The pile was counted later, and that count stands.")
+        return ""
+
+    def _had_ended(self, position: int) -> bool:
+        return next((game.finished for at, game in self._ledger.states() if at == position), False)
+
+    def _penalties_counted_after(self, position: int) -> set[str]:
+        """Whose pile for penalties the players have counted since."""
+        order, standing = list(self._ledger.record.observations), self._ledger.standing
+        later = (standing.get(at) for at in order[order.index(position) + 1 :])
+        pile = "draw" if self._ledger.state.setup.long_game else "penalties"
+        recounts = (count for count in later if isinstance(count, seen.Recount))
+        return {count.player for count in recounts if pile in counts.counted_piles(count)}
+
+    @staticmethod
+    def _to_whose_card(position: int, question: Call, name: str) -> Json:
+        """Only the players' word makes a foul, so to confirm a card out of turn is an edit too."""
+        edit = {"do": "card", "position": position, "player": name}
+        if name != question.player:
+            return answer(name, edit)
+        if question.said == Said.ASK_NOT_THEIR_TURN:
+            return answer(name, edit) | {"note": phrase("a foul")}
+        return answer(name)
+
     def answers(self, position: int, question: Call) -> list[Json]:
         now, players = self.details(position), self._ledger.state.setup.players
         if now is None:
@@ -90,21 +133,21 @@ class BaobabCorrections:
             case Topic.CARD if now["do"] == "card":
                 return [change(known(card.title()), "card", card) for card in CardType]
             case Topic.PLAYER:
-                return [change(name, "player", name) for name in players]
+                return [self._to_whose_card(position, question, name) for name in players]
             case Topic.BLAME:
                 return [
                     change(name or phrase("Nobody's"), "player", name) for name in (*players, "")
                 ]
             case Topic.FALLEN if now["do"] == "fall":
                 fewest = max(0, now["count"] - COUNTS_OFFERED // 2)
-                counts = {
+                offered = {
                     *range(fewest, fewest + COUNTS_OFFERED),
                     question.facts.get("left", fewest),
                 }
                 other = answer(
                     phrase("Another number"), form={"open": "change", "position": position}
                 )
-                return [*(change(str(count), "count", count) for count in sorted(counts)), other]
+                return [*(change(str(count), "count", count) for count in sorted(offered)), other]
             case Topic.BEE | Topic.OVERHANG | Topic.SNAKE | Topic.TECHNIQUE if now["do"] == "card":
                 fine = now["verdict"] if now["verdict"] != question.topic else Ruling.LEGAL
                 asks_of_a_fault = question.topic in (Topic.BEE, Topic.TECHNIQUE)
@@ -161,7 +204,7 @@ class BaobabCorrections:
         return fall
 
     def entries_for(self, edit: Json) -> list[Entry[Any]]:
-        match change := checked(edit, CardEdit | FallEdit | RecountEdit | End | Agree):
+        match change := checked(edit, AnyEdit):
             case CardEdit():
                 return [change.entry(self._played(change))]
             case FallEdit():
@@ -173,4 +216,23 @@ class BaobabCorrections:
                 return [] if self._ledger.state.finished else [seen.Stop()]
         if not self._ledger.state.finished:
             raise InputError("the game is not over")
-        return [seen.Agreed()]
+        return [] if self._ledger.state.stage == Stage.SCORED else [seen.Agreed()]
+
+    def basis(self, edit: Json) -> object:
+        game = self._ledger.state
+        match change := checked(edit, AnyEdit):
+            case Agree():
+                return game.scores
+            case RecountEdit():
+                typed = [seen.Recount(c.player, c.draw, c.penalties) for c in change.counts]
+                piles = {(c.player, pile) for c in typed for pile in counts.counted_piles(c)}
+                return [
+                    count
+                    for count in self._ledger.standing.values()
+                    if isinstance(count, seen.Recount)
+                    and any((count.player, pile) in piles for pile in counts.counted_piles(count))
+                ]
+        return None
+
+    def doubts(self, trial: counts.BaobabLedger, shown: counts.BaobabLedger) -> Iterable[str]:
+        return counts.doubts(self._ledger, trial, shown)

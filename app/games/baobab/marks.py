@@ -6,7 +6,6 @@ import numpy as np
 
 from treeferee import drawing
 from treeferee.game.baobab.observations import Fell, Landing, Observation, Played, Pose
-from treeferee.game.baobab.rules import Baobab
 from treeferee.game.baobab.snapshot import OnTree
 from treeferee.game.phrases import Phrase, joined, phrase
 from treeferee.models.crops import Array
@@ -24,8 +23,9 @@ def outline_of(pose: Pose, deck: Deck) -> Array:
 
 
 def _on_bees(landing: Landing, tree: Iterable[OnTree]) -> dict[int, float]:
+    """A card high on the tree looks larger than one, so a measured share may pass the whole."""
     bees = {card.key for card in tree if card.card == "bees"}
-    return {key: share for key, share in landing.touching if key in bees}
+    return {key: min(share, 1) for key, share in landing.touching if key in bees}
 
 
 def _of_a_landing(landing: Landing, tree: Sequence[OnTree], deck: Deck) -> Iterator[Mark]:
@@ -48,7 +48,7 @@ def marks(seen: Observation, tree: Sequence[OnTree], deck: Deck) -> list[Mark]:
     return [Mark(outline_of(pose, deck), drawing.RED, "") for pose in gone if pose]
 
 
-def measured(seen: Observation, game: Baobab) -> Phrase:
+def measured(seen: Observation, tree: Sequence[OnTree]) -> Phrase:
     parts: list[object] = []
     if isinstance(seen, Fell):
         parts += [seen.gone and phrase("Red: where the fallen cards had lain.")]
@@ -59,7 +59,7 @@ def measured(seen: Observation, game: Baobab) -> Phrase:
             parts += [
                 phrase("Red: its ground, of which {share:.0%} is over the tree.", share=share)
             ]
-        if on_bees := _on_bees(landing, game.tree.stack):
+        if on_bees := _on_bees(landing, tree):
             share = max(on_bees.values())
             parts += [phrase("Amber: a bee card, on which {share:.0%} of it lies.", share=share)]
     return joined(parts)

@@ -3,6 +3,7 @@
 from treeferee.game.baobab.observations import Observation
 from treeferee.game.baobab.rules import Baobab
 from treeferee.game.phrases import known, phrase, plural
+from treeferee.games.baobab import counts
 from treeferee.games.parts import Json
 from treeferee.referee.loop import Referee
 from treeferee.wording.baobab import REMINDERS, penalty_cards
@@ -41,5 +42,6 @@ def page(referee: Referee[Observation, Baobab]) -> Json:
         "aim": phrase("Fewest cards left wins."),
         "players": [_player(game, name) for name in game.setup.players],
         "notes": notes + [phrase("Bees are showing.")] * bool(bees),
+        "impossible": counts.impossible(game),
         "reminders": REMINDERS,
     }

@@ -11,7 +11,7 @@ from treeferee.game.baobab.observations import Astray, Landing, Observation, Pla
 from treeferee.game.baobab.rules import Baobab
 from treeferee.game.baobab.snapshot import OnTree
 from treeferee.game.ledger import Ledger
-from treeferee.game.phrases import joined, phrase, plural
+from treeferee.game.phrases import joined, known, phrase, plural
 from treeferee.game.words import UNFINISHED, cards, listed
 from treeferee.games.baobab import marks
 from treeferee.models.crops import Array
@@ -20,6 +20,7 @@ from treeferee.vision.baobab.crown import card_at
 from treeferee.vision.decks.deck import Deck
 from treeferee.vision.detection import Detection
 from treeferee.wording.baobab import penalty_cards
+from treeferee.wording.languages import DEFAULT, translated
 
 CLOSE_UP_LIDS = 5  # wide enough for the tree and what falls from it
 SHOWN_CARDS = 3  # outlining the whole stack would hide it
@@ -33,6 +34,7 @@ class BaobabPresenter:
 
     def __init__(self, ledger: Ledger[Observation, Baobab], deck: Deck) -> None:
         self._ledger, self._deck = ledger, deck
+        self._trees_before: dict[int, Sequence[OnTree]] = {}  # by position, to work each out once
 
     def standings(self) -> list[str]:
         piles = self._ledger.state.piles
@@ -82,19 +84,19 @@ class BaobabPresenter:
     def close_up(self, observation: Observation) -> tuple[Array, float] | None:
         return None if isinstance(getattr(observation, "outcome", None), Astray) else self.replayed
 
-    def marks(self, observation: Observation) -> list[Mark]:
-        """The rules have forgotten the cards that fell, so the game is followed up to here."""
-        tree: Sequence[OnTree] = ()
-        for position, game in self._ledger.states():
-            if self._ledger.record.observations[position] is observation:
-                break
-            tree = tuple(game.tree.stack)
-        return marks.marks(observation, tree, self._deck)
+    def _as_called(self, position: int) -> tuple[Any, Sequence[OnTree]]:
+        """An entry, and the tree just before it, without any correction that was made later."""
+        if position not in self._trees_before:
+            self._trees_before[position] = tuple(self._ledger.up_to(position).state.tree.stack)
+        return self._ledger.entries[position], self._trees_before[position]
 
-    def measured(self, observation: Observation) -> str:
-        return marks.measured(observation, self._ledger.state)
+    def marks(self, position: int) -> list[Mark]:
+        return marks.marks(*self._as_called(position), self._deck)
 
-    def picture(self, picture: Array, size_wh: tuple[int, int]) -> Array:
+    def measured(self, position: int) -> str:
+        return marks.measured(*self._as_called(position))
+
+    def picture(self, picture: Array, size_wh: tuple[int, int], language: str = DEFAULT) -> Array:
         scale = size_wh[0] / picture.shape[1]
         picture = cv2.resize(picture, size_wh, interpolation=cv2.INTER_AREA)
         game = self._ledger.state
@@ -108,5 +110,6 @@ class BaobabPresenter:
                 width = 1 + (card.key == latest[-1] or colour != drawing.WHITE)
                 cv2.polylines(picture, [points], True, colour[::-1], width, cv2.LINE_AA)
                 if colour != drawing.WHITE or card.key == latest[-1]:
-                    drawing.tag(picture, points, "wrong" if card.illegal else card.card, colour)
+                    word = phrase("wrong") if card.illegal else known(card.card)
+                    drawing.tag(picture, points, translated(word, language), colour)
         return picture
