@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from treeferee.game.arboretum.cards import Card
 from treeferee.game.arboretum.observations import Joined, Planted
+from treeferee.record.people import People
 from treeferee.web import history_routes
 
 pytestmark = pytest.mark.slow
@@ -174,21 +175,10 @@ def test_past_games_are_paged_through_and_deleted(night, monkeypatch, data):
     assert [file.name for file in (data / "pictures").iterdir()] == ["2-0-after.jpg"]
 
 
-def test_a_game_is_neither_ended_by_a_double_tap_nor_lost_to_a_new_one(night):
+def test_an_ending_is_undone_and_a_game_is_not_lost_to_a_new_one(night):
     night.begin("arboretum", *two_rows(2))
     page = night.page
-    night.press("End the game")
-    button = page.get_by_role("button", name="Lay down the hands now")
-    # The second tap comes at once, however slow this machine is.
-    is_hit = """(button) => {
-        document.getAnimations().forEach((one) => one.cancel());
-        const dialog = button.closest("dialog");
-        dialog.classList.remove("wary"), dialog.offsetTop, dialog.classList.add("wary");
-        const { x, y } = button.getBoundingClientRect();
-        return document.elementFromPoint(x + 20, y + 20) === button;
-    }"""
-    assert not button.evaluate(is_hit)
-    button.click()
+    night.press("End the game", "Lay down the hands now")
     expect(page.get_by_role("heading", name="Lay your hands face up")).to_be_visible()
     night.press("Undo")
     expect(page.get_by_role("heading", name="Ana to plant and discard")).to_be_visible()
@@ -216,3 +206,100 @@ def test_a_call_does_not_move_a_button_from_under_a_finger(night):
     page.mouse.up()
     expect(page.get_by_role("heading", name="Add a call")).to_be_visible()
     night.shows(53, 54)
+
+
+# The second tap comes once the page has changed, and the page's clock stands still until then.
+TAP_TWICE = """async (button) => {
+    const { x, y, width, height } = button.getBoundingClientRect();
+    const [later, main] = [window.setTimeout, document.querySelector("main")];
+    const before = main.querySelector("h1").textContent;
+    const changed = () =>
+        document.querySelector("dialog") || main.querySelector("h1").textContent !== before;
+    window.setTimeout = (action, ms) => later(action, ms < 100 ? ms : 3000);
+    button.click();
+    while (!changed()) await new Promise(requestAnimationFrame);
+    window.setTimeout = later;
+    const buttons = [...document.querySelectorAll(":is(main, dialog) :is(button, a)")];
+    const reached = buttons.filter((one) => getComputedStyle(one).pointerEvents !== "none");
+    document.elementFromPoint(x + width / 2, y + height / 2).click();
+    return reached.map((one) => one.textContent);
+}"""
+
+
+def test_the_second_half_of_a_double_tap_lands_on_nothing(night):
+    night.begin("baobab", placed("Ana", "bat", 0), dealt=2)
+    page = night.page
+
+    def tap_twice(name):
+        button = page.get_by_role("button", name=name)
+        button.click(trial=True)
+        assert button.evaluate(TAP_TWICE) == []
+
+    tap_twice("End the game")
+    night.closes("Count the cards now")
+    tap_twice("Yes, name the winner")
+    night.ends("Ana wins")
+    tap_twice("Undo")
+    page.get_by_role("button", name="Yes, name the winner").click(trial=True)
+    assert (night.match.game.number, night.view["phase"]) == (1, "checking")
+    expect(page.locator("dialog")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("opening", "saving"),
+    [
+        (["Count the piles", "To draw: fewer"], "Save the counts"),
+        (["Ana placed the bat", "Change this call", "Missed the tree"], "Save"),
+    ],
+)
+def test_a_form_of_the_last_game_does_not_change_the_new_one(night, opening, saving):
+    night.begin("baobab", placed("Ana", "bat", 0))
+    night.press(*opening)
+    night.begin("baobab", placed("Ben", "bat", 0))
+    night.shows(54, 53)
+    night.press(saving)
+    expect(night.page.get_by_role("alert")).to_contain_text("Another game has begun")
+    assert (night.figures, night.view["undo"]) == ([54, 53], None)
+
+
+def test_enter_saves_counts_and_those_that_cannot_be_true_are_questioned(night):
+    night.begin("baobab", placed("Ana", "bat", 0), dealt=1)
+    page = night.page
+    night.press("No, count the piles")
+    page.get_by_role("spinbutton", name="To draw").last.press("Enter")
+    page.keyboard.press("Control+A")
+    page.keyboard.type("99\n")
+    expect(
+        page.get_by_text("The piles come to 100 cards, but this game has only 2.")
+    ).to_be_visible()
+    night.closes("Yes, change it")
+    expect(page.locator("main .error")).to_contain_text("100 cards")
+    night.looks_right("impossible")
+
+
+def test_a_phone_shows_the_whole_form_for_a_card(night):
+    night.begin("baobab", *a_sting())
+    night.press("touches an active bee", "Change this call")
+    for name in ("Wrong technique", "The player", "Save"):
+        expect(night.page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
+    night.looks_right("card-form")
+
+
+def test_play_again_on_two_phones_begins_one_game(night):
+    night.begin("baobab", placed("Ana", "bat", 0), dealt=1)
+    send = """(path) => import("/static/net.js").then(({ post }) => post(...path))"""
+    assert night.page.evaluate(send, ["/games/1/again", {"sure": True}]) == {}
+    assert night.page.evaluate(send, ["/games/1/again"]) == {}
+    assert night.match.game.number == 2
+    another = {"game": "baobab", "players": ["Cleo", "Dev"], "deck": "round"}
+    asked = night.page.evaluate(send, ["/start", another | {"sure": True, "in_place_of": 1}])
+    assert (asked["ask_first"]["about"], night.match.game.number) == ({"in_place_of": 2}, 2)
+
+
+def test_play_again_takes_a_player_s_new_name(night):
+    night.begin("baobab", placed("Ana", "bat", 0), dealt=1)
+    night.press("Yes, name the winner")
+    night.ends("Ana wins")
+    People(night.current._journal).rename("Ana", "Ana B")
+    night.press("Play again")
+    expect(night.page.locator(".score .name")).to_have_text(["Ana B", "Ben"])

@@ -1,16 +1,34 @@
 """Choosing a game, and how four long names fit."""
 
+from dataclasses import replace
+
 import pytest
 from evening import placed
 from playwright.sync_api import expect
 
+from treeferee import decks
 from treeferee.game.arboretum.cards import RETAIL_SPECIES, Card
 from treeferee.game.arboretum.observations import Discarded, Ended, Planted, Revealed
 from treeferee.game.settings import GameSettings
+from treeferee.teaching.keeping import import_deck
 
 pytestmark = pytest.mark.slow
 
 NAMES = ("Maximiliana-Theodora", "Grandpa Bartholomew", "Aunt Wilhelmina Rose", "Konstantinos Jr.")
+# Text that is cut off, and words that are broken across lines.
+MANGLED = """[...document.querySelectorAll('.name, th, th span, .places small, .seated b')]
+.flatMap((part) => {
+    if (part.scrollWidth > part.clientWidth + 1 && part.clientWidth) return [part.textContent];
+    const texts = [...part.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);
+    return texts.flatMap((node) => [...node.data.matchAll(/\\p{L}+/gu)].filter((word) => {
+        const range = new Range();
+        range.setStart(node, word.index);
+        range.setEnd(node, word.index + word[0].length);
+        return range.getClientRects().length > 1;
+    }).map(String));
+})"""
+FITS = """[...document.querySelectorAll('main *')]
+    .every((e) => e.getBoundingClientRect().bottom <= innerHeight)"""
 
 
 @pytest.fixture
@@ -37,10 +55,12 @@ def test_seats_deal_and_rules_are_remembered_and_shown(served, phone, looks_righ
     page.get_by_label("Seat 1").select_option("s")
     page.get_by_label("Seat 3").select_option("ne")
     expect(page.locator(".seated b")).to_have_text([NAMES[2], NAMES[0]])
+    page.get_by_role("spinbutton").fill("20")
     page.get_by_text("House rules").click()
     page.get_by_label("A fall ends the turn").check()
-    page.get_by_role("spinbutton").fill("20")
-    page.get_by_role("button", name="Start the game").click()
+    page.get_by_label("Player 3").press("Enter")
+    expect(page.get_by_label("Player 4")).to_be_focused()
+    page.keyboard.press("Enter")
     expect(page.get_by_text("House rules: A fall ends the turn")).to_be_visible()
     assert site.station.current.match.game.settings.seats == ("s", "", "ne", "")
     page.evaluate("location.hash = '#/new'")
@@ -49,7 +69,29 @@ def test_seats_deal_and_rules_are_remembered_and_shown(served, phone, looks_righ
     expect(page.get_by_role("spinbutton")).to_have_value("20")
     expect(page.get_by_label("Seat 3")).to_have_value("ne")
     expect(page.locator(".plan img")).to_have_attribute("alt", "The table")
+    assert page.evaluate(MANGLED) == []
     looks_right(page, "crowded-new-game")
+
+
+def test_a_deck_that_is_not_ready_is_not_offered(served, phone, looks_right):
+    deck = decks.load("round")
+    without_bees = tuple(card for card in deck.references if card.label != "bees")
+    import_deck(decks.folder_of("beeless"), replace(deck, references=without_bees))
+    page = phone(served[1] + "#/new/baobab/beeless")
+    expect(page.get_by_label("Deck").locator("option")).to_have_text(["round", "square"])
+    expect(page.get_by_text("The deck beeless is not ready")).to_be_in_viewport()
+    looks_right(page, "not-ready")
+    page.get_by_role("link", name="Finish beeless").click()
+    expect(page.get_by_role("heading", name="beeless")).to_be_visible()
+
+
+def test_unnamed_players_are_called_so_in_the_page_s_language(serve, fixtures, phone):
+    address = serve(fixtures / "simulated-round" / "video.mp4", language="de")[1]
+    page = phone(address + "#/new")
+    page.get_by_label("Person 2").press("Enter")
+    expect(page.locator(".score .name")).to_have_text(["Person 1", "Person 2"])
+    page.evaluate("location.hash = '#/new'")
+    expect(page.get_by_label("Person 1")).to_have_value("")
 
 
 def test_four_long_names_fit(served, phone, looks_right):
@@ -59,8 +101,13 @@ def test_four_long_names_fit(served, phone, looks_right):
     play(site, baobab, [placed(name, "bat", key) for key, name in enumerate(NAMES)])
     expect(board.locator(".score b")).to_have_text(["26"] * 4)
     looks_right(page, "crowded-baobab")
+    assert page.evaluate(MANGLED) == []
+    play(site, baobab, [placed(NAMES[0], "monkey", 0, 0.0), placed(NAMES[1], "chameleon", 1)])
+    expect(board.locator(".latest")).to_contain_text("1 penalty card")
     looks_right(board, "crowded-board")
-    assert board.evaluate("document.documentElement.scrollHeight <= innerHeight")
+    for width, height in ((1280, 600), (1366, 657), (768, 1024), (1180, 740)):
+        board.set_viewport_size({"width": width, "height": height})
+        assert (board.evaluate(FITS), board.evaluate(MANGLED)) == (True, []), width
 
     moves = []
     for turn in range(20):
@@ -75,4 +122,9 @@ def test_four_long_names_fit(served, phone, looks_right):
     expect(page.locator("tfoot td")).to_have_text(["11"] * 4)
     looks_right(page, "crowded-arboretum")
     looks_right(board, "crowded-board-over")
-    assert board.evaluate("document.documentElement.scrollHeight <= innerHeight")
+    assert (board.evaluate(FITS), page.evaluate(MANGLED)) == (True, [])
+    for place, words in (("review/3", "What decided it"), ("record", "1 finished game")):
+        page.evaluate(f"location.hash = '#/{place}'")
+        expect(page.get_by_text(words)).to_be_visible()
+        assert page.evaluate(MANGLED) == []
+        looks_right(page, f"crowded-{place[:6]}")

@@ -35,7 +35,6 @@ def test_a_game_of_baobab_on_two_phones(serve, phone, looks_right, fixtures):
     tap(page, "Speak here")
     start_game(page, "Baobab", ["Ana", HOSTILE])
     page.get_by_label("Deck").select_option("square")
-    page.get_by_text("House rules").click()
     page.get_by_role("spinbutton").fill("4")
     looks_right(page, "new-game")
     tap(page, "Start the game")
@@ -84,6 +83,11 @@ def test_a_game_of_baobab_on_two_phones(serve, phone, looks_right, fixtures):
     assert not any("placed" in words for words in page.evaluate("said"))
     assert board.evaluate("said") == []
 
+    tap(page, "Review the game", "link")
+    expect(page.locator("main .big")).to_contain_text("placed")
+    expect(page.get_by_alt_text("After")).not_to_have_js_property("naturalWidth", 0)
+    looks_right(page, "baobab-review")
+    page.go_back()
     tap(page, "Play again")
     expect(page.get_by_text("The youngest player starts")).to_be_visible()
     tap(page, "Pause")
@@ -124,7 +128,7 @@ def test_a_game_of_arboretum_with_a_pin(serve, phone, looks_right, fixtures):
     expect(other.locator("dialog").get_by_role("button")).to_have_text(["Close"])
     other.evaluate("location.hash = '#/more'")
     other.get_by_label("PIN").fill("2468")
-    tap(other, "Unlock this phone")
+    other.keyboard.press("Enter")
     expect(other.get_by_text("Remove the PIN")).to_be_visible()
     other.evaluate("location.hash = '#/'")
     winner = max(scores, key=scores.get)

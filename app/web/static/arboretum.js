@@ -9,15 +9,15 @@ import { cardPicker, handPicker } from "./pickers.js";
 import { edit, playerNames, steer } from "./taps.js";
 import { t } from "./words.js";
 
-const playerNamed = (name) => live.match.players.find((player) => player.name === name);
+const playerNamed = (match, name) => match.players.find((player) => player.name === name);
 
 const otherPlaces = (player, own, set) => places(player.grid.filter(({ cell }) => String(cell) !== String(own)), own, set("cell"));
 
-function cardFields(now, set) {
+function cardFields(match, now, set) {
   const where = stack();
   const shown = { ...now };
   const drawWhere = () => {
-    const player = playerNamed(shown.player);
+    const player = playerNamed(match, shown.player);
     show(where, player && shown.kind === "planted" && otherPlaces(player, shown.player === now.player ? now.cell : null, set));
   };
   const setAndDraw = (name) => (value) => {
@@ -26,43 +26,45 @@ function cardFields(now, set) {
     drawWhere();
   };
   drawWhere();
-  return [
-    cardPicker(live.match.species, now.card, set("card")),
-    choice(t("Who played it?"), playerNames(), now.player, setAndDraw("player")),
+  return h(
+    ".stack.compact",
+    {},
+    cardPicker(match.species, now.card, set("card")),
+    choice(t("Who played it?"), playerNames(match), now.player, setAndDraw("player")),
     choice(t("It was"), [["planted", t("Planted")], ["discarded", t("Discarded")]], now.kind, setAndDraw("kind")),
     where,
-  ];
+  );
 }
 
 /** A card that was seen being played is changed in its call. */
-function changePlanted(key) {
-  const move = live.match.rows.findLast((item) => item.details?.key === key);
-  if (move) return changeCall(move);
-  const player = live.match.players.find(({ grid }) => grid.some((one) => one.key === key));
+function changePlanted(match, key) {
+  const move = match.rows.findLast((item) => item.details?.key === key);
+  if (move) return changeCall(match, move);
+  const player = match.players.find(({ grid }) => grid.some((one) => one.key === key));
   const { card: label, cell } = player.grid.find((one) => one.key === key);
-  const fields = (set) => [cardPicker(live.match.species, label, set("card")), otherPlaces(player, cell, set)];
-  const remove = async () => (await edit({ do: "lying", key, is_there: false })) && closeSheets();
+  const fields = (set) => [cardPicker(match.species, label, set("card")), otherPlaces(player, cell, set)];
+  const remove = async () => (await edit(match, { do: "lying", key, is_there: false })) && closeSheets();
   closeSheets();
-  return sheet(t("Change the card"), form(fields, { do: "lying", key }), button(t("It is not there"), remove));
+  return sheet(t("Change the card"), form(match, fields, { do: "lying", key }), button(t("It is not there"), remove));
 }
 
-function arboretums({ players }) {
-  const tile = (_, one) => one && h("button", { "aria-label": title(one.card), disabled: !live.state.may_change, onclick: () => changePlanted(one.key) }, shortName(one.card));
+function arboretums(match) {
+  const tile = (_, one) => one && h("button", { "aria-label": title(one.card), disabled: !live.state.may_change, onclick: () => changePlanted(match, one.key) }, shortName(one.card));
   const open = ({ name, grid }) => {
     const label = t("{player}'s arboretum", { player: name });
     return grid.length > 0 && button(label, () => sheet(label, soft(t("Tap a card to change it.")), laidOut(grid, 0, tile)), ".anyone");
   };
-  return row(players.map(open));
+  return row(match.players.map(open));
 }
 
-function typeHand(name) {
-  if (!name) return sheet(t("Whose hand?"), live.match.players.map((player) => button(player.name, () => typeHand(player.name))));
-  return handPicker(name, live.match.species, playerNamed(name).hand ?? [], (cards) => edit({ do: "hand", player: name, cards }));
+function typeHand(match, name) {
+  if (!name) return sheet(t("Whose hand?"), match.players.map((player) => button(player.name, () => typeHand(match, player.name))));
+  return handPicker(name, match.species, playerNamed(match, name).hand ?? [], (cards) => edit(match, { do: "hand", player: name, cards }));
 }
 
-function hand(player, heading, label) {
+function hand(match, player, heading, label) {
   const cards = player.hand?.length > 0 && soft(player.hand.map(title).join(", "));
-  return card(h("b", {}, heading), cards, button(label, () => typeHand(player.name)));
+  return card(h("b", {}, heading), cards, button(label, () => typeHand(match, player.name)));
 }
 
 function discardPiles({ players }) {
@@ -70,19 +72,19 @@ function discardPiles({ players }) {
   return players.some(({ pile }) => pile.length) && card(soft(t("Discard piles, from the top card down")), players.map(line));
 }
 
-const stillPlaying = () => button(t("We are still playing"), () => edit({ do: "play-on" }));
+const stillPlaying = (match) => button(t("We are still playing"), () => edit(match, { do: "play-on" }));
 
 export const arboretum = {
   settingUp: t("Put the draw pile in the middle, and take your hands away."),
   ending: t("Lay down the hands now"),
   forms: { card: { fields: cardFields, usual: { kind: "planted" } } },
-  opens: { hand: ({ player }) => typeHand(player), lying: ({ key }) => changePlanted(key) },
+  opens: (match) => ({ hand: ({ player }) => typeHand(match, player), lying: ({ key }) => changePlanted(match, key) }),
   playing: (match) => [arboretums(match), discardPiles(match)],
   revealing: (match) => [
     text(t("In a row, in a fan, or one species at a time. Or tap them in.")),
-    match.players.map((player) => hand(player, `${player.name}: ${t("{number} of 7 cards", { number: player.laid_down })}`, t("Tap in {player}'s hand", { player: player.name }))),
-    match.players.every((player) => player.laid_down) && button(t("Score these hands"), () => steer("score"), ".primary"),
-    stillPlaying(),
+    match.players.map((player) => hand(match, player, `${player.name}: ${t("{number} of 7 cards", { number: player.laid_down })}`, t("Tap in {player}'s hand", { player: player.name }))),
+    match.players.every((player) => player.laid_down) && button(t("Score these hands"), () => steer(match, "score"), ".primary"),
+    stillPlaying(match),
   ],
-  over: (match) => match.pad && [match.players.map((player) => hand(player, t("{player}'s hand", { player: player.name }), t("Change {player}'s hand", { player: player.name }))), arboretums(match), scorePad(match.pad), stillPlaying()],
+  over: (match) => match.pad && [match.players.map((player) => hand(match, player, t("{player}'s hand", { player: player.name }), t("Change {player}'s hand", { player: player.name }))), arboretums(match), scorePad(match.pad), stillPlaying(match)],
 };

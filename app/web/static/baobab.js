@@ -1,8 +1,7 @@
 // Baobab on the page: its forms, and counting the piles.
 
 import { button, card, choice, closeSheets, folding, h, row, sheet, stack, stepper, text, title } from "./dom.js";
-import { live } from "./net.js";
-import { edit, playerNames, warySheet } from "./taps.js";
+import { edit, playerNames } from "./taps.js";
 import { t } from "./words.js";
 
 const VERDICTS = [
@@ -15,16 +14,20 @@ const VERDICTS = [
   ["declined", t("Declined")],
 ];
 
-const cardFields = (now, set) => [
-  choice(t("Who played?"), playerNames(), now.player, set("player")),
-  choice(t("Which card?"), Object.keys(live.match.reminders).map((name) => [name, title(name)]), now.card, set("card")),
-  choice(t("What happened?"), VERDICTS, now.verdict, set("verdict")),
-  choice(t("Who takes any penalty?"), [["", t("The player")], ...playerNames()], now.pays ?? "", set("pays")),
-];
+/** Small buttons, so that a phone shows the whole form at once. */
+const cardFields = (match, now, set) =>
+  h(
+    ".stack.compact",
+    {},
+    choice(t("Who played?"), playerNames(match), now.player, set("player")),
+    choice(t("Which card?"), Object.keys(match.reminders).map((name) => [name, title(name)]), now.card, set("card")),
+    choice(t("What happened?"), VERDICTS, now.verdict, set("verdict")),
+    choice(t("Who takes any penalty?"), [["", t("The player")], ...playerNames(match)], now.pays ?? "", set("pays")),
+  );
 
-const fallFields = (now, set) => [
+const fallFields = (match, now, set) => [
   stepper(t("Cards that fell"), now.count, set("count")),
-  choice(t("Whose penalty?"), [...playerNames(), ["", t("Nobody's")]], now.player, set("player")),
+  choice(t("Whose penalty?"), [...playerNames(match), ["", t("Nobody's")]], now.player, set("player")),
 ];
 
 /** Only the piles that were touched are sent: play may go on while the sheet is open. */
@@ -34,19 +37,18 @@ function recount(match) {
     const pile = (label, field) => player[field] !== null && stepper(label, player[field], (count) => (counts[index][field] = count));
     return card(h("b", {}, player.name), row(pile(t("To draw"), "draw"), pile(t("Penalty cards"), "penalties")));
   };
-  const save = async () => (await edit({ do: "recount", counts })) && closeSheets();
+  const save = async () => (await edit(match, { do: "recount", counts })) && closeSheets();
   sheet(t("Count the piles"), match.players.map(piles), button(t("Save the counts"), save, ".primary"));
 }
 
 function outOfCards(match) {
-  const out = (player) => async () => (await edit({ do: "recount", counts: [{ player: player.name, draw: 0 }] })) && closeSheets();
-  warySheet(t("Who is out of cards?"), match.players.map((player) => button(player.name, out(player))));
+  const out = (player) => async () => (await edit(match, { do: "recount", counts: [{ player: player.name, draw: 0 }] })) && closeSheets();
+  sheet(t("Who is out of cards?"), match.players.map((player) => button(player.name, out(player))));
 }
 
 const reminder = ([name, rule]) => text(h("b", {}, `${title(name)}. `), rule);
 
 export const baobab = {
-  hasReplays: true,
   settingUp: t("Put the tin in the middle, and take your hands away."),
   ending: t("Count the cards now"),
   forms: {
@@ -57,6 +59,10 @@ export const baobab = {
     row(button(t("I'm out of cards"), () => outOfCards(match)), button(t("Count the piles"), () => recount(match))),
     folding(t("How each card is played"), stack(Object.entries(match.reminders).map(reminder))),
   ],
-  checking: (match) => [button(t("Yes, name the winner"), () => edit({ do: "agree" }), ".primary"), button(t("No, count the piles"), () => recount(match))],
+  checking: (match) => [
+    match.impossible.map((why) => h("p.error", {}, why)),
+    button(t("Yes, name the winner"), () => edit(match, { do: "agree" }), match.impossible.length ? "" : ".primary"),
+    button(t("No, count the piles"), () => recount(match), match.impossible.length ? ".primary" : ""),
+  ],
   over: (match) => button(t("Count the piles"), () => recount(match)),
 };

@@ -1,8 +1,8 @@
 // Calls and questions: the list, and one call with its pictures.
 
-import { button, clock, closeSheets, folding, h, heading, row, sheet, text, zoomable } from "./dom.js";
+import { button, clock, closeSheets, folding, h, heading, row, sheet, soft, text, zoomable } from "./dom.js";
 import { addCall, changeCall } from "./editing.js";
-import { currentGame } from "./games.js";
+import { gameOf } from "./games.js";
 import { live, post } from "./net.js";
 import { replay } from "./replay.js";
 import { edit } from "./taps.js";
@@ -22,19 +22,19 @@ export function fixtureButton(label, game, position) {
   return button(label, async () => sheet(t("Saved as a test"), text((await post(`/games/${game}/fixture`, { position })).text)));
 }
 
-const editing = (label, change, more, kind) => button(label, async () => (await edit(change, more)) && closeSheets(), kind);
+const editing = (match, label, change, more, kind) => button(label, async () => (await edit(match, change, more)) && closeSheets(), kind);
 
 /** A question that opens a form is answered only when that form is saved. */
 function questionCard(match, question, more) {
   const answering = { answer: question.about };
   const forms = {
-    add: ({ open, ...known }) => addCall(known, answering),
-    change: ({ position }) => changeCall(match.rows.find((item) => item.position === position), answering),
+    add: ({ open, ...known }) => addCall(match, known, answering),
+    change: ({ position }) => changeCall(match, match.rows.find((item) => item.position === position), answering),
     "new-game": () => (location.hash = "#/new"),
-    ...currentGame().opens,
+    ...gameOf(match).opens?.(match),
   };
-  const offer = ({ label, edit: change, form }) =>
-    form ? button(label, () => forms[form.open](form)) : editing([label, !change && h("small", {}, t("as called"))], change, answering);
+  const offer = ({ label, edit: change, form, note = !change && t("as called") }) =>
+    form ? button(label, () => forms[form.open](form)) : editing(match, [label, note && h("small", {}, note)], change, answering);
   return h(".card.stack.ask", {}, h("p.big", {}, question.text), h(".row.tight", {}, question.answers.map(offer)), more);
 }
 
@@ -44,19 +44,19 @@ export function openQuestion(match) {
   return question && questionCard(match, question, button(t("See the pictures of {time}", { time: clock(item.t) }), () => openCall(match, item), ".anyone"));
 }
 
-function changes(item) {
+function changes(match, item) {
   const { position, details } = item;
-  const strike = (label) => editing(label, { do: "strike", position });
-  const excuse = (label, excused, kind) => editing(label, { do: "excuse", position, excused }, {}, kind);
-  const change = details && button(t("Change this call"), () => changeCall(item), ".primary");
+  const strike = (label) => editing(match, label, { do: "strike", position });
+  const excuse = (label, excused, kind) => editing(match, label, { do: "excuse", position, excused }, {}, kind);
+  const change = details && button(t("Change this call"), () => changeCall(match, item), ".primary");
   if (item.part === "fact") {
-    if (item.struck) return editing(t("Restore this call"), { do: "strike", position, struck: false }, {}, ".primary");
+    if (item.struck) return editing(match, t("Restore this call"), { do: "strike", position, struck: false }, {}, ".primary");
     return [change, (item.calls.length > 0 || details) && strike(t("It did not happen"))];
   }
   if (item.struck) return excuse(t("Restore this foul"), false, ".primary");
   // A card that lay beside no other has no place yet, so excusing it would not make it count.
-  if (item.calls[0].reason === "not-adjacent") return [button(t("Show where it is"), () => changeCall(item), ".primary"), strike(t("It was not played"))];
-  return [excuse(t("It was no foul"), true, ".primary"), details && row(button(t("Change the move"), () => changeCall(item)), strike(t("It was not played")))];
+  if (item.calls[0].reason === "not-adjacent") return [button(t("Show where it is"), () => changeCall(match, item), ".primary"), strike(t("It was not played"))];
+  return [excuse(t("It was no foul"), true, ".primary"), details && row(button(t("Change the move"), () => changeCall(match, item)), strike(t("It was not played")))];
 }
 
 export function openCall(match, item) {
@@ -64,11 +64,12 @@ export function openCall(match, item) {
   sheet(
     t("The call at {time}", { time: clock(item.t) }),
     h(`p.big${item.struck ? ".struck" : ""}`, {}, callWords(item)),
-    (item.questions.length > 0 || item.calls.some((call) => call.type === "penalty")) && replay(match.number, item.pictures, item.measured),
+    item.remark && soft(item.remark),
+    item.replay && replay(match.number, item.pictures, item.replay.measured),
     item.questions.map((question) => questionCard(match, question)),
-    changes(item),
-    row(button(t("Add a call before it"), () => addCall({ before: position })), button(t("Add a call after it"), () => addCall({ after: position }))),
-    pictures(match.number, item.pictures),
+    changes(match, item),
+    row(button(t("Add a call before it"), () => addCall(match, { before: position })), button(t("Add a call after it"), () => addCall(match, { after: position }))),
+    item.pictures === null ? soft(t("The players added this, so it has no pictures.")) : pictures(match.number, item.pictures),
     live.state.recording && fixtureButton(t("Save it as a test"), match.number, position),
   );
 }
@@ -79,7 +80,8 @@ function callRow(match, item) {
   const words = [
     item.questions.some((question) => question.open) && mark(t("Unsure")),
     item.struck ? mark(t("Struck")) : item.changed && mark(t("Corrected")),
-    h(item.struck ? "span.struck" : "span", {}, item.calls.length ? callWords(item) : item.questions[0]?.text ?? t("A move that does not count.")),
+    h(item.struck ? "span.struck" : "span", {}, item.calls.length ? callWords(item) : item.questions[0]?.text ?? item.remark),
+    item.calls.length > 0 && item.remark && h("small", {}, item.remark),
   ];
   return h(`button.call${fault ? ".fault" : ""}`, { onclick: () => openCall(match, item) }, h("small", {}, clock(item.t)), h("span", {}, words));
 }

@@ -38,10 +38,25 @@ export const title = (label) => label.split(":").map((part) => known(capitalised
 export const sentence = (words) => words[0].toUpperCase() + words.slice(1) + (/[.?!]$/.test(words) ? "" : ".");
 export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
+const DOUBLE_TAP_MS = 500; // the longest gap that phones take for one
+let holding = null;
+
+/** Ignores taps for a moment. Whatever has just come under the finger was not what it aimed at. */
+export function holdTaps() {
+  document.body.classList.add("holding");
+  clearTimeout(holding);
+  holding = setTimeout(() => document.body.classList.remove("holding"), DOUBLE_TAP_MS);
+}
+
 /** A sheet that slides over the screen, and is not disturbed when the screen is redrawn. */
 export function sheet(name, ...children) {
   const dialog = h("dialog", { "aria-label": name, onclose: () => dialog.remove() });
-  const top = h(".title", {}, h("h1", {}, name), h("button", { onclick: () => dialog.close() }, t("Close")));
+  const close = () => {
+    holdTaps();
+    dialog.close();
+  };
+  const top = h(".title", {}, h("h1", {}, name), h("button", { onclick: close }, t("Close")));
+  holdTaps();
   document.body.append(show(dialog, stack(top, children)));
   dialog.showModal();
   return dialog;
@@ -71,6 +86,7 @@ export function button(label, action, kind = "") {
   const element = h(`button.action${kind}`, { type: "button" }, label);
   element.addEventListener("click", async () => {
     element.disabled = true;
+    holdTaps();
     try {
       await action();
     } catch (error) {
@@ -80,6 +96,32 @@ export function button(label, action, kind = "") {
   });
   return element;
 }
+
+const TYPED_IN = "input:not([type=checkbox], [type=file], [type=range])";
+const shownIn = (part, selector) => [...part.querySelectorAll(selector)].filter((one) => one.offsetParent);
+
+/** The smallest part of the screen that holds both a field and a button. */
+function formOf(input) {
+  let part = input.parentElement;
+  while (part && !shownIn(part, "button.action").length) part = part.matches("dialog, main") ? null : part.parentElement;
+  return part;
+}
+
+// Enter goes on to a form's next field, and from the last one presses its main button, if that is evident.
+addEventListener("keydown", (event) => {
+  const input = event.target;
+  if (event.key !== "Enter" || event.repeat || event.isComposing || event.defaultPrevented || !input.matches(TYPED_IN)) return;
+  const form = formOf(input);
+  if (!form) return;
+  event.preventDefault(); // or else the key would also press a button in the sheet that this opens
+  const fields = shownIn(form, TYPED_IN);
+  const next = fields[fields.indexOf(input) + 1];
+  if (next) return next.focus();
+  const main = ["button.action.primary", "button.action:not(.danger)"].map((kind) => shownIn(form, kind)).find((some) => some.length === 1);
+  if (!main) return;
+  input.blur(); // so that what was typed is reported first
+  main[0].click();
+});
 
 export function confirming(label, question, action) {
   const agree = async () => {

@@ -2,13 +2,13 @@
 
 import { callList, callWords, latestCall, openCall, openQuestion } from "./calls.js";
 import { liveView } from "./camera.js";
-import { button, card, closeSheets, h, heading, link, row, screen, soft, stack, text, title } from "./dom.js";
+import { button, card, closeSheets, h, heading, holdTaps, link, row, screen, sheet, soft, stack, text, title } from "./dom.js";
 import { addCall } from "./editing.js";
-import { currentGame } from "./games.js";
+import { gameOf } from "./games.js";
 import { live, post } from "./net.js";
 import { lookingBack } from "./record.js";
 import { playAgain, rulesText } from "./start.js";
-import { edit, steer, undoAndRedo, warySheet } from "./taps.js";
+import { edit, steer, undoAndRedo } from "./taps.js";
 import { t } from "./words.js";
 
 function scores(match) {
@@ -28,9 +28,9 @@ function undoing({ number, undo, redo }) {
   return undoAndRedo(step(undo), undo?.text, step(redo));
 }
 
-function putAside() {
+function putAside(match) {
   const action = async () => {
-    await steer("put-aside");
+    await steer(match, "put-aside");
     closeSheets();
   };
   return button([t("Put it aside"), h("small", {}, t("It waits under Past games, with no winner"))], action);
@@ -38,11 +38,11 @@ function putAside() {
 
 function endGame(match) {
   const scoreNow = async () => {
-    await edit({ do: "end" });
-    if (match.phase === "paused" && currentGame().revealing) await steer("resume"); // the camera must see the hands
+    await edit(match, { do: "end" });
+    if (match.phase === "paused" && gameOf(match).revealing) await steer(match, "resume"); // the camera must see the hands
     closeSheets();
   };
-  return button(t("End the game"), () => warySheet(t("End the game"), button(currentGame().ending, scoreNow, ".primary"), putAside()));
+  return button(t("End the game"), () => sheet(t("End the game"), button(gameOf(match).ending, scoreNow, ".primary"), putAside(match)));
 }
 
 // The view outlives each redrawing of the screen, so that it does not flicker.
@@ -53,7 +53,7 @@ function latest(match) {
   const item = latestCall(match);
   const name = item?.calls.find((call) => call.card)?.card;
   const rule = match.reminders?.[name];
-  const hasReplay = currentGame().hasReplays && item?.calls.some((call) => call.type === "penalty");
+  const hasReplay = item?.replay && item.calls.some((call) => call.type === "penalty");
   return item && card(h("p.big", {}, callWords(item)), rule && soft(`${title(name)}: ${rule}`), hasReplay && button(t("Watch the replay"), () => openCall(match, item), ".anyone"));
 }
 
@@ -62,7 +62,7 @@ function stillUnsure(match) {
   return open > 0 && soft(t('Questions with no answer yet: {open}. They are marked "Unsure" among the calls.', { open }));
 }
 
-const adding = () => button(t("Add a call"), () => addCall({}));
+const adding = (match) => button(t("Add a call"), () => addCall(match, {}));
 
 const PHASES = {
   playing: (match, game) => [
@@ -74,7 +74,7 @@ const PHASES = {
     match.notes.length > 0 && text(match.notes.join(" ")),
     table(),
     undoing(match),
-    row(adding(), button(t("Pause"), () => steer("pause")), endGame(match)),
+    row(adding(match), button(t("Pause"), () => steer(match, "pause")), endGame(match)),
     game.playing(match),
     match.rules.length > 0 && soft(rulesText(match.rules)),
   ],
@@ -83,38 +83,41 @@ const PHASES = {
     scores(match),
     openQuestion(match),
     text(t("Leave the cards as they are. When you carry on, Treeferee looks at the table again.")),
-    button(t("Carry on"), () => steer("resume"), ".primary"),
+    button(t("Carry on"), () => steer(match, "resume"), ".primary"),
     undoing(match),
-    row(adding(), endGame(match)),
+    row(adding(match), endGame(match)),
   ],
-  checking: (match, game) => [h("h1", {}, t("Are these counts right?")), scores(match), openQuestion(match), stillUnsure(match), game.checking(match), undoing(match), adding()],
-  revealing: (match, game) => [h("h1", {}, match.turn), openQuestion(match), table(), game.revealing(match), undoing(match), putAside()],
+  checking: (match, game) => [h("h1", {}, t("Are these counts right?")), scores(match), openQuestion(match), stillUnsure(match), game.checking(match), undoing(match), adding(match)],
+  revealing: (match, game) => [h("h1", {}, match.turn), openQuestion(match), table(), game.revealing(match), undoing(match), putAside(match)],
   over: (match, game) => [
     h("h1.card.winner", {}, match.result.text),
     scores(match),
     openQuestion(match),
     stillUnsure(match),
-    !match.result.finished && button(t("Carry on with this game"), () => steer("resume")),
+    !match.result.finished && button(t("Carry on with this game"), () => steer(match, "resume")),
     playAgain(match, match.players.map((player) => player.name)),
     match.result.finished && lookingBack(match.number),
     row(link(t("The record"), "#/record"), link(t("Something else"), "#/home")),
     undoing(match),
     game.over(match),
-    adding(),
+    adding(match),
     corrections(match.corrections),
   ],
 };
 
-export const corrections = (lines) => lines.length > 0 && [heading(t("Corrections")), h("ul", {}, lines.map((line) => h("li", {}, line)))];
+export const corrections = (lines) => lines.length > 0 && [heading(t("Corrections")), h("ul.corrections", {}, lines.map((line) => h("li", {}, line)))];
 
 let phaseShown = null;
 
 export function gameScreen() {
   const { match } = live;
   // What a new phase asks is at the top, where a phone that shows the calls would miss it.
-  if (match.phase !== phaseShown) requestAnimationFrame(() => scrollTo(0, 0));
+  if (match.phase !== phaseShown) {
+    requestAnimationFrame(() => scrollTo(0, 0));
+    holdTaps();
+  }
   phaseShown = match.phase;
-  return stack(PHASES[match.phase](match, currentGame()), callList(match));
+  return stack(PHASES[match.phase](match, gameOf(match)), callList(match));
 }
 
 export function boardScreen() {
@@ -122,5 +125,5 @@ export function boardScreen() {
   if (!match) return screen(t("No game yet"));
   const item = latestCall(match);
   const headline = { paused: t("Paused"), checking: t("Check the counts"), over: match.result?.text }[match.phase] ?? match.turn;
-  return stack(h(headline.length > 70 ? "h1.long" : "h1", {}, headline), scores(match), item && match.phase === "playing" && h("p.latest", {}, callWords(item)));
+  return stack(h(headline.length > 45 ? "h1.long" : "h1", {}, headline), scores(match), item && match.phase === "playing" && h("p.latest", {}, callWords(item)));
 }

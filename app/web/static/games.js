@@ -2,6 +2,5 @@
 
 import { arboretum } from "./arboretum.js";
 import { baobab } from "./baobab.js";
-import { live } from "./net.js";
 
-export const currentGame = () => ({ arboretum, baobab })[live.match.game];
+export const gameOf = (match) => ({ arboretum, baobab })[match.game];

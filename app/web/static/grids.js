@@ -3,8 +3,13 @@
 import { h, title } from "./dom.js";
 import { language, t } from "./words.js";
 
-/** The word that tells a species from the others: the last in English, and else the first. */
-export const shortSpecies = (species) => title(species).split(" ").at(language.code === "en" ? -1 : 0);
+const TWO_WORD_TREES = ["blue-spruce", "cherry-blossom", "royal-poinciana", "tulip-poplar"];
+
+/** One word tells the retail species apart: the last in English, and else the first. Others may share it. */
+export function shortSpecies(species) {
+  const words = title(species).split(" ");
+  return TWO_WORD_TREES.includes(species) ? words.at(language.code === "en" ? -1 : 0) : words.join(" ");
+}
 
 export function shortName(label, sign = "") {
   const [species, value] = label.split(":");
@@ -19,7 +24,7 @@ export function laidOut(cards, margin, draw) {
   };
   const at = (cell) => draw(cell, cards.find((one) => String(one.cell) === String(cell))) || h("span");
   const grid = h(".places", { tabindex: 0 }, span(0).map((down) => span(1).map((across) => at([down, across]))));
-  grid.style.gridTemplateColumns = `repeat(${span(1).length}, minmax(48px, 1fr))`;
+  grid.style.gridTemplateColumns = `repeat(${span(1).length}, minmax(min-content, 1fr))`;
   return grid;
 }
 

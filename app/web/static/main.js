@@ -3,7 +3,7 @@
 import { cameraScreen } from "./camera.js";
 import { latestCall } from "./calls.js";
 import { checkScreen, deckScreen, decksScreen } from "./decks.js";
-import { button, closeSheets, h, link, screen, sentence, show, text } from "./dom.js";
+import { button, closeSheets, h, holdTaps, link, screen, sentence, show, text } from "./dom.js";
 import { filesScreen } from "./files.js";
 import { boardScreen, gameScreen } from "./game.js";
 import { historyScreen, pastGameScreen } from "./history.js";
@@ -123,6 +123,7 @@ changes.addEventListener("connected", drawNotices);
 changes.addEventListener("match", () => (!drawings || ["", "board"].includes(place()[0] ?? "")) && draw());
 addEventListener("hashchange", () => {
   closeSheets();
+  holdTaps();
   scrollTo(0, 0);
   draw();
 });

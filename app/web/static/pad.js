@@ -5,6 +5,8 @@ import { shortSpecies } from "./grids.js";
 import { t } from "./words.js";
 
 const [WIDTH, HEIGHT, GAP] = [54, 62, 16];
+const LETTERS_A_CARD = 9; // more are set closer together
+const LETTERS_A_PAD = 16; // the names share them, and with more they are set upright
 
 function arrow([x1, y1], [x2, y2]) {
   const [dx, dy] = [Math.sign(x2 - x1), Math.sign(y2 - y1)];
@@ -18,13 +20,15 @@ function drawnPath(grid, path) {
   const tile = (label, row, column) => {
     const [x, y] = [2 + column * (WIDTH + GAP), 2 + row * (HEIGHT + GAP)];
     const [species, value] = label.split(":");
+    const name = shortSpecies(species);
+    const squeezed = name.length > LETTERS_A_CARD && { textLength: WIDTH - 4, lengthAdjust: "spacingAndGlyphs" };
     middles.set(label, [x + WIDTH / 2, y + HEIGHT / 2]);
     return svg(
       "g",
       { class: path.cards.includes(label) ? "on" : "off", transform: `translate(${x} ${y})` },
       svg("rect", { width: WIDTH, height: HEIGHT, rx: 6 }),
       svg("text", { class: "value", x: WIDTH / 2, y: 32 }, value),
-      svg("text", { x: WIDTH / 2, y: 49 }, shortSpecies(species).slice(0, 10)),
+      svg("text", { x: WIDTH / 2, y: 49, ...squeezed }, name),
     );
   };
   const tiles = grid.map((labels, row) => labels.map((label, column) => label && tile(label, row, column)));
@@ -53,10 +57,11 @@ function reasons(pad, species) {
 export function scorePad(pad) {
   const line = (name, cell) => h("tr", {}, h("th", { scope: "row" }, name), pad.players.map((player) => h("td", {}, cell(player))));
   const withPaths = pad.species.filter((species) => pad.players.some((player) => player.paths[species]));
+  const isCrowded = pad.players.some(({ name }) => name.length > LETTERS_A_PAD / pad.players.length);
   return stack(
     heading(t("Score pad")),
     h(
-      "table.pad",
+      isCrowded ? "table.pad.crowded" : "table.pad",
       {},
       h("thead", {}, h("tr", {}, h("th", {}, t("Species")), pad.players.map((player) => h("th", {}, h("span", {}, player.name))))),
       h("tbody", {}, pad.species.map((species) => line(title(species), (player) => points(player, species)))),

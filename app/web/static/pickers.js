@@ -44,5 +44,5 @@ export function handPicker(name, species, cards, save) {
   };
   draw();
   closeSheets();
-  sheet(t("{player}'s hand", { player: name }), choice(t("Species"), titled(species), chosen, choose), values, held, button(t("Save the hand"), done, ".primary.pinned"));
+  sheet(t("{player}'s hand", { player: name }), choice(t("Species"), titled(species), chosen, choose), values, held, button(t("Save the hand"), done, ".primary"));
 }

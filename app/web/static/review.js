@@ -1,6 +1,6 @@
 // A finished game, move by move, and what decided it.
 
-import { card, clock, h, heading, link, screen, show, soft, stack, svg, text, title } from "./dom.js";
+import { card, clock, h, heading, link, screen, show, soft, stack, svg, text, title, zoomable } from "./dom.js";
 import { laidOut, shortName } from "./grids.js";
 import { get } from "./net.js";
 import { replay } from "./replay.js";
@@ -33,6 +33,8 @@ function graph({ steps, names, graphed }, at) {
   );
 }
 
+const filmed = (number, position) => [zoomable(`/api/games/${number}/pictures/${position}/after`, t("After")), replay(number, position)];
+
 function moves(number, review) {
   const { steps, names } = review;
   const [drawn, said, table] = [stack(), h("p.big", { "aria-live": "polite" }), stack()];
@@ -43,7 +45,7 @@ function moves(number, review) {
     const tile = (_, one) => one && h(one.card === step.card ? ".taken.latest" : ".taken", {}, shortName(one.card));
     show(drawn, graph(review, Number(slider.value)));
     show(said, h("small", {}, `${clock(step.t)} `), step.text);
-    show(table, step.grids ? step.grids.map((grid, player) => grid.length > 0 && [h("b", {}, names[player]), laidOut(grid, 0, tile)]) : step.position !== null && replay(number, step.position));
+    show(table, step.grids ? step.grids.map((grid, player) => grid.length > 0 && [h("b", {}, names[player]), laidOut(grid, 0, tile)]) : step.pictures !== null && filmed(number, step.pictures));
   }
   go(0);
   const control = (name, by) => h("button", { onclick: () => go(by) }, name);

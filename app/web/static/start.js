@@ -1,7 +1,7 @@
 // The first screen, and choosing a game.
 
 import { liveView } from "./camera.js";
-import { button, card, checkbox, choice, field, h, link, row, screen, show, soft, stack, stepper, text, title } from "./dom.js";
+import { button, card, checkbox, choice, field, h, link, row, screen, sentence, show, soft, stack, stepper, text, title } from "./dom.js";
 import { languageChoice } from "./more.js";
 import { get, live } from "./net.js";
 import { postIfSure } from "./taps.js";
@@ -20,8 +20,10 @@ const RULES = {
 
 export const rulesText = (rules) => rules.length > 0 && t("House rules: {rules}.", { rules: rules.map((rule) => RULES[rule]).join(". ") });
 
-// A name is stored with its game, so the stand-in for one does not depend on the language.
-const nameOf = (player, index) => player.name.trim() || `Player ${index + 1}`;
+const standIn = (index) => t("Player {number}", { number: index + 1 });
+const nameOf = (player, index) => player.name.trim() || standIn(index);
+/** The last game's stand-in for a name is not offered as if someone had typed it. */
+const typedName = (name = "", index) => ([standIn(index), `Player ${index + 1}`].includes(name) ? "" : name);
 
 async function begin(path, settings = {}, label = t("Yes, start the new game")) {
   if (await postIfSure(path, settings, label)) location.hash = "#/";
@@ -61,7 +63,7 @@ function seatingPlan(players) {
 }
 
 function playerRow(player, index) {
-  const label = t("Player {number}", { number: index + 1 });
+  const label = standIn(index);
   const name = h("input", { value: player.name, maxlength: 40, placeholder: label, "aria-label": label });
   name.addEventListener("input", () => (player.name = name.value));
   const options = Object.entries(SEATS).map(([value, label]) => h("option", { value, selected: value === player.seat }, label));
@@ -70,14 +72,13 @@ function playerRow(player, index) {
 }
 
 /** Whatever is carried over from the last game lies open, so that it is seen. */
-function houseRules(form, most) {
+function houseRules(form) {
   if (form.game === "arboretum") return checkbox(t("Show everyone's best paths during play"), form.paths, (on) => (form.paths = on));
   return h(
     "details",
-    { open: form.rules.size > 0 || form.dealt !== null },
-    h("summary", {}, t("House rules and lost cards")),
+    { open: form.rules.size > 0 },
+    h("summary", {}, t("House rules")),
     Object.entries(RULES).map(([rule, label]) => checkbox(label, form.rules.has(rule), (on) => form.rules[on ? "add" : "delete"](rule))),
-    stepper(t("Cards dealt to each player"), Math.min(form.dealt ?? most, most), (count) => (form.dealt = count), most),
   );
 }
 
@@ -93,11 +94,18 @@ function settingsOf(form, players, most) {
   return { ...settings, rules: [...form.rules], dealt: form.dealt && Math.min(form.dealt, most) };
 }
 
+const withFlaws = async (deck) => (deck.game && deck.ready === false ? { ...deck, flaws: (await get(`/decks/${encodeURIComponent(deck.name)}`)).flaws } : deck);
+
+const notReady = ({ name, flaws = [] }) =>
+  card(text(t("The deck {deck} is not ready to play with.", { deck: name })), flaws.map((flaw) => soft(sentence(flaw.text))), link(t("Finish {deck}", { deck: name }), `#/deck/${encodeURIComponent(name)}`));
+
 export async function newGameScreen(game, deck) {
-  const [{ decks }, { games }] = await Promise.all([get("/decks"), get("/games")]);
+  const [listed, { games }] = await Promise.all([get("/decks"), get("/games")]);
+  const decks = await Promise.all(listed.decks.map(withFlaws));
   const last = games[0] ?? { game: decks.some((deck) => deck.game === "baobab") ? "baobab" : "arboretum", players: ["", ""], rules: [] };
-  const everyone = [0, 1, 2, 3].map((index) => ({ name: last.players[index] ?? "", seat: last.seats?.[index] ?? "" }));
+  const everyone = [0, 1, 2, 3].map((index) => ({ name: typedName(last.players[index], index), seat: last.seats?.[index] ?? "" }));
   const form = { game: game ?? last.game, deck: deck ?? last.deck, count: last.players.length, rules: new Set(last.rules), paths: last.paths ?? false, dealt: last.dealt ?? null };
+  const wasWanted = ({ name }) => name === (deck ?? last.deck);
   const page = stack();
   const set = (name) => (value) => {
     if (name === "count" && value !== form.count) form.dealt = null; // it was a share for that many
@@ -105,23 +113,30 @@ export async function newGameScreen(game, deck) {
     draw();
   };
   function draw() {
-    const names = decks.filter((deck) => deck.game === form.game).map((deck) => deck.name);
+    const own = decks.filter((deck) => deck.game === form.game);
+    const names = own.filter((deck) => deck.ready !== false).map((deck) => deck.name);
+    const unready = own.filter((deck) => deck.ready === false);
     const players = everyone.slice(0, form.count);
     const most = 108 / form.count;
     if (!names.includes(form.deck)) form.deck = names[0];
     const deckList = h("select", { onchange: () => (form.deck = deckList.value) }, names.map((name) => h("option", { selected: name === form.deck }, name)));
     const rest = () => [
-      names.length > 1 && field(t("Deck"), deckList),
+      own.length > 1 && field(t("Deck"), deckList),
       choice(t("How many players?"), [2, 3, 4].map((count) => [count, count]), form.count, set("count")),
-      form.game === "arboretum" && text(t("Use any {number} species, and deal 7 cards each.", { number: 2 + 2 * form.count })),
+      form.game === "arboretum"
+        ? text(t("Use any {number} species, and deal 7 cards each.", { number: 2 + 2 * form.count }))
+        : stepper(t("Cards dealt to each player"), Math.min(form.dealt ?? most, most), (count) => (form.dealt = count), most),
       card(h("b", {}, STARTS[form.game]), soft(t("Put them first, then go clockwise. Seats are sides of this picture. Any that you leave open is learned from play.")), seatingPlan(players)),
-      houseRules(form, most),
+      houseRules(form),
       button(t("Start the game"), () => begin("/start", settingsOf(form, players, most)), ".primary"),
     ];
     show(
       page,
       choice(t("Which game?"), Object.keys(STARTS).map((game) => [game, title(game)]), form.game, set("game")),
-      names.length ? rest() : card(text(t("Treeferee must see your Baobab cards once. It takes a minute.")), link(t("Teach the deck"), "#/teach/baobab", ".primary")),
+      unready.filter(wasWanted).map(notReady),
+      names.length > 0 && rest(),
+      unready.filter((one) => !wasWanted(one)).map(notReady),
+      own.length === 0 && card(text(t("Treeferee must see your Baobab cards once. It takes a minute.")), link(t("Teach the deck"), "#/teach/baobab", ".primary")),
     );
   }
   draw();

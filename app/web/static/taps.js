@@ -1,15 +1,10 @@
 // Sends what players change, and asks them first where Treeferee says so.
 
 import { button, h, sheet, soft, text } from "./dom.js";
-import { live, post } from "./net.js";
+import { post } from "./net.js";
 import { t } from "./words.js";
 
-/** A sheet that ignores taps for a moment, so that the second half of a double tap does nothing. */
-export function warySheet(name, ...children) {
-  const dialog = sheet(name, ...children);
-  dialog.classList.add("wary");
-  return dialog;
-}
+export { sheet as warySheet }; // every sheet ignores the second half of a double tap
 
 function agrees({ changes, note }, label) {
   const change = ({ when, text: now, was }) => h("li", {}, h("b", {}, `${when} `), now, was && soft(t("It was: {was}", { was })));
@@ -17,17 +12,16 @@ function agrees({ changes, note }, label) {
     const yes = button(label, () => dialog.close("yes"), ".primary");
     const no = button(t("No, leave it"), () => dialog.close());
     const name = changes.length ? t("This also changes") : t("Are you sure?");
-    const dialog = warySheet(name, changes.length > 0 && h("ul.stack", {}, changes.map(change)), note && text(note), yes, no);
+    const dialog = sheet(name, changes.length > 0 && h("ul.stack", {}, changes.map(change)), note && text(note), yes, no);
     dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"));
   });
 }
 
-/** Resolves to whether it was done. */
+/** Resolves to whether it was done. It asks again if what was agreed to is no longer so. */
 export async function postIfSure(path, body, label) {
   const { ask_first: effects } = await post(path, body);
-  if (effects && !(await agrees(effects, label))) return false;
-  if (effects) await post(path, { ...body, sure: true });
-  return true;
+  if (!effects) return true;
+  return (await agrees(effects, label)) && postIfSure(path, { ...body, ...effects.about, sure: true }, label);
 }
 
 /** Both buttons are always there, so that nothing moves when one comes to life. */
@@ -41,7 +35,10 @@ export function undoAndRedo(undo, words, redo) {
   return h(".row.undoing", {}, step(t("Undo"), undo, words), step(t("Redo"), redo));
 }
 
-/** `more` may name the question that this answers, or ask to keep the card's picture. */
-export const edit = (change, more) => postIfSure(`/games/${live.match.number}/tap`, { edit: change, ...more }, t("Yes, change it"));
-export const steer = (action) => post(`/games/${live.match.number}/steer`, { do: action });
-export const playerNames = () => live.match.players.map(({ name }) => [name, name]);
+/**
+ * `match` is the game as it was shown when the button was drawn or the form opened, never as it is by now.
+ * `more` may name the question that this answers, or ask to keep the card's picture.
+ */
+export const edit = ({ number, version }, change, more) => postIfSure(`/games/${number}/tap`, { version, edit: change, ...more }, t("Yes, change it"));
+export const steer = ({ number }, action) => post(`/games/${number}/steer`, { do: action });
+export const playerNames = (match) => match.players.map(({ name }) => [name, name]);
