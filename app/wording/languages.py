@@ -67,7 +67,7 @@ def is_a_stand_in(name: str) -> bool:
     if not name[-1:].isdecimal():
         return False
     stand_in = phrases.phrase("Player {number}", number=name[-1])
-    return any(translated(stand_in, code) == name for code in codes())
+    return any(translated(stand_in, code).casefold() == name.casefold() for code in codes())
 
 
 def with_text_in(value: Any, code: str) -> Any:
