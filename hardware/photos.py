@@ -15,6 +15,7 @@ import pi_heif
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
+from treeferee.hardware import file_errors
 from treeferee.hardware.errors import SourceError
 
 MAX_PIXELS = 110_000_000  # a 108-megapixel phone fits
@@ -22,6 +23,7 @@ WHOLE_PIXELS = 25_000_000  # a larger photo is reduced to no more than this, to 
 MIN_SIDE_PX = 16
 _BAND_ROWS = 96  # are converted at a time, so that no second copy of the whole is made
 _NO_PICTURE = "not a JPEG, PNG, HEIC, WebP, TIFF, BMP or GIF picture, or a damaged one"
+_COPY_AGAIN = "copy it again from where it was taken, or take another photo"
 _FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "TIFF", "BMP", "GIF")
 _BEHIND_ALPHA = (114, 114, 114)
 _ONE_AT_A_TIME = threading.Lock()
@@ -112,16 +114,25 @@ def read_reduced(path: Path) -> tuple[Pixels, int]:
             "the picture has over 110 megapixels", "save it smaller", where=path
         ) from None
     except UnidentifiedImageError:
+        if not path.stat().st_size:
+            raise SourceError("the file is empty", _COPY_AGAIN, where=path) from None
         raise SourceError(
-            _NO_PICTURE if path.stat().st_size else "the file is empty", where=path
+            _NO_PICTURE, "save it as a JPEG, or take another photo", where=path
         ) from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        if system_said := getattr(error, "strerror", None):
-            raise SourceError(system_said, where=path) from None
-        raise SourceError("the picture is damaged or cut short", where=path, detail=error) from None
+        if isinstance(error, OSError) and error.strerror:
+            hint = file_errors.after_reading(error)
+            raise SourceError(error.strerror, terminal=hint, where=path) from None
+        raise SourceError(
+            "the picture is damaged or cut short", _COPY_AGAIN, where=path, detail=error
+        ) from None
     if min(picture.shape[:2]) < MIN_SIDE_PX:
         height, width = picture.shape[:2]
-        raise SourceError(f"the picture is only {width} by {height} pixels", where=path)
+        raise SourceError(
+            f"the picture is only {width} by {height} pixels",
+            "use the photo at its full size",
+            where=path,
+        )
     return picture, reduction
 
 
@@ -141,4 +152,6 @@ def write_photo(path: Path, picture: Pixels) -> None:
     try:
         path.write_bytes(cv2.imencode(path.suffix.lower(), picture)[1].tobytes())
     except OSError as error:
-        raise SourceError(f"{path}: cannot be written: {error.strerror}") from None
+        raise SourceError(
+            f"cannot be written: {error.strerror}", file_errors.after_writing(error), where=path
+        ) from None

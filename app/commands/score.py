@@ -14,6 +14,7 @@ from treeferee.errors import InputError
 from treeferee.game.arboretum import scoring
 from treeferee.game.arboretum.table import Player
 from treeferee.game.phrases import phrase
+from treeferee.hardware import file_errors
 from treeferee.scoring import questions, report
 from treeferee.scoring.request import Request, parse_request
 from treeferee.typed import tables
@@ -83,11 +84,22 @@ def _write_picture(
     out: Path, file: Path, table: "PhotoTable | None", pad: scoring.ScorePad, language: str
 ) -> None:
     if table is None or not table.layouts:
-        raise InputError(f"{file}: --out draws on a photo, and this is a typed table")
+        raise InputError(
+            f"{file}: --out draws on a photo, and this is a typed table", "leave --out off"
+        )
     from treeferee.hardware.photos import write_photo
     from treeferee.scoring.overlay import draw_table
 
     write_photo(out, draw_table(table, pad, language))
+
+
+def _write_text(file: Path, pad: scoring.ScorePad) -> None:
+    try:
+        file.write_text(format_plain([one.player for one in pad.scores]), encoding="utf-8")
+    except OSError as error:
+        raise InputError(
+            f"cannot be written: {error.strerror}", file_errors.after_writing(error), where=file
+        ) from None
 
 
 def _keep(pad: scoring.ScorePad, deck: str) -> str:
@@ -157,7 +169,7 @@ def score(
         if out:
             _write_picture(out, parts[0], table, pad, code)
         if save:
-            save.write_text(format_plain([one.player for one in pad.scores]), encoding="utf-8")
+            _write_text(save, pad)
         kept = keep and _keep(pad, deck)
         if json:
             print_json(languages.with_text_in(report.as_json(pad, asked), code))

@@ -2,13 +2,13 @@
 
 import difflib
 import re
-import unicodedata
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 
 from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import VALUES, Card, species_title
-from treeferee.typed.text import bare
+from treeferee.typed.text import bare, normalised
 from treeferee.wording import languages
 
 _NAME = r"[^\W\d_](?:[^\W\d]|['\u2019 -]){0,60}?"
@@ -26,35 +26,38 @@ def slug(name: str) -> str:
 
 def _plain(name: str) -> str:
     """A name without its accents and hyphens, which people leave out."""
-    return "".join(c for c in unicodedata.normalize("NFKD", name) if c.isalnum())
-
-
-def _match(wanted: str, names: Mapping[str, str]) -> str | None:
-    """`names` gives the species for each name."""
-    for matches in (
-        {names[name] for name in names if name == wanted},
-        {names[name] for name in names if _plain(name) == _plain(wanted)},
-        {names[name] for name in names if _plain(wanted) in map(_plain, name.split("-"))},
-    ):
-        if len(matches) == 1:
-            return matches.pop()
-    return None
+    return "".join(c for c in normalised("NFKD", name) if c.isalnum())
 
 
 @cache
-def _in_other_languages(species: tuple[str, ...]) -> dict[str, str]:
-    return {
-        slug(languages.translated(species_title(one), code)): one
-        for code in languages.codes()
-        for one in species
-    }
+def _spellings(species: tuple[str, ...], *, in_any_language: bool) -> list[dict[str, set[str]]]:
+    """The species that answer to each exact name, each plain name, and each word of a name."""
+    names = {one: one for one in species}
+    if in_any_language:
+        names = {
+            slug(languages.translated(species_title(one), code)): one
+            for code in languages.codes()
+            for one in species
+        }
+    exact, plain, words = (defaultdict[str, set[str]](set) for _ in range(3))
+    for name, one in names.items():
+        exact[name].add(one)
+        plain[_plain(name)].add(one)
+        for word in name.split("-"):
+            words[_plain(word)].add(one)
+    return [exact, plain, words]
 
 
 def match_species(name: str, species: Sequence[str]) -> str | None:
     """The species with this name, or else the only one with this word in it, in any language."""
     wanted = slug(name)
-    as_stored = _match(wanted, {one: one for one in species})
-    return as_stored or _match(wanted, _in_other_languages(tuple(species)))
+    keys = (wanted, plain := _plain(wanted), plain)
+    for in_any_language in (False, True):
+        spellings = _spellings(tuple(species), in_any_language=in_any_language)
+        for key, meanings in zip(keys, spellings, strict=True):
+            if len(matches := meanings.get(key, ())) == 1:
+                return next(iter(matches))
+    return None
 
 
 def split_card(text: str) -> tuple[str, str] | None:
@@ -88,13 +91,16 @@ def parse_card(text: str, species: Sequence[str]) -> Card:
 def _cells(field: str) -> list[str | None]:
     """Split a field whose cards and gaps have only spaces between them."""
     cells: list[str | None] = []
-    rest = field
-    while rest:
-        match = _GAP.match(rest) or _CARD.match(rest)
+    start = 0
+    while start < len(field):
+        if field[start].isspace():
+            start += 1
+            continue
+        match = _GAP.match(field, start) or _CARD.match(field, start)
         if match is None:
-            return [field] if split_card(field) else [*cells, rest]
+            return [field] if split_card(field) else [*cells, field[start:]]
         cells.append(match[0] if match.re is _CARD else None)
-        rest = rest[match.end() :].strip()
+        start = match.end()
     return cells or [None]
 
 

@@ -29,7 +29,7 @@ class _Table(msgspec.Struct):
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     keyed = {key.strip().lower(): value for key, value in pairs}
     if len(keyed) < len(pairs):
-        raise InputError("a key appears twice in one JSON object")
+        raise InputError("a key appears twice in one JSON object", "keep one of them")
     return keyed
 
 
@@ -57,9 +57,12 @@ def parse_json(text: str, species: Sequence[str]) -> list[Player]:
         data = json.loads(text, object_pairs_hook=_object, parse_int=lambda n: int(n[:20]))
         table = msgspec.convert(data, _Table)
     except json.JSONDecodeError as error:
-        raise InputError(f"line {error.lineno}: not valid JSON: {error.msg}") from None
+        raise InputError(
+            f"line {error.lineno}: not valid JSON: {error.msg}",
+            "check the commas, quotes and brackets there",
+        ) from None
     except RecursionError:
-        raise InputError("the JSON is nested too deeply to be a table") from None
+        raise InputError("the JSON is nested too deeply to be a table", _FORM) from None
     except (msgspec.ValidationError, UnicodeError) as error:
         raise InputError("the JSON is not a table", _FORM, detail=error) from None
     players = []

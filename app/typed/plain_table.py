@@ -17,7 +17,7 @@ _HAND = re.compile(
 )
 _CAPTION = re.compile(r"(grid|arboretum|planted) ?:|sep=|[-=_]{4,}", re.IGNORECASE)
 _NUMBERED_HEADING = re.compile(r"(p|player|team|game|round|table) ?\d+", re.IGNORECASE)
-_EMPTY_CELLS = re.compile(r"""^(?:""[,;\t]|[ \t,;|])+|(?:[,;\t]""|[ \t,;|])+$""")
+_EMPTY_CELLS = re.compile(r"""^(?:""[,;\t]|[ \t,;|])+""")
 _CARD_WIDE = 5  # this many spaces could stand for a card, as "oak 3" is that long
 
 
@@ -66,6 +66,11 @@ def _is_row(line: str, species: Sequence[str]) -> bool:
     )
 
 
+def _without_empty_cells(line: str) -> str:
+    """The end is trimmed backwards, since a search for it would start again at every space."""
+    return _EMPTY_CELLS.sub("", _EMPTY_CELLS.sub("", line)[::-1])[::-1]
+
+
 def _read_line(sections: list[_Section], number: int, line: str, species: Sequence[str]) -> None:
     section = sections[-1]
     if hand := _HAND.fullmatch(line):
@@ -84,9 +89,9 @@ def _read_line(sections: list[_Section], number: int, line: str, species: Sequen
             sections.pop()  # the first heading with nothing under it was a title
         elif section.empty and not section.name.endswith(":"):
             raise InputError(
-                f"{section.name!r} has no cards; if that is a player, end the name with ':'"
+                f"{section.name[:60]!r} has no cards; if that is a player, end the name with ':'"
             )
-        sections.append(_Section(tidy(_EMPTY_CELLS.sub("", line))))
+        sections.append(_Section(tidy(_without_empty_cells(line))))
 
 
 def parse_plain(text: str, species: Sequence[str]) -> list[Player]:
@@ -104,7 +109,7 @@ def parse_plain(text: str, species: Sequence[str]) -> list[Player]:
         raise InputError("no cards in it; write rows such as 'oak 1, maple 4' under each name")
     if last.empty and not last.name.endswith(":"):
         raise InputError(
-            f"{last.name!r} has no cards; if that is a player, end the name with ':', "
+            f"{last.name[:60]!r} has no cards; if that is a player, end the name with ':', "
             "and start a remark with '#'"
         )
     return [section.player(number) for number, section in enumerate(sections, 1)]

@@ -8,11 +8,14 @@ from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import MAX_PLAYERS, Card
 from treeferee.game.arboretum.table import Player
 from treeferee.game.words import listed
+from treeferee.hardware import file_errors
 from treeferee.typed.plain_table import parse_plain
 from treeferee.typed.text import decoded
 from treeferee.wording.arboretum import in_arboretum, in_hand
 
 MAX_BYTES = 100_000  # the whole deck, generously spaced in UTF-16, is a fifth of this
+MAX_SPAN = 80  # rows or columns of one arboretum, since the deck has no more cards
+DOCUMENT_SUFFIXES = {".xlsx", ".xls", ".ods", ".numbers", ".docx", ".doc", ".odt", ".rtf", ".pdf"}
 PHOTO_SUFFIXES = {
     ".jpg",
     ".jpeg",
@@ -35,15 +38,25 @@ def read_text(path: Path) -> str | None:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise InputError(str(error.strerror), where=path) from None
+        raise InputError(
+            str(error.strerror), file_errors.after_reading(error), where=path
+        ) from None
+    if path.suffix.lower() in DOCUMENT_SUFFIXES:
+        raise InputError(
+            "this kind of document is not read", "save it as CSV or as plain text", where=path
+        )
     if path.suffix.lower() in PHOTO_SUFFIXES or _BINARY.search(text := decoded(data)):
         return None
     if len(data) > MAX_BYTES:
         raise InputError(
-            f"over {MAX_BYTES // 1000} kB of text is too much to be a table", where=path
+            f"over {MAX_BYTES // 1000} kB of text is too much to be a table",
+            "give a file with just one game's cards",
+            where=path,
         )
     if not text.strip():
-        raise InputError("the file is empty", where=path)
+        raise InputError(
+            "the file is empty", "write rows such as 'oak 1, maple 4' under each name", where=path
+        )
     return text.rstrip("\x1a")
 
 
@@ -75,6 +88,15 @@ def refuse_repeats(players: Sequence[Player]) -> None:
         raise InputError(f"{card} is typed twice, {where}; the deck has only one")
 
 
+def _refuse_scattered_cards(players: Sequence[Player]) -> None:
+    for player in players:
+        if any(max(axis) - min(axis) >= MAX_SPAN for axis in zip(*player.grid, strict=True)):
+            raise InputError(
+                f"{player.name}'s cards spread over more than {MAX_SPAN} rows or columns",
+                "take out the empty places between them",
+            )
+
+
 def parse_table(text: str, species: Sequence[str]) -> list[Player]:
     if _JSON.match(text):
         from treeferee.typed.json_table import parse_json  # only JSON need wait for msgspec
@@ -84,4 +106,5 @@ def parse_table(text: str, species: Sequence[str]) -> list[Player]:
         players = parse_plain(text, species)
     check_names([player.name for player in players])
     refuse_repeats(players)
+    _refuse_scattered_cards(players)
     return players

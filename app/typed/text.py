@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from typing import Any
+from typing import Any, Literal
 
 from treeferee.game.words import is_printable
 
 _QUOTES = "\"'\u201c\u201d\u2018\u2019"
+_PIECE = 1000  # characters normalised at a time: a run of accents takes the square of its length
 _QUOTED = re.compile(
     r'"((?:[^"]|"")*)"' + "|'([^']*)'|\u201c([^\u201c\u201d]*)\u201d|\u2018([^\u2018\u2019]*)\u2019"
 )
@@ -25,8 +26,13 @@ def decoded(data: bytes) -> str:
     return "\0" if best is None else str(best)
 
 
+def normalised(form: Literal["NFKC", "NFKD"], text: str) -> str:
+    pieces = (text[start : start + _PIECE] for start in range(0, len(text), _PIECE))
+    return "".join(unicodedata.normalize(form, piece) for piece in pieces)
+
+
 def _spaced(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).split())
+    return " ".join(normalised("NFKC", text).split())
 
 
 def bare(text: str) -> str:

@@ -1,5 +1,6 @@
 import contextlib
 import json
+import time
 from pathlib import Path
 
 import numpy as np
@@ -93,7 +94,8 @@ def test_a_table_as_people_save_it_scores_the_same(treeferee, form):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ("", ["empty"]),
+        ("", ["empty", "write rows"]),
+        ("oak 1" + ", -" * 80 + ", oak 2", ["80 rows or columns", "take out"]),
         ("just some words", ["no cards"]),
         ("Ana\noak 1, oak 1", ["oak:1", "twice"]),
         ("Ana\noak 1\nBen\noak 2\nhand: oak 1", ["twice", "Ana's arboretum", "Ben's hand"]),
@@ -121,6 +123,33 @@ def test_a_table_as_people_save_it_scores_the_same(treeferee, form):
 )
 def test_a_bad_table_is_refused_with_its_cause(treeferee, content, words):
     assert scored(treeferee, content).refused("table.txt", *words)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "oak" + " " * 99_000 + "x",
+        "Ana" + ',""' * 33_000 + "x",
+        "Ana" + "|" * 99_000 + "x",
+        "a" + "\u0301" * 24_000 + "\u0316" * 24_000,
+        "oak 1 " * 16_000,
+        json.dumps({"players": [{"grid": [["oak:1"], *[[]] * 12_000, [None] * 8000 + ["oak:2"]]}]}),
+    ],
+    ids=["spaces", "empty cells", "bars", "accents", "cards", "two far corners"],
+)
+def test_the_longest_file_is_refused_quickly(treeferee, content):
+    started = time.process_time()
+    assert len(scored(treeferee, content).err) < 300
+    assert time.process_time() - started < 3
+    assert scored(treeferee, content).refused("table.txt")
+
+
+def test_a_file_that_cannot_be_used_is_refused_with_the_next_step(treeferee):
+    Path("table.xlsx").write_bytes(b"PK\x03\x04")
+    assert treeferee("score", "table.xlsx").refused("save it as CSV")
+    assert treeferee("score", "missing.txt").refused("missing.txt", "check its name")
+    assert treeferee("score", ".").refused("give the files in that folder")
+    assert scored(treeferee, CLEAN, "--save", "no/t.txt").refused("no/t.txt", "make its folder")
 
 
 def test_hands_by_option_complete_the_score(treeferee):
