@@ -29,6 +29,7 @@ PHOTO_SUFFIXES = {
     ".gif",
 }
 _JSON = re.compile(r'\s*(\{|\[\s*[\[\]{"])')
+_REMARK = re.compile(r"^(?:#|//|```)[^\r\n]*", re.MULTILINE)  # or the fence round a pasted table
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
@@ -98,6 +99,7 @@ def _refuse_scattered_cards(players: Sequence[Player]) -> None:
 
 
 def parse_table(text: str, species: Sequence[str]) -> list[Player]:
+    text = _REMARK.sub("", text)
     if _JSON.match(text):
         from treeferee.typed.json_table import parse_json  # only JSON need wait for msgspec
 

@@ -43,6 +43,8 @@ FORMS = {
     "crlf": CLEAN.replace("\n", "\r\n").encode(),
     "title": f"Game night, 25 December 2026\n\n{CLEAN}".encode(),
     "comment": f"{CLEAN}# a close one".encode(),
+    "pasted from a chat": f"```\n{CLEAN}```\n".encode(),
+    "json after a remark": f"// Friday\n```json\n{json.dumps(AS_JSON)}\n```".encode(),
     "semicolons": CLEAN.replace(",", ";").encode(),
     "spreadsheet tabs": CLEAN.replace("-,", ",")
     .replace(", ", "\t")
