@@ -7,9 +7,10 @@ from typing import Any
 
 from treeferee import drawing
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.arboretum.whole_table import find_and_read
+from treeferee.vision.arboretum.whole_table import read_unmirrored
 from treeferee.vision.detect.finder import SURELY_A_CARD, find_cards
 from treeferee.vision.detection import Detection
+from treeferee.vision.identify.mirroring import mirrored_card
 from treeferee.vision.identify.naming import Reader, name_cards
 
 
@@ -50,7 +51,10 @@ def detect(picture: Array, reader: Reader | None) -> list[DetectedCard]:
     if reader is None:
         cards = find_cards(pyramid)
         return [DetectedCard(card, None, card.confidence >= SURELY_A_CARD) for card in cards]
-    named = name_cards(reader, find_and_read(reader, pyramid))
+    read, seen = read_unmirrored(reader, pyramid)
+    named = name_cards(reader, seen)
+    if read is not pyramid:  # pixels are those of the picture as it was given
+        named = [replace(one, card=mirrored_card(one.card, picture.shape[1])) for one in named]
     return [DetectedCard(card.card, card.label, card.sure) for card in named]
 
 

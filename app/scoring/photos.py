@@ -13,7 +13,7 @@ from treeferee.models.crops import Array, Pyramid
 from treeferee.scoring.request import NOT_A_CARD
 from treeferee.vision.arboretum import adjacency, hand_shapes
 from treeferee.vision.arboretum.layout import Layout, read_layout
-from treeferee.vision.arboretum.whole_table import find_and_read
+from treeferee.vision.arboretum.whole_table import read_unmirrored
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Named, Odds, Reader, name_cards
@@ -26,13 +26,12 @@ OTHER_DECK = "for another edition, teach it and choose that deck"
 @dataclass(frozen=True, eq=False)
 class Photo:
     path: Path
-    picture: Array
+    picture: Array  # turned back, if the file is mirrored
     seen: list[Odds]
 
     @classmethod
     def read(cls, path: Path, reader: Reader) -> "Photo":
-        pyramid = Pyramid(read_photo(path))
-        seen = find_and_read(reader, pyramid)
+        pyramid, seen = read_unmirrored(reader, Pyramid(read_photo(path)))
         known = sum(card.belongs > 0.5 for card in seen)
         if not known and len(seen) <= MISTAKEN:
             raise InputError(

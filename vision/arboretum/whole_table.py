@@ -14,6 +14,7 @@ from treeferee.vision.arboretum.cornered import Cornered, find_cornered, numeral
 from treeferee.vision.arboretum.parts import Part, PartReader
 from treeferee.vision.detect.finder import find_cards
 from treeferee.vision.detection import Detection
+from treeferee.vision.identify import mirroring
 from treeferee.vision.identify.naming import Odds, Reader
 
 SAME_CARD = 0.13  # cards between two outlines; those of the tightest fan are further apart
@@ -129,3 +130,12 @@ def find_and_read(reader: Reader, pyramid: Pyramid) -> list[Odds]:
         return read_round(reader, pyramid, boxed)
     seen = (_carried(odds, view.to_photo) for odds in read_round(reader, view.pyramid, view.cards))
     return sorted(seen, key=lambda odds: odds.card.centre[::-1].tolist())
+
+
+def read_unmirrored(reader: Reader, photo: Pyramid) -> tuple[Pyramid, list[Odds]]:
+    """The photo, or its mirror image if the cards read better there, and the cards in that."""
+    seen = find_and_read(reader, photo)
+    if not mirroring.is_mirrored(reader, photo, [odds.card for odds in seen]):
+        return photo, seen
+    restored = mirroring.mirrored_picture(photo)
+    return restored, find_and_read(reader, restored)

@@ -14,7 +14,8 @@ from treeferee.models.crops import Pyramid
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Reader
 
-MOST_CARDS = 12  # bounds the time taken, which for the verdict doubles with each card
+MOST_CARDS = 24  # bounds the time spent on a picture that stays in doubt
+MOST_GAINS = 12  # the largest are tested, since the test's time doubles with each one
 SIGNIFICANCE = 0.05  # the customary level of a statistical test; it takes five cards to reach
 
 
@@ -42,7 +43,7 @@ def verdict(gains: Sequence[float]) -> bool | None:
     This is a paired permutation test. If a mirror made no difference, each gain would be as likely
     negative as positive, so their sum is ranked among the sums for every choice of signs.
     """
-    strongest = sorted(gains, key=abs)[-MOST_CARDS:]
+    strongest = sorted(gains, key=abs)[-MOST_GAINS:]
     sums = np.array(list(itertools.product((1, -1), repeat=len(strongest)))) @ strongest
     if np.mean(sums >= sums[0]) <= SIGNIFICANCE:
         return True
