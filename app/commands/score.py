@@ -102,9 +102,29 @@ def _write_text(file: Path, pad: scoring.ScorePad) -> None:
         ) from None
 
 
-def _keep(pad: scoring.ScorePad, deck: str) -> str:
-    if len(pad.scores) < 2:
+def _refuse_what_is_no_game(players: Sequence[Player], table: "PhotoTable | None") -> None:
+    if len(players) < 2:
         raise InputError("--keep needs a whole game, and this is one player's arboretum")
+    for player in players:
+        if not player.grid:
+            raise InputError(f"--keep needs a whole game, and {player.name} has planted nothing")
+    if table:
+        from treeferee.scoring.doubts import about_the_deck
+
+        if about_the_deck(table):
+            raise InputError(
+                "--keep: many of the cards do not look like this deck",
+                "choose theirs with --deck, or name them with --fix",
+            )
+    for card, where in tables.repeats(players):
+        raise InputError(
+            f"--keep: {card} was read twice, {where}",
+            "score it with --out and without --keep, then correct the wrong one with --fix",
+        )
+
+
+def _keep(pad: scoring.ScorePad, table: "PhotoTable | None", deck: str) -> str:
+    _refuse_what_is_no_game([one.player for one in pad.scores], table)
     from treeferee.record.keeping import keep_table
 
     number = keep_table([one.player for one in pad.scores], deck)
@@ -170,7 +190,7 @@ def score(
             _write_picture(out, parts[0], table, pad, code)
         if save:
             _write_text(save, pad)
-        kept = keep and _keep(pad, deck)
+        kept = keep and _keep(pad, table, deck)
         if json:
             print_json(languages.with_text_in(report.as_json(pad, asked), code))
         else:

@@ -12,13 +12,12 @@ from treeferee.game.arboretum.table import Cell, Player, grid_from_rows, grid_ro
 from treeferee.game.phrases import phrase
 from treeferee.game.words import counted
 from treeferee.scoring import photos
+from treeferee.scoring.kept_table import SAME_ARBORETUM
 from treeferee.scoring.photos import Photo
 from treeferee.scoring.request import Request
 from treeferee.typed.tables import check_names
 from treeferee.vision.arboretum.layout import Layout
 from treeferee.vision.identify.naming import Named, Reader
-
-SAME_ARBORETUM = 0.5  # of the smaller of two, in different photos, bearing the same names
 
 Source = Path | list[Player]
 """A photo, or a typed table."""

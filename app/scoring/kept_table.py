@@ -10,6 +10,11 @@ from enum import StrEnum
 from treeferee.game.arboretum.cards import Card
 from treeferee.game.arboretum.table import Cell, Player
 
+SAME_ARBORETUM = 0.5  # of the smaller of two, in different photos, bearing the same names
+
+Place = tuple[int, Cell | None]
+"""A player, and a cell of their arboretum, or None for their hand."""
+
 
 class Matter(StrEnum):
     """The values are stored in the journal."""
@@ -20,6 +25,7 @@ class Matter(StrEnum):
     LEFT_OUT = "left-out"
     HAND = "hand"  # a row is scored as a hand, and may be planted
     PLANTED_ROW = "planted-row"
+    LONE_ROW = "lone-row"  # a row that is nobody's yet: a hand, or else an arboretum
     EDGE = "edge"
     HIDDEN = "hidden"  # glare may hide a card in these cells
 
@@ -59,7 +65,7 @@ class KeptTable:
     photos: tuple[tuple[int, int, int], ...] = ()  # each one's picture's position, width and height
     doubts: tuple[Doubt, ...] = ()
     agreed: tuple[str, ...] = ()  # the questions that were answered with "that is right"
-    corrected: tuple[int, ...] = ()  # the photos in which the players have changed a planted card
+    corrected_places: tuple[Place, ...] = ()  # where the players have put or removed a card
 
     def planted(self, player: int) -> dict[Cell, int]:
         return {c.cell: i for i, c in enumerate(self.cards) if c.owner == player and c.cell}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from treeferee.game.arboretum.table import Cell
 from treeferee.game.phrases import Phrase, joined, phrase, plural
 from treeferee.game.words import listed
-from treeferee.scoring import doubts
+from treeferee.scoring import doubts, photos
 from treeferee.scoring.from_photo import PhotoTable, Seat
 from treeferee.scoring.kept_table import Doubt, Matter
 from treeferee.scoring.questions import label_title
@@ -118,6 +118,11 @@ def _about_a_view(table: PhotoTable, player: int, doubt: Doubt) -> str:
 
 
 def _about_the_game(table: PhotoTable) -> Iterator[str]:
+    if len(table.spans) == len(table.players) == 1 and photos.hand_in(table.cards)[1]:
+        yield phrase(
+            "Is this a hand? It is scored as an arboretum. If it is a hand, give it after a photo "
+            "of its owner's arboretum, with --one-game."
+        )
     sizes = [len(player.grid) for player in table.players]
     if max(sizes) - min(sizes) > 1:
         yield phrase(

@@ -63,6 +63,8 @@ def result(pad: ScorePad) -> dict[str, Any]:
 def summary(pad: ScorePad) -> str:
     if pad.verdict:
         return pad.verdict.reason
+    if pad.rights is not None and len(pad.scores) > 1:
+        return phrase("No winner yet: the questions about this table come first.")
     if pad.rights is not None:
         return phrase(
             "One arboretum alone has no winner. Its total holds only where no opponent has the "

@@ -11,12 +11,12 @@ from treeferee import decks
 from treeferee.errors import InputError
 from treeferee.game.phrases import phrase
 from treeferee.game.words import listed
-from treeferee.games.arboretum.photos import adding, edits
+from treeferee.games.arboretum.photos import adding, edits, two_phones
 from treeferee.games.arboretum.photos.keeping import PhotoGame, PhotoGames
 from treeferee.games.arboretum.photos.view import game_view
 from treeferee.scoring.kept_table import KeptTable
 from treeferee.scoring.photos import Photo
-from treeferee.vision.decks.deck import Deck
+from treeferee.vision.identify.naming import Reader
 from treeferee.web.photo_routes import photo_file
 from treeferee.web.routing import Asked, Handler, Site, route
 
@@ -33,19 +33,28 @@ class Change(msgspec.Struct):
 
 class AnotherPhoto(Change):
     hand_of: int | None = None
+    arboretum_of: int | None = None
 
 
 class Editing(Change):
     edit: edits.TableEdit
 
 
-def _with_photo(
-    asked: Asked, table: KeptTable, deck: Deck | None, position: int, hand_of: int | None = None
-) -> adding.Added:
+def _photo(asked: Asked, reader: Reader) -> Photo:
     """This takes seconds, so it is done without the lock that a live game needs."""
-    reader = decks.reader_of(deck)
     with photo_file(asked) as file:
-        return adding.with_photo(table, Photo.read(file, reader), reader, position, hand_of)
+        return Photo.read(file, reader)
+
+
+def _overtaken() -> InputError:
+    return InputError("another phone has changed this game", "look at it again")
+
+
+def _shown(asked: Asked, one: PhotoGame) -> KeptTable:
+    """The table as the phone showed it, when it was tapped."""
+    if (version := asked.posted(Change).version) not in range(len(one.lines)):
+        raise _overtaken()
+    return one.version(version).table
 
 
 class Tables:
@@ -54,11 +63,11 @@ class Tables:
         self._games = PhotoGames(site.station.journal, self._pictures)
 
     @contextmanager
-    def _as_shown(self, asked: Asked, number: int) -> Iterator[PhotoGame]:
+    def _still_at(self, version: int, number: int) -> Iterator[PhotoGame]:
         with self._lock:
             one = self._games.open(number)
-            if asked.posted(Change).version != len(one.lines) - 1:
-                raise InputError("another phone has changed this game", "look at it again")
+            if version != len(one.lines) - 1:
+                raise _overtaken()
             yield one
 
     def show(self, asked: Asked, number: int) -> Json:
@@ -67,35 +76,61 @@ class Tables:
 
     def begin(self, asked: Asked) -> Json:
         name = decks.name_from_page(asked.posted(FirstPhoto).deck)
-        added = _with_photo(asked, KeptTable(), deck := decks.taught_for("arboretum", name), 0)
+        reader = decks.reader_of(deck := decks.taught_for("arboretum", name))
+        added = adding.with_photo(KeptTable(), _photo(asked, reader), reader, 0)
         with self._lock:
             return {"number": self._games.begin(added.table, name, deck, added.jpeg).game.number}
 
     def add_photo(self, asked: Asked, number: int) -> None:
+        """It goes into the game as that is once the photo is read, so two phones may send one."""
         given = asked.posted(AnotherPhoto)
-        with self._as_shown(asked, number) as one:
-            table = one.table
-        if given.hand_of not in (None, *range(len(table.names))):
+        players = {one for one in (given.hand_of, given.arboretum_of) if one is not None}
+        with self._lock:
+            deck = self._games.open(number).deck
+        photo = _photo(asked, reader := decks.reader_of(deck))
+        with self._lock:
+            one = self._games.open(number)
+            table, shown, version = one.table, _shown(asked, one), len(one.lines) - 1
+        if not players <= set(range(len(table.names))):
             raise InputError("that player is no longer in the game")
-        added = _with_photo(asked, table, one.deck, given.version + 1, given.hand_of)
-        whose = listed(added.table.names[owner] for owner in added.owners)
-        said = phrase("A photo adds the cards of {players}.", players=whose)
-        with self._as_shown(asked, number) as one:
+        if players and not two_phones.are_alike(shown, table, players):
+            raise _overtaken()
+        added = adding.with_photo(
+            table,
+            photo,
+            reader,
+            version + 1,
+            hand_of=given.hand_of,
+            arboretum_of=given.arboretum_of,
+        )
+        said = phrase("A photo is added.")
+        if added.owners:
+            whose = listed(added.table.names[owner] for owner in added.owners)
+            said = phrase("A photo adds the cards of {players}.", players=whose)
+        with self._still_at(version, number) as one:
             self._games.change(one, added.table, said, added.jpeg)
 
-    def edit(self, asked: Asked, number: int) -> None:
-        with self._as_shown(asked, number) as one:
-            species = decks.species_of(one.deck)
-            table, said = edits.edited(one.table, asked.posted(Editing).edit, species)
+    def edit(self, asked: Asked, number: int) -> Json:
+        """A game of which nothing is left, once its photo is dropped, was none and is deleted."""
+        edit = asked.posted(Editing).edit
+        with self._lock:
+            one = self._games.open(number)
+            if not two_phones.still_applies(edit, _shown(asked, one), one.table):
+                raise _overtaken()
+            table, said = edits.edited(one.table, edit, decks.species_of(one.deck))
+            if isinstance(edit, edits.DropPhoto) and not any(p.cards for p in table.players()):
+                asked.station.current.delete(one.game)
+                return {"is_deleted": True}
             if table != one.table:
                 self._games.change(one, table, said)
+            return {}
 
     def undo(self, asked: Asked, number: int) -> None:
-        with self._as_shown(asked, number) as one:
+        with self._still_at(asked.posted(Change).version, number) as one:
             self._games.undo(one)
 
     def redo(self, asked: Asked, number: int) -> None:
-        with self._as_shown(asked, number) as one:
+        with self._still_at(asked.posted(Change).version, number) as one:
             self._games.redo(one)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from row_photos import row_picture
+from row_photos import row_picture, with_strangers
 
 from treeferee.datasets import tables
 from treeferee.game.arboretum.scoring import score
@@ -38,6 +38,36 @@ def test_the_camera_may_face_any_way(treeferee, table, turns):
     write_photo(Path("t.png"), np.rot90(table[0].picture, turns))
     grids = [player["grid"] for player in treeferee("score", "t.png", "--json").json["players"]]
     assert sorted(grids, key=str) == sorted((labels(p.grid) for p in table[0].players), key=str)
+
+
+def test_a_mirrored_photo_gives_the_same_result_in_its_own_pixels(treeferee, table):
+    picture = read_photo(table[1])
+    write_photo(Path("m.png"), cv2.flip(picture, 1))
+    assert treeferee("score", "m.png", "--json").json == treeferee("score", table[1], "--json").json
+    true, mirrored = (
+        treeferee("detect", file, "--deck", "arboretum", "--json").json["cards"]
+        for file in (table[1], "m.png")
+    )
+    for card, image in zip(true, mirrored, strict=True):
+        x, y = card["center"]
+        assert (image["label"], image["sure"]) == (card["label"], card["sure"])
+        assert image["center"] == pytest.approx([picture.shape[1] - 1 - x, y], abs=0.2)
+        assert (image["angle"] + card["angle"] + 180) % 360 == pytest.approx(180, abs=0.2)
+
+
+def test_a_photo_of_just_a_hand_is_asked_about(treeferee):
+    photo = photo_of_row("h.jpg", "maple:1 maple:8 willow:2 cassia:3 dogwood:5 jacaranda:7 oak:2")
+    assert treeferee("score", photo, "--json").json["questions"][0].startswith("Is this a hand?")
+
+
+def test_a_table_that_cannot_be_is_not_kept(treeferee):
+    Path("ben.txt").write_text("Ben:\nmaple 1, maple 2\nhand: maple 8")
+    Path("cleo.txt").write_text("Cleo:\nhand: oak 8")
+    keep = ("ben.txt", "--one-game", "--keep")
+    assert treeferee("score", photo_of_row("t.jpg", "oak:1 oak:4 oak:4"), *keep).refused("twice")
+    assert treeferee("score", "cleo.txt", *keep).refused("Cleo has planted nothing")
+    write_photo(Path("other.jpg"), with_strangers())
+    assert treeferee("score", "other.jpg", *keep).refused("do not look like this deck")
 
 
 def test_the_picture_and_the_saved_table_agree_with_the_score(treeferee, table):
@@ -140,11 +170,15 @@ def test_detect_names_nothing_without_a_deck_and_keeps_the_order(treeferee):
 def test_bad_photos_are_refused_with_their_cause(treeferee, table):
     Path("cut.jpg").write_bytes(table[1].read_bytes()[:30_000])
     Path("words.jpg").write_text("not a picture")
-    assert treeferee("score", "missing.jpg").refused("missing.jpg", "No such file")
-    assert treeferee("score", "cut.jpg").refused("cut.jpg", "cut short")
-    assert treeferee("detect", "words.jpg").refused("words.jpg", "not a JPEG")
+    assert treeferee("score", "missing.jpg").refused(
+        "missing.jpg", "No such file", "check its name"
+    )
+    assert treeferee("score", "cut.jpg").refused("cut.jpg", "cut short", "copy it again")
+    assert treeferee("detect", "words.jpg").refused("words.jpg", "not a JPEG", "save it as")
     assert treeferee("score", photo_of_row("bare.jpg", "")).refused("no cards")
     assert treeferee("score", photo_of_row("one.jpg", "oak:1")).refused("no arboretum")
     assert treeferee("score", table[1], "--players", "Ana").refused("2 arboretums")
-    assert treeferee("score", table[1], "--out", "nowhere/o.jpg").refused("cannot be written")
+    assert treeferee("score", table[1], "--out", "nowhere/o.jpg").refused(
+        "cannot be written", "make its folder"
+    )
     assert treeferee("score", table[1], "--out", table[1]).refused("being read")

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from row_photos import row_picture
+from row_photos import row_picture, with_strangers
 
 from treeferee.game.arboretum.scoring import score
 from treeferee.hardware.photos import write_photo
@@ -70,6 +70,7 @@ def test_a_photo_of_each_player_is_named_corrected_and_kept(address, phone, look
     press(page.locator("dialog"), "3", "Save")
     twice = page.locator(".ask", has_text="the deck has only one")
     expect(twice.locator("svg")).to_have_count(2)
+    expect(twice.get_by_role("button")).to_have_text(["Ana's hand", "<b>Ben</b>'s row 1, column 2"])
     looks_right(page, "photo-twice")
     press(page, "Undo")
     shows(page, 6, 5)
@@ -112,3 +113,58 @@ def test_a_bare_table_and_an_empty_file_say_what_to_do(address, phone, tmp_path)
         send(page, tmp_path / f"{name}.jpg")
         expect(page.get_by_role("alert")).to_contain_text(words)
         press(page, "Close")
+
+
+def test_a_game_with_the_wrong_deck_is_not_kept(serve, fixtures, phone, tmp_path):
+    site, address = serve(fixtures / "simulated-round" / "video.mp4")
+    page = phone(address + "#/photo")
+    write_photo(tmp_path / "other.jpg", with_strangers())
+    send(page, tmp_path / "other.jpg")
+    press(page.locator(".ask", has_text="Is this the right deck?"), "No")
+    expect(page.get_by_role("heading", name="Score a photo")).to_be_visible()
+    assert (site.station.journal.games(), list(site.station.journal.folder.glob("pictures/*"))) == (
+        [],
+        [],
+    )
+
+
+def test_a_hand_alone_is_asked_about_and_a_double_tap_counts_once(
+    address, phone, looks_right, tmp_path
+):
+    page = phone(address + "#/photo")
+    write_photo(tmp_path / "hand.jpg", row_picture(ANA)[:, ::-1])
+    send(page, tmp_path / "hand.jpg")
+    expect(page.get_by_text("Is this a hand?")).to_be_visible()
+    looks_right(page, "photo-is-a-hand")
+    press(page, "Yes, Player 1's")
+    expect(page.locator(".held button")).to_have_count(7)
+    expect(page.get_by_role("button", name="Jacaranda 7", exact=True)).to_be_visible()
+    press(page, "Add a player")
+    expect(page.locator(".score")).to_have_count(3)
+    undo = page.get_by_role("button", name="Undo")
+    undo.hover()
+    for _ in range(2):
+        page.mouse.down()
+        page.mouse.up()
+        page.wait_for_timeout(150)
+    expect(page.locator(".score")).to_have_count(2)
+    expect(page.locator(".held button")).to_have_count(7)
+    expect(page.locator("dialog")).to_have_count(0)
+
+
+def test_two_phones_never_overwrite_each_other(address, phone, tmp_path):
+    first = phone(address + "#/photo")
+    write_photo(tmp_path / "row.jpg", row_picture("oak:1 oak:4"))
+    send(first, tmp_path / "row.jpg")
+    expect(first.get_by_text("Where is Player 1's hand")).to_be_visible()
+    second, third = (phone(address + "#/table/1") for _ in range(2))
+    for page, player, name in ((first, 1, "Ana"), (second, 2, "Ben"), (third, 1, "Cleo")):
+        press(page.get_by_role("region", name=f"Player {player}"), "Name")
+        page.get_by_label("Name", exact=True).fill(name)
+    for page in (first, second):
+        press(page, "Save")
+        expect(page.locator("dialog")).to_have_count(0)
+    press(third, "Save")
+    expect(third.get_by_role("alert")).to_contain_text("Another phone has changed this game")
+    expect(third.locator("dialog")).to_have_count(1)
+    expect(third.locator(".score .name")).to_have_text(["Ana", "Ben"])

@@ -22,6 +22,7 @@ export async function photoScreen() {
     text(t("Take the whole table, or one player at a time. Lay each hand behind its arboretum, in a row or a fan, or tap the hands in afterwards.")),
     decks.length > 1 && choice(t("Deck"), decks.map((name) => [name, name]), deck, (chosen) => (deck = chosen)),
     photoButtons(begin),
+    soft(t("The retail deck is known. For another edition, teach it under Decks first.")),
   );
 }
 
@@ -33,10 +34,13 @@ const cardMark = (table) => ({ spot, label, key, is_sure: isSure, owner }) => ({
   onclick: opener(table, { open: "card", key }),
 });
 
-function question(table, { text: words, spots, answers, numbered }) {
-  const reply = ({ label, edit, form }) => button(label, () => (edit ? change(table, edit) : openForm(table, form)));
+function question(table, { text: words, spots, answers }) {
   const together = (some) => closeUps(table.photos, some.map((spot) => ({ spot })), { small: true });
-  return h(".card.stack.ask", {}, h("b", {}, words), spots.length > 0 && row(numbered ? spots.map((spot) => together([spot])) : together(spots)), row(answers.map(reply)));
+  const reply = ({ label, edit, form, spot }) => {
+    const element = button(label, () => (edit ? change(table, edit) : openForm(table, form)));
+    return spot ? stack(together([spot]), element) : element;
+  };
+  return h(".card.stack.ask", {}, h("b", {}, words), spots.length > 0 && row(together(spots)), row(answers.map(reply)));
 }
 
 function player(table, name, owner) {

@@ -8,15 +8,29 @@ import { get, post } from "./net.js";
 import { cardPicker, handPicker } from "./pickers.js";
 import { t } from "./words.js";
 
-/** After a refusal, another phone may have changed the game. It is drawn again, and a second try counts. */
+const DOUBLE_TAP_MS = 500;
+
+/** The second half of a double tap would land on whichever button has taken the place of the first. */
+function ignoreTapsBriefly() {
+  const { style } = document.querySelector("main");
+  style.pointerEvents = "none";
+  setTimeout(() => (style.pointerEvents = ""), DOUBLE_TAP_MS);
+}
+
+/** A tap names the version that it was made on. If it is refused and the game has moved on, its sheet is out of date. */
 export async function send(table, path, body) {
-  const catchUp = async (error) => {
-    const now = await get(`/tables/${table.number}`);
-    if (now.names.length >= table.names.length) table.version = now.version; // nobody has a new position
+  const closeIfOvertaken = async (error) => {
+    if ((await get(`/tables/${table.number}`)).version !== table.version) {
+      closeSheets();
+      redraw();
+    }
     throw error;
   };
-  await post(`/tables/${table.number}/${path}`, { version: table.version, ...body }).catch(catchUp).finally(redraw);
+  const answer = await post(`/tables/${table.number}/${path}`, { version: table.version, ...body }).catch(closeIfOvertaken);
+  ignoreTapsBriefly();
   closeSheets();
+  if (answer.is_deleted) location.replace("#/photo");
+  else redraw();
 }
 
 export const change = (table, edit) => send(table, "edit", { edit });
@@ -59,12 +73,12 @@ function changeHand(table, { player }) {
   handPicker(table.names[player], table.species, held.map(({ label }) => label), (labels) => change(table, { do: "hand", player, labels }));
 }
 
-function addPhoto(table, { player }) {
+function addPhoto(table, { player, arboretumOf }) {
   const isAHand = Number.isInteger(player);
   sheet(
     isAHand ? t("A photo of {player}'s hand", { player: table.names[player] }) : t("Add a photo"),
     text(isAHand ? t("Hold the cards up in a fan, or lay them in a row.") : t("Take another player's arboretum, or one again if cards were out of view.")),
-    photoButtons((photo) => send(table, "photo", { photo, hand_of: player })),
+    photoButtons((photo) => send(table, "photo", { photo, hand_of: player, arboretum_of: arboretumOf })),
   );
 }
 
@@ -82,6 +96,6 @@ async function rename(table, { player }) {
   );
 }
 
-const FORMS = { card: changeCard, hand: changeHand, photo: addPhoto, name: rename, start: () => (location.hash = "#/photo") };
+const FORMS = { card: changeCard, hand: changeHand, photo: addPhoto, name: rename };
 
 export const openForm = (table, form) => FORMS[form.open](table, form);

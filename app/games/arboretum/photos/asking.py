@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 from treeferee.game import words
 from treeferee.game.arboretum.cards import HAND_SIZE
 from treeferee.game.arboretum.table import is_connected
-from treeferee.game.phrases import phrase, plural
+from treeferee.game.phrases import Phrase, joined, phrase, plural
 from treeferee.game.words import listed
 from treeferee.games.arboretum.photos.edits import place_of
 from treeferee.games.arboretum.photos.gaps import gaps
 from treeferee.games.parts import Json, answer
-from treeferee.scoring.kept_table import Doubt, KeptTable, Matter, Spot
+from treeferee.scoring.kept_table import SAME_ARBORETUM, Doubt, KeptTable, Matter, Spot
 from treeferee.scoring.questions import hand_size, in_pieces, label_title
 
 
@@ -37,6 +37,31 @@ def _hand(label: str, player: int) -> Json:
     return answer(label, form={"open": "hand", "player": player})
 
 
+def _whereabouts(table: KeptTable, key: int) -> Phrase:
+    """Rows and columns are counted from 1, as the grid is shown."""
+    card = table.cards[key]
+    assert card.owner is not None
+    name = table.names[card.owner]
+    if card.cell is None:
+        return phrase("{player}'s hand", player=name)
+    top, left = map(min, zip(*table.planted(card.owner), strict=True))
+    row, column = card.cell[0] - top + 1, card.cell[1] - left + 1
+    place = phrase("row {row}, column {column}", row=row, column=column)
+    return phrase("{player}'s {place}", player=name, place=place)
+
+
+def _one_of_several(table: KeptTable, keys: Sequence[int]) -> list[Json]:
+    """A button for each of some cards of one name. It says where its card is, and shows it."""
+    labels = [_whereabouts(table, key) for key in keys]
+    if len(set(labels)) < len(labels):
+        labels = [joined([f"{number}:", label]) for number, label in enumerate(labels, 1)]
+    spots = (table.cards[key].spot for key in keys)
+    return [
+        _change(label, key) | {"spot": spot and vars(spot)}
+        for label, key, spot in zip(labels, keys, spots, strict=True)
+    ]
+
+
 def _about_names(table: KeptTable, strangers: Sequence[int]) -> Iterator[Json]:
     by_label = defaultdict[str, list[int]](list)
     for key, card in enumerate(table.cards):
@@ -44,18 +69,13 @@ def _about_names(table: KeptTable, strangers: Sequence[int]) -> Iterator[Json]:
             by_label[card.label].append(key)
     for label, keys in by_label.items():
         cards, title = [table.cards[key] for key in keys], label_title(label)
-        places, spots = [place_of(table, card) for card in cards], [card.spot for card in cards]
         if len(keys) > 1:
             text = phrase(
-                "{card} is {places}, but the deck has only one. Which is wrong?",
+                "{card} appears twice, {where}, but the deck has only one. Which is wrong?",
                 card=title,
-                places=listed(places),
+                where=listed(dict.fromkeys(place_of(table, card) for card in cards)),
             )
-            answers = [
-                _change(phrase("{number}: the one {place}", number=number, place=place), key)
-                for number, (place, key) in enumerate(zip(places, keys, strict=True), 1)
-            ]
-            yield _question(text, answers, spots) | {"numbered": True}
+            yield _question(text, _one_of_several(table, keys))
         elif not (card := cards[0]).is_sure:
             same = {"do": "card", "key": keys[0], "owner": card.owner, "cell": card.cell}
             answers = [answer(phrase("Yes"), same | {"label": label})]
@@ -68,7 +88,9 @@ def _about_names(table: KeptTable, strangers: Sequence[int]) -> Iterator[Json]:
                 ]
             answers += [_change(phrase("Something else"), keys[0])]
             yield _question(
-                phrase("Is this card {place} {card}?", place=places[0], card=title), answers, spots
+                phrase("Is this card {place} {card}?", place=place_of(table, card), card=title),
+                answers,
+                [card.spot],
             )
 
 
@@ -84,6 +106,21 @@ def _about_a_row(table: KeptTable, doubt: Doubt) -> tuple[str, Json]:
     return phrase("Yes"), _question(text, [answer(phrase("No, they are the hand"), move)])
 
 
+def _about_a_lone_row(table: KeptTable, keys: Sequence[int]) -> Json:
+    """Until it is answered, the cards are nobody's."""
+    hands = [
+        answer(
+            phrase("Yes, {player}'s", player=name),
+            {"do": "to-hand", "player": player, "keys": keys},
+        )
+        for player, name in enumerate(table.names)
+        if not table.held(player)
+    ]
+    planted = answer(phrase("No, it is an arboretum"), {"do": "plant-row", "keys": keys})
+    spots = [table.cards[key].spot for key in keys]
+    return _question(phrase("Is this a hand?"), [*hands, planted], spots)
+
+
 def _about_cards(table: KeptTable, doubt: Doubt) -> tuple[str, Json]:
     """The label of the button that agrees, and the question."""
     keys, titles = doubt.cards, [table.card(key).title for key in doubt.cards]
@@ -91,9 +128,10 @@ def _about_cards(table: KeptTable, doubt: Doubt) -> tuple[str, Json]:
         text = phrase(
             "Is this the right deck? {number} cards do not look like it.", number=len(keys)
         )
-        return phrase("Yes, ask about each"), _question(
-            text, [answer(phrase("No"), form={"open": "start"})]
-        )
+        spot = table.cards[keys[0]].spot
+        assert spot
+        no = answer(phrase("No"), {"do": "drop-photo", "photo": spot.photo})
+        return phrase("Yes, ask about each"), _question(text, [no])
     if doubt.matter in (Matter.HAND, Matter.PLANTED_ROW):
         return _about_a_row(table, doubt)
     if doubt.matter == Matter.LEFT_OUT:
@@ -119,6 +157,8 @@ def _about_cards(table: KeptTable, doubt: Doubt) -> tuple[str, Json]:
         _change(phrase("Move {card}", card=title), key)
         for title, key in zip(titles, keys, strict=True)
     ]
+    if titles[0] == titles[1]:
+        moves = _one_of_several(table, keys)
     as_read = phrase("Yes") if doubt.matter == Matter.NEIGHBOURS else phrase("No")
     return as_read, _question(text, moves)
 
@@ -154,8 +194,15 @@ def _about_photos(table: KeptTable) -> Iterator[Json]:
             yield from _about_a_view(table, doubt, doubt.player, name)
             continue
         keys = doubt.cards
+        scored = {card.label for card in table.cards if card.owner is not None}
+        if doubt.matter == Matter.LONE_ROW:
+            again = sum(table.cards[key].label in scored for key in keys)
+            if name not in table.agreed and again <= SAME_ARBORETUM * len(keys):
+                question = _about_a_lone_row(table, keys)
+                neither = answer(phrase("Leave it out"), {"do": "agree", "question": name})
+                yield question | {"answers": [*question["answers"], neither]}
+            continue
         if doubt.matter == Matter.LEFT_OUT:
-            scored = {card.label for card in table.cards if card.owner is not None}
             keys = tuple(key for key in keys if table.cards[key].label not in scored)
         if keys and (doubt.matter == Matter.LEFT_OUT or _are_owned(table, keys)):
             label, question = _about_cards(table, Doubt(doubt.matter, keys))
@@ -169,7 +216,7 @@ def _name_of(doubt: Doubt) -> str:
 
 def _about_players(table: KeptTable) -> Iterator[Json]:
     for number, player in enumerate(table.players()):
-        photo = {"open": "photo", "player": number if player.grid else None}
+        photo = {"open": "photo", "player" if player.grid else "arboretumOf": number}
         if not player.grid:
             add = answer(
                 phrase("Tap it in"), form={"open": "card", "owner": number, "cell": (0, 0)}
@@ -219,8 +266,22 @@ def _about_players(table: KeptTable) -> Iterator[Json]:
         )
 
 
+def _strangers(table: KeptTable) -> list[int]:
+    """The cards for which the deck is still in doubt."""
+    decks = (d for d in table.doubts if d.matter == Matter.DECK and _name_of(d) not in table.agreed)
+    return [key for doubt in decks for key in doubt.cards]
+
+
 def questions(table: KeptTable) -> list[Json]:
     """While the deck itself is in doubt, its guessed cards are not asked about one by one."""
-    decks = (d for d in table.doubts if d.matter == Matter.DECK and _name_of(d) not in table.agreed)
-    strangers = [key for doubt in decks for key in doubt.cards]
-    return [*_about_photos(table), *_about_names(table, strangers), *_about_players(table)]
+    return [*_about_photos(table), *_about_names(table, _strangers(table)), *_about_players(table)]
+
+
+def is_a_real_game(table: KeptTable) -> bool:
+    """Not while the deck is in doubt, a card is there twice, or a player has planted nothing."""
+    labels = [card.label for card in table.cards if card.owner is not None]
+    return (
+        not _are_owned(table, _strangers(table))
+        and len(set(labels)) == len(labels)
+        and all(player.grid for player in table.players())
+    )

@@ -1,7 +1,7 @@
 """What players may change in a table. Each edit gives the new table, and says what it did."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from treeferee.errors import InputError
@@ -44,6 +44,18 @@ class MoveToHand(Edit, tag="to-hand"):
     keys: list[int]
 
 
+class PlantRow(Edit, tag="plant-row"):
+    """Says that some cards, from left to right, are an arboretum of their own."""
+
+    keys: list[int]
+
+
+class DropPhoto(Edit, tag="drop-photo"):
+    """Takes out every card of a photo that was read with the wrong deck."""
+
+    photo: int
+
+
 class Rename(Edit, tag="rename"):
     player: int
     name: str
@@ -61,7 +73,18 @@ class Agree(Edit, tag="agree"):
     question: str
 
 
-TableEdit = SetCard | LeaveOut | SetHand | MoveToHand | Rename | AddPlayer | RemovePlayer | Agree
+TableEdit = (
+    SetCard
+    | LeaveOut
+    | SetHand
+    | MoveToHand
+    | PlantRow
+    | DropPhoto
+    | Rename
+    | AddPlayer
+    | RemovePlayer
+    | Agree
+)
 Edited = tuple[KeptTable, str]
 
 
@@ -91,6 +114,17 @@ def with_a_player(table: KeptTable) -> KeptTable:
     taken = {name.casefold() for name in table.names}
     names = (f"Player {number}" for number in itertools.count(len(table.names) + 1))
     return replace(table, names=(*table.names, next(n for n in names if n.casefold() not in taken)))
+
+
+def with_room(table: KeptTable, taken: Collection[int | None] = ()) -> tuple[KeptTable, list[int]]:
+    """Also gives the players who lack an arboretum and are not `taken`. It adds one if need be."""
+    free = [p for p in range(len(table.names)) if not table.planted(p) and p not in taken]
+    if not free and len(table.names) == MAX_PLAYERS:
+        raise InputError(
+            "that photo shows a fifth arboretum, and a game has 4 at most",
+            "remove a player first, or score it as another game",
+        )
+    return (table, free) if free else (with_a_player(table), [len(table.names)])
 
 
 def _set_card(table: KeptTable, edit: SetCard, label: str) -> Edited:
@@ -140,6 +174,28 @@ def _move_to_hand(table: KeptTable, player: int, keys: Sequence[int]) -> Edited:
     )
 
 
+def _plant_row(table: KeptTable, keys: Sequence[int]) -> Edited:
+    table, (player, *_) = with_room(table)
+    for column, key in enumerate(keys):
+        table = _with_card(table, key, replace(table.cards[key], owner=player, cell=(0, column)))
+    return table, phrase("A photo adds the cards of {players}.", players=table.names[player])
+
+
+def _drop_photo(table: KeptTable, photo: int) -> Edited:
+    """A player whom only that photo showed goes with it."""
+    keys = {key for key, card in enumerate(table.cards) if card.spot and card.spot.photo == photo}
+    shown = {owner for key in keys if (owner := table.cards[key].owner) is not None}
+    table = without(table, keys)
+    emptied = {player for player in shown if not table.planted(player)}
+    doubts = (d for d in table.doubts if keys.isdisjoint(d.cards) and d.player not in emptied)
+    places = (place for place in table.corrected_places if place[0] not in emptied)
+    table = replace(table, doubts=tuple(doubts), corrected_places=tuple(places))
+    for player in sorted(emptied, reverse=True):
+        if len(table.names) > 2 and not table.held(player):
+            table, _ = _remove_player(table, player)
+    return table, phrase("The cards of a photo are left out.")
+
+
 def _remove_player(table: KeptTable, player: int) -> Edited:
     if len(table.names) == 2:
         raise InputError("a game needs two players")
@@ -155,16 +211,26 @@ def _remove_player(table: KeptTable, player: int) -> Edited:
         doubts=tuple(
             replace(d, player=moved_up(d.player)) for d in left.doubts if d.player != player
         ),
+        corrected_places=tuple(
+            (owner - (owner > player), cell)
+            for owner, cell in left.corrected_places
+            if owner != player
+        ),
         agreed=(),  # they name players by their positions
     )
     return left, phrase("{player} is removed.", player=table.names[player])
 
 
-def _check_positions(table: KeptTable, edit: TableEdit) -> None:
+def named_in(edit: TableEdit) -> tuple[set[int], set[int]]:
+    """The cards and the players that an edit names."""
     keys = [*getattr(edit, "keys", ()), getattr(edit, "key", None)]
     players = [getattr(edit, "owner", None), getattr(edit, "player", None)]
-    for positions, things in ((keys, table.cards), (players, table.names)):
-        if not set(positions) <= {None, *range(len(things))}:
+    return {key for key in keys if key is not None}, {one for one in players if one is not None}
+
+
+def _check_positions(table: KeptTable, edit: TableEdit) -> None:
+    for positions, things in zip(named_in(edit), (table.cards, table.names), strict=True):
+        if not positions <= set(range(len(things))):
             raise InputError("that change was not understood", "reload the page")
 
 
@@ -178,6 +244,18 @@ def _edited(table: KeptTable, edit: TableEdit, species: Sequence[str]) -> Edited
             return _set_hand(table, player, [str(parse_card(one, species)) for one in labels])
         case MoveToHand(player=player, keys=keys):
             return _move_to_hand(table, player, keys)
+        case PlantRow(keys=keys):
+            return _plant_row(table, keys)
+        case DropPhoto(photo=photo):
+            return _drop_photo(table, photo)
+        case _:
+            return _edited_without_cards(table, edit)
+
+
+def _edited_without_cards(
+    table: KeptTable, edit: Rename | AddPlayer | RemovePlayer | Agree
+) -> Edited:
+    match edit:
         case Rename(player=player):
             names = (*table.names[:player], tidy(edit.name), *table.names[player + 1 :])
             return replace(table, names=names), phrase(
@@ -194,9 +272,16 @@ def _edited(table: KeptTable, edit: TableEdit, species: Sequence[str]) -> Edited
             )
 
 
+def _with_places_corrected(earlier: KeptTable, later: KeptTable) -> KeptTable:
+    changed = set(earlier.cards).symmetric_difference(later.cards)
+    places = [(card.owner, card.cell) for card in changed if card.owner is not None]
+    every = sorted({*later.corrected_places, *places}, key=str)
+    return replace(later, corrected_places=tuple(every))
+
+
 def edited(table: KeptTable, edit: TableEdit, species: Sequence[str]) -> Edited:
     _check_positions(table, edit)
     later, said = _edited(table, edit, species)
-    changed = set(table.cards).symmetric_difference(later.cards)
-    photos = {card.spot.photo for card in changed if card.cell and card.spot}
-    return replace(later, corrected=tuple(sorted({*table.corrected, *photos}))), said
+    if isinstance(edit, SetCard | LeaveOut | SetHand | MoveToHand):
+        later = _with_places_corrected(table, later)
+    return later, said

@@ -10,6 +10,7 @@ from treeferee.game.calls import CallType
 from treeferee.game.phrases import phrase
 from treeferee.game.settings import GameSettings
 from treeferee.games.arboretum.looking_back import feats_of
+from treeferee.games.arboretum.photos.asking import is_a_real_game
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Game, Journal, Line
 from treeferee.scoring import report
@@ -34,7 +35,9 @@ class PhotoGame:
 
     @property
     def pad(self) -> ScorePad:
-        return score(self.table.players(), decks.species_of(self.deck))
+        """Only a real game has a winner, and so a place in the record."""
+        pad = score(self.table.players(), decks.species_of(self.deck))
+        return pad if is_a_real_game(self.table) else replace(pad, verdict=None)
 
     def last_change(self) -> str:
         """What was said of the change that Undo would take back."""
