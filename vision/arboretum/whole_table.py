@@ -122,9 +122,7 @@ def _carried(odds: Odds, homography: Array) -> Odds:
     return replace(odds, card=odds.card.carried(homography), middle=middle)
 
 
-def find_and_read(reader: Reader, pyramid: Pyramid) -> list[Odds]:
-    """The cards in a picture, from the top down. A slanted one is read as if from above."""
-    boxed = find_cards(pyramid)
+def _read_from_above(reader: Reader, pyramid: Pyramid, boxed: Sequence[Detection]) -> list[Odds]:
     view = overhead.from_above(pyramid, boxed) if isinstance(reader, PartReader) else None
     if view is None:
         return read_round(reader, pyramid, boxed)
@@ -132,10 +130,22 @@ def find_and_read(reader: Reader, pyramid: Pyramid) -> list[Odds]:
     return sorted(seen, key=lambda odds: odds.card.centre[::-1].tolist())
 
 
+def find_and_read(reader: Reader, pyramid: Pyramid) -> list[Odds]:
+    """The cards in a picture, from the top down. A slanted one is read as if from above."""
+    return _read_from_above(reader, pyramid, find_cards(pyramid))
+
+
 def read_unmirrored(reader: Reader, photo: Pyramid) -> tuple[Pyramid, list[Odds]]:
     """The photo, or its mirror image if the cards read better there, and the cards in that."""
-    seen = find_and_read(reader, photo)
-    if not mirroring.is_mirrored(reader, photo, [odds.card for odds in seen]):
+    boxed = find_cards(photo)
+    seen = _read_from_above(reader, photo, boxed)
+    # A reader moves outlines to suit the photo as it is, so the finder's are the fairer test.
+    covered = [
+        odds.card
+        for odds in seen
+        if all(geometry.shared(odds.card, box) < ONE_PLACE for box in boxed)
+    ]
+    if not mirroring.is_mirrored(reader, photo, [*boxed, *covered]):
         return photo, seen
     restored = mirroring.mirrored_picture(photo)
     return restored, find_and_read(reader, restored)
