@@ -307,7 +307,7 @@ def test_a_first_photo_of_just_a_row_is_asked_about(tmp_path):
     table = with_photo(KeptTable(), HAND, tmp_path)
     assert (asked(table)[0], rows(table)) == ("Is this a hand?", ["", ""])
     assert rows(pressed(table, "Is this a hand?", "No, it is an arboretum")) == [HAND, ""]
-    assert "Is this a hand?" not in asked(pressed(table, "Is this a hand?", "Leave it out"))
+    assert "Is this a hand?" not in asked(pressed(table, "Is this a hand?", "Leave them out"))
     table = pressed(table, "Is this a hand?", "Yes, Player 2's")
     meant = with_photo(table, "oak:1 oak:4", tmp_path, arboretum_of=1)
     assert (rows(meant), len(meant.held(1))) == (["", "oak:1 oak:4"], 7)

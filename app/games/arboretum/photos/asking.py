@@ -199,7 +199,7 @@ def _about_photos(table: KeptTable) -> Iterator[Json]:
             again = sum(table.cards[key].label in scored for key in keys)
             if name not in table.agreed and again <= SAME_ARBORETUM * len(keys):
                 question = _about_a_lone_row(table, keys)
-                neither = answer(phrase("Leave it out"), {"do": "agree", "question": name})
+                neither = answer(phrase("Leave them out"), {"do": "agree", "question": name})
                 yield question | {"answers": [*question["answers"], neither]}
             continue
         if doubt.matter == Matter.LEFT_OUT:

@@ -62,13 +62,8 @@ class PhotoGames:
 
     def __init__(self, journal: Journal, pictures: Pictures) -> None:
         self._journal, self._pictures = journal, pictures
-        self._unsaved: dict[int, PhotoGame] = {}  # while the disk does not take them
 
     def open(self, number: int) -> PhotoGame:
-        if not self._journal.is_behind:
-            self._unsaved.clear()
-        if number in self._unsaved:
-            return self._unsaved[number]
         game = self._journal.game(number)
         if not is_from_photos(lines := self._journal.lines(game)):
             raise InputError(phrase("game {number} was not scored from photos", number=number))
@@ -109,7 +104,5 @@ class PhotoGames:
         self._journal.change_settings(number, settings)
         feats = feats_of(one.pad) if one.pad.verdict else None
         self._journal.write(number, [line], report.result(one.pad), closed=True, feats=feats)
-        if self._journal.is_behind:
-            self._unsaved[number] = one
-        elif one.pad.verdict and not had_a_winner:
+        if one.pad.verdict and not had_a_winner:
             self._journal.back_up()
