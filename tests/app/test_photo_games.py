@@ -20,11 +20,11 @@ from treeferee.games.arboretum.photos import adding, asking, edits, two_phones
 from treeferee.games.arboretum.photos.keeping import PhotoGames
 from treeferee.games.arboretum.photos.view import game_view
 from treeferee.hardware.photos import write_photo
-from treeferee.journal import database
+from treeferee.journal import database, tags
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Journal
 from treeferee.record.tally import record
-from treeferee.scoring.kept_table import Doubt, KeptCard, KeptTable, Matter, Spot
+from treeferee.scoring.kept_table import Doubt, KeptCard, KeptTable, Matter, Spot, TableVersion
 from treeferee.scoring.photos import Photo
 
 
@@ -154,6 +154,13 @@ def test_a_tap_outlasts_another_phone_s_change_only_if_that_was_about_something_
     three = edit(TIDY, do="add-player")
     moved_up = edit(edit(three, do="remove-player", player=0), do="add-player")
     assert not two_phones.still_applies(edits.Rename(1, "Bo"), three, moved_up)
+
+
+def test_a_table_that_noted_its_corrections_by_photo_still_opens():
+    stored = tags.encode(TableVersion(TIDY))
+    del stored["table"]["corrected_places"]
+    stored["table"]["corrected"] = [0]
+    assert tags.decode(stored).table == TIDY
 
 
 def test_removing_a_player_leaves_the_others_their_cards():

@@ -41,12 +41,15 @@ def test_the_camera_may_face_any_way(treeferee, table, turns):
 
 
 def test_a_mirrored_photo_gives_the_same_result_in_its_own_pixels(treeferee, table):
-    picture = read_photo(table[1])
+    write_photo(Path("m.jpg"), cv2.flip(table[0].picture, 1))
+    answer = treeferee("score", "m.jpg", "--json").json
+    assert [one["grid"] for one in answer["players"]] == [labels(p.grid) for p in table[0].players]
+    picture = row_picture("maple:1 maple:8 willow:2 cassia:3 dogwood:5 jacaranda:7 oak:4")
+    write_photo(Path("t.png"), picture)
     write_photo(Path("m.png"), cv2.flip(picture, 1))
-    assert treeferee("score", "m.png", "--json").json == treeferee("score", table[1], "--json").json
     true, mirrored = (
         treeferee("detect", file, "--deck", "arboretum", "--json").json["cards"]
-        for file in (table[1], "m.png")
+        for file in ("t.png", "m.png")
     )
     for card, image in zip(true, mirrored, strict=True):
         x, y = card["center"]
