@@ -2,20 +2,11 @@
 
 import { photoButtons } from "./camera.js";
 import { closeUps } from "./close_up.js";
-import { button, choice, closeSheets, field, h, redraw, row, sheet, show, stack, text } from "./dom.js";
+import { button, choice, closeSheets, field, h, holdTaps, redraw, row, sheet, show, stack, text } from "./dom.js";
 import { places } from "./grids.js";
 import { get, post } from "./net.js";
 import { cardPicker, handPicker } from "./pickers.js";
 import { t } from "./words.js";
-
-const DOUBLE_TAP_MS = 500;
-
-/** The second half of a double tap would land on whichever button has taken the place of the first. */
-function ignoreTapsBriefly() {
-  const { style } = document.querySelector("main");
-  style.pointerEvents = "none";
-  setTimeout(() => (style.pointerEvents = ""), DOUBLE_TAP_MS);
-}
 
 /** A tap names the version that it was made on. If it is refused and the game has moved on, its sheet is out of date. */
 export async function send(table, path, body) {
@@ -27,7 +18,7 @@ export async function send(table, path, body) {
     throw error;
   };
   const answer = await post(`/tables/${table.number}/${path}`, { version: table.version, ...body }).catch(closeIfOvertaken);
-  ignoreTapsBriefly();
+  holdTaps();
   closeSheets();
   if (answer.is_deleted) location.replace("#/photo");
   else redraw();
