@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from treeferee.game.arboretum.said import Said as InArboretum
 from treeferee.game.baobab.said import Said as InBaobab
-from treeferee.game.calls import Call, Said
+from treeferee.game.calls import Call, CallType, Said
 from treeferee.game.phrases import Phrase, joined, phrase
 from treeferee.wording import arboretum, baobab
 
@@ -16,9 +16,17 @@ def clock_time(time_s: float) -> str:
     return f"{int(time_s // 60)}:{int(time_s % 60):02}"
 
 
+def _without_totals(call: Call) -> str:
+    """A pile's size at the time of a call may no longer be true, so only its owner is named."""
+    if "standing" not in call.facts:
+        return sentence(call)
+    is_charged = call.type == CallType.PENALTY or call.said == InBaobab.MORE_FELL
+    payer = is_charged and phrase("Penalty for {player}.", player=call.player)
+    return joined([sentence(replace(call, facts={**call.facts, "standing": None})), payer])
+
+
 def _sentences(calls: list[Call]) -> str:
-    """For a correction. A pile's size at the time of the call may no longer be true."""
-    return joined(sentence(replace(c, facts={**c.facts, "standing": None})) for c in calls)
+    return joined(map(_without_totals, calls))
 
 
 def sentence(call: Call) -> str:

@@ -166,6 +166,13 @@ def test_a_count_that_cannot_be_true_is_questioned_and_again_at_the_end(data, de
     assert night.view["result"] is None
 
 
+def test_the_correction_of_a_fall_names_who_pays(data):
+    night = Evening(data)
+    night.see(placed("Ana", "bat", 0), fell("Ana", 1))
+    night.edit(do="fall", position=1, player="Ben")
+    assert night.view["corrections"] == ["0:02 One card fell. Penalty for Ben."]
+
+
 def test_counts_that_can_be_true_are_not_questioned(data):
     night = Evening(data, dealt=15, rules=(HouseRule.LONG_GAME,))
     counts = [{"player": "Ana", "draw": 30}, {"player": "Ben", "draw": 0}]
