@@ -169,7 +169,7 @@ def test_recordings_and_tests_are_paged_downloaded_and_deleted(served, phone, lo
     page.evaluate("location.hash = '#/files/recordings'")
     expect(page.locator(".file").first).to_contain_text("Being recorded now")
     page.evaluate("location.hash = '#/files/tests'")
-    expect(page.locator(".file b")).to_have_text(["Game 2, call 7"])
+    expect(page.locator(".file b")).to_have_text(["Game 2, one call"])
     with page.expect_download() as download:
         tap(page, "Download", "link")
     with zipfile.ZipFile(download.value.path()) as archive:
