@@ -35,8 +35,10 @@ def play(
 
     from treeferee.hardware.camera import camera_for
     from treeferee.hardware.tuning import tune_for_video
+    from treeferee.models import runtime
     from treeferee.web import serving
 
+    runtime.networks()  # a folder that lacks a network is refused now, and not in mid-game
     tune_for_video()
     camera, speaker = (
         camera_for(settings.source, settings.mains, rate, folder),

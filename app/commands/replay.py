@@ -62,6 +62,8 @@ def replay(
     counts = [Recount(*parse_counts(text, settings.players)) for text in count or ()]
     taught = decks.taught_for(game, settings.deck)
     refuse_overwriting([out], [video])
+    for flaw in decks.flaws(taught):
+        print(f"warning: the deck {settings.deck} is not ready: {flaw}.", file=sys.stderr)
 
     from treeferee.games import registry
     from treeferee.hardware.tuning import tune_for_video

@@ -56,7 +56,7 @@ class CurrentGame:
 
     def begin(self, settings: GameSettings) -> None:
         settings = self.on_new_game(settings)
-        deck = decks.taught_for(settings.game, settings.deck)
+        deck = decks.ready_for(settings.game, settings.deck)
         game, caller = self._journal.begin(settings, deck), Caller(self._announcer, self._tell)
         self._seat(Match(game, deck, (), self._journal, self._pictures, caller))
 

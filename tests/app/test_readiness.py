@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 from drawn_cards import face, photo
+from evening import Evening
 
 from treeferee import decks
 from treeferee.errors import InputError
@@ -34,9 +35,16 @@ def test_a_baobab_deck_needs_every_card_and_its_parts(treeferee, data, place, ch
     )
     assert not is_offered("round")
     with pytest.raises(InputError, match=words):
-        decks.ready_for("baobab", "round")
+        Evening(data)
     assert words in treeferee("deck", "show", "round").out
     assert "round Baobab cards, not ready for a game" in treeferee("deck", "list").out
+
+
+def test_replay_warns_of_a_deck_without_bees(treeferee, data):
+    bare = replace(decks.load("round").references[4], bees=())
+    keeping.change_deck(decks.folder_of("round"), lambda deck: keeping.with_card(deck, 4, bare))
+    run = treeferee("replay", "no.mp4", "--game", "baobab", "--players", "A,B", "--deck", "round")
+    assert "warning: the deck round is not ready: no bees" in run.err
 
 
 def test_marks_that_no_card_could_be_judged_by_are_refused(treeferee, data):

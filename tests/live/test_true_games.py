@@ -50,7 +50,13 @@ class Corrector(Table):
         self.current.match = Match(game, deck, (), NO_JOURNAL, pictures, caller)
 
     def _game(self):
-        of_the_taps = ("undo", "redo", "corrections", "question")  # each question is in its row too
+        of_the_taps = (
+            "version",
+            "undo",
+            "redo",
+            "corrections",
+            "question",
+        )  # each question is in its row too
         shown = {
             name: part for name, part in match_view(self.match).items() if name not in of_the_taps
         }

@@ -37,6 +37,7 @@ def test_a_folder_of_five_networks_is_kept_and_refused(treeferee, table, monkeyp
     advice = f"treeferee train --start {five} --only corners"
     assert treeferee("detect", table[1]).refused("TREEFEREE_MODELS", "lacks corners", advice)
     assert treeferee("train", "--start", five, "--only", "finder").refused("add --only corners")
+    assert treeferee("play").refused("lacks corners")
     assert runtime.missing_from(five) == ["corners"]
     monkeypatch.setenv("TREEFEREE_MODELS", str(tmp_path / "nowhere"))
     assert treeferee("detect", table[1]).refused("nowhere", "holds no networks")
