@@ -6,6 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.vision.detection import Detection
 
@@ -59,6 +60,13 @@ def scaling(scale: float | Array, shift: float | Array = 0) -> Array:
     matrix = np.diag([*np.broadcast_to(scale, 2), 1.0])
     matrix[:2, 2] = (np.asarray(scale) - 1) / 2 - shift
     return matrix
+
+
+def turn_at(homography: Array, point: Array) -> float:
+    """The angle by which a homography turns what is round a point, clockwise."""
+    middle, right, below = crops.mapped(point + np.array([(0, 0), (1, 0), (0, 1)]), homography)
+    (a, c), (b, d) = right - middle, below - middle
+    return math.atan2(c - b, a + d)
 
 
 def as_homography(affine: Array) -> Array:

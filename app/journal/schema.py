@@ -1,12 +1,15 @@
-"""The journal's tables, and the migration to them from version 1."""
+"""The journal's tables, and the migrations to them from earlier versions."""
 
 import contextlib
 import json
 import sqlite3
 
-from treeferee.journal import version1
+import msgspec
 
-VERSION = 2
+from treeferee.game.settings import GameSettings
+from treeferee.journal import version1, version2
+
+VERSION = 3
 _TABLES = (
     "decks (hash TEXT PRIMARY KEY, archive BLOB NOT NULL)",
     """games (id INTEGER PRIMARY KEY AUTOINCREMENT, started TEXT NOT NULL, settings TEXT NOT NULL,
@@ -26,6 +29,8 @@ _NEW_COLUMNS = (
     ("games", "recipe TEXT"),
     ("games", "feats TEXT"),
 )
+_MARKED_GAMES = f"""SELECT id, settings FROM games WHERE id IN (
+    SELECT game FROM entries WHERE instr(replace(entry, ' ', ''), '"{version2.MARK}":true'))"""
 
 
 def version(sql: sqlite3.Connection) -> int:
@@ -50,6 +55,15 @@ def _migrate_game(sql: sqlite3.Connection, game: int, settings: str, result: str
     sql.execute("UPDATE games SET settings = ? WHERE id = ?", (json.dumps(chosen), game))
 
 
+def _unmark_game(sql: sqlite3.Connection, game: int, settings: str) -> None:
+    query = "SELECT entry FROM entries WHERE game = ? ORDER BY position"
+    stored = [json.loads(entry) for (entry,) in sql.execute(query, (game,))]
+    setup = msgspec.json.decode(settings, type=GameSettings).baobab()
+    for position, entry in enumerate(version2.upgraded(stored, setup)):
+        change = "UPDATE entries SET entry = ? WHERE game = ? AND position = ?"
+        sql.execute(change, (json.dumps(entry), game, position))
+
+
 def bring_up_to_date(sql: sqlite3.Connection) -> None:
     """In one transaction, so that a power cut leaves either version whole."""
     with sql:
@@ -65,4 +79,8 @@ def bring_up_to_date(sql: sqlite3.Connection) -> None:
                 with contextlib.suppress(LookupError, TypeError, ValueError):
                     _migrate_game(sql, *game)
             sql.execute("DROP TABLE answers")
+        if version(sql) in (1, 2):
+            for game in sql.execute(_MARKED_GAMES).fetchall():
+                with contextlib.suppress(LookupError, TypeError, ValueError):
+                    _unmark_game(sql, *game)
         sql.execute(f"PRAGMA user_version = {VERSION}")

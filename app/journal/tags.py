@@ -29,6 +29,7 @@ KINDS: dict[str, type[Any]] = {
     "baobab.taken-back": baobab.TakenBack,
     "baobab.bees": baobab.BeesSeen,
     "baobab.tree": baobab.TreeSeen,
+    "baobab.table": baobab.TableSeen,
     "baobab.draw-pile": baobab.DrawPileSeen,
     "baobab.unexplained": baobab.Unexplained,
     "baobab.recount": baobab.Recount,

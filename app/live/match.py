@@ -151,7 +151,12 @@ class Match:
         if tracker and close_up:
             is_moving = tracker.watcher.activity.moving is not None
             if disputed or (is_moving and self.replays.is_due(frame.time_s)):
-                self.replays.take(frame.time_s, frame.picture(), tracker.watcher.to_frame, close_up)
+                self.replays.take(
+                    frame.time_s,
+                    self.referee.framing.picture(frame.picture()),
+                    tracker.watcher.to_frame,
+                    close_up,
+                )
             for at in disputed:
                 self.replays.save(at, self.presenter.marks(at))
 

@@ -8,7 +8,9 @@ from treeferee.game.entries import Entry, Seen
 from treeferee.game.ledger import Ledger, Rules, Stage
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array
+from treeferee.vision.scene.framing import FirstLook, Framing
 from treeferee.vision.scene.lookout import Lookout
+from treeferee.vision.scene.mirror import Mirror
 from treeferee.vision.scene.sight import Problem
 from treeferee.vision.scene.tracks import Report
 from treeferee.vision.scene.watcher import Watcher
@@ -43,18 +45,23 @@ class Referee(Generic[Seen, State]):
     """Holds nothing that matters but the ledger, so a new one on the same ledger carries on."""
 
     def __init__(
-        self, ledger: Ledger[Seen, State], start: Callable[[Frame, Any], Tracker | Problem]
+        self,
+        ledger: Ledger[Seen, State],
+        start: Callable[[FirstLook, Any], Tracker | Problem],
+        mirror: Mirror,
     ) -> None:
         """`start` makes a tracker from one frame and a snapshot, or says why it cannot."""
         self.ledger, self.lookout = ledger, Lookout(self._start_tracker)
         self.tracker: Tracker | None = None
-        self._start = start
+        self._start, self.framing = start, Framing(mirror)
 
     def _start_tracker(self, frame: Frame) -> Watcher | Problem:
-        started = self._start(frame, self.ledger.state.snapshot())
+        look = self.framing.first_look(frame)
+        started = self._start(look, self.ledger.state.snapshot())
         if isinstance(started, Problem):
             return started
         self.tracker = started
+        self.framing.hold(look)
         return started.watcher
 
     def _calls(self) -> list[Call]:
@@ -64,15 +71,40 @@ class Referee(Generic[Seen, State]):
                 calls += self.ledger.observe(seen)
         return calls
 
-    def feed(self, frame: Frame) -> list[Call]:
-        report = self.lookout.feed(frame)
+    def _watch(self, frame: Frame) -> Report:
+        seen, tracker = self.framing.frame(frame), self.tracker
+        report = self.lookout.feed(seen)
         if self.lookout.watcher is None:
             self.tracker = None
-        elif self.tracker and self.lookout.can_see:
-            self.tracker.feed(frame, report)
+            self.framing.let_go()
+        elif tracker and tracker is self.tracker and self.lookout.can_see:
+            tracker.feed(seen, report)
+        return report
+
+    def _judge(self) -> list[Call]:
         stage, calls = self.ledger.state.stage, self._calls()
-        if self.tracker and (self.tracker.is_stale or self._has_reopened(stage)):
+        if calls:
+            self.framing.move_is_over()
+        is_outdated = self._has_reopened(stage) or (self.framing.is_resized and bool(calls))
+        if self.tracker and (self.tracker.is_stale or is_outdated):
             self.look_afresh()
+        return calls
+
+    def feed(self, frame: Frame) -> list[Call]:
+        before, report = self.tracker, self._watch(frame)
+        again = self.tracker and self.framing.frames_to_watch_again(
+            frame,
+            self.tracker.watcher,
+            report,
+            has_a_move=self.tracker is before and bool(self.tracker.steps),
+        )
+        if not again:
+            return self._judge()
+        self.look_afresh()
+        calls = []
+        for earlier in again:
+            self._watch(earlier)
+            calls += self._judge()
         return calls
 
     def finish(self) -> list[Call]:
@@ -82,6 +114,7 @@ class Referee(Generic[Seen, State]):
 
     def steadied(self, picture: Array) -> Array:
         """The newest frame's picture, in the pixels in which the tracker knows the cards."""
+        picture = self.framing.picture(picture)
         return self.tracker.watcher.steadied(picture) if self.tracker else picture
 
     def amend(self, entries: Sequence[Entry[Seen]]) -> dict[int, list[Call]]:
@@ -105,3 +138,4 @@ class Referee(Generic[Seen, State]):
         """Forget the table, and read it again from the next frame."""
         self.tracker = None
         self.lookout.forget()
+        self.framing.let_go()

@@ -68,7 +68,9 @@ def replay(
                 break
             if writer:
                 picture = (
-                    report.with_beliefs(frame.picture(), lookout.watcher, beliefs)
+                    report.with_beliefs(
+                        referee.framing.picture(frame.picture()), lookout.watcher, beliefs
+                    )
                     if debug
                     else report.shown(referee.steadied(frame.picture()), presenter)
                 )

@@ -16,6 +16,9 @@ WARNINGS = {
     Problem.RESTLESS: phrase(
         "The picture never settles. Steady the camera, and leave the cards in view."
     ),
+    Problem.OTHER_CARDS: phrase(
+        "These are not the cards that I was taught. Choose another deck, or teach this one."
+    ),
     Problem.EMPTY: phrase(
         "The game is not in the picture. Point the camera at the middle of the table."
     ),

@@ -15,6 +15,7 @@ class Planted:
     cell: Cell | None  # None if it lies beside none of the player's other cards
     told: bool = False  # by the players, whom no later reading overrules
     read_as: Card | None = None  # by the camera, before they did
+    meanwhile: bool = False  # it was found when the table was read afresh, so when is not known
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Discarded:
     card: Card
     told: bool = False
     read_as: Card | None = None
+    meanwhile: bool = False
 
 
 Move = Planted | Discarded

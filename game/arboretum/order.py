@@ -22,6 +22,7 @@ class Order:
         # same, that card was of an earlier turn, which went unseen.
         self._filled: set[tuple[str, Step]] = set()
         self._was_added = False  # the last move is one that the camera never saw
+        self._has_gap = False  # moves were made unseen, and no whole turn has been seen since
 
     def note_attempt(self, move: Move) -> None:
         """A card that was struck, or has no place, still lets the next player begin."""
@@ -41,6 +42,7 @@ class Order:
         """Yields fouls and questions, and each move at the moment that it gets its turn."""
         turns, player, step = self._turns, move.player, _step(move)
         is_due = player == turns.current and step not in turns.done
+        self._has_gap |= move.meanwhile
         if turns.over or (turns.missed[player, step] and not is_due):
             turns.missed[player, step] = max(turns.missed[player, step] - 1, 0)
             yield move
@@ -54,12 +56,24 @@ class Order:
             self.is_joining &= turns.current is None
             turns.begin(player)
             self._tried = set()
+        elif self._has_gap and not is_due:
+            yield from self._bridge_the_gap(turns.current, player)
         elif player == turns.after(turns.current):
             yield from self._leave_half_a_turn(turns.current, player)
         if player == turns.current and step not in turns.done:
             yield from self._in_turn(move)
         else:
             yield from self._out_of_turn(move)
+
+    def _bridge_the_gap(self, last: str, player: str) -> Iterator[Call]:
+        """Nobody is blamed for the order of moves that were not seen."""
+        turns = self._turns
+        yield from [question(Topic.UNEXPLAINED, Said.ASK_NO_DISCARD, last)] * (
+            turns.done == {Step.PLANT}
+        )
+        self._skip_to(turns.after(last))
+        self._skip_to(player)
+        turns.left = None  # nor are the draws known
 
     def _leave_half_a_turn(self, last: str, player: str) -> Iterator[Call]:
         done = self._turns.done | self._tried
@@ -92,6 +106,7 @@ class Order:
         self._turns.take(_step(move))
         if not self._turns.done:  # the turn is complete
             self._tried, self.is_joining = set(), False
+            self._has_gap &= move.meanwhile
         yield move
         yield from self._catch_up()
 

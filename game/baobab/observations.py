@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from treeferee.game.baobab.cards import CardType
+from treeferee.game.bearings import UNTURNED, Turned
 from treeferee.game.calls import StoredQuestion
 
 
@@ -70,7 +71,6 @@ class Played:
     is_named: bool = False  # `card` is their word
     ruling: Ruling | None = None  # on a card that landed, whatever the camera measured
     pays: str | None = None  # takes any penalty, in place of whoever played
-    is_migrated: bool = False  # from a version 1 journal, whose results must stay as they were
 
 
 @dataclass(frozen=True)
@@ -133,6 +133,25 @@ class TreeSeen:
 
 
 @dataclass(frozen=True)
+class Pile:
+    """Where one lies, in cards from the tin's middle."""
+
+    across: float
+    down: float
+    is_face_up: bool
+
+
+@dataclass(frozen=True)
+class TableSeen:
+    """What lies round the tree, kept for the tracker to restart from."""
+
+    piles: tuple[Pile, ...]
+    paid_for: tuple[str | None, ...]  # cards on their way to a penalty pile; None if not known
+    is_mirrored: bool = False  # the camera's picture, which the tracker gets mirrored back
+    turned: Turned = UNTURNED  # since the table was last seen
+
+
+@dataclass(frozen=True)
 class DrawPileSeen:
     """A draw pile is plainly empty, or plainly not, whatever the count says."""
 
@@ -173,6 +192,7 @@ Observation = (
     | TakenBack
     | BeesSeen
     | TreeSeen
+    | TableSeen
     | DrawPileSeen
     | Unexplained
     | Recount

@@ -11,8 +11,10 @@ from treeferee.game.baobab.piles import Piles
 from treeferee.game.baobab.placing import Situation
 from treeferee.game.baobab.said import Said
 from treeferee.game.baobab.snapshot import OnTree, Snapshot
+from treeferee.game.baobab.surroundings import Surroundings
 from treeferee.game.baobab.tree import Tree
 from treeferee.game.baobab.turns import Turns
+from treeferee.game.bearings import Arm
 from treeferee.game.calls import Call, CallType, Topic, question
 from treeferee.game.ledger import Stage
 from treeferee.game.phrases import phrase
@@ -59,7 +61,7 @@ class Baobab:
     def __init__(self, setup: Setup) -> None:
         self.setup, self.tree, self.turns = setup, Tree(), Turns(setup.players)
         self.piles = Piles(setup.players, setup.dealt, long_game=setup.long_game)
-        self.bearings: dict[str, float] = {}
+        self.surroundings = Surroundings()
         self._last_rule: CardType | None = None
         self._rule_before: CardType | None = None
         self._second_try: _SecondTry | None = None
@@ -116,7 +118,7 @@ class Baobab:
             tuple(self.tree.stack),
             self.tree.tin,
             self.tree.next_key,
-            MappingProxyType(dict(self.bearings)),
+            self.surroundings,
             frozenset(self.tree.active_bees),
             MappingProxyType(dict(self.piles.draw)),
             self.turns.current is not None,
@@ -126,7 +128,7 @@ class Baobab:
     def pass_over(self, struck: Observation) -> None:
         if not isinstance(struck, Played):
             return
-        self.turns.pass_over(struck)
+        self.turns.pass_over()
         if isinstance(struck.outcome, Landing):
             self.tree.next_key = max(self.tree.next_key, struck.outcome.key + 1)
 
@@ -161,6 +163,8 @@ class Baobab:
                 self.tree.see_bees(keys)
             case seen.TreeSeen():
                 self._tree_seen(observation)
+            case seen.TableSeen():
+                self.surroundings = self.surroundings.as_seen(observation)
             case seen.DrawPileSeen(player, is_empty) if is_empty == bool(self.piles.draw[player]):
                 self.piles.recount(player, 0 if is_empty else 1)
                 said = Said.PILE_EMPTY if is_empty else Said.PILE_NOT_EMPTY
@@ -199,15 +203,13 @@ class Baobab:
     def _play(self, played: Played) -> list[Call]:
         """Once the game has ended, a card counts only if the players say whose it was."""
         self._last_reach = None
-        vouched_for = None if played.is_migrated else played.player
-        if self.finished and not (vouched_for and self.piles.draw[vouched_for]):
+        if self.finished and not (played.player and self.piles.draw[played.player]):
             return []
         player, of_turn = self.turns.play(played)
         self._last_reach, self._second_try = played.reach, None
         self.piles.draw[player] -= 1
-        is_first = played.reach.by[:1] == (player,) and player not in self.bearings
-        if played.reach.bearing is not None and (is_first or played.player):
-            self.bearings[player] = played.reach.bearing
+        arm = Arm(played.reach.bearing, player, is_sure=played.player is not None)
+        self.surroundings = self.surroundings.with_arm(arm)
         asked = self._doubts(played)
         if isinstance(played.outcome, Landing):
             return [*asked, *of_turn, self._land(player, played, played.outcome)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Pose
+from treeferee.game.baobab.surroundings import Surroundings
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Snapshot:
     stack: tuple[OnTree, ...]  # from the bottom up
     tin: Pose | None
     next_key: int
-    bearings: Mapping[str, float]
+    surroundings: Surroundings
     active_bees: frozenset[int]
     draw: Mapping[str, int]
     has_begun: bool

@@ -30,8 +30,9 @@ class Turns:
     def end(self) -> None:
         self._played = CARDS_A_TURN
 
-    def pass_over(self, struck: Played) -> None:
-        self._was_told |= not struck.is_migrated
+    def pass_over(self) -> None:
+        """The players have struck a card."""
+        self._was_told = True
 
     def _foul(self, player: str) -> Call:
         if player == self.current:
@@ -61,7 +62,7 @@ class Turns:
         if player != self.current:
             self.current, self._played, self._was_told = player, 0, False
         self._played += counts
-        self._was_told |= card.player is not None and not card.is_migrated
+        self._was_told |= card.player is not None
         return player, calls
 
     def blame(self, fall: Fell) -> tuple[str, list[Call]]:

@@ -14,7 +14,7 @@ from evening import Evening, placed
 from treeferee.game import entries
 from treeferee.game.arboretum import observations as arboretum
 from treeferee.game.baobab import observations as baobab
-from treeferee.journal import database, schema, tags, version1
+from treeferee.journal import database, schema, tags, version1, version2
 from treeferee.journal.database import JournalError
 from treeferee.journal.store import Journal
 from treeferee.scoring.kept_table import TableVersion
@@ -36,8 +36,8 @@ def holds(written, stored):
     return written == stored
 
 
-def test_every_entry_that_version_2_has_stored_is_read_and_written_alike(fixtures):
-    stored = [json.loads(line) for line in (fixtures / "entries-2.jsonl").read_text().splitlines()]
+def test_every_entry_that_has_been_stored_is_read_and_written_alike(fixtures):
+    stored = [json.loads(line) for line in (fixtures / "entries.jsonl").read_text().splitlines()]
     read = [tags.decode(data) for data in stored]
     kinds = (*get_args(baobab.Observation), *get_args(arboretum.Observation), *entries.AMENDMENTS)
     assert {type(entry) for entry in read} == {*kinds, entries.Undo, TableVersion}
@@ -56,7 +56,7 @@ def test_a_version_1_journal_is_migrated_with_its_results_and_a_copy_is_kept(
         assert json.loads(json.dumps(night.match.result())) == game.result
         assert night.view["phase"] == ("over" if game.result["finished"] else "paused")
     assert dump(tmp_path / database.BEFORE_MIGRATION) == old
-    assert (old[0], dump(tmp_path / database.NAME)[0]) == (1, 2)
+    assert (old[0], dump(tmp_path / database.NAME)[0]) == (1, schema.VERSION)
 
 
 def test_a_migrated_journal_exports_what_version_1_did_and_its_game_goes_on(
@@ -88,7 +88,8 @@ def test_a_card_that_version_1_gave_to_the_next_player_stays_theirs(data):
 
     night = Evening(data)
     old = [bat(key, confirmed=key < 3) for key in range(4)]
-    night.see(*map(tags.decode, version1.upgraded(old, [], is_agreed=False)))
+    entries_2 = version1.upgraded(old, [], is_agreed=False)
+    night.see(*map(tags.decode, version2.upgraded(entries_2, night.match.game.settings.baobab())))
     assert night.figures == [51, 53]
 
 

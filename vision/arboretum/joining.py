@@ -2,21 +2,24 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from treeferee.game.arboretum.observations import Discarded, Joined, Planted
 from treeferee.game.arboretum.snapshot import Snapshot
+from treeferee.game.bearings import Arm
 from treeferee.models.crops import Array
 from treeferee.vision import geometry
 from treeferee.vision.arboretum import grids
 from treeferee.vision.arboretum.layout import layout_in_play
-from treeferee.vision.arboretum.pieces import MAX_EVIDENCE, Piece, Place
+from treeferee.vision.arboretum.pieces import MAX_EVIDENCE, WHOLE, Piece, Place
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds, Reader
 from treeferee.vision.scene.scene import Scene
-from treeferee.vision.seats import Seats
+from treeferee.vision.seats import Seats, bearing_of
+
+MOST_PILES = 8  # that are shared out among the players, which is done by trying every way
 
 
 def adopt(places: Sequence[Place], game: Snapshot, reader: Reader) -> None:
@@ -74,6 +77,34 @@ def _as_they_were_read(
     return pairs
 
 
+def _apart_from_arboretums(
+    places: Sequence[Place], faces: Sequence[Odds], pairs: Mapping[Piece, Odds]
+) -> list[Odds]:
+    """The faces that may be discards, since they are not joined to a card that was planted."""
+    planted = {pairs[piece] for at in places for piece in at.grid.values() if piece in pairs}
+    for arboretum in layout_in_play([odds.card for odds in faces]).arboretums:
+        joined_up = {faces[index] for index in arboretum.cells.values()}
+        planted |= joined_up if joined_up & planted else set()
+    return [odds for odds in faces if odds not in planted]
+
+
+def _find_covered_piles(places: Sequence[Place], spare: Sequence[Odds]) -> None:
+    """A pile whose known cards are all hidden or drawn is the one nearest to its arboretum."""
+    middles = {
+        place.name: np.mean([card.centre for card in place.outlines], axis=0)
+        for place in places
+        if place.outlines and not place.pile_at
+    }
+    tops = [
+        odds.card
+        for odds in spare
+        if odds.card.visible > WHOLE and not any(place.is_on_pile(odds.card) for place in places)
+    ][:MOST_PILES]
+    owners = {place.name: place for place in places}
+    for name, index in _nearest_pairs(middles, dict(enumerate(top.centre for top in tops))):
+        owners[name].pile_at = tops[index]
+
+
 def from_record(
     game: Snapshot, reader: Reader, faces: Sequence[Odds]
 ) -> tuple[list[Place], list[Odds]]:
@@ -81,12 +112,17 @@ def from_record(
     places = [Place(name) for name in game.players]
     adopt(places, game, reader)
     pairs = grids.match([piece for place in places for piece in place.pieces()], faces)
+    apart = _apart_from_arboretums(places, faces, pairs)
+    for piece in (piece for place in places for piece in place.pile):
+        if piece in pairs and pairs[piece] not in apart:  # it has been drawn and planted meanwhile
+            del pairs[piece]
     for known, odds in pairs.items():
         known.see(odds)
     pairs |= _as_they_were_read(places, game, reader, [o for o in faces if o not in pairs.values()])
     for place in places:
         place.pile_at = next((piece.card for piece in place.pile[::-1] if piece.card), None)
         grids.fill_in(place.grid)
+    _find_covered_piles(places, [odds for odds in apart if odds not in pairs.values()])
     return places, [odds for odds in faces if odds not in pairs.values()]
 
 
@@ -103,6 +139,16 @@ def _seat_of(cards: Sequence[Detection], size_wh: Array) -> tuple[float, float]:
     return float(x), float(y)
 
 
+def bearings(places: Sequence[Place], size_wh: Array) -> dict[str, float]:
+    """Where the players sit whose arboretums can be seen: behind them."""
+    middles = {
+        place.name: np.mean([card.centre for card in place.outlines], axis=0) / size_wh
+        for place in places
+        if place.outlines
+    }
+    return {name: bearing_of((x, y)) for name, (x, y) in middles.items()}
+
+
 def from_picture(
     names: Sequence[str],
     seats: Seats,
@@ -115,12 +161,9 @@ def from_picture(
     layout, middles = layout_in_play(cards), {}
     for arboretum in sorted(layout.arboretums, key=lambda one: -len(one.cells)):
         planted = [cards[index] for index in arboretum.cells.values()]
-        free = [
-            name
-            for name in (*seats.players_at(_seat_of(planted, size_wh)), *names)
-            if not places[name].grid
-        ]
-        if free:
+        seat = _seat_of(planted, size_wh)
+        if free := [name for name in (*seats.players_at(seat), *names) if not places[name].grid]:
+            seats.note(Arm(bearing_of(seat), free[0], is_sure=True))
             # The first card sets which way the grid runs, so it must lie as the cells do.
             top = np.sum([card.corners[0] - card.corners[3] for card in planted], axis=0)
             order = sorted(
@@ -134,7 +177,9 @@ def from_picture(
     tops = [
         max(pile, key=lambda index: cards[index].visible) for pile in layout.piles
     ] + layout.strays
-    for name, index in _nearest_pairs(middles, {index: cards[index].centre for index in tops[:8]}):
+    for name, index in _nearest_pairs(
+        middles, {index: cards[index].centre for index in tops[:MOST_PILES]}
+    ):
         places[name].pile, places[name].pile_at = [new(faces[index])], cards[index]
     return list(places.values())
 

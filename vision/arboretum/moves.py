@@ -1,6 +1,7 @@
 """Works out what a new card on the table is: a planting, a discard or no part of play."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.cards import Card
@@ -57,9 +58,11 @@ class Moves:
     def first_of(self, cards: Sequence[Odds], game: Snapshot) -> Odds:
         """Of several cards that appeared at once, the turn order says which came first."""
 
-        def lateness(odds: Odds) -> tuple[bool, bool]:
+        def lateness(odds: Odds) -> tuple[bool, bool, bool]:
             place = self._owner(odds.card, game)
-            return place.name != game.current, place.is_on_pile(odds.card) != game.has_planted
+            is_discard = place.is_on_pile(odds.card)
+            lacks_a_neighbour = bool(place.grid) and not (is_discard or self.cell(odds.card))
+            return lacks_a_neighbour, place.name != game.current, is_discard != game.has_planted
 
         return min(cards, key=lateness)
 
@@ -101,6 +104,19 @@ class Moves:
         planted = (piece.card for at in self._places.values() for piece in at.grid.values())
         is_free = all(geometry.shared(card, other) < COVERS for other in planted if other)
         return is_free and grids.is_near(place.grid, card)
+
+    def catch_up(self, odds: Odds, game: Snapshot) -> Seen:
+        """For a card that was played unseen. Where it lies says more than whose turn it is."""
+        beside = self.cell(odds.card)
+        is_discard = any(place.is_on_pile(odds.card) for place in self._places.values())
+        moves = (
+            self.play(odds, game)
+            if is_discard or not beside
+            else self._plant(beside[0], odds, beside[1:])
+        )
+        return (
+            replace(one, meanwhile=True) if isinstance(one, seen.Move) else one for one in moves
+        )
 
     def play(self, odds: Odds, game: Snapshot) -> Seen:
         card, place = odds.card, self._owner(odds.card, game)

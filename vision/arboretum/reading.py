@@ -8,6 +8,7 @@ import numpy as np
 
 from treeferee.game.arboretum.observations import Renamed
 from treeferee.game.arboretum.snapshot import Snapshot
+from treeferee.game.bearings import Arm
 from treeferee.models import crops
 from treeferee.models.crops import Pyramid
 from treeferee.vision import geometry
@@ -29,7 +30,7 @@ class Reading:
     def __init__(
         self, reader: Reader, watcher: Watcher, seats: Seats, game: Snapshot, pyramid: Pyramid
     ) -> None:
-        self.reader, self._watcher, self._seats = reader, watcher, seats
+        self.reader, self._watcher, self.seats = reader, watcher, seats
         self.pyramid = pyramid  # the newest picture that was worth reading, in the table's pixels
         self.faces: dict[int, Odds] = {}  # by the tracks' ids
         self._species = game.species_in_play
@@ -54,8 +55,8 @@ class Reading:
         x, y = card.centre / size
         origin = watcher.reaches.origin((x, y), 0.5 * card.size_px / size[0], since_s)
         if player and origin:
-            self._seats.learn({player: bearing_of(origin)})
-        return self._seats.players_at(origin, learn=False)
+            self.seats.note(Arm(bearing_of(origin), player, is_sure=True))
+        return self.seats.players_at(origin)
 
     def _reread(self, odds: Odds) -> Odds:
         """Numerals need an exact outline, so a doubtful card gets another from the full picture."""

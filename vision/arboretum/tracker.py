@@ -1,6 +1,6 @@
 """Follows a game of Arboretum in the scene, and reports what it sees to the rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -17,11 +17,11 @@ from treeferee.vision.arboretum.pieces import Piece, Place, Sightings
 from treeferee.vision.arboretum.planted import Planted
 from treeferee.vision.arboretum.reading import Reading
 from treeferee.vision.arboretum.refits import Refits
-from treeferee.vision.detect.finder import find_cards
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds, Reader
 from treeferee.vision.scene import sight
 from treeferee.vision.scene.any_game import stacked
+from treeferee.vision.scene.framing import FirstLook
 from treeferee.vision.scene.sight import Problem
 from treeferee.vision.scene.tracks import Kind, Report, Track
 from treeferee.vision.scene.watcher import Watcher
@@ -41,30 +41,32 @@ class ArboretumTracker:
 
     @classmethod
     def start(
-        cls, reader: Reader, seats: Seats, frame: Frame, game: Snapshot
+        cls, reader: Reader, given: Mapping[str, float], look: FirstLook, game: Snapshot
     ) -> "ArboretumTracker | Problem":
-        pyramid = Pyramid(frame.picture())
-        found = [card for card in find_cards(pyramid) if not card.round]
+        """`given` has the bearings of the players who named their seats."""
+        pyramid, found = look.pyramid, [card for card in look.cards if not card.round]
         size_wh = np.array(pyramid.picture.shape[1::-1])
         if not found or (problem := sight.problem_with(found, ASPECT, size_wh)):
             return problem if found and problem else Problem.EMPTY
         cards = reader.read(pyramid, found)
-        watcher = Watcher(frame, None, stacked([odds.card for odds in cards]))
+        watcher = Watcher(look.frame, None, stacked([odds.card for odds in cards]))
         ids = {track.card: track.id for track in watcher.scene.tracks}
         lying = {odds: ids[odds.card] for odds in cards if odds.card in ids}
-        return cls(watcher, reader, seats, game, pyramid, lying)
+        return cls(watcher, reader, given, game, pyramid, lying)
 
     def __init__(
         self,
         watcher: Watcher,
         reader: Reader,
-        seats: Seats,
+        given: Mapping[str, float],
         game: Snapshot,
         pyramid: Pyramid,
         cards: Sightings,
     ) -> None:
         self.watcher, self._scene = watcher, watcher.scene
-        self._reading = reading = Reading(reader, watcher, seats, game, pyramid)
+        self._reading = reading = Reading(
+            reader, watcher, Seats(game.players, given), game, pyramid
+        )
         reading.faces = {cards[odds]: odds for odds in cards if odds.is_face}
         self._unread: set[int] = set()  # the ids of the tracks that have changed
         self._search_s = 0.0
@@ -77,16 +79,20 @@ class ArboretumTracker:
             self.places, unseen = joining.from_record(game, reader, faces)
         else:
             self.places = joining.from_picture(
-                game.players, seats, faces, watcher.size_wh, reading.new
+                game.players, reading.seats, faces, watcher.size_wh, reading.new
             )
             reading.name(self.places)
             self.steps.add(lambda _: [joining.joined(place) for place in self.places if place.grid])
+        if sitting := joining.bearings(self.places, watcher.size_wh):  # the picture may have turned
+            reading.seats = Seats(game.players, sitting)
         joining.bind(self.places, self._scene)
         self._planted = Planted(self.places, self._scene)
         self._refits = Refits(self.places, watcher, reading)
         self._moves = Moves(self.places, reading)
         self._ending = Ending(self.places, reading, watcher, self._moves)
         self._keep_pictures(faces)
+        # They were played while no tracker followed the game.
+        self._meanwhile = set() if game.over else set(unseen)
         self.steps.add(partial(self._follow, {o: cards[o] for o in unseen if o.card.visible > 0.9}))
 
     def public(self) -> list[Piece]:
@@ -188,11 +194,15 @@ class ArboretumTracker:
         self.steps.add(partial(self._play, [*fresh, *tops], list(rest)))
 
     def _play(self, cards: list[Odds], rest: list[Odds], game: Snapshot) -> Seen:
-        if cards and not game.over:
+        cards = [odds for odds in cards if odds in self._meanwhile or not game.over]
+        if cards:
             first = self._moves.first_of(cards, game)
-            moves = list(self._moves.play(first, game))
-            yield from self._draw_pile.check_draws(moves, game)
-            yield from moves
+            if first in self._meanwhile:
+                yield from self._moves.catch_up(first, game)
+            else:
+                moves = list(self._moves.play(first, game))
+                yield from self._draw_pile.check_draws(moves, game)
+                yield from moves
             cards, rest = ([odds for odds in some if odds is not first] for some in (cards, rest))
             self.steps.add(partial(self._play, cards, rest))
             return

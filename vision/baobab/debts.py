@@ -33,6 +33,11 @@ class Debts:
         if labels:
             self._debts.append(_Debt(labels, payers, now))
 
+    def outstanding(self, now: float) -> tuple[str | None, ...]:
+        """The cards that are still expected on a pile."""
+        debts = (debt for debt in self._debts if now - debt.seen_s < KNOWN_S)
+        return tuple(label for debt in debts for label in debt.labels)
+
     def postpone(self, now: float) -> None:
         """The cards of the last penalty have not all been gathered yet."""
         for debt in self._debts[-1:]:

@@ -10,7 +10,7 @@ from treeferee.vision import geometry
 from treeferee.vision.baobab.spotter import Spotter
 from treeferee.vision.detection import Detection
 from treeferee.vision.scene.watcher import Watcher
-from treeferee.vision.seats import Seats
+from treeferee.vision.seats import Seats, bearing_of
 
 FEW = 4  # cards: a count that is further from nothing is not overruled
 EVERY_S = 0.45
@@ -37,11 +37,12 @@ class DrawPiles:
         """Each player has a pile of their own, so they are shared out together."""
         if len(self._places) < len(self._draw):
             return {}
+        seats = self._seats.bearings
 
         def misfit(places: Sequence[Detection]) -> float:
             points = (place.centre / self._watcher.size_wh for place in places)
             return sum(
-                self._seats.gap(name, (x, y)) ** 2
+                math.remainder(bearing_of((x, y)) - seats[name], math.tau) ** 2
                 for name, (x, y) in zip(self._draw, points, strict=True)
             )
 

@@ -62,16 +62,11 @@ class Hands:
         origin = self._watcher.reaches.origin(*self._around(point, within_cards))
         return self.made_from(origin, point) if origin else Reach()
 
-    def players_at(self, point: Point) -> tuple[str, ...]:
-        """The likeliest first."""
-        likely = self._seats.players_at(point)
-        return tuple(dict.fromkeys([*likely, *self._seats.beside(likely[0])]))
-
     def made_from(self, origin: Point, point: Array) -> Reach:
         """An arm that reaches across to a point enters the picture nearer it than its seat is."""
         x, y = np.add(origin, BEYOND_EDGE * (origin - point / self._watcher.size_wh)).tolist()
-        by, is_plain = self.players_at((x, y)), self._seats.are_known
-        return Reach(by, round(bearing_of((x, y)), 3), is_plain)
+        by = self._seats.players_at((x, y), with_neighbours=True)
+        return Reach(by, round(bearing_of((x, y)), 3), self._seats.are_known)
 
     def reached(self, since_s: float) -> bool:
         """Whether an arm, or something thrown, has been at the tree since a time."""

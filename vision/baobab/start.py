@@ -3,38 +3,49 @@
 import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from treeferee.game.baobab.snapshot import Snapshot
-from treeferee.hardware.frame import Frame
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry
 from treeferee.vision.baobab import tin
 from treeferee.vision.baobab.crown import Crown, card_at
 from treeferee.vision.baobab.heap import read_heap
+from treeferee.vision.baobab.lying import Lying, read_lying
+from treeferee.vision.baobab.trails import HELD
 from treeferee.vision.baobab.tree import Tree
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import BACK, Deck, Reference
 from treeferee.vision.decks.teaching import shapes
-from treeferee.vision.detect.finder import find_cards
+from treeferee.vision.detect.finder import SURELY_A_CARD
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.matcher import Matcher
+from treeferee.vision.identify.naming import Reader
 from treeferee.vision.identify.reader import fits_badly
 from treeferee.vision.scene import sight
 from treeferee.vision.scene.any_game import stacked
+from treeferee.vision.scene.framing import FirstLook
 from treeferee.vision.scene.layers import Proposal
 from treeferee.vision.scene.sight import Problem
 from treeferee.vision.scene.tracks import Track
 from treeferee.vision.scene.watcher import Watcher
 
 SAME_PLACE = 0.12  # cards between one that shows and the game's record of it
+SAME_CARD = 0.3  # cards between two outlines of one
 ON_THE_LID = 1.2  # cards from the tin's middle, within which one is taken to be on the tree
 
-Start = tuple[Watcher, Tree]
+
+@dataclass(frozen=True)
+class Start:
+    watcher: Watcher
+    tree: Tree
+    lying: Lying
+    in_hand: list[Track]  # at the tree, and not yet let go
+    is_mirrored: bool
 
 
 def _catalogue(pyramid: Pyramid, deck: Deck, piles: Sequence[Detection]) -> Catalogue:
@@ -102,9 +113,48 @@ def _matched(recorded: Mapping[int, Proposal], showing: Sequence[Proposal]) -> d
     return keys
 
 
+def _label(one: Proposal, catalogue: Catalogue) -> str | None:
+    return catalogue.references[one.template.reference].label if one.template else None
+
+
+def _without_the_lid(
+    showing: Sequence[Proposal], recorded: Mapping[int, Proposal], catalogue: Catalogue
+) -> list[Proposal]:
+    """It may bear the design of a card's back, but no new back gets under the known cards."""
+    known = _matched(recorded, showing)
+    lowest = next((depth for depth, one in enumerate(showing) if one.card in known), 0)
+    return [
+        one
+        for depth, one in enumerate(showing)
+        if depth >= lowest or _label(one, catalogue) != BACK
+    ]
+
+
+def _in_a_hand(
+    showing: Sequence[Proposal], cards: Sequence[Detection], recorded: Mapping[int, Proposal]
+) -> list[Proposal]:
+    """A card that is being played just now has still to be called."""
+    known, held = _matched(recorded, showing), [card for card in cards if card.held > HELD]
+    return [
+        one
+        for one in showing
+        if one.card not in known
+        and any(geometry.apart(one.card, card) < SAME_CARD for card in held)
+    ]
+
+
+def _not_paid_for(
+    up: Sequence[Proposal], recorded: Mapping[int, Proposal], catalogue: Catalogue, game: Snapshot
+) -> list[Proposal]:
+    """A card that fell may lie half under the crown, where it looks like a part of it."""
+    known, paid_for = _matched(recorded, up), game.surroundings.paid_for
+    return [one for one in up if one.card in known or _label(one, catalogue) not in paid_for]
+
+
 def _start(
-    frame: Frame, pyramid: Pyramid, deck: Deck, setting: tin.Setting, game: Snapshot
+    look: FirstLook, deck: Deck, reader: Reader, setting: tin.Setting, game: Snapshot
 ) -> Start | None:
+    pyramid = look.pyramid
     catalogue, lid = _catalogue(pyramid, deck, setting.piles), setting.lid
     showing = read_heap(pyramid.picture, catalogue, lid.centre, setting.card_px, setting.crown)
     recorded = _recorded(game, catalogue, deck)
@@ -121,28 +171,47 @@ def _start(
             lid = card_at(game.tin, round_card=True).carried(drift)
     elif not setting.is_lid_seen:
         lid = tin.lid_under([one.card for one in showing], setting.card_px)
-    up = _on_tree(showing, lid, setting.card_px)
-    lying = [*stacked(setting.piles), *(one for one in showing if one not in up)]
-    watcher = Watcher(frame, setting.card_px, [*lying, *up], catalogue, lid)
+    showing = _without_the_lid(showing, recorded, catalogue)
+    held = _in_a_hand(showing, look.cards, recorded)
+    at_rest = [one for one in showing if one not in held]
+    up = _not_paid_for(_on_tree(at_rest, lid, setting.card_px), recorded, catalogue, game)
+    lying = [*stacked(setting.piles), *(one for one in at_rest if one not in up)]
+    watcher = Watcher(look.frame, setting.card_px, [*lying, *up, *held], catalogue, lid)
     keys, tracks = _matched(recorded, up), watcher.scene.tracks
     hidden = {key: old for key, old in recorded.items() if key not in keys.values()}
     buried = [Track(0, old.card, old.template) for old in hidden.values() if old.template]
     keys |= {old.card: key for key, old in hidden.items()}
     cards = [track for track in tracks if any(track.card is one.card for one in up)]
     crown = Crown(tracks[0], cards, setting.card_px, buried)
-    return watcher, Tree(crown, keys, catalogue, len(deck.references))
+    tree = Tree(crown, keys, catalogue, len(deck.references))
+    turn = None if drift is None else geometry.turn_at(drift, lid.centre)
+    in_hand = [track for track in tracks if any(track.card is one.card for one in held)]
+    on_table = [track for track in tracks[1:] if track not in (*cards, *in_hand)]
+    return Start(
+        watcher,
+        tree,
+        read_lying(look, reader, on_table, tree, turn, game),
+        in_hand,
+        look.is_mirrored,
+    )
 
 
-def read_table(frame: Frame, deck: Deck, game: Snapshot) -> Start | Problem:
-    pyramid = Pyramid(frame.picture())
-    cards = find_cards(pyramid)
+def _are_of_another_shape(piles: Sequence[Detection], deck: Deck) -> bool:
+    shapes_seen = {pile.round for pile in piles if pile.confidence > SURELY_A_CARD}
+    return shapes_seen == {not deck.round}
+
+
+def read_table(look: FirstLook, deck: Deck, reader: Reader, game: Snapshot) -> Start | Problem:
+    pyramid, cards = look.pyramid, look.cards
     sides = crops.sides(pictures.opened(deck.references[0])[1])
     aspect, size_wh = max(sides) / min(sides), np.array(pyramid.picture.shape[1::-1])
     for setting in tin.settings(pyramid, cards):
+        if _are_of_another_shape(setting.piles, deck):
+            return Problem.OTHER_CARDS
         if problem := sight.problem_with(setting.piles, aspect, size_wh):
             return problem
         if setting.card_px < sight.SMALLEST_CARD_PX:
             return Problem.SMALL
-        if started := _start(frame, pyramid, deck, setting, game):
+        if started := _start(look, deck, reader, setting, game):
             return started
     return sight.problem_with(cards, aspect, size_wh) or Problem.EMPTY

@@ -5,22 +5,23 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from treeferee.game.baobab.observations import Reach
+from treeferee.game.baobab.observations import Pile, Reach
 from treeferee.vision import geometry, masks
 from treeferee.vision.baobab.change import GLIMPSED, JOLT, Arrival, Change
 from treeferee.vision.baobab.crown import type_of
 from treeferee.vision.baobab.debts import Debts
 from treeferee.vision.baobab.hands import Hands
+from treeferee.vision.baobab.lying import FURTHEST_FALL, Lying
 from treeferee.vision.baobab.story import Story
 from treeferee.vision.baobab.trails import HELD
 from treeferee.vision.baobab.tree import Tree
+from treeferee.vision.baobab.turning import SAME_PILE, pile_at
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detection import Detection
 from treeferee.vision.scene.tracks import Kind, Report, Track
 from treeferee.vision.scene.watcher import Watcher
 
-NEAREST_PILE, FURTHEST_FALL = 1.9, 2.6  # cards from the tin's middle, as a rule
-SAME_PILE = 0.6  # cards from a pile's top card, within which another is on that pile
+NEAREST_PILE = 1.9  # cards from the tin's middle, as a rule
 AFTERMATH_S = 2.0  # after a fallen card was last moved, another may still come to light
 FAR_CREDITS = (2.5, 4.5)  # log-odds that a back, or a face, by which an arm has been, fell there
 POISED_S = 1.5  # a card that is on no pile may be held ready for this long
@@ -44,12 +45,16 @@ class Unpaid(NamedTuple):
 
 
 class Table:
-    def __init__(self, watcher: Watcher, tree: Tree, hands: Hands) -> None:
+    def __init__(self, watcher: Watcher, tree: Tree, hands: Hands, lying: Lying) -> None:
         self._watcher, self._tree, self._hands = watcher, tree, hands
         self._debts, self._fall_s = Debts(), -math.inf
         self.last_fall = 0  # how many cards came off the tree with the last penalty
-        self._loose: set[int] = set()  # the ids of cards that fell or missed, and still lie there
+        self._loose = set(lying.loose)  # the ids of cards that fell or missed, and still lie there
         self._unpaid: Unpaid | None = None  # until it is let go
+        self._face_up = (
+            lying.face_up
+        )  # they lay there at the start, so the scene has not named them
+        self._debts.expect(lying.paid_for, (), watcher.activity.time_s)
         self.remember()
 
     def remember(self) -> None:
@@ -66,8 +71,24 @@ class Table:
     def loose(self) -> list[Track]:
         return [track for track in self._lying() if track.id in self._loose]
 
+    def _is_face_up(self, track: Track) -> bool:
+        return track.id in self._face_up or type_of(track, self._tree.catalogue) is not None
+
+    def piles(self) -> tuple[Pile, ...]:
+        crown, tops = self._tree.crown, list[Track]()
+        for track in reversed(self.piled()):
+            is_put_down = crown.distance(track.card) > NEAREST_PILE and track.card.held < HELD
+            tops += [track] * (is_put_down and not is_on_a_pile(track, tops))
+        return tuple(
+            pile_at(top.card, crown.lid.card, crown.card_px, is_face_up=self._is_face_up(top))
+            for top in tops
+        )
+
+    def paid_for(self) -> tuple[str | None, ...]:
+        return self._debts.outstanding(self._watcher.activity.time_s)
+
     def draw_piles(self) -> list[Detection]:
-        backs = (t.card for t in self.piled() if not type_of(t, self._tree.catalogue))
+        backs = (track.card for track in self.piled() if not self._is_face_up(track))
         return [card for card in backs if self._is_far(card) and card.held < HELD]
 
     def gathered(self) -> list[Track]:

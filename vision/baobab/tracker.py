@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from treeferee.game.baobab.observations import Observation, Unexplained
+from treeferee.game.baobab.observations import Observation, TableSeen, Unexplained
 from treeferee.game.baobab.snapshot import Snapshot
+from treeferee.game.bearings import UNTURNED, Turned
 from treeferee.hardware.frame import Frame
+from treeferee.vision.baobab import turning
 from treeferee.vision.baobab.change import GLIMPSED, SUPPORT, Arrival, Change, Comparer
 from treeferee.vision.baobab.clues import Clues
 from treeferee.vision.baobab.crown import type_of
@@ -15,16 +17,15 @@ from treeferee.vision.baobab.heights import Heights
 from treeferee.vision.baobab.moves import Moves
 from treeferee.vision.baobab.names import Names
 from treeferee.vision.baobab.pause import Pause
+from treeferee.vision.baobab.start import Start
 from treeferee.vision.baobab.story import Context, Fate, Story
 from treeferee.vision.baobab.table import Table, is_on_a_pile
 from treeferee.vision.baobab.teller import Teller
 from treeferee.vision.baobab.trails import HELD
-from treeferee.vision.baobab.tree import Tree
 from treeferee.vision.decks.deck import BACK, Deck
 from treeferee.vision.scene.proposals import WHOLE
 from treeferee.vision.scene.tracks import Kind, Report, Track
-from treeferee.vision.scene.watcher import Watcher
-from treeferee.vision.seats import Seats
+from treeferee.vision.seats import Seats, bearing_of
 from treeferee.vision.steps import Steps
 
 HEAP = 3  # fallen cards: from this many, more may come to light as they are gathered
@@ -32,10 +33,15 @@ SET_UP_S = 0.6  # of stillness at the tin, before the table is read again
 
 
 class BaobabTracker:
-    def __init__(self, watcher: Watcher, tree: Tree, deck: Deck, seats: Seats) -> None:
+    def __init__(self, start: Start, deck: Deck, seats: Seats) -> None:
+        watcher, tree, self._is_mirrored = start.watcher, start.tree, start.is_mirrored
         self.watcher, self._scene, self._tree, self._seats = watcher, watcher.scene, tree, seats
         self._hands, self._names = Hands(watcher, seats), Names(watcher, deck)
-        self._table, self._pause = Table(watcher, tree, self._hands), Pause(watcher)
+        self._table, self._pause = Table(watcher, tree, self._hands, start.lying), Pause(watcher)
+        for track in start.in_hand:  # it is news to the rules
+            self._table.repair(track, is_gone=True)
+        self._is_being_played = bool(start.in_hand)
+        seats.see_draw_piles(self._draw_pile_bearings())
         self._clues = Clues(self._hands, self._pause)
         self._first_piles = self._table.piled()
         piles = [track.card for track in self._first_piles]
@@ -43,23 +49,37 @@ class BaobabTracker:
         self._comparer = Comparer(tree, self._heights)
         self._follower = Follower(watcher, self._heights)
         self._draw_piles = DrawPiles(watcher, seats)
-        self.steps = Steps[Snapshot, Observation](tree.as_found, self._take_stock)
+        self.steps = Steps[Snapshot, Observation](
+            tree.as_found, lambda _: [self._table_seen(start.lying.turned)], self._take_stock
+        )
         self._moves = Moves(tree, self._hands, self._names, self.steps)
         self._is_obscured = self._has_asked = False
         self._has_begun = self._is_rearranged = self.is_stale = False
 
+    def _draw_pile_bearings(self) -> Iterator[float]:
+        """As seen from the tin."""
+        for pile in self._table.draw_piles():
+            x, y = 0.5 + (pile.centre - self._tree.crown.lid.card.centre) / self.watcher.size_wh
+            yield bearing_of((x, y))
+
+    def _table_seen(self, turned: Turned) -> TableSeen:
+        return TableSeen(self._table.piles(), self._table.paid_for(), self._is_mirrored, turned)
+
     def _take_stock(self, game: Snapshot) -> Iterator[Observation]:
+        self._seats.follow(game.surroundings.arms)
         crown, self._has_begun = self._tree.crown, game.has_begun
         self.watcher.focus_on(track.card for track in (crown.lid, *crown.cards))
         self._draw_piles.note(self._table.draw_piles(), game.draw)
         yield from self._tree.agree_with(game)
+        table, before = self._table_seen(UNTURNED), game.surroundings
+        if table.paid_for != before.paid_for or not turning.are_alike(before.piles, table.piles):
+            yield table
 
     def _say(self, *observations: Observation) -> None:
         self.steps.add(lambda _: observations)
 
     def adopt(self, game: Snapshot) -> None:
         """Go by what the players have corrected."""
-        self._seats.learn(game.bearings)
         self.steps.add(self._take_stock)
 
     def feed(self, frame: Frame, report: Report) -> None:
@@ -70,6 +90,8 @@ class BaobabTracker:
         self._hands.watch(tree.crown.lid.card)
         self._take_in(report, frame)
         has_hint = self._is_obscured or self._follower.has_lost_a_card(now)
+        if self._is_being_played and self._pause.stirred_s > self.watcher.started_s:
+            self._is_being_played, has_hint = False, True  # the hand has begun to let go
         if self._pause.is_due(now, has_news=bool(report.changes), has_hint=has_hint):
             self._consider(now)
         is_idle = not (self.steps or self._follower.offers(tree.crown))
@@ -116,7 +138,8 @@ class BaobabTracker:
             if not is_known:
                 self.steps.add(lambda game: [tree.found([track], game)])
             self.steps.add(self._take_stock)
-            if not is_known and kind == Kind.LAID:
+            may_be_new = track.card.visible > WHOLE and not tree.was_joined
+            if not is_known and (kind == Kind.LAID or may_be_new):
                 self._ask_once()
 
     def _ask_once(self) -> None:

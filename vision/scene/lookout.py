@@ -5,6 +5,7 @@ from collections.abc import Callable
 import cv2
 
 from treeferee.hardware.frame import Frame
+from treeferee.models.crops import Array
 from treeferee.vision import masks
 from treeferee.vision.motion.gate import Activity, Gate
 from treeferee.vision.scene import sight
@@ -27,6 +28,7 @@ class Lookout:
         self.has_started = False
         self.warning: Problem | None = None  # to be given now, for the newest frame
         self._gate: Gate | None = None  # until there is a watcher
+        self._thumbnail: Array | None = None  # of the last frame
         self._tried_s: float | None = None
         self.obstacle = Problem.EMPTY  # why there is no watcher
         self._has_changed = True
@@ -44,11 +46,14 @@ class Lookout:
 
     def forget(self) -> None:
         """Read the table afresh at the next frame."""
-        self.watcher = self._gate = self._tried_s = None
+        self.watcher = self._gate = self._tried_s = self._thumbnail = None
 
     def feed(self, frame: Frame) -> Report:
         now, report = frame.time_s, Report()
         self._now_s = now
+        before, self._thumbnail = self._thumbnail, sight.thumbnail(frame)
+        if before is not None and sight.has_turned(before, self._thumbnail):
+            self.forget()
         if sight.is_dark(frame):
             problem: Problem | None = Problem.DARK
             self._gate, self._tried_s, self.obstacle = None, now, Problem.DARK
@@ -76,6 +81,7 @@ class Lookout:
         activity = self._gate.feed(frame)
         self._has_changed |= activity.moving is not None
         if self._is_worth_trying(activity):
+            self._thumbnail = None  # whoever starts may find the picture mirrored, and turn it
             self._tried_s, self._has_changed = frame.time_s, False
             self._gate = Gate(frame)
             started = self._start(frame)

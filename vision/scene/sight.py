@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from enum import StrEnum
 
+import cv2
 import numpy as np
 
 from treeferee.hardware.frame import Frame
@@ -18,6 +19,7 @@ ENOUGH_LIGHT = {50: 0.02, 110: 0.0012}
 SMALLEST_CARD_PX = 40  # below this, leaves and numerals are a pixel or two across
 STEEPEST = math.radians(45)  # between the camera and the vertical
 OUT_OF_SIGHT = 0.3  # of the cards that matter: with more hidden, play cannot be followed
+FAR_CLOSER = 0.5  # of the difference between two frames, which no moving arm leaves when flipped
 
 
 class Problem(StrEnum):
@@ -26,11 +28,12 @@ class Problem(StrEnum):
     SMALL = "small"
     BLOCKED = "blocked"
     RESTLESS = "restless"
+    OTHER_CARDS = "other-cards"  # than those of the deck that was taught
     EMPTY = "empty"  # nothing seems wrong, but the game is not in the picture
 
 
 # How long each must last before it is worth a warning. Hands hide cards for seconds at a time.
-WAIT_S = {Problem.DARK: 3.0, Problem.SLANTED: 3.0, Problem.SMALL: 3.0}
+WAIT_S = {Problem.DARK: 3.0, Problem.SLANTED: 3.0, Problem.SMALL: 3.0, Problem.OTHER_CARDS: 3.0}
 OTHER_WAIT_S = 8.0
 MENDED_S = 0.25  # a problem is over once it has been absent for this long
 
@@ -38,6 +41,21 @@ MENDED_S = 0.25  # a problem is over once it has been absent for this long
 def is_dark(frame: Frame) -> bool:
     levels = frame.small[::2, ::2]
     return all(np.mean(levels >= level) < share for level, share in ENOUGH_LIGHT.items())
+
+
+def thumbnail(frame: Frame) -> Array:
+    """Without its exposure."""
+    tiny = cv2.resize(frame.small, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    mean, spread = (value.item() for value in cv2.meanStdDev(tiny))
+    return (tiny.astype(np.float32) - mean) / (spread + 1)
+
+
+def has_turned(before: Array, now: Array) -> bool:
+    """Whether one thumbnail is the last on its side, upside down or mirrored."""
+    if before.shape != now.shape:
+        return True
+    flipped = min(cv2.norm(now, cv2.flip(before, axes), cv2.NORM_L1) for axes in (-1, 0, 1))
+    return bool(flipped < FAR_CLOSER * cv2.norm(now, before, cv2.NORM_L1))
 
 
 def _slant(card: Detection, aspect: float) -> float:

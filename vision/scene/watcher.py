@@ -60,7 +60,7 @@ class Watcher:
         self.scene = Scene(catalogue or Catalogue())
         self._to_small = scaling(np.divide(frame.small.shape[::-1], self.size_wh))
         self._contests: list[Contest] = []
-        self._started_s, self._audit_s = frame.time_s, frame.time_s + AUDIT_S
+        self.started_s, self._audit_s = frame.time_s, frame.time_s + AUDIT_S
         self._obscured = np.zeros(frame.small.shape, bool)  # cards under something strange
         self._focus: Array | None = None
         self.looks: list[Look] = []  # at the newest frame
@@ -154,7 +154,7 @@ class Watcher:
             return report
         if activity.moving is not None:
             self.reaches.feed(now, activity.moving, activity.foreground, self.gate.edge)
-        if activity.moving is not None and now < self._started_s + ON_THE_MOVE_S:
+        if activity.moving is not None and now < self.started_s + ON_THE_MOVE_S:
             arms = masks.grown(activity.moving, self.gate.card_px / 2)
             self.background.unseen |= self._cut(arms, self.background.whole)
         if activity.ready is not None:

@@ -1,12 +1,13 @@
 """Puts the Arboretum rules and tracker into the referee loop."""
 
 from collections.abc import Iterable
-from functools import partial
+from functools import cache, partial
 
 from treeferee import decks
 from treeferee.game.arboretum.observations import Observation
 from treeferee.game.arboretum.play import Arboretum, Setup
 from treeferee.game.arboretum.snapshot import Snapshot
+from treeferee.game.bearings import Turned
 from treeferee.game.entries import Entry
 from treeferee.game.ledger import Ledger
 from treeferee.game.settings import GameSettings
@@ -16,24 +17,27 @@ from treeferee.games.arboretum.page import page
 from treeferee.games.arboretum.presenter import ArboretumPresenter, ArboretumReferee
 from treeferee.games.arboretum.speech import ArboretumNarrator
 from treeferee.games.parts import GameParts, Refereeing
-from treeferee.hardware.frame import Frame
 from treeferee.referee.loop import Referee
 from treeferee.vision.arboretum.tracker import ArboretumTracker
 from treeferee.vision.decks.deck import Deck
+from treeferee.vision.scene.framing import FirstLook
+from treeferee.vision.scene.mirror import Mirror
 from treeferee.vision.scene.sight import Problem
-from treeferee.vision.seats import Seats
+from treeferee.vision.seats import given_bearings
 
 
 def _refereeing(
     settings: GameSettings, deck: Deck | None, entries: Iterable[Entry[Observation]]
 ) -> Refereeing:
     setup = Setup(settings.players, tuple(decks.species_of(deck)), settings.paths)
-    seats = Seats(setup.players, settings.seats)
+    ledger = Ledger[Observation, Arboretum](partial(Arboretum, setup), entries)
+    reader = cache(lambda: decks.reader_of(deck))
 
-    def tracker(frame: Frame, game: Snapshot) -> ArboretumTracker | Problem:
-        return ArboretumTracker.start(decks.reader_of(deck), seats, frame, game)
+    def tracker(look: FirstLook, game: Snapshot) -> ArboretumTracker | Problem:
+        given = given_bearings(setup.players, settings.seats, Turned(0, look.is_mirrored))
+        return ArboretumTracker.start(reader(), given, look, game)
 
-    referee: ArboretumReferee = Referee(Ledger(partial(Arboretum, setup), entries), tracker)
+    referee: ArboretumReferee = Referee(ledger, tracker, Mirror(reader))
     return referee, ArboretumPresenter(referee)
 
 

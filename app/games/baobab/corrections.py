@@ -176,7 +176,7 @@ class BaobabCorrections:
                 raise InputError("say who played the card, and what happened to it")
             played = Played(seen.Reach(), None, Astray.MISSED)
         if edit.player:
-            played = replace(played, player=edit.player, is_migrated=False)
+            played = replace(played, player=edit.player)
         if edit.card:
             played = replace(played, card=edit.card, is_named=True)
         if edit.pays is not None:

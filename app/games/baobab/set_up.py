@@ -1,8 +1,9 @@
 """Puts the Baobab rules and the tree's tracker into the referee loop."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 
+from treeferee import decks
 from treeferee.errors import InputError
 from treeferee.game.baobab.observations import Observation
 from treeferee.game.baobab.rules import Baobab, Setup
@@ -16,13 +17,14 @@ from treeferee.games.baobab.page import page
 from treeferee.games.baobab.presenter import BaobabPresenter
 from treeferee.games.baobab.speech import BaobabNarrator
 from treeferee.games.parts import GameParts, Refereeing
-from treeferee.hardware.frame import Frame
 from treeferee.referee.loop import Referee
 from treeferee.vision.baobab import start
 from treeferee.vision.baobab.tracker import BaobabTracker
 from treeferee.vision.decks.deck import Deck
+from treeferee.vision.scene.framing import FirstLook
+from treeferee.vision.scene.mirror import Mirror
 from treeferee.vision.scene.sight import Problem
-from treeferee.vision.seats import Seats
+from treeferee.vision.seats import Seats, given_bearings
 
 
 def baobab_referee(
@@ -31,14 +33,18 @@ def baobab_referee(
     sides: Sequence[str] | None,
     entries: Iterable[Entry[Observation]] = (),
 ) -> Referee[Observation, Baobab]:
-    seats = Seats(setup.players, sides)
+    ledger = Ledger[Observation, Baobab](partial(Baobab, setup), entries)
+    reader = cache(lambda: decks.reader_of(deck))
 
-    def tracker(frame: Frame, game: Snapshot) -> BaobabTracker | Problem:
-        seats.learn(game.bearings)
-        table = start.read_table(frame, deck, game)
-        return table if isinstance(table, Problem) else BaobabTracker(*table, deck, seats)
+    def tracker(look: FirstLook, game: Snapshot) -> BaobabTracker | Problem:
+        table = start.read_table(look, deck, reader(), game)
+        if isinstance(table, Problem):
+            return table
+        turned = game.surroundings.turned.then(table.lying.turned)
+        seats = Seats(setup.players, given_bearings(setup.players, sides, turned))
+        return BaobabTracker(table, deck, seats)
 
-    return Referee(Ledger(partial(Baobab, setup), entries), tracker)
+    return Referee(ledger, tracker, Mirror(reader, is_there=ledger.state.surroundings.is_mirrored))
 
 
 def _refereeing(
