@@ -58,7 +58,7 @@ def _live(port: int | None, *, network: bool) -> None:
         ):
             site.demo, site.station.current.on_new_game = True, show.begin
             print("The camera is simulated, with our own card art. Start a game on the page.")
-            serving.run(site, folder, reached)
+            serving.run(site, reached)
 
 
 def demo(

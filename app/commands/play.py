@@ -48,4 +48,4 @@ def play(
         site,
         reached,
     ):
-        serving.run(site, folder, reached)
+        serving.run(site, reached)

@@ -66,11 +66,14 @@ def replay(
         print(f"warning: the deck {settings.deck} is not ready: {flaw}.", file=sys.stderr)
 
     from treeferee.games import registry
+    from treeferee.games.baobab.counts import impossible
     from treeferee.hardware.tuning import tune_for_video
     from treeferee.referee import replaying
 
     tune_for_video()
     referee, presenter = registry.refereeing(settings, taught, counts)
+    if counts and (doubts := impossible(referee.ledger.state)):
+        print(f"warning: {doubts[0]} Check --count and --dealt.", file=sys.stderr)
     with given.opened(video, rate, out) as (source, writer):
         recording = replaying.Recording(str(video), source, source.duration_s)
         times_s = replaying.replay(

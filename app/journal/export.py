@@ -24,11 +24,6 @@ def summary(game: Game) -> Json:
     }
 
 
-def corrections(told: Iterable[Json]) -> list[str]:
-    """What the players changed, in the words of the calls that they brought on."""
-    return [call["text"] for call in told if call["type"] not in ("scoring", "question", "ended")]
-
-
 def whole(journal: Journal, game: Game) -> Json:
     """A game with its calls as they were announced, and the players' corrections that stand."""
     calls = journal.calls(game, in_english=True)

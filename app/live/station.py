@@ -69,7 +69,9 @@ class Station:
             if self.secrecy.waiting and not is_redrawn:
                 return secrecy.notice(self.announcer.language)
             if match:
-                return report.shown(match.referee.steadied(picture), match.presenter)
+                return report.shown(
+                    match.referee.steadied(picture), match.presenter, self.announcer.language
+                )
         scale = min(1, report.VIDEO_WIDTH_PX / picture.shape[1])
         return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
 
@@ -105,8 +107,7 @@ class Station:
 
     def _referee(self, match: Match, frame: Frame) -> None:
         if self._shape not in (None, frame.small.shape):  # as when a phone is turned
-            match.look_away()
-            self.filming.stop_game()
+            self.filming.stop_game()  # a recording has one shape, so another is begun
         self._shape = frame.small.shape
         try:
             looked = match.feed(frame)

@@ -1,7 +1,6 @@
 """Who the names in the journal stand for. Renaming or merging never rewrites a game."""
 
 import itertools
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -11,8 +10,7 @@ from treeferee.game.settings import MAX_NAME_LENGTH
 from treeferee.journal.renamings import Renaming
 from treeferee.journal.store import Game, Journal
 from treeferee.typed.text import tidy
-
-_UNNAMED = re.compile(r"player \d", re.IGNORECASE)
+from treeferee.wording.languages import is_a_stand_in
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class Person:
     @property
     def is_someone(self) -> bool:
         """A Player 2 is somebody else in each game."""
-        return not _UNNAMED.fullmatch(self.name)
+        return not is_a_stand_in(self.name)
 
 
 class People:
@@ -95,7 +93,7 @@ class People:
             raise InputError(
                 phrase("a name is 1 to {most} printable characters", most=MAX_NAME_LENGTH)
             )
-        if _UNNAMED.fullmatch(new):
+        if is_a_stand_in(new):
             raise InputError(
                 phrase("{name!r} stands for a player with no name", name=new), "choose another name"
             )

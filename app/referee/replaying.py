@@ -72,7 +72,7 @@ def replay(
                         referee.framing.picture(frame.picture()), lookout.watcher, beliefs
                     )
                     if debug
-                    else report.shown(referee.steadied(frame.picture()), presenter)
+                    else report.shown(referee.steadied(frame.picture()), presenter, language)
                 )
                 writer.write(
                     time_s,

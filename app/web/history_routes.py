@@ -12,13 +12,12 @@ from treeferee.fixtures.writing import write_fixture
 from treeferee.game.phrases import joined, phrase
 from treeferee.games import looking_back
 from treeferee.hardware.photos import as_jpeg
-from treeferee.journal import erasing, export, pictures
+from treeferee.journal import corrections, erasing, export, pictures
 from treeferee.journal.database import SAVED_TESTS
 from treeferee.journal.store import NO_GAME, Game
 from treeferee.live import filming, secrecy
 from treeferee.record.people import People
 from treeferee.web.routing import Asked, Handler, Site, download, jpeg, route
-from treeferee.wording.calls import unprefixed
 
 PAGE = 30  # games
 
@@ -54,7 +53,7 @@ def past_game(asked: Asked, number: int) -> dict[str, Any]:
     calls = journal.calls(game)
     shown = {
         "calls": [{"position": position} | call for position, _, call in calls],
-        "corrections": list(map(unprefixed, export.corrections(c for _, told, c in calls if told))),
+        "corrections": corrections.listed(journal.lines(game)),
         "recorded": bool(journal.recordings(number)),
         "given_up": game.is_given_up,
         "has_files": bool(erasing.made_from(journal.folder, number)),

@@ -40,7 +40,6 @@ class Site:
     station: Station
     pin: Pin
     demo: bool = False
-    camera_port: int | None = None  # of the https page, if a phone is the camera
     token: str = field(default_factory=secrets.token_urlsafe)  # lets our own commands past the PIN
     _kept: dict[str, bytes] = field(default_factory=dict)
 

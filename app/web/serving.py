@@ -133,7 +133,7 @@ def print_address(reached: access.Running) -> None:
     sys.stdout.flush()
 
 
-def run(site: Site, folder: Path, reached: access.Running) -> None:
+def run(site: Site, reached: access.Running) -> None:
     """Until Ctrl-C, or until systemd says to stop."""
     if not system.is_service():  # its output goes to a log, which is no place for the secret
         with suppress(OSError):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -19,6 +20,7 @@ from treeferee.scoring.photos import Photo
 from treeferee.vision.identify.naming import Reader
 from treeferee.web.photo_routes import photo_file
 from treeferee.web.routing import Asked, Handler, Site, route
+from treeferee.wording.languages import is_a_stand_in, translated
 
 Json = dict[str, Any]
 
@@ -44,6 +46,16 @@ def _photo(asked: Asked, reader: Reader) -> Photo:
     """This takes seconds, so it is done without the lock that a live game needs."""
     with photo_file(asked) as file:
         return Photo.read(file, reader)
+
+
+def _in_the_language(asked: Asked, table: KeptTable) -> KeptTable:
+    """With its unnamed players called as the page calls them."""
+    names = list(table.names)
+    for player, name in enumerate(table.names):
+        stand_in = translated(phrase("Player {number}", number=name[-1:]), asked.site.language)
+        if is_a_stand_in(name) and stand_in not in names:
+            names[player] = stand_in
+    return replace(table, names=tuple(names))
 
 
 def _overtaken() -> InputError:
@@ -78,8 +90,9 @@ class Tables:
         name = decks.name_from_page(asked.posted(FirstPhoto).deck)
         reader = decks.reader_of(deck := decks.taught_for("arboretum", name))
         added = adding.with_photo(KeptTable(), _photo(asked, reader), reader, 0)
+        table = _in_the_language(asked, added.table)
         with self._lock:
-            return {"number": self._games.begin(added.table, name, deck, added.jpeg).game.number}
+            return {"number": self._games.begin(table, name, deck, added.jpeg).game.number}
 
     def add_photo(self, asked: Asked, number: int) -> None:
         """It goes into the game as that is once the photo is read, so two phones may send one."""
@@ -103,12 +116,12 @@ class Tables:
             hand_of=given.hand_of,
             arboretum_of=given.arboretum_of,
         )
-        said = phrase("A photo is added.")
+        table, said = _in_the_language(asked, added.table), phrase("A photo is added.")
         if added.owners:
-            whose = listed(added.table.names[owner] for owner in added.owners)
+            whose = listed(table.names[owner] for owner in added.owners)
             said = phrase("A photo adds the cards of {players}.", players=whose)
         with self._still_at(version, number) as one:
-            self._games.change(one, added.table, said, added.jpeg)
+            self._games.change(one, table, said, added.jpeg)
 
     def edit(self, asked: Asked, number: int) -> Json:
         """A game of which nothing is left, once its photo is dropped, was none and is deleted."""
@@ -122,7 +135,7 @@ class Tables:
                 asked.station.current.delete(one.game)
                 return {"is_deleted": True}
             if table != one.table:
-                self._games.change(one, table, said)
+                self._games.change(one, _in_the_language(asked, table), said)
             return {}
 
     def undo(self, asked: Asked, number: int) -> None:

@@ -84,7 +84,7 @@ def test_an_old_code_leads_to_https_and_no_code_to_words_that_can_be_read(
     assert [cookie["secure"] for cookie in page.context.cookies()] == [True]
     site.station.announcer.language = "de"
     stranger = phone(address.partition("?")[0])
-    expect(stranger.locator("html[lang=de] p")).to_contain_text("QR")
+    expect(stranger.locator("html[lang=de] p")).to_contain_text("Scanne den QR-Code")
     expect(stranger.locator("meta[name=viewport][content*=device-width]")).to_have_count(1)
     expect(stranger.locator("p")).to_have_css("font-size", "21px")
     looks_right(stranger, "refused")

@@ -119,6 +119,7 @@ def test_an_iphone_films_on_when_a_pin_is_set_and_a_new_one_is_led_back(serve, p
     looks_right(first, "lens-filming")
     site.pin.change("2468")
     expect(first.locator("body.watching")).to_have_count(1)
+    expect(first.locator("main").get_by_role("button")).to_have_text(["Stop"])
     first.reload()
     with first.expect_response("**/phone/picture*") as answer:
         pass

@@ -39,7 +39,7 @@ const SCREENS = {
   files: filesScreen,
   more: moreScreen,
 };
-const NEED_THE_PIN = ["new", "teach", "draft", "check", "photo", "lens"];
+const NEED_THE_PIN = ["new", "teach", "draft", "check", "photo"];
 const lockedScreen = () => screen(t("This needs the PIN"), text(t("Without it, this phone can only watch.")), link(t("Enter the PIN"), "#/more", ".primary"));
 const main = document.querySelector("main");
 const place = () => location.hash.split("/").slice(1).map(decodeURIComponent);
@@ -100,7 +100,7 @@ async function drawNotices() {
   noticesShown = now;
   show(
     document.querySelector("#notices"),
-    !connected && notice(t("Not connected. Trying again…")),
+    !connected && notice(t("Not connected. Trying again…"), button(t("Reload"), () => location.reload(), ".anyone")),
     state.notices.map((words) => notice(`⚠ ${sentence(words)}`)),
     silent && state.may_change && notice(t("Nothing can be heard."), canSpeak && button(t("Speak here"), becomeVoice)),
     needsTap() && notice(t("This device is the voice. Tap anywhere, so that it may speak again.")),

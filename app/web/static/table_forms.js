@@ -55,7 +55,7 @@ function changeCard(table, { key, owner, cell }) {
     choice(t("It is"), [[false, t("Planted")], [true, t("In the hand")]], now.isHeld, move("isHeld")),
     where,
     key !== undefined && old.owner !== null && button(t("Leave it out"), () => change(table, { do: "leave-out", key })),
-    button(t("Save"), save, ".primary.pinned"),
+    button(t("Save"), save, ".primary"),
   );
 }
 
@@ -75,7 +75,8 @@ function addPhoto(table, { player, arboretumOf }) {
 
 async function rename(table, { player }) {
   const earlier = (await get("/games")).games.flatMap((game) => game.players);
-  const offered = [...new Set(earlier)].filter((name) => !table.names.includes(name) && !/^Player \d$/.test(name)).slice(0, 6);
+  const standIns = [1, 2, 3, 4].flatMap((number) => [`Player ${number}`, t("Player {number}", { number })]);
+  const offered = [...new Set(earlier)].filter((name) => ![...table.names, ...standIns].includes(name)).slice(0, 6);
   const input = h("input", { value: table.names[player], maxlength: 40, onfocus: () => input.select() });
   const save = (name) => change(table, { do: "rename", player, name });
   sheet(

@@ -4,7 +4,6 @@ import { button, h, sheet, soft, text } from "./dom.js";
 import { post } from "./net.js";
 import { t } from "./words.js";
 
-export { sheet as warySheet }; // every sheet ignores the second half of a double tap
 
 function agrees({ changes, note }, label) {
   const change = ({ when, text: now, was }) => h("li", {}, h("b", {}, `${when} `), now, was && soft(t("It was: {was}", { was })));

@@ -16,6 +16,7 @@ from treeferee.scoring.questions import label_title
 from treeferee.typed.cards import parse_card
 from treeferee.typed.text import tidy
 from treeferee.wording.arboretum import in_arboretum, in_hand
+from treeferee.wording.languages import is_a_stand_in
 
 FARTHEST = 80  # rows or columns from the first card, since the deck has no more cards
 _OUTLAST_A_MOVE = (Matter.DECK, Matter.LEFT_OUT)  # they are about each of their cards
@@ -111,9 +112,9 @@ def without(table: KeptTable, keys: Iterable[int]) -> KeptTable:
 def with_a_player(table: KeptTable) -> KeptTable:
     if len(table.names) == MAX_PLAYERS:
         raise InputError("a game has 4 players at most")
-    taken = {name.casefold() for name in table.names}
-    names = (f"Player {number}" for number in itertools.count(len(table.names) + 1))
-    return replace(table, names=(*table.names, next(n for n in names if n.casefold() not in taken)))
+    taken = {int(name[-1]) for name in table.names if is_a_stand_in(name)}
+    number = next(n for n in itertools.count(len(table.names) + 1) if n not in taken)
+    return replace(table, names=(*table.names, f"Player {number}"))
 
 
 def with_room(table: KeptTable, taken: Collection[int | None] = ()) -> tuple[KeptTable, list[int]]:
@@ -263,7 +264,8 @@ def _edited_without_cards(
             )
         case AddPlayer():
             table = with_a_player(table)
-            return table, phrase("{player} is added.", player=table.names[-1])
+            stand_in = phrase("Player {number}", number=table.names[-1][-1])
+            return table, phrase("{player} is added.", player=stand_in)
         case RemovePlayer(player=player):
             return _remove_player(table, player)
         case Agree(question=question):
