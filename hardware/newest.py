@@ -42,6 +42,11 @@ class SenderClock:
     def restart(self) -> None:
         self._offset_s = None
 
+    def set_back_for(self, sent_s: float) -> None:
+        """If a picture seems to be taken after it came, the first one must have been held up."""
+        if self._offset_s is not None:
+            self._offset_s = min(self._offset_s, time.monotonic() - sent_s)
+
     def ours(self, sent_s: float) -> float | None:
         """None for a picture that a later one has overtaken."""
         now = time.monotonic()

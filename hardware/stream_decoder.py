@@ -86,7 +86,9 @@ class StreamDecoder:
             if not is_timed:
                 taken_s = self._clock.ours(now_s) or taken_s
             elif stamp is not None and packet.time_base:
-                taken_s = self._clock.ours(float(stamp * packet.time_base)) or taken_s
+                sent_s = float(stamp * packet.time_base)
+                self._clock.set_back_for(sent_s)  # FFmpeg holds the first ones up as it opens
+                taken_s = self._clock.ours(sent_s) or taken_s
             if self._has_whole_pictures and not pace.takes(taken_s):
                 continue
             if packet.is_keyframe:
