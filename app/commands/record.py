@@ -51,7 +51,7 @@ def _from_camera(camera: "Camera", file: Path, seconds: float) -> None:
         raise InputError(PHONE_NEEDS_PLAY)
     feed = CameraFeed(camera, Clock(), lambda line: print(line, file=sys.stderr))
     with contextlib.ExitStack() as stack:
-        stack.callback(feed.switch_off)
+        stack.callback(feed.close)
         feed.switch_on()
         recorder = stack.enter_context(contextlib.closing(Recorder(file)))
         with contextlib.suppress(KeyboardInterrupt):

@@ -18,6 +18,10 @@ WANTED_S = 10  # how long the camera stays on after a page last asked for a pict
 RETRY_S, STALLED_RETRY_S, STILL_WAIT_S = 2.0, 0.1, 20
 
 
+def _no_picture() -> SourceError:
+    return SourceError("the camera gives no picture")
+
+
 class CameraFeed:
     """Any thread may call `still`. The rest is for the one that owns the camera."""
 
@@ -26,16 +30,19 @@ class CameraFeed:
         self.problem, self._is_on, self._wanted_s = "", False, -float(WANTED_S)
         self._stills = SimpleQueue[Future[Array]]()
         self._staying_awake: ExitStack | None = None
+        self._is_closed = False
 
     def still(self) -> Array:
         """The camera's next picture, whole."""
         coming: Future[Array] = Future()
         self._wanted_s = self._clock.now()
         self._stills.put(coming)
+        if self._is_closed:
+            raise _no_picture()
         try:
             return coming.result(STILL_WAIT_S)
         except TimeoutError:
-            raise SourceError("the camera gives no picture") from None
+            raise _no_picture() from None
 
     @property
     def is_wanted(self) -> bool:
@@ -57,6 +64,16 @@ class CameraFeed:
             self._staying_awake.close()
         self._staying_awake = None
 
+    def close(self) -> None:
+        """For good, so that no page is left waiting for a picture while the program stops."""
+        self._is_closed = True
+        self._refuse_stills(_no_picture())
+        self.switch_off()
+
+    def _refuse_stills(self, error: SourceError) -> None:
+        while not self._stills.empty():
+            self._stills.get().set_exception(error)
+
     def _close_camera(self) -> None:
         if self._is_on:
             self._camera.close()
@@ -71,8 +88,7 @@ class CameraFeed:
     def _fail(self, error: SourceError) -> None:
         self._report(error)
         self._close_camera()
-        while not self._stills.empty():
-            self._stills.get().set_exception(error)
+        self._refuse_stills(error)
         self._clock.sleep(STALLED_RETRY_S if isinstance(error, CameraStalledError) else RETRY_S)
 
     def read(self) -> Frame | None:

@@ -1,6 +1,7 @@
 """Our USB camera over OpenCV's real VideoCapture, which reads a file."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from ctypes import sizeof
 
@@ -10,8 +11,10 @@ from file_webcam import LEVEL, Webcam
 
 from treeferee.hardware import usb_camera
 from treeferee.hardware.camera import camera_for
-from treeferee.hardware.errors import CameraStalledError, NoCameraError
+from treeferee.hardware.clock import Clock
+from treeferee.hardware.errors import CameraStalledError, NoCameraError, SourceError
 from treeferee.hardware.video import VideoFile
+from treeferee.live.camera_feed import CameraFeed
 
 
 @pytest.fixture
@@ -101,3 +104,14 @@ def test_the_mains_setting_reaches_it(webcam, treeferee, tmp_path, monkeypatch, 
     assert treeferee("record", "a.mkv", "--seconds", 0).status == 0
     choice = getattr(kernel, f"V4L2_CID_POWER_LINE_FREQUENCY_{mains}HZ")
     assert asked == [(webcam.device, kernel.V4L2_CID_POWER_LINE_FREQUENCY, choice)]
+
+
+def test_no_page_waits_for_a_picture_once_the_feed_is_closed(webcam):
+    feed = CameraFeed(camera_for("usb"), Clock(), print)
+    with ThreadPoolExecutor() as pages:
+        before = pages.submit(feed.still)
+        while not feed.is_wanted:
+            time.sleep(0.01)
+        feed.close()
+        for asked in (before, pages.submit(feed.still)):
+            assert isinstance(asked.exception(timeout=5), SourceError)
