@@ -9,11 +9,13 @@ import pytest
 from treeferee import decks
 
 WITHOUT_LINUX = """
-import ctypes, functools, os, signal, socket, sys, warnings
+import ctypes, functools, os, shutil, signal, socket, sys, warnings
 import asyncio, ctypes.util, ifaddr, numpy, uuid  # these take their own way on each system
 for name in "fcntl pwd grp resource termios tty pty".split():
     sys.modules[name] = None
-socket.socketpair = functools.partial(socket.socketpair, socket.AF_UNIX)  # Windows has its own
+# Windows has these two, by other means than the ones that are taken away below.
+socket.socketpair = functools.partial(socket.socketpair, socket.AF_UNIX)
+shutil.disk_usage = lambda path, usage=shutil.disk_usage("."): os.stat(path) and usage
 LACKING = {
     os: "uname fchmod fork getuid geteuid getgid statvfs wait4 chown fchown sync fdatasync pread "
     "pwrite posix_fallocate sched_getaffinity getloadavg killpg O_DIRECTORY O_NOFOLLOW",
