@@ -166,7 +166,7 @@ class VideoFile:
 
         with self._file() as file, self._container(file) as container:
             for count, frame in enumerate(self._decoded(container), 1):
-                stamp_s = count / self.rate if self._raw or frame.pts is None else frame.time
+                stamp_s = count / self.rate if self._raw or frame.time is None else frame.time
                 start_s = stamp_s if start_s is None else start_s
                 size = size or (frame.width, frame.height)
                 time_s = round(stamp_s - start_s, 4)
