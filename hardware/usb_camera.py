@@ -110,8 +110,6 @@ class UsbCamera:
         )
 
     def open(self) -> None:
-        with contextlib.suppress(AttributeError):  # our own messages say what to do
-            cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
         device, backend = self._chosen(), cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY
         capture = cv2.VideoCapture(device if isinstance(device, int) else str(device), backend)
         capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))

@@ -1,5 +1,7 @@
 """Our USB camera over OpenCV's real VideoCapture, which reads a file."""
 
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -115,3 +117,12 @@ def test_no_page_waits_for_a_picture_once_the_feed_is_closed(webcam):
         feed.close()
         for asked in (before, pages.submit(feed.still)):
             assert isinstance(asked.exception(timeout=5), SourceError)
+
+
+def test_a_camera_that_is_not_there_gets_one_line_and_none_of_opencv_s(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.delenv("OPENCV_LOG_LEVEL", raising=False)
+    command = [sys.executable, "-m", "treeferee", "record", "a.mkv", "--source", "usb:97"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
+    assert "no USB camera was found" in done.stderr
