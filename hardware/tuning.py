@@ -5,7 +5,7 @@ import ctypes
 
 import cv2
 
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's numbers for them
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # glibc's numbers for them
 
 
 def keep_freed_memory(megabytes: int) -> None:
@@ -14,6 +14,7 @@ def keep_freed_memory(megabytes: int) -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_MMAP_THRESHOLD, 32 * 2**20)
         mallopt(_TRIM_THRESHOLD, megabytes * 2**20)
+        mallopt(_ARENA_MAX, 1)  # or else each of the page's threads would keep as much again
 
 
 def tune_for_video() -> None:

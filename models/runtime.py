@@ -1,9 +1,11 @@
 """Runs the shipped networks with ncnn and decodes their outputs. No torch is involved."""
 
 import errno
+import math
 import os
 import shlex
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -19,7 +21,9 @@ SHIPPED = Path(__file__).parent / "weights"
 NAMES = ("finder", "outliner", "embedder", "species", "numeral", "corners")
 FINDER_STRIDE = 16
 _FINDER_MULTIPLE = 32  # the deepest map's stride, which a picture's sides must divide by
-_BAND_PIXELS, _BAND_OVERLAP_PX = 320_000, 96
+_WHOLE_PIXELS, _TILE_PX, _TILE_OVERLAP_PX = 500_000, 512, 96
+# Left to itself, each network would keep the memory of its largest pictures for good.
+_WORKING_MEMORY = ncnn.PoolAllocator()
 
 CARD, ROUND_CARD, TIN, HAND = range(4)  # the finder's classes; the last is a map, and has no boxes
 
@@ -68,6 +72,16 @@ def sigmoid(log_odds: Array) -> Array:
     return np.asarray(1 / (1 + np.exp(-log_odds.clip(-30, 30))))
 
 
+def _tiles(side_px: int, stride: int) -> Iterator[tuple[slice, slice]]:
+    """Along one side, each tile's pixels and the cells of its map that are kept."""
+    count = math.ceil((side_px - _TILE_OVERLAP_PX) / _TILE_PX) or 1
+    step = math.ceil(side_px / count / _FINDER_MULTIPLE) * _FINDER_MULTIPLE
+    for start in range(0, side_px, step):
+        before = min(start, _TILE_OVERLAP_PX)
+        pixels = slice(start - before, start + step + _TILE_OVERLAP_PX)
+        yield pixels, slice(before // stride, (before + step) // stride)
+
+
 class Networks:
     """The networks in a folder, each loaded when first used."""
 
@@ -81,6 +95,7 @@ class Networks:
         # A Pi 5 would compute in half precision, which moves the answers by up to 2%.
         net.opt.use_fp16_arithmetic = False
         net.opt.num_threads = 1  # the networks are too small to gain from more
+        net.opt.blob_allocator = net.opt.workspace_allocator = _WORKING_MEMORY
         for suffix, load in (("param", net.load_param), ("bin", net.load_model)):
             file = self.folder / f"{name}.{suffix}"
             if not file.is_file() or load(str(file)):
@@ -114,19 +129,24 @@ class Networks:
         planes = np.ascontiguousarray(picture.transpose(2, 0, 1), np.float32)
         with self._loaded[name].create_extractor() as extractor:
             extractor.input("in0", ncnn.Mat(planes).clone())
-            return np.array(extractor.extract("out0")[1])
+            outputs = np.array(extractor.extract("out0")[1])
+        _WORKING_MEMORY.clear()
+        return outputs
 
     def _maps(self, name: str, picture: Array, stride: int, gain: float = 1) -> Array:
-        """A large picture goes through in overlapping bands, since memory grows with its area."""
-        rows = max(_BAND_PIXELS // picture.shape[1] // _FINDER_MULTIPLE, 4) * _FINDER_MULTIPLE
-        if len(picture) <= rows + 2 * _BAND_OVERLAP_PX:
+        """A large picture goes through in overlapping tiles, since memory grows with its area."""
+        if picture.shape[0] * picture.shape[1] <= _WHOLE_PIXELS:
             return self._run(name, picture * np.float32(gain))
-        bands = []
-        for top in range(0, len(picture), rows):
-            start = max(top - _BAND_OVERLAP_PX, 0)
-            band = picture[start : top + rows + _BAND_OVERLAP_PX] * np.float32(gain)
-            bands.append(self._run(name, band)[:, (top - start) // stride :][:, : rows // stride])
-        return np.concatenate(bands, axis=1)
+        rows, columns = (list(_tiles(side, stride)) for side in picture.shape[:2])
+        return np.block(
+            [
+                [
+                    self._run(name, picture[down, across] * np.float32(gain))[:, tall, wide]
+                    for across, wide in columns
+                ]
+                for down, tall in rows
+            ]
+        )
 
     def corner_maps(self, picture: Array, stride: int) -> Array:
         return self._maps("corners", picture, stride)

@@ -14,7 +14,7 @@ from treeferee.game.baobab.observations import Fell, Observation, Played
 from treeferee.game.baobab.rules import Baobab, Setup
 from treeferee.game.baobab.turns import Turns
 from treeferee.game.calls import Call
-from treeferee.game.entries import Correction, Entry, Insertion, record_of
+from treeferee.game.entries import Correction, Entry, Insertion, Record, record_of
 from treeferee.journal import tags
 
 Json = dict[str, Any]
@@ -57,12 +57,13 @@ def upgraded(stored: Sequence[Json], setup: Setup) -> list[Json]:
     """A game's entries, each in its own position."""
     entries = [tags.decode(data) for data in stored]
     positions = {id(_held(entry)): position for position, entry in enumerate(entries)}
-    record, game, turns = record_of(entries), Baobab(setup), _TurnsAsTheyWere(setup.players)
+    record: Record[Any] = record_of(entries)
+    game, turns = Baobab(setup), _TurnsAsTheyWere(setup.players)
     last_reach = None  # of the last card, as it was stored and as it is now
     for at, seen in record.observations.items():
         position = positions[id(seen)]
         data = stored[position]
-        is_marked = data.get("instead", data.get("missed", data)).get(MARK, False)
+        is_marked = (data.get("instead") or data.get("missed") or data).get(MARK, False)
         if at in record.struck:
             game.pass_over(seen)
             if isinstance(seen, Played) and not is_marked:
