@@ -168,7 +168,8 @@ class VideoFile:
             for count, frame in enumerate(self._decoded(container), 1):
                 stamp_s = count / self.rate if self._raw or frame.time is None else frame.time
                 start_s = stamp_s if start_s is None else start_s
-                size = size or (frame.width, frame.height)
+                if size is None or (size[0] > size[1]) != (frame.width > frame.height):
+                    size = (frame.width, frame.height)  # a phone may be turned as it films
                 time_s = round(stamp_s - start_s, 4)
                 if time_s - last_s >= MIN_STEP_S:
                     last_s = self.read_s = time_s

@@ -22,8 +22,6 @@ NAMES = ("finder", "outliner", "embedder", "species", "numeral", "corners")
 FINDER_STRIDE = 16
 _FINDER_MULTIPLE = 32  # the deepest map's stride, which a picture's sides must divide by
 _WHOLE_PIXELS, _TILE_PX, _TILE_OVERLAP_PX = 500_000, 512, 96
-# Left to itself, each network would keep the memory of its largest pictures for good.
-_WORKING_MEMORY = ncnn.PoolAllocator()
 
 CARD, ROUND_CARD, TIN, HAND = range(4)  # the finder's classes; the last is a map, and has no boxes
 
@@ -95,7 +93,6 @@ class Networks:
         # A Pi 5 would compute in half precision, which moves the answers by up to 2%.
         net.opt.use_fp16_arithmetic = False
         net.opt.num_threads = 1  # the networks are too small to gain from more
-        net.opt.blob_allocator = net.opt.workspace_allocator = _WORKING_MEMORY
         for suffix, load in (("param", net.load_param), ("bin", net.load_model)):
             file = self.folder / f"{name}.{suffix}"
             if not file.is_file() or load(str(file)):
@@ -127,11 +124,13 @@ class Networks:
         if name not in self._loaded:
             self._loaded[name] = self._load(name)
         planes = np.ascontiguousarray(picture.transpose(2, 0, 1), np.float32)
+        # Left to itself, a network would keep the memory of its largest pictures for good.
+        memory = ncnn.UnlockedPoolAllocator()
         with self._loaded[name].create_extractor() as extractor:
+            extractor.set_blob_allocator(memory)
+            extractor.set_workspace_allocator(memory)
             extractor.input("in0", ncnn.Mat(planes).clone())
-            outputs = np.array(extractor.extract("out0")[1])
-        _WORKING_MEMORY.clear()
-        return outputs
+            return np.array(extractor.extract("out0")[1])
 
     def _maps(self, name: str, picture: Array, stride: int, gain: float = 1) -> Array:
         """A large picture goes through in overlapping tiles, since memory grows with its area."""

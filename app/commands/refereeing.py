@@ -100,6 +100,7 @@ def opened(
             writer.close()
     if source.cut_short:
         print(
-            f"warning: {video} is cut short; it was read up to {source.read_s:.0f} s.",
+            f"warning: {video} is cut short; it was read up to {source.read_s:.0f} s. "
+            "If it was copied, copy it again.",
             file=sys.stderr,
         )

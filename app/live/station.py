@@ -149,4 +149,4 @@ class Station:
                 self.step()
         finally:
             self.filming.close()
-            self.feed.switch_off()
+            self.feed.close()

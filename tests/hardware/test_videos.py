@@ -212,3 +212,12 @@ def test_a_recording_keeps_what_changes_and_spends_little_on_noise(tmp_path):
     with av.open(tmp_path / "a.mkv") as file:
         first, *later = (packet.size for packet in file.demux())
     assert sum(later) < first
+
+
+def test_a_phone_that_is_turned_as_it_films_is_not_squashed(tmp_path, pictures):
+    film(tmp_path / "wide.h264", pictures[:5], width=640)
+    film(tmp_path / "tall.h264", pictures[:5], width=640, turn=90)
+    parts = (tmp_path / name for name in ("wide.h264", "tall.h264"))
+    (tmp_path / "both.h264").write_bytes(b"".join(part.read_bytes() for part in parts))
+    shapes = [frame.picture().shape[:2] for frame in VideoFile(tmp_path / "both.h264", 10)]
+    assert shapes == [(360, 640)] * 5 + [(640, 360)] * 5

@@ -24,6 +24,16 @@ def test_a_reversed_window_turns_the_crop_upside_down():
     )
 
 
+def test_a_large_picture_gives_the_same_cards_in_tiles_as_whole(table, monkeypatch):
+    picture = crops.Pyramid(table[0].picture).scaled(1250 / table[0].picture.shape[1])
+    tiled = runtime.networks().boxes(picture, 0.6)
+    monkeypatch.setattr(runtime, "_WHOLE_PIXELS", picture.size)
+    whole = runtime.networks().boxes(picture, 0.7)
+    assert len(whole) > 20
+    for box in whole:
+        assert min(np.abs(box.corners.mean(0) - one.corners.mean(0)).max() for one in tiled) < 2
+
+
 def test_a_missing_network_is_named(tmp_path):
     with pytest.raises(OSError, match=r"numeral\.param is missing"):
         runtime.Networks(tmp_path).numeral(np.zeros((32, 24), np.uint8))
