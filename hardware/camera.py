@@ -63,11 +63,11 @@ class RibbonOrUsb:
 
 
 def camera_for(
-    source: str, mains_hz: int = 50, rate: float | None = None, data_folder: Path | None = None
+    source: str, data_folder: Path, mains_hz: int = 50, rate: float | None = None
 ) -> Camera:
     """`source` is auto, pi, usb, usb:1, a video device, phone, an address or a video file.
 
-    `rate` is for a file that does not state its own, and `data_folder` for an encrypted camera.
+    `data_folder` is for an encrypted camera, and `rate` for a file that does not state its own.
     """
     if source == "pi":
         return PiCamera(mains_hz)

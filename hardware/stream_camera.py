@@ -51,8 +51,8 @@ def _no_video() -> NoCameraError:
 
 
 class StreamCamera:
-    def __init__(self, address: str, data_folder: Path | None) -> None:
-        """Certificates are remembered in `data_folder`, which an encrypted camera must be given."""
+    def __init__(self, address: str, data_folder: Path) -> None:
+        """An encrypted camera's certificate is remembered in `data_folder`."""
         self._address, self._data_folder = CameraAddress.parse(address), data_folder
         self.name = f"the camera at {self._address}"
         self._clock, self._frames_read, self._has_worked = SenderClock(), 0, False
@@ -60,7 +60,6 @@ class StreamCamera:
         self._refusal: SourceError | None = None
 
     def _check_certificate(self, certificate_der: bytes) -> None:
-        assert self._data_folder is not None
         known_cameras.check(self._data_folder, self._address, certificate_der)
 
     def _not_opened(self, error: Exception) -> SourceError:

@@ -41,7 +41,7 @@ def play(
     runtime.networks()  # a folder that lacks a network is refused now, and not in mid-game
     tune_for_video()
     camera, speaker = (
-        camera_for(settings.source, settings.mains, rate, folder),
+        camera_for(settings.source, folder, settings.mains, rate),
         serving.local_speaker(settings),
     )
     with serving.serving(folder, camera, settings, speaker, network=network, language=chosen) as (

@@ -106,6 +106,6 @@ def record(
     if access.running(folder) and source is None:
         _from_service(folder, file, limit)
     else:
-        camera = camera_for(source or settings.source, settings.mains, data_folder=folder)
+        camera = camera_for(source or settings.source, folder, settings.mains)
         _from_camera(camera, file, limit)
     print(f"Saved in {file}. {filming.WARNING}")

@@ -46,7 +46,7 @@ def _view(
     """The advice on it, and the picture unless the running Treeferee has the camera."""
     if source is None and access.running(folder):
         return dict(running.ask(folder, "/api/advice")), None
-    camera = camera_for(source or settings.source, settings.mains, data_folder=folder)
+    camera = camera_for(source or settings.source, folder, settings.mains)
     if isinstance(camera, PhoneCamera):
         raise InputError(PHONE_NEEDS_PLAY)
     with contextlib.closing(camera):

@@ -32,7 +32,7 @@ def served(scheme, tmp_path):
 
 
 def first_frame(address, folder):
-    with closing(camera_for(address, data_folder=folder)) as camera:
+    with closing(camera_for(address, folder)) as camera:
         camera.open()
         return camera.read()
 
@@ -40,7 +40,7 @@ def first_frame(address, folder):
 def tried_ten_times(address, folder):
     """What `play` prints meanwhile."""
     told = []
-    feed = CameraFeed(camera_for(address, data_folder=folder), FakeClock(), told.append)
+    feed = CameraFeed(camera_for(address, folder), FakeClock(), told.append)
     assert [feed.read() for _ in range(10)] == [None] * 10
     feed.switch_off()
     return told

@@ -166,7 +166,7 @@ def test_a_usb_camera_is_taken_only_where_there_is_no_ribbon(rig, monkeypatch, t
     monkeypatch.setattr(usb_camera, "BY_ID", tmp_path)
     monkeypatch.setattr(usb_camera.UsbCamera, "open", lambda _: None)
     (tmp_path / "usb-Acme_Cam-video-index0").touch()
-    (camera := camera_for("auto")).open()
+    (camera := camera_for("auto", tmp_path)).open()
     assert camera.name == "the Pi camera (imx708)"
     camera.close()
     rig.manager.cameras = []

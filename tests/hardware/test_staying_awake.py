@@ -59,7 +59,7 @@ def test_a_laptop_stays_awake_from_the_first_try_of_the_camera_until_it_is_switc
     requests_to_stay_awake, monkeypatch, tmp_path
 ):
     webcam = Webcam(tmp_path).install(monkeypatch)
-    feed = CameraFeed(camera_for("usb:97"), FakeClock(), print)
+    feed = CameraFeed(camera_for("usb:97", tmp_path), FakeClock(), print)
     assert requests_to_stay_awake == []
     for webcam.is_plugged_in in (False, True):
         assert bool(feed.read()) == webcam.is_plugged_in

@@ -30,12 +30,12 @@ def proxy():
 
 @schemes
 def test_a_stream_gives_its_newest_frame_and_is_opened_again_after_a_silence(
-    served, proxy, scheme, monkeypatch
+    served, proxy, scheme, monkeypatch, tmp_path
 ):
     monkeypatch.setattr(stream_camera, "STALL_S", 1.0)
     monkeypatch.setenv("http_proxy", proxy.origin("http"))
     monkeypatch.delenv("no_proxy", raising=False)
-    (camera := camera_for(served.address(scheme))).open()
+    (camera := camera_for(served.address(scheme), tmp_path)).open()
     first = camera.read()
     assert first.picture()[9, 9].tolist() == pytest.approx([40, 90, 170], abs=6)
     time.sleep(1)
@@ -52,17 +52,17 @@ def test_a_stream_gives_its_newest_frame_and_is_opened_again_after_a_silence(
 
 
 @schemes
-def test_each_fault_is_named_without_the_password(served, scheme, capfd):
+def test_each_fault_is_named_without_the_password(served, scheme, capfd, tmp_path):
     for address, cause in (
         (served.address(scheme, f"{PASSWORD}x"), "refuses the name or password"),
         (served.address(scheme, path=f"other?pass={PASSWORD}"), "sends no video"),
     ):
         with pytest.raises(NoCameraError, match=cause) as refusal:
-            camera_for(address).open()
+            camera_for(address, tmp_path).open()
         assert PASSWORD not in str(refusal.value)
     served.server_close()
     with pytest.raises(NoCameraError, match="does not answer"):
-        camera_for(served.address(scheme)).open()
+        camera_for(served.address(scheme), tmp_path).open()
     assert PASSWORD not in "".join(capfd.readouterr())
 
 
@@ -78,16 +78,16 @@ def test_each_fault_is_named_without_the_password(served, scheme, capfd):
         f"http://ana:{PASSWORD}@[camera",
     ],
 )
-def test_a_mistyped_address_is_not_repeated(address):
+def test_a_mistyped_address_is_not_repeated(address, tmp_path):
     with pytest.raises(SourceError, match="write it as") as refusal:
-        camera_for(address)
+        camera_for(address, tmp_path)
     assert PASSWORD not in str(refusal.value)
 
 
 @schemes
-def test_a_camera_at_15_frames_a_second_gives_10(served, scheme):
+def test_a_camera_at_15_frames_a_second_gives_10(served, scheme, tmp_path):
     served.rate = 15
-    with closing(camera_for(served.address(scheme))) as camera:
+    with closing(camera_for(served.address(scheme), tmp_path)) as camera:
         camera.open()
         frames = [camera.read() for _ in range(20)][3:]
     assert frames[-1].time_s - frames[0].time_s < 16 / 8.5
@@ -99,7 +99,7 @@ def test_a_camera_at_15_frames_a_second_gives_10(served, scheme):
     [("http", 1, False), ("rtsp", 1, True), ("rtsp", 60, True)],
 )
 def test_a_slow_decoder_catches_up_and_gives_each_picture_its_true_time(
-    scheme, keyframe_every_s, is_said, monkeypatch
+    scheme, keyframe_every_s, is_said, monkeypatch, tmp_path
 ):
     """Each picture's brightness tells when it was taken."""
     levels_a_second, decoded, told = 25, stream_decoder._decoded, []
@@ -111,7 +111,7 @@ def test_a_slow_decoder_catches_up_and_gives_each_picture_its_true_time(
     with LoopbackCamera(picture_at) as served:
         served.rate, served.keyframe_every_s = 30, keyframe_every_s
         served.began_s = time.monotonic()
-        feed = CameraFeed(camera_for(served.address(scheme)), Clock(), told.append)
+        feed = CameraFeed(camera_for(served.address(scheme), tmp_path), Clock(), told.append)
         while not (frame := feed.read()) or time.monotonic() < served.began_s + 4:
             pass
         taken_s = served.began_s + frame.picture().mean() / levels_a_second

@@ -27,10 +27,10 @@ def webcam(monkeypatch, tmp_path):
     return Webcam(tmp_path).install(monkeypatch)
 
 
-def test_a_usb_camera_gives_its_newest_frame_and_reports_its_faults(webcam, monkeypatch):
+def test_a_usb_camera_gives_its_newest_frame_and_reports_its_faults(webcam, monkeypatch, tmp_path):
     monkeypatch.setattr(usb_camera, "STALL_S", 1)
     webcam.is_plugged_in = False
-    camera = camera_for("usb:97")
+    camera = camera_for("usb:97", tmp_path)
     with pytest.raises(NoCameraError, match="USB camera 97"):
         camera.open()
     webcam.is_plugged_in = True
@@ -51,7 +51,7 @@ def test_it_is_found_by_its_lasting_name_and_locked_if_that_does_no_harm(
 ):
     monkeypatch.setattr(usb_camera, "SETTLE_S", 0.2)
     webcam.locked_gain, controls = locked_gain, webcam.controls
-    (camera := camera_for("usb")).open()
+    (camera := camera_for("usb", tmp_path)).open()
     frames = [camera.read() for _ in range(14)]
     assert webcam.device == str(tmp_path / "usb-Acme_Cam-video-index0")
     assert (controls[cv2.CAP_PROP_AUTO_EXPOSURE], controls[cv2.CAP_PROP_AUTOFOCUS]) == (exposure, 0)
@@ -74,16 +74,16 @@ def test_record_ends_on_time_even_if_every_picture_is_damaged(webcam, treeferee,
     assert "no picture in that time; check it with `treeferee doctor`" in run.err
 
 
-def test_a_damaged_picture_is_only_skipped(webcam):
+def test_a_damaged_picture_is_only_skipped(webcam, tmp_path):
     webcam.damages_every = 2
-    with closing(camera_for("usb")) as camera:
+    with closing(camera_for("usb", tmp_path)) as camera:
         camera.open()
         assert all(camera.read().picture().any() for _ in range(3))
 
 
-def test_a_camera_at_15_frames_a_second_gives_10(webcam):
+def test_a_camera_at_15_frames_a_second_gives_10(webcam, tmp_path):
     webcam.rate = 15
-    with closing(camera_for("usb")) as camera:
+    with closing(camera_for("usb", tmp_path)) as camera:
         camera.open()
         times = [camera.read().time_s for _ in range(17)]
     assert times[-1] - times[0] < 16 / 8.5
@@ -108,8 +108,8 @@ def test_the_mains_setting_reaches_it(webcam, treeferee, tmp_path, monkeypatch, 
     assert asked == [(webcam.device, kernel.V4L2_CID_POWER_LINE_FREQUENCY, choice)]
 
 
-def test_no_page_waits_for_a_picture_once_the_feed_is_closed(webcam):
-    feed = CameraFeed(camera_for("usb"), Clock(), print)
+def test_no_page_waits_for_a_picture_once_the_feed_is_closed(webcam, tmp_path):
+    feed = CameraFeed(camera_for("usb", tmp_path), Clock(), print)
     with ThreadPoolExecutor() as pages:
         before = pages.submit(feed.still)
         while not feed.is_wanted:

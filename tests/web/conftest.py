@@ -36,7 +36,7 @@ def serve(data):
     with ExitStack() as stack:
 
         def start(video, network=True, language=None, speaker=None):
-            camera = camera_for(str(video))
+            camera = camera_for(str(video), data)
             camera.clock = Hurried()
             site, reached = stack.enter_context(
                 serving(data, camera, Settings(port=0), speaker, network=network, language=language)

@@ -50,7 +50,7 @@ def running(data, fixtures):
 
     @contextmanager
     def run():
-        camera = camera_for(str(fixtures / "simulated-round" / "video.mp4"))
+        camera = camera_for(str(fixtures / "simulated-round" / "video.mp4"), data)
         served = serving(decks.data_folder(), camera, Settings(port=0), None, network=False)
         with served as (site, reached):
             options = {"headers": {"X-Treeferee": "page"}, "trust_env": False, "timeout": 60}
