@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from stand_ins import StandIns
 
 from treeferee import cli, decks
 from treeferee.datasets.tables import table_picture
@@ -51,6 +52,15 @@ def treeferee(monkeypatch, capsys, tmp_path):
         return Run(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def programs(monkeypatch, tmp_path_factory):
+    """Leaves no program on the PATH but the stand-ins that are added to this."""
+    stand_ins = StandIns(tmp_path_factory.mktemp("bin"), tmp_path_factory.mktemp("notes"))
+    monkeypatch.setenv("PATH", str(stand_ins.folder))
+    yield stand_ins
+    assert stand_ins.refusals == []
 
 
 @pytest.fixture(scope="session")

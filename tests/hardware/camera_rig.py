@@ -43,7 +43,6 @@ SENSORS = {
         (4056, 3040): (0, 0, 4056, 3040),
     },
 }
-BOOTED_S = 5000
 USUAL = 46_800  # microseconds times gain, for a right exposure in the usual light
 SCAN_FRAMES, FAILING_FRAMES = 30, 115
 WHITE_A_FRAME, EXPOSURE_A_FRAME = 0.05, 0.2  # the share of the way that each moves
@@ -106,12 +105,12 @@ class Sensor:
 
     def next_frame_s(self):
         frame_us = self.controls["FrameDurationLimits"][0]
-        return (int(self.rig.clock.now() * 1e6 / frame_us + 1e-3) + 1) * frame_us / 1e6
+        return (int(self.rig.clock.elapsed_s * 1e6 / frame_us + 1e-3) + 1) * frame_us / 1e6
 
     def expose(self, controls):
         """A frame's metadata, and a function that gives a stream's bytes."""
         rig = self.rig
-        rig.clock.time_s = self.next_frame_s()
+        rig.clock.elapsed_s = self.next_frame_s()
         self._coming.append(controls)
         self._take(self._coming.popleft())
         frame_us = self.controls["FrameDurationLimits"][0]
@@ -122,13 +121,13 @@ class Sensor:
         shutter = self._manual("ExposureTime") or min(self._exposure / 2, frame_us, 66_000)
         gain = self._manual("AnalogueGain") or min(self._exposure / shutter, 16)
         metadata = self._focus() | {
-            "SensorTimestamp": round((BOOTED_S + rig.clock.now()) * 1e9),
+            "SensorTimestamp": round(rig.clock.now() * 1e9),
             "ExposureTime": round(shutter),
             "AnalogueGain": gain,
             "DigitalGain": 1.0,
             "ColourGains": tuple(self._white),
         }
-        scene = rig.scene(rig.clock.now())
+        scene = rig.scene(rig.clock.elapsed_s)
         left, top, width, height = np.multiply(self.crop, scene.shape[1] / self.whole[2]).astype(
             int
         )
@@ -153,13 +152,13 @@ class _RigClock(FakeClock):
         self._rig = rig
 
     def sleep(self, seconds):
-        until_s = self.time_s + seconds
+        until_s = self.elapsed_s + seconds
         self._rig.expose_until(until_s)
-        super().sleep(until_s - self.time_s)
+        super().sleep(until_s - self.elapsed_s)
 
 
 class Rig:
-    """`scene` gives a BGR picture for a time."""
+    """`scene` gives a BGR picture for the seconds since the rig was made."""
 
     def __init__(self, scene, model="imx708"):
         self.scene, self.clock = scene, _RigClock(self)
@@ -196,7 +195,7 @@ class Rig:
         self._library = importlib.import_module("picamera2")
         allocator = self._library.allocators.dmaallocator  # it would open /dev/dma_heap
         allocator.DmaHeap = lambda: SimpleNamespace(alloc=self._allocate, close=lambda: None)
-        allocator.fcntl = SimpleNamespace(ioctl=lambda *_: 0)
+        allocator.fcntl = SimpleNamespace(ioctl=_sync_buffer)
         self._is_removed = False
         (thread := threading.Thread(target=self._run, daemon=True)).start()
         request.addfinalizer(lambda: self._remove(thread))
@@ -239,6 +238,12 @@ class Rig:
         self._is_removed = True
         thread.join()
         os.close(self.manager.event_fd)
+
+
+def _sync_buffer(handle, request, flags):
+    """Plain memory needs no syncing, but the handle must still be open."""
+    os.fstat(handle)
+    return 0
 
 
 def _wait_for(holds):

@@ -4,18 +4,42 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from stand_ins import StandIns
 
 from treeferee.hardware import system
 
 SCRIPT = Path(__file__).parents[2] / "hardware/pi/install.sh"
-PYTHON = """case "$*" in
-  *numpy*) echo "$NUMPY" ;;
-  *venv*) for last; do :; done; mkdir -p "$last/bin"; cp "$STUB" "$last/bin/python"
-    cp "$STUB" "$last/bin/treeferee" ;;
-esac"""
+DONE = "true"
+PACKAGE, PIN = "[a-z0-9][a-z0-9+.-]+", "[a-z-]+==[0-9.]+"
+HAS_THE_UNIT = 'grep -q ^WantedBy= "$TREEFEREE_ROOT/etc/systemd/system/treeferee.service"'
+# The calls that each program takes, as its manual has them. `.ci/pi` runs the real apt and pip.
+SYSTEM = {
+    "id": {"-u": "echo 0"},
+    "dpkg": {"--print-architecture": "echo arm64"},
+    "apt-get": {"update": DONE, f"install -y --no-install-recommends( {PACKAGE})+": DONE},
+    "systemctl": {
+        "daemon-reload": DONE,
+        "(enable|restart|disable --now) treeferee[.]service": HAS_THE_UNIT,
+    },
+    "sudo": {"-H -u ana /.+": 'shift 3; "$@"'},
+    "iw": {"dev wlan0 set power_save (on|off)": DONE},
+    "nmcli": {"general reload conf": DONE},
+    "python3": {
+        "-m venv --system-site-packages --upgrade /.+": 'mkdir -p "$5" && cp -r "$BIN" "$5/bin"',
+        "-I -c import numpy; .+": 'echo "$NUMPY"',
+    },
+}
+VENV = {
+    "python": {
+        f"-m pip install --only-binary :all: /[^ ]+( {PIN})+": 'test -f "$6/pyproject.toml"',
+        "-c import [a-z0-9, ]+": DONE,
+    },
+    "treeferee": {"[a-z]+": f'"{Path(sys.executable).with_name("treeferee")}" "$1" --help'},
+}
 
 
 def needs(tool):
@@ -23,22 +47,22 @@ def needs(tool):
 
 
 @pytest.fixture
-def install(tmp_path):
-    (tools := tmp_path / "usr/bin").mkdir(parents=True)
-    answers = {"id": "echo 0", "dpkg": "echo arm64", "python3": PYTHON}
-    for name in ("apt-get", "systemctl", "sudo", "iw", "nmcli", "stub", *answers):
-        log = f'echo "$(basename "$0") $*" >> {tmp_path}/log'
-        (tools / name).write_text(f"#!/bin/sh\n{log}\n{answers.get(name, '')}\n")
-        (tools / name).chmod(0o755)
+def install(tmp_path, tmp_path_factory):
+    notes = tmp_path_factory.mktemp("notes")
+    tools, venv = StandIns(tmp_path / "usr/bin", notes), StandIns(notes / "bin", notes)
+    for stand_ins, programs in ((tools, SYSTEM), (venv, VENV)):
+        for name, answers in programs.items():
+            stand_ins.add(name, answers)
 
     def run(*options, numpy="1.24.2", user="ana"):
-        (tmp_path / "log").write_text("")
-        env = {"PATH": f"{tools}:/usr/bin:/bin", "TREEFEREE_ROOT": str(tmp_path), "SUDO_USER": user}
-        env |= {"NUMPY": numpy, "STUB": str(tools / "stub")}
+        tools.forget()
+        env = {"PATH": f"{tools.folder}:/usr/bin:/bin", "TREEFEREE_ROOT": str(tmp_path)}
+        env |= {"SUDO_USER": user, "NUMPY": numpy, "BIN": str(venv.folder)}
         done = subprocess.run(
             [SCRIPT, *options], env=env, capture_output=True, text=True, check=False
         )
-        return done.returncode, done.stderr + (tmp_path / "log").read_text()
+        assert tools.refusals == []
+        return done.returncode, done.stderr + "".join(f"{call}\n" for call in tools.calls)
 
     return run
 
@@ -84,6 +108,12 @@ def test_systemd_accepts_the_unit(install, tmp_path):
         ["systemd-analyze", "verify", unit], capture_output=True, text=True, check=False
     )
     assert (done.returncode, "treeferee" in done.stderr) == (0, False), done.stderr
+
+
+@pytest.mark.parametrize("is_allowed", [True, False])
+def test_a_shutdown_never_waits_for_a_password_and_a_refusal_is_reported(programs, is_allowed):
+    programs.add("systemctl", {"--no-ask-password poweroff": "true" if is_allowed else "false"})
+    assert system.power_off() == is_allowed
 
 
 def test_systemd_is_told(tmp_path, monkeypatch):

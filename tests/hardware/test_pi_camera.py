@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from camera_rig import BOOTED_S, SENSORS, USUAL, VERSIONS, Rig
+from camera_rig import SENSORS, USUAL, VERSIONS, Rig
+from fake_clock import BOOTED_S
+from file_webcam import LEVEL, Webcam
 
 from treeferee.hardware import pi_camera, usb_camera
 from treeferee.hardware.camera import camera_for
@@ -38,8 +40,8 @@ def opened(mains=50):
 
 
 def watch(camera, rig, seconds):
-    until = rig.clock.now() + seconds
-    while rig.clock.now() < until:
+    until = rig.clock.elapsed_s + seconds
+    while rig.clock.elapsed_s < until:
         frame = camera.read()
     return frame
 
@@ -91,9 +93,9 @@ def test_exposure_is_renewed_for_a_change_of_light_but_not_for_a_shadow(rig):
 
 
 def test_over_a_plain_cloth_it_opens_and_focuses_once_there_are_cards(rig):
-    rig.is_plain = lambda: rig.clock.now() < 7
+    rig.is_plain = lambda: rig.clock.elapsed_s < 7
     camera = opened()
-    assert rig.clock.now() < 5
+    assert rig.clock.elapsed_s < 5
     watch(camera, rig, 1)
     assert (rig.sensor.scans, rig.sensor.lens) == (1, 1.0)
     watch(camera, rig, 13)
@@ -127,7 +129,7 @@ def test_a_step_of_just_over_a_frame_s_time_does_not_halve_the_rate(rig):
     times = []
     for _ in range(20):
         times.append(camera.read().time_s)
-        assert BOOTED_S + rig.clock.now() - times[-1] < 0.1
+        assert rig.clock.now() - times[-1] < 0.1
         rig.clock.sleep(0.104)
     assert times[-1] - times[0] == pytest.approx(1.9)
 
@@ -164,7 +166,8 @@ def test_each_fault_has_its_own_message_and_passes(rig, monkeypatch):
 
 def test_a_usb_camera_is_taken_only_where_there_is_no_ribbon(rig, monkeypatch, tmp_path):
     monkeypatch.setattr(usb_camera, "BY_ID", tmp_path)
-    monkeypatch.setattr(usb_camera.UsbCamera, "open", lambda _: None)
+    monkeypatch.setattr(usb_camera, "SETTLE_S", 0.2)
+    Webcam(tmp_path).install(monkeypatch)
     (tmp_path / "usb-Acme_Cam-video-index0").touch()
     (camera := camera_for("auto", tmp_path)).open()
     assert camera.name == "the Pi camera (imx708)"
@@ -172,3 +175,5 @@ def test_a_usb_camera_is_taken_only_where_there_is_no_ribbon(rig, monkeypatch, t
     rig.manager.cameras = []
     camera.open()
     assert camera.name == "USB camera"
+    assert camera.read().picture().mean() == pytest.approx(LEVEL, abs=3)
+    camera.close()

@@ -7,6 +7,8 @@ import wave
 
 import numpy as np
 import pytest
+from fake_speaker import LANGUAGES
+from stand_ins import StandIns
 
 from treeferee.hardware import speaker
 from treeferee.hardware.speaker import SpeakerError, espeak, for_this_system
@@ -29,6 +31,12 @@ def test_espeak_really_speaks_at_a_speaking_pace():
     assert len(samples(espeak("Ana placed the bat."))[0]) < 0.6 * len(sound)
 
 
+def test_espeak_has_a_voice_for_each_language_and_refuses_any_other():
+    assert len({espeak("21", language) for language in LANGUAGES}) == len(LANGUAGES)
+    with pytest.raises(SpeakerError, match="voice failed"):
+        espeak("21", "xx")
+
+
 def test_a_name_is_only_ever_read_out(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert len(samples(espeak("-w out.wav; $(touch ran)"))[0]) > 20_000
@@ -38,14 +46,16 @@ def test_a_name_is_only_ever_read_out(tmp_path, monkeypatch):
 
 @pytest.fixture
 def player(tmp_path, monkeypatch):
-    def install(script):
-        (tmp_path / "aplay").write_text(f"#!/bin/sh\n{script}\n")
-        (tmp_path / "aplay").chmod(0o755)
+    programs = StandIns(tmp_path, tmp_path)
+
+    def install(script, name="aplay", arguments="-q( --device=[^ ]+)?"):
+        programs.add(name, {arguments: script})
 
     for program in ("espeak-ng", "cat", "sleep"):  # and no other player, which might be heard
         (tmp_path / program).symlink_to(shutil.which(program))
     monkeypatch.setenv("PATH", str(tmp_path))
-    return install
+    yield install
+    assert programs.refusals == []
 
 
 def test_the_sound_reaches_the_player_and_can_be_cut_off(player, tmp_path):
@@ -117,8 +127,8 @@ TAKEN = {
 def test_another_system_s_own_voice_gets_the_words_as_text(
     player, tmp_path, monkeypatch, system, program, language
 ):
-    player(f'{TAKEN[program]} && cat > {tmp_path}/heard && echo "$*" > {tmp_path}/command')
-    (tmp_path / "aplay").rename(tmp_path / program)
+    script = f'{TAKEN[program]} && cat > {tmp_path}/heard && echo "$*" > {tmp_path}/command'
+    player(script, program, "(-v [^ ]+)?" if program == "say" else ".*")
     monkeypatch.setattr(sys, "platform", system)
     for_this_system().say("Zo\u00eb'; $(calc) wins", lambda: True, language)
     assert (tmp_path / "heard").read_text("utf-8") == "Zo\u00eb'; $(calc) wins"

@@ -1,18 +1,15 @@
 """A game's voice and its place among the others, driven by observations with no pictures."""
 
-import threading
 import time
 from dataclasses import replace
-from queue import SimpleQueue
-from types import SimpleNamespace
 
 import numpy as np
 from evening import POSE, Evening, fell, hands, placed, settings_for, two_rows
 from fake_clock import FakeClock
+from fake_speaker import CHECK, FAULT, FakeSpeaker
 
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import DrawPileSeen, Found, TakenBack, TreeSeen
-from treeferee.hardware.speaker import SpeakerError
 from treeferee.hardware.video import VideoFile
 from treeferee.journal.store import Journal
 from treeferee.live.advice import advise
@@ -76,25 +73,35 @@ def test_the_voice_keeps_up_and_never_says_what_was_corrected(data):
 
 
 def test_exactly_one_device_is_the_voice():
-    at_the_table = threading.Event()
-
-    class Speaker:
-        def check(self):
-            pass
-
-        def say(self, text, wanted, language):
-            at_the_table.set()
-
-    announcer = Announcer(Speaker(), clock := FakeClock())
+    announcer = Announcer(speaker := FakeSpeaker(), clock := FakeClock())
+    assert speaker.started.get(timeout=10) == CHECK
     assert announcer.voice == "table"
     announcer.give_voice("first")
     announcer.give_voice("second")
     announcer.say("Ana placed the bat.", 0)
     assert (announcer.voice, announcer.view()["say"]["text"]) == ("second", "Ana placed the bat.")
-    assert not at_the_table.wait(0.2)
+    time.sleep(0.2)
+    assert speaker.started.empty()
     clock.sleep(20)  # the phone has gone to sleep
     announcer.say("Ben placed the bat.")
-    assert (announcer.voice, at_the_table.wait(10)) == ("table", True)
+    assert (announcer.voice, speaker.started.get(timeout=10)) == ("table", "Ben placed the bat.")
+    announcer.close()
+
+
+def test_the_table_s_speaker_breaks_off_a_corrected_call_and_speaks_the_chosen_language():
+    announcer = Announcer(speaker := FakeSpeaker(), FakeClock())
+    announcer.language = "de"
+    speaker.may_finish.clear()
+    assert speaker.started.get(timeout=10) == CHECK
+    announcer.say("Ana", 1)
+    announcer.say("Ben", 2)
+    assert speaker.started.get(timeout=10) == "Ana"
+    announcer.withdraw([1])
+    assert speaker.started.get(timeout=10) == "Ben"
+    speaker.may_finish.set()
+    while announcer.waiting:
+        time.sleep(0.01)
+    assert speaker.said == [("Ben", "de")]
     announcer.close()
 
 
@@ -169,22 +176,15 @@ def test_what_was_read_of_a_joined_game_outlives_a_restart(data):
 
 
 def test_a_speaker_that_fails_once_goes_on_and_one_that_comes_later_is_found():
-    heard, faults, clock = SimpleQueue(), [True, False, True, False, False], FakeClock()
-
-    def say(text, *_):
-        if faults.pop(0):
-            heard.put("fault")
-            raise SpeakerError("no speaker")
-        heard.put(text)
-
-    announcer = Announcer(SimpleNamespace(say=say, check=lambda: say("check")), clock)
-    assert heard.get(timeout=10) == "fault"
+    speaker = FakeSpeaker(faults=[True, False, True])
+    announcer, heard = Announcer(speaker, clock := FakeClock()), speaker.started
+    assert heard.get(timeout=10) == FAULT
     while heard.empty() or announcer.voice is None:
         clock.sleep(20)
         time.sleep(0.01)
     announcer.say("lost")
     announcer.say("heard")
-    assert [heard.get(timeout=10) for _ in range(4)] == ["check", "fault", "check", "heard"]
+    assert [heard.get(timeout=10) for _ in range(4)] == [CHECK, FAULT, CHECK, "heard"]
     announcer.close()
 
 

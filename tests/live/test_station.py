@@ -1,24 +1,26 @@
 """Whole games through `play`'s own loop, on the real picamera2 over a fake libcamera."""
 
 import json
+import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from camera_rig import VERSIONS, Rig
 
 from treeferee.fixtures.checking import check_fixture
 from treeferee.game.settings import GameSettings
-from treeferee.hardware import pi_camera, system
+from treeferee.hardware import pi_camera
 from treeferee.hardware.pi_camera import PiCamera
-from treeferee.hardware.recorder import Recorder
 from treeferee.hardware.video import VideoFile
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Journal
 from treeferee.live import taps
 from treeferee.live.announcer import Announcer
 from treeferee.live.station import Station
-from treeferee.measuring import doctor
 
 START_S = 6.0  # by which the camera has given up focusing on a plain cloth
+OUR_LOG = "--unit=treeferee --lines=[0-9]+ --output=cat --quiet"  # journalctl's arguments
 PLAYERS = ("Ana", "Ben")
 GAMES = {
     "simulated-square": GameSettings("baobab", PLAYERS, "square", dealt=4),
@@ -55,7 +57,7 @@ def rigged(monkeypatch, request, data, fixtures):
 
 
 def run_until(station, rig, time_s):
-    while rig.clock.now() < time_s:
+    while rig.clock.elapsed_s < time_s:
         station.step()
 
 
@@ -89,17 +91,19 @@ def test_each_game_has_the_camera_focus(rigged, monkeypatch):
         assert rig.sensor.lens == rig.dioptres
 
 
-def test_the_camera_is_off_and_the_watchdog_fed_while_nobody_plays(rigged, monkeypatch):
+def test_the_camera_is_off_and_the_watchdog_fed_while_nobody_plays(rigged, monkeypatch, tmp_path):
     rig, station, _, _ = rigged("simulated-square")
-    pings = []
-
-    def ping(message):
-        pings.append(message)
-        if len(pings) == 50:
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NOTIFY_SOCKET", "notify")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd, ThreadPoolExecutor() as pool:
+        systemd.bind("notify")
+        systemd.settimeout(10)
+        running = pool.submit(station.run)
+        try:
+            pings = [systemd.recv(99).decode() for _ in range(50)]
+        finally:
             station.stopping.set()
-
-    monkeypatch.setattr(system, "tell_systemd", ping)
-    station.run()
+        running.result()
     assert (rig.opened, set(pings)) == (0, {"WATCHDOG=1"})
 
 
@@ -107,12 +111,14 @@ def test_the_camera_is_off_and_the_watchdog_fed_while_nobody_plays(rigged, monke
 def test_a_recorded_game_becomes_fixtures_and_a_data_set(rigged, treeferee, tmp_path, monkeypatch):
     monkeypatch.setattr(pi_camera, "WIDTH_PX", (2000, 1280))  # as the video has; more is only slow
     rig, station, _, expected = rigged("simulated-square")
-    # The injected clock runs far faster than any encoder, so here the camera waits for it.
-    monkeypatch.setattr(Recorder, "ready", True)
-    monkeypatch.setattr(Recorder, "write", lambda self, *entry: self._waiting.put(entry))
     station.filming.games = True
     station.current.begin(GAMES["simulated-square"])
-    run_until(station, rig, START_S + 42.5)
+    while rig.clock.elapsed_s < START_S + 42.5:
+        station.step()
+        # The injected clock runs far faster than any encoder, so here the camera waits for it.
+        while (recorder := station.filming._of_game) and not recorder.ready:
+            assert not recorder.problem
+            time.sleep(0.001)
     assert treeferee("history", "fixture", 1, "whole").status == 0
     whole = check_fixture(tmp_path / "whole")
     assert (whole.failures, whole.known_failures, whole.scores_agree) == ([], [], True)
@@ -147,10 +153,9 @@ def test_a_recorded_game_becomes_fixtures_and_a_data_set(rigged, treeferee, tmp_
     assert treeferee("history", "fixture", 1, "whole").refused("exists already")
 
 
-def test_record_and_doctor_use_the_camera(rigged, treeferee, tmp_path, monkeypatch):
+def test_record_and_doctor_use_the_camera(rigged, treeferee, tmp_path, programs):
     rig, _, _, _ = rigged("simulated-square")
-    monkeypatch.setenv("PATH", "")  # no speaker
-    monkeypatch.setattr(system, "throttling", lambda: 0x50005)
+    programs.add("vcgencmd", {"get_throttled": "echo throttled=0x50005"})  # and no speaker
     assert "publisher's art" in treeferee("record", "a.mkv", "--seconds", 3, "--source", "pi").out
     assert next(iter(VideoFile(tmp_path / "a.mkv"))).picture().shape == (1296, 2304, 3)
     assert treeferee("record", "a.mkv").refused("exists already")
@@ -169,16 +174,13 @@ def test_record_and_doctor_use_the_camera(rigged, treeferee, tmp_path, monkeypat
 
 @pytest.mark.slow
 def test_a_bug_report_holds_no_secret_and_a_picture_only_if_asked(
-    rigged, treeferee, data, tmp_path, monkeypatch
+    rigged, treeferee, data, tmp_path, programs
 ):
     _, station, _, _ = rigged("simulated-square")
     station.current.begin(GAMES["simulated-square"])
     (data / "settings.txt").write_text("source = rtsp://ana:s3cr3t@camera/video\nmains = 60")
     log = "Camera: it has stopped\n 0:03.1  Ana placed the bat.\n"
-    (tmp_path / "journalctl").write_text(f"#!/bin/sh\nprintf '{log}'\n")
-    (tmp_path / "journalctl").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(doctor, "_speed", lambda: doctor.Finding("Speed", "not tried"))
+    programs.add("journalctl", {OUR_LOG: f"printf '{log}'"})
     treeferee("doctor", "--source", "pi", "--report", "a.txt")
     report = (tmp_path / "a.txt").read_text()
     for fact in ("imx708", "numpy ", "mains = 60", "Games of Baobab: 1", "it has stopped"):

@@ -26,8 +26,13 @@ expect.set_options(timeout=30_000)
 
 
 class Hurried(Clock):
+    SPEED = 5
+
+    def now(self):
+        return super().now() * self.SPEED
+
     def sleep(self, seconds):
-        super().sleep(seconds / 5)
+        super().sleep(seconds / self.SPEED)
 
 
 @pytest.fixture

@@ -1,27 +1,17 @@
 """A phone as the voice, in a Chromium that is as strict as an iPhone."""
 
 import pytest
+from fake_speaker import FakeSpeaker
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.slow
 HELD = "() => locks.filter((lock) => !lock.released).length"
 
 
-class Speaker:
-    def __init__(self):
-        self.said = []
-
-    def check(self):
-        pass
-
-    def say(self, text, wanted, language="en"):
-        self.said.append(text)
-
-
 @pytest.fixture
 def speaking(serve, fixtures, phone):
     """The announcer, the table's speaker, and a page that has been made the voice."""
-    speaker = Speaker()
+    speaker = FakeSpeaker()
     site, address = serve(fixtures / "simulated-round" / "video.mp4", speaker=speaker)
     page = phone(address + "#/more")
     page.get_by_role("button", name="Speak here").click()
@@ -63,12 +53,12 @@ def test_after_a_reload_the_speaker_stands_in_until_a_tap_on_bare_text(speaking,
     announcer.say("Ana: bees!")
     while announcer.waiting:
         page.wait_for_timeout(20)
-    assert (speaker.said, page.evaluate("said")) == (["Ana: bees!"], [])
+    assert (speaker.said, page.evaluate("said")) == ([("Ana: bees!", "en")], [])
     page.get_by_role("heading", name="Sound").tap()
     expect(page.get_by_text("Leave this page open")).to_be_visible()
     announcer.say("Ben: too late!")
     says(page, "Ben: too late!")
-    assert (speaker.said, page.evaluate(HELD)) == (["Ana: bees!"], 1)
+    assert (speaker.said, page.evaluate(HELD)) == ([("Ana: bees!", "en")], 1)
     looks_right(page, "more-speaking")
 
 
