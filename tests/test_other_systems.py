@@ -5,6 +5,7 @@ import sys
 
 import httpx
 import pytest
+from platformdirs.macos import MacOS
 
 from treeferee import decks
 
@@ -95,7 +96,7 @@ def test_the_data_folder_is_the_system_s_own_unless_an_earlier_one_exists(tmp_pa
     monkeypatch.setenv("HOME", str(tmp_path))
     as_on_linux = tmp_path / ".local/share/treeferee"
     assert decks.data_folder() == as_on_linux
-    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "Library")
-    assert decks.data_folder() == tmp_path / "Library"
+    monkeypatch.setattr("platformdirs.PlatformDirs", MacOS)
+    assert decks.data_folder() == tmp_path / "Library/Application Support/treeferee"
     as_on_linux.mkdir(parents=True)
     assert decks.data_folder() == as_on_linux

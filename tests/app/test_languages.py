@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 from string import Formatter
+from unittest.mock import create_autospec
 
 import numpy as np
 import pytest
@@ -108,13 +109,16 @@ def test_games_are_stored_in_english_and_shown_in_any_language(data, treeferee):
 
 
 def test_the_words_in_a_picture_follow_the_language(data, monkeypatch):
-    night, words = Evening(data), []
+    night = Evening(data)
     night.see(*a_sting())
     table = np.zeros((90, 160, 3), np.uint8)
     english, german = (report.shown(table, night.match.presenter, code) for code in ("en", "de"))
     assert (english != german).any()
-    monkeypatch.setattr(drawing, "tag", lambda _, __, word, ___: words.append(word))
+    monkeypatch.setattr(
+        drawing, "tag", tag := create_autospec(drawing.tag, side_effect=drawing.tag)
+    )
     report.shown(table, night.match.presenter, "de")
+    words = [call.args[2] for call in tag.call_args_list]
     assert words == ["Bienen", translated(phrase("wrong"), "de")]
 
 

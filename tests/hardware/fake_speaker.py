@@ -5,8 +5,8 @@ import time
 from queue import SimpleQueue
 
 from treeferee.hardware.speaker import SpeakerError
+from treeferee.wording import languages
 
-LANGUAGES = ("en", "de", "fr", "es")  # which test_speaker.py tries on the real voice
 CHECK, FAULT = ".", "(a fault)"
 POLL_S = 0.02  # how often it asks whether it is still wanted, and the least that a sentence takes
 
@@ -25,7 +25,7 @@ class FakeSpeaker:
 
     def say(self, text, wanted, language="en"):
         assert isinstance(text, str), text
-        assert language in LANGUAGES, language
+        assert language in languages.codes(), language  # test_speaker.py tries each on espeak-ng
         if not wanted():
             return
         if self._faults and self._faults.pop(0):

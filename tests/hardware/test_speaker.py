@@ -7,11 +7,11 @@ import wave
 
 import numpy as np
 import pytest
-from fake_speaker import LANGUAGES
 from stand_ins import StandIns
 
 from treeferee.hardware import speaker
 from treeferee.hardware.speaker import SpeakerError, espeak, for_this_system
+from treeferee.wording import languages
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("espeak-ng") or os.environ.get("CI")), reason="espeak-ng is not installed"
@@ -32,7 +32,7 @@ def test_espeak_really_speaks_at_a_speaking_pace():
 
 
 def test_espeak_has_a_voice_for_each_language_and_refuses_any_other():
-    assert len({espeak("21", language) for language in LANGUAGES}) == len(LANGUAGES)
+    assert len({espeak("21", language) for language in languages.codes()}) == len(languages.codes())
     with pytest.raises(SpeakerError, match="voice failed"):
         espeak("21", "xx")
 

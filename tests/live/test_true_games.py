@@ -4,11 +4,10 @@ A true game is drawn with its own tally. Up to three of its observations are the
 player who knows the truth corrects what the page shows. Every tap is also undone and redone.
 """
 
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
-from types import SimpleNamespace
 
+import pytest
 from evening import POSE, Table, settings_for
 from fake_clock import FakeClock
 from hypothesis import Phase, given, settings
@@ -22,7 +21,7 @@ from treeferee.game.arboretum.table import Player, neighbours
 from treeferee.game.baobab.cards import HANGING, PLANTS, CardType
 from treeferee.game.baobab.observations import Astray, BeesSeen, Fell, Landing, Played, Reach
 from treeferee.journal.pictures import Pictures
-from treeferee.journal.store import Game
+from treeferee.journal.store import Journal
 from treeferee.live.announcer import Announcer
 from treeferee.live.caller import Caller
 from treeferee.live.current_game import CurrentGame
@@ -35,19 +34,24 @@ SLIPS = st.lists(
     st.sampled_from(["miss", "delay", "misread", "misattribute", "invent"]), max_size=3
 )
 GAMES = settings(max_examples=40, phases=[Phase.generate])  # to shrink a failure takes minutes
-NO_JOURNAL = SimpleNamespace(write=lambda *_, **__: None, back_up=lambda: None)
 DECK = store.read_archive(Path(__file__).parents[1] / "fixtures/simulated-round/deck.zip")
+
+
+@pytest.fixture(scope="module")
+def journal(tmp_path_factory):
+    with Journal(tmp_path_factory.mktemp("data")) as opened:
+        yield opened
 
 
 class Corrector(Table):
     """Checks Undo and Redo at each tap."""
 
-    def __init__(self, chosen):
-        voice, pictures = Announcer(None, FakeClock()), Pictures(Path(os.devnull), 0)
-        super().__init__(CurrentGame(NO_JOURNAL, pictures, voice, print))
-        game, deck = Game(1, "", chosen, False, None), DECK if chosen.game == "baobab" else None
-        caller = Caller(voice, lambda _: None)
-        self.current.match = Match(game, deck, (), NO_JOURNAL, pictures, caller)
+    def __init__(self, journal, chosen):
+        voice, pictures = Announcer(None, FakeClock()), Pictures(journal.folder, 0)
+        super().__init__(CurrentGame(journal, pictures, voice, print))
+        self._journal, deck = journal, DECK if chosen.game == "baobab" else None
+        game, caller = journal.begin(chosen, deck), Caller(voice, lambda _: None)
+        self.current.match = Match(game, deck, (), journal, pictures, caller)
 
     def _game(self):
         of_the_taps = (
@@ -72,6 +76,13 @@ class Corrector(Table):
             self.undo("redo")
             assert self._game() == after
         self.added = entries
+
+    def check_what_is_stored(self):
+        """The game is the same when it is taken up again."""
+        before = self.match.result(), self.match.ledger.entries, self._game()[1]
+        assert not self._journal.is_behind
+        self.current.take_up(self._journal.game(self.match.game.number))
+        assert (self.match.result(), self.match.ledger.entries, self._game()[1]) == before
 
     def details(self, position):
         return self.match.corrections.details(position)
@@ -185,10 +196,10 @@ def baobab_as_reported(draw, events, players):
 
 @GAMES
 @given(st.data(), st.integers(2, 4), st.integers(1, 5))
-def test_baobab_is_corrected_to_its_true_result(chance, count, dealt):
+def test_baobab_is_corrected_to_its_true_result(journal, chance, count, dealt):
     draw, players, bees = chance.draw, NAMES[:count], frozenset()
     true = TrueBaobab(draw, players, dealt)
-    table = Corrector(settings_for("baobab", players, dealt=dealt))
+    table = Corrector(journal, settings_for("baobab", players, dealt=dealt))
     reported = baobab_as_reported(draw, true.events, players)
     for event in reported:
         event.position = len(table.match.ledger.entries)
@@ -205,6 +216,7 @@ def test_baobab_is_corrected_to_its_true_result(chance, count, dealt):
         mend(table, event)
     table.edit(do="agree")
     assert (table.view["result"]["scores"], table.fouls) == (true.scores, [])
+    table.check_what_is_stored()
 
 
 def true_arboretum(draw, players, rounds):
@@ -258,10 +270,10 @@ def mend_arboretum(table, events, draw):
 
 @GAMES
 @given(st.data(), st.integers(2, 3), st.integers(2, 4))
-def test_arboretum_is_corrected_to_its_true_result(chance, count, rounds):
+def test_arboretum_is_corrected_to_its_true_result(journal, chance, count, rounds):
     draw, players = chance.draw, NAMES[:count]
     table, anyone = (
-        Corrector(settings_for("arboretum", players)),
+        Corrector(journal, settings_for("arboretum", players)),
         st.sampled_from(players),
     )
     events, true = true_arboretum(draw, players, rounds)
@@ -295,3 +307,4 @@ def test_arboretum_is_corrected_to_its_true_result(chance, count, rounds):
     ]
     assert result["scores"] == {one.player.name: one.total for one in pad.scores}
     assert result["winners"] == list(pad.verdict.winners)
+    table.check_what_is_stored()

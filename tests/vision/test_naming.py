@@ -1,14 +1,21 @@
-from types import SimpleNamespace
+from unittest.mock import create_autospec
 
 import numpy as np
 
 from treeferee.models.crops import UNIT
 from treeferee.vision.detection import Detection
-from treeferee.vision.identify.naming import Odds, name_cards
+from treeferee.vision.identify.naming import Odds, Reader, name_cards
+
+
+def reader_of(labels, one_of_each):
+    reader = create_autospec(Reader, instance=True, spec_set=True)
+    reader.labels, reader.one_of_each = labels, one_of_each
+    reader.read.side_effect = reader.fit.side_effect = AssertionError("there is no picture")
+    return reader
 
 
 def named(*rows, one_of_each=True, told=None, belongs=1):
-    reader = SimpleNamespace(labels=("a", "b", "c", "back"), one_of_each=one_of_each)
+    reader = reader_of(labels=("a", "b", "c", "back"), one_of_each=one_of_each)
     seen = [Odds(Detection(UNIT), np.array(row), belongs) for row in rows]
     return [(card.label, card.sure) for card in name_cards(reader, seen, told)]
 
@@ -40,7 +47,7 @@ def test_a_stranger_is_not_sure():
 
 
 def test_a_card_in_a_hand_is_no_back_even_if_its_name_is_taken():
-    reader = SimpleNamespace(labels=("a", "b", "back"), one_of_each=True)
+    reader = reader_of(labels=("a", "b", "back"), one_of_each=True)
     seen = [Odds(Detection(UNIT), np.array(row), 1) for row in ([1, 0, 0], [0.6, 0.1, 0.3])]
     assert [card.label for card in name_cards(reader, seen)] == ["a", "back"]
     assert [card.label for card in name_cards(reader, seen, laid_out=[1])] == ["a", "b"]

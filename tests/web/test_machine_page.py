@@ -26,7 +26,7 @@ def test_more_shows_what_is_really_so(served, phone, looks_right, monkeypatch):
     page = phone(address + "#/more")
     page.get_by_label("With a PIN").fill("24")
 
-    def full(*_):
+    def full(name, value):
         raise JournalError("the disk is full")
 
     monkeypatch.setattr(site.station.journal, "prefer", full)
