@@ -1,9 +1,8 @@
-from types import SimpleNamespace
-
 import numpy as np
 
 from treeferee.datasets.art import paint
 from treeferee.datasets.stage import camera, project
+from treeferee.game.arboretum.play import Arboretum, Setup
 from treeferee.vision.arboretum.pieces import Piece, Place
 from treeferee.vision.arboretum.survey import reconcile
 from treeferee.vision.detection import Detection
@@ -25,5 +24,6 @@ def test_a_card_that_was_only_imagined_between_two_whole_ones_takes_no_place():
     place = Place("Ana", real | {(0, 2): imagined, (0, 3): real[0, 2]})
     place.note_covered()
     assert imagined.is_covered
-    reconcile([place], list(table.values()), SimpleNamespace(disturbed=()), None)
+    game = Arboretum(Setup(("Ana", "Ben"))).snapshot()
+    reconcile([place], list(table.values()), game, lambda odds: Piece.first_seen(len(cells), odds))
     assert place.grid == real
