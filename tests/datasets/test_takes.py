@@ -5,7 +5,7 @@ import pytest
 
 from treeferee.datasets.simulator.tree.judge import Judge
 from treeferee.datasets.simulator.tree.survey import Survey
-from treeferee.datasets.simulator.tree.take import Deed, Take, pose_at
+from treeferee.datasets.simulator.tree.take import RATE, SHIPPED, Deed, Take, pose_at
 
 WHOLE = Take.shipped("whole")
 
@@ -15,6 +15,38 @@ def test_every_card_of_a_whole_game_is_on_the_tree_or_counted_against_someone():
     assert len(crowns[-1]) + sum(WHOLE.scores) == 108
     assert max(map(len, crowns)) >= 40
     assert {act.deed for act in WHOLE.acts} >= {Deed.LAY, Deed.SLIDE, Deed.THROW, Deed.DROP}
+
+
+def energy_gained(take):
+    """The most by which any card's height and speed, as one height, outdid how its act began."""
+    gravity, gains = 9810 / (115 / take.tin_size[0]), [0]
+    for act, crown in zip(take.acts[1:], take.crowns(), strict=False):
+        heights = [
+            path[:-1, 2] + (np.diff(path[:, :3], axis=0) ** 2).sum(1) * RATE**2 / (2 * gravity)
+            for path in act.paths.values()
+            if len(path) > 1
+        ]
+        at_first = max([*(one[0] for one in heights), *(pose[2] for pose in crown)], default=0)
+        gains += [one.max() - at_first for one in heights]
+    return max(gains)
+
+
+FROM_A_HAND = 0.5  # card widths: a finger's push can stand a card on its edge, and no more
+
+
+@pytest.mark.parametrize("file", sorted(SHIPPED.iterdir()), ids=lambda file: file.name)
+def test_no_card_of_a_shipped_game_gains_energy_from_nowhere(file):
+    assert energy_gained(Take.load(file)) < FROM_A_HAND
+
+
+@pytest.mark.slow
+def test_a_snake_that_jams_does_not_throw_the_crown_into_the_air():
+    pytest.importorskip("mujoco")
+    from treeferee.datasets.simulator.tree.players import Players
+
+    take = Players(13, 2, 54, clumsiness=0.5).take()
+    assert sum(act.deed == Deed.SLIDE for act in take.acts) >= 10
+    assert energy_gained(take) < FROM_A_HAND
 
 
 def test_the_three_demo_games_share_one_deck():

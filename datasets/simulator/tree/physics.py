@@ -23,11 +23,13 @@ MOVED = 0.003  # cards: less than this is the solver's creep
 FREE_CARDS = 12  # the highest cards always move freely
 ROUGH = 2  # cards a second
 AIR = 2.5  # the share of its speed that a card loses each second
+GRIP = 25  # times a card's weight: with more against it, the card slips between the fingers
+CATCH_UP_S = 0.05  # in which fingers make good what a gripped card lags behind them
 
 
 @dataclass(frozen=True)
 class Push:
-    """Something that is moved at a steady speed for a while, whatever it meets."""
+    """Something that is moved at a steady speed for a while. Only a card can be held up."""
 
     velocity: Array
     seconds: float
@@ -42,6 +44,10 @@ class Push:
 
 def _numbers(values: Array) -> str:
     return " ".join(f"{value:.6f}" for value in np.ravel(values))
+
+
+def _at_most(vector: Array, length: float) -> Array:
+    return vector * min(1, length / (float(np.linalg.norm(vector)) + 1e-12))
 
 
 def _plate(*, square: bool) -> Array:
@@ -101,8 +107,19 @@ class Pile:
             </body>
           </worldbody></mujoco>""")
 
+    def _grip(self, push: Push, lag: Array, speed: Array, step_s: float) -> None:
+        """Change a gripped card's speed by no more than fingers could.
+
+        A card that is simply put where it should be is driven into any that jam it, and the
+        engine then parts them with a force that throws the crown into the air.
+        """
+        catching_up = _at_most(lag / CATCH_UP_S, float(np.linalg.norm(push.velocity)) / 2)
+        wanted = push.velocity + catching_up + (0, 0, self._gravity * step_s)
+        speed[:3] += _at_most(wanted - speed[:3], GRIP * self._gravity * step_s)
+        speed[3:] = 0
+
     def _driver(
-        self, free: list[int], push: Push | None, data: mujoco.MjData
+        self, free: list[int], push: Push | None, model: mujoco.MjModel, data: mujoco.MjData
     ) -> Callable[[], bool]:
         """A function that sets the speeds of what hands move, and says whether they still do."""
         driven, speeds = data.qvel[-6:], data.qvel[:-6].reshape(-1, 6)
@@ -116,8 +133,8 @@ class Pile:
                 driven.reshape(2, 3)[int(push.finger is not None)] = push.velocity
             else:
                 place, start = free.index(push.card), self.poses[push.card]
-                speeds[place] = (*push.velocity, 0, 0, 0)
-                poses[place] = (*(start[:3] + push.velocity * data.time), *start[3:])
+                lag = start[:3] + push.velocity * data.time - poses[place, :3]
+                self._grip(push, lag, speeds[place], model.opt.timestep)
             return True
 
         return drive
@@ -133,7 +150,7 @@ class Pile:
         poses, speeds = data.qpos[:-6].reshape(-1, 7), data.qvel[:-6].reshape(-1, 6)
         if act.card in free and speed is not None:
             speeds[free.index(act.card)] = speed
-        drive, frames, calm = self._driver(free, push, data), [data.qpos.copy()], 0
+        drive, frames, calm = self._driver(free, push, model, data), [data.qpos.copy()], 0
         while calm < 2 and data.time < LONGEST_S:
             while data.time < len(frames) / RATE:
                 is_pushed = drive()

@@ -13,7 +13,8 @@ if __name__ == "__main__":
         "2-players": Players(LIVE_DEMO_SEED, 2, 6),
         "3-players": Players(LIVE_DEMO_SEED, 3, 4),
         "4-players": Players(LIVE_DEMO_SEED, 4, 3),
-        "demo": Players(248, 2, 8, clumsiness=1),  # chosen for a fall that is called right
+        # Chosen for a fall that is called right. Choose anew whenever it is played again.
+        "demo": Players(248, 2, 8, clumsiness=1),
         "brief": Players(LIVE_DEMO_SEED, 2, 3),
         "square": Players(44, 2, 4, square=True),
         "whole": Players(13, 2, 54, clumsiness=0.5),
