@@ -21,7 +21,7 @@ SHIPPED = Path(__file__).parent / "weights"
 NAMES = ("finder", "outliner", "embedder", "species", "numeral", "corners")
 FINDER_STRIDE = 16
 _FINDER_MULTIPLE = 32  # the deepest map's stride, which a picture's sides must divide by
-_WHOLE_PIXELS, _TILE_PX, _TILE_OVERLAP_PX = 500_000, 512, 96
+_TILE_PIXELS, _TILE_WIDTH_PX, _TILE_OVERLAP_PX = 320_000, 1216, 96
 
 CARD, ROUND_CARD, TIN, HAND = range(4)  # the finder's classes; the last is a map, and has no boxes
 
@@ -70,14 +70,14 @@ def sigmoid(log_odds: Array) -> Array:
     return np.asarray(1 / (1 + np.exp(-log_odds.clip(-30, 30))))
 
 
-def _tiles(side_px: int, stride: int) -> Iterator[tuple[slice, slice]]:
+def _tiles(side_px: int, step_px: int, stride: int) -> Iterator[tuple[slice, slice]]:
     """Along one side, each tile's pixels and the cells of its map that are kept."""
-    count = math.ceil((side_px - _TILE_OVERLAP_PX) / _TILE_PX) or 1
-    step = math.ceil(side_px / count / _FINDER_MULTIPLE) * _FINDER_MULTIPLE
-    for start in range(0, side_px, step):
+    if side_px <= step_px + 2 * _TILE_OVERLAP_PX:
+        step_px = side_px
+    for start in range(0, side_px, step_px):
         before = min(start, _TILE_OVERLAP_PX)
-        pixels = slice(start - before, start + step + _TILE_OVERLAP_PX)
-        yield pixels, slice(before // stride, (before + step) // stride)
+        pixels = slice(start - before, start + step_px + _TILE_OVERLAP_PX)
+        yield pixels, slice(before // stride, math.ceil((before + step_px) / stride))
 
 
 class Networks:
@@ -134,9 +134,9 @@ class Networks:
 
     def _maps(self, name: str, picture: Array, stride: int, gain: float = 1) -> Array:
         """A large picture goes through in overlapping tiles, since memory grows with its area."""
-        if picture.shape[0] * picture.shape[1] <= _WHOLE_PIXELS:
-            return self._run(name, picture * np.float32(gain))
-        rows, columns = (list(_tiles(side, stride)) for side in picture.shape[:2])
+        height, width = picture.shape[:2]
+        tall_px = max(_TILE_PIXELS // width // _FINDER_MULTIPLE, 4) * _FINDER_MULTIPLE
+        rows, columns = _tiles(height, tall_px, stride), list(_tiles(width, _TILE_WIDTH_PX, stride))
         return np.block(
             [
                 [

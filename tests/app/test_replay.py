@@ -53,8 +53,8 @@ def test_readable_calls_and_an_annotated_video(treeferee):
 
 def test_counts_that_cannot_be_true_are_questioned(treeferee):
     treeferee("deck", "import", ROUND / "deck.zip", "ours")
-    run = treeferee("replay", clip("a.mp4", 1), *TABLE, "--count", "ben=54+60")
-    assert "The piles come to 168 cards, but this game has only 108." in run.err
+    run = treeferee("replay", clip("a.mp4", 1), *TABLE, "--count", "ben=54+40")
+    assert "The piles come to 148 cards, but this game has only 108." in run.err
 
 
 def test_bad_input_says_what_to_do(treeferee):

@@ -25,9 +25,10 @@ def test_a_reversed_window_turns_the_crop_upside_down():
 
 
 def test_a_large_picture_gives_the_same_cards_in_tiles_as_whole(table, monkeypatch):
-    picture = crops.Pyramid(table[0].picture).scaled(1250 / table[0].picture.shape[1])
+    picture = crops.Pyramid(table[0].picture).scaled(1500 / table[0].picture.shape[1])
     tiled = runtime.networks().boxes(picture, 0.6)
-    monkeypatch.setattr(runtime, "_WHOLE_PIXELS", picture.size)
+    monkeypatch.setattr(runtime, "_TILE_PIXELS", picture.size)
+    monkeypatch.setattr(runtime, "_TILE_WIDTH_PX", picture.size)
     whole = runtime.networks().boxes(picture, 0.7)
     assert len(whole) > 20
     for box in whole:

@@ -81,10 +81,14 @@ class Framing:
         mirror, seen = self._mirror, self.frame(frame)
         if mirror.is_in_doubt:
             self._rewind.keep(frame, has_moved=watcher.activity.moving is not None)
-        laid = [one.track.card for one in report.changes if one.kind == Kind.LAID]
+        new = {one.track.id for one in report.changes if one.kind == Kind.LAID}
+        laid = [track for track in watcher.scene.tracks if track.id in new]
         is_wrong = False
         if laid and not mirror.is_settled:
-            cards = [card.carried(watcher.to_frame) for card in laid]
+            cards = [
+                replace(track.card.carried(watcher.to_frame), visible=watcher.scene.showing(track))
+                for track in laid
+            ]
             is_wrong = mirror.changes_its_mind(Pyramid(seen.picture()), cards)
         # The scene may make nothing of a mirrored card.
         if (has_a_move or report.is_strange) and mirror.is_in_doubt:

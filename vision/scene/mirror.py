@@ -8,12 +8,13 @@ import cv2
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Pyramid
 from treeferee.vision.detection import Detection
-from treeferee.vision.identify.mirroring import mirror_gains, mirrored_card, mirrored_picture
+from treeferee.vision.identify.mirroring import mirrored_card, mirrored_picture
 from treeferee.vision.identify.naming import Reader
+from treeferee.vision.identify.reader import DOUBTED
 
-# In a reader's units of fit. One plainly lopsided face is enough to go by, since the first card
-# of a game must be called rightly too. A few more close the question.
-LEANING, SETTLED = 0.15, 1.0
+# A card adds the share by which it fits one way better than the other. One plainly lopsided face
+# is enough to go by, since a game's first card must be called rightly too. A few settle it.
+LEANING, SETTLED = 0.3, 2.0
 MOSTLY = 0.65  # of a card must show for it to be asked, which it does in a hand
 
 
@@ -37,15 +38,14 @@ class Mirror:
     def changes_its_mind(self, pyramid: Pyramid, cards: Sequence[Detection]) -> bool:
         """Weigh some cards of a picture that has been mirrored back, if that was believed right."""
         reader, other_way = self._reader(), mirrored_picture(pyramid)
-        whole = [card for card in cards if card.visible > MOSTLY]
-        for card, gain in zip(whole, mirror_gains(reader, pyramid, whole), strict=True):
-            # A back fits badly both ways, and one of them only by chance less so.
-            (odds,) = (
-                reader.read(other_way, [mirrored_card(card, pyramid.picture.shape[1])])
-                if gain > 0
-                else reader.read(pyramid, [card])
-            )
-            self._evidence -= gain * odds.is_face
+        for card in (card for card in cards if card.visible > MOSTLY):
+            views = ((pyramid, card), (other_way, mirrored_card(card, pyramid.picture.shape[1])))
+            as_it_is, mirrored = (reader.fit(*view) for view in views)
+            better, outline = views[mirrored > as_it_is]
+            # A back, or a card under others, fits badly both ways, and only by chance one less so.
+            (odds,) = reader.read(better, [outline])
+            if odds.is_face and odds.belongs > DOUBTED:
+                self._evidence += (as_it_is - mirrored) / max(abs(as_it_is), abs(mirrored), 1e-6)
             if abs(self._evidence) >= SETTLED:
                 break
         if self._evidence > -LEANING:
