@@ -123,7 +123,7 @@ class Journal:
 
     @property
     def has_chores(self) -> bool:
-        """Whether a backup or an erasing could not be done when it was due."""
+        """Whether the backup is out of date, or an erasing could not be done when it was due."""
         return self._needs_backup or self.is_erasing
 
     def finish_chores(self) -> None:
@@ -202,7 +202,7 @@ class Journal:
         update = "UPDATE games SET result = ?, recipe = ?, closed = ? WHERE id = ?"
         statements += [(update, (*_stored(result), closed, game)), _feats_of(game, feats)]
         self._sql.write(statements)
-        self._needs_backup |= self.is_behind and result["finished"]
+        self._needs_backup = True
 
     def give_up(self, game: int, *, is_given_up: bool) -> None:
         row = (_GIVEN_UP if is_given_up else _CLOSED, game)

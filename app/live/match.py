@@ -6,6 +6,7 @@ from typing import Any
 from treeferee.game.calls import Call, CallType, Said
 from treeferee.game.entries import Answer, Entry
 from treeferee.game.ledger import Stage
+from treeferee.game.phrases import phrase
 from treeferee.game.words import UNFINISHED
 from treeferee.games.looking_back import feats_in
 from treeferee.games.parts import Json
@@ -22,6 +23,7 @@ from treeferee.vision.decks.deck import Deck
 
 LAST_LOOK_S = 8  # once the camera has seen the end, a card may still fall or a hand be read better
 _REPLAYED = (CallType.PENALTY, CallType.QUESTION)
+_MOVES = (CallType.PLACED, CallType.PENALTY, CallType.PLANTED, CallType.DISCARDED)
 _WATCHED = (Stage.PLAYING, Stage.REVEALING)
 
 
@@ -131,6 +133,7 @@ class Match:
         before = self.referee.tracker, self.warning
         self.referee.feed(frame)
         calls, tracker = self._commit_seen(), self.referee.tracker
+        self._say_who_has_begun(calls)
         if problem := self.referee.lookout.warning:
             self._caller.warning(self.time_s, problem)
         looked = tracker is not None and (tracker is not before[0] or tracker.watcher.has_news)
@@ -159,6 +162,16 @@ class Match:
                 )
             for at in disputed:
                 self.replays.save(at, self.presenter.marks(at))
+
+    def _say_who_has_begun(self, calls: Mapping[int, Sequence[Call]]) -> None:
+        """Open seats all follow from the first card, so a wrong guess must not pass unheard."""
+        moves = [call for made in calls.values() for call in made if call.type in _MOVES]
+        if not moves or any(self.game.settings.seats or ()):
+            return
+        first = next(c for made in self.ledger.calls.values() for c in made if c.type in _MOVES)
+        if first is moves[0]:
+            said = phrase("{player} has begun. If not, change that call.", player=first.player)
+            self._caller.reminder(said)
 
     def _remind(self) -> None:
         """Once, when nobody has moved for a while in which the camera could see."""

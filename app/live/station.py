@@ -45,7 +45,9 @@ class Station:
         self.announcer, self._clock = announcer, clock
         self.lock, self.stopping, self.notice = threading.RLock(), threading.Event(), ""
         self.feed, self.filming = CameraFeed(camera, clock, tell), Filming(journal)
-        self.current = CurrentGame(journal, pictures, announcer, tell)
+        # A service's output goes to a log, from which a deleted game could not be erased.
+        tell_calls = (lambda line: None) if system.is_service() else tell
+        self.current = CurrentGame(journal, pictures, announcer, tell_calls)
         self.saving = Saving(journal, pictures, clock)
         self.secrecy = secrecy.Secrecy(journal, self.current)
         self._seated: Match | None = None

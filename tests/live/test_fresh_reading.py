@@ -4,6 +4,7 @@ Every game here has its seats left open, as the page offers them.
 """
 
 import json
+import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -12,14 +13,16 @@ import pytest
 from fake_clock import FakeClock
 
 from treeferee.game.settings import GameSettings
+from treeferee.hardware import system
 from treeferee.hardware.frame import Frame
 from treeferee.hardware.played import Played
 from treeferee.hardware.recorder import VideoWriter
 from treeferee.hardware.video import VideoFile, small_grey
+from treeferee.journal import database
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Journal
 from treeferee.live import taps
-from treeferee.live.announcer import Announcer
+from treeferee.live.announcer import Announcer, Mode
 from treeferee.live.station import Station
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -61,6 +64,7 @@ class Night:
 
     def __init__(self, data, stack, name, *change):
         self._data, self._stack, self._frames = data, stack, lambda: filmed(name, *change)
+        self.printed = []
         self._switch_on()
         self.station.current.begin(GAMES[name])
 
@@ -68,7 +72,9 @@ class Night:
         camera, clock = Played("a recording", self._frames), FakeClock()
         camera.clock, self.journal = clock, self._stack.enter_context(Journal(self._data))
         pictures, announcer = Pictures(self._data, 10**8), Announcer(None, clock)
-        self.station = Station(camera, self.journal, pictures, announcer, clock, lambda line: None)
+        self.station = Station(
+            camera, self.journal, pictures, announcer, clock, self.printed.append
+        )
 
     @property
     def match(self):
@@ -176,3 +182,36 @@ def test_turns_that_were_played_after_a_mistaken_end_are_caught_up(night, moves)
     game.play()
     assert "foul" not in [call["type"] for call in game.calls]
     assert game.match.result()["scores"] == truth["scores"]
+
+
+def test_the_voice_says_whose_the_first_card_was_taken_to_be(night):
+    game, heard = night("round"), []
+    voice = game.station.announcer
+    voice.mode = Mode.TABLE
+    voice.give_voice("phone")
+    while game.match.time_s < 9:
+        voice.page_is_there("phone")
+        game.station.step()
+        while say := voice.view()["say"]:
+            heard += filter(None, [say["text"]])
+            voice.spoken(say["number"])
+    assert heard == ["Ana has begun. If not, change that call."]
+
+
+def test_a_game_that_is_only_paused_reaches_the_backup(night, data):
+    game = night("round")
+    game.play(lambda: bool(game.calls))
+    game.match.pause()
+    game.station.saving.at_exit()
+    (data / "restored").mkdir()
+    shutil.copy(data / database.BACKUP, data / "restored" / database.NAME)
+    with Journal(data / "restored") as restored:
+        assert len(restored.calls(restored.game(1))) == 1
+
+
+@pytest.mark.parametrize("is_service", [False, True])
+def test_a_service_keeps_the_calls_out_of_its_log(night, monkeypatch, is_service):
+    monkeypatch.setattr(system, "is_service", lambda: is_service)
+    game = night("round")
+    game.play(lambda: bool(game.calls))
+    assert any("Ana" in line for line in game.printed) != is_service

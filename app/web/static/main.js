@@ -110,7 +110,7 @@ async function drawNotices() {
 
 let drawnForChanges = null;
 changes.addEventListener("state", () => {
-  if (live.state.language !== language.code) return location.reload();
+  if (live.state.language !== language.code && !sessionStorage.isFilming) return location.reload(); // a reload would interrupt the filming
   drawNotices();
   document.body.classList.toggle("watching", !live.state.may_change);
   // Nothing else in the state is worth moving a screen under someone's finger.
