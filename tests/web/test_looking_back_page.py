@@ -59,7 +59,10 @@ def test_an_arboretum_review_and_the_record_of_three_games(serve, phone, looks_r
     oaks = {(0, 0): Card("oak", 1), (0, 1): Card("oak", 8)}
     for name in ("Anna", "Ana"):
         keep_table(
-            [Player(name, oaks, (Card("oak", 2),)), Player("Ben", {}, (Card("oak", 7),))],
+            [
+                Player(name, oaks, (Card("oak", 2),)),
+                Player("Ben", {(0, 0): Card("maple", 1)}, (Card("oak", 7),)),
+            ],
             "arboretum",
         )
     moves, held = two_rows(), hands()

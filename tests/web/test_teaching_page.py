@@ -24,7 +24,7 @@ def test_teach_a_deck_and_look_after_it(serve, phone, looks_right, fixtures, tmp
     folder = fixtures / "simulated-round"
     page = phone(serve(folder / "video.mp4")[1])
     expect(page.get_by_text("Nothing can be heard")).to_be_visible()
-    assert not page.evaluate("isSecureContext")
+    assert page.evaluate("isSecureContext")
     looks_right(page, "home")
     tap(page, "Camera", "link")
     expect(page.get_by_text("The view is good")).to_be_visible()
