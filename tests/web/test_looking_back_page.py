@@ -116,7 +116,10 @@ def test_an_arboretum_review_and_the_record_of_three_games(serve, phone, looks_r
 
 def typed_game(*names):
     oaks = {(0, 0): Card("oak", 1), (0, 1): Card("oak", 8)}
-    players = [Player(names[0], oaks, (Card("oak", 2),)), Player(names[1], {}, (Card("oak", 7),))]
+    players = [
+        Player(names[0], oaks, (Card("oak", 2),)),
+        Player(names[1], {(0, 0): Card("maple", 1)}, (Card("oak", 7),)),
+    ]
     return keep_table(players, "arboretum")
 
 
