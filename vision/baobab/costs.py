@@ -65,6 +65,8 @@ def _of_vanishing(offer: Offer, fate: Fate, context: Context, *, has_fall: bool)
     if fate == Fate.LANDED:
         may_show = context.has_patch and offer.label in _MAY_BE_SLID_IN
         return LANDED_UNCLEAR if context.is_disturbed or may_show else LANDED_UNSEEN
+    if context.follows_a_fall and not has_fall:
+        return math.inf  # it is one of those that fell, in the hand that gathers them
     has_sign = has_fall or offer.was_let_go or context.has_patch
     return FELL_UNSEEN[-1] if has_sign else FELL_UNSEEN[0] - 1
 
