@@ -56,7 +56,7 @@ def test_a_game_of_baobab_in_german_with_a_replay(serve, phone, looks_right, fix
 
 def test_an_arboretum_review_and_the_record_of_three_games(serve, phone, looks_right, fixtures):
     site, address = serve(fixtures / "simulated-round" / "video.mp4")
-    oaks = {(0, 0): Card("oak", 1), (0, 1): Card("oak", 8)}
+    oaks = {(0, 0): Card("oak", 1), (0, 1): Card("oak", 8), (1, 0): Card("willow", 1)}
     for name in ("Anna", "Ana"):
         keep_table(
             [
@@ -115,7 +115,7 @@ def test_an_arboretum_review_and_the_record_of_three_games(serve, phone, looks_r
 
 
 def typed_game(*names):
-    oaks = {(0, 0): Card("oak", 1), (0, 1): Card("oak", 8)}
+    oaks = {(0, 0): Card("oak", 1), (0, 1): Card("oak", 8), (1, 0): Card("willow", 1)}
     players = [
         Player(names[0], oaks, (Card("oak", 2),)),
         Player(names[1], {(0, 0): Card("maple", 1)}, (Card("oak", 7),)),
