@@ -7,7 +7,7 @@ from typing import Self
 _NO_ROOM = "make room on that disk, or choose another"
 _NOT_ALLOWED = "check that this user may use it, or choose another place"
 _NEXT_STEPS: dict[int | None, str] = {
-    errno.ENOENT: "check the name, and the folder that you are in",
+    errno.ENOENT: "check its name, and the folder that you are in",
     errno.ENOTDIR: "a part of that path is a file, so check the name",
     errno.EISDIR: "give the name of a file",
     errno.EEXIST: "choose another name",
@@ -20,8 +20,10 @@ _NEXT_STEPS: dict[int | None, str] = {
 }
 
 
-def next_step(error: OSError) -> str:
+def next_step(error: OSError, *, is_writing: bool = False) -> str:
     """What to do about a file that cannot be read or written. It is worded for a terminal."""
+    if is_writing and error.errno == errno.ENOENT:
+        return "make its folder first, or choose another"
     return _NEXT_STEPS.get(error.errno, "check the name and its disk, and try again")
 
 

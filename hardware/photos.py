@@ -15,8 +15,7 @@ import pi_heif
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from treeferee.hardware import file_errors
-from treeferee.hardware.errors import SourceError
+from treeferee.hardware.errors import SourceError, next_step
 
 MAX_PIXELS = 110_000_000  # a 108-megapixel phone fits
 WHOLE_PIXELS = 25_000_000  # a larger photo is reduced to no more than this, to fit a Pi's memory
@@ -121,8 +120,7 @@ def read_reduced(path: Path) -> tuple[Pixels, int]:
         ) from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         if isinstance(error, OSError) and error.strerror:
-            hint = file_errors.after_reading(error)
-            raise SourceError(error.strerror, terminal=hint, where=path) from None
+            raise SourceError(error.strerror, terminal=next_step(error), where=path) from None
         raise SourceError(
             "the picture is damaged or cut short", _COPY_AGAIN, where=path, detail=error
         ) from None
@@ -153,5 +151,7 @@ def write_photo(path: Path, picture: Pixels) -> None:
         path.write_bytes(cv2.imencode(path.suffix.lower(), picture)[1].tobytes())
     except OSError as error:
         raise SourceError(
-            f"cannot be written: {error.strerror}", file_errors.after_writing(error), where=path
+            f"cannot be written: {error.strerror}",
+            terminal=next_step(error, is_writing=True),
+            where=path,
         ) from None

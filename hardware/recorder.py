@@ -96,7 +96,7 @@ class VideoWriter:
             "the video cannot be written",
             where=self._path,
             detail=error.strerror,
-            terminal=next_step(OSError(error.errno, error.strerror)),
+            terminal=next_step(OSError(error.errno, error.strerror), is_writing=True),
         )
 
 

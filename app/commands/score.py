@@ -14,7 +14,7 @@ from treeferee.errors import InputError
 from treeferee.game.arboretum import scoring
 from treeferee.game.arboretum.table import Player
 from treeferee.game.phrases import phrase
-from treeferee.hardware import file_errors
+from treeferee.hardware.errors import next_step
 from treeferee.scoring import questions, report
 from treeferee.scoring.request import Request, parse_request
 from treeferee.typed import tables
@@ -98,7 +98,7 @@ def _write_text(file: Path, pad: scoring.ScorePad) -> None:
         file.write_text(format_plain([one.player for one in pad.scores]), encoding="utf-8")
     except OSError as error:
         raise InputError(
-            f"cannot be written: {error.strerror}", file_errors.after_writing(error), where=file
+            f"cannot be written: {error.strerror}", next_step(error, is_writing=True), where=file
         ) from None
 
 

@@ -8,7 +8,7 @@ from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import MAX_PLAYERS, Card
 from treeferee.game.arboretum.table import Player
 from treeferee.game.words import listed
-from treeferee.hardware import file_errors
+from treeferee.hardware.errors import next_step
 from treeferee.typed.plain_table import parse_plain
 from treeferee.typed.text import decoded
 from treeferee.wording.arboretum import in_arboretum, in_hand
@@ -39,9 +39,7 @@ def read_text(path: Path) -> str | None:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise InputError(
-            str(error.strerror), file_errors.after_reading(error), where=path
-        ) from None
+        raise InputError(str(error.strerror), terminal=next_step(error), where=path) from None
     if path.suffix.lower() in DOCUMENT_SUFFIXES:
         raise InputError(
             "this kind of document is not read", "save it as CSV or as plain text", where=path

@@ -150,7 +150,7 @@ def test_a_file_that_cannot_be_used_is_refused_with_the_next_step(treeferee):
     Path("table.xlsx").write_bytes(b"PK\x03\x04")
     assert treeferee("score", "table.xlsx").refused("save it as CSV")
     assert treeferee("score", "missing.txt").refused("missing.txt", "check its name")
-    assert treeferee("score", ".").refused("give the files in that folder")
+    assert treeferee("score", ".").refused("give the name of a file")
     assert scored(treeferee, CLEAN, "--save", "no/t.txt").refused("no/t.txt", "make its folder")
 
 

@@ -160,13 +160,13 @@ def test_sound_that_outlasts_the_pictures_is_no_cut(tmp_path, pictures):
 @pytest.mark.parametrize(
     ("arguments", "next_step"),
     [
-        (["watch", "missing.mp4"], "check the name"),
+        (["watch", "missing.mp4"], "check its name"),
         (["watch", "."], "give the name of a file"),
         (["watch", "empty.mp4"], "copy it again"),
         (["watch", "text.mp4"], "a copy of it as MP4"),
         (["watch", "tiny.mp4"], "give one from 64 a side"),
         (["watch", "still.mp4"], "`treeferee score` for a photo"),
-        (["watch", "a.mp4", "--out", "nowhere/b.mp4"], "check the name"),
+        (["watch", "a.mp4", "--out", "nowhere/b.mp4"], "make its folder"),
         (["watch", "a.mp4", "--out", "full.mkv"], "make room"),
         (["record", "b.mkv", "--source", "ubs"], "give pi, usb"),
     ],
