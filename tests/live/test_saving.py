@@ -2,18 +2,18 @@
 
 import json
 import os
-import resource
 import shutil
 import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from evening import Evening, Table, hands, placed, settings_for, two_rows
+from full_disk import full_disk
 
 from treeferee.hardware import system
 from treeferee.hardware.played import Played
@@ -23,17 +23,6 @@ from treeferee.live import access
 from treeferee.live.saving import EVERY_S, Saving
 from treeferee.settings import Settings
 from treeferee.web.serving import serving
-
-
-@contextmanager
-def full_disk():
-    """No file of this process can be written to."""
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def with_pictures(night, count=5):

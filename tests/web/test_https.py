@@ -1,16 +1,15 @@
 """On the network the page is encrypted, with one certificate that outlasts what it can."""
 
 import asyncio
-import resource
 import socket
 import ssl
 import time
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import httpx
 import pytest
 from cryptography import x509
+from full_disk import full_disk
 
 from treeferee.hardware import system
 from treeferee.hardware.phone_camera import PhoneCamera
@@ -51,16 +50,6 @@ def shown(reached):
 
 def set_clock(monkeypatch, now):
     monkeypatch.setattr(certificate, "_now", lambda: now)
-
-
-@contextmanager
-def full_disk():
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def test_plain_http_gives_nothing_but_the_way_to_https(data):
