@@ -142,7 +142,8 @@ class VideoFile:
         stream = container.streams.video[0]
         stream.codec_context.thread_count = 1  # threads cost more in all than they save
         try:
-            for packet in container.demux():
+            # A timecode or a subtitle would not do: its one packet may last for the whole file.
+            for packet in container.demux([stream, *container.streams.audio]):
                 self._last_packet_s = max(self._last_packet_s, _end_s(packet))
                 if packet.stream is not stream:
                     continue

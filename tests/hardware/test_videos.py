@@ -143,6 +143,20 @@ def test_a_browser_s_recording_is_called_cut_short_only_if_it_is(treeferee, tmp_
         assert (len(list(video)) > 20, video.cut_short) == (True, True)
 
 
+def test_a_timecode_hides_no_cut(tmp_path, pictures):
+    with av.open(whole := tmp_path / "whole.mov", "w", options={"movflags": "faststart"}) as output:
+        output.metadata["timecode"] = "01:00:00:00"
+        stream = output.add_stream("h264", 10, {"preset": "ultrafast"})
+        for _ in range(40):
+            output.mux(stream.encode(av.VideoFrame.from_ndarray(pictures[0], "bgr24")))
+        output.mux(stream.encode())
+    with av.open(whole) as container:
+        starts = [packet.pos for packet in container.demux(video=0)]
+    (cut := tmp_path / "cut.mov").write_bytes(whole.read_bytes()[: starts[10]])
+    videos = map(VideoFile, (whole, cut))
+    assert [(len(list(one)), one.cut_short) for one in videos] == [(40, False), (10, True)]
+
+
 def test_sound_that_outlasts_the_pictures_is_no_cut(tmp_path, pictures):
     with av.open(tmp_path / "a.mkv", "w") as output:
         stream = output.add_stream("h264", 10, {"preset": "ultrafast"})
