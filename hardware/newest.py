@@ -6,6 +6,7 @@ import time
 from treeferee.hardware.frame import Frame
 
 OUT_OF_STEP_S = 3.0  # no network holds a picture up for this long: the sender's clock has jumped
+SLOW_CLOCK = 0.005  # the share of the time that a cheap camera's clock is allowed to lose
 
 
 class Newest:
@@ -37,15 +38,21 @@ class SenderClock:
 
     def __init__(self) -> None:
         self._offset_s: float | None = None
-        self._last_s = 0.0
+        self._last_s = self._adjusted_s = 0.0
 
     def restart(self) -> None:
         self._offset_s = None
 
-    def set_back_for(self, sent_s: float) -> None:
-        """If a picture seems to be taken after it came, the first one must have been held up."""
+    def adjust_to(self, sent_s: float) -> None:
+        """Go by the quickest picture, since the first one may have been held up.
+
+        A lateness that grows very slowly is put down to the sender's clock.
+        """
+        now = time.monotonic()
         if self._offset_s is not None:
-            self._offset_s = min(self._offset_s, time.monotonic() - sent_s)
+            lost_s = SLOW_CLOCK * (now - self._adjusted_s)
+            self._offset_s = min(self._offset_s + lost_s, now - sent_s)
+        self._adjusted_s = now
 
     def ours(self, sent_s: float) -> float | None:
         """None for a picture that a later one has overtaken."""

@@ -87,7 +87,7 @@ class StreamDecoder:
                 taken_s = self._clock.ours(now_s) or taken_s
             elif stamp is not None and packet.time_base:
                 sent_s = float(stamp * packet.time_base)
-                self._clock.set_back_for(sent_s)  # FFmpeg holds the first ones up as it opens
+                self._clock.adjust_to(sent_s)  # FFmpeg holds the first ones up as it opens
                 taken_s = self._clock.ours(sent_s) or taken_s
             if self._has_whole_pictures and not pace.takes(taken_s):
                 continue
