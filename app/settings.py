@@ -15,7 +15,7 @@ from treeferee.typed.text import bare, decoded
 
 NAME = "settings.txt"
 MAX_BYTES = 20_000
-_LINE = re.compile(r"(?P<name>[^\W\d_][\w -]*?) *(?P<sign>[=:;,\t])[ \t]*(?P<value>.*)")
+_LINE = re.compile(r"(?P<name>[^\W\d_][\w-]*(?: +[\w-]+)*) *(?P<sign>[=:;,\t])[ \t]*(?P<value>.*)")
 _COMMENT = re.compile(r"(\s#(?!\d)|(?<=\d)#(?!\S*@)).*")  # "#2" may be in a name or a password
 _NUMBER = re.compile(r"(?i)(\d{1,6})(?:\.0+)? ?(?:hz|mb)?")
 _HEADINGS = ("sep", "name", "key", "setting", "settings", "option", "title", "date", "treeferee")

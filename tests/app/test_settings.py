@@ -2,6 +2,7 @@ import contextlib
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 from hypothesis import given
@@ -83,3 +84,10 @@ def test_any_text_gives_settings_or_a_message(words):
 
 def test_a_number_sign_in_a_password_is_no_comment():
     assert parse_settings("source = rtsp://ana:12#4@camera # hall").source.endswith("12#4@camera")
+
+
+def test_a_long_run_of_spaces_is_refused_quickly():
+    began_s = time.process_time()
+    with pytest.raises(InputError, match="write a name and a value"):
+        parse_settings(f"source{' ' * 19_000}x")
+    assert time.process_time() - began_s < 1
