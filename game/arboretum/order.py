@@ -21,6 +21,7 @@ class Order:
         # Steps of the latest turn that a waiting card filled. If the player makes the step all the
         # same, that card was of an earlier turn, which went unseen.
         self._filled: set[tuple[str, Step]] = set()
+        self._struck_planter: str | None = None  # if the last move was a planting, and is struck
         self._was_added = False  # the last move is one that the camera never saw
         self._has_gap = False  # moves were made unseen, and no whole turn has been seen since
 
@@ -28,6 +29,11 @@ class Order:
         """A card that was struck, or has no place, still lets the next player begin."""
         if move.player == self._turns.current:
             self._tried.add(_step(move))
+
+    def note_struck(self, move: Move) -> None:
+        self.note_attempt(move)
+        if isinstance(move, Planted):
+            self._struck_planter = move.player
 
     def _skip_to(self, player: str) -> None:
         self._turns.skip_to(player)
@@ -103,8 +109,12 @@ class Order:
 
     def _in_turn(self, move: Move) -> Iterator[Move]:
         self._was_added = move.told and move.read_as is None
-        self._turns.take(_step(move))
-        if not self._turns.done:  # the turn is complete
+        turns, struck_planter, self._struck_planter = self._turns, self._struck_planter, None
+        turns.take(_step(move))
+        if move.player == struck_planter and turns.done == {Step.DISCARD} and not turns.last:
+            # The players have gone on, so the next card is not to be taken for this planting.
+            self._skip_to(turns.after(move.player))
+        if not turns.done:  # the turn is complete
             self._tried, self.is_joining = set(), False
             self._has_gap &= move.meanwhile
         yield move

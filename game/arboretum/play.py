@@ -89,7 +89,7 @@ class Arboretum:
     def pass_over(self, struck: Observation) -> None:
         if isinstance(struck, Move):
             self.board.cards.setdefault(struck.key, struck.card)
-            self._order.note_attempt(struck)
+            self._order.note_struck(struck)
             self._struck.add(struck.read_as or self.board.cards[struck.key])
 
     def has_settled(self, question: Call) -> bool:

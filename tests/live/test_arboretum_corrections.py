@@ -139,6 +139,16 @@ def test_striking_cards_makes_no_foul(finished, struck):
     assert (finished.fouls, planted) == ([], 10 - sum(at % 2 == 0 for at in struck))
 
 
+@pytest.mark.parametrize("turn", [0, 1, 2])
+def test_striking_a_planting_does_not_give_back_a_turn_that_is_over(night, turn):
+    moves = two_rows()
+    night.see(*moves[: 2 * turn + 2])
+    night.edit(do="strike", position=2 * turn)
+    assert night.match.ledger.state.snapshot().current == moves[2 * turn + 2].player
+    night.see(replace(moves[2 * turn], key=99), *moves[2 * turn + 2 :])
+    assert (night.fouls, [len(one["grid"]) for one in night.view["players"]]) == ([], [5, 5])
+
+
 def test_an_early_card_may_be_put_beside_a_later_one(finished):
     before = grid_of(finished)
     before[1, 4] = before.pop((0, 0))
