@@ -275,6 +275,10 @@ def test_enter_saves_counts_and_those_that_cannot_be_true_are_questioned(night):
     night.closes("Yes, change it")
     expect(page.locator("main .error")).to_contain_text("100 cards")
     night.looks_right("impossible")
+    night.press("Yes, name the winner")
+    expect(page.locator("dialog .primary")).to_have_text("Yes, name the winner")
+    night.closes("Yes, name the winner")
+    night.ends("Ana wins")
 
 
 def test_a_phone_shows_the_whole_form_for_a_card(night):

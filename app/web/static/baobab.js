@@ -61,7 +61,7 @@ export const baobab = {
   ],
   checking: (match) => [
     match.impossible.map((why) => h("p.error", {}, why)),
-    button(t("Yes, name the winner"), () => edit(match, { do: "agree" }), match.impossible.length ? "" : ".primary"),
+    button(t("Yes, name the winner"), () => edit(match, { do: "agree" }, {}, t("Yes, name the winner")), match.impossible.length ? "" : ".primary"),
     button(t("No, count the piles"), () => recount(match), match.impossible.length ? ".primary" : ""),
   ],
   over: (match) => button(t("Count the piles"), () => recount(match)),

@@ -36,8 +36,8 @@ export function undoAndRedo(undo, words, redo) {
 
 /**
  * `match` is the game as it was shown when the button was drawn or the form opened, never as it is by now.
- * `more` may name the question that this answers, or ask to keep the card's picture.
+ * `more` may name the question that this answers, or ask to keep the card's picture. `yes` is the button to go on, if it asks first.
  */
-export const edit = ({ number, version }, change, more) => postIfSure(`/games/${number}/tap`, { version, edit: change, ...more }, t("Yes, change it"));
+export const edit = ({ number, version }, change, more, yes = t("Yes, change it")) => postIfSure(`/games/${number}/tap`, { version, edit: change, ...more }, yes);
 export const steer = ({ number }, action) => post(`/games/${number}/steer`, { do: action });
 export const playerNames = (match) => match.players.map(({ name }) => [name, name]);
