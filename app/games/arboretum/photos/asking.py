@@ -254,7 +254,8 @@ def _about_players(table: KeptTable) -> Iterator[Json]:
     if min(sizes) > 0 and max(sizes) - min(sizes) > 1:
         fewest, most = sizes.index(min(sizes)), sizes.index(max(sizes))
         text = phrase(
-            "{player} has planted {cards} and {other} {number}, though everyone plants one a turn.",
+            "{player} has planted {cards} but {other} has {number}, "
+            "though everyone plants one a turn.",
             player=table.names[fewest],
             cards=words.cards(min(sizes)),
             other=table.names[most],
