@@ -245,6 +245,32 @@ def test_the_second_half_of_a_double_tap_lands_on_nothing(night):
     expect(page.locator("dialog")).to_have_count(0)
 
 
+# Keeps every hold on taps from running out, however slow the machine is.
+ENDLESS_HOLDS = """() => {
+    const later = window.setTimeout;
+    window.setTimeout = (action, ms) => later(action, ms === 500 ? 60000 : ms);
+    performance.now = () => 0;
+}"""
+
+
+def test_a_quick_tap_elsewhere_counts_and_one_on_the_same_spot_does_not(night):
+    night.begin("baobab")
+    page = night.page
+
+    def touch(name):
+        box = page.get_by_role("button", name=name).last.bounding_box()
+        page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+    page.get_by_role("button", name="Add a call").click(trial=True)
+    page.evaluate(ENDLESS_HOLDS)
+    touch("Add a call")
+    touch("Add a call")
+    expect(page.locator("body.holding")).to_have_count(1)
+    expect(page.get_by_role("button", pressed=True)).to_have_count(3)
+    touch("Cards fell")
+    expect(page.get_by_role("spinbutton", name="Cards that fell")).to_be_visible()
+
+
 @pytest.mark.parametrize(
     ("opening", "saving"),
     [

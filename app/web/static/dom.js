@@ -39,14 +39,24 @@ export const sentence = (words) => words[0].toUpperCase() + words.slice(1) + (/[
 export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
 const DOUBLE_TAP_MS = 500; // the longest gap that phones take for one
-let holding = null;
+const DOUBLE_TAP_PX = 80; // a finger that lands further from its last tap has been aimed anew
+let [holding, lastTap, followsATap] = [null, null, false];
+
+const releaseTaps = () => document.body.classList.remove("holding");
 
 /** Ignores taps for a moment. Whatever has just come under the finger was not what it aimed at. */
 export function holdTaps() {
+  followsATap = lastTap !== null && performance.now() - lastTap.timeStamp < DOUBLE_TAP_MS;
   document.body.classList.add("holding");
   clearTimeout(holding);
-  holding = setTimeout(() => document.body.classList.remove("holding"), DOUBLE_TAP_MS);
+  holding = setTimeout(releaseTaps, DOUBLE_TAP_MS);
 }
+
+// Someone who knows the page taps on at once. Only a change that they did not cause holds all of it.
+addEventListener("pointerdown", (tap) => {
+  if (followsATap && Math.hypot(tap.clientX - lastTap.clientX, tap.clientY - lastTap.clientY) > DOUBLE_TAP_PX) releaseTaps();
+  lastTap = tap;
+});
 
 /** A sheet that slides over the screen, and is not disturbed when the screen is redrawn. */
 export function sheet(name, ...children) {
