@@ -71,7 +71,7 @@ async function draw() {
   if (drawing !== drawings) return;
   document.body.classList.toggle("board", name === "board");
   const focused = main.contains(document.activeElement) && nameOf(document.activeElement);
-  show(main, content);
+  show(main, content).removeAttribute("aria-busy");
   // A screen reader would otherwise lose its place at every call, and not notice a new screen.
   const same = location.hash === drawnAt && focused && [...main.querySelectorAll("button, a, summary, [role=button]")].find((one) => nameOf(one) === focused);
   const next = same || (location.hash !== drawnAt && Object.assign(main.querySelector("h1") ?? main, { tabIndex: -1 }));
@@ -118,7 +118,10 @@ changes.addEventListener("state", () => {
   drawnForChanges = live.state.may_change;
 });
 changes.addEventListener("voice", drawNotices);
-addEventListener("redraw", draw);
+addEventListener("redraw", () => {
+  main.setAttribute("aria-busy", "true"); // what it shows is past, and a tap on that would be refused
+  draw();
+});
 changes.addEventListener("connected", drawNotices);
 changes.addEventListener("match", () => (!drawings || ["", "board"].includes(place()[0] ?? "")) && draw());
 addEventListener("hashchange", () => {
