@@ -69,7 +69,7 @@ def test_a_photo_of_each_player_is_named_corrected_and_kept(address, phone, look
     press(page, "Cassia 8, in the photo")
     press(page.locator("dialog"), "3", "Save")
     twice = page.locator(".ask", has_text="the deck has only one")
-    expect(twice.locator("svg")).to_have_count(2)
+    expect(twice.locator("svg .unsure")).to_have_count(2)
     expect(twice.get_by_role("button")).to_have_text(["Ana's hand", "<b>Ben</b>'s row 1, column 2"])
     looks_right(page, "photo-twice")
     press(page, "Undo")

@@ -224,3 +224,29 @@ def test_leaving_loses_no_picture_and_no_name(serve, phone, looks_right, fixture
     tap(page, "Open the deck", "link")
     expect(page.get_by_text("The values of ash, yew cannot be read")).to_be_visible()
     looks_right(page, "deck-not-ready")
+    page.evaluate("location.hash = '#/photo'")
+    expect(page.get_by_role("button", pressed=True)).to_have_text("arboretum")
+
+
+def test_a_deck_that_is_slow_to_show_a_correction_takes_no_tap_meanwhile(serve, phone, fixtures):
+    address = serve(fixtures / "simulated-round" / "video.mp4")[1]
+    page = phone(address + "#/deck/round")
+    tap(page, "Toucan")
+    tap(page, "Correct the name")
+    waiting = []
+
+    def keep_waiting(request):
+        waiting.append(request)
+
+    page.route("**/api/decks/round", keep_waiting)
+    tap(page, "Bat")
+    expect(page.locator("dialog")).to_have_count(0)
+    expect(page.locator("body.holding")).to_have_count(0)
+    tile = page.get_by_role("button", name="Foliage").bounding_box()
+    page.touchscreen.tap(tile["x"] + 20, tile["y"] + 20)
+    page.wait_for_timeout(300)
+    assert page.locator("dialog").count() == 0
+    waiting[0].continue_()
+    tap(page, "Foliage")
+    expect(page.get_by_role("heading", name="Foliage")).to_be_visible()
+    expect(page.get_by_role("button", name="Toucan")).to_have_count(0)

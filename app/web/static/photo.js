@@ -14,8 +14,9 @@ import { t } from "./words.js";
 const FOLLOW_MS = 3000;
 
 export async function photoScreen() {
-  const decks = (await get("/decks")).decks.filter((deck) => deck.game === "arboretum").map((deck) => deck.name);
-  let [deck] = decks;
+  const editions = (await get("/decks")).decks.filter((deck) => deck.game === "arboretum");
+  const decks = editions.map((deck) => deck.name);
+  let deck = editions.find(({ ready }) => ready !== false).name; // the retail deck always is
   const begin = async (photo) => (location.hash = `#/table/${(await post("/tables", { photo, deck })).number}`);
   return screen(
     t("Score a photo"),
@@ -35,7 +36,8 @@ const cardMark = (table) => ({ spot, label, key, is_sure: isSure, owner }) => ({
 });
 
 function question(table, { text: words, spots, answers }) {
-  const together = (some) => closeUps(table.photos, some.map((spot) => ({ spot })), { small: true });
+  // One card is shown among its neighbours, so it has to stand out.
+  const together = (some) => closeUps(table.photos, some.map((spot) => ({ spot, kind: some.length === 1 && "unsure" })), { small: true });
   const reply = ({ label, edit, form, spot }) => {
     const element = button(label, () => (edit ? change(table, edit) : openForm(table, form)));
     return spot ? stack(together([spot]), element) : element;
