@@ -57,6 +57,7 @@ class StreamCamera:
         self.name = f"the camera at {self._address}"
         self._clock, self._frames_read, self._has_worked = SenderClock(), 0, False
         self._decoder: StreamDecoder | None = None
+        self._thread: threading.Thread | None = None
         self._refusal: SourceError | None = None
 
     def _check_certificate(self, certificate_der: bytes) -> None:
@@ -117,7 +118,8 @@ class StreamCamera:
             self._decoder, self._frames_read = StreamDecoder(container, self._clock), 0
             self._has_worked = True
             given = (self._decoder, stack.pop_all())
-        threading.Thread(target=self._run, args=given, daemon=True).start()
+        self._thread = threading.Thread(target=self._run, args=given, daemon=True)
+        self._thread.start()
 
     def _run(self, decoder: StreamDecoder, connection: ExitStack) -> None:
         with connection:
@@ -141,5 +143,7 @@ class StreamCamera:
         raise (problem or stalled).at(str(self._address))
 
     def close(self) -> None:
-        if self._decoder:
+        """Waits for FFmpeg to hang up, which can crash a program that is ending meanwhile."""
+        if self._decoder and self._thread:
             self._decoder.closed.set()
+            self._thread.join(STALL_S)

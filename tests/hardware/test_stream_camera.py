@@ -52,6 +52,16 @@ def test_a_stream_gives_its_newest_frame_and_is_opened_again_after_a_silence(
 
 
 @schemes
+def test_ffmpeg_is_done_with_a_camera_once_it_is_closed(served, scheme, monkeypatch, tmp_path):
+    run, ended = stream_decoder.StreamDecoder.run, []
+    monkeypatch.setattr(stream_decoder.StreamDecoder, "run", lambda one: ended.append(run(one)))
+    with closing(camera_for(served.address(scheme), tmp_path)) as camera:
+        camera.open()
+        camera.read()
+    assert len(ended) == 1
+
+
+@schemes
 def test_each_fault_is_named_without_the_password(served, scheme, capfd, tmp_path):
     for address, cause in (
         (served.address(scheme, f"{PASSWORD}x"), "refuses the name or password"),
