@@ -212,8 +212,8 @@ def species(deck: str) -> Sequence[str]:
 
 @lru_cache(maxsize=1)
 def reader_of(deck: Deck | None) -> "Reader":
-    from treeferee.vision.arboretum.retail import RetailReader
-    from treeferee.vision.arboretum.taught_reader import reader_for
+    from treeferee.vision.arboretum.reading.retail import RetailReader
+    from treeferee.vision.arboretum.reading.taught_reader import reader_for
 
     return RetailReader() if deck is None else reader_for(deck)
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from treeferee import drawing
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.arboretum.whole_table import read_unmirrored
-from treeferee.vision.detect.finder import SURELY_A_CARD, find_cards
+from treeferee.vision.arboretum.reading.whole_table import read_unmirrored
+from treeferee.vision.detect.photos import SURELY_A_CARD, find_cards
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.mirroring import mirrored_card
 from treeferee.vision.identify.naming import Reader, name_cards

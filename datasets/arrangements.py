@@ -1,6 +1,5 @@
 """The ways that cards come to lie on a table. Lengths are in card widths."""
 
-import functools
 import math
 
 import numpy as np
@@ -124,6 +123,10 @@ def heap(rng: Rng, centre: Array) -> list[Pose]:
     """A thick pile: a squared deck whose side shows, or many cards thrown together."""
     if rng.random() < 0.5:
         return stack(rng, centre, paint.log_uniform(rng, 0.03, 0.3), int(rng.integers(4, 14)))
+    return squared(rng, centre)
+
+
+def squared(rng: Rng, centre: Array) -> list[Pose]:
     angle, side = rng.uniform(0, math.tau), rng.normal(0, 0.015, 2)
     return [
         _pose(centre + side * layer + rng.normal(0, 0.008, 2), angle + rng.normal(0, 0.012))
@@ -131,28 +134,23 @@ def heap(rng: Rng, centre: Array) -> list[Pose]:
     ]
 
 
-@functools.cache
-def _settled_crowns() -> tuple[float, list[list[Array]]]:
-    """A tin's width, and each crown that it had in a whole game played with physics."""
-    game = Take.shipped("whole")
-    return game.tin_size[0], list(game.crowns())
-
-
-def _settled_crown(rng: Rng, centre: Array, lid: float) -> list[Pose]:
-    width, crowns = _settled_crowns()
-    turn, poses = rng.uniform(0, math.tau), []
-    for pose in crowns[rng.integers(len(crowns))]:
+def in_a_game(rng: Rng, game: Take, centre: Array, lid: float) -> tuple[list[Pose], list[Pose]]:
+    """A moment of a game played with physics: the cards below the tin's lid, and those above."""
+    weights = [1 + 6 * bool(act.fallen) for act in game.acts]
+    act = paint.pick(rng, range(len(game.acts)), weights)
+    (width, height), turn = game.tin_size, rng.uniform(0, math.tau)
+    below, above = list[Pose](), list[Pose]()
+    for pose in game.moment(act, paint.pick(rng, (1, rng.random() ** 2), (2, 1))):
         across, _, (x, y, z) = axes(pose)
         place = centre + paint.turned([pose[:2] * lid / width], turn)[0]
         lean = (math.atan2(y, x) + turn, math.acos(min(abs(z), 1)))
-        poses.append(Pose(tuple(place), math.atan2(across[1], across[0]) + turn, lean))
-    return poses
+        angle = math.atan2(across[1], across[0]) + turn
+        (above if pose[2] > 0.9 * height else below).append(Pose(tuple(place), angle, lean))
+    return below, above
 
 
 def crown(rng: Rng, centre: Array, lid: float) -> list[Pose]:
     """Cards heaped on a tin `lid` wide. Those far out droop."""
-    if rng.random() < 0.3:
-        return _settled_crown(rng, centre, lid)
     count = paint.pick(rng, (0, 0, 0, 1, 2, 3, 5, 8, 12, 18, 28, 50))
     poses = []
     for x, y in rng.normal(0, lid * rng.uniform(0.22, 0.42), (count, 2)).clip(-lid, lid):

@@ -1,9 +1,11 @@
 """What poor light and a cheap camera do to a picture."""
 
+import math
+
 import cv2
 import numpy as np
 
-from treeferee.datasets.art import motifs, paint
+from treeferee.datasets.art import lettering, motifs, paint
 from treeferee.datasets.art.paint import Array, Rng
 
 
@@ -97,6 +99,35 @@ def sensed(rng: Rng, picture: Array, max_blur_px: float) -> Array:
         )
         picture = np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))
     return picture
+
+
+def smeared(rng: Rng, picture: Array, length_px: float) -> Array:
+    """As if it had all moved this far, one way, while the shutter was open."""
+    side = 2 * int(length_px / 2) + 3
+    way = paint.turned([(-0.5, 0), (0.5, 0)], rng.uniform(0, math.pi)) * length_px + side // 2
+    kernel = np.zeros((side, side), np.uint8)
+    paint.stroke(kernel, way, paint.WHITE, 1)
+    return cv2.filter2D(picture, -1, kernel / np.float32(kernel.sum()))
+
+
+def captioned(rng: Rng, picture: Array) -> None:
+    """Burn in a clock or a caption, as cameras and editors do."""
+    (x, y), tall = rng.uniform(0, picture.shape[1::-1]), paint.log_uniform(rng, 6, 24)
+    half = tall * rng.uniform(2, 7)
+    if rng.random() < 0.4:
+        frame = paint.box(x - half - 5, y - tall, x + half + 5, y + tall)
+        paint.fill(picture, frame, paint.ink(rng))
+        paint.stroke(picture, frame, paint.any_colour(rng), 2, closed=True)
+    lettering.write(rng, picture, (x, y), 2 * half, tall, paint.WHITE)
+
+
+def streamed(rng: Rng, picture: Array) -> Array:
+    """What is left of a picture in a small, strongly compressed video that has been enlarged."""
+    scale, gain = rng.uniform(0.45, 0.9), paint.pick(rng, (1, rng.uniform(1, 1.7)))
+    small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    small = cv2.addWeighted(small, gain, small, 0, small.mean() * (1 - gain))
+    data = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 80))])[1]
+    return cv2.resize(np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR)), picture.shape[1::-1])
 
 
 def photographed(rng: Rng, picture: Array) -> Array:

@@ -9,8 +9,9 @@ import numpy as np
 
 from treeferee.datasets import optics
 from treeferee.datasets.art import arboretum, decks, editions, paint
+from treeferee.datasets.art.library import Library
 from treeferee.datasets.art.paint import Array, Rng
-from treeferee.datasets.scenes import Kit
+from treeferee.datasets.kit import Kit
 from treeferee.datasets.stage import NUMERAL_PLACES, Pose, Stage, camera
 from treeferee.game.arboretum.cards import RETAIL_SPECIES
 
@@ -115,7 +116,7 @@ def _photograph(
 def portraits(seed: int, batch: int, count: int) -> Iterator[Portrait]:
     """One numbered batch: mostly retail-like faces, with backs and things that are neither."""
     rng = np.random.default_rng([seed, batch, 1])
-    kit = Kit(rng, (), 12)
+    kit = Kit(rng, 12, Library())
     others = decks.tree_deck(rng).sprites
     strangers = [sprite for _ in range(12) for sprite in decks.rectangular_deck(rng).sprites[:-1]]
     strangers += [

@@ -7,7 +7,8 @@ grey map of where the arms are.
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -15,13 +16,14 @@ import cv2
 import numpy as np
 
 from treeferee.datasets.art.paint import Array
-from treeferee.datasets.scenes import SCENES_A_KIT, Kind, OwnDeck, Thing, scenes
+from treeferee.datasets.kit import OwnDeck
+from treeferee.datasets.scenes import Kind, Scene, Thing
 
-CLASS_NAMES = [kind.name.lower() for kind in Kind if kind != Kind.PROP]
+CLASS_NAMES = [kind.name.lower() for kind in Kind if kind < Kind.PROP]
 _OVAL_ASPECT = 1.15  # anything rounder has no angle to learn, and gets an upright box
 
 
-def _label_corners(thing: Thing) -> Array:
+def label_corners(thing: Thing) -> Array:
     if thing.kind not in (Kind.ROUND_CARD, Kind.TIN):
         return thing.corners
     outline = thing.outline()
@@ -33,7 +35,7 @@ def _label_corners(thing: Thing) -> Array:
 
 def label_rows(things: list[Thing], size_wh: tuple[int, ...]) -> Iterator[str]:
     for thing in things:
-        corners = (_label_corners(thing) + 0.5) / size_wh
+        corners = (label_corners(thing) + 0.5) / size_wh
         middle = (corners.min(0) + corners.max(0)) / 2
         number = thing.kind.value if thing.face is None else thing.face
         if middle.min() >= 0 and middle.max() <= 1 and np.ptp(corners, axis=0).max() <= 1:
@@ -46,12 +48,7 @@ def write_description(folder: Path, classes: Sequence[str]) -> None:
 
 
 def write_batch(
-    folder: Path,
-    seed: int,
-    batch: int,
-    photos: Sequence[Array] = (),
-    count: int = SCENES_A_KIT,
-    deck: OwnDeck | None = None,
+    folder: Path, batch: int, scenes: Iterable[Scene], deck: OwnDeck | None = None
 ) -> None:
     """Write one batch of scenes, unless it is there already. Batch 0 is for validation.
 
@@ -65,24 +62,33 @@ def write_batch(
         (folder / part / split).mkdir(parents=True, exist_ok=True)
     write_description(folder, deck.labels if deck else CLASS_NAMES)
     things = {}
-    for number, scene in enumerate(scenes(seed, batch, photos, count, deck)):
+    for number, scene in enumerate(scenes):
         name = f"{batch:04}-{number:03}"
         _, jpeg = cv2.imencode(".jpg", scene.picture, [cv2.IMWRITE_JPEG_QUALITY, 96])
         (folder / "images" / split / f"{name}.jpg").write_bytes(jpeg.tobytes())
         cv2.imencode(".png", scene.arms)[1].tofile(folder / "arms" / split / f"{name}.png")
-        labelled = [thing for thing in scene.labelled() if not deck or thing.face is not None]
+        labelled = [
+            thing if deck else replace(thing, face=None)
+            for thing in scene.labelled()
+            if not deck or thing.face is not None
+        ]
         rows = label_rows(labelled, scene.picture.shape[1::-1])
         (folder / "labels" / split / f"{name}.txt").write_text("".join(rows))
-        things[name] = [
-            [
-                thing.kind,
-                *np.round([thing.visible, thing.under_arm, *thing.corners.ravel().tolist()], 3),
-            ]
-            for thing in scene.things
-        ]
+        things[name] = {"deck": scene.deck, "things": [_row(thing) for thing in scene.things]}
     # The index marks the batch as whole, so it appears last and at once.
     index.with_suffix(".part").write_text(json.dumps(things))
     index.with_suffix(".part").replace(index)
+
+
+def _row(thing: Thing) -> list[float]:
+    numbers = np.round([thing.visible, thing.under_arm, *thing.corners.ravel().tolist()], 3)
+    return [thing.kind, -1 if thing.face is None else thing.face, *numbers]
+
+
+def _thing(row: Array) -> Thing:
+    kind, face, visible, under_arm = row[:4].tolist()
+    design = None if face < 0 else int(face)
+    return Thing(Kind(int(kind)), row[4:].reshape(4, 2), visible, design, under_arm)
 
 
 def finished_pictures(folder: Path, split: str = "train") -> list[Path]:
@@ -94,17 +100,26 @@ def finished_pictures(folder: Path, split: str = "train") -> list[Path]:
 
 def read_things(image: Path) -> list[Thing]:
     """All that lies in a generated picture."""
-    rows = _index(image.parents[2] / "things" / image.parent.name, image.stem.partition("-")[0])
-    return [
-        Thing(Kind(int(row[0])), row[3:].reshape(4, 2), float(row[1]), None, float(row[2]))
-        for row in rows[image.stem]
-    ]
+    return [_thing(row) for row in _entry(image)[1]]
+
+
+def read_deck(image: Path) -> tuple[str, int]:
+    """The same for any two generated pictures whose cards are from one deck."""
+    return image.stem.partition("-")[0], _entry(image)[0]
+
+
+def _entry(image: Path) -> tuple[int, Array]:
+    folder = image.parents[2] / "things" / image.parent.name
+    return _index(folder, image.stem.partition("-")[0])[image.stem]
 
 
 @cache
-def _index(folder: Path, batch: str) -> dict[str, Array]:
+def _index(folder: Path, batch: str) -> dict[str, tuple[int, Array]]:
     scenes = json.loads((folder / f"{batch}.json").read_text())
-    return {name: np.array(rows, np.float32) for name, rows in scenes.items()}
+    return {
+        name: (scene["deck"], np.array(scene["things"], np.float32))
+        for name, scene in scenes.items()
+    }
 
 
 def read_labels(image: Path) -> Array:

@@ -10,9 +10,10 @@ import numpy as np
 
 from treeferee.datasets import arrangements, optics
 from treeferee.datasets.art import arboretum, arms, decks, editions, paint
+from treeferee.datasets.art.library import Library
 from treeferee.datasets.art.paint import Array, Rng
+from treeferee.datasets.kit import Kit
 from treeferee.datasets.portraits import BACK, OTHER, SPECIES
-from treeferee.datasets.scenes import Kit
 from treeferee.datasets.stage import Pose, Stage, camera
 
 SIZE_PX = 256
@@ -46,7 +47,7 @@ class _Stock:
     """The art that a run of spreads shares, since painting is slow."""
 
     def __init__(self, rng: Rng, photos: Sequence[Array], count: int) -> None:
-        self.rng, self.kit = rng, Kit(rng, photos, 2 + count // 40)
+        self.rng, self.kit = rng, Kit(rng, 2 + count // 40, Library(photos))
         self._paintings = {
             species: [arboretum.painting(rng, species) for _ in range(1 + count // 50)]
             for species in SPECIES

@@ -160,6 +160,15 @@ class Stage:
         softness = int(length_px) * 2 + 3
         return cv2.blur(moved, (softness, softness)) * np.float32(self._shadow_depth)
 
+    def cut_off(self, part: tuple[slice, slice]) -> None:
+        """Count whatever lies in a part of the picture as being outside it."""
+        self._owner[part] = 0
+
+    @property
+    def covered(self) -> Array:
+        """Where anything has been laid."""
+        return np.asarray(self._owner > 0)
+
     def showing(self, things: Sequence[Laid]) -> Array:
         """Where any of these sprites is on top."""
         return np.isin(self._owner, [laid.number for laid in things])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from treeferee.models import crops, runtime
+from treeferee.models import runtime
 from treeferee.models.crops import Array
 
 STRIDE = 8
@@ -35,11 +35,7 @@ class Corner:
 
 def corners_in(picture: Array, min_score: float) -> list[Corner]:
     """Neighbouring cells that speak of one corner are averaged. The best comes first."""
-    bottom, right = (-side % 32 for side in picture.shape[:2])
-    padded = cv2.copyMakeBorder(
-        picture, 0, bottom, 0, right, cv2.BORDER_CONSTANT, None, crops.OUTSIDE
-    )
-    maps = runtime.networks().corner_maps(cv2.LUT(padded, _LEVELS), STRIDE)
+    maps = runtime.networks().corner_maps(cv2.LUT(runtime.padded(picture), _LEVELS), STRIDE)
     scores = runtime.sigmoid(maps[0])
     rows, columns = np.nonzero(scores > min_score)
     said, scores = maps[:, rows, columns].T, scores[rows, columns]

@@ -58,6 +58,31 @@ def overlap(first: Array, second: Array) -> float:
     return shared / max(cv2.contourArea(first) + cv2.contourArea(second) - shared, 1e-6)
 
 
+def coinciding(outlines: list[Array], same: float) -> list[list[int]]:
+    """Group outlines, given best first, under the first one that each coincides with."""
+    groups: list[list[int]] = []
+    corners = np.reshape(outlines, (-1, 4, 2))
+    centres, reaches = corners.mean(1).tolist(), (np.ptp(corners, axis=1).max(1) / 3).tolist()
+    for index, ((x, y), reach) in enumerate(zip(centres, reaches, strict=True)):
+        for group in groups:
+            first_x, first_y = centres[group[0]]
+            is_near = abs(x - first_x) < reach and abs(y - first_y) < reach
+            if is_near and overlap(outlines[group[0]], outlines[index]) > same:
+                group.append(index)
+                break
+        else:
+            groups.append([index])
+    return groups
+
+
+def mean_corners(outlines: Array, weights: Array) -> Array:
+    """Of several (4, 2) outlines of one card, which may each start at any corner."""
+    turns = np.stack([np.roll(outlines, turn, 1) for turn in range(4)])
+    nearest = np.abs(turns - outlines[0]).sum((2, 3)).argmin(0)
+    alike = turns[nearest, np.arange(len(outlines))]
+    return np.asarray(np.average(alike, 0, weights), np.float32)
+
+
 class Pyramid:
     """A picture with its halvings, made on demand, to cut small crops without aliasing."""
 

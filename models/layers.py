@@ -9,7 +9,7 @@ import numpy as np
 from treeferee.models.crops import Array
 
 _HALVES = 0x01306B47  # ncnn's mark before weights in half precision
-_CONVOLUTION = re.compile(r"^Convolution .* 0=(\d+) .* 6=(\d+).*$", re.MULTILINE)
+_CONVOLUTION = re.compile(r"^Convolution(?:DepthWise)? .* 0=(\d+) .* 6=(\d+).*$", re.MULTILINE)
 
 _LINEAR = re.compile(r"^InnerProduct .* 0=(\d+) .* 2=(\d+)$", re.MULTILINE)
 

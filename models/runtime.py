@@ -7,20 +7,22 @@ import shlex
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import cv2
 import ncnn
 import numpy as np
 
-from treeferee.models import crops, layers
+from treeferee.models import crops, layers, small_net
 from treeferee.models.crops import Array, Pyramid
+from treeferee.models.small_net import SmallNet
 
 SHIPPED = Path(__file__).parent / "weights"
-NAMES = ("finder", "outliner", "embedder", "species", "numeral", "corners")
+NAMES = ("detector", "finder", "outliner", "embedder", "species", "numeral", "corners")
+JUDGES_FILE = "judges.json"  # small networks, fitted to what those say
 FINDER_STRIDE = 16
-_FINDER_MULTIPLE = 32  # the deepest map's stride, which a picture's sides must divide by
+_SIDE_MULTIPLE = 32  # the deepest map's stride, which a picture's sides must divide by
 _TILE_PIXELS, _TILE_WIDTH_PX, _TILE_OVERLAP_PX = 320_000, 1216, 96
 
 CARD, ROUND_CARD, TIN, HAND = range(4)  # the finder's classes; the last is a map, and has no boxes
@@ -70,6 +72,14 @@ def sigmoid(log_odds: Array) -> Array:
     return np.asarray(1 / (1 + np.exp(-log_odds.clip(-30, 30))))
 
 
+def padded(picture: Array) -> Array:
+    """Filled out at the bottom and the right, to a size that the networks take."""
+    bottom, right = (-side % _SIDE_MULTIPLE for side in picture.shape[:2])
+    return cv2.copyMakeBorder(
+        picture, 0, bottom, 0, right, cv2.BORDER_CONSTANT, value=crops.OUTSIDE
+    )
+
+
 def _tiles(side_px: int, step_px: int, stride: int) -> Iterator[tuple[slice, slice]]:
     """Along one side, each tile's pixels and the cells of its map that are kept."""
     if side_px <= step_px + 2 * _TILE_OVERLAP_PX:
@@ -98,6 +108,18 @@ class Networks:
             if not file.is_file() or load(str(file)):
                 raise OSError(f"{file} is missing or is not a network made by `treeferee train`")
         return net
+
+    @cached_property
+    def _judges(self) -> dict[str, SmallNet]:
+        file = self.folder / JUDGES_FILE
+        try:
+            return small_net.load(file)
+        except (FileNotFoundError, ValueError):
+            advice = "`treeferee train --start FOLDER --only judges` fits them"
+            raise OSError(f"{file} is missing or holds no judges; {advice}") from None
+
+    def judge(self, name: str) -> SmallNet:
+        return self._judges[name]
 
     def with_finder(self, weights: bytes, classes: int) -> "Networks":
         """A finder with a deck's own classes. Raises ValueError if the weights do not fit it.
@@ -135,7 +157,7 @@ class Networks:
     def _maps(self, name: str, picture: Array, stride: int, gain: float = 1) -> Array:
         """A large picture goes through in overlapping tiles, since memory grows with its area."""
         height, width = picture.shape[:2]
-        tall_px = max(_TILE_PIXELS // width // _FINDER_MULTIPLE, 4) * _FINDER_MULTIPLE
+        tall_px = max(_TILE_PIXELS // width // _SIDE_MULTIPLE, 4) * _SIDE_MULTIPLE
         rows, columns = _tiles(height, tall_px, stride), list(_tiles(width, _TILE_WIDTH_PX, stride))
         return np.block(
             [
@@ -150,17 +172,16 @@ class Networks:
     def corner_maps(self, picture: Array, stride: int) -> Array:
         return self._maps("corners", picture, stride)
 
+    def detector_maps(self, picture: Array, stride: int) -> Array:
+        return self._maps("detector", padded(picture), stride)
+
     def boxes(self, picture: Array, min_score: float) -> list[Box]:
         """Every box that the finder proposes in a BGR picture, with repeats, best first."""
         return self.boxes_and_arms(picture, min_score)[0]
 
     def boxes_and_arms(self, picture: Array, min_score: float) -> tuple[list[Box], Array]:
         """The boxes, and the share of each FINDER_STRIDE square that an arm covers."""
-        bottom, right = (-side % _FINDER_MULTIPLE for side in picture.shape[:2])
-        padded = cv2.copyMakeBorder(
-            picture, 0, bottom, 0, right, cv2.BORDER_CONSTANT, value=crops.OUTSIDE
-        )
-        maps = self._maps("finder", padded, FINDER_STRIDE, 1 / 255)
+        maps = self._maps("finder", padded(picture), FINDER_STRIDE, 1 / 255)
         maps, arms = maps[: 5 + HAND], sigmoid(maps[5 + HAND])
         scores = sigmoid(maps[5:].max(axis=0))
         sides = maps[:2] + maps[2:4]

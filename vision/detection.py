@@ -22,6 +22,7 @@ class Detection:
     confidence: float = 1
     visible: float = 1
     held: float = 0  # the probability that fingers are on it
+    design: Array | None = None  # what is printed on it, as a unit vector from the detector
 
     @cached_property
     def centre(self) -> Array:
@@ -46,6 +47,12 @@ class Detection:
         """The mean way from its left side to its right, and from its top to its bottom."""
         a, b, c, d = self.corners.astype(float)
         return [((b - a + c - d) / 2).tolist(), ((d - a + c - b) / 2).tolist()]
+
+    def likeness(self, other: "Detection") -> float:
+        """Of two designs, up to 1. It is 0 if either is not known."""
+        return (
+            0 if self.design is None or other.design is None else float(self.design @ other.design)
+        )
 
     def carried(self, homography: Array) -> "Detection":
         """The same card in another picture's pixels."""

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import shutil
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,16 +19,22 @@ from treeferee.typed.tables import PHOTO_SUFFIXES
 from treeferee.vision.decks.deck import Deck, Model
 
 if TYPE_CHECKING:
+    from treeferee.datasets.art.library import Library
     from treeferee.models.training.recipe import Progress as Step
 
 
 class Network(StrEnum):
+    DETECTOR = "detector"
     FINDER = "finder"
     OUTLINER = "outliner"
     EMBEDDER = "embedder"
     SPECIES = "species"
     NUMERAL = "numeral"
     CORNERS = "corners"
+    JUDGES = "judges"  # small ones, which are fitted to the others' outputs
+
+
+_JUDGED = {Network.DETECTOR, Network.EMBEDDER}  # the networks that the judges depend on
 
 
 def _pictures_in(folder: Path) -> list[Path]:
@@ -54,6 +61,23 @@ def _labelled_pictures(folder: Path) -> list[Path]:
     return files
 
 
+def _boxed_photos(folder: Path) -> list[Path]:
+    """Those of an Ultralytics data set in which there is a card."""
+    from treeferee.models.training.real_photos import read_boxes
+
+    if not (folder / "images" / "train").is_dir():
+        raise InputError(f"{folder} has no images/train", "give an Ultralytics data set of boxes")
+    boxed = []
+    for file in _pictures_in(folder / "images" / "train"):
+        try:
+            boxed += [file] if len(read_boxes(file)) else []
+        except ValueError:
+            raise InputError(
+                f"the labels of {file} are not rows of a class, a middle and a size"
+            ) from None
+    return boxed
+
+
 def _show(steps: Iterator["Step"], minutes: float | None) -> bool:
     """Returns whether the run came to its end."""
     from rich.progress import MofNCompleteColumn, Progress, TaskID
@@ -78,7 +102,7 @@ def _check_start(start: Path, only: list[Network] | None) -> None:
     from treeferee.models import runtime
 
     missing = runtime.missing_from(start)
-    if len(missing) == len(Network):
+    if len(missing) == len(runtime.NAMES):
         raise InputError(f"{start} holds no networks; give a folder of weights that `train` made")
     if only and (untrained := [name for name in missing if name not in only]):
         more = " ".join(f"--only {name}" for name in untrained)
@@ -98,6 +122,35 @@ def _put_in_deck(deck: str, trained_on: Deck, weights: Path) -> None:
     )
     print(f"Done. The model is in the deck {deck}, and goes wherever that is exported to.")
     after_a_change(deck, changed)
+
+
+def _library(textures: Path | None, clip_art: Path | None) -> "Library":
+    from treeferee.datasets.art.library import Library
+    from treeferee.hardware.photos import read_photo
+
+    if clip_art and not any(clip_art.rglob("*.png")):
+        raise InputError(f"{clip_art}: no PNG drawings in this folder, or in any within it")
+    backgrounds = [read_photo(file) for file in _pictures_in(textures)] if textures else []
+    return Library.of(backgrounds, clip_art)
+
+
+def _copy_networks(start: Path | None, weights: Path) -> None:
+    from treeferee.models.runtime import SHIPPED
+
+    if (start or SHIPPED).resolve() != weights.resolve():
+        shutil.copytree(start or SHIPPED, weights, dirs_exist_ok=True)
+
+
+def _finish(
+    weights: Path, seed: int, effort: float, pictures: "Library", *, judges_are_stale: bool
+) -> None:
+    from treeferee.fitting import judges
+    from treeferee.models.runtime import JUDGES_FILE
+
+    if judges_are_stale or not (weights / JUDGES_FILE).is_file():
+        print("Fitting the judges on generated photos and clips.", flush=True)
+        print(judges.fit(weights, seed, effort, pictures))
+    print(f"Done. To use the new networks, set TREEFEREE_MODELS={weights}")
 
 
 def train(
@@ -128,6 +181,16 @@ def train(
             help="Photos of tables and cloth, with no cards on them, as extra backgrounds.",
         ),
     ] = None,
+    clip_art: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="PNG drawings, to print on cards and to lie about."),
+    ] = None,
+    photos: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="Real photos of cards with upright boxes, for the detector."
+        ),
+    ] = None,
     start: Annotated[
         Path | None,
         typer.Option(metavar="FOLDER", help="Go on from the networks in this folder of weights."),
@@ -140,34 +203,42 @@ def train(
         float | None, typer.Option(min=0, help="Stop after this long. The same command carries on.")
     ] = None,
 ) -> None:
-    """Rebuild the shipped networks from generated pictures, or fine-tune the finder. Offline."""
+    """Rebuild the shipped networks from generated pictures, or fine-tune the finder.
+
+    A new detector downloads its pretrained backbone from Hugging Face. Nothing else goes online.
+    """
     if deck and data:
         raise InputError("give --deck or --data, not both")
-    if (deck or data) and (start or only):
-        raise InputError("--start and --only are for a rebuild, not for --deck or --data")
+    if (deck or data) and (start or only or photos):
+        raise InputError("--start, --only and --photos are for a rebuild, not for --deck or --data")
     if start:
         _check_start(start, only)
-    if not all(map(importlib.util.find_spec, ("ultralytics", "torch", "pnnx"))):
+    weights = folder / "weights"
+    if only and set(only) == {Network.JUDGES}:
+        pictures = _library(textures, clip_art)
+        _copy_networks(start, weights)
+        _finish(weights, seed, effort, pictures, judges_are_stale=True)
+        return
+    if not all(map(importlib.util.find_spec, ("ultralytics", "torch", "pnnx", "timm", "mujoco"))):
         raise InputError(
             "training needs the `train` extra; in a clone, run: pip install '.[train]'"
         )
     folder.mkdir(parents=True, exist_ok=True)
     os.environ["YOLO_CONFIG_DIR"] = str(folder.resolve())  # leave the user's own settings alone
 
-    from treeferee.hardware.photos import read_photo
     from treeferee.hardware.tuning import keep_freed_memory
     from treeferee.models.training import recipe
     from treeferee.teaching.sprites import own_deck
 
     keep_freed_memory(2000)
-    photos = [read_photo(file) for file in _pictures_in(textures)] if textures else []
+    pictures, boxed = _library(textures, clip_art), _boxed_photos(photos) if photos else []
     taught = decks.load(deck) if deck else None
     own = own_deck(taught) if taught else None
     real = _labelled_pictures(data) if data else []
     steps = (
-        recipe.fine_tune(folder, seed, effort, photos, own, real)
+        recipe.fine_tune(folder, seed, effort, pictures, own, real)
         if own or real
-        else recipe.rebuild(folder, seed, effort, photos, start, only or ())
+        else recipe.rebuild(folder, seed, effort, pictures, boxed, start, only or ())
     )
     try:
         finished = _show(steps, minutes)
@@ -176,6 +247,7 @@ def train(
     if not finished:
         print("Stopped for now. Run the same command to carry on.")
     elif deck and taught:
-        _put_in_deck(deck, taught, folder / "weights")
+        _put_in_deck(deck, taught, weights)
     else:
-        print(f"Done. To use the new networks, set TREEFEREE_MODELS={folder / 'weights'}")
+        is_stale = not real and (not only or {Network.JUDGES, *_JUDGED}.intersection(only))
+        _finish(weights, seed, effort, pictures, judges_are_stale=bool(is_stale))

@@ -18,7 +18,7 @@ def watch(
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="MP4", help="Save the video with what each stage believes on it."),
+        typer.Option(metavar="MP4", help="Save the video with its detections and cards on it."),
     ] = None,
     rate: Rate = None,
     json: Json = False,
@@ -27,12 +27,13 @@ def watch(
     refuse_overwriting([out], [video])
 
     from treeferee.hardware.tuning import tune_for_video
-    from treeferee.referee import report, watching
-    from treeferee.referee.beliefs import Beliefs
+    from treeferee.referee import report, tracked, watching
+    from treeferee.vision.identify.class_layer import ClassLayer
 
     tune_for_video()
     follower = watching.Watch(None if deck is None else decks.reader(deck))
-    lines, beliefs = list[str](), Beliefs()
+    types = ClassLayer(decks.load(deck)) if out and deck and deck != decks.RETAIL else None
+    lines = list[str]()
     with given.opened(video, rate, out) as (source, writer):
         for frame in source:
             for event in follower.feed(frame):
@@ -42,7 +43,7 @@ def watch(
                 else:
                     print(lines[-1], flush=True)
             if writer:
-                picture = report.with_beliefs(frame.picture(), follower.lookout.watcher, beliefs)
+                picture = tracked.with_tracks(frame.picture(), follower.following, types)
                 writer.write(frame.time_s, report.captioned(picture, lines))
     if not (lines or json):
         print("No card was laid, moved or removed.")

@@ -27,7 +27,7 @@ KEY = {
 }
 
 
-def _write(picture: Array, point: Array | tuple[int, int], text: str, colour: Rgb) -> None:
+def write(picture: Array, point: Array | tuple[int, int], text: str, colour: Rgb) -> None:
     font, scale = cv2.FONT_HERSHEY_SIMPLEX, LINE_PX / 40
     (width, height), below = cv2.getTextSize(text, font, scale, 1)
     furthest = np.subtract(picture.shape[1::-1], (width + 2, below))
@@ -36,7 +36,7 @@ def _write(picture: Array, point: Array | tuple[int, int], text: str, colour: Rg
     cv2.putText(picture, text, (left, bottom), font, scale, colour[::-1], 1, cv2.LINE_AA)
 
 
-def _outline(picture: Array, points: Array, colour: Rgb) -> None:
+def outline(picture: Array, points: Array, colour: Rgb) -> None:
     cv2.polylines(picture, [points.round().astype(np.int32)], True, colour[::-1], 1, cv2.LINE_AA)
 
 
@@ -68,12 +68,12 @@ class Beliefs:
             _tint(picture, self._ready, from_small, READY)
         for track in watcher.scene.tracks:
             if watcher.scene.showing(track) > 0.2:
-                _outline(picture, points := crops.mapped(track.outline, from_table), TRACK)
-                _write(picture, points.mean(0), str(track.id), TRACK)
+                outline(picture, points := crops.mapped(track.outline, from_table), TRACK)
+                write(picture, points.mean(0), str(track.id), TRACK)
         for look in self._looks:
             _draw_look(picture, look, from_table @ np.linalg.inv(look.view.from_table), watcher)
         for row, (name, colour) in enumerate(KEY.items(), 1):
-            _write(picture, (6, LINE_PX * row), name, colour)
+            write(picture, (6, LINE_PX * row), name, colour)
 
 
 def _story(hypothesis: Hypothesis, watcher: Watcher) -> str:
@@ -89,14 +89,14 @@ def _draw_look(picture: Array, look: Look, from_view: Array, watcher: Watcher) -
     _tint(picture, look.arms, from_view, ARM)
     _tint(picture, look.leftover, from_view, UNEXPLAINED)
     for card in look.detections:
-        _outline(picture, points := crops.mapped(card.outline, from_view), DETECTION)
-        _write(picture, points.min(0), f"{card.confidence:.2f}", DETECTION)
+        outline(picture, points := crops.mapped(card.outline, from_view), DETECTION)
+        write(picture, points.min(0), f"{card.confidence:.2f}", DETECTION)
     for verdict in look.verdicts:
         points = np.concatenate([layer.card.corners for layer in verdict.group])
         left, bottom = (f(crops.mapped(points, from_view), 0) for f in (np.min, np.max))
         for rank, hypothesis in enumerate(verdict.hypotheses):
             if rank or hypothesis.placed or hypothesis.removed or len(verdict.hypotheses) > 1:
                 place = np.array([left[0], bottom[1] + LINE_PX * (rank + 1)])
-                _write(picture, place, _story(hypothesis, watcher), RIVAL if rank else READY)
+                write(picture, place, _story(hypothesis, watcher), RIVAL if rank else READY)
             for layer in hypothesis.placed - verdict.hypotheses[0].placed:
-                _outline(picture, crops.mapped(layer.card.outline, from_view), RIVAL)
+                outline(picture, crops.mapped(layer.card.outline, from_view), RIVAL)

@@ -90,18 +90,18 @@ def call_line(time_s: float, call: Call) -> str:
     return timed_line(time_s, joined([_MARKS.get(call.type), sentence(call)]))
 
 
-def _video_size(picture: Array) -> tuple[int, int]:
+def video_size(picture: Array) -> tuple[int, int]:
     return VIDEO_WIDTH_PX, 2 * round(picture.shape[0] * VIDEO_WIDTH_PX / picture.shape[1] / 2)
 
 
 def shown(picture: Array, presenter: Presenter, language: str = DEFAULT) -> Array:
-    return presenter.picture(picture, _video_size(picture), language)
+    return presenter.picture(picture, video_size(picture), language)
 
 
 def with_beliefs(picture: Array, watcher: Watcher | None, beliefs: Beliefs) -> Array:
     """A whole frame, hands included, with what each stage of vision believes drawn on it."""
     steadied = watcher.steadied(picture) if watcher else picture
-    drawn = cv2.resize(steadied, _video_size(picture), interpolation=cv2.INTER_AREA)
+    drawn = cv2.resize(steadied, video_size(picture), interpolation=cv2.INTER_AREA)
     if watcher:
         beliefs.draw(drawn, watcher)
     return drawn

@@ -6,7 +6,7 @@ from treeferee.models.crops import Pyramid
 from treeferee.scoring.from_photo import PhotoTable
 from treeferee.scoring.kept_table import Doubt, Matter
 from treeferee.scoring.photos import Photo
-from treeferee.vision.arboretum.holes import hidden_places
+from treeferee.vision.arboretum.layout.holes import hidden_places
 
 EDGE_MARGIN = 0.1  # card sizes; a card reaching this far out of the picture is cut off
 STRANGERS = (3, 0.25)  # this many unreadable cards, and this share, may be another deck's

@@ -16,7 +16,7 @@ from treeferee.scoring.kept_table import SAME_ARBORETUM
 from treeferee.scoring.photos import Photo
 from treeferee.scoring.request import Request
 from treeferee.typed.tables import check_names
-from treeferee.vision.arboretum.layout import Layout
+from treeferee.vision.arboretum.layout.table_layout import Layout
 from treeferee.vision.identify.naming import Named, Reader
 
 Source = Path | list[Player]

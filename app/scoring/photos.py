@@ -11,9 +11,9 @@ from treeferee.hardware.photos import read_photo
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
 from treeferee.scoring.request import NOT_A_CARD
-from treeferee.vision.arboretum import adjacency, hand_shapes
-from treeferee.vision.arboretum.layout import Layout, read_layout
-from treeferee.vision.arboretum.whole_table import read_unmirrored
+from treeferee.vision.arboretum.layout import adjacency, hand_shapes
+from treeferee.vision.arboretum.layout.table_layout import Layout, read_layout
+from treeferee.vision.arboretum.reading.whole_table import read_unmirrored
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Named, Odds, Reader, name_cards

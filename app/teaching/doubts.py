@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from treeferee.game.baobab.cards import GROUNDED, CardType
 from treeferee.game.phrases import joined, known, phrase
 from treeferee.game.words import listed
-from treeferee.vision.arboretum import taught_numerals
-from treeferee.vision.arboretum.taught_reader import species_of
+from treeferee.vision.arboretum.reading import taught_numerals
+from treeferee.vision.arboretum.reading.taught_reader import species_of
 from treeferee.vision.decks import readiness
 from treeferee.vision.decks.deck import BACK, Deck, NumeralSpot, Reference
 from treeferee.vision.decks.teaching import quality

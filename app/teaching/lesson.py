@@ -9,7 +9,7 @@ from treeferee.errors import InputError
 from treeferee.game.phrases import known, phrase
 from treeferee.models import crops
 from treeferee.teaching.sources import Taken
-from treeferee.vision.arboretum import taught_numerals
+from treeferee.vision.arboretum.reading import taught_numerals
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import BACK, Deck, Game, Reference
 from treeferee.vision.decks.teaching import quality, shapes

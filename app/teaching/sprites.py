@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from treeferee.datasets.art.decks import WIDTH, DeckArt
-from treeferee.datasets.scenes import OwnDeck
+from treeferee.datasets.kit import OwnDeck
 from treeferee.errors import InputError
 from treeferee.models.crops import Array
 from treeferee.vision.decks import pictures

@@ -228,6 +228,27 @@ def _ruled(rng: Rng, height: int) -> Painter:
     return face
 
 
+def _large_print(rng: Rng, height: int) -> Painter:
+    """Ranks and pips so large that they fill the card, as for poor eyes or for a camera."""
+    white, size, font = paint.paper(rng), rng.uniform(28, 50), lettering.any_font(rng)
+    places = np.array(paint.pick(rng, (((1, 1), (3, 1)), ((1, 1), (1, 2)), ((2, 1), (2, 2))))) / 4
+    colours = (paint.vivid(rng), paint.ink(rng), paint.rgb(205, 30, 40))
+
+    def face() -> Array:
+        half, colour = paint.blank(WIDTH, height, white), paint.pick(rng, colours)
+        (x, y), pip_at = places * (WIDTH, rng.uniform(0.65, 0.8) * height)
+        rank = lettering.glyph(font, paint.pick(rng, "A23456789JQK"))
+        paint.stamp(half, lettering.sized(rank, size, 0.9), (x, y), colour)
+        paint.fill(half, motifs.symbol(rng) * size * 0.45 + pip_at, colour)
+        picture = np.minimum(half, half[::-1, ::-1])
+        if rng.random() < 0.4:
+            middle = paint.box(36, 0.4 * height, WIDTH - 36, 0.6 * height)
+            lettering.paragraph(rng, picture, middle, rng.uniform(4, 20), paint.ink(rng))
+        return picture
+
+    return face
+
+
 def _printed(
     rng: Rng, style: Callable[[Rng, int], Painter], height: int, *, disc: bool = False
 ) -> list[Array]:
@@ -243,6 +264,13 @@ def rectangular_deck(rng: Rng) -> DeckArt:
     style = paint.pick(rng, (*styles, _scattered, _ruled), (6, 2.5, 2.5, 2.5, 4, 2.5, 4, 0.5, 0.3))
     faces = _printed(rng, style, height)
     outline = paint.box(0, 0, WIDTH - 1, height - 1, rng.uniform(3, 10))
+    return DeckArt([paint.cut_out(face, outline) for face in faces], round=False)
+
+
+def large_print_deck(rng: Rng) -> DeckArt:
+    height = 2 * round(WIDTH * rng.uniform(1.35, 1.6) / 2)
+    outline = paint.box(0, 0, WIDTH - 1, height - 1, rng.uniform(3, 10))
+    faces = _printed(rng, _large_print, height)
     return DeckArt([paint.cut_out(face, outline) for face in faces], round=False)
 
 

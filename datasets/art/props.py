@@ -122,6 +122,17 @@ def coaster(rng: Rng) -> Prop:
     return Prop(_whole(picture, radius), width, 0.07)
 
 
+def chip(rng: Rng) -> Prop:
+    """A poker chip or a printed token."""
+    ground, mark = paint.any_colour(rng), paint.pick(rng, (paint.WHITE, paint.any_colour(rng)))
+    picture = paint.blank(64, 64, ground)
+    for spoke in paint.polar(np.ones(paint.pick(rng, (4, 6, 8)))):
+        paint.stroke(picture, np.outer((25, 33), spoke) + 32, mark, 7)
+    paint.dot(picture, (32, 32), rng.uniform(10, 20), paint.pick(rng, (ground, mark)))
+    lettering.write(rng, picture, (32, 32), 22, 13, paint.any_colour(rng))
+    return Prop(_whole(picture, 31), rng.uniform(0.3, 0.65), rng.uniform(0.03, 0.2))
+
+
 def carton(rng: Rng) -> Prop:
     """A printed box or book, with one side showing."""
     height, side = int(rng.integers(130, 230)), int(rng.integers(5, 22))

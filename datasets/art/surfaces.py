@@ -162,6 +162,24 @@ def _page(rng: Rng) -> Array:
     return picture
 
 
+def lettered(rng: Rng, picture: Array, card_px: float) -> None:
+    """Print a playing mat's words and lines on a table, in letters as large as cards."""
+    height, width = picture.shape[:2]
+    colour = paint.pick(rng, (paint.WHITE, paint.any_colour(rng), paint.ink(rng)), (2, 2, 1))
+    mask: Array = np.zeros((height, width, 3), np.uint8)
+    for x, y in rng.uniform(0, (width, height), (rng.integers(1, 6), 2)):
+        tall = card_px * paint.log_uniform(rng, 0.25, 1.5)
+        lettering.write(rng, mask, (x, y), tall * rng.uniform(0.8, 6), tall, paint.WHITE)
+    if (weight := int(rng.integers(0, 4) * card_px / 40)) > 1:
+        mask = cv2.dilate(mask, np.ones((weight, weight)))
+    for x, y in rng.uniform(0, (width, height), (rng.integers(0, 3), 2)):
+        across, down = rng.uniform(0.6, 3, 2) * card_px
+        frame = paint.box(x - across, y - down, x + across, y + down, card_px / 4)
+        paint.stroke(mask, frame, paint.WHITE, rng.uniform(1, 4), closed=True)
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), 360 * rng.integers(2) * rng.random(), 1)
+    paint.blend(picture, colour, cv2.warpAffine(mask[..., 0], turn, (width, height)) / 255)
+
+
 def _mess(rng: Rng) -> Array:
     picture = paint.pick(rng, (wood, _carpet, _cloth))(rng)
     for _ in range(rng.integers(1, 5)):

@@ -38,6 +38,10 @@ class Item:
     width: float = 1
     height: float = 0.02
 
+    def corners(self) -> Array:
+        half = np.array([1, self.sprite.shape[0] / self.sprite.shape[1]]) * self.width / 2
+        return paint.turned(paint.box(*-half, *half), self.angle) + self.centre
+
     def lay(self, stage: Stage, offset: Array | float = 0) -> None:
         x, y = self.centre + offset
         stage.lay(self.sprite, Pose((x, y), self.angle), self.width, self.height)
@@ -133,17 +137,36 @@ class Studio:
             self._stills[small[0]] = stage.resized(small)
         return self._stills[width]
 
+    def _spread_at(self, points: Array) -> Array:
+        """How much further out the lens looks, at complex points in widths from the middle."""
+        return np.asarray(0.96 + 4 * self._distortion * abs(points) ** 2)
+
+    def in_picture(self, on_table: Array) -> Array:
+        """The pixels at which points of the table are seen."""
+        width, height = self.size_wh
+        middle = complex(width - 1, height - 1) / 2
+        seen = (project(on_table, self._bare.view) @ (1, 1j) - middle) / width
+        points = aimed = (seen - complex(*self._aim[:2])) * np.exp(-1j * self._aim[2])
+        for _ in range(6):
+            points = aimed / self._spread_at(points).clip(0.5)
+        pixels = points * width + middle
+        return np.column_stack([pixels.real, pixels.imag]).astype(np.float32)
+
+    def movers_mask(self) -> Array:
+        """1 where the picture shows an arm, a card in a hand or one in the air."""
+        stage = self._bare.resized(self.size_wh)
+        for mover in (*self.flying, *self.arms):
+            mover.lay(stage)
+        looks = self._lens(self.size_wh)[0]
+        return np.asarray(cv2.remap(stage.covered.view(np.uint8), looks, None, cv2.INTER_NEAREST))
+
     def _lens(self, size_wh: tuple[int, int]) -> _Lens:
         """Where each pixel looks, the window in which there is glare, and how much."""
         width, height = size_wh
         if width not in self._lenses:
             x, y = ((np.arange(n, dtype=np.float32) + 0.5 - n / 2) / width for n in size_wh)
             points = x[None] + 1j * y[:, None]
-            seen = (
-                points
-                * (0.96 + 4 * self._distortion * abs(points) ** 2)
-                * np.exp(1j * self._aim[2])
-            )
+            seen = points * self._spread_at(points) * np.exp(1j * self._aim[2])
             seen = (seen + complex(*self._aim[:2])) * width + complex(width - 1, height - 1) / 2
             spot, strength = self._glare
             glare = strength * np.exp(-((abs(points - complex(*spot)) / 0.09) ** 2))

@@ -22,9 +22,10 @@ from ultralytics.utils.export.ncnn import torch2ncnn
 from ultralytics.utils.torch_utils import ModelEMA
 
 from treeferee.datasets.art.paint import Array, Rng
-from treeferee.models.training.networks import Raw
+from treeferee.models.training.networks import for_export
 
 MUON_RATE, ADAM_RATE, DECAY = 0.012, 0.003, 0.02
+PRETRAINED_RATE = 0.0008  # low, so that it keeps what photos have taught it
 WARM_UP_STEPS = 60
 COOL_DOWN = 0.45  # the share of steps over which the rate falls; before it, a run can be lengthened
 SAVE_EVERY_S = 60
@@ -107,13 +108,14 @@ class _Muon(torch.optim.SGD):
 
 def _optimisers(model: nn.Module) -> list[torch.optim.Optimizer]:
     # Muon suits the hidden convolutions; output layers, biases and norms go to Adam.
-    named = dict(model.named_parameters())
-    hidden = [weight for name, weight in named.items() if name.endswith("conv.weight")]
-    others = [weight for name, weight in named.items() if not name.endswith("conv.weight")]
-    return [
-        _Muon(hidden, MUON_RATE),
-        torch.optim.AdamW(others, ADAM_RATE, (0.9, 0.98), weight_decay=0),
-    ]
+    hidden, others, pretrained = (list[Tensor]() for _ in range(3))
+    for name, weight in model.named_parameters():
+        if name.startswith("pretrained."):
+            pretrained.append(weight)
+        elif weight.requires_grad:
+            (hidden if name.endswith("conv.weight") else others).append(weight)
+    groups = [{"params": others, "lr": ADAM_RATE}, {"params": pretrained, "lr": PRETRAINED_RATE}]
+    return [_Muon(hidden, MUON_RATE), torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0)]
 
 
 def fit(lesson: Lesson, steps: int, seed: int, checkpoint: Path) -> Iterator[tuple[int, float]]:
@@ -139,8 +141,10 @@ def fit(lesson: Lesson, steps: int, seed: int, checkpoint: Path) -> Iterator[tup
             loss = lesson.loss(model, batch)
         loss.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 10)
-        for optimiser, rate in zip(optimisers, (MUON_RATE, ADAM_RATE), strict=True):
-            optimiser.param_groups[0]["lr"] = rate * pace * lesson.pace
+        groups = (group for optimiser in optimisers for group in optimiser.param_groups)
+        for group, rate in zip(groups, (MUON_RATE, ADAM_RATE, PRETRAINED_RATE), strict=True):
+            group["lr"] = rate * pace * lesson.pace
+        for optimiser in optimisers:
             optimiser.step()
         model.zero_grad()
         average.update(model)
@@ -154,9 +158,18 @@ def fit(lesson: Lesson, steps: int, seed: int, checkpoint: Path) -> Iterator[tup
 
 
 def export(model: nn.Module, input_chw: tuple[int, int, int], folder: Path, name: str) -> None:
-    """Write `name.param` and `name.bin` for ncnn, with half-precision weights."""
-    raw = Raw(copy.deepcopy(model).to("cpu", memory_format=torch.contiguous_format)).eval()
+    """Write `name.param` and `name.bin` for ncnn, with half-precision weights.
+
+    `name.npz` keeps a picture and torch's answer to it, for a test to hold against ncnn's.
+    """
+    plain = copy.deepcopy(model).to("cpu", memory_format=torch.contiguous_format)
+    raw = for_export(plain).eval()
     folder.mkdir(parents=True, exist_ok=True)
+    blots = np.random.default_rng(0).integers(256, size=(8, 8, input_chw[0]), dtype=np.uint8)
+    probe = np.atleast_3d(cv2.resize(blots, [min(side, 64) for side in input_chw[:0:-1]]))
+    with torch.no_grad():
+        answer = raw(torch.from_numpy(probe).permute(2, 0, 1)[None].float())[0]
+    np.savez_compressed(folder / f"{name}.npz", picture=probe, answer=answer.numpy())
     with tempfile.TemporaryDirectory() as scratch:
         torch2ncnn(raw, torch.zeros(1, *input_chw), scratch, quantize=16)
         for suffix in ("param", "bin"):

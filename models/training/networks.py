@@ -10,6 +10,8 @@ from torch import Tensor, nn
 from ultralytics.cfg import get_cfg
 from ultralytics.nn.tasks import ClassificationModel, OBBModel, parse_model
 
+from treeferee.models.training.detector import Detector
+
 Layer = list[Any]
 
 
@@ -128,3 +130,7 @@ class Raw(nn.Module):
         if hasattr(head, "linear"):
             return head.linear(head.conv(maps[-1]).flatten(1))
         return torch.cat([branch[0](maps[-1]) for branch in (head.cv2, head.cv4, head.cv3)], 1)
+
+
+def for_export(model: nn.Module) -> nn.Module:
+    return model if isinstance(model, Detector) else Raw(model)

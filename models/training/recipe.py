@@ -5,8 +5,9 @@ import json
 import math
 import multiprocessing
 import operator
+import pickle
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,24 +16,29 @@ import cv2
 import torch
 
 from treeferee.datasets import scene_files
-from treeferee.datasets.art.paint import Array
-from treeferee.datasets.scenes import SCENES_A_KIT, SIZE_PX, OwnDeck
+from treeferee.datasets.art.library import Library
+from treeferee.datasets.kit import OwnDeck
+from treeferee.datasets.scenes import SCENES_A_KIT, SIZE_PX, Scene, scenes
+from treeferee.datasets.simulator.tree.players import Players
 from treeferee.models import crops, runtime
 from treeferee.models.training import (
     cornering,
+    detector_lesson,
     embedding,
     finding,
     loop,
     outlining,
     reading,
+    real_photos,
     shipped,
 )
 
-SCENES, PORTRAITS, SPREADS, DECKS = 24_000, 30_000, 24_000, 1500
+SCENES, PORTRAITS, SPREADS, DECKS = 20_000, 30_000, 24_000, 1500
 STEPS = {"finder": 13_000, "outliner": 12_000, "embedder": 4000, "species": 4000, "numeral": 3000}
-STEPS |= {"corners": 13_000}
+STEPS |= {"corners": 13_000, "detector": 6000}
 CARRYING_ON = 0.5  # of the learning rates, for a network that starts from earlier weights
 TUNING_SCENES, TUNING_STEPS = 4000, 1000
+GAME_SEEDS, DEALT = 500_000, 16  # far from the seeds of any game that is measured
 _FINDER_CHW = (3, SIZE_PX, SIZE_PX)
 
 
@@ -48,7 +54,7 @@ class RecipeChangedError(ValueError):
     """A folder holds a run that was started with other settings."""
 
 
-def _claim(folder: Path, settings: dict[str, float | str]) -> None:
+def _claim(folder: Path, settings: Mapping[str, object]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     file = folder / "settings.json"
     if not file.exists():
@@ -58,6 +64,10 @@ def _claim(folder: Path, settings: dict[str, float | str]) -> None:
             f"{folder} holds a run with other settings, {file.read_text()}; "
             "repeat those or choose another folder"
         )
+
+
+def _contents(pictures: Library) -> dict[str, float | str]:
+    return {"textures": len(pictures.photos), "clip art": sum(map(len, pictures.drawings))}
 
 
 def _counts(total: float, size: int) -> list[int]:
@@ -72,12 +82,41 @@ def _write_batches(stage: str, jobs: Sequence[Callable[[], None]]) -> Iterator[P
             yield Progress(stage, done, len(jobs))
 
 
+def _scenes_of(
+    seed: int, batch: int, count: int, pictures: Library, deck: OwnDeck | None
+) -> Iterator[Scene]:
+    """Each batch has its crowns from a game of its own."""
+    clumsiness, is_square = (0.4, 0.7, 1)[batch % 3], batch % 5 == 4
+    game = Players(
+        GAME_SEEDS + 1000 * seed + batch, 2, DEALT, square=is_square, clumsiness=clumsiness
+    )
+    yield from scenes(seed, batch, pictures, count, deck, [game.take()])
+
+
+def _write_scene_batch(
+    folder: Path, seed: int, batch: int, count: int, pictures: Library, deck: OwnDeck | None
+) -> None:
+    scene_files.write_batch(folder, batch, _scenes_of(seed, batch, count, pictures, deck), deck)
+
+
+def _outlined(files: Sequence[Path], kept: Path) -> list[real_photos.Photo]:
+    """They are kept, so that a run which carries on has the very same ones."""
+    if not kept.exists():
+        with multiprocessing.get_context("spawn").Pool(None, cv2.setNumThreads, (0,)) as pool:
+            kept.with_suffix(".part").write_bytes(
+                pickle.dumps(pool.map(real_photos.outlined, files))
+            )
+        kept.with_suffix(".part").replace(kept)
+    photos: list[real_photos.Photo] = pickle.loads(kept.read_bytes())
+    return photos
+
+
 def _write_scenes(
-    folder: Path, seed: int, total: float, photos: Sequence[Array], deck: OwnDeck | None = None
+    folder: Path, seed: int, total: float, pictures: Library, deck: OwnDeck | None = None
 ) -> Iterator[Progress]:
     counts = _counts(total, SCENES_A_KIT)
     jobs = [
-        partial(scene_files.write_batch, folder, seed, batch, photos, count, deck)
+        partial(_write_scene_batch, folder, seed, batch, count, pictures, deck)
         for batch, count in enumerate([counts[0], *counts])
     ]
     return _write_batches("scenes", jobs)
@@ -102,16 +141,16 @@ def fine_tune(
     folder: Path,
     seed: int,
     effort: float,
-    photos: Sequence[Array],
+    pictures: Library,
     deck: OwnDeck | None,
     real: Sequence[Path],
 ) -> Iterator[Progress]:
     """Go on from the shipped finder: with a deck's labels as classes, or on real pictures."""
     sprites = b"".join(sprite.tobytes() for sprite in deck.art.sprites) if deck else b""
     source = hashlib.sha256(sprites + repr((deck and deck.labels, real)).encode()).hexdigest()[:12]
-    _claim(folder, {"seed": seed, "effort": effort, "textures": len(photos), "source": source})
+    _claim(folder, {"seed": seed, "effort": effort, "source": source} | _contents(pictures))
     scenes, weights, steps = folder / "scenes", folder / "weights", math.ceil(TUNING_STEPS * effort)
-    yield from _write_scenes(scenes, seed, TUNING_SCENES * effort, photos, deck)
+    yield from _write_scenes(scenes, seed, TUNING_SCENES * effort, pictures, deck)
     torch.manual_seed(seed)
     lesson = finding.lesson(scenes, real, len(deck.labels) if deck else None)
     _start_from(lesson, runtime.networks().folder, "finder", _FINDER_CHW)
@@ -130,11 +169,29 @@ def _copy_missing(source: Path, weights: Path, names: set[str]) -> None:
             shutil.copy(file, weights)
 
 
+def _generate(
+    folder: Path, seed: int, effort: float, pictures: Library, wanted: set[str]
+) -> Iterator[Progress]:
+    """The pictures that the networks which are `wanted` learn from."""
+    if wanted & {"detector", "finder", "outliner"}:
+        yield from _write_scenes(folder / "scenes", seed, SCENES * effort, pictures)
+    if "embedder" in wanted:
+        write = partial(embedding.write_batch, folder / "decks", seed)
+        yield from _write_crops("decks", write, DECKS * effort, embedding.DECKS_A_BATCH)
+    if wanted & {"species", "numeral"}:
+        write = partial(reading.write_batch, folder / "crops", seed)
+        yield from _write_crops("card crops", write, PORTRAITS * effort, reading.PORTRAITS_A_BATCH)
+    if "corners" in wanted:
+        write = partial(cornering.write_batch, folder / "spreads", seed, pictures.photos)
+        yield from _write_crops("spreads", write, SPREADS * effort, cornering.SPREADS_A_BATCH)
+
+
 def rebuild(
     folder: Path,
     seed: int,
     effort: float,
-    photos: Sequence[Array],
+    pictures: Library,
+    real: Sequence[Path] = (),
     start: Path | None = None,
     only: Sequence[str] = (),
 ) -> Iterator[Progress]:
@@ -142,26 +199,24 @@ def rebuild(
 
     Networks go on from the weights in `start`. `only` names those to train, if not all.
     """
-    _claim(folder, {"seed": seed, "effort": effort, "textures": len(photos), "start": str(start)})
+    settings = {"photos": len(real), "start": str(start)}
+    _claim(folder, {"seed": seed, "effort": effort} | settings | _contents(pictures))
     scenes, portraits, decks = folder / "scenes", folder / "crops", folder / "decks"
     weights, wanted = folder / "weights", set(only or STEPS)
-    if wanted & {"finder", "outliner"}:
-        yield from _write_scenes(scenes, seed, SCENES * effort, photos)
-    if "embedder" in wanted:
-        write = partial(embedding.write_batch, decks, seed)
-        yield from _write_crops("decks", write, DECKS * effort, embedding.DECKS_A_BATCH)
-    if wanted & {"species", "numeral"}:
-        write = partial(reading.write_batch, portraits, seed)
-        yield from _write_crops("card crops", write, PORTRAITS * effort, reading.PORTRAITS_A_BATCH)
-    if "corners" in wanted:
-        write = partial(cornering.write_batch, folder / "spreads", seed, photos)
-        yield from _write_crops("spreads", write, SPREADS * effort, cornering.SPREADS_A_BATCH)
+    photos = _outlined(real, folder / "photos.pickle") if real else []
+    pictures = replace(pictures, faces=[*pictures.faces, *real_photos.decks_in(photos)])
+    yield from _generate(folder, seed, effort, pictures, wanted)
 
     # The outliner learns from the finder's mistakes: the new one's, if that is ready.
     def finder() -> Path:
         return weights if (weights / "finder.bin").exists() else start or runtime.SHIPPED
 
+    def detector() -> loop.Lesson:
+        is_new = not (start and (start / "detector.bin").exists())
+        return detector_lesson.lesson(scenes, photos, pretrained=is_new)
+
     lessons: dict[str, tuple[Callable[[], loop.Lesson], int, tuple[int, int]]] = {
+        "detector": (detector, 3, (SIZE_PX, SIZE_PX)),
         "finder": (lambda: finding.lesson(scenes), 3, (SIZE_PX, SIZE_PX)),
         "outliner": (lambda: outlining.lesson(scenes, finder()), 3, crops.OUTLINER_WH),
         "embedder": (lambda: embedding.lesson(decks), 3, crops.EMBEDDER_WH),
@@ -180,4 +235,4 @@ def rebuild(
             for step, loss in loop.fit(lesson, steps, seed, folder / f"{name}.ckpt"):
                 yield Progress(name, step, steps, loss)
             loop.export(lesson.model, input_chw, weights, name)
-    _copy_missing(start or runtime.SHIPPED, weights, set(STEPS) - wanted)
+    _copy_missing(start or runtime.SHIPPED, weights, {*STEPS, "judges"} - wanted)

@@ -1,20 +1,21 @@
 """Loads an exported network back into torch, so that it is its own checkpoint."""
 
+import itertools
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
-from ultralytics.nn.modules import Conv
 
 from treeferee.models import layers
-from treeferee.models.training.networks import Raw
+from treeferee.models.training.networks import for_export
 
 
 def _in_running_order(model: nn.Module, input_chw: tuple[int, int, int]) -> list[nn.Module]:
     order: list[nn.Module] = []
-    weighted = [part for part in model.modules() if isinstance(part, nn.Conv2d | nn.Linear)]
+    kinds = nn.Conv2d | nn.Linear | nn.BatchNorm2d
+    weighted = [part for part in model.modules() if isinstance(part, kinds)]
     hooks = [part.register_forward_hook(lambda part, *_: order.append(part)) for part in weighted]
-    Raw(model.eval())(torch.zeros(1, *input_chw))
+    for_export(model.eval())(torch.zeros(1, *input_chw))
     for hook in hooks:
         hook.remove()
     return order
@@ -29,11 +30,13 @@ def load(
     A finder's last layer for other classes keeps the weights that it was made with, and so do
     the outputs that a linear layer has gained.
     """
-    norms = {block.conv: block.bn for block in model.modules() if isinstance(block, Conv)}
+    order = _in_running_order(model, input_chw)
+    norms = {a: b for a, b in itertools.pairwise(order) if isinstance(b, nn.BatchNorm2d)}
+    weighted = [part for part in order if not isinstance(part, nn.BatchNorm2d)]
     saved = layers.convolutions(
         (folder / f"{name}.param").read_text(), (folder / f"{name}.bin").read_bytes()
     )
-    for layer, (kernel, bias) in zip(_in_running_order(model, input_chw), saved, strict=True):
+    for layer, (kernel, bias) in zip(weighted, saved, strict=True):
         if kernel.size == layer.weight.numel() or isinstance(layer, nn.Linear):
             weights = layer.weight[: len(bias)]
             weights.copy_(torch.from_numpy(kernel).view_as(weights))
@@ -57,6 +60,6 @@ def unfold_norms(model: nn.Module, pictures: Tensor) -> None:
 
     norms = [part for part in model.modules() if isinstance(part, nn.BatchNorm2d)]
     hooks = [norm.register_forward_pre_hook(measure) for norm in norms]
-    Raw(model.eval())(pictures)
+    for_export(model.eval())(pictures)
     for hook in hooks:
         hook.remove()

@@ -9,7 +9,7 @@ from treeferee import decks
 from treeferee.errors import InputError
 from treeferee.teaching import doubts, keeping, lesson, marks, sources
 from treeferee.teaching.draft import Draft
-from treeferee.vision.arboretum import taught_numerals
+from treeferee.vision.arboretum.reading import taught_numerals
 from treeferee.vision.decks import store
 from treeferee.web import deck_routes
 

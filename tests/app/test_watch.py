@@ -9,6 +9,7 @@ import pytest
 
 from treeferee.hardware.recorder import VideoWriter
 from treeferee.hardware.video import VideoFile
+from treeferee.models import runtime
 from treeferee.referee import beliefs
 
 TABLE = ("--game", "baobab", "--players", "Ana,Ben", "--deck", "round")
@@ -50,6 +51,7 @@ def test_a_card_laid_is_reported_and_named_if_there_is_a_deck(treeferee, data, f
     assert named["t"] == pytest.approx(expected["t"], abs=1)
     x, y = named["center"]
     line = treeferee("watch", video, "--out", "seen.mp4").out
+    assert treeferee("watch", clip(1), "--deck", "round", "--out", "named.mp4").status == 0
     assert line.count("\n") == 1
     said_x, said_y = map(int, line.partition(" laid at ")[2].rstrip(".\n").split(", "))
     assert (said_x, said_y) == pytest.approx((x, y), abs=5)
@@ -81,3 +83,28 @@ def test_darkness_is_one_warning_and_no_penalty(treeferee, data, clip, command):
     (warning,) = (event for event in said if event["type"] != "result")
     assert (warning["type"], warning["problem"]) == ("warning", "dark")
     assert "too dark" in warning["text"]
+
+
+def test_a_mirrored_card_is_named_rightly(treeferee, data, fixtures):
+    writer = VideoWriter(Path("mirrored.mp4"))
+    for frame in VideoFile(fixtures / "simulated-round" / "video.mp4"):
+        if 4 < frame.time_s < 9:
+            writer.write(frame.time_s - 4, cv2.flip(frame.picture(), 1))
+    writer.close()
+    (laid,) = events(treeferee("watch", "mirrored.mp4", "--deck", "round", "--json"))
+    assert (laid["label"], laid["sure"]) == ("monkey", True)
+
+
+@pytest.mark.slow
+def test_train_fits_the_judges_without_torch(treeferee, tmp_path):
+    run = treeferee("train", "--only", "judges", "--effort", 0.01, "--folder", "run")
+    assert run.status == 0, run.err
+    assert "unseen examples" in run.out
+    assert runtime.missing_from(tmp_path / "run/weights") == []
+    for name in ("card", "link", "rest", "likeness"):
+        fitted, shipped = (
+            runtime.Networks(folder).judge(name).hidden
+            for folder in (tmp_path / "run/weights", runtime.SHIPPED)
+        )
+        assert fitted.shape == shipped.shape
+        assert not np.allclose(fitted, shipped)

@@ -3,7 +3,10 @@ import numpy as np
 from treeferee.datasets import portraits, scene_files
 from treeferee.datasets.art import paint
 from treeferee.datasets.scenes import Kind, scenes
+from treeferee.datasets.simulator.dealing import Dealing
 from treeferee.datasets.stage import Pose, Stage, camera
+from treeferee.models.crops import Pyramid
+from treeferee.vision.detect.photos import find_cards
 
 
 def test_a_seed_decides_the_scenes():
@@ -28,7 +31,7 @@ def test_corners_and_visibility_match_the_pixels():
 
 
 def test_files_are_in_the_ultralytics_obb_format(tmp_path):
-    scene_files.write_batch(tmp_path, seed=0, batch=1, count=120)
+    scene_files.write_batch(tmp_path, 1, scenes(0, 1, count=120))
     things = {
         file: scene_files.read_things(file) for file in scene_files.finished_pictures(tmp_path)
     }
@@ -38,7 +41,10 @@ def test_files_are_in_the_ultralytics_obb_format(tmp_path):
     assert set(rows[:, 0]) == {0, 1, 2}
     assert any(scene_files.read_arms(image).max() > 0.9 for image in things)
     assert np.abs((corners.min(1) + corners.max(1)) / 2 - 0.5).max() <= 0.501
-    assert {thing.kind for found in things.values() for thing in found} == set(Kind) - {Kind.HAND}
+    assert {thing.kind for found in things.values() for thing in found} == set(Kind) - {
+        Kind.HAND,
+        Kind.UNKNOWN,
+    }
     assert '["card", "round_card", "tin", "hand"]' in (tmp_path / "data.yaml").read_text()
 
 
@@ -46,3 +52,13 @@ def test_portraits_cover_every_species_and_value():
     made = list(portraits.portraits(0, 0, 120))
     assert {portrait.species for portrait in made} == {*portraits.SPECIES, "back", "other"}
     assert {portrait.value for portrait in made} >= set(range(9))
+
+
+def test_a_dealt_clip_s_truth_lies_where_the_finder_sees_its_cards():
+    def clear(truth):
+        return [card for card in truth.cards if card.showing > 0.9 and not card.under_arm]
+
+    truth = next(one for one in Dealing(8).frames() if len(clear(one)) >= 3)
+    found = [card.centre for card in find_cards(Pyramid(truth.frame.picture()))]
+    for card in clear(truth):
+        assert min(np.linalg.norm(card.corners.mean(0) - centre) for centre in found) < 4

@@ -11,7 +11,7 @@ WHOLE = Take.shipped("whole")
 
 
 def test_every_card_of_a_whole_game_is_on_the_tree_or_counted_against_someone():
-    crowns = list(WHOLE.crowns())
+    crowns = [WHOLE.on_the_tree(acts + 1) for acts in range(len(WHOLE.acts))]
     assert len(crowns[-1]) + sum(WHOLE.scores) == 108
     assert max(map(len, crowns)) >= 40
     assert {act.deed for act in WHOLE.acts} >= {Deed.LAY, Deed.SLIDE, Deed.THROW, Deed.DROP}
@@ -20,7 +20,8 @@ def test_every_card_of_a_whole_game_is_on_the_tree_or_counted_against_someone():
 def energy_gained(take):
     """The most by which any card's height and speed, as one height, outdid how its act began."""
     gravity, gains = 9810 / (115 / take.tin_size[0]), [0]
-    for act, crown in zip(take.acts[1:], take.crowns(), strict=False):
+    for number, act in enumerate(take.acts[1:], 1):
+        crown = take.on_the_tree(number).values()
         heights = [
             path[:-1, 2] + (np.diff(path[:, :3], axis=0) ** 2).sum(1) * RATE**2 / (2 * gravity)
             for path in act.paths.values()

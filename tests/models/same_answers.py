@@ -15,7 +15,7 @@ from treeferee import decks
 from treeferee.hardware.photos import read_photo
 from treeferee.models import crops, runtime
 from treeferee.models.crops import Pyramid
-from treeferee.vision.arboretum.whole_table import find_and_read
+from treeferee.vision.arboretum.reading.whole_table import find_and_read
 
 DEMO = Path(__file__).parents[2] / "app/demo.jpg"
 RUNS, SIDE_PX = 4, 160  # of each network, since an emulator is a hundred times as slow
@@ -43,6 +43,7 @@ def record(folder):
     cards = [odds.card for odds in find_and_read(decks.reader_of(None), Pyramid(picture))]
     for card in cards:
         networks.embed(Pyramid(picture).crop(card.corners, crops.EMBEDDER_WH))
+    networks.boxes(picture, 0.5)
     x, y, width, height = cv2.boundingRect(cards[len(cards) // 2].corners)
     part = picture[y - height // 4 : y + height + height // 4, x - width - 20 : x + 2 * width + 20]
     kept = {
@@ -59,7 +60,7 @@ def record(folder):
 
 def check(folder):
     kept, labels = pickle.loads((folder / "answers").read_bytes())
-    assert len(kept) == 6
+    assert len(kept) == len(runtime.NAMES)
     assert labels
     worst = {}
     for name, made in kept.items():

@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from treeferee.models import crops, runtime
+from treeferee.models import crops, detecting, runtime
 
 
 @pytest.mark.parametrize("side", [20, 64, 700])
@@ -33,6 +33,14 @@ def test_a_large_picture_gives_the_same_cards_in_tiles_as_whole(table, monkeypat
     assert len(whole) > 20
     for box in whole:
         assert min(np.abs(box.corners.mean(0) - one.corners.mean(0)).max() for one in tiled) < 2
+
+
+def test_ncnn_gives_the_answers_that_torch_gave_when_the_detector_was_exported():
+    stored = np.load(runtime.SHIPPED / "detector.npz")
+    answer = runtime.networks().detector_maps(stored["picture"], detecting.STRIDE)
+    assert np.ptp(stored["answer"]) > 5
+    # The weights are exported in half precision.
+    assert answer == pytest.approx(stored["answer"], abs=0.01 * float(np.ptp(stored["answer"])))
 
 
 def test_a_missing_network_is_named(tmp_path):

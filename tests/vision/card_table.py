@@ -4,11 +4,18 @@ import numpy as np
 
 from treeferee.datasets.art import arboretum
 from treeferee.datasets.simulator.studio import Arm, Item, Studio
-from treeferee.vision.scene import any_game
+from treeferee.models.crops import Pyramid
+from treeferee.vision.detect.photos import find_cards
+from treeferee.vision.scene.layers import stacked
 from treeferee.vision.scene.lookout import Lookout
+from treeferee.vision.scene.watcher import Watcher
 
 HALF_VIEW = (8, 4.5)  # cards
 SPECIES = ("maple", "oak", "jacaranda", "cassia", "blue-spruce", "dogwood")
+
+
+def watcher_for(frame):
+    return Watcher(frame, None, stacked(find_cards(Pyramid(frame.picture()))))
 
 
 class CardTable:
@@ -17,7 +24,7 @@ class CardTable:
         self.studio = Studio(self.rng, 960, 10, HALF_VIEW)
         self.arm = Arm.at(self.rng, np.array([1.0, 7.5]))
         self.studio.arms.append(self.arm)
-        self.lookout, self.warnings, self._dealt = Lookout(any_game.watcher_for), [], 0
+        self.lookout, self.warnings, self._dealt = Lookout(watcher_for), [], 0
 
     @property
     def scene(self):

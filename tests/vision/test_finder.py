@@ -5,8 +5,10 @@ import pytest
 from treeferee.datasets.art import decks, props, surfaces
 from treeferee.datasets.stage import Pose, Stage, camera
 from treeferee.datasets.tables import table_picture
-from treeferee.models.crops import Pyramid
-from treeferee.vision.detect.finder import find_cards
+from treeferee.models.crops import UNIT, Pyramid
+from treeferee.vision.detect.candidates import passes_over
+from treeferee.vision.detect.photos import find_cards, likely_cards
+from treeferee.vision.detection import Detection
 
 
 def stage_for(rng, card_px):
@@ -47,6 +49,18 @@ def test_a_table_wholly_in_view_is_not_one_great_card(seed):
     )
     played = sum(len(player.grid) + len(player.hand) for player in table.players)
     assert len(find_cards(Pyramid(picture))) == played + len(table.players)  # a pile each
+
+
+def test_a_block_of_cards_is_no_card_and_does_not_fix_the_size_of_the_others(table):
+    pyramid = Pyramid(table[0].picture)
+    passes = list(passes_over(pyramid))
+    alone = likely_cards(pyramid, passes)
+    block = Detection(np.float32(UNIT * (700, 900) + (550, 1000)), confidence=0.7, held=1)
+    for one in passes:
+        one.cards.extend([block] * (30 < 700 * one.scale < 80))
+    kept = likely_cards(pyramid, passes)
+    assert len(alone) > 20
+    assert [card.size_px for card in kept] == [card.size_px for card in alone]
 
 
 @pytest.mark.parametrize("shape", [(16, 16), (16, 3000), (600, 800)])

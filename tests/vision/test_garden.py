@@ -12,6 +12,7 @@ from treeferee.games import registry
 from treeferee.referee import simulated
 from treeferee.wording.calls import sentence
 
+pytestmark = pytest.mark.slow
 SEATS = {"Ana": 0, "Ben": 1}
 
 
@@ -142,7 +143,6 @@ def test_a_single_card_of_a_hand_laid_by_the_table_s_edge_is_not_named(table):
     assert table.by_hand("Ana", table.card("Ana", 2.7, 0)) == []
 
 
-@pytest.mark.slow
 def test_fanned_hands_are_read(table):
     table.game = SimulatedArboretum(0, turns=12, reveal="fan", width_px=1920)
     table.studio = table.game.studio
@@ -172,7 +172,6 @@ def test_a_draw_from_a_discard_pile_is_called_and_a_missing_second_draw_is_asked
     assert calls == [("question", "Ben"), ("discarded", "Ben")]
 
 
-@pytest.mark.slow
 def test_cards_planted_half_on_their_neighbours_and_then_slid(table):
     first, _ = table.turn("Ana", 0, 0)
     table.turn("Ben", 0, 0)
@@ -184,7 +183,6 @@ def test_cards_planted_half_on_their_neighbours_and_then_slid(table):
     assert [sorted(grid) for grid in grids.values()] == [[(0, 0), (0, 1)], [(0, 0), (1, 0)]]
 
 
-@pytest.mark.slow
 def test_a_hidden_planting_goes_to_the_turn_that_lacked_one(table):
     table.turn("Ana", 0, 0)
     table.turn("Ben", 0, 0)
@@ -206,14 +204,12 @@ def laid_out(table):
     return cards
 
 
-@pytest.mark.slow
 def test_the_last_game_s_cards_are_cleared_away_and_a_new_one_begins(table):
     assert table.by_hand("Ana", removed=laid_out(table)) == []
     table.turn("Ben", 0, 0)
     assert [len(grid) for grid in table.referee.ledger.state.board.grids.values()] == [0, 1]
 
 
-@pytest.mark.slow
 def test_a_table_cleared_in_mid_game_is_one_question_and_may_be_put_back(table):
     cards = [*laid_out(table), *table.turn("Ana", 0, 2)]
     assert table.by_hand("Ana", removed=cards) == [("question", None)]
@@ -221,7 +217,6 @@ def test_a_table_cleared_in_mid_game_is_one_question_and_may_be_put_back(table):
     table.turn("Ben", 0, 2)
 
 
-@pytest.mark.slow
 def test_the_finished_table_is_read_again_before_it_is_scored(table):
     laid_out(table)
     ledger = table.referee.ledger

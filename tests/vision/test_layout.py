@@ -9,7 +9,7 @@ from treeferee.datasets import tables
 from treeferee.datasets.art import paint
 from treeferee.datasets.stage import camera, project
 from treeferee.game.arboretum.table import grid_rows
-from treeferee.vision.arboretum.layout import read_layout
+from treeferee.vision.arboretum.layout.table_layout import read_layout
 from treeferee.vision.detection import Detection
 
 FLAT = camera((2000, 2000), 60, 0, 0, 0)

@@ -8,7 +8,7 @@ from row_photos import row_picture
 from treeferee import decks
 from treeferee.hardware.photos import read_photo
 from treeferee.models.crops import UNIT, Pyramid
-from treeferee.vision.detect.finder import find_cards
+from treeferee.vision.detect.photos import find_cards
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify import mirroring
 

@@ -7,9 +7,9 @@ from treeferee.datasets import tables
 from treeferee.datasets.stage import camera
 from treeferee.models import crops
 from treeferee.models.crops import UNIT, Pyramid
-from treeferee.vision.arboretum import overhead
-from treeferee.vision.arboretum.retail import RetailReader
-from treeferee.vision.arboretum.whole_table import find_and_read
+from treeferee.vision.arboretum.reading import overhead
+from treeferee.vision.arboretum.reading.retail import RetailReader
+from treeferee.vision.arboretum.reading.whole_table import find_and_read
 from treeferee.vision.detection import Detection
 
 PHOTO = Pyramid(np.zeros((1500, 2000, 3), np.uint8))

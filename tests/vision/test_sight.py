@@ -14,6 +14,8 @@ from treeferee.hardware.frame import Frame
 from treeferee.referee import simulated
 from treeferee.vision.scene import sight
 
+pytestmark = pytest.mark.slow
+
 
 class Table:
     def __init__(self, name, width_px=None):
@@ -62,7 +64,6 @@ def test_darkness_and_the_light_coming_back(name, seen_s):
 
 @games
 @pytest.mark.parametrize(("degrees", "said"), [(35, []), (58, ["slanted"])])
-@pytest.mark.slow
 def test_a_slanted_camera(name, degrees, said):
     table = Table(name)
     table.studio.mount(math.radians(degrees))
@@ -76,7 +77,6 @@ def test_cards_that_are_too_small(name, width_px):
 
 @games
 @pytest.mark.parametrize("cards_wide", [5, 40], ids=["a box", "the whole view"])
-@pytest.mark.slow
 def test_a_blocked_view(name, cards_wide):
     table = Table(name)
     table.play_until(cards=5 if name == "baobab" else 6)  # so that the box hides two planted cards

@@ -3,8 +3,8 @@ import numpy as np
 from treeferee.datasets.art import paint
 from treeferee.datasets.stage import camera, project
 from treeferee.game.arboretum.play import Arboretum, Setup
-from treeferee.vision.arboretum.pieces import Piece, Place
-from treeferee.vision.arboretum.survey import reconcile
+from treeferee.vision.arboretum.live.known_cards import Piece, Place
+from treeferee.vision.arboretum.live.survey import reconcile
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
 

@@ -12,6 +12,8 @@ from treeferee.game.baobab.observations import Played
 from treeferee.game.entries import Correction
 from treeferee.wording.calls import sentence
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def table():

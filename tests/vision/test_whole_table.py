@@ -3,11 +3,10 @@ import pytest
 
 from treeferee.models.corners import ORDERS, Corner
 from treeferee.models.crops import UNIT, Pyramid
-from treeferee.vision.arboretum import whole_table
-from treeferee.vision.arboretum.cornered import assembled, numeral_places
-from treeferee.vision.arboretum.retail import RetailReader
-from treeferee.vision.detect import vetting
-from treeferee.vision.detect.finder import find_cards
+from treeferee.vision.arboretum.reading import whole_table
+from treeferee.vision.arboretum.reading.corner_detector import assembled, numeral_places
+from treeferee.vision.arboretum.reading.retail import RetailReader
+from treeferee.vision.detect.photos import find_cards
 from treeferee.vision.detection import Detection
 
 
@@ -17,14 +16,6 @@ def test_a_card_that_the_finder_passes_over_is_found_by_its_corners(table):
     seen = whole_table.read_round(reader, pyramid, cards[:3] + cards[4:])
     labels = {reader.labels[odds.labels.argmax()] for odds in seen}
     assert labels >= {str(card) for player in table[0].players for card in player.cards}
-
-
-def test_a_block_of_cards_is_not_taken_for_one_that_is_held_up(table):
-    pyramid = Pyramid(table[0].picture)
-    cards = find_cards(pyramid)
-    block = Detection(np.float32(UNIT * (700, 900) + (550, 1000)), confidence=0.7, held=1)
-    kept, alone = (vetting.one_deck(pyramid, finds) for finds in ([*cards, block], cards))
-    assert [card.size_px for card in kept] == [card.size_px for card in alone]
 
 
 def test_a_half_covered_card_is_as_long_as_its_whole_neighbour():

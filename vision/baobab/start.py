@@ -20,16 +20,15 @@ from treeferee.vision.baobab.tree import Tree
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import BACK, Deck, Reference
 from treeferee.vision.decks.teaching import shapes
-from treeferee.vision.detect.finder import SURELY_A_CARD
+from treeferee.vision.detect.photos import SURELY_A_CARD
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.matcher import Matcher
 from treeferee.vision.identify.naming import Reader
 from treeferee.vision.identify.reader import fits_badly
 from treeferee.vision.scene import sight
-from treeferee.vision.scene.any_game import stacked
 from treeferee.vision.scene.framing import FirstLook
-from treeferee.vision.scene.layers import Proposal
+from treeferee.vision.scene.layers import Proposal, stacked
 from treeferee.vision.scene.sight import Problem
 from treeferee.vision.scene.tracks import Track
 from treeferee.vision.scene.watcher import Watcher
@@ -202,7 +201,9 @@ def _are_of_another_shape(piles: Sequence[Detection], deck: Deck) -> bool:
 
 
 def read_table(look: FirstLook, deck: Deck, reader: Reader, game: Snapshot) -> Start | Problem:
-    pyramid, cards = look.pyramid, look.cards
+    pyramid = look.pyramid
+    # The deck's shape is known here, so a doubtful find of another shape is no card.
+    cards = [one for one in look.cards if one.round == deck.round or one.confidence > SURELY_A_CARD]
     sides = crops.sides(pictures.opened(deck.references[0])[1])
     aspect, size_wh = max(sides) / min(sides), np.array(pyramid.picture.shape[1::-1])
     for setting in tin.settings(pyramid, cards):

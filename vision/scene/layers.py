@@ -211,3 +211,8 @@ def surface_of(layers: tuple[Layer, ...], evidence: Evidence) -> Surface:
             own = owners[layer.window] == layer.number
             np.copyto(prices[layer.window], layer.prices(evidence), where=own)
     return Surface(layers, owners, prices)
+
+
+def stacked(cards: list[Detection]) -> list[Proposal]:
+    """From the bottom up, supposing that what shows less lies lower."""
+    return [Proposal(card, None) for card in sorted(cards, key=lambda card: card.visible)]

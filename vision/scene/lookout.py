@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-import cv2
-
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array
 from treeferee.vision import masks
@@ -16,7 +14,6 @@ from treeferee.vision.scene.watcher import Watcher
 GIVE_UP_S = 2.0  # blind for longer than this, what was believed cannot be trusted
 RETRY_S = (1.0, 5.0)  # between attempts to start: after a change, and without any
 CALM = 0.15  # of the picture may be moving when the table is read
-BLANK_LEVELS = 3  # a picture with less detail than this is of something over the lens
 
 Start = Callable[[Frame], Watcher | Problem]
 
@@ -89,8 +86,7 @@ class Lookout:
                 self.watcher, self.has_started, self._gate = started, True, None
                 self._seen_s = frame.time_s
                 return None
-            blank = cv2.Laplacian(cv2.blur(frame.small, (5, 5)), cv2.CV_16S).max() < BLANK_LEVELS
-            hidden = started == Problem.EMPTY and (blank or self.has_started)
+            hidden = started == Problem.EMPTY and (sight.is_blank(frame) or self.has_started)
             self.obstacle = Problem.BLOCKED if hidden else started
         return Problem.RESTLESS if activity.busy.mean() > CALM else self.obstacle
 

@@ -19,6 +19,7 @@ ENOUGH_LIGHT = {50: 0.02, 110: 0.0012}
 SMALLEST_CARD_PX = 40  # below this, leaves and numerals are a pixel or two across
 STEEPEST = math.radians(45)  # between the camera and the vertical
 OUT_OF_SIGHT = 0.3  # of the cards that matter: with more hidden, play cannot be followed
+BLANK_LEVELS = 3  # a picture with less detail than this is of something over the lens
 FAR_CLOSER = 0.5  # of the difference between two frames, which no moving arm leaves when flipped
 
 
@@ -41,6 +42,10 @@ MENDED_S = 0.25  # a problem is over once it has been absent for this long
 def is_dark(frame: Frame) -> bool:
     levels = frame.small[::2, ::2]
     return all(np.mean(levels >= level) < share for level, share in ENOUGH_LIGHT.items())
+
+
+def is_blank(frame: Frame) -> bool:
+    return bool(cv2.Laplacian(cv2.blur(frame.small, (5, 5)), cv2.CV_16S).max() < BLANK_LEVELS)
 
 
 def thumbnail(frame: Frame) -> Array:

@@ -18,8 +18,8 @@ from treeferee.models.crops import Array
 from treeferee.referee.loop import Referee
 from treeferee.referee.report import Mark
 from treeferee.scoring import report
-from treeferee.vision.arboretum.pieces import Piece
-from treeferee.vision.arboretum.tracker import ArboretumTracker
+from treeferee.vision.arboretum.live.known_cards import Piece
+from treeferee.vision.arboretum.live.tracker import ArboretumTracker
 from treeferee.vision.detection import Detection
 from treeferee.wording.languages import DEFAULT
 

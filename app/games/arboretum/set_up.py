@@ -18,7 +18,7 @@ from treeferee.games.arboretum.presenter import ArboretumPresenter, ArboretumRef
 from treeferee.games.arboretum.speech import ArboretumNarrator
 from treeferee.games.parts import GameParts, Refereeing
 from treeferee.referee.loop import Referee
-from treeferee.vision.arboretum.tracker import ArboretumTracker
+from treeferee.vision.arboretum.live.tracker import ArboretumTracker
 from treeferee.vision.decks.deck import Deck
 from treeferee.vision.scene.framing import FirstLook
 from treeferee.vision.scene.mirror import Mirror

@@ -6,7 +6,6 @@ is seven numbers: a card's middle, and its turn as a quaternion.
 
 import json
 import lzma
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -60,15 +59,24 @@ class Take:
     scores: list[int]
     penalties: list[int]
 
-    def crowns(self) -> Iterator[list[Array]]:
-        """After each act, the poses of the cards on the tree from the tin's foot, lowest first."""
+    def on_the_tree(self, acts: int) -> dict[int, Array]:
+        """The pose of each card that is there after so many acts."""
         poses: dict[int, Array] = {}
-        for act in self.acts:
+        for act in self.acts[:acts]:
             poses |= {card: path[-1] for card, path in act.paths.items()}
             gone = [*act.fallen, *[act.card] * (act.deed == Deed.TAKE_BACK)]
             poses = {card: pose for card, pose in poses.items() if card not in gone}
-            rising = sorted(poses.values(), key=lambda pose: pose[2])
-            yield [pose - np.pad(act.tin[-1], (0, 5)) for pose in rising]
+        return poses
+
+    def moment(self, act: int, share: float) -> list[Array]:
+        """Every card's pose from the tin's foot, lowest first, when this share of an act is done.
+
+        Cards may then be in the air, sliding, or on the table where they fell.
+        """
+        poses, now = self.on_the_tree(act), self.acts[act]
+        poses |= {card: path[round(share * (len(path) - 1))] for card, path in now.paths.items()}
+        rising = sorted(poses.values(), key=lambda pose: pose[2])
+        return [pose - np.pad(now.tin[-1], (0, 5)) for pose in rising]
 
     def save(self, path: Path) -> None:
         text = json.dumps(asdict(self), default=lambda array: array.round(4).tolist())

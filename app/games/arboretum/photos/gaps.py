@@ -6,7 +6,7 @@ import numpy as np
 
 from treeferee.game.arboretum.table import Cell, neighbours
 from treeferee.scoring.kept_table import KeptTable, Spot
-from treeferee.vision.arboretum import grids
+from treeferee.vision.arboretum.layout.holes import places_of
 from treeferee.vision.detection import Detection
 
 
@@ -24,5 +24,5 @@ def gaps(table: KeptTable, player: int) -> dict[Cell, Spot]:
     free = sorted({cell for one in seen for cell in neighbours(one)} - planted.keys())
     return {
         cell: Spot(photo, tuple((round(x), round(y)) for x, y in place.corners.tolist()))
-        for cell, place in zip(free, grids.places_of(seen, free), strict=True)
+        for cell, place in zip(free, places_of(seen, free), strict=True)
     }

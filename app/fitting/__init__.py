@@ -1,0 +1,1 @@
+"""Fits the numbers that vision judges by, on simulated video."""

@@ -1,0 +1,1 @@
+"""How cards lie: grids, hands and piles, for photos and video alike."""

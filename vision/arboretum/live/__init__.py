@@ -1,0 +1,1 @@
+"""Follows the turns of a game of Arboretum in video."""

@@ -1,0 +1,1 @@
+"""Finds each card of Arboretum, however little shows, and reads its species and value."""

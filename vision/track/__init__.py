@@ -1,0 +1,1 @@
+"""Follows detections from frame to frame, as cards with lasting ids. It knows no game."""
