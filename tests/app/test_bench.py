@@ -1,9 +1,12 @@
 import itertools
 
+import pytest
+
 from treeferee.hardware.recorder import VideoWriter
 from treeferee.hardware.video import VideoFile
 
 
+@pytest.mark.slow
 def test_bench_measures_side_by_side(treeferee, data, fixtures, tmp_path):
     writer = VideoWriter(tmp_path / "a.mp4", live=True)
     for frame in itertools.islice(VideoFile(fixtures / "simulated-round" / "video.mp4"), 50):

@@ -327,6 +327,7 @@ def test_a_hand_that_came_first_is_given_to_no_arboretum_by_a_guess(tmp_path):
     assert (asked(table)[0], table.held(0)) == ("Is this a hand?", [])
 
 
+@pytest.mark.slow
 def test_a_hand_that_came_first_finds_its_arboretum_in_a_photo_of_the_table(table, tmp_path):
     reader, hand = decks.reader_of(None), table[0].players[1].hand
     first = with_photo(KeptTable(), " ".join(map(str, hand)), tmp_path)

@@ -77,6 +77,7 @@ def test_bad_input_says_what_to_do(treeferee):
     assert treeferee("replay", video, *TABLE).refused("lacks bat")
 
 
+@pytest.mark.slow
 def test_an_overrule_and_a_restart_in_mid_game():
     game = SimulatedBaobab(Take.shipped("3-players"), width_px=1280)
     deck, calls, restarted = taught_deck(game), [], False

@@ -40,6 +40,7 @@ def test_the_camera_may_face_any_way(treeferee, table, turns):
     assert sorted(grids, key=str) == sorted((labels(p.grid) for p in table[0].players), key=str)
 
 
+@pytest.mark.slow
 def test_a_mirrored_photo_gives_the_same_result_in_its_own_pixels(treeferee, table):
     write_photo(Path("m.jpg"), cv2.flip(table[0].picture, 1))
     answer = treeferee("score", "m.jpg", "--json").json
@@ -73,6 +74,7 @@ def test_a_table_that_cannot_be_is_not_kept(treeferee):
     assert treeferee("score", "other.jpg", *keep).refused("do not look like this deck")
 
 
+@pytest.mark.slow
 def test_the_picture_and_the_saved_table_agree_with_the_score(treeferee, table):
     answer = treeferee(
         "score",

@@ -66,6 +66,7 @@ def test_a_still_table_and_bad_input(treeferee, clip):
     assert treeferee("watch", video, "--out", video).refused("clip.mp4")
 
 
+@pytest.mark.slow
 def test_debug_draws_the_detections_that_a_plain_replay_leaves_out(treeferee, data, clip):
     video = clip(4)
     assert treeferee("replay", video, *TABLE, "--debug").refused("--out")
@@ -85,6 +86,7 @@ def test_darkness_is_one_warning_and_no_penalty(treeferee, data, clip, command):
     assert "too dark" in warning["text"]
 
 
+@pytest.mark.slow
 def test_a_mirrored_card_is_named_rightly(treeferee, data, fixtures):
     writer = VideoWriter(Path("mirrored.mp4"))
     for frame in VideoFile(fixtures / "simulated-round" / "video.mp4"):

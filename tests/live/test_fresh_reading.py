@@ -110,10 +110,11 @@ def night(data):
     ("name", "interruption"),
     [
         ("square", Night.restart),
-        pytest.param("square", Night.pause, marks=pytest.mark.slow),
-        pytest.param("round", Night.restart, marks=pytest.mark.slow),
+        ("square", Night.pause),
+        ("round", Night.restart),
     ],
 )
+@pytest.mark.slow
 def test_no_card_is_charged_again_when_the_game_is_stopped_at_each_penalty(
     night, name, interruption
 ):
@@ -138,6 +139,7 @@ def test_the_players_are_kept_when_the_picture_changes_and_through_a_restart_aft
     assert substance(game.calls) == substance(expected("square")["events"][:-1])
 
 
+@pytest.mark.slow
 def test_a_mirrored_recording_gives_the_same_calls(treeferee, data):
     writer = VideoWriter(Path("mirrored.mp4"))
     for frame in filmed("round", "mirrored"):

@@ -153,6 +153,7 @@ def test_a_recorded_game_becomes_fixtures_and_a_data_set(rigged, treeferee, tmp_
     assert treeferee("history", "fixture", 1, "whole").refused("exists already")
 
 
+@pytest.mark.slow
 def test_record_and_doctor_use_the_camera(rigged, treeferee, tmp_path, programs):
     rig, _, _, _ = rigged("simulated-square")
     programs.add("vcgencmd", {"get_throttled": "echo throttled=0x50005"})  # and no speaker

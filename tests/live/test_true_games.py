@@ -270,6 +270,7 @@ def mend_arboretum(table, events, draw):
 
 @GAMES
 @given(st.data(), st.integers(2, 3), st.integers(2, 4))
+@pytest.mark.slow
 def test_arboretum_is_corrected_to_its_true_result(journal, chance, count, rounds):
     draw, players = chance.draw, NAMES[:count]
     table, anyone = (

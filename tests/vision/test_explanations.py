@@ -30,6 +30,7 @@ def lay(table, referee, item, depth=None):
 
 
 @pytest.mark.parametrize("label", ["snake", "monkey", "leopard"])
+@pytest.mark.slow
 def test_a_half_hidden_card_in_shade_gets_its_type(label):
     table, referee = staged()
     lay(table, referee, Item(table.game.art["foliage"], table.tin + (0.1, 0), 0, table.raised))

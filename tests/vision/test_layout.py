@@ -37,6 +37,7 @@ def sizes(layout):
 
 @pytest.mark.parametrize("habits", [lambda _: tables.Habits(), tables.Habits.untidy])
 @given(st.integers(0, 10_000), st.integers(1, 4), st.floats(0, 0.7), st.floats(0, math.tau))
+@pytest.mark.slow
 def test_whole_tables_under_tilt_and_drift(habits, seed, count, tilt, roll):
     rng, view = np.random.default_rng(seed), camera((2000, 2000), 60, tilt, 0, roll)
     players, _ = tables.finished_game(rng, count, 11)

@@ -49,6 +49,7 @@ def test_outlines_that_fit_no_table_make_no_huge_picture():
         assert view is None or max(view.pyramid.picture.shape) <= overhead.WIDEST * overhead.CARD_PX
 
 
+@pytest.mark.slow
 def test_the_far_side_of_an_untidy_table_is_read_from_a_chair():
     art, reader = tables.retail_like(np.random.default_rng([119, 0])), RetailReader()
     table = tables.table_picture(119, 4, (2400, 2400), 0.78, art, None)

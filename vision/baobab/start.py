@@ -196,8 +196,9 @@ def _start(
 
 
 def _are_of_another_shape(piles: Sequence[Detection], deck: Deck) -> bool:
-    shapes_seen = {pile.round for pile in piles if pile.confidence > SURELY_A_CARD}
-    return shapes_seen == {not deck.round}
+    """By most of them, since the lid or a coaster may pass for a round card."""
+    differ = [pile.round != deck.round for pile in piles if pile.confidence > SURELY_A_CARD]
+    return 2 * sum(differ) > len(differ)
 
 
 def read_table(look: FirstLook, deck: Deck, reader: Reader, game: Snapshot) -> Start | Problem:
