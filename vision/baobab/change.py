@@ -11,9 +11,9 @@ from treeferee.vision.baobab.heights import LINED_UP, OUTLINED, Heights
 from treeferee.vision.baobab.trails import Trail
 from treeferee.vision.baobab.tree import Tree
 from treeferee.vision.decks.deck import BACK
+from treeferee.vision.detect.vetting import CONVINCING
 from treeferee.vision.detection import Detection
 from treeferee.vision.masks import CARD_AREA
-from treeferee.vision.scene.glance import CONVINCING
 from treeferee.vision.scene.proposals import WHOLE
 from treeferee.vision.scene.tracks import Track
 

@@ -20,7 +20,7 @@ from treeferee.vision.baobab.tree import Tree
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import BACK, Deck, Reference
 from treeferee.vision.decks.teaching import shapes
-from treeferee.vision.detect.photos import SURELY_A_CARD
+from treeferee.vision.detect.finder import SURELY_A_CARD
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.matcher import Matcher
@@ -196,15 +196,12 @@ def _start(
 
 
 def _are_of_another_shape(piles: Sequence[Detection], deck: Deck) -> bool:
-    """By most of them, since the lid or a coaster may pass for a round card."""
-    differ = [pile.round != deck.round for pile in piles if pile.confidence > SURELY_A_CARD]
-    return 2 * sum(differ) > len(differ)
+    shapes_seen = {pile.round for pile in piles if pile.confidence > SURELY_A_CARD}
+    return shapes_seen == {not deck.round}
 
 
 def read_table(look: FirstLook, deck: Deck, reader: Reader, game: Snapshot) -> Start | Problem:
-    pyramid = look.pyramid
-    # The deck's shape is known here, so a doubtful find of another shape is no card.
-    cards = [one for one in look.cards if one.round == deck.round or one.confidence > SURELY_A_CARD]
+    pyramid, cards = look.pyramid, look.cards
     sides = crops.sides(pictures.opened(deck.references[0])[1])
     aspect, size_wh = max(sides) / min(sides), np.array(pyramid.picture.shape[1::-1])
     for setting in tin.settings(pyramid, cards):

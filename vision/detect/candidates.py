@@ -64,24 +64,16 @@ def _width_px(card: Detection) -> float:
     return crops.sides(card.corners)[0]
 
 
-def passes_over(
-    pyramid: Pyramid, up_to_px: int = SIDES_PX[1], *, thoroughly: bool = False
-) -> Iterator[Pass]:
+def passes_over(pyramid: Pyramid) -> Iterator[Pass]:
     """For cards of every size, from the largest down."""
     longest = max(pyramid.picture.shape[:2])
-    finest = min(up_to_px / longest, MAX_ENLARGEMENT)
+    finest = min(SIDES_PX[1] / longest, MAX_ENLARGEMENT)
     count = max(0, math.floor(math.log(finest * longest / SIDES_PX[0], STEP))) + 1
     for steps in reversed(range(count)):
         yield (latest := pass_over(pyramid, finest / STEP**steps))
         widths = [_width_px(card) for card in latest.cards if card.confidence > SURE]
-        is_ample = len(widths) >= ENOUGH and min(widths) * latest.scale > AMPLE_PX
-        if is_ample and not thoroughly:
+        if len(widths) >= ENOUGH and min(widths) * latest.scale > AMPLE_PX:
             return
-
-
-def passes_for(pyramid: Pyramid, width_px: float) -> list[Pass]:
-    """For cards of a known width."""
-    return [pass_over(pyramid, AMPLE_PX * 1.3 / width_px / STEP**steps) for steps in range(3)]
 
 
 def _joined(passes: Sequence[Pass]) -> Iterator[Candidate]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from treeferee.models import runtime
-from treeferee.models.crops import Array, Pyramid
+from treeferee.models.crops import Pyramid
 from treeferee.vision import geometry
 from treeferee.vision.detect import candidates
 from treeferee.vision.detect.passes import Pass
@@ -15,8 +15,6 @@ from treeferee.vision.detection import Detection
 MIN_CONFIDENCE = 0.5  # likelier a card than not
 SURELY_A_CARD = 0.8  # the confidence from which an unnamed card is not in doubt
 NESTED = 0.7  # of an outline: with more within another, too little would show for it to be found
-NEAR_SIDE_PX = 384
-WIDTH_OF_SIZE = 0.83  # an oblong card's width, against the side of a square of its area
 
 
 def once_each(cards: Iterable[Detection]) -> list[Detection]:
@@ -48,19 +46,6 @@ def usual_size(pyramid: Pyramid) -> float | None:
     return float(np.median(sizes)) if sizes else None
 
 
-def find_cards(pyramid: Pyramid, *, thoroughly: bool = False) -> list[Detection]:
-    """From top to bottom. `thoroughly` goes on looking for smaller cards than any yet found."""
-    return likely_cards(pyramid, candidates.passes_over(pyramid, thoroughly=thoroughly))
-
-
-def find_near_cards(pyramid: Pyramid) -> list[Detection]:
-    """Those that take a tenth of the picture's length or more, which is far quicker."""
-    return likely_cards(pyramid, candidates.passes_over(pyramid, NEAR_SIDE_PX))
-
-
-def find_cards_among(pyramid: Pyramid, start: Array, end: Array, size_px: float) -> list[Detection]:
-    """The oblong cards of a known size, between two corners of a part of the picture."""
-    (left, top), (right, bottom) = start.astype(int), end.astype(int)
-    part = Pyramid(pyramid.picture[top:bottom, left:right])
-    cards = likely_cards(part, candidates.passes_for(part, WIDTH_OF_SIZE * size_px))
-    return [card.carried(geometry.scaling(1, -np.array([left, top]))) for card in cards]
+def find_cards(pyramid: Pyramid) -> list[Detection]:
+    """From top to bottom."""
+    return likely_cards(pyramid, candidates.passes_over(pyramid))

@@ -7,7 +7,7 @@ import cv2
 
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.detect.photos import find_cards
+from treeferee.vision.detect.finder import find_cards
 from treeferee.vision.detection import Detection
 from treeferee.vision.scene.mirror import Mirror, flipped
 from treeferee.vision.scene.rewind import Rewind

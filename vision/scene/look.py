@@ -8,14 +8,15 @@ import numpy as np
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.vision import geometry, masks
-from treeferee.vision.detect.photos import MIN_CONFIDENCE
+from treeferee.vision.detect.finder import MIN_CONFIDENCE
+from treeferee.vision.detect.glance import SCALES, Glance
+from treeferee.vision.detect.vetting import CONVINCING
 from treeferee.vision.detection import Detection
 from treeferee.vision.masks import CARD_PX, Window
 from treeferee.vision.motion.arms import Signs, find_arms
 from treeferee.vision.motion.background import Background, View
 from treeferee.vision.scene import explanations, proposals
 from treeferee.vision.scene.explanations import Hypothesis, Search, Story
-from treeferee.vision.scene.glance import CONVINCING, SCALES, Glance
 from treeferee.vision.scene.layers import (
     DIFFERS,
     TABLE,

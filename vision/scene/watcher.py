@@ -10,7 +10,9 @@ from treeferee.hardware.frame import Frame
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.vision import masks
-from treeferee.vision.detect.photos import SURELY_A_CARD, find_cards
+from treeferee.vision.detect.finder import SURELY_A_CARD, find_cards
+from treeferee.vision.detect.glance import Glance, proposing
+from treeferee.vision.detect.vetting import CONVINCING
 from treeferee.vision.detection import Detection
 from treeferee.vision.geometry import scaling
 from treeferee.vision.identify.catalogue import Catalogue
@@ -19,7 +21,6 @@ from treeferee.vision.motion.background import Background, View
 from treeferee.vision.motion.gate import Activity, Gate
 from treeferee.vision.motion.reach import Reaches
 from treeferee.vision.scene import heaps
-from treeferee.vision.scene.glance import CONVINCING, Glance, proposing
 from treeferee.vision.scene.layers import TABLE, Proposal
 from treeferee.vision.scene.look import NOTICEABLE, Contest, Look, Verdict
 from treeferee.vision.scene.scene import Scene

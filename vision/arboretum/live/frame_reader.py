@@ -14,8 +14,8 @@ from treeferee.models.crops import Pyramid
 from treeferee.vision import geometry
 from treeferee.vision.arboretum.live.known_cards import Piece, Place, Sightings, name_all
 from treeferee.vision.arboretum.reading.whole_table import read_round
+from treeferee.vision.detect.finder import find_cards_among
 from treeferee.vision.detect.outlining import outline_card
-from treeferee.vision.detect.photos import find_cards_among
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import SURE, Odds, Reader
 from treeferee.vision.scene.tracks import Track

@@ -1,4 +1,4 @@
-"""One quick pass of the finder over part of a video's frame, where the cards' size is known."""
+"""One quick pass of the YOLO over part of a video's frame, where the cards' size is known."""
 
 import math
 import os
@@ -11,23 +11,12 @@ import numpy as np
 from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry
+from treeferee.vision.detect import finder
 from treeferee.vision.detect.outlining import outline_card
 from treeferee.vision.detection import Detection
 
 SCALES = (0.8, 1.0)  # of the working scale, for the first glance and for a closer one
 SIZES = (0.62, 1.7)  # of the usual card: slant and a card's height above the table explain these
-SIZE_TOLERANCE = 1.27  # the factor by which a card may differ from the size expected at its place
-MIN_PROPOSAL = 0.12  # low, since the outliner has the last word
-CONVINCING = 0.97  # a confidence that needs no other evidence
-OUTLINER_OPTIMISM = 2.0  # log-odds; most boxes that it was trained on were cards
-
-
-def joint_confidence(support: float, second_opinion: float) -> float:
-    """Add the two networks' log-odds."""
-    finder, outliner = (
-        math.log(p / (1 - p)) for p in np.clip((support, second_opinion), 0.001, 0.999)
-    )
-    return 1 / (1 + math.exp(-(finder + outliner - OUTLINER_OPTIMISM)))
 
 
 def proposing() -> bool:
@@ -41,7 +30,7 @@ class Glance:
     def __init__(self, picture: Array, card_px: float, scale: float = SCALES[0]) -> None:
         self._pyramid, self._card_px = Pyramid(picture), card_px
         resized = cv2.resize(picture, None, fx=scale, fy=scale)
-        boxes, arms = runtime.networks().boxes_and_arms(resized, MIN_PROPOSAL)
+        boxes, arms = runtime.networks().boxes_and_arms(resized, finder.MIN_PROPOSAL)
         self._arms, self._scale = arms, scale
         boxes = [box for box in boxes if box.kind != runtime.TIN and proposing()]
         sized = [
@@ -73,7 +62,7 @@ class Glance:
         for box in boxes:
             card = outline_card(self._pyramid, crops.portrait(box.corners), quickly=True)
             if card and self._is_card_sized(card.size_px**2):
-                confidence = joint_confidence(box.confidence, card.confidence)
+                confidence = finder.joint_confidence(box.confidence, card.confidence)
                 cards.append(replace(card, confidence=confidence))
         cards.sort(key=lambda card: -card.confidence)
         groups = crops.coinciding([card.corners for card in cards], 0.92)
