@@ -36,7 +36,7 @@ def film(
         encoder = stream.codec_context
         encoder.width, encoder.height = size[:: -1 if turn % 180 else 1]
         encoder.pix_fmt, encoder.time_base = colours, Fraction(1, 1000)
-        if turn:
+        if turn and path.suffix != ".h264":  # a bare stream has no place to note it
             stream.set_display_rotation(turn)
         for time_s in times:
             picture = cv2.resize(pictures[int(time_s * 10 + 0.01)], size)
