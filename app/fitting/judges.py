@@ -45,9 +45,7 @@ def fitted(batches: Sequence[Sequence[Example]], seed: int) -> tuple[SmallNet, s
 
 
 def for_the_tracker(clips: Sequence[Clip], seed: int) -> Fitted:
-    def fit_to(
-        of: ExamplesOf,
-    ) -> tuple[SmallNet, str]:
+    def fit_to(of: ExamplesOf) -> tuple[SmallNet, str]:
         rng = np.random.default_rng(seed)
         return fitted([list(of(clip, rng)) for clip in clips], seed)
 

@@ -45,7 +45,6 @@ class DetectorLoss:
     def __init__(self, model: nn.Module) -> None:
         self._on_boxes = v8OBBLoss(model)
         self._on_boxes.assigner.register_forward_hook(self._note_assignment)
-        self.parts: dict[str, Tensor] = {}  # of the latest loss
 
     def _note_assignment(self, _: nn.Module, __: object, result: tuple[Tensor, ...]) -> None:
         _, _, self._fits, self._is_assigned, self._assigned_to = result
@@ -84,7 +83,7 @@ class DetectorLoss:
 
     def __call__(self, model: nn.Module, batch: Batch) -> Tensor:
         maps, arms = model(batch["pictures"]).float(), batch["arms"]
-        self.parts = {"boxes": self._box_loss(maps, batch)} | self._card_losses(maps, batch)
+        parts = {"boxes": self._box_loss(maps, batch)} | self._card_losses(maps, batch)
         is_known = (arms >= 0).float()
-        self.parts["arms"] = cross_entropy(maps[:, detecting.ARM], arms.clamp(0), is_known)
-        return torch.stack([WEIGHTS.get(name, 1) * part for name, part in self.parts.items()]).sum()
+        parts["arms"] = cross_entropy(maps[:, detecting.ARM], arms.clamp(0), is_known)
+        return torch.stack([WEIGHTS.get(name, 1) * part for name, part in parts.items()]).sum()

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treeferee.models import crops
+from treeferee.models import crops, detecting
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry
 from treeferee.vision.detect.outlining import outline_card
@@ -17,8 +17,7 @@ from treeferee.vision.detection import Detection
 SIDES_PX = (96, 1536)  # the picture's long side, in the first pass and at most
 STEP = math.sqrt(2)  # between passes, so that about three of them suit any card
 SUITED_PX = (27, 85)  # a card's widths in the passes that should have found it
-SAME_CARD = 0.62  # the overlap from which the boxes of two passes are of one card
-SAME_OUTLINE = 0.75  # the same for two outlines, which are more exact
+SAME_OUTLINE = 0.75  # the overlap from which two exact outlines are of one card
 # The finer passes are the slow ones. They are saved once so many cards are sure, and so wide.
 ENOUGH, SURE, AMPLE_PX = 4, 0.7, 50
 MIN_SUPPORT, MOST = 0.14, 250  # these bound the time that a patterned cloth takes
@@ -34,7 +33,7 @@ class Candidate:
 
     @cached_property
     def support(self) -> float:
-        """The mean score, as if one more pass had found nothing."""
+        """The mean score, with the best counted again and one more pass that found nothing."""
         return (self.boxes[0].confidence + sum(self.scores)) / (len(self.scores) + 2)
 
     @cached_property
@@ -80,7 +79,7 @@ def _joined(passes: Sequence[Pass]) -> Iterator[Candidate]:
     found = sorted(
         ((card, one) for one in passes for card in one.cards), key=lambda f: -f[0].confidence
     )
-    for group in crops.coinciding([card.corners for card, _ in found], SAME_CARD):
+    for group in crops.coinciding([card.corners for card, _ in found], detecting.SAME_BOX):
         boxes = {found[index][1]: found[index][0] for index in reversed(group)}
         width_px = _width_px(found[group[0]][0])
         suited = (one for one in passes if SUITED_PX[0] < width_px * one.scale < SUITED_PX[1])

@@ -1,4 +1,4 @@
-"""Everything that the detector proposes in a part of a video's frame. Nothing here drops a box."""
+"""Everything that the detector proposes in a part of a video's frame. Even weak boxes are kept."""
 
 import math
 from collections.abc import Callable, Sequence

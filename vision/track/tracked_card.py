@@ -12,7 +12,6 @@ class TrackedCard:
     id: int
     card: Detection  # where it last lay, with the probability that it did as its confidence
     look: Look
-    came_s: float  # when it came to lie there
     seen_s: float  # when it was last known to be there
     clearness: float = 0  # of its look, as the log-odds that it lay in full view
     missed_s: float | None = None  # since when its place has been without it

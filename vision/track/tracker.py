@@ -124,7 +124,7 @@ class Tracker:
         tracked.seen_s, tracked.missed_s = now, None
         if geometry.apart(tracked.card, card) > NUDGE_CARDS:
             self._note(Kind.MOVED, tracked, now)
-            tracked.card, tracked.came_s = card, now
+            tracked.card = card
             self.cards.sort(key=lambda one: one is tracked)
             yield self._note(Kind.MOVED, tracked, now)
         here = self._at(card)
@@ -148,7 +148,7 @@ class Tracker:
         if tracked := next(known, None):
             yield from self._see_again(tracked, card, now)
         else:
-            tracked = TrackedCard(next(self._ids), card, sighting.look, now, now)
+            tracked = TrackedCard(next(self._ids), card, sighting.look, now)
             if now < self._began_s + FIRST_S or self._has_been_there(sighting, view):
                 self.cards.insert(0, tracked)
             else:
