@@ -4,13 +4,15 @@ Corners are (4, 2) pixels, clockwise from the card's top left. Card coordinates 
 """
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
+Thing = TypeVar("Thing")
 Window = tuple[float, float, float, float]  # left, top, right, bottom in card coordinates
 
 UNIT = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
@@ -73,6 +75,11 @@ def coinciding(outlines: list[Array], same: float) -> list[list[int]]:
         else:
             groups.append([index])
     return groups
+
+
+def distinct(things: Sequence[Thing], outlines: list[Array], same: float) -> list[Thing]:
+    """Of things that are given best first, the first of each group whose outlines coincide."""
+    return [things[group[0]] for group in coinciding(outlines, same)]
 
 
 def mean_corners(outlines: Array, weights: Array) -> Array:

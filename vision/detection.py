@@ -43,6 +43,11 @@ class Detection:
         return math.sqrt(cv2.contourArea(self.corners))
 
     @cached_property
+    def reach_px(self) -> float:
+        """From its middle to its furthest corner."""
+        return float(np.linalg.norm(self.corners - self.centre, axis=1).max())
+
+    @cached_property
     def axes(self) -> list[list[float]]:
         """The mean way from its left side to its right, and from its top to its bottom."""
         a, b, c, d = self.corners.astype(float)

@@ -1,6 +1,7 @@
 """How cards lie against each other, and the homographies between pictures."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 import cv2
@@ -29,10 +30,15 @@ def offset(card: Detection, other: Detection) -> tuple[float, float, float]:
 
 def shared(first: Detection, second: Detection) -> float:
     """How much of one card the other overlaps."""
-    if math.dist(first.centre.tolist(), second.centre.tolist()) > first.size_px + second.size_px:
+    if math.dist(first.centre.tolist(), second.centre.tolist()) > first.reach_px + second.reach_px:
         return 0
     both = cv2.intersectConvexConvex(first.outline, second.outline)[0]
     return max(0, both) / cv2.contourArea(first.outline)
+
+
+def shared_with_all(card: Detection, others: Iterable[Detection]) -> float:
+    """The sum of how much of a card each of the others overlaps."""
+    return sum(shared(card, other) for other in others)
 
 
 def apart(first: Detection, second: Detection) -> float:

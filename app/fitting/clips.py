@@ -9,7 +9,7 @@ from treeferee.models import crops
 from treeferee.models.crops import Pyramid
 from treeferee.vision import masks
 from treeferee.vision.detect.looks import Look
-from treeferee.vision.detect.sightings import Sighting, sightings_in
+from treeferee.vision.detect.sightings import Sighting, pass_round, sightings_of
 from treeferee.vision.detection import Detection
 
 IS_OF_IT = 0.62  # the overlap from which a box is of a true card
@@ -91,7 +91,8 @@ def watched(seed: int) -> Clip:
         picture = truth.frame.picture()
         before = picture if before is None else before
         whole = np.array([(0, 0), picture.shape[1::-1]])
-        seen, before = sightings_in(picture, before, whole, sizes.tolist()), picture
+        passes = [pass_round(picture, whole, size_px) for size_px in sizes.tolist()]
+        seen, before = sightings_of(passes, picture, before, lambda box: True), picture
         frames.append([_labelled(one, truth) for one in seen])
         if number % EVERY == 0:
             clear = [

@@ -8,7 +8,7 @@ from treeferee.games.parts import Narrator, Spoken
 from treeferee.live.announcer import Announcer, Mode
 from treeferee.referee import report
 from treeferee.referee.warnings import WARNINGS, warning_line
-from treeferee.vision.scene.sight import Problem
+from treeferee.vision.viewing.visibility import Problem
 from treeferee.wording.calls import sentence
 from treeferee.wording.languages import translated
 

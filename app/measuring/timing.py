@@ -49,7 +49,7 @@ def timed(frames: Iterable[Frame], referee: Referee[Any, Any]) -> Timing:
         calls = referee.feed(replace(frame, picture=fetch))
         spent_s = time.process_time() - fed - fetch.spent_s
         watcher = referee.lookout.watcher
-        stage = "still views" if calls or (watcher and watcher.looks) else "gate and arms"
+        stage = "still views" if calls or (watcher and watcher.has_looked) else "gate and arms"
         stages["colour conversion"] += fetch.spent_s
         stages["finding the table" if starting else stage] += spent_s
         is_still = watcher is not None and watcher.activity.moving is None and not starting

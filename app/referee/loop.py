@@ -8,13 +8,12 @@ from treeferee.game.entries import Entry, Seen
 from treeferee.game.ledger import Ledger, Rules, Stage
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array
-from treeferee.vision.scene.framing import FirstLook, Framing
-from treeferee.vision.scene.lookout import Lookout
-from treeferee.vision.scene.mirror import Mirror
-from treeferee.vision.scene.sight import Problem
-from treeferee.vision.scene.tracks import Report
-from treeferee.vision.scene.watcher import Watcher
+from treeferee.vision.detection import Detection
 from treeferee.vision.steps import Steps
+from treeferee.vision.track.table_watcher import TableWatcher
+from treeferee.vision.viewing.framing import FirstLook, Framing
+from treeferee.vision.viewing.startup import Lookout
+from treeferee.vision.viewing.visibility import Problem
 
 
 class Game(Rules[Any], Protocol):
@@ -26,13 +25,19 @@ State = TypeVar("State", bound=Game)
 
 
 class Tracker(Protocol):
-    """Turns what happens in the scene into one game's observations, which wait in `steps`."""
+    """Turns what happens on the table into one game's observations, which wait in `steps`."""
 
-    watcher: Watcher
     steps: Steps[Any, Any]
     is_stale: bool  # the table is to be read again
 
-    def feed(self, frame: Frame, report: Report) -> None: ...
+    @property
+    def watcher(self) -> TableWatcher: ...
+
+    def feed(self, frame: Frame) -> None:
+        """Go by what the watcher has just made of this frame."""
+
+    def still_view(self) -> tuple[Array, list[Detection], Detection | None]:
+        """The table with no arms over it, and in that picture the cards and any tin."""
 
     def adopt(self, game: Any) -> None:
         """Go on from a snapshot of a game that the players have corrected."""
@@ -48,14 +53,14 @@ class Referee(Generic[Seen, State]):
         self,
         ledger: Ledger[Seen, State],
         start: Callable[[FirstLook, Any], Tracker | Problem],
-        mirror: Mirror,
+        framing: Framing,
     ) -> None:
         """`start` makes a tracker from one frame and a snapshot, or says why it cannot."""
         self.ledger, self.lookout = ledger, Lookout(self._start_tracker)
         self.tracker: Tracker | None = None
-        self._start, self.framing = start, Framing(mirror)
+        self._start, self.framing = start, framing
 
-    def _start_tracker(self, frame: Frame) -> Watcher | Problem:
+    def _start_tracker(self, frame: Frame) -> TableWatcher | Problem:
         look = self.framing.first_look(frame)
         started = self._start(look, self.ledger.state.snapshot())
         if isinstance(started, Problem):
@@ -71,15 +76,14 @@ class Referee(Generic[Seen, State]):
                 calls += self.ledger.observe(seen)
         return calls
 
-    def _watch(self, frame: Frame) -> Report:
+    def _watch(self, frame: Frame) -> None:
         seen, tracker = self.framing.frame(frame), self.tracker
-        report = self.lookout.feed(seen)
+        self.lookout.feed(seen)
         if self.lookout.watcher is None:
             self.tracker = None
             self.framing.let_go()
         elif tracker and tracker is self.tracker and self.lookout.can_see:
-            tracker.feed(seen, report)
-        return report
+            tracker.feed(seen)
 
     def _judge(self) -> list[Call]:
         stage, calls = self.ledger.state.stage, self._calls()
@@ -91,11 +95,11 @@ class Referee(Generic[Seen, State]):
         return calls
 
     def feed(self, frame: Frame) -> list[Call]:
-        before, report = self.tracker, self._watch(frame)
+        before = self.tracker
+        self._watch(frame)
         again = self.tracker and self.framing.frames_to_watch_again(
             frame,
             self.tracker.watcher,
-            report,
             has_a_move=self.tracker is before and bool(self.tracker.steps),
         )
         if not again:

@@ -12,10 +12,13 @@ from treeferee.errors import InputError
 from treeferee.game.calls import Call
 from treeferee.hardware.frame import Frame
 from treeferee.hardware.recorder import VideoWriter
-from treeferee.referee import report, warnings
+from treeferee.models.crops import Array
+from treeferee.referee import report, tracked, warnings
 from treeferee.referee.beliefs import Beliefs
 from treeferee.referee.loop import Referee
-from treeferee.vision.scene.sight import Problem
+from treeferee.vision.scene.watcher import Watcher
+from treeferee.vision.track.rest_watcher import RestWatcher
+from treeferee.vision.viewing.visibility import Problem
 from treeferee.wording.languages import DEFAULT, translated, with_text_in
 
 SET_UP_S = 90  # long enough to set the table with the camera already running
@@ -26,6 +29,14 @@ class Recording:
     name: str
     frames: Iterable[Frame]
     duration_s: float | None
+
+
+def _with_beliefs(frame: Frame, referee: Referee[Any, Any], beliefs: Beliefs) -> Array:
+    picture, watcher = referee.framing.picture(frame.picture()), referee.lookout.watcher
+    if isinstance(watcher, Watcher):
+        return report.with_beliefs(picture, watcher, beliefs)
+    assert isinstance(watcher, RestWatcher | None)
+    return tracked.with_tracks(picture, watcher)
 
 
 def replay(
@@ -68,9 +79,7 @@ def replay(
                 break
             if writer:
                 picture = (
-                    report.with_beliefs(
-                        referee.framing.picture(frame.picture()), lookout.watcher, beliefs
-                    )
+                    _with_beliefs(frame, referee, beliefs)
                     if debug
                     else report.shown(referee.steadied(frame.picture()), presenter, language)
                 )

@@ -98,12 +98,10 @@ def shown(picture: Array, presenter: Presenter, language: str = DEFAULT) -> Arra
     return presenter.picture(picture, video_size(picture), language)
 
 
-def with_beliefs(picture: Array, watcher: Watcher | None, beliefs: Beliefs) -> Array:
+def with_beliefs(picture: Array, watcher: Watcher, beliefs: Beliefs) -> Array:
     """A whole frame, hands included, with what each stage of vision believes drawn on it."""
-    steadied = watcher.steadied(picture) if watcher else picture
-    drawn = cv2.resize(steadied, video_size(picture), interpolation=cv2.INTER_AREA)
-    if watcher:
-        beliefs.draw(drawn, watcher)
+    drawn = cv2.resize(watcher.steadied(picture), video_size(picture), interpolation=cv2.INTER_AREA)
+    beliefs.draw(drawn, watcher)
     return drawn
 
 

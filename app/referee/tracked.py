@@ -9,11 +9,14 @@ from treeferee.referee import beliefs, report
 from treeferee.vision.geometry import scaling
 from treeferee.vision.identify.class_layer import ClassLayer
 from treeferee.vision.track.following import Following
+from treeferee.vision.track.rest_watcher import RestWatcher
 
 KEY = {"detection": beliefs.DETECTION, "track": beliefs.TRACK, "missed": beliefs.RIVAL}
 
 
-def with_tracks(picture: Array, following: Following | None, types: ClassLayer | None) -> Array:
+def with_tracks(
+    picture: Array, following: Following | RestWatcher | None, types: ClassLayer | None = None
+) -> Array:
     """A whole frame, hands included. With `types`, each detection is named, at rest or not."""
     drawn = cv2.resize(picture, report.video_size(picture), interpolation=cv2.INTER_AREA)
     if following is None:

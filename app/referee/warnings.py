@@ -4,7 +4,7 @@ from typing import Any
 
 from treeferee.game.phrases import phrase
 from treeferee.referee.report import timed_line
-from treeferee.vision.scene.sight import Problem
+from treeferee.vision.viewing.visibility import Problem
 
 WARNINGS = {
     Problem.DARK: phrase(

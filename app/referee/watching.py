@@ -11,14 +11,14 @@ from treeferee.vision.detect.photos import SURELY_A_CARD
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.mirroring import mirrored_card, mirrored_picture
 from treeferee.vision.identify.naming import Reader, name_cards
-from treeferee.vision.scene import sight
-from treeferee.vision.scene.lookout import GIVE_UP_S
-from treeferee.vision.scene.mirror import Mirror
-from treeferee.vision.scene.sight import Problem
 from treeferee.vision.track.following import Following
 from treeferee.vision.track.judges import Judges
 from treeferee.vision.track.tracked_card import Kind
 from treeferee.vision.track.tracker import Tracker
+from treeferee.vision.viewing import visibility
+from treeferee.vision.viewing.mirror import Mirror
+from treeferee.vision.viewing.startup import GIVE_UP_S
+from treeferee.vision.viewing.visibility import Problem
 
 Event = dict[str, Any]
 Name = tuple[str | None, bool]  # a label, and whether it is sure
@@ -46,7 +46,7 @@ class Watch:
     def __init__(self, reader: Reader | None) -> None:
         self._namer = Namer(reader) if reader else None
         self._tracker = Tracker(Judges.load())
-        self._warnings, self._seen_s = sight.Warnings(), 0.0
+        self._warnings, self._seen_s = visibility.Warnings(), 0.0
         self._names: dict[int, Name] = {}
         self.following: Following | None = None
 
@@ -80,11 +80,11 @@ class Watch:
             yield {"t": round(frame.time_s, 2), "type": event.kind, "id": event.id} | fields
 
     def feed(self, frame: Frame) -> Iterator[Event]:
-        problem = Problem.DARK if sight.is_dark(frame) else None
+        problem = Problem.DARK if visibility.is_dark(frame) else None
         if problem is None:
             following = self._following_for(frame)
             yield from self._follow(frame, following)
-            if following.is_lost or sight.is_blank(frame):
+            if following.is_lost or visibility.is_blank(frame):
                 problem = Problem.RESTLESS if following.is_moving else Problem.BLOCKED
             self._seen_s = self._seen_s if following.is_lost else frame.time_s
         if warning := self._warnings.note(problem, frame.time_s):

@@ -7,8 +7,8 @@ from treeferee.datasets.simulator.studio import Arm, Item, Studio
 from treeferee.models.crops import Pyramid
 from treeferee.vision.detect.finder import find_cards
 from treeferee.vision.scene.layers import stacked
-from treeferee.vision.scene.lookout import Lookout
 from treeferee.vision.scene.watcher import Watcher
+from treeferee.vision.viewing.startup import Lookout
 
 HALF_VIEW = (8, 4.5)  # cards
 SPECIES = ("maple", "oak", "jacaranda", "cassia", "blue-spruce", "dogwood")
@@ -39,7 +39,8 @@ class CardTable:
     def feed(self, frames):
         changes = []
         for frame in frames:
-            changes += self.lookout.feed(frame).changes
+            self.lookout.feed(frame)
+            changes += self.lookout.watcher.report.changes if self.lookout.watcher else []
             self.warnings += [self.lookout.warning] if self.lookout.warning else []
         return changes
 

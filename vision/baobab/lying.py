@@ -14,8 +14,8 @@ from treeferee.vision.baobab.tree import Tree
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.identify.naming import Reader
 from treeferee.vision.identify.reader import DOUBTED
-from treeferee.vision.scene.framing import FirstLook
 from treeferee.vision.scene.tracks import Track
+from treeferee.vision.viewing.framing import FirstLook
 
 FURTHEST_FALL = 2.6  # cards from the tin's middle, as a rule
 

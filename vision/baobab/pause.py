@@ -72,4 +72,4 @@ class Pause:
         if is_plain and story.plays and all(play.offer for play in story.plays):
             return now - self._news_s > LANDING_S
         is_overdue = now - self.stirred_s > OVERDUE_S or waited_s > 3 * OVERDUE_S
-        return is_overdue and watcher.out_of_sight(watcher.focus) < 0.5
+        return is_overdue and watcher.hidden_share(watcher.focus) < 0.5

@@ -26,12 +26,12 @@ from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.matcher import Matcher
 from treeferee.vision.identify.naming import Reader
 from treeferee.vision.identify.reader import fits_badly
-from treeferee.vision.scene import sight
-from treeferee.vision.scene.framing import FirstLook
 from treeferee.vision.scene.layers import Proposal, stacked
-from treeferee.vision.scene.sight import Problem
 from treeferee.vision.scene.tracks import Track
 from treeferee.vision.scene.watcher import Watcher
+from treeferee.vision.viewing import visibility
+from treeferee.vision.viewing.framing import FirstLook
+from treeferee.vision.viewing.visibility import Problem
 
 SAME_PLACE = 0.12  # cards between one that shows and the game's record of it
 SAME_CARD = 0.3  # cards between two outlines of one
@@ -207,10 +207,10 @@ def read_table(look: FirstLook, deck: Deck, reader: Reader, game: Snapshot) -> S
     for setting in tin.settings(pyramid, cards):
         if _are_of_another_shape(setting.piles, deck):
             return Problem.OTHER_CARDS
-        if problem := sight.problem_with(setting.piles, aspect, size_wh):
+        if problem := visibility.problem_with(setting.piles, aspect, size_wh):
             return problem
-        if setting.card_px < sight.SMALLEST_CARD_PX:
+        if setting.card_px < visibility.SMALLEST_CARD_PX:
             return Problem.SMALL
         if started := _start(look, deck, reader, setting, game):
             return started
-    return sight.problem_with(cards, aspect, size_wh) or Problem.EMPTY
+    return visibility.problem_with(cards, aspect, size_wh) or Problem.EMPTY

@@ -1,11 +1,13 @@
 """Follows a game of Baobab in the scene, and reports each move to the rules."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from treeferee.game.baobab.observations import Observation, TableSeen, Unexplained
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.game.bearings import UNTURNED, Turned
 from treeferee.hardware.frame import Frame
+from treeferee.models.crops import Array
 from treeferee.vision.baobab import turning
 from treeferee.vision.baobab.change import GLIMPSED, SUPPORT, Arrival, Change, Comparer
 from treeferee.vision.baobab.clues import Clues
@@ -23,6 +25,8 @@ from treeferee.vision.baobab.table import Table, is_on_a_pile
 from treeferee.vision.baobab.teller import Teller
 from treeferee.vision.baobab.trails import HELD
 from treeferee.vision.decks.deck import BACK, Deck
+from treeferee.vision.detection import Detection
+from treeferee.vision.geometry import scaling
 from treeferee.vision.scene.proposals import WHOLE
 from treeferee.vision.scene.tracks import Kind, Report, Track
 from treeferee.vision.seats import Seats, bearing_of
@@ -82,8 +86,8 @@ class BaobabTracker:
         """Go by what the players have corrected."""
         self.steps.add(self._take_stock)
 
-    def feed(self, frame: Frame, report: Report) -> None:
-        now, tree = frame.time_s, self._tree
+    def feed(self, frame: Frame) -> None:
+        now, tree, report = frame.time_s, self._tree, self.watcher.report
         self._report_unpaid(now, is_pressing=False)
         wrong = [track for track in tree.crown.cards if track.card in tree.illegal]
         self._follower.watch(frame, tree.crown, [*self._table.loose(), *wrong])
@@ -100,6 +104,17 @@ class BaobabTracker:
             self.steps.add(self._take_stock)
         if not self._has_begun:
             self._watch_set_up(report, now)
+
+    def still_view(self) -> tuple[Array, list[Detection], Detection | None]:
+        scene, background = self._scene, self.watcher.background
+        things = {
+            track: replace(track.card, visible=scene.showing(track)).carried(
+                scaling(background.scale)
+            )
+            for track in scene.tracks
+        }
+        tin = next((card for track, card in things.items() if track.fixed), None)
+        return background.settled, [card for card in things.values() if card is not tin], tin
 
     def _report_unpaid(self, now: float, *, is_pressing: bool) -> None:
         unpaid = self._table.unpaid(now, is_pressing=is_pressing)

@@ -96,8 +96,7 @@ def candidates_in(pyramid: Pyramid, passes: Sequence[Pass]) -> list[Candidate]:
         if one.support >= MIN_SUPPORT
     ]
     found.sort(key=lambda one: -one.weight)
-    groups = crops.coinciding([one.card.corners for one in found], SAME_OUTLINE)
-    return [found[group[0]] for group in groups]
+    return crops.distinct(found, [one.card.corners for one in found], SAME_OUTLINE)
 
 
 def _of_itself(candidate: Candidate, picture: Detection) -> list[float]:

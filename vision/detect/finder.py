@@ -27,7 +27,6 @@ MAX_ENLARGEMENT = 2.0
 MAX_SIDE_PX = 2400  # bounds the time taken when the cards are specks
 LOOKS = ((44, False), (58, True), (33, True))  # a card's pixels, and whether transposed
 LARGER = 1.5  # times the usual width
-WIDTH_OF_SIZE = 0.83  # an oblong card's width, against the side of a square of its area
 MIN_PROPOSAL = 0.12  # low, since the outliner has the last word
 MIN_CONFIDENCE = 0.5
 SURELY_A_CARD = 0.8  # the confidence from which an unnamed card is not in doubt
@@ -60,7 +59,7 @@ def look(pyramid: Pyramid, scale: float, *, transposed: bool = False) -> list[Bo
             corners = ((corners + 0.5) * back - 0.5).astype(np.float32)
             if not _is_the_picture(corners, pyramid):
                 boxes.append(Box(corners, box.kind, box.score))
-    return [boxes[group[0]] for group in crops.coinciding([box.corners for box in boxes], 0.6)]
+    return crops.distinct(boxes, [box.corners for box in boxes], 0.6)
 
 
 def _survey(pyramid: Pyramid, enough: float) -> list[Detection]:
@@ -113,9 +112,7 @@ def _candidates(pyramid: Pyramid, enough: float) -> Iterator[Detection]:
         for find in surveyed
         if find.confidence > MIN_PROPOSAL and crops.sides(find.corners)[0] > LARGER * card_px
     ]
-    firsts = (
-        others[group[0]] for group in crops.coinciding([find.corners for find in others], 0.6)
-    )
+    firsts = crops.distinct(others, [find.corners for find in others], 0.6)
     yield from _outlined(pyramid, [*_at_width(pyramid, card_px), *firsts])
 
 
@@ -170,11 +167,3 @@ def _vetted(pyramid: Pyramid, candidates: Iterable[Detection]) -> list[Detection
 def find_cards(pyramid: Pyramid, *, thoroughly: bool = False) -> list[Detection]:
     """The cards in a picture, from top to bottom. `thoroughly` saves none of the first looks."""
     return _vetted(pyramid, _candidates(pyramid, math.inf if thoroughly else ENOUGH))
-
-
-def find_cards_among(pyramid: Pyramid, start: Array, end: Array, size_px: float) -> list[Detection]:
-    """The oblong cards of a known size, between two corners of a part of the picture."""
-    (left, top), (right, bottom) = start.astype(int), end.astype(int)
-    part = Pyramid(pyramid.picture[top:bottom, left:right])
-    cards = _vetted(part, _outlined(part, _at_width(part, WIDTH_OF_SIZE * size_px)))
-    return [card.carried(geometry.scaling(1, -np.array([left, top]))) for card in cards]

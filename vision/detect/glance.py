@@ -36,7 +36,7 @@ class Glance:
         sized = [
             b for b in boxes if self._is_card_sized(math.prod(crops.sides(b.corners)) / scale**2)
         ]
-        firsts = (sized[group[0]] for group in crops.coinciding([b.corners for b in sized], 0.6))
+        firsts = crops.distinct(sized, [box.corners for box in sized], 0.6)
         back = geometry.scaling(1 / scale)
         self.boxes = [
             Detection(b.corners, b.kind == runtime.ROUND_CARD, b.score).carried(back)
@@ -65,5 +65,4 @@ class Glance:
                 confidence = finder.joint_confidence(box.confidence, card.confidence)
                 cards.append(replace(card, confidence=confidence))
         cards.sort(key=lambda card: -card.confidence)
-        groups = crops.coinciding([card.corners for card in cards], 0.92)
-        return [cards[group[0]] for group in groups]
+        return crops.distinct(cards, [card.corners for card in cards], 0.92)

@@ -27,6 +27,14 @@ class Pass:
         cards = [card.carried(homography) for card in self.cards]
         return Pass(self.scale, cards, self.arms, self.to_cells @ np.linalg.inv(homography))
 
+    def arm_mask(self, to_picture: Array, shape: tuple[int, ...]) -> Array:
+        """Where an arm is likelier than not, in pixels that a homography takes to the picture's."""
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        shares = cv2.warpPerspective(
+            self.arms, self.to_cells @ to_picture, shape[::-1], None, flags
+        )
+        return np.asarray(shares > 0.5)
+
     def under_arm(self, card: Detection) -> float:
         """The share of a card's place."""
         spots = card.centre + np.array([[0], [0.4], [0.8]])[..., None] * (

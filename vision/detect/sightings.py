@@ -32,7 +32,7 @@ class Sighting:
     stirred: float = 0  # how much its pixels have changed since the picture before
 
 
-def _pass_round(picture: Array, part: Array, card_px: float) -> Pass:
+def pass_round(picture: Array, part: Array, card_px: float) -> Pass:
     """The window keeps to the detector's cells, so that a still card gets the same box again."""
     scale = min(SCALE_STEP ** round(math.log(CARD_PX / card_px, SCALE_STEP)), MAX_ENLARGEMENT)
     step_px, margin_px = 2 * detecting.STRIDE / scale, MARGIN_CARDS * card_px
@@ -54,24 +54,17 @@ def _outlined(picture: Array, box: Detection) -> Detection:
 
 
 def _distinct(cards: list[Detection]) -> list[Detection]:
-    """The first of each set that coincide."""
-    groups = crops.coinciding([card.corners for card in cards], detecting.SAME_BOX)
-    return [cards[group[0]] for group in groups]
+    return crops.distinct(cards, [card.corners for card in cards], detecting.SAME_BOX)
 
 
 def is_under_an_arm(picture: Array, place: Detection) -> bool:
-    return _pass_round(picture, place.corners, place.size_px).under_arm(place) > COVERED
+    return pass_round(picture, place.corners, place.size_px).under_arm(place) > COVERED
 
 
-def sightings_in(
-    picture: Array,
-    before: Array,
-    part: Array,
-    sizes_px: Sequence[float],
-    has_changed: Callable[[Detection], bool] = lambda box: True,
+def sightings_of(
+    passes: Sequence[Pass], picture: Array, before: Array, has_changed: Callable[[Detection], bool]
 ) -> list[Sighting]:
-    """Round the points `part`, for cards of any of some sizes, the likeliest size first."""
-    passes = [_pass_round(picture, part, size_px) for size_px in sizes_px]
+    """The boxes that have changed. The first of the passes is at the likeliest size of card."""
     boxes = [
         box for one in passes for box in one.cards if min(crops.sides(box.corners)) > NARROWEST_PX
     ]

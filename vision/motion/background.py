@@ -73,7 +73,7 @@ class Background:
         self._light: Array = np.eye(3, 4)
         self._noise = Noise()
         self.settled = np.zeros((height, width, 3), np.uint8)
-        self.settled = self._cut(picture, np.eye(3), self.whole, swayed=False)[0]
+        self.settled = self._levelled(picture, np.eye(3), self.whole, swayed=False)[0]
         self.first = self.settled.copy()  # the table with nothing on it
         self.beneath = self.settled.copy()  # what lay at each place before cards covered it
         self.guessed = np.zeros((height, width), bool)  # where the bare table has never shown
@@ -117,7 +117,7 @@ class Background:
             for old in (self.settled, self.first, self.beneath):
                 old[:] = cv2.transform(old, forward)
 
-    def _cut(
+    def _levelled(
         self, picture: Array, to_frame: Array, window: Window, *, swayed: bool
     ) -> tuple[Array, Array, Array]:
         """A window at the working scale, the part of the frame with it in, and the way there."""
@@ -146,7 +146,7 @@ class Background:
 
         `swayed` lines the window up once more, as the small frames cannot do finely enough.
         """
-        now, photo, to_photo = self._cut(picture, to_frame, window, swayed=swayed)
+        now, photo, to_photo = self._levelled(picture, to_frame, window, swayed=swayed)
         before = self.settled[window].copy()
         old, new = texture.texture(before), texture.texture(now)
         if calm is not None and masks.cards_of(calm) > 2:
@@ -156,6 +156,38 @@ class Background:
         return View(
             window, from_table, now, before, Pyramid(photo), to_photo, new, self._noise, changed
         )
+
+    def _to_small(self, shape: tuple[int, ...]) -> Array:
+        return scaling(np.divide(shape[::-1], self.table_wh))
+
+    def windows_round(self, ready: Array, margin_px: float, cards: Array) -> list[Window]:
+        """For the patches of one of the gate's masks.
+
+        Those with `cards` in them come first, so that a card is missed before it turns up.
+        """
+        near = masks.grown(ready, margin_px).view(np.uint8)
+        boxes = cv2.connectedComponentsWithStats(near)[2][1:, :4].tolist()
+        boxes.sort(key=lambda b: -cards[b[1] : b[1] + b[3], b[0] : b[0] + b[2]].mean())
+        shape = self.settled.shape
+        to_working = scaling(np.divide(shape[1::-1], ready.shape[::-1]))
+        corners = (np.array([(x, y), (x + w, y + h)]) - 0.5 for x, y, w, h in boxes)
+        return [masks.window_over(crops.mapped(c, to_working), shape, 0) for c in corners]
+
+    def cut(self, small: Array, window: Window) -> Array:
+        """One of the gate's maps, within a window."""
+        to_window = scaling(self.scale, masks.corner_of(window))
+        matrix, size = to_window @ np.linalg.inv(self._to_small(small.shape)), masks.size_of(window)
+        source = small.view(np.uint8) if small.dtype == bool else small
+        cut = cv2.warpAffine(
+            source, matrix[:2], size, None, cv2.INTER_NEAREST, cv2.BORDER_REPLICATE
+        )
+        return cut.view(small.dtype)
+
+    def in_small(self, mask: Array, view: View, shape: tuple[int, ...]) -> Array:
+        """A view's mask as one of the gate's, which have this shape."""
+        matrix = (self._to_small(shape) @ np.linalg.inv(view.from_table))[:2]
+        small = cv2.warpAffine(mask.view(np.uint8), matrix, shape[::-1], flags=cv2.INTER_NEAREST)
+        return small.view(bool)
 
     def mask(self, cards: Iterable[Detection]) -> Array:
         """Where cards are that are given in the table's pixels, over the whole table."""
@@ -206,6 +238,10 @@ class Background:
             np.copyto(bare[part], alike, where=guessed[part])
         return bare
 
+    def settle(self, view: View, seen: Array) -> None:
+        """Take the `seen` part of a view as what later ones are compared with."""
+        cv2.copyTo(view.picture, seen.view(np.uint8), self.settled[view.window])
+
     def accept(
         self, view: View, seen: Array, on_cards: Array, changed: Array, strange: Array
     ) -> None:
@@ -215,8 +251,8 @@ class Background:
         # Only what is news is written, so that the bare table is not worn away by noise.
         learned = uncovered & (self.guessed[window] | self.unseen[window])
         was_strange = self.strange[window]
+        self.settle(view, seen)
         for picture, where in (
-            (self.settled, seen),
             (self.beneath, learned | (uncovered & changed & (strange | was_strange))),
             (self.first, learned & ~strange),
         ):

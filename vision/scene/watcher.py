@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from treeferee.hardware.frame import Frame
@@ -14,17 +13,16 @@ from treeferee.vision.detect.finder import SURELY_A_CARD, find_cards
 from treeferee.vision.detect.glance import Glance, proposing
 from treeferee.vision.detect.vetting import CONVINCING
 from treeferee.vision.detection import Detection
-from treeferee.vision.geometry import scaling
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.masks import CARD_PX, Window
 from treeferee.vision.motion.background import Background, View
-from treeferee.vision.motion.gate import Activity, Gate
-from treeferee.vision.motion.reach import Reaches
+from treeferee.vision.motion.gate import Activity
 from treeferee.vision.scene import heaps
 from treeferee.vision.scene.layers import TABLE, Proposal
 from treeferee.vision.scene.look import NOTICEABLE, Contest, Look, Verdict
 from treeferee.vision.scene.scene import Scene
-from treeferee.vision.scene.tracks import Change, Kind, Report, Track, patches_in
+from treeferee.vision.scene.tracks import Change, Kind, Report, patches_in
+from treeferee.vision.track.table_watcher import TableWatcher
 
 MARGIN_CARDS = 1.0  # round what is ready, so that a card of which a corner changed is in the view
 RIVALS_S = 0.45  # of stillness, after which the best explanation is taken however narrowly it leads
@@ -37,7 +35,7 @@ AUDIT_S = 30  # between audits of the whole table
 RESCALE = 1.25  # the factor by which cards may differ from the size that was supposed
 
 
-class Watcher:
+class Watcher(TableWatcher):
     def __init__(
         self,
         frame: Frame,
@@ -50,23 +48,20 @@ class Watcher:
 
         Without `card_px`, the size of the first card that is laid is taken.
         """
+        super().__init__(frame)
         picture = frame.picture()
-        self.size_wh = np.array(picture.shape[1::-1])
         self._is_sized = card_px is not None
         sizes = [proposal.card.size_px for proposal in cards]
         supposed = float(np.median(sizes)) if cards else max(CARD_PX, max(self.size_wh) / 20)
-        self.gate, self.reaches = Gate(frame), Reaches(frame.small.shape)
         self.background = Background(picture, card_px or supposed)
         self.scene = Scene(catalogue or Catalogue())
-        self._to_small = scaling(np.divide(frame.small.shape[::-1], self.size_wh))
         self._contests: list[Contest] = []
         self.started_s, self._audit_s = frame.time_s, frame.time_s + AUDIT_S
         self._obscured = np.zeros(frame.small.shape, bool)  # cards under something strange
         self._focus: Array | None = None
         self.looks: list[Look] = []  # at the newest frame
-        self.has_news = False  # whether the newest frame changed the scene
+        self.report = Report()  # of those
         self._lay_out(picture, base, cards)
-        self.activity = self.gate.feed(frame)
 
     def _lay_out(self, picture: Array, base: Detection | None, cards: Sequence[Proposal]) -> None:
         background = self.background
@@ -84,51 +79,20 @@ class Watcher:
         background.guess_table(arms | masks.grown(self._on_cards(view), 5))
         self._tell_gate()
 
-    def amend(
-        self, steadied: Array, wrong: Iterable[Track], cards: Sequence[Detection]
-    ) -> list[Track]:
-        """Follow these cards, from the bottom up, in place of some tracks. Returns their own."""
-        self.scene.drop([track.card for track in wrong])
-        kept = len(self.scene.tracks)
-        view = self.background.view(steadied, np.eye(3), self.background.whole)
-        proposals = [Proposal(card, None) for card in cards]
-        self.scene.lay_out(view, None, proposals, np.zeros(view.shape, bool))
-        self._tell_gate()
-        return self.scene.tracks[kept:]
-
     def _on_cards(self, view: View) -> Array:
         mask = np.zeros(view.shape, np.uint8)
         for track in self.scene.tracks:
             masks.filled(view.shape, crops.mapped(track.outline, view.from_table), mask)
         return mask.view(bool)
 
-    def small_mask(self, cards: Iterable[Detection]) -> Array:
-        """Where these cards are, as a mask like the gate's."""
-        mask = np.zeros(self.gate.pending.shape, np.uint8)
-        for card in cards:
-            masks.filled(mask.shape, crops.mapped(card.outline, self._to_small), mask)
-        return mask.view(bool)
-
     def _tell_gate(self) -> None:
-        self.gate.card_px = self.card_px * self._to_small[0, 0]
+        self.gate.card_px = self.card_px * self.to_small[0, 0]
         self.gate.watch(self.small_mask(track.card for track in self.scene.tracks))
 
     @property
     def card_px(self) -> float:
         """The size of a card that lies on the table, in the table's pixels."""
         return CARD_PX / self.background.scale
-
-    @property
-    def to_frame(self) -> Array:
-        """The homography from the table's pixels to the newest frame's."""
-        return self.gate.to_frame(tuple(self.size_wh))
-
-    def steadied(self, picture: Array) -> Array:
-        """The newest frame's picture, in the table's pixels."""
-        if not self.gate.camera.has_moved:
-            return picture
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpPerspective(picture, self.to_frame, picture.shape[1::-1], flags=flags)
 
     @property
     def focus(self) -> Array:
@@ -139,45 +103,41 @@ class Watcher:
     def focus_on(self, cards: Iterable[Detection]) -> None:
         self._focus = self.small_mask(cards)
 
-    def out_of_sight(self, where: Array) -> float:
+    def out_of_sight(self) -> tuple[float, float]:
+        return self.hidden_share(self.focus), masks.share(self.activity.busy, self.focus)
+
+    def hidden_share(self, where: Array) -> float:
         """The share of a small mask that is moving, waiting for a look or under something."""
         return masks.share(self.activity.busy | self.gate.pending | self._obscured, where)
 
     def audit_soon(self, wait_s: float = 0) -> None:
         self._audit_s = min(self._audit_s, self.activity.time_s + wait_s)
 
-    def feed(self, frame: Frame) -> Report:
-        now, report = frame.time_s, Report()
-        self.activity = activity = self.gate.feed(frame)
-        self.looks, self.has_news = [], False
-        if activity.lost:
-            return report
-        if activity.moving is not None:
-            self.reaches.feed(now, activity.moving, activity.foreground, self.gate.edge)
+    def feed(self, frame: Frame) -> None:
+        self.looks, self.report = [], Report()
+        super().feed(frame)
+
+    def _follow(self, frame: Frame) -> None:
+        now, report, activity = frame.time_s, self.report, self.activity
         if activity.moving is not None and now < self.started_s + ON_THE_MOVE_S:
             arms = masks.grown(activity.moving, self.gate.card_px / 2)
-            self.background.unseen |= self._cut(arms, self.background.whole)
+            self.background.unseen |= self.background.cut(arms, self.background.whole)
         if activity.ready is not None:
-            self._look_at(frame, self._windows(activity.ready), report)
+            margin_px = MARGIN_CARDS * self.gate.card_px
+            windows = self.background.windows_round(activity.ready, margin_px, self.gate.watched)
+            self._look_at(frame, windows, report)
         elif now >= self._audit_s and self._is_calm():
             self._audit_s = now + AUDIT_S
             self._look_at(frame, [self.background.whole], report, audit=True)
-        return report
+        new = {one.track.id for one in report.changes if one.kind == Kind.LAID}
+        laid = (track for track in self.scene.tracks if track.id in new)
+        self.laid = [replace(track.card, visible=self.scene.showing(track)) for track in laid]
+        self.has_looked, self.is_strange = bool(self.looks), report.is_strange
 
     def _is_calm(self) -> bool:
         """Whether an audit would see most of the cards. One that is overdue makes do."""
-        hidden = self.out_of_sight(self.gate.watched)
+        hidden = self.hidden_share(self.gate.watched)
         return hidden < (0.5 if self.activity.time_s > self._audit_s + AUDIT_S else 0.05)
-
-    def _windows(self, ready: Array) -> list[Window]:
-        """Those with known cards come first, so that a card is missed before it turns up."""
-        near = masks.grown(ready, MARGIN_CARDS * self.gate.card_px).view(np.uint8)
-        boxes = cv2.connectedComponentsWithStats(near)[2][1:, :4].tolist()
-        boxes.sort(key=lambda b: -self.gate.watched[b[1] : b[1] + b[3], b[0] : b[0] + b[2]].mean())
-        shape = self.background.settled.shape
-        to_working = scaling(np.divide(shape[1::-1], ready.shape[::-1]))
-        corners = (np.array([(x, y), (x + w, y + h)]) - 0.5 for x, y, w, h in boxes)
-        return [masks.window_over(crops.mapped(c, to_working), shape, 0) for c in corners]
 
     def _look_at(
         self, frame: Frame, windows: list[Window], report: Report, *, audit: bool = False
@@ -192,11 +152,18 @@ class Watcher:
 
         def look_in(window: Window) -> Look:
             moving, arms, calm = (
-                self._cut(mask, window) for mask in (activity.busy, reaching, ~stirred)
+                self.background.cut(mask, window) for mask in (activity.busy, reaching, ~stirred)
             )
             swayed = self.gate.camera.has_moved
             view = self.background.view(picture, to_frame, window, calm, swayed=swayed)
-            return Look(view, self.background, self.scene, moving, arms, self._cut(still_s, window))
+            return Look(
+                view,
+                self.background,
+                self.scene,
+                moving,
+                arms,
+                self.background.cut(still_s, window),
+            )
 
         for window in windows:
             look = look_in(window)
@@ -218,20 +185,8 @@ class Watcher:
         self._tell_gate()
         self.has_news = bool(report.changes) or report.is_strange
 
-    def _cut(self, small: Array, window: Window) -> Array:
-        """One of the gate's maps, within a window of the background."""
-        to_window = scaling(self.background.scale, masks.corner_of(window))
-        matrix, size = to_window @ np.linalg.inv(self._to_small), masks.size_of(window)
-        source = small.view(np.uint8) if small.dtype == bool else small
-        cut = cv2.warpAffine(
-            source, matrix[:2], size, None, cv2.INTER_NEAREST, cv2.BORDER_REPLICATE
-        )
-        return cut.view(small.dtype)
-
     def _in_small(self, mask: Array, view: View) -> Array:
-        matrix = (self._to_small @ np.linalg.inv(view.from_table))[:2]
-        size = self.gate.pending.shape[::-1]
-        return cv2.warpAffine(mask.view(np.uint8), matrix, size, flags=cv2.INTER_NEAREST).view(bool)
+        return self.background.in_small(mask, view, self.gate.pending.shape)
 
     def _explain(self, look: Look, report: Report, *, audit: bool) -> None:
         view = look.view

@@ -9,12 +9,12 @@ import numpy as np
 from treeferee.hardware.frame import Frame
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision import geometry, masks
+from treeferee.vision import geometry
 from treeferee.vision.detect import photos
 from treeferee.vision.detect.looks import Look
-from treeferee.vision.detect.sightings import Sighting, is_under_an_arm, sightings_in
+from treeferee.vision.detect.sightings import Sighting, is_under_an_arm, pass_round, sightings_of
 from treeferee.vision.detection import Detection
-from treeferee.vision.motion.gate import Gate
+from treeferee.vision.motion.footage import Footage
 from treeferee.vision.track.tracked_card import Event
 from treeferee.vision.track.tracker import Tracker
 
@@ -28,37 +28,18 @@ SIZES_TRIED = (0.9, 2)  # times the size that is supposed, until cards have been
 CARDS_ACROSS = 12  # the picture, supposing that it shows no card at first
 
 
-class Following:
-    """Its pixels are those of the first frame, however the camera moves."""
-
+class Following(Footage):
     def __init__(self, first: Frame, tracker: Tracker) -> None:
-        picture = first.picture()
-        self.tracker, self.size_wh, self.gate = tracker, picture.shape[1::-1], Gate(first)
+        super().__init__(first)
+        self.tracker = tracker
         self.sightings: list[Sighting] = []  # of the latest look
         self.is_lost = self.is_moving = False  # in the newest frame
-        self._supposed_px = photos.usual_size(Pyramid(picture)) or max(self.size_wh) / CARDS_ACROSS
-        self._to_small = geometry.scaling(np.divide(first.small.shape[::-1], self.size_wh))
+        usual_px = photos.usual_size(Pyramid(self.picture))
+        self._supposed_px = usual_px or max(self.size_wh) / CARDS_ACROSS
         self._began_s = self._now_s = first.time_s
-        self._looked_tick, self._looked_at, self._frame = -1, picture, first
-        self._picture: Array | None = picture
+        self._looked_tick, self._looked_at = -1, self.picture
         self._kept: list[tuple[float, Pyramid]] = []
         self._keep_picture()
-
-    @property
-    def to_frame(self) -> Array:
-        return self.gate.to_frame(self.size_wh)
-
-    @property
-    def picture(self) -> Array:
-        """The newest frame's, steadied."""
-        if self._picture is None:
-            self._picture = self._frame.picture()
-            if self.gate.camera.has_moved:
-                flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-                self._picture = cv2.warpPerspective(
-                    self._picture, self.to_frame, self.size_wh, None, flags, cv2.BORDER_REPLICATE
-                )
-        return self._picture
 
     def _keep_picture(self) -> None:
         """The first stays for good, since it shows what has lain there from the start."""
@@ -67,10 +48,7 @@ class Following:
 
     def _still_for(self, place: Detection) -> Array:
         """In seconds, for each of its pixels in the small frame."""
-        still_s = self.gate.still_for(self._now_s)
-        return np.asarray(
-            still_s[masks.filled(still_s.shape, place.carried(self._to_small).outline) > 0]
-        )
+        return np.asarray(self.gate.still_for(self._now_s)[self.small_mask([place])])
 
     def _has_moved_within(self, place: Detection, seconds: float) -> bool:
         still_s = self._still_for(place)
@@ -99,20 +77,19 @@ class Following:
             return None
         left, top, width, height = cv2.boundingRect(changed.view(np.uint8))
         part = crops.mapped(
-            [(left, top), (left + width, top + height)], np.linalg.inv(self._to_small)
+            [(left, top), (left + width, top + height)], np.linalg.inv(self.to_small)
         )
-        return sightings_in(
+        return sightings_of(
+            [pass_round(self.picture, part, size_px) for size_px in sizes],
             self.picture,
             self._looked_at,
-            part,
-            sizes,
             lambda box: is_early or self._has_moved_within(box, LATELY_S),
         )
 
     def feed(self, frame: Frame) -> list[Event]:
-        self._now_s, self._frame, self._picture = frame.time_s, frame, None
-        self.gate.card_px = (self.tracker.usual_px or self._supposed_px) * self._to_small[0, 0]
-        activity = self.gate.feed(frame)
+        self._now_s = frame.time_s
+        self.gate.card_px = (self.tracker.usual_px or self._supposed_px) * self.to_small[0, 0]
+        activity = self.advance(frame)
         self.is_moving = activity.moving is not None
         # Hands that are near the camera change most of the picture, and yet the table is there.
         self.is_lost = activity.lost and not self.tracker.has_a_card_in_place(self)

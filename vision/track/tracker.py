@@ -53,6 +53,8 @@ class Tracker:
         self._judges, self._linker, self._ids = judges, Linker(judges.link), itertools.count(1)
         self.cards: list[TrackedCard] = []  # from the bottom up
         self.laid_px: list[float] = []
+        self.at_rest: dict[int, Detection] = {}  # by id: those seen to lie in the newest frame
+        self.is_deciding = False  # whether anything in that frame may yet prove to be at rest
         self._changes: list[tuple[float, Detection]] = []  # when and where cards came or went
         self._in_hands: list[tuple[float, Detection]] = []  # of late
         self._began_s = math.inf
@@ -66,6 +68,11 @@ class Tracker:
         )
         most = max(alike, key=len, default=[])
         return statistics.median(most) if len(most) > 1 else None
+
+    def lay_out(self, cards: Sequence[Detection], time_s: float, view: View) -> None:
+        """Start from cards that are known to lie there, from the bottom up."""
+        self.cards = [TrackedCard(next(self._ids), one, view.look_at(one), time_s) for one in cards]
+        self.at_rest, self._began_s = {one.id: one.card for one in self.cards}, time_s
 
     def forget_table(self) -> None:
         """Ids go on counting."""
@@ -172,7 +179,7 @@ class Tracker:
             if trail.at_rest > SURE and (trail.plainness > SURE or trail.at_rest > PATIENCE):
                 yield from self._settle(trail, trail.newest, view)
         for tracked in (one for one in self.cards if trail.is_settled and one.id == trail.card_id):
-            tracked.seen_s = trail.seen_s
+            tracked.seen_s, self.at_rest[tracked.id] = trail.seen_s, trail.newest.card
             if log_odds > tracked.clearness:  # the first look may have had a finger's shadow on it
                 tracked.look, tracked.clearness = view.look_at(tracked.card), log_odds
 
@@ -198,6 +205,7 @@ class Tracker:
             (at_s, card) for at_s, card in self._in_hands if time_s - at_s < CARRIED_S
         ]
         self._in_hands += [(time_s, one.card) for one in sightings if one.card.held > 0.5]
-        trails = (one for one in self._linker.feed(time_s, sightings) if len(one.recent) > 1)
-        events = [event for trail in trails for event in self._follow(trail, view)]
+        self.at_rest, trails = {}, self._linker.feed(time_s, sightings)
+        events = [event for one in trails if not one.is_new for event in self._follow(one, view)]
+        self.is_deciding = any(one.is_new or (one.at_rest and not one.is_settled) for one in trails)
         return [*events, *self._miss(time_s, view)]

@@ -30,6 +30,10 @@ class Trail:
         return abs(max(self.alike.values(), default=math.inf))
 
     @property
+    def is_new(self) -> bool:
+        return len(self.recent) == 1
+
+    @property
     def seen_s(self) -> float:
         return self.recent[-1][0]
 

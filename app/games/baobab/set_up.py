@@ -21,10 +21,11 @@ from treeferee.referee.loop import Referee
 from treeferee.vision.baobab import start
 from treeferee.vision.baobab.tracker import BaobabTracker
 from treeferee.vision.decks.deck import Deck
-from treeferee.vision.scene.framing import FirstLook
-from treeferee.vision.scene.mirror import Mirror
-from treeferee.vision.scene.sight import Problem
+from treeferee.vision.detect.finder import find_cards
 from treeferee.vision.seats import Seats, given_bearings
+from treeferee.vision.viewing.framing import FirstLook, Framing
+from treeferee.vision.viewing.mirror import Mirror
+from treeferee.vision.viewing.visibility import Problem
 
 
 def baobab_referee(
@@ -44,7 +45,11 @@ def baobab_referee(
         seats = Seats(setup.players, given_bearings(setup.players, sides, turned))
         return BaobabTracker(table, deck, seats)
 
-    return Referee(ledger, tracker, Mirror(reader, is_there=ledger.state.surroundings.is_mirrored))
+    return Referee(
+        ledger,
+        tracker,
+        Framing(Mirror(reader, is_there=ledger.state.surroundings.is_mirrored), find_cards),
+    )
 
 
 def _refereeing(

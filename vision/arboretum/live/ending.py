@@ -9,17 +9,17 @@ from treeferee.vision.arboretum.live import grids, reveal, survey
 from treeferee.vision.arboretum.live.frame_reader import Reading
 from treeferee.vision.arboretum.live.known_cards import Place
 from treeferee.vision.arboretum.live.moves import Moves
-from treeferee.vision.arboretum.reading.whole_table import SAME_CARD, read_round
+from treeferee.vision.arboretum.reading.whole_table import SAME_CARD
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
-from treeferee.vision.scene.watcher import Watcher
+from treeferee.vision.track.rest_watcher import RestWatcher
 
 REST_S = 2.0  # of stillness, after which the table is searched for hands that are still short
 
 
 class Ending:
     def __init__(
-        self, places: Sequence[Place], reading: Reading, watcher: Watcher, moves: Moves
+        self, places: Sequence[Place], reading: Reading, watcher: RestWatcher, moves: Moves
     ) -> None:
         self._places, self._reading, self._watcher, self._moves = places, reading, watcher, moves
         self.lay_in_play: list[Detection] = []  # the faces, before hands could be laid down
@@ -31,7 +31,7 @@ class Ending:
         is_near = any(grids.is_near(place.grid, card) for place in self._places)
         return (lay_there and is_near) or self._moves.may_be_late(card, game)
 
-    def _lay_down(self, seen: Sequence[Odds], game: Snapshot) -> None:
+    def lay_down(self, seen: Sequence[Odds], game: Snapshot) -> None:
         shown = [
             odds
             for odds in reveal.unplayed(self._places, seen)
@@ -39,13 +39,6 @@ class Ending:
         ]
         reveal.lay_down(self._places, shown, self._reading.by, self._reading.new)
         self._awaits_hands = not reveal.are_whole(self._places, game)
-
-    def see(self, faces: Sequence[Odds], game: Snapshot) -> None:
-        """The scene may not notice one more card in a fan, so a change beside it has it read."""
-        changed = (place for place in self._places if reveal.may_have_changed(place, self._watcher))
-        near = [piece.card for place in changed for piece in place.hand if piece.card]
-        reading, boxed = self._reading, [odds.card for odds in faces]
-        self._lay_down(read_round(reading.reader, reading.pyramid, boxed, near), game)
 
     def has_come_to_rest(self) -> bool:
         """To be asked at each frame. True once for each pause, while hands are awaited."""
@@ -58,10 +51,10 @@ class Ending:
         return False
 
     def search(self, game: Snapshot) -> Iterator[Observation]:
-        """To the scene, a hand that lies at the edge of the picture may look like an arm."""
+        """To the watcher, a hand that lies at the edge of the picture may look like an arm."""
         if game.over and not reveal.are_whole(self._places, game):
             table = self._reading.afresh()
-            self._lay_down(table, game)
+            self.lay_down(table, game)
             yield from () if self._awaits_hands else self.score(game, table)
 
     def score(

@@ -10,13 +10,11 @@ from treeferee.game.arboretum.observations import Discarded, Joined, Planted
 from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.game.bearings import Arm
 from treeferee.models.crops import Array
-from treeferee.vision import geometry
 from treeferee.vision.arboretum.layout.table_layout import layout_in_play
 from treeferee.vision.arboretum.live import grids
 from treeferee.vision.arboretum.live.known_cards import MAX_EVIDENCE, WHOLE, Piece, Place
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds, Reader
-from treeferee.vision.scene.scene import Scene
 from treeferee.vision.seats import Seats, bearing_of
 
 MOST_PILES = 8  # that are shared out among the players, which is done by trying every way
@@ -29,8 +27,9 @@ def adopt(places: Sequence[Place], game: Snapshot, reader: Reader) -> None:
     def piece(key: int) -> Piece:
         if key in game.told_cards:
             told = Piece.known(key, game.told_cards[key], reader, MAX_EVIDENCE)
-            pieces.setdefault(key, told).evidence = told.evidence
-            pieces[key].label, pieces[key].is_told = told.label, True
+            own = pieces.setdefault(key, told)
+            own.read_as = own.evidence if own.read_as is None else own.read_as
+            own.evidence, own.label = told.evidence, told.label
         return pieces.get(key) or Piece.known(key, game.cards[key], reader)
 
     for place in places:
@@ -45,20 +44,6 @@ def adopt(places: Sequence[Place], game: Snapshot, reader: Reader) -> None:
         grids.fill_in(place.grid)
 
 
-def bind(places: Sequence[Place], scene: Scene) -> None:
-    """Give each piece that has no track the free one that lies in its place, if any does."""
-    pieces = [piece for place in places for piece in place.pieces()]
-    for piece in pieces:
-        taken = {other.track for other in pieces}
-        for track in scene.tracks if piece.card and piece.track is None else ():
-            if (
-                piece.card
-                and track.id not in taken
-                and geometry.apart(piece.card, track.card) < 0.3
-            ):
-                piece.track = track.id
-
-
 def joined(place: Place) -> Joined:
     return Joined(place.name, place.planted, tuple((piece.key, piece.name) for piece in place.pile))
 
@@ -71,10 +56,10 @@ def _as_they_were_read(
     looks = {
         Piece.known(p.key, game.read_as[p.key], reader): p for p in lost if p.key in game.read_as
     }
-    pairs = {looks[look]: odds for look, odds in grids.match(list(looks), faces).items()}
-    for piece, odds in pairs.items():
-        piece.card = odds.card
-    return pairs
+    pairs = grids.match(list(looks), faces)
+    for look, odds in pairs.items():
+        looks[look].card, looks[look].read_as = odds.card, look.evidence
+    return {looks[look]: odds for look, odds in pairs.items()}
 
 
 def _apart_from_arboretums(

@@ -14,6 +14,7 @@ from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds, Reader, name_cards
+from treeferee.vision.track.rest_watcher import TOUCHED
 
 SAME_SPOT = (0.13, math.radians(9))  # card sizes and turn within which a card has not moved
 WHOLE = 0.8  # with less of a card showing, it may be part of a fan
@@ -25,9 +26,6 @@ ANOTHER_CARD = 0.002  # with a smaller chance of having a piece's name, a sighti
 UNUSED_SPECIES_LOG_ODDS = 5  # log-odds against a species too many
 MAX_EVIDENCE = 14  # log-odds; capped so that later views can still overturn a reading
 
-Sightings = dict[Odds, int]
-"""Cards that have just been read, each with the id of its track."""
-
 
 @dataclass(eq=False)
 class Piece:
@@ -38,11 +36,11 @@ class Piece:
     sure: bool = False
     runner_up: str | None = None
     maybe_drawn: bool = False  # its pile was covered with no still view before
-    is_told: bool = False  # the players have named it, so it may not look like its name
+    read_as: Array | None = None  # the camera's own evidence, if the players have named it
     glimpsed: bool = False  # read from only a part of it
     is_covered: bool = False  # by a later card, whose numerals may pass for its own
     picture: Array | None = None  # its face, from when it was last seen whole
-    track: int | None = None  # its id in the scene, which loses it if the card is taken away
+    is_lost: bool = False  # the bare table shows where it lay
 
     @classmethod
     def first_seen(cls, key: int, odds: Odds) -> "Piece":
@@ -79,6 +77,8 @@ class Piece:
     def likeness(self, odds: Odds) -> tuple[float, float]:
         """The probability that a sighting is of this card's species, and that it has its label."""
         mine = runtime.softmax(self.evidence)[:-1]
+        if self.read_as is not None:
+            mine = np.maximum(mine, runtime.softmax(self.read_as)[:-1])
         theirs = odds.labels[:-1]
         by_species = (shares.reshape(-1, len(VALUES)).sum(1) for shares in (mine, theirs))
         return float(np.dot(*by_species)), float(mine @ theirs)
@@ -90,17 +90,8 @@ class Piece:
     def is_plainly_not(self, odds: Odds) -> bool:
         species, label = self.likeness(odds)
         alike = species if self.is_covered else label
-        is_clear = self.sure and not self.is_told and odds.clarity > 0.9
+        is_clear = self.sure and self.read_as is None and odds.clarity > 0.9
         return is_clear and alike < ANOTHER_CARD
-
-    def own_sighting(self, sightings: Sightings) -> Odds | None:
-        """Cards of one species are so alike that the scene may take one for another."""
-        for odds, track in sightings.items():
-            if track == self.track and self.is_plainly_not(odds):
-                self.track = None
-            elif track == self.track:
-                return odds
-        return None
 
     def lies_as(self, other: Detection) -> bool:
         if self.card is None:
@@ -119,7 +110,6 @@ class Place:
     pile_at: Detection | None = None  # remembered when the pile is empty
     hand: list[Piece] = field(default_factory=list)
     fouls: list[Piece] = field(default_factory=list)  # on the table, but not legally so
-    is_unsettled: bool = False  # the arboretum has been touched, and not yet found again
 
     def pieces(self) -> Iterator[Piece]:
         yield from (*self.grid.values(), *self.pile, *self.hand, *self.fouls)
@@ -134,6 +124,17 @@ class Place:
         """Where the planted cards were last seen."""
         return [piece.card for piece in self.grid.values() if piece.card]
 
+    @property
+    def lying(self) -> list[Detection]:
+        """The same, with the cards that are no legal part of the arboretum."""
+        return [*self.outlines, *(piece.card for piece in self.fouls if piece.card)]
+
+    def is_touched_by(self, changes: Sequence[Detection]) -> bool:
+        return any(geometry.shared_with_all(card, changes) > TOUCHED for card in self.lying)
+
+    def is_pile_touched_by(self, changes: Sequence[Detection]) -> bool:
+        return any(geometry.shared_with_all(one, changes) > TOUCHED for one in self.pile_outlines)
+
     def note_covered(self) -> None:
         lying = sorted((*self.grid.values(), *self.fouls), key=lambda piece: piece.key)
         for index, piece in enumerate(lying):
@@ -142,9 +143,12 @@ class Place:
                 piece.card and geometry.shared(piece.card, card) > TOUCHING for card in later
             )
 
+    @property
+    def pile_outlines(self) -> list[Detection]:
+        return [card for card in (self.pile_at, *(piece.card for piece in self.pile)) if card]
+
     def is_on_pile(self, card: Detection) -> bool:
-        spots = (self.pile_at, *(piece.card for piece in self.pile))
-        return any(spot and geometry.shared(spot, card) > ON_PILE for spot in spots)
+        return any(geometry.shared(spot, card) > ON_PILE for spot in self.pile_outlines)
 
 
 def _in_play(reader: Reader, pieces: Sequence[Piece], species: int) -> Array:

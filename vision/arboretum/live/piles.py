@@ -7,19 +7,29 @@ from treeferee.game.arboretum.observations import Observation
 from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.game.calls import Topic
 from treeferee.vision import geometry
-from treeferee.vision.arboretum.live.known_cards import ON_PILE, WHOLE, Piece, Place, Sightings
+from treeferee.vision.arboretum.live.known_cards import COVERS, ON_PILE, WHOLE, Piece, Place
+from treeferee.vision.arboretum.reading.whole_table import SAME_CARD
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
-from treeferee.vision.scene.scene import Scene
-from treeferee.vision.scene.watcher import Watcher
+from treeferee.vision.track.rest_watcher import RestWatcher
 
 
-def _shown_again(pieces: Sequence[Piece], top: Odds, rest: Sightings) -> Piece | None:
-    """Which of a pile's upper cards a sighting is, by its track or else by its name."""
+def _top_of(place: Place, faces: Sequence[Odds], watcher: RestWatcher) -> Odds | None:
+    """The one that shows whole, by its corners and by the tracker."""
+    tracked = [card for card in watcher.lying if place.is_on_pile(card)][-1:]
+
+    def showing(odds: Odds) -> tuple[bool, bool, float]:
+        is_tracked = any(geometry.apart(odds.card, card) < SAME_CARD for card in tracked)
+        return odds.card.visible > WHOLE, is_tracked, odds.card.visible * odds.clarity
+
+    return max((odds for odds in faces if place.is_on_pile(odds.card)), key=showing, default=None)
+
+
+def _shown_again(pieces: Sequence[Piece], top: Odds) -> Piece | None:
+    """Which of a pile's upper cards a face is."""
     for piece in reversed(pieces):
         species, label = piece.likeness(top)
-        alike = label > 0.8 or (species > 0.5 and label > 0.02 and piece.lies_as(top.card))
-        if alike or piece.own_sighting(rest) is top:
+        if label > 0.8 or (species > 0.5 and label > 0.02 and piece.lies_as(top.card)):
             return piece
     return None
 
@@ -33,33 +43,27 @@ def _taker(reached: Sequence[str], game: Snapshot) -> str | None:
 
 def follow_discards(
     place: Place,
-    rest: Sightings,
-    scene: Scene,
+    faces: Sequence[Odds],
+    watcher: RestWatcher,
     game: Snapshot,
     by: Callable[[Detection], tuple[str, ...]],
 ) -> tuple[list[Observation], Odds | None]:
-    """The draws from a player's pile, and a card newly on top of it, which stays in `rest`."""
-    here = [odds for odds in rest if place.is_on_pile(odds.card)]
-    depths = {track.id: depth for depth, track in enumerate(scene.tracks)}
-    top = max(here, key=lambda odds: depths[rest[odds]], default=None)
-    again = top and _shown_again(place.pile[-game.most_drawn - 1 :], top, rest)
+    """The draws from a player's pile that has just been read, and a card newly on top of it."""
+    top = _top_of(place, faces, watcher)
+    again = top and _shown_again(place.pile[-game.most_drawn - 1 :], top)
     drawn: list[Piece] = []
     if top and again:
         again.see(top)
-        again.track = rest[top]
         if top.card.visible > WHOLE:
             drawn = place.pile[place.pile.index(again) + 1 :]
     for piece in reversed(place.pile[: len(place.pile) - len(drawn)]):
-        track = scene.track(piece.track)
-        if piece is again or piece.track is None or (track and place.is_on_pile(track.card)):
+        card = piece.card or place.pile_at
+        if piece is again or not (card and watcher.is_bare(card, [top.card] if top else [])):
             break
         drawn.insert(0, piece)
     del place.pile[len(place.pile) - len(drawn) :]
     place.pile_at = (place.pile and place.pile[-1].card) or place.pile_at
     top = None if again else top
-    for odds in here:
-        if odds is not top:
-            del rest[odds]
     early = {move.key for move in game.early}
     taker = _taker(by(place.pile_at), game) if drawn and place.pile_at else game.current
     return [
@@ -69,7 +73,7 @@ def follow_discards(
 
 
 class DrawPile:
-    def __init__(self, card: Detection | None, watcher: Watcher) -> None:
+    def __init__(self, card: Detection | None, watcher: RestWatcher) -> None:
         self.card, self._watcher = card, watcher
         self._is_left = False
         self._turns_s: dict[str, float] = {}  # when each player last began to play
@@ -93,18 +97,20 @@ class DrawPile:
         ).all():
             yield seen.Doubt(Topic.DRAWS, player=player, drawn=game.drawn)
 
-    def follow(self, faces: set[int]) -> Iterator[Observation]:
-        """`faces` are the ids of the tracks that lie face up."""
-        if self.card is None:
+    def follow(self, faces: Sequence[Odds], changes: Sequence[Detection]) -> Iterator[Observation]:
+        """`faces` are all that lie face up."""
+        pile = self.card
+        if pile is None or not geometry.shared_with_all(pile, changes):
             return
         backs = [
-            track
-            for track in self._watcher.scene.tracks
-            if track.id not in faces and geometry.shared(self.card, track.card) > ON_PILE
+            card
+            for card in self._watcher.lying
+            if geometry.shared(pile, card) > ON_PILE
+            and all(geometry.shared(card, odds.card) < COVERS for odds in faces)
         ]
-        self.card = backs[-1].card if backs else self.card
+        self.card = backs[-1] if backs else pile
         # A back that was lost sight of leaves something there that is not the table.
-        is_left = bool(backs) or (self._is_left and self._watcher.background.is_strange(self.card))
+        is_left = bool(backs) or (self._is_left and not self._watcher.is_bare(pile))
         if is_left != self._is_left:
             self._is_left = is_left
             yield seen.DrawPile(left=is_left)

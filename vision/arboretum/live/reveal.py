@@ -7,13 +7,12 @@ from treeferee.game.arboretum.cards import HAND_SIZE, VALUES, Card
 from treeferee.game.arboretum.observations import Doubt, Observation, Revealed
 from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.game.calls import Topic
-from treeferee.vision import geometry, masks
+from treeferee.vision import geometry
 from treeferee.vision.arboretum.live import grids
 from treeferee.vision.arboretum.live.known_cards import COVERS, WHOLE, Piece, Place
 from treeferee.vision.arboretum.reading.whole_table import SAME_CARD
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
-from treeferee.vision.scene.watcher import Watcher
 
 REACHED = 0.6  # a card counts as this much nearer to the player whose arm seemed to lay it
 
@@ -30,16 +29,12 @@ def _distance(place: Place, card: Detection) -> float:
     )
 
 
-def may_have_changed(place: Place, watcher: Watcher) -> bool:
-    """Whether the newest frame shows a change beside a hand that is short or fanned."""
+def to_read_again(place: Place, changes: Sequence[Detection]) -> list[Detection]:
+    """A hand that is short or fanned, if anything has changed beside it."""
     if len(place.hand) == HAND_SIZE and not any(piece.glimpsed for piece in place.hand):
-        return False
-    outlines = [piece.card.outline for piece in place.hand if piece.card]
-    for look in watcher.looks:
-        near = masks.grown(look.changed & ~look.hidden, masks.CARD_PX / 2)
-        if look.is_eventful and any((look.view.mask(one) & near).any() for one in outlines):
-            return True
-    return False
+        return []
+    cards = [piece.card for piece in place.hand if piece.card]
+    return cards if any(geometry.shared_with_all(card, changes) for card in cards) else []
 
 
 def _is_played(place: Place, card: Detection) -> bool:

@@ -1,4 +1,4 @@
-"""Follows a game of Arboretum in the scene, and reports what it sees to the rules."""
+"""Follows a game of Arboretum on the table, and reports what it sees to the rules."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -9,24 +9,26 @@ from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.observations import Observation
 from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.hardware.frame import Frame
-from treeferee.models.crops import Pyramid
+from treeferee.models.crops import Array, Pyramid
+from treeferee.vision import geometry
 from treeferee.vision.arboretum.live import joining, piles, reveal
 from treeferee.vision.arboretum.live.ending import Ending
 from treeferee.vision.arboretum.live.frame_reader import Reading
-from treeferee.vision.arboretum.live.known_cards import Piece, Place, Sightings
+from treeferee.vision.arboretum.live.known_cards import COVERS, Piece, Place
 from treeferee.vision.arboretum.live.moves import Moves
 from treeferee.vision.arboretum.live.planted import Planted
 from treeferee.vision.arboretum.live.refits import Refits
+from treeferee.vision.arboretum.reading.whole_table import SAME_CARD, read_round
 from treeferee.vision.detection import Detection
-from treeferee.vision.identify.naming import Odds, Reader
-from treeferee.vision.scene import sight
-from treeferee.vision.scene.framing import FirstLook
-from treeferee.vision.scene.layers import stacked
-from treeferee.vision.scene.sight import Problem
-from treeferee.vision.scene.tracks import Kind, Report, Track
-from treeferee.vision.scene.watcher import Watcher
+from treeferee.vision.identify.naming import SURE, Odds, Reader
 from treeferee.vision.seats import Seats
 from treeferee.vision.steps import Steps
+from treeferee.vision.track.judges import Judges
+from treeferee.vision.track.rest_watcher import TOUCHED, RestWatcher
+from treeferee.vision.track.tracker import Tracker
+from treeferee.vision.viewing import visibility
+from treeferee.vision.viewing.framing import FirstLook
+from treeferee.vision.viewing.visibility import Problem
 
 ASPECT = 1.45  # between that of a bridge card and that of a poker card
 PLAYED = 0.7  # of a card must show for it to have been played; less, and it is one of a fan
@@ -46,34 +48,35 @@ class ArboretumTracker:
         """`given` has the bearings of the players who named their seats."""
         pyramid, found = look.pyramid, [card for card in look.cards if not card.round]
         size_wh = np.array(pyramid.picture.shape[1::-1])
-        if not found or (problem := sight.problem_with(found, ASPECT, size_wh)):
+        if not found or (problem := visibility.problem_with(found, ASPECT, size_wh)):
             return problem if found and problem else Problem.EMPTY
-        cards = reader.read(pyramid, found)
-        watcher = Watcher(look.frame, None, stacked([odds.card for odds in cards]))
-        ids = {track.card: track.id for track in watcher.scene.tracks}
-        lying = {odds: ids[odds.card] for odds in cards if odds.card in ids}
-        return cls(watcher, reader, given, game, pyramid, lying)
+        cards = read_round(reader, pyramid, found)
+        lying = sorted((odds.card for odds in cards), key=lambda card: card.visible)
+        if not lying:
+            return Problem.EMPTY
+        watcher = RestWatcher(look.frame, Tracker(Judges.load()), lying)
+        return cls(watcher, reader, given, game, pyramid, cards)
 
     def __init__(
         self,
-        watcher: Watcher,
+        watcher: RestWatcher,
         reader: Reader,
         given: Mapping[str, float],
         game: Snapshot,
         pyramid: Pyramid,
-        cards: Sightings,
+        cards: Sequence[Odds],
     ) -> None:
-        self.watcher, self._scene = watcher, watcher.scene
+        self.watcher = watcher
         self._reading = reading = Reading(
             reader, watcher, Seats(game.players, given), game, pyramid
         )
-        reading.faces = {cards[odds]: odds for odds in cards if odds.is_face}
-        self._unread: set[int] = set()  # the ids of the tracks that have changed
+        faces, unseen = [odds for odds in cards if odds.is_face], list[Odds]()
+        reading.faces = faces
+        self._unread: list[Detection] = []  # the places that have changed
         self._search_s = 0.0
         backs = (odds.card for odds in cards if odds.labels[-1] >= 0.5)
         middle = min(backs, key=lambda c: abs(c.centre / watcher.size_wh - 0.5).sum(), default=None)
         self._draw_pile = piles.DrawPile(middle, watcher)
-        faces, unseen = list(reading.faces.values()), list[Odds]()
         self.steps = Steps[Snapshot, Observation]()
         if game.cards:
             self.places, unseen = joining.from_record(game, reader, faces)
@@ -85,15 +88,17 @@ class ArboretumTracker:
             self.steps.add(lambda _: [joining.joined(place) for place in self.places if place.grid])
         if sitting := joining.bearings(self.places, watcher.size_wh):  # the picture may have turned
             reading.seats = Seats(game.players, sitting)
-        joining.bind(self.places, self._scene)
-        self._planted = Planted(self.places, self._scene)
+        self._planted = Planted(self.places)
         self._refits = Refits(self.places, watcher, reading)
         self._moves = Moves(self.places, reading)
         self._ending = Ending(self.places, reading, watcher, self._moves)
         self._keep_pictures(faces)
         # They were played while no tracker followed the game.
         self._meanwhile = set() if game.over else set(unseen)
-        self.steps.add(partial(self._follow, {o: cards[o] for o in unseen if o.card.visible > 0.9}))
+        played = [odds for odds in unseen if odds.card.visible > 0.9]
+        news = [odds.card for odds in cards if odds not in faces or odds in played]
+        self.steps.add(lambda game: self._planted.follow({}, game, watcher.activity.time_s))
+        self.steps.add(partial(self._follow, news, played))
 
     def public(self) -> list[Piece]:
         """The cards that are no secret: those planted or discarded, or named in a foul."""
@@ -107,53 +112,77 @@ class ArboretumTracker:
 
     def adopt(self, game: Snapshot) -> None:
         joining.adopt(self.places, game, self._reading.reader)
-        joining.bind(self.places, self._scene)
 
     def finish(self) -> None:
         self.steps.add(partial(self._ending.score, at_any_rate=True))
 
-    def feed(self, frame: Frame, report: Report) -> None:
-        self._unread |= {one.track.id for one in report.changes if one.kind != Kind.REMOVED}
-        self._unread |= {track.id for track in report.stirred}
-        self._refits.note(report)
-        due = [place for place in self.places if place.is_unsettled and self._is_in_view(place)]
+    def still_view(self) -> tuple[Array, list[Detection], None]:
+        background, faces = self.watcher.background, [odds.card for odds in self._reading.faces]
+        others = [
+            card
+            for card in self.watcher.lying
+            if all(geometry.shared(card, face) < COVERS for face in faces)
+        ]
+        to_view = geometry.scaling(background.scale)
+        return background.settled, [card.carried(to_view) for card in (*others, *faces)], None
+
+    def feed(self, frame: Frame) -> None:
+        self._unread += self.watcher.changes
+        due = [change for change in self._unread if self.watcher.is_in_view(self._round([change]))]
+        self._unread = [change for change in self._unread if change not in due]
         has_rested = self._ending.has_come_to_rest()
-        if due or has_rested or report.changes or report.stirred or report.is_strange:
-            self._reading.pyramid = Pyramid(self.watcher.steadied(frame.picture()))
-            self._look(due)
+        if due or has_rested:
+            self._reading.pyramid = Pyramid(self.watcher.picture)
+        if due:
+            self.steps.add(partial(self._read, due))
         elif self._planted.is_in_doubt:
             self.steps.add(lambda _: self._planted.fouls(self._is_in_view, frame.time_s))
         if has_rested:
             self.steps.add(self._ending.search)
 
-    def _unread_tracks(self) -> list[Track]:
-        return [track for track in self._scene.tracks if track.id in self._unread]
-
-    def _look(self, touched: Sequence[Place]) -> None:
-        refitted: Sightings = {}
-        for place in touched:
-            refitted |= self._refits.refit(place, self._unread_tracks())
-        if self._planted.may_be_cleared:
-            self._unread.update(refitted.values())
-            return
-        tracks = [track for track in self._unread_tracks() if not self._refits.must_wait(track)]
-        self._unread -= {track.id for track in tracks}
-        self.steps.add(partial(self._follow, self._reading.read(tracks) | refitted))
-
     def _is_in_view(self, place: Place) -> bool:
-        where = self.watcher.small_mask(place.outlines)
-        return self.watcher.gate.is_clear(where, self.watcher.activity.time_s)
+        return self.watcher.is_in_view(place.outlines) and not place.is_touched_by(self._unread)
 
-    def _unplaced(self) -> Sightings:
-        """The faces on the table that are in no arboretum and on no pile."""
-        placed = {piece.track for place in self.places for piece in place.pieces()}
-        return {
-            odds: identity
-            for identity, odds in self._reading.faces.items()
-            if identity not in placed
-            and odds.is_face
-            and not any(place.is_on_pile(odds.card) for place in self.places)
-        }
+    def _round(self, changes: Sequence[Detection]) -> list[Detection]:
+        """Some changes, with all of each arboretum, pile and hand that they touch."""
+        places = list(changes)
+        for place in self.places:
+            places += place.lying if place.is_touched_by(changes) else []
+            places += place.pile_outlines[-1:] if place.is_pile_touched_by(changes) else []
+            places += reveal.to_read_again(place, changes)
+        return places
+
+    def _is_new(self, odds: Odds, changes: Sequence[Detection]) -> bool:
+        """Corners know nothing of a mug that stands on a card, so one that the tracker has not
+        seen at rest must be plain."""
+        card = odds.card
+        is_tracked = any(geometry.apart(card, one) < 2 * SAME_CARD for one in self.watcher.lying)
+        is_clear = odds.clarity > SURE
+        has_changed = geometry.shared_with_all(card, changes) > TOUCHED
+        return (is_tracked and has_changed) or (
+            is_clear and (has_changed or bool(self._moves.cell(card)))
+        )
+
+    def _read(self, changes: list[Detection], game: Snapshot) -> Seen:
+        """Tell the planted cards from the others, where the table has changed."""
+        faces, found = self._reading.within(self._round(changes)), dict[Piece, Odds]()
+        for place, is_touched in [(at, at.is_touched_by(changes)) for at in self.places]:
+            free = [odds for odds in faces if odds not in found.values()]
+            found |= self._refits.refit(place, free, is_touched=is_touched)
+        self._keep_pictures(faces)
+        yield from self._planted.follow(found, game, self.watcher.activity.time_s)
+        known = {piece for place in self.places for piece in place.pieces()}
+        taken = [odds for piece, odds in found.items() if piece in known]
+        yield from self._follow(changes, [odds for odds in faces if odds not in taken], game)
+
+    def _unplaced(self) -> list[Odds]:
+        """The faces on the table that are in no arboretum, on no pile and in no hand."""
+        known = [card for place in self.places for card in place.lying]
+        return [
+            odds
+            for odds in reveal.unplayed(self.places, self._reading.faces)
+            if all(geometry.shared(odds.card, card) < COVERS for card in known)
+        ]
 
     def _may_be_played(self, card: Detection, game: Snapshot) -> bool:
         """At the edge of the picture, the hand that holds a card may be out of sight."""
@@ -162,21 +191,29 @@ class ArboretumTracker:
         shows = card.visible > PLAYED or self._moves.may_be_late(card, game)
         return shows and not (may_be_held and self._moves.is_out_of_turn(card, game))
 
-    def _follow(self, sightings: Sightings, game: Snapshot) -> Seen:
-        """Account for the known cards, and leave the new ones to a step each."""
-        rest, tops = dict(sightings), []
-        yield from self._planted.follow(rest, game, self.watcher.activity.time_s)
+    def _follow(self, changes: list[Detection], faces: list[Odds], game: Snapshot) -> Seen:
+        """Account for the piles, and leave the new cards among some faces to a step each."""
         if self._planted.is_cleared:
             self.is_stale = game.current is None and not game.over
             return
-        if self._planted.is_in_doubt:
-            self.watcher.audit_soon(0.3)
-        yield from self._draw_pile.follow(set(self._reading.faces))
-        for place in self.places:
-            draws, top = piles.follow_discards(place, rest, self._scene, game, self._reading.by)
+        yield from self._draw_pile.follow(self._reading.faces, changes)
+        rest = [odds for odds in faces if not any(at.is_on_pile(odds.card) for at in self.places)]
+        tops = []
+        for place in (place for place in self.places if place.is_pile_touched_by(changes)):
+            draws, top = piles.follow_discards(place, faces, self.watcher, game, self._reading.by)
             yield from draws
-            tops += [top] if top else []
-        others = [odds for odds in rest if odds not in tops]
+            tops += [top] if top and self._is_new(top, changes) else []
+        planted = [card for place in self.places for card in place.outlines]
+        others = [
+            odds
+            for odds in rest
+            if self._is_new(odds, changes)
+            and all(
+                geometry.apart(odds.card, card) > 2 * SAME_CARD
+                for card in planted
+                if len(planted) > len(self.places)
+            )
+        ]
         fresh = [odds for odds in others if self._may_be_played(odds.card, game)]
         strays = [odds for odds in others if not self._moves.cell(odds.card)]
         if len(strays) >= HAND_LIKE:
@@ -185,13 +222,12 @@ class ArboretumTracker:
             # Hands may be laid down a card at a time, when the end of play has gone unseen.
             fresh, shown = [odds for odds in fresh if odds not in strays], self._unplaced()
             if len(shown) >= HAND_LIKE:
-                rest |= shown
+                rest += [odds for odds in shown if odds not in rest]
                 yield seen.Ended()
         if len(fresh) + len(tops) > 1:  # then a draw in between may have gone unseen too
             for piece in (p for place in self.places for p in place.pile[-game.most_drawn :]):
                 piece.maybe_drawn = True
-        self._keep_pictures([odds for odds in sightings if odds.is_face])
-        self.steps.add(partial(self._play, [*fresh, *tops], list(rest)))
+        self.steps.add(partial(self._play, [*fresh, *tops], rest))
 
     def _play(self, cards: list[Odds], rest: list[Odds], game: Snapshot) -> Seen:
         cards = [odds for odds in cards if odds in self._meanwhile or not game.over]
@@ -207,21 +243,20 @@ class ArboretumTracker:
             self.steps.add(partial(self._play, cards, rest))
             return
         if game.over:
-            self._ending.see([odds for odds in rest if odds.is_face], game)
+            self._ending.lay_down(rest, game)
         else:
             self._search_for_plantings(game)
             if not game.may_be_over:
-                self._ending.lay_in_play = [odds.card for odds in self._reading.faces.values()]
+                self._ending.lay_in_play = [odds.card for odds in self._reading.faces]
             yield from self._planted.connect()
         yield from self._reading.name(self.places)
         if game.over and reveal.are_whole(self.places, game):
             self.steps.add(self._ending.score)
-        played = [piece.card for piece in self.public() if piece.card]
-        self.watcher.focus_on([*played, *filter(None, [self._draw_pile.card])])
 
     def _search_for_plantings(self, game: Snapshot) -> None:
-        """The scene may take a card for the one that it overlaps, but its corners tell."""
+        """A planting may have been in plain view, and yet not read."""
         now = self.watcher.activity.time_s
         lacking = [place for place in self.places if place.name in game.unplanted and place.grid]
         for place in filter(self._is_in_view, lacking if now >= self._search_s else ()):
-            self._search_s, place.is_unsettled = now + SEARCH_EVERY_S, True
+            self._search_s = now + SEARCH_EVERY_S
+            self._unread += place.outlines

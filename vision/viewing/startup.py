@@ -4,24 +4,22 @@ from collections.abc import Callable
 
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array
-from treeferee.vision import masks
 from treeferee.vision.motion.gate import Activity, Gate
-from treeferee.vision.scene import sight
-from treeferee.vision.scene.sight import Problem, Warnings
-from treeferee.vision.scene.tracks import Report
-from treeferee.vision.scene.watcher import Watcher
+from treeferee.vision.track.table_watcher import TableWatcher
+from treeferee.vision.viewing import visibility
+from treeferee.vision.viewing.visibility import Problem, Warnings
 
 GIVE_UP_S = 2.0  # blind for longer than this, what was believed cannot be trusted
 RETRY_S = (1.0, 5.0)  # between attempts to start: after a change, and without any
 CALM = 0.15  # of the picture may be moving when the table is read
 
-Start = Callable[[Frame], Watcher | Problem]
+Start = Callable[[Frame], TableWatcher | Problem]
 
 
 class Lookout:
     def __init__(self, start: Start) -> None:
         self._start, self._warnings = start, Warnings()
-        self.watcher: Watcher | None = None
+        self.watcher: TableWatcher | None = None
         self.has_started = False
         self.warning: Problem | None = None  # to be given now, for the newest frame
         self._gate: Gate | None = None  # until there is a watcher
@@ -45,26 +43,24 @@ class Lookout:
         """Read the table afresh at the next frame."""
         self.watcher = self._gate = self._tried_s = self._thumbnail = None
 
-    def feed(self, frame: Frame) -> Report:
-        now, report = frame.time_s, Report()
-        self._now_s = now
-        before, self._thumbnail = self._thumbnail, sight.thumbnail(frame)
-        if before is not None and sight.has_turned(before, self._thumbnail):
+    def feed(self, frame: Frame) -> None:
+        now = self._now_s = frame.time_s
+        before, self._thumbnail = self._thumbnail, visibility.thumbnail(frame)
+        if before is not None and visibility.has_turned(before, self._thumbnail):
             self.forget()
-        if sight.is_dark(frame):
+        if visibility.is_dark(frame):
             problem: Problem | None = Problem.DARK
             self._gate, self._tried_s, self.obstacle = None, now, Problem.DARK
         elif self.watcher is None:
             problem = self._try_to_start(frame)
         else:
-            report = self.watcher.feed(frame)
+            self.watcher.feed(frame)
             problem = _hindrance(self.watcher)
             self._seen_s = self._seen_s if self.watcher.activity.lost else now
         if self.watcher and now - self._seen_s > GIVE_UP_S:
             self.watcher, self.obstacle = None, problem or Problem.BLOCKED
             self._tried_s = now
         self.warning = self._warnings.note(problem, now)
-        return report
 
     def _is_worth_trying(self, activity: Activity) -> bool:
         if self._tried_s is None:
@@ -82,20 +78,20 @@ class Lookout:
             self._tried_s, self._has_changed = frame.time_s, False
             self._gate = Gate(frame)
             started = self._start(frame)
-            if isinstance(started, Watcher):
+            if isinstance(started, TableWatcher):
                 self.watcher, self.has_started, self._gate = started, True, None
                 self._seen_s = frame.time_s
                 return None
-            hidden = started == Problem.EMPTY and (sight.is_blank(frame) or self.has_started)
+            hidden = started == Problem.EMPTY and (visibility.is_blank(frame) or self.has_started)
             self.obstacle = Problem.BLOCKED if hidden else started
         return Problem.RESTLESS if activity.busy.mean() > CALM else self.obstacle
 
 
-def _hindrance(watcher: Watcher) -> Problem | None:
-    activity, focus = watcher.activity, watcher.focus
+def _hindrance(watcher: TableWatcher) -> Problem | None:
+    activity = watcher.activity
     if activity.lost:
         return Problem.RESTLESS if activity.moving is not None else Problem.BLOCKED
-    if watcher.out_of_sight(focus) <= sight.OUT_OF_SIGHT:
+    hidden, moving = watcher.out_of_sight()
+    if hidden <= visibility.OUT_OF_SIGHT:
         return None
-    restless = masks.share(activity.busy, focus) > sight.OUT_OF_SIGHT
-    return Problem.RESTLESS if restless else Problem.BLOCKED
+    return Problem.RESTLESS if moving > visibility.OUT_OF_SIGHT else Problem.BLOCKED

@@ -12,7 +12,7 @@ from treeferee.datasets.simulator.tree.film import SimulatedBaobab
 from treeferee.datasets.simulator.tree.take import Take
 from treeferee.hardware.frame import Frame
 from treeferee.referee import simulated
-from treeferee.vision.scene import sight
+from treeferee.vision.viewing import visibility
 
 pytestmark = pytest.mark.slow
 
@@ -100,6 +100,6 @@ def test_a_picture_that_never_settles(name):
 
 def test_one_card_shows_that_a_dark_table_is_well_lit():
     small = np.full((144, 256), 25, np.uint8)
-    assert sight.is_dark(Frame(0, small, small.copy))
+    assert visibility.is_dark(Frame(0, small, small.copy))
     small[60:70, 120:134] = 170
-    assert not sight.is_dark(Frame(0, small, small.copy))
+    assert not visibility.is_dark(Frame(0, small, small.copy))

@@ -1,5 +1,6 @@
 """Gives a tracker pictures that are never mirrored, and always of one size."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -7,12 +8,10 @@ import cv2
 
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.detect.finder import find_cards
 from treeferee.vision.detection import Detection
-from treeferee.vision.scene.mirror import Mirror, flipped
-from treeferee.vision.scene.rewind import Rewind
-from treeferee.vision.scene.tracks import Kind, Report
-from treeferee.vision.scene.watcher import Watcher
+from treeferee.vision.track.table_watcher import TableWatcher
+from treeferee.vision.viewing.mirror import Mirror, flipped
+from treeferee.vision.viewing.rewind import Rewind
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +26,8 @@ class FirstLook:
 
 
 class Framing:
-    def __init__(self, mirror: Mirror) -> None:
-        self._mirror, self._rewind = mirror, Rewind()
+    def __init__(self, mirror: Mirror, find_cards: Callable[[Pyramid], list[Detection]]) -> None:
+        self._mirror, self._find_cards, self._rewind = mirror, find_cards, Rewind()
         self._size_wh: tuple[int, ...] | None = None  # of the first look
         self.is_resized = self._is_same_view = False
 
@@ -63,10 +62,10 @@ class Framing:
         self.let_go()
         self._mirror.doubt()
         is_same_view, self._is_same_view = self._is_same_view, False
-        cards = find_cards(pyramid := Pyramid(frame.picture()))
+        cards = self._find_cards(pyramid := Pyramid(frame.picture()))
         if self._mirror.changes_its_mind(pyramid, cards):
             frame, is_same_view = flipped(frame), False
-            cards = find_cards(pyramid := Pyramid(frame.picture()))
+            cards = self._find_cards(pyramid := Pyramid(frame.picture()))
         return FirstLook(frame, pyramid, cards, self.is_mirrored, is_same_view)
 
     def hold(self, look: FirstLook) -> None:
@@ -74,25 +73,20 @@ class Framing:
         self._size_wh = look.pyramid.picture.shape[1::-1]
 
     def frames_to_watch_again(
-        self, frame: Frame, watcher: Watcher, report: Report, *, has_a_move: bool
+        self, frame: Frame, watcher: TableWatcher, *, has_a_move: bool
     ) -> list[Frame]:
         """Take in the camera's frame, and what came of it. If the cards show that the picture was
         taken the wrong way round, returns the frames of the move that gave that away."""
         mirror, seen = self._mirror, self.frame(frame)
         if mirror.is_in_doubt:
             self._rewind.keep(frame, has_moved=watcher.activity.moving is not None)
-        new = {one.track.id for one in report.changes if one.kind == Kind.LAID}
-        laid = [track for track in watcher.scene.tracks if track.id in new]
         is_wrong = False
-        if laid and not mirror.is_settled:
-            cards = [
-                replace(track.card.carried(watcher.to_frame), visible=watcher.scene.showing(track))
-                for track in laid
-            ]
+        if watcher.laid and not mirror.is_settled:
+            cards = [card.carried(watcher.to_frame) for card in watcher.laid]
             is_wrong = mirror.changes_its_mind(Pyramid(seen.picture()), cards)
         # The scene may make nothing of a mirrored card.
-        if (has_a_move or report.is_strange) and mirror.is_in_doubt:
+        if (has_a_move or watcher.is_strange) and mirror.is_in_doubt:
             pyramid = Pyramid(seen.picture())
-            is_wrong = mirror.changes_its_mind(pyramid, find_cards(pyramid))
+            is_wrong = mirror.changes_its_mind(pyramid, self._find_cards(pyramid))
         self._is_same_view |= is_wrong
         return (self._rewind.take() or [frame]) if is_wrong else []
