@@ -36,6 +36,8 @@ RESCALE = 1.25  # the factor by which cards may differ from the size that was su
 
 
 class Watcher(TableWatcher):
+    goes_by_faces = True
+
     def __init__(
         self,
         frame: Frame,

@@ -9,6 +9,8 @@ from treeferee.vision.motion.reach import Reaches
 
 
 class TableWatcher(Footage, ABC):
+    goes_by_faces = False  # whether it needs the taught pictures to find cards
+
     def __init__(self, first: Frame) -> None:
         super().__init__(first)
         self.reaches = Reaches(first.small.shape)

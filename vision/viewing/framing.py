@@ -84,8 +84,8 @@ class Framing:
         if watcher.laid and not mirror.is_settled:
             cards = [card.carried(watcher.to_frame) for card in watcher.laid]
             is_wrong = mirror.changes_its_mind(Pyramid(seen.picture()), cards)
-        # The scene may make nothing of a mirrored card.
-        if (has_a_move or watcher.is_strange) and mirror.is_in_doubt:
+        may_have_missed_one = watcher.goes_by_faces and (has_a_move or watcher.is_strange)
+        if may_have_missed_one and mirror.is_in_doubt:
             pyramid = Pyramid(seen.picture())
             is_wrong = mirror.changes_its_mind(pyramid, self._find_cards(pyramid))
         self._is_same_view |= is_wrong

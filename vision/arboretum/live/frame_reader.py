@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,16 +14,18 @@ from treeferee.game.bearings import Arm
 from treeferee.models import crops
 from treeferee.models.crops import Pyramid
 from treeferee.vision import geometry
-from treeferee.vision.arboretum.live.known_cards import Piece, Place, name_all
-from treeferee.vision.arboretum.reading.whole_table import read_round
+from treeferee.vision.arboretum.live.known_cards import Piece, Place, lies_on, name_all
+from treeferee.vision.arboretum.reading.whole_table import SAME_CARD, read_round
+from treeferee.vision.detect import sightings
 from treeferee.vision.detect.outlining import outline_card
-from treeferee.vision.detect.photos import find_cards
+from treeferee.vision.detect.passes import pass_over
 from treeferee.vision.detection import Detection
-from treeferee.vision.identify.naming import Odds, Reader
+from treeferee.vision.identify.naming import SURE, Odds, Reader
 from treeferee.vision.seats import Seats, bearing_of
-from treeferee.vision.track.rest_watcher import TOUCHED, RestWatcher
+from treeferee.vision.track.rest_watcher import RestWatcher
 
 MEMORY_S = 15  # the arm that brought a card was there no longer ago than this
+EXPLAINED = 0.65  # of a change, by cards: the rest is their shadows, and where they lay before
 SPOTS_APART = 1.5  # cards between the spots round which a large change is searched for corners
 
 
@@ -67,23 +70,36 @@ class Reading:
 
     def _exact(self, box: Detection) -> Detection:
         """Numerals need a more exact outline than tracking does."""
-        closer = outline_card(self.pyramid, box.corners, quickly=True)
+        closer = outline_card(self.pyramid, box.corners)
         return replace(box, corners=closer.corners) if closer else box
 
-    def within(self, places: Sequence[Detection]) -> list[Odds]:
-        """The faces that lie on some places: the tracker's cards, and others by their corners."""
-
-        def is_there(card: Detection) -> bool:
-            return geometry.shared_with_all(card, places) > TOUCHED
-
+    def _read_at(self, places: Sequence[Detection], *, may_overlap: bool) -> list[Odds]:
+        """Corners take long to find, so they are left alone if whole cards explain everything."""
+        is_there = partial(lies_on, places=places)
         boxed = [self._exact(card) for card in self._watcher.lying if is_there(card)]
+        is_simple = not may_overlap and all(
+            geometry.shared_with_all(place, boxed) > EXPLAINED for place in places
+        )
+        whole = self.reader.read(self.pyramid, boxed) if is_simple else []
+        if is_simple and all(odds.clarity > SURE or odds.labels[-1] > 0.5 for odds in whole):
+            return whole
         near = [spot for place in places for spot in self._spots_in(place)]
-        seen = read_round(self.reader, self.pyramid, boxed, near)
-        faces = [odds for odds in seen if odds.is_face and is_there(odds.card)]
-        self.faces = [*(odds for odds in self.faces if not is_there(odds.card)), *faces]
+        return [
+            max(
+                (odds, *(o for o in whole if geometry.apart(o.card, odds.card) < SAME_CARD)),
+                key=lambda one: one.clarity,
+            )
+            for odds in read_round(self.reader, self.pyramid, boxed, near, is_there)
+        ]
+
+    def within(self, places: Sequence[Detection], *, may_overlap: bool) -> list[Odds]:
+        """The faces that lie on some places: the tracker's cards, and others by their corners."""
+        faces = [odds for odds in self._read_at(places, may_overlap=may_overlap) if odds.is_face]
+        self.faces = [*(odds for odds in self.faces if not lies_on(odds.card, places)), *faces]
         return faces
 
     def afresh(self) -> list[Odds]:
-        """All the cards, found as in a photo, with no help from the tracker."""
-        boxed = [card for card in find_cards(self.pyramid) if not card.round]
-        return read_round(self.reader, self.pyramid, boxed, self._watcher.lying)
+        """All the cards on the table, found with no help from the tracker."""
+        passed = pass_over(self.pyramid, sightings.CARD_PX / self._watcher.card_px)
+        likely = (box for box in passed.cards if box.confidence > 0.5 and not box.round)
+        return read_round(self.reader, self.pyramid, [*map(self._exact, likely)])

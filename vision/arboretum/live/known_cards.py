@@ -27,6 +27,10 @@ UNUSED_SPECIES_LOG_ODDS = 5  # log-odds against a species too many
 MAX_EVIDENCE = 14  # log-odds; capped so that later views can still overturn a reading
 
 
+def lies_on(card: Detection, places: Sequence[Detection]) -> bool:
+    return geometry.shared_with_all(card, places) > TOUCHED
+
+
 @dataclass(eq=False)
 class Piece:
     key: int
@@ -130,10 +134,10 @@ class Place:
         return [*self.outlines, *(piece.card for piece in self.fouls if piece.card)]
 
     def is_touched_by(self, changes: Sequence[Detection]) -> bool:
-        return any(geometry.shared_with_all(card, changes) > TOUCHED for card in self.lying)
+        return any(lies_on(card, changes) for card in self.lying)
 
     def is_pile_touched_by(self, changes: Sequence[Detection]) -> bool:
-        return any(geometry.shared_with_all(one, changes) > TOUCHED for one in self.pile_outlines)
+        return any(lies_on(card, changes) for card in self.pile_outlines)
 
     def note_covered(self) -> None:
         lying = sorted((*self.grid.values(), *self.fouls), key=lambda piece: piece.key)

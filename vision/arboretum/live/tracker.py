@@ -14,7 +14,7 @@ from treeferee.vision import geometry
 from treeferee.vision.arboretum.live import joining, piles, reveal
 from treeferee.vision.arboretum.live.ending import Ending
 from treeferee.vision.arboretum.live.frame_reader import Reading
-from treeferee.vision.arboretum.live.known_cards import COVERS, Piece, Place
+from treeferee.vision.arboretum.live.known_cards import COVERS, Piece, Place, lies_on
 from treeferee.vision.arboretum.live.moves import Moves
 from treeferee.vision.arboretum.live.planted import Planted
 from treeferee.vision.arboretum.live.refits import Refits
@@ -24,7 +24,7 @@ from treeferee.vision.identify.naming import SURE, Odds, Reader
 from treeferee.vision.seats import Seats
 from treeferee.vision.steps import Steps
 from treeferee.vision.track.judges import Judges
-from treeferee.vision.track.rest_watcher import TOUCHED, RestWatcher
+from treeferee.vision.track.rest_watcher import RestWatcher
 from treeferee.vision.track.tracker import Tracker
 from treeferee.vision.viewing import visibility
 from treeferee.vision.viewing.framing import FirstLook
@@ -158,15 +158,18 @@ class ArboretumTracker:
         card = odds.card
         is_tracked = any(geometry.apart(card, one) < 2 * SAME_CARD for one in self.watcher.lying)
         is_clear = odds.clarity > SURE
-        has_changed = geometry.shared_with_all(card, changes) > TOUCHED
+        has_changed = lies_on(card, changes)
         return (is_tracked and has_changed) or (
             is_clear and (has_changed or bool(self._moves.cell(card)))
         )
 
     def _read(self, changes: list[Detection], game: Snapshot) -> Seen:
         """Tell the planted cards from the others, where the table has changed."""
-        faces, found = self._reading.within(self._round(changes)), dict[Piece, Odds]()
-        for place, is_touched in [(at, at.is_touched_by(changes)) for at in self.places]:
+        touched = [place.is_touched_by(changes) for place in self.places]
+        may_overlap = any(touched) or game.may_be_over or game.over
+        faces = self._reading.within(self._round(changes), may_overlap=may_overlap)
+        found: dict[Piece, Odds] = {}
+        for place, is_touched in zip(self.places, touched, strict=True):
             free = [odds for odds in faces if odds not in found.values()]
             found |= self._refits.refit(place, free, is_touched=is_touched)
         self._keep_pictures(faces)

@@ -1,6 +1,6 @@
 """Finds and reads every card of an Arboretum table: whole, overlapped, fanned or washed out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -105,13 +105,20 @@ def _unsure_of_value(odds: Odds) -> Odds:
 
 
 def read_round(
-    reader: Reader, pyramid: Pyramid, boxed: Sequence[Detection], near: Sequence[Detection] = ()
+    reader: Reader,
+    pyramid: Pyramid,
+    boxed: Sequence[Detection],
+    near: Sequence[Detection] = (),
+    is_wanted: Callable[[Detection], bool] = lambda card: True,
 ) -> list[Odds]:
     """The cards among and round those `boxed`, and `near` other places, from the top down."""
     if not ((boxed or near) and isinstance(reader, PartReader)):
         return reader.read(pyramid, boxed)
-    found = _credible(reader, pyramid, _distinct(find_cornered(pyramid, boxed, near), boxed))
-    parts = sorted(_parts(found, boxed), key=lambda part: part.card.centre[::-1].tolist())
+    found = _distinct(find_cornered(pyramid, boxed, near), boxed)
+    wanted = [one.card for one in found if is_wanted(one.card)]
+    found = [one for one in found if geometry.shared_with_all(one.card, wanted)]
+    parts = [one for one in _parts(_credible(reader, pyramid, found), boxed) if is_wanted(one.card)]
+    parts.sort(key=lambda part: part.card.centre[::-1].tolist())
     read = zip(parts, reader.read_parts(pyramid, parts), strict=True)
     seen = [replace(odds, middle=part.middle) for part, odds in read]
     kept = [odds for odds in seen if not any(_repeats(odds, other) for other in seen)]
