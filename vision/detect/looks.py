@@ -41,6 +41,11 @@ class Look:
         return cls(pyramid.crop(corners, (SIDE_PX, SIDE_PX)))
 
     @classmethod
+    def of_face(cls, face: Array) -> "Look":
+        """From a larger rectified picture."""
+        return cls(cv2.resize(face, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA))
+
+    @classmethod
     def in_picture(cls, picture: Array, corners: Array) -> "Look":
         """Only the card's surroundings are reduced, which matters in a large frame."""
         window = masks.window_over(corners, picture.shape, 2)

@@ -23,10 +23,15 @@ class Odds:
     labels: Array  # the probability of each of the reader's labels, if it is of this deck
     belongs: float  # the probability that it is of this deck at all
     middle: Array | None = None  # of what shows, if other cards are known to hide much of it
+    corners_seen: int = 0  # if they were looked for
 
     @property
     def is_face(self) -> bool:
         return bool(self.belongs > 0.5 and self.labels[-1] < 0.5)
+
+    @property
+    def shows_every_corner(self) -> bool:
+        return self.corners_seen == len(self.card.corners)
 
     @property
     def clarity(self) -> float:

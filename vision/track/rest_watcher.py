@@ -91,11 +91,8 @@ class RestWatcher(TableWatcher):
         return is_free and masks.share(background.shows_table(view), free) > MOSTLY
 
     def out_of_sight(self) -> tuple[float, float]:
-        cards, busy = self.gate.watched, self.activity.busy
-        cards = cards if cards.any() else ~cards
-        hidden = busy | self.gate.pending
-        if self._covered:
-            hidden |= masks.grown(self.small_mask(self._covered), self.gate.card_px / 4)
+        cards, busy = self._on_cards, self.activity.busy
+        hidden = busy | self.gate.pending | self.small_mask(self._covered)
         return masks.share(hidden, cards), masks.share(busy, cards)
 
     def earlier_looks(self, place: Detection, since_s: float) -> Iterator[Look]:
@@ -111,7 +108,9 @@ class RestWatcher(TableWatcher):
 
     def _tell_gate(self) -> None:
         self.gate.card_px = self.card_px * self.to_small[0, 0]
-        self.gate.watch(self.small_mask([*self._lying.values(), *self._covered]))
+        cards = self.small_mask([*self._lying.values(), *self._covered])
+        self.gate.watch(cards)
+        self._on_cards = cards if cards.any() else ~cards
 
     def _view(self, window: Window, calm: Array | None = None) -> View:
         picture, swayed = self._frame.picture(), self.gate.camera.has_moved
@@ -148,19 +147,23 @@ class RestWatcher(TableWatcher):
             )
             hidden = hidden | self._arms(view, passes[0], seen)
             places = list(_places_in(changed & ~hidden, view))
-            self._note_changed(places)
+            self._note_changed(view, changed & ~hidden, places)
             seen = [one for one in seen if _is_within(one.card, places, TOUCHED)]
         background.settle(view, ~hidden)
         self.gate.accept(background.in_small(~hidden, view, ready.shape))
         self.gate.put_off(background.in_small(hidden, view, ready.shape) & ready, activity.time_s)
         return seen
 
-    def _note_changed(self, places: Sequence[Detection]) -> None:
-        cards = [*self._lying.values(), *self._covered]
-        displaced = [card for card in cards if _is_within(card, places, TOUCHED)]
-        self._lying = {key: card for key, card in self._lying.items() if card not in displaced}
-        self._covered = [card for card in self._covered if card not in displaced]
-        self._displaced += displaced
+    def _note_changed(self, view: View, changed: Array, places: Sequence[Detection]) -> None:
+        shares = {
+            card: masks.share(changed, view.mask(card.outline))
+            for card in (*self._lying.values(), *self._covered)
+            if _is_within(card, places, TOUCHED)
+        }
+        touched = [card for card, share in shares.items() if share > TOUCHED]
+        self._lying = {key: card for key, card in self._lying.items() if card not in touched}
+        self._covered = [card for card in self._covered if card not in touched]
+        self._displaced += [card for card in touched if shares[card] > MOSTLY]
         self._undecided += places
         if places:
             self._looked_s = self.activity.time_s

@@ -4,7 +4,6 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -14,8 +13,8 @@ from treeferee.game.bearings import Arm
 from treeferee.models import crops
 from treeferee.models.crops import Pyramid
 from treeferee.vision import geometry
-from treeferee.vision.arboretum.live.known_cards import Piece, Place, lies_on, name_all
-from treeferee.vision.arboretum.reading.whole_table import SAME_CARD, read_round
+from treeferee.vision.arboretum.live.known_cards import WHOLE, Piece, Place, lies_on, name_all
+from treeferee.vision.arboretum.reading.whole_table import ONE_PLACE, read_round
 from treeferee.vision.detect import sightings
 from treeferee.vision.detect.outlining import outline_card
 from treeferee.vision.detect.passes import pass_over
@@ -25,8 +24,7 @@ from treeferee.vision.seats import Seats, bearing_of
 from treeferee.vision.track.rest_watcher import RestWatcher
 
 MEMORY_S = 15  # the arm that brought a card was there no longer ago than this
-EXPLAINED = 0.65  # of a change, by cards: the rest is their shadows, and where they lay before
-SPOTS_APART = 1.5  # cards between the spots round which a large change is searched for corners
+SPOTS_APART = 1.3  # cards between the spots round which a large change is searched for corners
 
 
 class Reading:
@@ -73,28 +71,24 @@ class Reading:
         closer = outline_card(self.pyramid, box.corners)
         return replace(box, corners=closer.corners) if closer else box
 
-    def _read_at(self, places: Sequence[Detection], *, may_overlap: bool) -> list[Odds]:
-        """Corners take long to find, so they are left alone if whole cards explain everything."""
-        is_there = partial(lies_on, places=places)
-        boxed = [self._exact(card) for card in self._watcher.lying if is_there(card)]
-        is_simple = not may_overlap and all(
-            geometry.shared_with_all(place, boxed) > EXPLAINED for place in places
+    def _clearest(self, odds: Odds) -> Odds:
+        """A box may take in a part of the card beneath, so a doubtful card is read without it."""
+        if odds.clarity > SURE or odds.labels[-1] > 0.5 or odds.card.visible < WHOLE:
+            return odds
+        again = read_round(self.reader, self.pyramid, [], [odds.card])
+        same = (
+            other
+            for other in again
+            if other.card.visible > WHOLE and geometry.shared(other.card, odds.card) > ONE_PLACE
         )
-        whole = self.reader.read(self.pyramid, boxed) if is_simple else []
-        if is_simple and all(odds.clarity > SURE or odds.labels[-1] > 0.5 for odds in whole):
-            return whole
-        near = [spot for place in places for spot in self._spots_in(place)]
-        return [
-            max(
-                (odds, *(o for o in whole if geometry.apart(o.card, odds.card) < SAME_CARD)),
-                key=lambda one: one.clarity,
-            )
-            for odds in read_round(self.reader, self.pyramid, boxed, near, is_there)
-        ]
+        return max((odds, *same), key=lambda one: one.clarity)
 
-    def within(self, places: Sequence[Detection], *, may_overlap: bool) -> list[Odds]:
+    def within(self, places: Sequence[Detection]) -> list[Odds]:
         """The faces that lie on some places: the tracker's cards, and others by their corners."""
-        faces = [odds for odds in self._read_at(places, may_overlap=may_overlap) if odds.is_face]
+        boxed = [self._exact(card) for card in self._watcher.lying if lies_on(card, places)]
+        spots = [spot for place in places for spot in self._spots_in(place)]
+        seen = read_round(self.reader, self.pyramid, boxed, spots)
+        faces = [odds for odds in map(self._clearest, seen) if odds.is_face]
         self.faces = [*(odds for odds in self.faces if not lies_on(odds.card, places)), *faces]
         return faces
 

@@ -12,6 +12,7 @@ from treeferee.game.arboretum.table import Cell
 from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry
+from treeferee.vision.detect.looks import Look
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds, Reader, name_cards
 from treeferee.vision.track.rest_watcher import TOUCHED
@@ -19,6 +20,7 @@ from treeferee.vision.track.rest_watcher import TOUCHED
 SAME_SPOT = (0.13, math.radians(9))  # card sizes and turn within which a card has not moved
 WHOLE = 0.8  # with less of a card showing, it may be part of a fan
 PICTURE_WH = (96, 144)
+UNCHANGED = 0.15  # in log brightness: another numeral in the same spot makes more of a change
 ON_PILE = 0.15  # of a card, overlapping a pile's top: enough for a pile kept as a fan
 TOUCHING = 0.04  # of a card: one that overlaps it by more may hide a part of a numeral
 COVERS = 0.55  # of a card, overlapping a planted one: too much for a neighbour
@@ -91,9 +93,17 @@ class Piece:
         if self.card:
             self.picture = pyramid.crop(self.card.corners, PICTURE_WH)
 
+    def shows_as_before(self, pyramid: Pyramid) -> bool:
+        """Whether the very pixels of its place are those of its picture, but for the light."""
+        if self.card is None or self.picture is None:
+            return False
+        faces = (self.picture, pyramid.crop(self.card.corners, PICTURE_WH))
+        before, now = (Look.of_face(face) for face in faces)
+        return now.change_from(before) < UNCHANGED
+
     def is_plainly_not(self, odds: Odds) -> bool:
         species, label = self.likeness(odds)
-        alike = species if self.is_covered else label
+        alike = species if self.is_covered and not odds.shows_every_corner else label
         is_clear = self.sure and self.read_as is None and odds.clarity > 0.9
         return is_clear and alike < ANOTHER_CARD
 

@@ -1,28 +1,24 @@
 """Follows the discard piles and the draw pile."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.observations import Observation
 from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.game.calls import Topic
-from treeferee.vision import geometry
+from treeferee.vision import geometry, masks
+from treeferee.vision.arboretum.live.frame_reader import Reading
 from treeferee.vision.arboretum.live.known_cards import COVERS, ON_PILE, WHOLE, Piece, Place
-from treeferee.vision.arboretum.reading.whole_table import SAME_CARD
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
 from treeferee.vision.track.rest_watcher import RestWatcher
 
 
-def _top_of(place: Place, faces: Sequence[Odds], watcher: RestWatcher) -> Odds | None:
-    """The one that shows whole, by its corners and by the tracker."""
-    tracked = [card for card in watcher.lying if place.is_on_pile(card)][-1:]
-
-    def showing(odds: Odds) -> tuple[bool, bool, float]:
-        is_tracked = any(geometry.apart(odds.card, card) < SAME_CARD for card in tracked)
-        return odds.card.visible > WHOLE, is_tracked, odds.card.visible * odds.clarity
-
-    return max((odds for odds in faces if place.is_on_pile(odds.card)), key=showing, default=None)
+def _top_of(place: Place, faces: Sequence[Odds]) -> Odds | None:
+    here = (odds for odds in faces if place.is_on_pile(odds.card))
+    return max(
+        here, key=lambda o: (o.card.visible > WHOLE, o.corners_seen + o.clarity), default=None
+    )
 
 
 def _shown_again(pieces: Sequence[Piece], top: Odds) -> Piece | None:
@@ -46,16 +42,18 @@ def follow_discards(
     faces: Sequence[Odds],
     watcher: RestWatcher,
     game: Snapshot,
-    by: Callable[[Detection], tuple[str, ...]],
+    reading: Reading,
 ) -> tuple[list[Observation], Odds | None]:
     """The draws from a player's pile that has just been read, and a card newly on top of it."""
-    top = _top_of(place, faces, watcher)
-    again = top and _shown_again(place.pile[-game.most_drawn - 1 :], top)
-    drawn: list[Piece] = []
-    if top and again:
+    top, upper = _top_of(place, faces), place.pile[-game.most_drawn - 1 :]
+    # A card that is uncovered lies as it did, which tells more than an outline in an untidy pile.
+    again = next((one for one in upper[::-1] if one.shows_as_before(reading.pyramid)), None)
+    is_whole = again is not None
+    if top and not again and (again := _shown_again(upper, top)):
         again.see(top)
-        if top.card.visible > WHOLE:
-            drawn = place.pile[place.pile.index(again) + 1 :]
+        if is_whole := top.card.visible > WHOLE:
+            again.take_picture(reading.pyramid)
+    drawn = place.pile[place.pile.index(again) + 1 :] if again and is_whole else []
     for piece in reversed(place.pile[: len(place.pile) - len(drawn)]):
         card = piece.card or place.pile_at
         if piece is again or not (card and watcher.is_bare(card, [top.card] if top else [])):
@@ -65,7 +63,7 @@ def follow_discards(
     place.pile_at = (place.pile and place.pile[-1].card) or place.pile_at
     top = None if again else top
     early = {move.key for move in game.early}
-    taker = _taker(by(place.pile_at), game) if drawn and place.pile_at else game.current
+    taker = _taker(reading.by(place.pile_at), game) if drawn and place.pile_at else game.current
     return [
         seen.PutBack(piece.key) if piece.key in early else seen.Drawn(piece.key, by=taker)
         for piece in reversed(drawn)
@@ -92,9 +90,9 @@ class DrawPile:
         if not (before_s and self.card and self._is_left) or game.drawn >= game.most_drawn:
             return
         now = watcher.activity.time_s
-        if (
-            watcher.gate.still_for(now)[watcher.small_mask([self.card])] > now - max(before_s)
-        ).all():
+        # A card may be taken by its very edge.
+        near = masks.grown(watcher.small_mask([self.card]), watcher.gate.card_px / 2)
+        if (watcher.gate.still_for(now)[near] > now - max(before_s)).all():
             yield seen.Doubt(Topic.DRAWS, player=player, drawn=game.drawn)
 
     def follow(self, faces: Sequence[Odds], changes: Sequence[Detection]) -> Iterator[Observation]:

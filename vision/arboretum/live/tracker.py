@@ -14,7 +14,7 @@ from treeferee.vision import geometry
 from treeferee.vision.arboretum.live import joining, piles, reveal
 from treeferee.vision.arboretum.live.ending import Ending
 from treeferee.vision.arboretum.live.frame_reader import Reading
-from treeferee.vision.arboretum.live.known_cards import COVERS, Piece, Place, lies_on
+from treeferee.vision.arboretum.live.known_cards import COVERS, WHOLE, Piece, Place, lies_on
 from treeferee.vision.arboretum.live.moves import Moves
 from treeferee.vision.arboretum.live.planted import Planted
 from treeferee.vision.arboretum.live.refits import Refits
@@ -153,21 +153,20 @@ class ArboretumTracker:
         return places
 
     def _is_new(self, odds: Odds, changes: Sequence[Detection]) -> bool:
-        """Corners know nothing of a mug that stands on a card, so one that the tracker has not
-        seen at rest must be plain."""
-        card = odds.card
-        is_tracked = any(geometry.apart(card, one) < 2 * SAME_CARD for one in self.watcher.lying)
-        is_clear = odds.clarity > SURE
-        has_changed = lies_on(card, changes)
-        return (is_tracked and has_changed) or (
-            is_clear and (has_changed or bool(self._moves.cell(card)))
-        )
+        """Of a face that is no known card. One under a mug may still show some corners."""
+        card, has_changed = odds.card, lies_on(odds.card, changes)
+        tracked = (one for one in self.watcher.lying if one.confidence > 0.5)
+        if any(geometry.apart(card, one) < 2 * SAME_CARD for one in tracked):
+            return has_changed
+        if odds.shows_every_corner and has_changed:
+            return True
+        is_accounted_for = odds.shows_every_corner or card.visible < WHOLE  # by the cards on it
+        return is_accounted_for and odds.clarity > SURE and bool(self._moves.cell(card))
 
     def _read(self, changes: list[Detection], game: Snapshot) -> Seen:
         """Tell the planted cards from the others, where the table has changed."""
         touched = [place.is_touched_by(changes) for place in self.places]
-        may_overlap = any(touched) or game.may_be_over or game.over
-        faces = self._reading.within(self._round(changes), may_overlap=may_overlap)
+        faces = self._reading.within(self._round(changes))
         found: dict[Piece, Odds] = {}
         for place, is_touched in zip(self.places, touched, strict=True):
             free = [odds for odds in faces if odds not in found.values()]
@@ -203,7 +202,7 @@ class ArboretumTracker:
         rest = [odds for odds in faces if not any(at.is_on_pile(odds.card) for at in self.places)]
         tops = []
         for place in (place for place in self.places if place.is_pile_touched_by(changes)):
-            draws, top = piles.follow_discards(place, faces, self.watcher, game, self._reading.by)
+            draws, top = piles.follow_discards(place, faces, self.watcher, game, self._reading)
             yield from draws
             tops += [top] if top and self._is_new(top, changes) else []
         planted = [card for place in self.places for card in place.outlines]

@@ -17,6 +17,7 @@ from treeferee.vision.detection import Detection
 
 SIZE_PX = 80  # the side of a square of a card's area, as the network is shown it
 AROUND = 2.2  # card sizes round a known card, where others may be fanned out
+ON_SPOT = 1.4  # card sizes round a spot, which take in all of a card that lies partly on it
 ALIKE_SIZE = 1.35  # cards that differ by more than this factor are looked at apart
 FAINT = 0.2  # the score from which a corner is heard at all
 PLAIN = 0.75  # and the summed score from which corners make a card
@@ -199,7 +200,9 @@ def _gathered(found: Sequence[Corner]) -> list[Cornered]:
     return [card.upright() for card in dict.fromkeys(cards) if card.scores.sum() > PLAIN]
 
 
-def _regions(known: Sequence[Detection], size_wh: Array) -> Iterator[tuple[Array, Array, float]]:
+def _regions(
+    known: Sequence[Detection], reach: float, size_wh: Array
+) -> Iterator[tuple[Array, Array, float]]:
     """Parts of the picture that hold cards of about one size: two corners, and that size."""
     left = sorted(known, key=lambda card: card.size_px)
     while left:
@@ -211,7 +214,7 @@ def _regions(known: Sequence[Detection], size_wh: Array) -> Iterator[tuple[Array
             for card in alike
         ]
         for card, cell in zip(alike, cells, strict=True):
-            cv2.circle(near, cell.tolist(), round(AROUND * card.size_px / cell_px), 1, cv2.FILLED)
+            cv2.circle(near, cell.tolist(), round(reach * card.size_px / cell_px), 1, cv2.FILLED)
         _, labels, boxes, _ = cv2.connectedComponentsWithStats(near)
         for label, (x, y, width, height, _) in enumerate(boxes[1:], 1):
             sizes = [
@@ -235,11 +238,12 @@ def _corners_between(
 
 
 def find_cornered(
-    pyramid: Pyramid, boxes: Sequence[Detection], near: Sequence[Detection]
+    pyramid: Pyramid, boxes: Sequence[Detection], spots: Sequence[Detection]
 ) -> list[Cornered]:
-    """The cards with a corner that shows, among and round some boxes and `near` other places."""
+    """The cards with a corner that shows, among and round some boxes, or on `spots` if given."""
     found: list[Corner] = []
-    for start, end, size_px in _regions([*boxes, *near], np.array(pyramid.picture.shape[1::-1])):
+    known, reach = ([*boxes, *spots], ON_SPOT) if spots else (boxes, AROUND)
+    for start, end, size_px in _regions(known, reach, np.array(pyramid.picture.shape[1::-1])):
         found += _corners_between(pyramid, start, end, size_px)
     found.sort(key=lambda corner: -corner.score)
     numerals = np.reshape([corner.numeral for corner in found], (-1, 2))

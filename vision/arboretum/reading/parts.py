@@ -22,6 +22,10 @@ class Part:
     cornered: Cornered | None  # what its corners say, if any were found
 
     @property
+    def corners_seen(self) -> int:
+        return len(self.cornered.parts) if self.cornered else 0
+
+    @property
     def is_whole(self) -> bool:
         return bool(self.uncovered.mean() > ALL_BUT_WHOLE)
 

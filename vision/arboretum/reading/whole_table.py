@@ -1,6 +1,6 @@
 """Finds and reads every card of an Arboretum table: whole, overlapped, fanned or washed out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -26,6 +26,7 @@ SAME_CARD = 0.13  # cards between two outlines; those of the tightest fan are fu
 ACCOUNTED_FOR = 0.55  # of a box: with more under cards that their corners place, it is none
 ONE_PLACE = 0.75  # of a card, shared by two outlines that read alike
 SAME_NUMERAL = 0.17  # cards between a numeral and the place where another card has its own
+ON_A_SPOT = 0.3  # of a card
 AGREEING = 0.8  # how surely two numerals must give one value
 CREDIBLE = 0.4  # how surely a card with one corner must read; with two, the square of that
 
@@ -108,19 +109,24 @@ def read_round(
     reader: Reader,
     pyramid: Pyramid,
     boxed: Sequence[Detection],
-    near: Sequence[Detection] = (),
-    is_wanted: Callable[[Detection], bool] = lambda card: True,
+    only: Sequence[Detection] = (),
 ) -> list[Odds]:
-    """The cards among and round those `boxed`, and `near` other places, from the top down."""
-    if not ((boxed or near) and isinstance(reader, PartReader)):
+    """The cards among and round those `boxed`, or `only` on some card-sized spots, top down."""
+
+    def is_wanted(card: Detection) -> bool:
+        return not only or geometry.shared_with_all(card, only) > ON_A_SPOT
+
+    if not ((boxed or only) and isinstance(reader, PartReader)):
         return reader.read(pyramid, boxed)
-    found = _distinct(find_cornered(pyramid, boxed, near), boxed)
+    found = _distinct(find_cornered(pyramid, boxed, only), boxed)
     wanted = [one.card for one in found if is_wanted(one.card)]
     found = [one for one in found if geometry.shared_with_all(one.card, wanted)]
     parts = [one for one in _parts(_credible(reader, pyramid, found), boxed) if is_wanted(one.card)]
     parts.sort(key=lambda part: part.card.centre[::-1].tolist())
     read = zip(parts, reader.read_parts(pyramid, parts), strict=True)
-    seen = [replace(odds, middle=part.middle) for part, odds in read]
+    seen = [
+        replace(odds, middle=part.middle, corners_seen=part.corners_seen) for part, odds in read
+    ]
     kept = [odds for odds in seen if not any(_repeats(odds, other) for other in seen)]
     return [
         _unsure_of_value(odds) if _may_be_borrowed(part, odds, kept) else odds
