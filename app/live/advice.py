@@ -8,7 +8,7 @@ import numpy as np
 from treeferee.game.phrases import phrase
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.detect.finder import find_cards
+from treeferee.vision.detect.photos import find_cards
 from treeferee.vision.detection import Detection
 
 DARK = 70  # the grey level that the brightest five-hundredth of the picture should reach

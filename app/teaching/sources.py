@@ -14,7 +14,7 @@ from treeferee.teaching.doubts import Doubt
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import Game, Reference
 from treeferee.vision.decks.teaching import outline_repair, rows, singles
-from treeferee.vision.detect.finder import find_cards
+from treeferee.vision.detect.photos import find_cards
 from treeferee.vision.detection import Detection
 
 SMALL_PX = 60  # a card narrower than this in the photo has lost its small marks

@@ -63,15 +63,18 @@ def _width_px(card: Detection) -> float:
     return crops.sides(card.corners)[0]
 
 
-def passes_over(pyramid: Pyramid) -> Iterator[Pass]:
+def passes_over(
+    pyramid: Pyramid, up_to_px: int = SIDES_PX[1], *, thoroughly: bool = False
+) -> Iterator[Pass]:
     """For cards of every size, from the largest down."""
     longest = max(pyramid.picture.shape[:2])
-    finest = min(SIDES_PX[1] / longest, MAX_ENLARGEMENT)
+    finest = min(up_to_px / longest, MAX_ENLARGEMENT)
     count = max(0, math.floor(math.log(finest * longest / SIDES_PX[0], STEP))) + 1
     for steps in reversed(range(count)):
         yield (latest := pass_over(pyramid, finest / STEP**steps))
         widths = [_width_px(card) for card in latest.cards if card.confidence > SURE]
-        if len(widths) >= ENOUGH and min(widths) * latest.scale > AMPLE_PX:
+        is_ample = len(widths) >= ENOUGH and min(widths) * latest.scale > AMPLE_PX
+        if is_ample and not thoroughly:
             return
 
 

@@ -15,6 +15,7 @@ from treeferee.vision.detection import Detection
 MIN_CONFIDENCE = 0.5  # likelier a card than not
 SURELY_A_CARD = 0.8  # the confidence from which an unnamed card is not in doubt
 NESTED = 0.7  # of an outline: with more within another, too little would show for it to be found
+NEAR_SIDE_PX = 384
 
 
 def once_each(cards: Iterable[Detection]) -> list[Detection]:
@@ -46,6 +47,11 @@ def usual_size(pyramid: Pyramid) -> float | None:
     return float(np.median(sizes)) if sizes else None
 
 
-def find_cards(pyramid: Pyramid) -> list[Detection]:
-    """From top to bottom."""
-    return likely_cards(pyramid, candidates.passes_over(pyramid))
+def find_cards(pyramid: Pyramid, *, thoroughly: bool = False) -> list[Detection]:
+    """From top to bottom. `thoroughly` goes on looking for smaller cards than any yet found."""
+    return likely_cards(pyramid, candidates.passes_over(pyramid, thoroughly=thoroughly))
+
+
+def find_near_cards(pyramid: Pyramid) -> list[Detection]:
+    """Those that take a tenth of the picture's length or more, which is far quicker."""
+    return likely_cards(pyramid, candidates.passes_over(pyramid, NEAR_SIDE_PX))

@@ -24,6 +24,7 @@ from treeferee.vision.seats import Seats, bearing_of
 from treeferee.vision.track.rest_watcher import RestWatcher
 
 MEMORY_S = 15  # the arm that brought a card was there no longer ago than this
+SAME_OUTLINE = 0.9  # the overlap of two readings of one card
 SPOTS_APART = 1.3  # cards between the spots round which a large change is searched for corners
 
 
@@ -73,7 +74,8 @@ class Reading:
 
     def _clearest(self, odds: Odds) -> Odds:
         """A box may take in a part of the card beneath, so a doubtful card is read without it."""
-        if odds.clarity > SURE or odds.labels[-1] > 0.5 or odds.card.visible < WHOLE:
+        is_glimpsed = odds.is_face and odds.card.visible < WHOLE
+        if odds.clarity > SURE or odds.labels[-1] > 0.5 or is_glimpsed:
             return odds
         again = read_round(self.reader, self.pyramid, [], [odds.card])
         same = (
@@ -89,6 +91,7 @@ class Reading:
         spots = [spot for place in places for spot in self._spots_in(place)]
         seen = read_round(self.reader, self.pyramid, boxed, spots)
         faces = [odds for odds in map(self._clearest, seen) if odds.is_face]
+        faces = crops.distinct(faces, [odds.card.corners for odds in faces], SAME_OUTLINE)
         self.faces = [*(odds for odds in self.faces if not lies_on(odds.card, places)), *faces]
         return faces
 

@@ -124,6 +124,7 @@ class Place:
     pile_at: Detection | None = None  # remembered when the pile is empty
     hand: list[Piece] = field(default_factory=list)
     fouls: list[Piece] = field(default_factory=list)  # on the table, but not legally so
+    may_hide_a_discard: bool = False  # its pile has changed in this turn, and could not be read
 
     def pieces(self) -> Iterator[Piece]:
         yield from (*self.grid.values(), *self.pile, *self.hand, *self.fouls)

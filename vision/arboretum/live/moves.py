@@ -84,7 +84,7 @@ class Moves:
     def _discard(self, place: Place, odds: Odds) -> Seen:
         yield from self._from_a_pile(odds, place.name)
         place.pile.append(piece := self._reading.new(odds))
-        place.pile_at = odds.card
+        place.pile_at, place.may_hide_a_discard = odds.card, False
         yield from self._named(piece)
         yield seen.Discarded(place.name, piece.key, piece.name)
 
@@ -104,6 +104,14 @@ class Moves:
         planted = (piece.card for at in self._places.values() for piece in at.grid.values())
         is_free = all(geometry.shared(card, other) < COVERS for other in planted if other)
         return is_free and grids.is_near(place.grid, card)
+
+    def follows_an_unread_discard(self, odds: Odds, game: Snapshot) -> bool:
+        """Then the last turn was probably whole, and nobody may be blamed for it."""
+        current = self._places.get(game.current or "")
+        if not current or self._owner(odds.card, game) is current:
+            return False
+        was_unread, current.may_hide_a_discard = current.may_hide_a_discard, False
+        return was_unread and game.has_planted
 
     def catch_up(self, odds: Odds, game: Snapshot) -> Seen:
         """For a card that was played unseen. Where it lies says more than whose turn it is."""

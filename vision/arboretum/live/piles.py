@@ -1,6 +1,7 @@
 """Follows the discard piles and the draw pile."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.observations import Observation
@@ -12,6 +13,12 @@ from treeferee.vision.arboretum.live.known_cards import COVERS, ON_PILE, WHOLE, 
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds
 from treeferee.vision.track.rest_watcher import RestWatcher
+
+
+class PileNews(NamedTuple):
+    draws: list[Observation]
+    top: Odds | None  # a card that is not one of those known to lie there
+    is_understood: bool  # without that card: a known one is on top, or the pile is empty
 
 
 def _top_of(place: Place, faces: Sequence[Odds]) -> Odds | None:
@@ -43,8 +50,8 @@ def follow_discards(
     watcher: RestWatcher,
     game: Snapshot,
     reading: Reading,
-) -> tuple[list[Observation], Odds | None]:
-    """The draws from a player's pile that has just been read, and a card newly on top of it."""
+) -> PileNews:
+    """What has happened to a player's pile that has just been read."""
     top, upper = _top_of(place, faces), place.pile[-game.most_drawn - 1 :]
     # A card that is uncovered lies as it did, which tells more than an outline in an untidy pile.
     again = next((one for one in upper[::-1] if one.shows_as_before(reading.pyramid)), None)
@@ -64,10 +71,11 @@ def follow_discards(
     top = None if again else top
     early = {move.key for move in game.early}
     taker = _taker(reading.by(place.pile_at), game) if drawn and place.pile_at else game.current
-    return [
+    draws: list[Observation] = [
         seen.PutBack(piece.key) if piece.key in early else seen.Drawn(piece.key, by=taker)
         for piece in reversed(drawn)
-    ], top
+    ]
+    return PileNews(draws, top, bool(draws or is_whole) or watcher.is_bare(place.pile_outlines[-1]))
 
 
 class DrawPile:

@@ -193,29 +193,34 @@ class ArboretumTracker:
         shows = card.visible > PLAYED or self._moves.may_be_late(card, game)
         return shows and not (may_be_held and self._moves.is_out_of_turn(card, game))
 
+    def _follow_piles(
+        self, changes: list[Detection], faces: list[Odds], game: Snapshot
+    ) -> tuple[list[Observation], list[Odds]]:
+        """The draws, and the cards that are newly on top."""
+        draws, tops = list(self._draw_pile.follow(self._reading.faces, changes)), []
+        for place in (place for place in self.places if place.is_pile_touched_by(changes)):
+            news = piles.follow_discards(place, faces, self.watcher, game, self._reading)
+            draws += news.draws
+            if news.top and self._is_new(news.top, changes):
+                tops.append(news.top)
+            elif not news.is_understood:
+                place.may_hide_a_discard = True
+        return draws, tops
+
+    def _is_planted(self, card: Detection) -> bool:
+        """A first card may yet prove to be the pile, and then a discard lies just where it does."""
+        planted = (one for place in self.places if len(place.grid) > 1 for one in place.outlines)
+        return any(geometry.apart(card, one) < 2 * SAME_CARD for one in planted)
+
     def _follow(self, changes: list[Detection], faces: list[Odds], game: Snapshot) -> Seen:
         """Account for the piles, and leave the new cards among some faces to a step each."""
         if self._planted.is_cleared:
             self.is_stale = game.current is None and not game.over
             return
-        yield from self._draw_pile.follow(self._reading.faces, changes)
         rest = [odds for odds in faces if not any(at.is_on_pile(odds.card) for at in self.places)]
-        tops = []
-        for place in (place for place in self.places if place.is_pile_touched_by(changes)):
-            draws, top = piles.follow_discards(place, faces, self.watcher, game, self._reading)
-            yield from draws
-            tops += [top] if top and self._is_new(top, changes) else []
-        planted = [card for place in self.places for card in place.outlines]
-        others = [
-            odds
-            for odds in rest
-            if self._is_new(odds, changes)
-            and all(
-                geometry.apart(odds.card, card) > 2 * SAME_CARD
-                for card in planted
-                if len(planted) > len(self.places)
-            )
-        ]
+        draws, tops = self._follow_piles(changes, faces, game)
+        yield from draws
+        others = [o for o in rest if self._is_new(o, changes) and not self._is_planted(o.card)]
         fresh = [odds for odds in others if self._may_be_played(odds.card, game)]
         strays = [odds for odds in others if not self._moves.cell(odds.card)]
         if len(strays) >= HAND_LIKE:
@@ -235,7 +240,7 @@ class ArboretumTracker:
         cards = [odds for odds in cards if odds in self._meanwhile or not game.over]
         if cards:
             first = self._moves.first_of(cards, game)
-            if first in self._meanwhile:
+            if first in self._meanwhile or self._moves.follows_an_unread_discard(first, game):
                 yield from self._moves.catch_up(first, game)
             else:
                 moves = list(self._moves.play(first, game))

@@ -5,13 +5,12 @@ import numpy as np
 
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.detect import finder
 from treeferee.vision.detect.outlining import outline_card
+from treeferee.vision.detect.photos import SURELY_A_CARD, find_near_cards
 from treeferee.vision.detection import Detection
 
 FILLS = 0.7  # of the picture: a card this large is the card, whatever else is printed on it
 CARD_ASPECTS = (1.36, 1.68)  # cameras take 4:3 and 16:9 pictures; most cards lie between
-_SIDES_PX = (96, 176, 320)  # for a card that takes from a tenth of the picture to all of it
 
 
 def _frame(pyramid: Pyramid) -> Array:
@@ -38,19 +37,8 @@ def card_in(pyramid: Pyramid) -> Detection | None:
     whole = outline_card(pyramid, crops.portrait(frame))
     if whole and whole.round and whole.size_px**2 > FILLS * cv2.contourArea(frame):
         return whole
-    longest = max(pyramid.picture.shape[:2])
-    boxes = [
-        box
-        for side in _SIDES_PX
-        for box in finder.look(pyramid, side / longest)[:2]
-        if box.score > 0.4
-    ]
-    found = [card for box in boxes if (card := outline_card(pyramid, box.corners))]
-    card = max(
-        (card for card in found if card.confidence > 0.8),
-        key=lambda card: card.size_px,
-        default=None,
-    )
+    found = (card for card in find_near_cards(pyramid) if card.confidence > SURELY_A_CARD)
+    card = max(found, key=lambda card: card.size_px, default=None)
     if card is None:
         return None
     share = card.size_px**2 / cv2.contourArea(frame)
