@@ -15,14 +15,14 @@ from treeferee.game.arboretum import scoring
 from treeferee.game.arboretum.table import Player
 from treeferee.game.phrases import phrase
 from treeferee.hardware.errors import next_step
-from treeferee.scoring import questions, report
+from treeferee.scoring import checks, questions, report
 from treeferee.scoring.request import Request, parse_request
 from treeferee.typed import tables
 from treeferee.typed.plain_table import format_plain
 from treeferee.wording import languages
 
 if TYPE_CHECKING:
-    from treeferee.scoring.from_photo import PhotoTable
+    from treeferee.scoring.from_files import ReadTable
 
 ONE_GAME_HINT = phrase("If these are parts of one table, add --one-game to score them together.")
 LONE_HINT = phrase(
@@ -59,7 +59,7 @@ def _seated(players: list[Player], request: Request) -> list[Player]:
 
 def _read(
     files: Sequence[Path], deck: str, species: Sequence[str], request: Request
-) -> tuple[scoring.ScorePad, list[str], "PhotoTable | None"]:
+) -> tuple[scoring.ScorePad, list[str], "ReadTable | None"]:
     """One table's score pad, the questions about it, and what photos showed of it."""
     sources = [_source(file, species) for file in files]
     if not any(isinstance(source, Path) for source in sources):
@@ -69,21 +69,21 @@ def _read(
             if not any(isinstance(hand, Path) for hand in request.hands.values()):
                 if request.fixes:
                     raise InputError("--fix corrects a photo; edit a typed table in its file")
-                return scoring.score(players, species), [*questions.about_players(players)], None
+                return scoring.score(players, species), [*questions.about_typed(players)], None
         except InputError as error:
             raise InputError(f"{', '.join(map(str, files))}: {error}") from None
-    from treeferee.scoring.from_photo import read_table
-    from treeferee.scoring.photo_questions import about_photos
+    from treeferee.scoring.from_files import read_table
+    from treeferee.scoring.terminal_questions import about_photos
 
     table = read_table(sources, decks.reader(deck, scoring=True), request)
-    asked = [*about_photos(table), *questions.about_players(table.players)]
+    asked = list(about_photos(table))
     return table.pad(species), asked, table
 
 
 def _write_picture(
-    out: Path, file: Path, table: "PhotoTable | None", pad: scoring.ScorePad, language: str
+    out: Path, file: Path, table: "ReadTable | None", pad: scoring.ScorePad, language: str
 ) -> None:
-    if table is None or not table.layouts:
+    if table is None or not table.shows_arboretums:
         raise InputError(
             f"{file}: --out draws on a photo, and this is a typed table", "leave --out off"
         )
@@ -102,20 +102,17 @@ def _write_text(file: Path, pad: scoring.ScorePad) -> None:
         ) from None
 
 
-def _refuse_what_is_no_game(players: Sequence[Player], table: "PhotoTable | None") -> None:
+def _refuse_what_is_no_game(players: Sequence[Player], table: "ReadTable | None") -> None:
     if len(players) < 2:
         raise InputError("--keep needs a whole game, and this is one player's arboretum")
     for player in players:
         if not player.grid:
             raise InputError(f"--keep needs a whole game, and {player.name} has planted nothing")
-    if table:
-        from treeferee.scoring.doubts import about_the_deck
-
-        if about_the_deck(table):
-            raise InputError(
-                "--keep: many of the cards do not look like this deck",
-                "choose theirs with --deck, or name them with --fix",
-            )
+    if table and checks.strangers(table.kept):
+        raise InputError(
+            "--keep: many of the cards do not look like this deck",
+            "choose theirs with --deck, or name them with --fix",
+        )
     for card, where in tables.repeats(players):
         raise InputError(
             f"--keep: {card} was read twice, {where}",
@@ -123,7 +120,7 @@ def _refuse_what_is_no_game(players: Sequence[Player], table: "PhotoTable | None
         )
 
 
-def _keep(pad: scoring.ScorePad, table: "PhotoTable | None", deck: str) -> str:
+def _keep(pad: scoring.ScorePad, table: "ReadTable | None", deck: str) -> str:
     _refuse_what_is_no_game([one.player for one in pad.scores], table)
     from treeferee.record.keeping import keep_table
 
@@ -185,7 +182,9 @@ def score(
     is_a_part = False
     for parts in games:
         pad, asked, table = _read(parts, deck, species, request)
-        is_a_part |= bool(table and table.layouts and (len(pad.scores) == 1 or len(games) > 1))
+        is_a_part |= bool(
+            table and table.shows_arboretums and (len(pad.scores) == 1 or len(games) > 1)
+        )
         if out:
             _write_picture(out, parts[0], table, pad, code)
         if save:
@@ -200,7 +199,7 @@ def score(
                 print(f"\n== {parts[0]} ==")
             print_report(pad, asked, code)
             notes = [
-                asked and table and table.layouts and NUMBERS_HINT,
+                asked and table and table.shows_arboretums and NUMBERS_HINT,
                 out and phrase("The picture is in {file}.", file=str(out)),
             ]
             for note in filter(None, notes):

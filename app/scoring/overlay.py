@@ -19,7 +19,7 @@ from treeferee.game.phrases import joined, phrase
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.scoring import sheet
-from treeferee.scoring.from_photo import PhotoTable, Seat
+from treeferee.scoring.from_files import ReadTable, Seat
 from treeferee.scoring.photos import Photo
 from treeferee.scoring.questions import label_title
 from treeferee.scoring.report import summary
@@ -75,7 +75,7 @@ class _View:
         self.canvas.label(point, f"{index + 1}{'?' * is_unsure}", ground, size)
 
 
-def _overview(table: PhotoTable, photo: Photo) -> Array:
+def _overview(table: ReadTable, photo: Photo) -> Array:
     span, used = table.spans[photo], table.used
     view = _View(photo, (table.cards[index] for index in span))
     for index in span:
@@ -102,7 +102,7 @@ def _counting(score: PlayerScore) -> list[str]:
     return [species for species in score.paths if score.rights is None or species in score.rights]
 
 
-def _draw_paths(view: _View, table: PhotoTable, seat: Seat, score: PlayerScore) -> None:
+def _draw_paths(view: _View, table: ReadTable, seat: Seat, score: PlayerScore) -> None:
     top, left = map(min, zip(*seat.cells, strict=True))
     counting, canvas, starts = _counting(score), view.canvas, []
     for lane, species in enumerate(counting):
@@ -122,7 +122,7 @@ def _draw_paths(view: _View, table: PhotoTable, seat: Seat, score: PlayerScore) 
         canvas.label(point, style.letter, style.colour, 14)
 
 
-def _close_up(table: PhotoTable, seat: Seat, photo: Photo, score: PlayerScore) -> Array:
+def _close_up(table: ReadTable, seat: Seat, photo: Photo, score: PlayerScore) -> Array:
     shown = {index: table.cards[index] for index in seat.cards if index in table.spans[photo]}
     corners = np.array([table.cards[index].card.corners for index in seat.cells.values()])
     x, y = (corners[:, :2].sum(1) - corners[:, 2:].sum(1)).sum(0)
@@ -133,7 +133,7 @@ def _close_up(table: PhotoTable, seat: Seat, photo: Photo, score: PlayerScore) -
     return view.canvas.finished()
 
 
-def _box(table: PhotoTable, index: int, language: str) -> sheet.Box:
+def _box(table: ReadTable, index: int, language: str) -> sheet.Box:
     card = table.cards[index]
     *names, value = translated(label_title(card.label), language).split()
     number = f"#{index + 1}{'' if card.sure else ' ?'}"
@@ -141,7 +141,7 @@ def _box(table: PhotoTable, index: int, language: str) -> sheet.Box:
 
 
 def _player_parts(
-    table: PhotoTable, seat: Seat, score: PlayerScore, language: str
+    table: ReadTable, seat: Seat, score: PlayerScore, language: str
 ) -> Iterator[Array]:
     total = phrase("best paths") if score.total is None else words.points(score.total)
     yield sheet.text(f"{score.player.name}: {translated(total, language)}", sheet.HEADING_PX)
@@ -165,7 +165,7 @@ def _player_parts(
         yield sheet.boxes({(0, n): _box(table, i, language) for n, i in enumerate(seat.hand)})
 
 
-def draw_table(table: PhotoTable, pad: ScorePad, language: str = DEFAULT) -> Array:
+def draw_table(table: ReadTable, pad: ScorePad, language: str = DEFAULT) -> Array:
     verdict, key = translated([summary(pad), _KEY], language)
     parts = [sheet.text(verdict, sheet.HEADING_PX)]
     parts += [*(_overview(table, photo) for photo in table.spans), sheet.text(key)]

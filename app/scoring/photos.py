@@ -1,7 +1,7 @@
 """One photo of a table or of a hand: its cards, and how they lie."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +28,8 @@ class Photo:
     path: Path
     picture: Array  # turned back, if the file is mirrored
     seen: list[Odds]
+    told: Mapping[int, str] = field(default_factory=dict)  # labels that the user gave, by position
+    held: frozenset[str] = frozenset()  # the labels of the cards that players have said they hold
 
     @classmethod
     def read(cls, path: Path, reader: Reader) -> "Photo":
@@ -48,6 +50,9 @@ class Photo:
                 where=path,
             )
         return cls(path, pyramid.picture, seen)
+
+    def named(self, reader: Reader) -> list[Named]:
+        return named(reader, self.seen, self.told)
 
 
 def named(
@@ -84,7 +89,7 @@ def _faces(cards: Sequence[Named]) -> set[int]:
 
 
 def layout_of(cards: Sequence[Named], typed: Collection[str]) -> Layout:
-    """`typed` are the labels of the cards that the players have said they hold."""
+    """`typed` is as `Photo.held`."""
     absent = {i for i, card in enumerate(cards) if card.label == NOT_A_CARD}
     held = {i for i, card in enumerate(cards) if card.label in typed}
     return read_layout([card.card for card in cards], _faces(cards), absent, held)

@@ -1,11 +1,15 @@
-"""Everything about a table that the players should check, in words, each with what to do."""
+"""The wording of the checks that need no photo, which the terminal and the page share."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
-from treeferee.game.arboretum.cards import HAND_SIZE, species_title
-from treeferee.game.arboretum.table import Player, is_connected
+from treeferee.game.arboretum.cards import species_title
+from treeferee.game.arboretum.table import Player
 from treeferee.game.phrases import Phrase, joined, phrase
-from treeferee.typed.tables import repeats
+from treeferee.game.words import listed
+from treeferee.scoring.checks import Flaw, checks_of
+from treeferee.scoring.kept_table import KeptTable, Matter
+from treeferee.scoring.table_changes import place_of, with_typed
 
 
 def label_title(label: str) -> str:
@@ -14,22 +18,30 @@ def label_title(label: str) -> str:
     return joined([species_title(species), value])
 
 
-def about_players(players: Sequence[Player]) -> Iterator[str]:
-    """What cannot be so at the end of a real game."""
-    for card, where in repeats(players):
-        yield phrase(
-            "{card} appears twice, {where}, but the deck has only one. Which is wrong?",
-            card=card.title,
-            where=where,
-        )
-    for player in players:
-        if player.hand is not None and len(player.hand) != HAND_SIZE:
-            advice = phrase(
-                "Is that all of it? It is scored as it is. If not, type the whole hand."
-            )
-            yield joined([hand_size(player), advice])
-        if not is_connected(player.grid):
-            yield in_pieces(player)
+def twice(table: KeptTable, keys: Sequence[int]) -> Phrase:
+    return phrase(
+        "{card} appears twice, {where}, but the deck has only one. Which is wrong?",
+        card=table.card(keys[0]).title,
+        where=listed(dict.fromkeys(place_of(table, table.cards[key]) for key in keys)),
+    )
+
+
+def about_a_player(flaw: Flaw | Matter, player: Player) -> Iterator[Phrase]:
+    """For a terminal: what cannot be so at the end of a real game, typed or photographed."""
+    if flaw == Flaw.HAND_SIZE:
+        advice = phrase("Is that all of it? It is scored as it is. If not, type the whole hand.")
+        yield joined([hand_size(player), advice])
+    elif flaw == Flaw.IN_PIECES:
+        yield in_pieces(player)
+
+
+def about_typed(players: Sequence[Player]) -> Iterator[str]:
+    """A typed table may well be only a part of a game, so nothing is missed."""
+    for check in checks_of(reduce(with_typed, players, KeptTable())):
+        if check.player is not None:
+            yield from about_a_player(check.about, players[check.player])
+    for player in (player for player in players if player.hand == ()):  # which no photo can show
+        yield from about_a_player(Flaw.HAND_SIZE, player)
 
 
 def hand_size(player: Player) -> Phrase:

@@ -12,11 +12,13 @@ from treeferee import decks
 from treeferee.errors import InputError
 from treeferee.game.phrases import phrase
 from treeferee.game.words import listed
-from treeferee.games.arboretum.photos import adding, edits, two_phones
+from treeferee.games.arboretum.photos import edits, two_phones
 from treeferee.games.arboretum.photos.keeping import PhotoGame, PhotoGames
 from treeferee.games.arboretum.photos.view import game_view
+from treeferee.scoring import joining
 from treeferee.scoring.kept_table import KeptTable
 from treeferee.scoring.photos import Photo
+from treeferee.scoring.seating import Whose
 from treeferee.vision.identify.naming import Reader
 from treeferee.web.photo_routes import photo_file
 from treeferee.web.routing import Asked, Handler, Site, route
@@ -89,10 +91,11 @@ class Tables:
     def begin(self, asked: Asked) -> Json:
         name = decks.name_from_page(asked.posted(FirstPhoto).deck)
         reader = decks.reader_of(deck := decks.taught_for("arboretum", name))
-        added = adding.with_photo(KeptTable(), _photo(asked, reader), reader, 0)
-        table = _in_the_language(asked, added.table)
+        photo = _photo(asked, reader)
+        added = joining.with_photo(KeptTable(), photo, reader, 0)
+        table, jpeg = _in_the_language(asked, added.table), joining.kept_jpeg(photo)
         with self._lock:
-            return {"number": self._games.begin(table, name, deck, added.jpeg).game.number}
+            return {"number": self._games.begin(table, name, deck, jpeg).game.number}
 
     def add_photo(self, asked: Asked, number: int) -> None:
         """It goes into the game as that is once the photo is read, so two phones may send one."""
@@ -108,20 +111,15 @@ class Tables:
             raise InputError("that player is no longer in the game")
         if players and not two_phones.are_alike(shown, table, players):
             raise _overtaken()
-        added = adding.with_photo(
-            table,
-            photo,
-            reader,
-            version + 1,
-            hand_of=given.hand_of,
-            arboretum_of=given.arboretum_of,
-        )
+        meant_for = Whose(given.hand_of, given.arboretum_of)
+        added = joining.with_photo(table, photo, reader, version + 1, meant_for)
         table, said = _in_the_language(asked, added.table), phrase("A photo is added.")
         if added.owners:
             whose = listed(table.names[owner] for owner in added.owners)
             said = phrase("A photo adds the cards of {players}.", players=whose)
+        jpeg = joining.kept_jpeg(photo)
         with self._still_at(version, number) as one:
-            self._games.change(one, table, said, added.jpeg)
+            self._games.change(one, table, said, jpeg)
 
     def edit(self, asked: Asked, number: int) -> Json:
         """A game of which nothing is left, once its photo is dropped, was none and is deleted."""

@@ -16,7 +16,7 @@ from row_photos import row_picture
 from treeferee import decks
 from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import RETAIL_SPECIES
-from treeferee.games.arboretum.photos import adding, asking, edits, two_phones
+from treeferee.games.arboretum.photos import asking, edits, two_phones
 from treeferee.games.arboretum.photos.keeping import PhotoGames
 from treeferee.games.arboretum.photos.view import game_view
 from treeferee.hardware.photos import write_photo
@@ -24,8 +24,11 @@ from treeferee.journal import database, tags
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Journal
 from treeferee.record.tally import record
+from treeferee.scoring import joining
 from treeferee.scoring.kept_table import Doubt, KeptCard, KeptTable, Matter, Spot, TableVersion
 from treeferee.scoring.photos import Photo
+from treeferee.scoring.seating import Whose
+from treeferee.scoring.table_changes import without
 
 
 def planted(label, owner, column, **more):
@@ -248,7 +251,7 @@ def with_photo(table, labels, folder, **whose):
     write_photo(file := Path(folder, "photo.jpg"), row_picture(labels))
     reader = decks.reader_of(None)
     photo = Photo.read(file, reader)
-    return adding.with_photo(table, photo, reader, len(table.photos), **whose).table
+    return joining.with_photo(table, photo, reader, len(table.photos), Whose(**whose)).table
 
 
 def rows(table):
@@ -285,10 +288,10 @@ def test_another_photo_undoes_no_correction_and_gives_no_hand_by_a_guess(tmp_pat
 def test_in_a_view_of_the_whole_table_a_player_s_hand_is_the_one_behind_their_cards(table):
     reader = decks.reader_of(None)
     photo = Photo.read(table[1], reader)
-    whole = adding.with_photo(KeptTable(), photo, reader, 0).table
+    whole = joining.with_photo(KeptTable(), photo, reader, 0).table
     for player in range(2):
         lacking = edit(whole, do="hand", player=player, labels=[])
-        again = adding.with_photo(lacking, photo, reader, 1, hand_of=player).table
+        again = joining.with_photo(lacking, photo, reader, 1, Whose(player)).table
         assert again.players() == whole.players()
 
 
@@ -332,7 +335,7 @@ def test_a_hand_that_came_first_finds_its_arboretum_in_a_photo_of_the_table(tabl
     reader, hand = decks.reader_of(None), table[0].players[1].hand
     first = with_photo(KeptTable(), " ".join(map(str, hand)), tmp_path)
     for start in (first, pressed(first, "Is this a hand?", "Yes, Player 1's")):
-        whole = adding.with_photo(start, Photo.read(table[1], reader), reader, 1).table
+        whole = joining.with_photo(start, Photo.read(table[1], reader), reader, 1).table
         assert {frozenset(player.cards) for player in whole.players()} == {
             frozenset(player.cards) for player in table[0].players
         }
@@ -342,6 +345,18 @@ def test_a_hand_that_came_first_finds_its_arboretum_in_a_photo_of_the_table(tabl
 def test_a_hand_that_was_cut_off_gives_way_to_a_full_view_of_it(table):
     reader = decks.reader_of(None)
     photo = Photo.read(table[1], reader)
-    whole = adding.with_photo(KeptTable(), photo, reader, 0).table
-    cut = edits.without(whole, whole.held(0)[:2])
-    assert adding.with_photo(cut, photo, reader, 1).table.players() == whole.players()
+    whole = joining.with_photo(KeptTable(), photo, reader, 0).table
+    cut = without(whole, whole.held(0)[:2])
+    assert joining.with_photo(cut, photo, reader, 1).table.players() == whole.players()
+
+
+def test_a_sure_card_takes_its_name_from_an_unsure_one_of_an_earlier_photo(tmp_path):
+    table = with_photo(KeptTable(), "oak:1 oak:4 maple:3", tmp_path)
+    key = next(key for key, card in enumerate(table.cards) if card.label == "oak:4")
+    misread = replace(table.cards[key], label="cassia:8", is_sure=False, rival="oak:4")
+    table = replace(table, cards=(*table.cards[:key], misread, *table.cards[key + 1 :]))
+    table = with_photo(table, "cassia:1 cassia:8 willow:2", tmp_path)
+    assert sorted(str(card) for player in table.players() for card in player.cards) == sorted(
+        ["oak:1", "oak:4", "maple:3", "cassia:1", "cassia:8", "willow:2"]
+    )
+    assert any("Oak 4?" in question["text"] for question in asking.questions(table))

@@ -187,3 +187,13 @@ def test_bad_photos_are_refused_with_their_cause(treeferee, table):
         "cannot be written", "make its folder"
     )
     assert treeferee("score", table[1], "--out", table[1]).refused("being read")
+
+
+def test_players_are_in_the_order_of_their_nearest_photos(treeferee):
+    ana, ben = row_picture("oak:1 oak:4"), row_picture("cassia:1 cassia:8")
+    write_photo(Path("far.png"), cv2.copyMakeBorder(ben, 300, 300, 300, 300, cv2.BORDER_REPLICATE))
+    write_photo(Path("ana.png"), ana)
+    write_photo(Path("ben.png"), ben)
+    answer = treeferee("score", "far.png", "ana.png", "ben.png", "--one-game", "--json").json
+    grids = [player["grid"] for player in answer["players"]]
+    assert grids == [[["oak:1", "oak:4"]], [["cassia:1", "cassia:8"]]]

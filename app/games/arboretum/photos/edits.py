@@ -1,25 +1,28 @@
 """What players may change in a table. Each edit gives the new table, and says what it did."""
 
-import itertools
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from treeferee.errors import InputError
-from treeferee.game.arboretum.cards import MAX_PLAYERS
 from treeferee.game.arboretum.table import Cell
-from treeferee.game.phrases import Phrase, phrase
+from treeferee.game.phrases import phrase
 from treeferee.game.words import cards, listed
-from treeferee.games.arboretum.photos.gaps import gaps
 from treeferee.games.parts import Edit
-from treeferee.scoring.kept_table import KeptCard, KeptTable, Matter
+from treeferee.scoring.gaps import gaps
+from treeferee.scoring.kept_table import KeptCard, KeptTable
 from treeferee.scoring.questions import label_title
+from treeferee.scoring.table_changes import (
+    in_order,
+    place_of,
+    with_a_player,
+    with_card,
+    with_room,
+    without,
+)
 from treeferee.typed.cards import parse_card
 from treeferee.typed.text import tidy
-from treeferee.wording.arboretum import in_arboretum, in_hand
-from treeferee.wording.languages import is_a_stand_in
 
 FARTHEST = 80  # rows or columns from the first card, since the deck has no more cards
-_OUTLAST_A_MOVE = (Matter.DECK, Matter.LEFT_OUT)  # they are about each of their cards
 
 
 class SetCard(Edit, tag="card"):
@@ -89,45 +92,6 @@ TableEdit = (
 Edited = tuple[KeptTable, str]
 
 
-def place_of(table: KeptTable, card: KeptCard) -> Phrase:
-    assert card.owner is not None
-    return (in_arboretum if card.cell else in_hand)(table.names[card.owner])
-
-
-def _with_card(table: KeptTable, key: int, card: KeptCard) -> KeptTable:
-    """Moving a card settles what was in doubt about its place."""
-    old = table.cards[key] if key < len(table.cards) else card
-    doubts = table.doubts
-    if (old.owner, old.cell) != (card.owner, card.cell):
-        doubts = tuple(d for d in doubts if key not in d.cards or d.matter in _OUTLAST_A_MOVE)
-    return replace(table, cards=(*table.cards[:key], card, *table.cards[key + 1 :]), doubts=doubts)
-
-
-def without(table: KeptTable, keys: Iterable[int]) -> KeptTable:
-    for key in keys:
-        table = _with_card(table, key, replace(table.cards[key], owner=None, cell=None))
-    return table
-
-
-def with_a_player(table: KeptTable) -> KeptTable:
-    if len(table.names) == MAX_PLAYERS:
-        raise InputError("a game has 4 players at most")
-    taken = {int(name[-1]) for name in table.names if is_a_stand_in(name)}
-    number = next(n for n in itertools.count(len(table.names) + 1) if n not in taken)
-    return replace(table, names=(*table.names, f"Player {number}"))
-
-
-def with_room(table: KeptTable, taken: Collection[int | None] = ()) -> tuple[KeptTable, list[int]]:
-    """Also gives the players who lack an arboretum and are not `taken`. It adds one if need be."""
-    free = [p for p in range(len(table.names)) if not table.planted(p) and p not in taken]
-    if not free and len(table.names) == MAX_PLAYERS:
-        raise InputError(
-            "that photo shows a fifth arboretum, and a game has 4 at most",
-            "remove a player first, or score it as another game",
-        )
-    return (table, free) if free else (with_a_player(table), [len(table.names)])
-
-
 def _set_card(table: KeptTable, edit: SetCard, label: str) -> Edited:
     if edit.cell and max(map(abs, edit.cell)) > FARTHEST:
         raise InputError("that place is too far from the other cards")
@@ -138,7 +102,7 @@ def _set_card(table: KeptTable, edit: SetCard, label: str) -> Edited:
         spot = gaps(table, edit.owner).get(edit.cell) if edit.cell else None
         card = KeptCard(label, edit.owner, edit.cell, spot)
         said = phrase("{card} is added {place}.", card=title, place=place_of(table, card))
-        return _with_card(table, len(table.cards), card), said
+        return with_card(table, len(table.cards), card), said
     old = table.cards[edit.key]
     card = KeptCard(label, edit.owner, edit.cell, old.spot)
     place = place_of(table, card)
@@ -150,7 +114,7 @@ def _set_card(table: KeptTable, edit: SetCard, label: str) -> Edited:
         )
     else:
         said = phrase("{card} {place} is right.", card=title, place=place)
-    return _with_card(table, edit.key, card), said
+    return with_card(table, edit.key, card), said
 
 
 def _set_hand(table: KeptTable, player: int, labels: Sequence[str]) -> Edited:
@@ -162,14 +126,14 @@ def _set_hand(table: KeptTable, player: int, labels: Sequence[str]) -> Edited:
         key = next((k for k in (*held, *spare) if table.cards[k].label == label), None)
         spot = None if key is None else table.cards[key].spot
         key = len(table.cards) if key is None else key
-        table = _with_card(table, key, KeptCard(label, player, None, spot))
+        table = with_card(table, key, KeptCard(label, player, None, spot))
     held_now = listed(map(label_title, dict.fromkeys(labels))) if labels else phrase("not known")
     return table, phrase("{player}'s hand is {cards}.", player=table.names[player], cards=held_now)
 
 
 def _move_to_hand(table: KeptTable, player: int, keys: Sequence[int]) -> Edited:
     for key in keys:
-        table = _with_card(table, key, replace(table.cards[key], owner=player, cell=None))
+        table = with_card(table, key, replace(table.cards[key], owner=player, cell=None))
     return table, phrase(
         "{player}'s hand gets {cards}.", player=table.names[player], cards=cards(len(keys))
     )
@@ -178,7 +142,7 @@ def _move_to_hand(table: KeptTable, player: int, keys: Sequence[int]) -> Edited:
 def _plant_row(table: KeptTable, keys: Sequence[int]) -> Edited:
     table, (player, *_) = with_room(table)
     for column, key in enumerate(keys):
-        table = _with_card(table, key, replace(table.cards[key], owner=player, cell=(0, column)))
+        table = with_card(table, key, replace(table.cards[key], owner=player, cell=(0, column)))
     return table, phrase("A photo adds the cards of {players}.", players=table.names[player])
 
 
@@ -201,24 +165,8 @@ def _remove_player(table: KeptTable, player: int) -> Edited:
     if len(table.names) == 2:
         raise InputError("a game needs two players")
 
-    def moved_up(other: int | None) -> int | None:
-        return other - 1 if other is not None and other > player else other
-
     left = without(table, [*table.planted(player).values(), *table.held(player)])
-    left = replace(
-        left,
-        names=(*left.names[:player], *left.names[player + 1 :]),
-        cards=tuple(replace(card, owner=moved_up(card.owner)) for card in left.cards),
-        doubts=tuple(
-            replace(d, player=moved_up(d.player)) for d in left.doubts if d.player != player
-        ),
-        corrected_places=tuple(
-            (owner - (owner > player), cell)
-            for owner, cell in left.corrected_places
-            if owner != player
-        ),
-        agreed=(),  # they name players by their positions
-    )
+    left = in_order(left, [other for other in range(len(table.names)) if other != player])
     return left, phrase("{player} is removed.", player=table.names[player])
 
 

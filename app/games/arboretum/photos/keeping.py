@@ -10,10 +10,10 @@ from treeferee.game.calls import CallType
 from treeferee.game.phrases import phrase
 from treeferee.game.settings import GameSettings
 from treeferee.games.arboretum.looking_back import feats_of
-from treeferee.games.arboretum.photos.asking import is_a_real_game
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Game, Journal, Line
 from treeferee.scoring import report
+from treeferee.scoring.checks import is_a_real_game
 from treeferee.scoring.kept_table import KeptTable, TableVersion
 from treeferee.vision.decks.deck import Deck
 

@@ -5,10 +5,10 @@ import msgspec
 from treeferee import decks
 from treeferee.games.arboretum.page import pad_view
 from treeferee.games.arboretum.photos import asking
-from treeferee.games.arboretum.photos.gaps import gaps
 from treeferee.games.arboretum.photos.keeping import PhotoGame
 from treeferee.games.parts import Json
 from treeferee.journal.pictures import Pictures
+from treeferee.scoring.gaps import gaps
 
 
 def game_view(one: PhotoGame, pictures: Pictures) -> Json:

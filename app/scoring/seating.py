@@ -4,11 +4,27 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from treeferee.game.arboretum.cards import HAND_SIZE
 from treeferee.game.arboretum.table import Cell
-from treeferee.games.arboretum.photos.edits import with_room, without
-from treeferee.scoring.from_photo import PhotoTable, Seat
 from treeferee.scoring.kept_table import SAME_ARBORETUM, Doubt, KeptTable, Matter
+from treeferee.scoring.one_photo import PhotoTable
+from treeferee.scoring.table_changes import with_room, without
+from treeferee.vision.arboretum.layout.table_layout import Arboretum
+from treeferee.vision.detection import Detection
+
+NEARER = 1.15  # times as large: a second photo of the same cards is then the better one
+
+
+@dataclass(frozen=True)
+class Whose:
+    """What the players have said of a photo."""
+
+    hand_of: int | None = None
+    arboretum_of: int | None = None
+    is_planted: bool = False  # even if it shows only a row of cards
+    not_of: frozenset[int] = frozenset()  # players who are to be given no arboretum
 
 
 def owner_of(table: KeptTable, labels: set[str], *, held: bool = False) -> int | None:
@@ -39,7 +55,7 @@ class Seating:
     views: dict[int, tuple[int, Cell]] = field(default_factory=dict)
 
 
-def _known_owner(table: KeptTable, read: PhotoTable, seat: Seat) -> int | None:
+def _known_owner(table: KeptTable, read: PhotoTable, seat: Arboretum) -> int | None:
     """An arboretum is known by its own cards, or by the hand behind it if that came first."""
     if (owner := owner_of(table, labels_of(read, seat.cells.values()))) is not None:
         return owner
@@ -60,18 +76,16 @@ def _with_hand_in_doubt(table: KeptTable, player: int) -> KeptTable:
     )
 
 
-def _owners(
-    table: KeptTable, read: PhotoTable, meant_for: int | None
-) -> tuple[KeptTable, list[int]]:
-    known = [_known_owner(table, read, seat) for seat in read.seats]
+def _owners(table: KeptTable, read: PhotoTable, whose: Whose) -> tuple[KeptTable, list[int]]:
+    known = [_known_owner(table, read, seat) for seat in read.layout.arboretums]
     owners: list[int] = []
-    for seat, owner in zip(read.seats, known, strict=True):
+    for seat, owner in zip(read.layout.arboretums, known, strict=True):
         if owner is not None and owner not in owners:
             owners.append(owner)
             continue
-        table, free = with_room(table, {*known, *owners})
-        if meant_for in free and known.count(None) == 1:
-            free = [meant_for]
+        table, free = with_room(table, {*known, *owners, *whose.not_of})
+        if whose.arboretum_of in free and known.count(None) == 1:
+            free = [whose.arboretum_of]
         handless = [player for player in free if not table.held(player)]
         owners.append(handless[0] if seat.hand and handless else free[0])
         if seat.hand or len(free) > 1 or known.count(None) > 1:
@@ -80,7 +94,7 @@ def _owners(
 
 
 def _lacking(
-    table: KeptTable, read: PhotoTable, seat: Seat, owner: int
+    table: KeptTable, read: PhotoTable, seat: Arboretum, owner: int
 ) -> tuple[dict[Cell, int], Cell]:
     """The cards that a corrected arboretum lacks, and the shift that lines this view up with it."""
     planted = table.planted(owner)
@@ -103,13 +117,26 @@ def _lacking(
     }, shift
 
 
+def _is_better_seen(table: KeptTable, owner: int, read: PhotoTable, seat: Arboretum) -> bool:
+    """The fullest view counts, and then the nearest."""
+    spots = [table.cards[key].spot for key in table.planted(owner).values()]
+    if len(seat.cells) != len(spots):
+        return len(seat.cells) > len(spots)
+    before = sum(
+        Detection(np.array(spot.corners, np.float32)).size_px / max(table.photos[spot.photo][1:])
+        for spot in filter(None, spots)
+    )
+    now = sum(read.cards[index].card.size_px for index in seat.cells.values())
+    return bool(now / max(read.photo.picture.shape) > NEARER * before)
+
+
 def _take_arboretum(seating: Seating, read: PhotoTable, number: int, owner: int) -> None:
-    """A fuller view replaces an arboretum, but only adds to one that the players have corrected."""
-    table, seat = seating.table, read.seats[number]
+    """A better view replaces an arboretum, but only adds to one that the players have corrected."""
+    table, seat = seating.table, read.layout.arboretums[number]
     planted, cells, shift = table.planted(owner), seat.cells, (0, 0)
     if planted and any(player == owner and cell for player, cell in table.corrected_places):
         cells, shift = _lacking(table, read, seat, owner)
-    elif len(cells) > len(planted):
+    elif _is_better_seen(table, owner, read, seat):
         places = (p for p in table.corrected_places if p[0] != owner or p[1] is None)
         seating.table = replace(without(table, planted.values()), corrected_places=tuple(places))
     else:
@@ -128,11 +155,10 @@ def _take_hand(seating: Seating, hand: list[int], owner: int) -> None:
         seating.places |= dict.fromkeys(hand, (owner, None))
 
 
-def seated(table: KeptTable, read: PhotoTable, meant_for: int | None) -> Seating:
-    """`meant_for` is the player whose arboretum was asked for, if any."""
-    table, owners = _owners(table, read, meant_for)
+def seated(table: KeptTable, read: PhotoTable, whose: Whose) -> Seating:
+    table, owners = _owners(table, read, whose)
     seating = Seating(table)
-    for number, (seat, owner) in enumerate(zip(read.seats, owners, strict=True)):
+    for number, (seat, owner) in enumerate(zip(read.layout.arboretums, owners, strict=True)):
         _take_arboretum(seating, read, number, owner)
         if seat.hand:
             _take_hand(seating, seat.hand, owner)
