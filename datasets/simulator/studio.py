@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from treeferee.datasets.art import hands, paint, surfaces
 from treeferee.datasets.art.paint import Array, Rng
-from treeferee.datasets.stage import PHONE_FOCAL, Pose, Stage, camera, project
+from treeferee.datasets.stage import PHONE_FOCAL, Laid, Pose, Stage, camera, project
 from treeferee.hardware.frame import Frame, small_size
 
 NAMES = ("Ana", "Ben", "Cleo", "Dev")
@@ -27,7 +27,7 @@ _Lens = tuple[Array, tuple[slice, slice], Array]
 
 
 class Thing(Protocol):
-    def lay(self, stage: Stage) -> None: ...
+    def lay(self, stage: Stage) -> Laid | None: ...
 
 
 @dataclass(eq=False)
@@ -151,6 +151,10 @@ class Studio:
             points = aimed / self._spread_at(points).clip(0.5)
         pixels = points * width + middle
         return np.column_stack([pixels.real, pixels.imag]).astype(np.float32)
+
+    def bare_stage(self, width_px: int) -> Stage:
+        """The table with nothing on it, before the lens."""
+        return self._bare.resized((width_px, width_px * self.size_wh[1] // self.size_wh[0]))
 
     def movers_mask(self) -> Array:
         """1 where the picture shows an arm, a card in a hand or one in the air."""

@@ -5,7 +5,7 @@ import numpy as np
 from treeferee.datasets.art import arboretum
 from treeferee.datasets.simulator.studio import Arm, Item, Studio
 from treeferee.models.crops import Pyramid
-from treeferee.vision.detect.finder import find_cards
+from treeferee.vision.scene.finder import find_cards
 from treeferee.vision.scene.layers import stacked
 from treeferee.vision.scene.watcher import Watcher
 from treeferee.vision.viewing.startup import Lookout

@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 import pytest
 
@@ -232,3 +233,38 @@ def test_the_finished_table_is_read_again_before_it_is_scored(table):
     assert f"with {unseen.title}" in sentence(calls[0])
     assert [call.type for call in calls[:2]] == ["corrected", "scoring"]
     assert unseen in table.referee.ledger.state.board.player("Ana").grid.values()
+
+
+def test_a_mug_on_a_planted_card_or_on_a_pile_is_no_foul_and_no_draw(table):
+    table.turn("Ana", 0, 0)
+    table.turn("Ben", 0, 0)
+    for card in table.turn("Ana", 0, 1):
+        mug = Item(table.game._mug.sprite, card.centre, 1, 2.2, 0.3)
+        assert table.by_hand("Ana", mug) + table.wait() == []
+        assert table.by_hand("Ana", removed=[mug]) == []
+    table.turn("Ben", 0, 1)
+
+
+def test_a_discard_that_lies_exactly_on_another_of_its_species_is_called_and_drawn(table):
+    species = table.cards[-1].species
+    first, second = (
+        card for card in table.cards if card.species == species and card.value in (6, 8)
+    )
+    table.cards = [card for card in table.cards if card not in (first, second)]
+    for column, card in enumerate((first, second)):
+        top = table.card("Ana", 0, -3, card)
+        calls = table.draw("Ana") + table.by_hand("Ana", table.card("Ana", 0, column))
+        assert calls + table.by_hand("Ana", top) == [("planted", "Ana"), ("discarded", "Ana")]
+        table.turn("Ben", 0, column)
+    assert table.by_hand("Ana", removed=[top]) == [("drew", "Ana")]
+
+
+def test_a_discard_that_cannot_be_read_is_asked_about_and_no_foul(table):
+    table.turn("Ana", 0, 0)
+    table.turn("Ben", 0, 0)
+    smudged = table.card("Ana", 0, -3, turn=0.2)
+    smudged.sprite = cv2.blur(smudged.sprite, (len(smudged.sprite) // 2,) * 2)
+    calls = table.draw("Ana") + table.by_hand("Ana", table.card("Ana", 0, 1))
+    assert calls + table.by_hand("Ana", smudged) == [("planted", "Ana")]
+    calls = table.draw("Ben") + table.by_hand("Ben", table.card("Ben", 0, 1))
+    assert calls == [("question", "Ana"), ("planted", "Ben")]

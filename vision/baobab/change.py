@@ -11,11 +11,11 @@ from treeferee.vision.baobab.heights import LINED_UP, OUTLINED, Heights
 from treeferee.vision.baobab.trails import Trail
 from treeferee.vision.baobab.tree import Tree
 from treeferee.vision.decks.deck import BACK
-from treeferee.vision.detect.vetting import CONVINCING
 from treeferee.vision.detection import Detection
 from treeferee.vision.masks import CARD_AREA
 from treeferee.vision.scene.proposals import WHOLE
 from treeferee.vision.scene.tracks import Track
+from treeferee.vision.scene.vetting import CONVINCING
 
 SUPPORT = 0.06  # of a card: with less over the tree, nothing would hold it up
 REACH = 1.3  # cards from the nearest on the tree: what holds a card up may be hidden

@@ -9,12 +9,12 @@ from treeferee.hardware.frame import Frame
 from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry, masks
-from treeferee.vision.detect.finder import joint_confidence
-from treeferee.vision.detect.glance import Glance
-from treeferee.vision.detect.vetting import CONVINCING
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.template import embedding
 from treeferee.vision.masks import CARD_PX
+from treeferee.vision.scene.finder import joint_confidence
+from treeferee.vision.scene.glance import Glance
+from treeferee.vision.scene.vetting import CONVINCING
 from treeferee.vision.scene.watcher import Watcher
 
 ARENA_CARDS = 3.2  # from the tin's middle: further out, hands fidget and nothing is played

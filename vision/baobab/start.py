@@ -20,12 +20,12 @@ from treeferee.vision.baobab.tree import Tree
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import BACK, Deck, Reference
 from treeferee.vision.decks.teaching import shapes
-from treeferee.vision.detect.finder import SURELY_A_CARD
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.matcher import Matcher
 from treeferee.vision.identify.naming import Reader
 from treeferee.vision.identify.reader import fits_badly
+from treeferee.vision.scene.finder import SURELY_A_CARD
 from treeferee.vision.scene.layers import Proposal, stacked
 from treeferee.vision.scene.tracks import Track
 from treeferee.vision.scene.watcher import Watcher

@@ -15,7 +15,8 @@ from treeferee.vision.detection import Detection
 MIN_CONFIDENCE = 0.5  # likelier a card than not
 SURELY_A_CARD = 0.8  # the confidence from which an unnamed card is not in doubt
 NESTED = 0.7  # of an outline: with more within another, too little would show for it to be found
-NEAR_SIDE_PX = 384
+# The picture's long side in the finest pass: for cards that take a tenth of it, and a fortieth.
+NEAR_SIDE_PX, FOLLOWED_SIDE_PX = 384, 1088
 
 
 def once_each(cards: Iterable[Detection]) -> list[Detection]:
@@ -43,7 +44,8 @@ def likely_cards(pyramid: Pyramid, passes: Iterable[Pass]) -> list[Detection]:
 
 def usual_size(pyramid: Pyramid) -> float | None:
     """Of the cards in a picture, as `Detection.size_px`. None if it seems to hold none."""
-    sizes = [card.size_px for card in find_cards(pyramid)]
+    cards = likely_cards(pyramid, candidates.passes_over(pyramid, FOLLOWED_SIDE_PX))
+    sizes = [card.size_px for card in cards]
     return float(np.median(sizes)) if sizes else None
 
 

@@ -8,15 +8,14 @@ import numpy as np
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.vision import geometry, masks
-from treeferee.vision.detect.finder import MIN_CONFIDENCE
-from treeferee.vision.detect.glance import SCALES, Glance
-from treeferee.vision.detect.vetting import CONVINCING
 from treeferee.vision.detection import Detection
 from treeferee.vision.masks import CARD_PX, Window
 from treeferee.vision.motion.arms import Signs, find_arms
 from treeferee.vision.motion.background import Background, View
 from treeferee.vision.scene import explanations, proposals
 from treeferee.vision.scene.explanations import Hypothesis, Search, Story
+from treeferee.vision.scene.finder import MIN_CONFIDENCE
+from treeferee.vision.scene.glance import SCALES, Glance
 from treeferee.vision.scene.layers import (
     DIFFERS,
     TABLE,
@@ -29,6 +28,7 @@ from treeferee.vision.scene.layers import (
 )
 from treeferee.vision.scene.proposals import WHOLE, Proposer
 from treeferee.vision.scene.scene import Scene
+from treeferee.vision.scene.vetting import CONVINCING
 
 NOTICEABLE = 0.06  # of a card: a smaller change is not worth explaining
 MOSTLY_CLEAR = 0.25  # of a card may be hidden, and it is judged all the same

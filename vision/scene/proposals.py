@@ -10,14 +10,14 @@ import numpy as np
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry, masks
-from treeferee.vision.detect.finder import MIN_CONFIDENCE
-from treeferee.vision.detect.vetting import CONVINCING, SIZE_TOLERANCE
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify import keypoints, posing
 from treeferee.vision.identify.template import Template, embedding, turned
 from treeferee.vision.masks import CARD_PX
+from treeferee.vision.scene.finder import MIN_CONFIDENCE
 from treeferee.vision.scene.layers import Evidence, Layer, Proposal
 from treeferee.vision.scene.scene import Scene
+from treeferee.vision.scene.vetting import CONVINCING, SIZE_TOLERANCE
 
 MOST_SUPPORT = 3.0  # log-odds: the networks never outweigh what the pixels say
 SAME_PLACE = 0.045  # cards between two outlines of one card that has not moved

@@ -9,19 +9,19 @@ from treeferee.hardware.frame import Frame
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.vision import masks
-from treeferee.vision.detect.finder import SURELY_A_CARD, find_cards
-from treeferee.vision.detect.glance import Glance, proposing
-from treeferee.vision.detect.vetting import CONVINCING
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.masks import CARD_PX, Window
 from treeferee.vision.motion.background import Background, View
 from treeferee.vision.motion.gate import Activity
 from treeferee.vision.scene import heaps
+from treeferee.vision.scene.finder import SURELY_A_CARD, find_cards
+from treeferee.vision.scene.glance import Glance, proposing
 from treeferee.vision.scene.layers import TABLE, Proposal
 from treeferee.vision.scene.look import NOTICEABLE, Contest, Look, Verdict
 from treeferee.vision.scene.scene import Scene
 from treeferee.vision.scene.tracks import Change, Kind, Report, patches_in
+from treeferee.vision.scene.vetting import CONVINCING
 from treeferee.vision.track.table_watcher import TableWatcher
 
 MARGIN_CARDS = 1.0  # round what is ready, so that a card of which a corner changed is in the view

@@ -21,7 +21,7 @@ from treeferee.referee.loop import Referee
 from treeferee.vision.baobab import start
 from treeferee.vision.baobab.tracker import BaobabTracker
 from treeferee.vision.decks.deck import Deck
-from treeferee.vision.detect.finder import find_cards
+from treeferee.vision.scene.finder import find_cards
 from treeferee.vision.seats import Seats, given_bearings
 from treeferee.vision.viewing.framing import FirstLook, Framing
 from treeferee.vision.viewing.mirror import Mirror

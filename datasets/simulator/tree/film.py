@@ -53,7 +53,7 @@ class SimulatedBaobab:
         lamp = np.array([*rng.normal(0, 7, 2), 16])
         self.room = Room(self.studio.eye, lamp, paint.pick(rng, (0, 0.3, 0.6)))
         self._mug = Item(props.mug(rng).sprite, self.studio.table_at((0.85, -0.75)), 1, 1.7, 0.3)
-        self._staging = staging = Staging(take, rng, self.tin, self.studio.table_at, pace_s)
+        self.staging = staging = Staging(take, rng, self.tin, self.studio.table_at, pace_s)
         self._arms = [_long_arm(rng) for _ in staging.seats]
         self.truth: list[dict[str, Any]] = [
             {"t": round(time_s, 2), "player": self.players[act.player]} | verdict
@@ -75,12 +75,12 @@ class SimulatedBaobab:
         studio.rearranged()
         return studio.picture()
 
-    def card(self, label: str, pose: Array, smear: float = 0) -> Card:
-        return Card(self.room, (self.art[label], self.art["back"]), pose, smear)
+    def card(self, label: str, pose: Array, smear: float = 0, number: int = -1) -> Card:
+        return Card(self.room, (self.art[label], self.art["back"]), pose, smear, number)
 
     def _still_things(self, tin: Array, lying: dict[int, Array], piles: list[Array]) -> list[Thing]:
         rising = sorted(lying, key=lambda card: lying[card][2])
-        cards = [self.card(self.take.cards[card], lying[card]) for card in rising]
+        cards = [self.card(self.take.cards[card], lying[card], number=card) for card in rising]
         width, height = self.take.tin_size
         discs = [(np.array([*tin, z]), width) for z in (0, height / 2, height)]
         return [
@@ -94,10 +94,10 @@ class SimulatedBaobab:
     def _in_the_air(self, card: int, cue: Cue, now: float) -> Card:
         pose = cue.at(now)
         speed = math.dist(pose[:2], cue.at(now - 0.04)[:2]) / 0.04
-        return self.card(self.take.cards[card], pose, speed * EXPOSURE_S)
+        return self.card(self.take.cards[card], pose, speed * EXPOSURE_S, card)
 
     def _arrange(self, _: float) -> None:
-        staging, studio, now = self._staging, self.studio, self.studio.time_s
+        staging, studio, now = self.staging, self.studio, self.studio.time_s
         cues = {card: cue for card, all_ in staging.cards.items() if (cue := current(all_, now))}
         lying = {card: cue for card, cue in cues.items() if not (cue.hand or cue.is_flying)}
         tin = current(staging.tin, now) or staging.tin[0]
@@ -116,7 +116,7 @@ class SimulatedBaobab:
 
     def frames(self) -> Iterator[Frame]:
         studio = self.studio
-        while studio.time_s < self._staging.clear_s + 2:
+        while studio.time_s < self.staging.clear_s + 2:
             yield from studio.film(1, self._arrange)
             for disturb in (studio.bump, studio.change_light):
                 if self._rng.random() < 1 / DISTURBED_S:

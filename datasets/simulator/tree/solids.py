@@ -9,7 +9,7 @@ from treeferee.datasets.art import hands, paint
 from treeferee.datasets.art.paint import Array
 from treeferee.datasets.simulator.studio import ARM_WIDTH
 from treeferee.datasets.simulator.tree.take import axes, placed
-from treeferee.datasets.stage import Stage, project
+from treeferee.datasets.stage import Laid, Stage, project
 
 _FRAME = paint.box(-0.5, -0.5, 0.5, 0.5)
 LOBE = 0.13  # radians: how far from the mirror angle a card still glints
@@ -39,8 +39,13 @@ class Card:
     sides: tuple[Array, Array]  # its face and its back
     pose: Array
     smear: float = 0  # how far it goes during the exposure
+    number: int = -1  # its place in a take's cards
 
-    def lay(self, stage: Stage) -> None:
+    def seen_against(self) -> Array:
+        """The points of the table that its corners hide."""
+        return self.room.on_table(placed(_FRAME, self.pose))
+
+    def lay(self, stage: Stage) -> Laid | None:
         corners, normal = placed(_FRAME, self.pose), axes(self.pose)[2]
         sprite = self.sides[0].copy()
         if normal @ (self.room.eye - self.pose[:3]) < 0:
@@ -50,7 +55,7 @@ class Card:
             paint.blend(sprite[..., :3], (245, 245, 240), cv2.resize(glint, sprite.shape[:2]))
         if (blur_px := round(self.smear * len(sprite))) > 1:
             sprite = cv2.blur(sprite, (blur_px, blur_px))
-        stage.paste(sprite, self.room.on_table(corners), 0.02, corners[:, 2] + 0.01)
+        return stage.paste(sprite, self.room.on_table(corners), 0.02, corners[:, 2] + 0.01)
 
 
 @dataclass(frozen=True, eq=False)

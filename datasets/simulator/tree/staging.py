@@ -118,7 +118,8 @@ class Staging:
         for card in cards:
             place = seat.penalties_at + (*self._rng.normal(0, 0.08, 2), 0)
             place[2] = 0.005 * (len(seat.penalties) + 1)
-            self.cards[card].append(Cue(hand.free_s, pose_at(place, self._rng.uniform(0, 7))[None]))
+            pose = pose_at(place, self._rng.uniform(0, 7))
+            self.cards[card].append(Cue(hand.free_s, pose[None], is_paid=True))
             seat.penalties.append(card)
             if len(seat.penalties) > PILE_SHOWS:
                 self.cards[seat.penalties[-PILE_SHOWS - 1]].append(Cue(hand.free_s, None))

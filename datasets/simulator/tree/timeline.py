@@ -59,6 +59,7 @@ class Cue:
     path: Array | None
     hand: Hand | None = None  # if this holds it, the path is from the fingers
     is_flying: bool = False
+    is_paid: bool = False  # it lies on a penalty pile
 
     def step(self, time_s: float) -> int:
         """How far along its path it is."""

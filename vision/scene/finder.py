@@ -15,9 +15,9 @@ from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.models.runtime import Box
 from treeferee.vision import geometry
-from treeferee.vision.detect import vetting
 from treeferee.vision.detect.outlining import outline_card
 from treeferee.vision.detection import Detection
+from treeferee.vision.scene import vetting
 
 SURVEY_SIDES_PX = (112, 160, 224, 448, 896, 1600)  # the picture's long side in each first look
 SURVEY_BOXES = 8  # from each first look

@@ -11,9 +11,9 @@ import numpy as np
 from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry
-from treeferee.vision.detect import finder
 from treeferee.vision.detect.outlining import outline_card
 from treeferee.vision.detection import Detection
+from treeferee.vision.scene import finder
 
 SCALES = (0.8, 1.0)  # of the working scale, for the first glance and for a closer one
 SIZES = (0.62, 1.7)  # of the usual card: slant and a card's height above the table explain these
