@@ -245,7 +245,7 @@ def test_a_mug_on_a_planted_card_or_on_a_pile_is_no_foul_and_no_draw(table):
     table.turn("Ben", 0, 1)
 
 
-def test_a_discard_that_lies_exactly_on_another_of_its_species_is_called_and_drawn(table):
+def test_a_discard_that_lies_exactly_on_another_of_its_species_is_no_foul(table):
     species = table.cards[-1].species
     first, second = (
         card for card in table.cards if card.species == species and card.value in (6, 8)
@@ -254,9 +254,13 @@ def test_a_discard_that_lies_exactly_on_another_of_its_species_is_called_and_dra
     for column, card in enumerate((first, second)):
         top = table.card("Ana", 0, -3, card)
         calls = table.draw("Ana") + table.by_hand("Ana", table.card("Ana", 0, column))
-        assert calls + table.by_hand("Ana", top) == [("planted", "Ana"), ("discarded", "Ana")]
-        table.turn("Ben", 0, column)
-    assert table.by_hand("Ana", removed=[top]) == [("drew", "Ana")]
+        calls += table.by_hand("Ana", top) + table.draw("Ben")
+        calls += table.by_hand("Ben", table.card("Ben", 0, column))
+        assert calls == [("planted", "Ana"), ("discarded", "Ana"), ("planted", "Ben")]
+        assert table.by_hand("Ben", table.card("Ben", 0, -3, turn=column / 9)) == [
+            ("discarded", "Ben")
+        ]
+    assert table.referee.tracker.places[0].pile[-1].name == second
 
 
 def test_a_discard_that_cannot_be_read_is_asked_about_and_no_foul(table):

@@ -150,3 +150,14 @@ def test_the_view_is_not_lost_while_a_known_card_lies_in_its_place():
 def test_networks_without_judges_are_refused_with_the_way_to_fit_them(tmp_path):
     with pytest.raises(OSError, match="--only judges"):
         runtime.Networks(tmp_path).judge("link")
+
+
+def test_it_says_while_it_is_deciding_and_then_which_cards_are_at_rest():
+    table, card = Table(), lying(1, 300)
+    table.tracker.feed(5, [card], table)
+    assert table.tracker.is_deciding
+    assert table.tracker.at_rest == {}
+    table.time_s = 5
+    table.show(card)
+    assert not table.tracker.is_deciding
+    assert list(table.tracker.at_rest.values()) == [card.card]

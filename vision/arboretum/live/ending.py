@@ -53,17 +53,14 @@ class Ending:
     def search(self, game: Snapshot) -> Iterator[Observation]:
         """To the watcher, a hand that lies at the edge of the picture may look like an arm."""
         if game.over and not reveal.are_whole(self._places, game):
-            table = self._reading.afresh()
-            self.lay_down(table, game)
-            yield from () if self._awaits_hands else self.score(game, table)
+            played = [card for at in self._places for card in (*at.outlines, *at.pile_outlines)]
+            self.lay_down(self._reading.afresh(but_for=played), game)
+            yield from () if self._awaits_hands else self.score(game)
 
-    def score(
-        self, game: Snapshot, table: Sequence[Odds] = (), *, at_any_rate: bool = False
-    ) -> Iterator[Observation]:
+    def score(self, game: Snapshot, *, at_any_rate: bool = False) -> Iterator[Observation]:
         """The whole table is read once more before the hands are reported."""
         if not self._is_surveyed and (game.hands or any(place.hand for place in self._places)):
-            table = table or self._reading.afresh()
-            survey.reconcile(self._places, table, game, self._reading.new)
+            survey.reconcile(self._places, self._reading.afresh(), game, self._reading.new)
             self._is_surveyed = reveal.are_whole(self._places, game)
             self._awaits_hands = not self._is_surveyed
             yield from self._reading.name(self._places)

@@ -13,7 +13,14 @@ from treeferee.game.bearings import Arm
 from treeferee.models import crops
 from treeferee.models.crops import Pyramid
 from treeferee.vision import geometry
-from treeferee.vision.arboretum.live.known_cards import WHOLE, Piece, Place, lies_on, name_all
+from treeferee.vision.arboretum.live.known_cards import (
+    COVERS,
+    WHOLE,
+    Piece,
+    Place,
+    lies_on,
+    name_all,
+)
 from treeferee.vision.arboretum.reading.whole_table import ONE_PLACE, read_round
 from treeferee.vision.detect import sightings
 from treeferee.vision.detect.outlining import outline_card
@@ -95,8 +102,9 @@ class Reading:
         self.faces = [*(odds for odds in self.faces if not lies_on(odds.card, places)), *faces]
         return faces
 
-    def afresh(self) -> list[Odds]:
-        """All the cards on the table, found with no help from the tracker."""
+    def afresh(self, but_for: Sequence[Detection] = ()) -> list[Odds]:
+        """The cards on the table, but for some, found with no help from the tracker."""
         passed = pass_over(self.pyramid, sightings.CARD_PX / self._watcher.card_px)
         likely = (box for box in passed.cards if box.confidence > 0.5 and not box.round)
-        return read_round(self.reader, self.pyramid, [*map(self._exact, likely)])
+        wanted = (box for box in likely if geometry.shared_with_all(box, but_for) < COVERS)
+        return read_round(self.reader, self.pyramid, [*map(self._exact, wanted)])

@@ -20,7 +20,7 @@ from treeferee.vision.track.rest_watcher import TOUCHED
 SAME_SPOT = (0.13, math.radians(9))  # card sizes and turn within which a card has not moved
 WHOLE = 0.8  # with less of a card showing, it may be part of a fan
 PICTURE_WH = (96, 144)
-UNCHANGED = 0.15  # in log brightness: another numeral in the same spot makes more of a change
+UNCHANGED = 0.15  # in log brightness: a card's edge that has shifted makes more of a change
 ON_PILE = 0.15  # of a card, overlapping a pile's top: enough for a pile kept as a fan
 TOUCHING = 0.04  # of a card: one that overlaps it by more may hide a part of a numeral
 COVERS = 0.55  # of a card, overlapping a planted one: too much for a neighbour

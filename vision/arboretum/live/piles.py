@@ -10,8 +10,9 @@ from treeferee.game.calls import Topic
 from treeferee.vision import geometry, masks
 from treeferee.vision.arboretum.live.frame_reader import Reading
 from treeferee.vision.arboretum.live.known_cards import COVERS, ON_PILE, WHOLE, Piece, Place
+from treeferee.vision.arboretum.reading.whole_table import SAME_CARD
 from treeferee.vision.detection import Detection
-from treeferee.vision.identify.naming import Odds
+from treeferee.vision.identify.naming import SURE, Odds
 from treeferee.vision.track.rest_watcher import RestWatcher
 
 
@@ -53,8 +54,9 @@ def follow_discards(
 ) -> PileNews:
     """What has happened to a player's pile that has just been read."""
     top, upper = _top_of(place, faces), place.pile[-game.most_drawn - 1 :]
-    # A card that is uncovered lies as it did, which tells more than an outline in an untidy pile.
-    again = next((one for one in upper[::-1] if one.shows_as_before(reading.pyramid)), None)
+    # A card that is uncovered lies as it did, which tells more than a doubtful reading.
+    unless_read = [] if top and top.shows_every_corner and top.clarity > SURE else upper[::-1]
+    again = next((one for one in unless_read if one.shows_as_before(reading.pyramid)), None)
     is_whole = again is not None
     if top and not again and (again := _shown_again(upper, top)):
         again.see(top)
@@ -102,6 +104,13 @@ class DrawPile:
         near = masks.grown(watcher.small_mask([self.card]), watcher.gate.card_px / 2)
         if (watcher.gate.still_for(now)[near] > now - max(before_s)).all():
             yield seen.Doubt(Topic.DRAWS, player=player, drawn=game.drawn)
+
+    def accounts_for(self, change: Detection) -> bool:
+        """Whether a change is only that a card has been drawn, so that nothing need be read."""
+        lying = (card for card in self._watcher.lying if geometry.shared(change, card) > COVERS)
+        return self._is_left and any(
+            self.card and geometry.apart(self.card, card) < 2 * SAME_CARD for card in lying
+        )
 
     def follow(self, faces: Sequence[Odds], changes: Sequence[Detection]) -> Iterator[Observation]:
         """`faces` are all that lie face up."""

@@ -163,10 +163,18 @@ class ArboretumTracker:
         is_accounted_for = odds.shows_every_corner or card.visible < WHOLE  # by the cards on it
         return is_accounted_for and odds.clarity > SURE and bool(self._moves.cell(card))
 
+    def _pile_that_is_due(self, game: Snapshot) -> list[Detection]:
+        """A discard that lies squarely on one of its own species changes next to nothing."""
+        due = (at for at in self.places if at.name == game.current and game.has_planted)
+        tops = [card for place in due for card in place.pile_outlines[-1:]]
+        return tops if self.watcher.is_in_view(tops) else []
+
     def _read(self, changes: list[Detection], game: Snapshot) -> Seen:
         """Tell the planted cards from the others, where the table has changed."""
+        changes += [top for top in self._pile_that_is_due(game) if not lies_on(top, changes)]
         touched = [place.is_touched_by(changes) for place in self.places]
-        faces = self._reading.within(self._round(changes))
+        unknown = [change for change in changes if not self._draw_pile.accounts_for(change)]
+        faces = self._reading.within(self._round(unknown))
         found: dict[Piece, Odds] = {}
         for place, is_touched in zip(self.places, touched, strict=True):
             free = [odds for odds in faces if odds not in found.values()]
