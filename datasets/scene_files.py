@@ -20,6 +20,7 @@ from treeferee.datasets.kit import OwnDeck
 from treeferee.datasets.scenes import Kind, Scene, Thing
 
 CLASS_NAMES = [kind.name.lower() for kind in Kind if kind < Kind.PROP]
+ROTATED, UPRIGHT = 9, 5  # numbers in a label: with four corners, or with a middle and a size
 _OVAL_ASPECT = 1.15  # anything rounder has no angle to learn, and gets an upright box
 
 
@@ -122,10 +123,19 @@ def _index(folder: Path, batch: str) -> dict[str, tuple[int, Array]]:
     }
 
 
-def read_labels(image: Path) -> Array:
-    """A picture's label rows, (n, 9): the class, then four corners as shares of the picture."""
+def read_labels(image: Path, columns: int = ROTATED) -> Array:
+    """A picture's label rows: the class, and then shares of the picture.
+
+    As in Ultralytics, a picture with no label file shows no card. Raises ValueError if the rows are
+    of another kind.
+    """
     label = image.parents[2] / "labels" / image.parent.name / f"{image.stem}.txt"
-    return np.array(label.read_text().split(), np.float32).reshape(-1, 9)
+    lines = label.read_text("utf-8-sig").splitlines() if label.exists() else []
+    rows = [line.split() for line in lines if line.strip()]
+    numbers = np.array(rows, np.float32).reshape(len(rows), columns)
+    if not (np.abs(numbers[:, 1:] - 0.5) < 2).all():
+        raise ValueError("a label lies far outside its picture")
+    return numbers
 
 
 def read_arms(image: Path) -> Array | None:

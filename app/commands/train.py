@@ -44,38 +44,31 @@ def _pictures_in(folder: Path) -> list[Path]:
     return files
 
 
-def _labelled_pictures(folder: Path) -> list[Path]:
-    from treeferee.datasets.scene_files import CLASS_NAMES, read_labels
+def _data_set(folder: Path, *, is_rotated: bool) -> list[Path]:
+    """The training pictures of an Ultralytics data set. With upright boxes, those that have any."""
+    from treeferee.datasets.scene_files import CLASS_NAMES, ROTATED, UPRIGHT, read_labels
 
     if not (folder / "images" / "train").is_dir():
-        raise InputError(f"{folder} has no images/train; `treeferee history dataset` makes one")
-    files = _pictures_in(folder / "images" / "train")
+        maker = (
+            "`treeferee history dataset` makes one" if is_rotated else "give a data set of boxes"
+        )
+        raise InputError(f"{folder} has no images/train; {maker}")
+    files, labelled = _pictures_in(folder / "images" / "train"), []
     for file in files:
         try:
-            if not set(read_labels(file)[:, 0].tolist()) <= set(range(len(CLASS_NAMES))):
+            classes = set(read_labels(file, ROTATED if is_rotated else UPRIGHT)[:, 0].tolist())
+            if is_rotated and not classes <= set(range(len(CLASS_NAMES))):
                 raise ValueError
         except ValueError:
+            form = " from 0 to 3 and four corners" if is_rotated else ", a middle and a size"
             raise InputError(
-                f"the labels of {file} are not rows of a class from 0 to 3 and four corners"
+                f"the labels of {file} are not rows of a class{form}",
+                "write them in UTF-8, as shares of the picture with spaces between",
             ) from None
-    return files
-
-
-def _boxed_photos(folder: Path) -> list[Path]:
-    """Those of an Ultralytics data set in which there is a card."""
-    from treeferee.models.training.real_photos import read_boxes
-
-    if not (folder / "images" / "train").is_dir():
-        raise InputError(f"{folder} has no images/train", "give an Ultralytics data set of boxes")
-    boxed = []
-    for file in _pictures_in(folder / "images" / "train"):
-        try:
-            boxed += [file] if len(read_boxes(file)) else []
-        except ValueError:
-            raise InputError(
-                f"the labels of {file} are not rows of a class, a middle and a size"
-            ) from None
-    return boxed
+        labelled += [file] if classes else []
+    if not labelled:
+        raise InputError(f"{folder}: no picture has a label in labels/train")
+    return files if is_rotated else labelled
 
 
 def _show(steps: Iterator["Step"], minutes: float | None) -> bool:
@@ -161,7 +154,7 @@ def train(
     data: Annotated[
         Path | None,
         typer.Option(
-            metavar="FOLDER", help="Fine-tune the finder on this data set of real pictures."
+            metavar="FOLDER", help="Fine-tune both YOLOs on this data set of real pictures."
         ),
     ] = None,
     folder: Annotated[
@@ -203,7 +196,7 @@ def train(
         float | None, typer.Option(min=0, help="Stop after this long. The same command carries on.")
     ] = None,
 ) -> None:
-    """Rebuild the shipped networks from generated pictures, or fine-tune the finder.
+    """Rebuild the shipped networks from generated pictures, or fine-tune them.
 
     A new detector downloads its pretrained backbone from Hugging Face. Nothing else goes online.
     """
@@ -231,10 +224,13 @@ def train(
     from treeferee.teaching.sprites import own_deck
 
     keep_freed_memory(2000)
-    pictures, boxed = _library(textures, clip_art), _boxed_photos(photos) if photos else []
+    pictures, boxed = (
+        _library(textures, clip_art),
+        _data_set(photos, is_rotated=False) if photos else [],
+    )
     taught = decks.load(deck) if deck else None
     own = own_deck(taught) if taught else None
-    real = _labelled_pictures(data) if data else []
+    real = _data_set(data, is_rotated=True) if data else []
     steps = (
         recipe.fine_tune(folder, seed, effort, pictures, own, real)
         if own or real

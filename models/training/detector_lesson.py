@@ -24,6 +24,7 @@ from treeferee.models.training.real_photos import Photo
 DECKS, SCENES_A_DECK, PHOTOS = 6 * BATCH_SCALE, 3, 2 * BATCH_SCALE
 HELD = 0.012  # of a card: about a fingertip
 REAL_CARD_PX = (34, 100)  # the sizes to which the cards of a real photo are brought
+SPREAD_OUT = 10  # cards across: the middle of such a table may be empty
 DIM = 90  # of 255
 _CELLS = SIZE_PX // detecting.STRIDE
 _DESIGNS = 1000  # more than any deck has
@@ -90,8 +91,11 @@ def _of_a_photo(rng: Rng, photo: Photo) -> _Sample:
     small = cv2.resize(picture, None, None, zoom[0], zoom[1], cv2.INTER_AREA)
     things = _moved(photo.things, np.c_[np.diag(zoom), (zoom - 1) / 2])
     angle = paint.pick(rng, (0, rng.uniform(0, 90)))
-    affine = cv2.getRotationMatrix2D(corners.mean((0, 1)) * zoom, angle, 1)
-    affine[:, 2] += SIZE_PX * rng.uniform(0.4, 0.6, 2) - corners.mean((0, 1)) * zoom
+    middle = corners.mean((0, 1))
+    if np.ptp(corners, axis=(0, 1)).max() > SPREAD_OUT * size_px:
+        middle = corners[rng.integers(len(corners))].mean(0)
+    affine = cv2.getRotationMatrix2D(middle * zoom, angle, 1)
+    affine[:, 2] += SIZE_PX * rng.uniform(0.4, 0.6, 2) - middle * zoom
     border = paint.pick(rng, (cv2.BORDER_CONSTANT, cv2.BORDER_REPLICATE))
     piece = cv2.warpAffine(
         small, affine, (SIZE_PX,) * 2, None, cv2.INTER_LINEAR, border, crops.OUTSIDE

@@ -7,7 +7,7 @@ of which nothing is asked in training.
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -33,11 +33,19 @@ class Photo:
     faces: dict[int, Array]  # of the cards that show whole, rectified, by their class
 
 
-def read_boxes(image: Path) -> Array:
-    """(n, 5): the class, then the middle and the size as shares of the picture."""
-    label = image.parents[2] / "labels" / image.parent.name / f"{image.stem}.txt"
-    rows = [line.split() for line in label.read_text().splitlines() if line.strip()]
-    return np.array(rows, np.float32).reshape(len(rows), 5)
+def with_outlines(file: Path) -> Photo:
+    """A picture of an OBB data set, whose labels are outlines already."""
+    size = scene_files.read_picture(file).shape[1::-1]
+    things = [
+        Thing(Kind(int(row[0])), (row[1:].reshape(4, 2) * size - 0.5).astype(np.float32), 1)
+        for row in scene_files.read_labels(file)
+    ]
+    clockwise = [
+        replace(one, corners=one.corners[:: -1 if cv2.contourArea(one.corners, True) < 0 else 1])
+        for one in things
+        if one.kind <= Kind.TIN
+    ]
+    return Photo(file, clockwise, {})
 
 
 def _upright(corners: Array) -> Array:
@@ -64,7 +72,10 @@ def _outlines(pyramid: Pyramid, box_px: float) -> Iterator[runtime.Outline]:
 
 
 def outlined(file: Path) -> Photo:
-    pyramid, rows = Pyramid(scene_files.read_picture(file)), read_boxes(file)
+    pyramid, rows = (
+        Pyramid(scene_files.read_picture(file)),
+        scene_files.read_labels(file, scene_files.UPRIGHT),
+    )
     size = np.array(pyramid.picture.shape[1::-1], np.float32)
     boxes = (rows[:, None, 1:3] + (crops.UNIT - 0.5) * rows[:, None, 3:]) * size
     box_px = math.sqrt(np.median((rows[:, 3:] * size).prod(1)))

@@ -37,9 +37,10 @@ SCENES, PORTRAITS, SPREADS, DECKS = 20_000, 30_000, 24_000, 1500
 STEPS = {"finder": 13_000, "outliner": 12_000, "embedder": 4000, "species": 4000, "numeral": 3000}
 STEPS |= {"corners": 13_000, "detector": 6000}
 CARRYING_ON = 0.5  # of the learning rates, for a network that starts from earlier weights
+TUNING = 0.15  # the same, for one that is only to learn a table
 TUNING_SCENES, TUNING_STEPS = 4000, 1000
 GAME_SEEDS, DEALT = 500_000, 16  # far from the seeds of any game that is measured
-_FINDER_CHW = (3, SIZE_PX, SIZE_PX)
+_SCENE_CHW = (3, SIZE_PX, SIZE_PX)
 
 
 @dataclass(frozen=True)
@@ -137,6 +138,15 @@ def _start_from(
     shipped.unfold_norms(lesson.model, loop.batch_for(lesson, 0, 0)["pictures"])
 
 
+def _tune_detector(folder: Path, seed: int, steps: int, real: Sequence[Path]) -> Iterator[Progress]:
+    photos = [photo for photo in map(real_photos.with_outlines, real) if photo.things]
+    lesson = detector_lesson.lesson(folder / "scenes", photos, pretrained=False)
+    _start_from(lesson, runtime.networks().folder, "detector", _SCENE_CHW)
+    for step, loss in loop.fit(replace(lesson, pace=TUNING), steps, seed, folder / "detector.ckpt"):
+        yield Progress("detector", step, steps, loss)
+    loop.export(lesson.model, _SCENE_CHW, folder / "weights", "detector")
+
+
 def fine_tune(
     folder: Path,
     seed: int,
@@ -145,7 +155,7 @@ def fine_tune(
     deck: OwnDeck | None,
     real: Sequence[Path],
 ) -> Iterator[Progress]:
-    """Go on from the shipped finder: with a deck's labels as classes, or on real pictures."""
+    """Go on from the shipped finder with a deck's labels as classes, or both YOLOs on pictures."""
     sprites = b"".join(sprite.tobytes() for sprite in deck.art.sprites) if deck else b""
     source = hashlib.sha256(sprites + repr((deck and deck.labels, real)).encode()).hexdigest()[:12]
     _claim(folder, {"seed": seed, "effort": effort, "source": source} | _contents(pictures))
@@ -153,13 +163,14 @@ def fine_tune(
     yield from _write_scenes(scenes, seed, TUNING_SCENES * effort, pictures, deck)
     torch.manual_seed(seed)
     lesson = finding.lesson(scenes, real, len(deck.labels) if deck else None)
-    _start_from(lesson, runtime.networks().folder, "finder", _FINDER_CHW)
-    lesson = replace(lesson, pace=0.5 if deck else 0.15)
+    _start_from(lesson, runtime.networks().folder, "finder", _SCENE_CHW)
+    lesson = replace(lesson, pace=0.5 if deck else TUNING)
     for step, loss in loop.fit(lesson, steps, seed, folder / "finder.ckpt"):
         yield Progress("finder", step, steps, loss)
     if not deck:  # the other networks stay as they are
         shutil.copytree(runtime.networks().folder, weights, dirs_exist_ok=True)
-    loop.export(lesson.model, _FINDER_CHW, weights, "finder")
+        yield from _tune_detector(folder, seed, steps, real)
+    loop.export(lesson.model, _SCENE_CHW, weights, "finder")
 
 
 def _copy_missing(source: Path, weights: Path, names: set[str]) -> None:

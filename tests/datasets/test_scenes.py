@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from treeferee.datasets import portraits, scene_files
 from treeferee.datasets.art import paint
@@ -62,3 +63,19 @@ def test_a_dealt_clip_s_truth_lies_where_the_finder_sees_its_cards():
     found = [card.centre for card in find_cards(Pyramid(truth.frame.picture()))]
     for card in clear(truth):
         assert min(np.linalg.norm(card.corners.mean(0) - centre) for centre in found) < 4
+
+
+@pytest.mark.parametrize("saved", ["{row}\n", "\ufeff{row}\r\n\r\n", "  {row}\t"])
+def test_labels_are_read_as_people_save_them(tmp_path, saved):
+    image, label = tmp_path / "images/train/a.jpg", tmp_path / "labels/train/a.txt"
+    assert scene_files.read_labels(image).shape == (0, scene_files.ROTATED)
+    label.parent.mkdir(parents=True)
+    label.write_text(saved.format(row="3 0.5 0.25 0.125 1"), "utf-8")
+    assert scene_files.read_labels(image, scene_files.UPRIGHT).tolist() == [
+        [3, 0.5, 0.25, 0.125, 1]
+    ]
+    with pytest.raises(ValueError, match="reshape"):
+        scene_files.read_labels(image)
+    label.write_text("3 320 200 40 60")
+    with pytest.raises(ValueError, match="outside"):
+        scene_files.read_labels(image, scene_files.UPRIGHT)
