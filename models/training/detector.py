@@ -52,6 +52,7 @@ class Detector(nn.Module):
             Conv(256 + WIDTH, 160, 1), nn.Conv2d(160, detecting.EMBEDDING, 1)
         )
         self.details[-1].weight.data *= 0.1
+        OBB26.legacy = False  # building the finder leaves this set, for every later head
         head = OBB26(detecting.CLASSES, 1, 1, False, (WIDTH,))
         head.stride = torch.tensor([float(detecting.STRIDE)])
         head.bias_init()
