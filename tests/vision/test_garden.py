@@ -272,3 +272,13 @@ def test_a_discard_that_cannot_be_read_is_asked_about_and_no_foul(table):
     assert calls + table.by_hand("Ana", smudged) == [("planted", "Ana")]
     calls = table.draw("Ben") + table.by_hand("Ben", table.card("Ben", 0, 1))
     assert calls == [("question", "Ana"), ("planted", "Ben")]
+
+
+def test_a_planting_whose_change_was_missed_is_searched_for(table):
+    table.turn("Ana", 0, 0)
+    table.turn("Ben", 0, 0)
+    tracker, table.referee.tracker.feed = table.referee.tracker, lambda frame: None
+    assert table.draw("Ana") + table.by_hand("Ana", table.card("Ana", 0, 1)) == []
+    del tracker.feed
+    calls = table.by_hand("Ana", table.card("Ana", 0, -3, turn=0.2))
+    assert calls == [("discarded", "Ana"), ("planted", "Ana")]

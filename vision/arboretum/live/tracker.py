@@ -12,9 +12,10 @@ from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry
 from treeferee.vision.arboretum.live import joining, piles, reveal
+from treeferee.vision.arboretum.live.changes import Changes
 from treeferee.vision.arboretum.live.ending import Ending
 from treeferee.vision.arboretum.live.frame_reader import Reading
-from treeferee.vision.arboretum.live.known_cards import COVERS, WHOLE, Piece, Place, lies_on
+from treeferee.vision.arboretum.live.known_cards import COVERS, WHOLE, Piece, lies_on
 from treeferee.vision.arboretum.live.moves import Moves
 from treeferee.vision.arboretum.live.planted import Planted
 from treeferee.vision.arboretum.live.refits import Refits
@@ -34,7 +35,6 @@ ASPECT = 1.45  # between that of a bridge card and that of a poker card
 PLAYED = 0.7  # of a card must show for it to have been played; less, and it is one of a fan
 AT_THE_EDGE = 0.3  # cards from the edge of the picture
 HAND_LIKE = 3  # this many unplaced cards at once are a hand, and nothing is said of them
-SEARCH_EVERY_S = 4  # for a planting that a turn lacked
 Seen = Iterator[Observation]
 
 
@@ -72,8 +72,6 @@ class ArboretumTracker:
         )
         faces, unseen = [odds for odds in cards if odds.is_face], list[Odds]()
         reading.faces = faces
-        self._unread: list[Detection] = []  # the places that have changed
-        self._search_s = 0.0
         backs = (odds.card for odds in cards if odds.labels[-1] >= 0.5)
         middle = min(backs, key=lambda c: abs(c.centre / watcher.size_wh - 0.5).sum(), default=None)
         self._draw_pile = piles.DrawPile(middle, watcher)
@@ -88,7 +86,7 @@ class ArboretumTracker:
             self.steps.add(lambda _: [joining.joined(place) for place in self.places if place.grid])
         if sitting := joining.bearings(self.places, watcher.size_wh):  # the picture may have turned
             reading.seats = Seats(game.players, sitting)
-        self._planted = Planted(self.places)
+        self._changes, self._planted = Changes(self.places, watcher), Planted(self.places)
         self._refits = Refits(self.places, watcher, reading)
         self._moves = Moves(self.places, reading)
         self._ending = Ending(self.places, reading, watcher, self._moves)
@@ -127,54 +125,40 @@ class ArboretumTracker:
         return background.settled, [card.carried(to_view) for card in (*others, *faces)], None
 
     def feed(self, frame: Frame) -> None:
-        self._unread += self.watcher.changes
-        due = [change for change in self._unread if self.watcher.is_in_view(self._round([change]))]
-        self._unread = [change for change in self._unread if change not in due]
-        has_rested = self._ending.has_come_to_rest()
+        due, has_rested = self._changes.take_those_in_view(), self._ending.has_come_to_rest()
         if due or has_rested:
             self._reading.pyramid = Pyramid(self.watcher.picture)
         if due:
             self.steps.add(partial(self._read, due))
         elif self._planted.is_in_doubt:
-            self.steps.add(lambda _: self._planted.fouls(self._is_in_view, frame.time_s))
+            self.steps.add(lambda _: self._planted.fouls(self._changes.is_up_to_date, frame.time_s))
         if has_rested:
             self.steps.add(self._ending.search)
 
-    def _is_in_view(self, place: Place) -> bool:
-        return self.watcher.is_in_view(place.outlines) and not place.is_touched_by(self._unread)
-
-    def _round(self, changes: Sequence[Detection]) -> list[Detection]:
-        """Some changes, with all of each arboretum, pile and hand that they touch."""
-        places = list(changes)
-        for place in self.places:
-            places += place.lying if place.is_touched_by(changes) else []
-            places += place.pile_outlines[-1:] if place.is_pile_touched_by(changes) else []
-            places += reveal.to_read_again(place, changes)
-        return places
-
     def _is_new(self, odds: Odds, changes: Sequence[Detection]) -> bool:
         """Of a face that is no known card. One under a mug may still show some corners."""
-        card, has_changed = odds.card, lies_on(odds.card, changes)
-        tracked = (one for one in self.watcher.lying if one.confidence > 0.5)
-        if any(geometry.apart(card, one) < 2 * SAME_CARD for one in tracked):
-            return has_changed
-        if odds.shows_every_corner and has_changed:
+        card, tracked = odds.card, (one for one in self.watcher.lying if one.confidence > 0.5)
+        is_in_full_view = odds.shows_every_corner or any(
+            geometry.apart(card, one) < 2 * SAME_CARD for one in tracked
+        )
+        if is_in_full_view and lies_on(card, changes):
             return True
-        is_accounted_for = odds.shows_every_corner or card.visible < WHOLE  # by the cards on it
-        return is_accounted_for and odds.clarity > SURE and bool(self._moves.cell(card))
-
-    def _pile_that_is_due(self, game: Snapshot) -> list[Detection]:
-        """A discard that lies squarely on one of its own species changes next to nothing."""
-        due = (at for at in self.places if at.name == game.current and game.has_planted)
-        tops = [card for place in due for card in place.pile_outlines[-1:]]
-        return tops if self.watcher.is_in_view(tops) else []
+        # A planting that went unseen may have later ones on it by now.
+        is_legible = (is_in_full_view or card.visible < WHOLE) and odds.clarity > SURE
+        return is_legible and bool(self._moves.cell(card))
 
     def _read(self, changes: list[Detection], game: Snapshot) -> Seen:
         """Tell the planted cards from the others, where the table has changed."""
-        changes += [top for top in self._pile_that_is_due(game) if not lies_on(top, changes)]
+        changes = self._changes.with_the_pile_that_is_due(changes, game)
         touched = [place.is_touched_by(changes) for place in self.places]
-        unknown = [change for change in changes if not self._draw_pile.accounts_for(change)]
-        faces = self._reading.within(self._round(unknown))
+        unknown = [
+            change
+            for change in changes
+            if not self._draw_pile.accounts_for(change)
+            or any(place.is_touched_by([change]) for place in self.places)
+        ]
+        wanted = self._changes.with_all_they_touch(unknown)
+        faces = self._reading.within(wanted + self._changes.where_plantings_may_be(unknown, game))
         found: dict[Piece, Odds] = {}
         for place, is_touched in zip(self.places, touched, strict=True):
             free = [odds for odds in faces if odds not in found.values()]
@@ -260,18 +244,10 @@ class ArboretumTracker:
         if game.over:
             self._ending.lay_down(rest, game)
         else:
-            self._search_for_plantings(game)
+            self._changes.search_for_plantings(game)
             if not game.may_be_over:
                 self._ending.lay_in_play = [odds.card for odds in self._reading.faces]
             yield from self._planted.connect()
         yield from self._reading.name(self.places)
         if game.over and reveal.are_whole(self.places, game):
             self.steps.add(self._ending.score)
-
-    def _search_for_plantings(self, game: Snapshot) -> None:
-        """A planting may have been in plain view, and yet not read."""
-        now = self.watcher.activity.time_s
-        lacking = [place for place in self.places if place.name in game.unplanted and place.grid]
-        for place in filter(self._is_in_view, lacking if now >= self._search_s else ()):
-            self._search_s = now + SEARCH_EVERY_S
-            self._unread += place.outlines
