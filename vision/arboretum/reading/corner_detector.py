@@ -152,12 +152,25 @@ def _has_a_stranger(one: Cornered, found: Sequence[Corner]) -> bool:
     return len(own) == 4 and _deepest(one.card, others) > IN_ITS_CORNER / 2
 
 
+def _with_its_fourth_corner(one: Cornered, found: Sequence[Corner]) -> Cornered:
+    """On an untidy pile, one corner of the top card's box may be that of a card beneath."""
+    own = [part.corner for part in one.parts]
+    if len(own) == len(crops.UNIT):
+        return one
+    near = [c for c in found if _deepest(one.card, [c.numeral]) > -IN_ITS_CORNER]
+    for other in (other for other in _gathered(near) if len(other.parts) > len(own)):
+        if all(any(corner is part.corner for part in other.parts) for corner in own):
+            return other
+    return one
+
+
 def assembled(found: Sequence[Corner], boxes: Sequence[Detection]) -> list[Cornered]:
     """A box that has most of its corners is a card. The corners left over make the others."""
     whole = []
     for box in boxes:
         one = _in_box(box, found)
         if len(one.parts) > 2 and not (_spans_two(box, one) or _has_a_stranger(one, found)):
+            one = _with_its_fourth_corner(one, found)
             whole.append(one.upright())
             found = [c for c in found if all(c is not part.corner for part in one.parts)]
     return whole + [_sized_like(one, whole) for one in _gathered(found)]
