@@ -23,6 +23,7 @@ from treeferee.vision.track.trail import Trail
 SURE = 2.5  # log-odds, added up over frames, from which a judgement is acted on
 LIKELY = 1.8  # the same when a rest ends, since no more will be seen of that card
 PATIENCE = 10.0  # the same for rest, after which the likelier card is taken however narrowly
+HANDLED = 1.5  # log-odds against a card that fingers have let go being one that was known
 NUDGE_CARDS = 0.15  # an outline that goes less far may only have been found more exactly
 SAME_PLACE = 0.5  # of a card, overlapping another
 TURNED = 0.65  # the same, for one that may be that card turned over
@@ -113,8 +114,9 @@ class Tracker:
         here = self._at(trail.newest.card)[:DEEPEST]
         has_stayed = here and self._is_turned_over(trail, here[0])
         missed = [one for one in self.cards if one.missed_s is not None and not has_stayed]
+        against = HANDLED * trail.was_held
         trail.alike = {
-            one.id: trail.alike.get(one.id, 0) + self._likeness(one, trail.newest, view)
+            one.id: trail.alike.get(one.id, 0) + self._likeness(one, trail.newest, view) - against
             for one in dict.fromkeys([*here, *own, *missed])
         }
 
@@ -161,6 +163,7 @@ class Tracker:
             else:
                 yield from self._lay(trail, tracked, now)
         trail.card_id, trail.began_at, trail.is_settled = tracked.id, card, True
+        trail.was_held = False
 
     def _has_another_face(self, trail: Trail) -> bool:
         """A card may be turned over, or covered exactly, between one picture and the next."""
@@ -170,8 +173,9 @@ class Tracker:
 
     def _follow(self, trail: Trail, view: View) -> Iterator[Event]:
         log_odds = self._judges.is_at_rest(trail, self.usual_px)
+        trail.was_held |= trail.recent[-2][1].card.held > 0.5
         is_ending = log_odds <= 0 and not trail.is_settled
-        if is_ending and min(trail.at_rest, trail.plainness) > LIKELY:
+        if is_ending and (trail.at_rest > SURE or min(trail.at_rest, trail.plainness) > LIKELY):
             yield from self._settle(trail, trail.recent[-2][1], view)
         trail.note_rest(0 if self._has_another_face(trail) else log_odds)
         if trail.at_rest and not trail.is_settled:

@@ -18,6 +18,7 @@ class Trail:
         self.at_rest = 0.0
         self.alike: dict[int, float] = {}
         self.is_settled = False  # it has been decided which card it is
+        self.was_held = False  # since that was last decided
 
     def note_rest(self, log_odds: float) -> None:
         self.at_rest = self.at_rest + log_odds if log_odds > 0 else 0
