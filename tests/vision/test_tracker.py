@@ -161,3 +161,11 @@ def test_it_says_while_it_is_deciding_and_then_which_cards_are_at_rest():
     table.show(card)
     assert not table.tracker.is_deciding
     assert list(table.tracker.at_rest.values()) == [card.card]
+
+
+def test_small_print_that_appears_while_the_first_card_is_brought_is_no_card():
+    table, small = Table(), lying(2, 600)
+    digit = replace(small.card, corners=small.card.corners / 8, confidence=0.75)
+    flicker = Sighting(digit, design(2), stirred=0.05)
+    for x in range(100, 300, 40):
+        assert table.show(carried(1, x), flicker, seconds=0.1) == []

@@ -58,6 +58,7 @@ class Tracker:
         self.is_deciding = False  # whether anything in that frame may yet prove to be at rest
         self._changes: list[tuple[float, Detection]] = []  # when and where cards came or went
         self._in_hands: list[tuple[float, Detection]] = []  # of late
+        self._held_px: float | None = None
         self._began_s = math.inf
 
     @property
@@ -172,7 +173,7 @@ class Tracker:
         return trail.is_settled and may_have and self._judges.look_alike(before.look, now.look) < 0
 
     def _follow(self, trail: Trail, view: View) -> Iterator[Event]:
-        log_odds = self._judges.is_at_rest(trail, self.usual_px)
+        log_odds = self._judges.is_at_rest(trail, self.usual_px or self._held_px)
         trail.was_held |= trail.recent[-2][1].card.held > 0.5
         is_ending = log_odds <= 0 and not trail.is_settled
         if is_ending and (trail.at_rest > SURE or min(trail.at_rest, trail.plainness) > LIKELY):
@@ -209,6 +210,9 @@ class Tracker:
             (at_s, card) for at_s, card in self._in_hands if time_s - at_s < CARRIED_S
         ]
         self._in_hands += [(time_s, one.card) for one in sightings if one.card.held > 0.5]
+        # Until cards have been laid, those that hands bring tell a card from small print.
+        if brought := [card.size_px for _, card in self._in_hands if card.confidence > 0.5]:
+            self._held_px = statistics.median(brought)
         self.at_rest, trails = {}, self._linker.feed(time_s, sightings)
         events = [event for one in trails if not one.is_new for event in self._follow(one, view)]
         self.is_deciding = any(one.is_new or (one.at_rest and not one.is_settled) for one in trails)
