@@ -107,20 +107,6 @@ def pile(rng: Rng, centre: Array) -> list[Pose]:
     return poses
 
 
-def rows(rng: Rng, reach: float, height: float) -> list[Pose]:
-    """Runs of cards side by side, in which each leaves only an end or a side of the one before."""
-    along = int(rng.integers(2))
-    length, breadth = np.roll((1, height), along)
-    step, pitch = length * rng.uniform(0.14, 0.55), breadth * rng.uniform(1.05, 1.6)
-    start, way, poses = rng.normal(0, reach / 3, 2), paint.pick(rng, (1, -1)), []
-    for row in range(-2, int(rng.integers(5))):
-        angle, places = rng.normal(0, 0.06), np.cumsum(rng.uniform(0.7, 1.3, rng.integers(1, 7)))
-        for place in places:
-            spot = start + np.roll((way * step * place, row * pitch), along)
-            poses.append(_pose(spot + rng.normal(0, 0.03, 2), angle + rng.normal(0, 0.04)))
-    return poses
-
-
 def piles(rng: Rng, reach: float, height: float) -> list[Pose]:
     """A few piles among single cards."""
     poses = []

@@ -215,13 +215,11 @@ class _Composer:
         self.add_cards(deck, poses, backs=paint.pick(rng, (0, 1), (2, 1)))
         self._lay_arm(arm.thumb, arm.grip * size, at, width)
 
-    def finished(self, *, labelled: bool = True, margins_px: Array | None = None) -> Scene:
-        """`margins_px` are left grey, at the right and at the bottom."""
-        rng = self.rng
-        if margins_px is None:
-            margins_px = (rng.random() < 0.2) * rng.integers(2, size=2) * rng.integers(4, 60, 2)
-        right, bottom = self.side_px - margins_px
-        outside = [np.s_[:, right:], np.s_[bottom:, :]]
+    def finished(self, *, labelled: bool = True) -> Scene:
+        rng, outside = self.rng, []
+        if rng.random() < 0.2:
+            right, bottom = self.side_px - rng.integers(2, size=2) * rng.integers(4, 60, 2)
+            outside = [np.s_[:, right:], np.s_[bottom:, :]]
         for part in outside:
             self.stage.cut_off(part)
         covered = self.stage.showing(self._arms).view(np.uint8)
@@ -252,19 +250,15 @@ def _set_table(rng: Rng, composer: _Composer, deck: decks.DeckArt) -> None:
         composer.camouflage(deck)
     elif rng.random() < 0.05:
         composer.stage.picture = paint.to_bytes(composer.stage.picture * rng.uniform(0, 0.3))
-    if rng.random() < 0.2:
+    if rng.random() < 0.15:
         surfaces.lettered(rng, composer.stage.picture, composer.side_px / composer.reach / 2)
     for _ in range(paint.pick(rng, (0, 1, 2, 4), (3, 3, 2, 1.5))):
         composer.add_prop()
     if rng.random() < 0.92:
-        ways = {
-            arrangements.grid: 6 if blends_in else 3,
-            arrangements.scatter: 3.5,
-            arrangements.piles: 3,
-            arrangements.shingled: 1,
-            arrangements.rows: 1.2,
-        }
-        poses = paint.pick(rng, [*ways], [*ways.values()])(rng, composer.reach, _height(deck))
+        ways = (arrangements.grid, arrangements.scatter, arrangements.piles, arrangements.shingled)
+        poses = paint.pick(rng, ways, (6 if blends_in else 3, 4, 3, 0.4))(
+            rng, composer.reach, _height(deck)
+        )
         composer.add_cards(deck, poses, backs=paint.pick(rng, (0.05, 0.5, 0.9), (8, 1, 1)))
     for _ in range(paint.pick(rng, (0, 1, 2), (6, 3, 1))):
         composer.add_heap(deck)
@@ -274,37 +268,6 @@ def _set_table(rng: Rng, composer: _Composer, deck: decks.DeckArt) -> None:
         composer.add_tin(deck)
     if rng.random() < 0.15:
         composer.add_prop()
-
-
-def _close_up(rng: Rng, kit: Kit, deck: decks.DeckArt, side_px: int) -> Scene:
-    """A small picture that a few cards fill, as a photo of a hand is once it has been reduced."""
-    card_px = side_px * paint.log_uniform(rng, 0.27, 0.7)
-    if rng.random() < 0.7:
-        composer = _Composer(rng, kit, max(card_px / rng.uniform(1.2, 3), CARD_PX[0]), side_px)
-        _set_table(rng, composer, deck)
-        composer.add_fan(deck, card_px)
-    else:
-        composer = _Composer(rng, kit, card_px, side_px)
-        _set_table(rng, composer, deck)
-    return composer.finished(margins_px=rng.integers(2, side_px // 4, 2))
-
-
-def _close_ups(rng: Rng, kit: Kit, deck: decks.DeckArt) -> Scene:
-    """Four of them in one scene."""
-    side_px = SIZE_PX // 2
-    parts = [_close_up(rng, kit, deck, side_px) for _ in range(4)]
-    origins = side_px * np.array([(0, 0), (1, 0), (0, 1), (1, 1)], np.float32)
-    things = [
-        replace(thing, corners=thing.corners + origin)
-        for part, origin in zip(parts, origins, strict=True)
-        for thing in part.things
-    ]
-
-    def joined(pictures: list[Array]) -> Array:
-        return np.vstack([np.hstack(pictures[:2]), np.hstack(pictures[2:])])
-
-    arm_map = joined([part.arms[::2, ::2] for part in parts])
-    return Scene(joined([part.picture for part in parts]), things, arm_map)
 
 
 def scene(rng: Rng, kit: Kit) -> Scene:
@@ -321,8 +284,6 @@ def _scene_of(rng: Rng, kit: Kit, deck: decks.DeckArt) -> Scene:
         composer = _Composer(rng, kit, paint.log_uniform(rng, *CLOSE_UP_PX))
         composer.add_cards(deck, arrangements.stack(rng, np.zeros(2), 0.3, 2), backs=0.2)
         return composer.finished(labelled=False)
-    if rng.random() < 0.1:
-        return _close_ups(rng, kit, deck)
     return table(rng, kit, deck, paint.log_uniform(rng, *paint.pick(rng, (CARD_PX, (30, 64)))))
 
 

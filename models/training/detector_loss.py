@@ -9,7 +9,7 @@ from treeferee.models import crops, detecting
 from treeferee.models.training.loop import Batch
 
 # Each brings its loss to between a tenth and a half of that on the boxes.
-WEIGHTS = {"arms": 8, "corners": 4, "visible": 1, "held": 1, "designs": 1.1}
+WEIGHTS = {"arms": 8, "corners": 4, "visible": 1, "held": 1, "designs": 0.7}
 NAMEABLE = 0.5  # of a card must show, for its design to be asked for
 
 

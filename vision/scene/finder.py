@@ -1,4 +1,4 @@
-"""Finds the cards for a game and for teaching, with the network that games follow them by.
+"""Finds the cards for Baobab and for its decks, with the network that the scene follows them by.
 
 The YOLO looks at the picture at several scales to learn how large the cards on the table are, then
 at the scales that suit them. The outliner fixes each box's corners and gives a second opinion.
