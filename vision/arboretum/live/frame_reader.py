@@ -107,4 +107,4 @@ class Reading:
         passed = pass_over(self.pyramid, sightings.CARD_PX / self._watcher.card_px)
         likely = (box for box in passed.cards if box.confidence > 0.5 and not box.round)
         wanted = (box for box in likely if geometry.shared_with_all(box, but_for) < COVERS)
-        return read_round(self.reader, self.pyramid, [*map(self._exact, wanted)])
+        return read_round(self.reader, self.pyramid, [*map(self._exact, wanted)], but_for=but_for)

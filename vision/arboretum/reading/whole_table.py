@@ -110,11 +110,13 @@ def read_round(
     pyramid: Pyramid,
     boxed: Sequence[Detection],
     only: Sequence[Detection] = (),
+    but_for: Sequence[Detection] = (),
 ) -> list[Odds]:
     """The cards among and round those `boxed`, or `only` on some card-sized spots, top down."""
 
     def is_wanted(card: Detection) -> bool:
-        return not only or geometry.shared_with_all(card, only) > ON_A_SPOT
+        is_on_a_spot = not only or geometry.shared_with_all(card, only) > ON_A_SPOT
+        return is_on_a_spot and geometry.shared_with_all(card, but_for) < ONE_PLACE
 
     if not ((boxed or only) and isinstance(reader, PartReader)):
         return reader.read(pyramid, boxed)
