@@ -17,7 +17,7 @@ from treeferee.vision.detection import Detection
 CARD_PX = 56  # a card's size in the detector's picture, amid those that it was trained on
 SCALE_STEP = 1.2  # so that the scale does not change with every card that is laid
 NARROWEST_PX = 24  # in the frame: the limit below which no card is followed
-MARGIN_CARDS = 1.0  # round what has changed, so that a card of which a corner did is whole
+MARGIN_CARDS = 0.6  # round what has moved, so that a card of which a part did is whole
 COVERED = 0.15  # of a card, by an arm
 
 
@@ -32,10 +32,12 @@ class Sighting:
     stirred: float = 0  # how much its pixels have changed since the picture before
 
 
-def pass_round(picture: Array, part: Array, card_px: float) -> Pass:
+def pass_round(
+    picture: Array, part: Array, card_px: float, margin_cards: float = MARGIN_CARDS
+) -> Pass:
     """The window keeps to the detector's cells, so that a still card gets the same box again."""
     scale = min(SCALE_STEP ** round(math.log(CARD_PX / card_px, SCALE_STEP)), MAX_ENLARGEMENT)
-    step_px, margin_px = 2 * detecting.STRIDE / scale, MARGIN_CARDS * card_px
+    step_px, margin_px = 2 * detecting.STRIDE / scale, margin_cards * card_px
     first = np.floor((part.min(0) - margin_px) / step_px)
     last = np.ceil((part.max(0) + margin_px) / step_px)
     (left, top), (right, bottom) = (np.array([first, last]) * step_px).clip(0).round().astype(int)

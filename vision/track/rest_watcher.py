@@ -30,6 +30,7 @@ NOTICEABLE = 0.06  # of a card: a smaller change is not worth a look
 TOUCHED = 0.1  # of a card, within a change
 MOSTLY = 0.5  # of a card
 PEEPING = 0.3  # of a card's place must be free of other cards, to tell whether it is bare
+MARGIN_CARDS = 1.0  # round a change, which may be just a corner of a card
 JOINED_CARDS = 0.3  # changes that come this near each other are one
 SHADOW_CARDS = 0.25  # beside an arm, the table is not remembered
 LINGER_S = 10  # what reaches in from the edge is an arm for this long, even if no arm is detected
@@ -122,7 +123,8 @@ class RestWatcher(TableWatcher):
             [(left, top), (left + width, top + height)], np.linalg.inv(view.from_table)
         )
         tried = (1,) if self.tracker.usual_px else SIZES_TRIED
-        return [sightings.pass_round(self.picture, part, self.card_px * times) for times in tried]
+        sizes_px = (self.card_px * times for times in tried)
+        return [sightings.pass_round(self.picture, part, size, MARGIN_CARDS) for size in sizes_px]
 
     def _arms(self, view: View, passed: Pass, seen: Sequence[Sighting]) -> Array:
         """An arm takes in its sleeve, its shadow and whatever it holds."""
