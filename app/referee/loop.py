@@ -1,5 +1,6 @@
 """The referee loop that the games share: frames to observations, observations to calls."""
 
+import gc
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -61,6 +62,7 @@ class Referee(Generic[Seen, State]):
         self._start, self.framing = start, framing
 
     def _start_tracker(self, frame: Frame) -> TableWatcher | Problem:
+        gc.collect()  # an earlier tracker holds many pictures, and parts that refer to each other
         look = self.framing.first_look(frame)
         started = self._start(look, self.ledger.state.snapshot())
         if isinstance(started, Problem):
