@@ -85,7 +85,8 @@ class Watch:
             following = self._following_for(frame)
             yield from self._follow(frame, following)
             if following.is_lost or visibility.is_blank(frame):
-                problem = Problem.RESTLESS if following.is_moving else Problem.BLOCKED
+                is_moving = following.activity.moving is not None
+                problem = Problem.RESTLESS if is_moving else Problem.BLOCKED
             self._seen_s = self._seen_s if following.is_lost else frame.time_s
         if warning := self._warnings.note(problem, frame.time_s):
             yield warning_json(frame.time_s, warning)

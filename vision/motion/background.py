@@ -196,15 +196,6 @@ class Background:
             masks.filled(mask.shape, crops.mapped(card.outline, scaling(self.scale)), mask)
         return mask.view(bool)
 
-    def occupied(self) -> Array:
-        """Where anything lies that did not at first."""
-        return texture.differing(
-            texture.texture(self.first), texture.texture(self.settled), self._noise
-        )
-
-    def is_strange(self, place: Detection) -> bool:
-        return masks.share(self.strange, self.mask([place])) > 0.5
-
     def border(self, window: Window, at_the_edge: Array) -> Array:
         """A window's sides, as a mask. Those at the picture's edge count where `at_the_edge`."""
         rows, columns = window

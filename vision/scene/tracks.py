@@ -72,7 +72,6 @@ class Report:
     """What came of the looks at one frame."""
 
     changes: list[Change] = field(default_factory=list)
-    stirred: list[Track] = field(default_factory=list)  # in their places, but looking different
     obscured: list[Track] = field(default_factory=list)  # by something that is no card and no arm
     patches: list[Patch] = field(default_factory=list)
     is_strange: bool = False  # whether they are too much for shadows and glints

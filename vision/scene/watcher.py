@@ -252,7 +252,6 @@ class Watcher(TableWatcher):
         if look.verdicts:
             stirred = look.stirred(seen)
             self.scene.learn(stirred, view, look.best.owners, ~seen | strange)
-            report.stirred += filter(None, (self.scene.track(one.identity) for one in stirred))
             if masks.cards_of(new & (look.best.owners != TABLE)) > UNEXPLAINED:
                 under = (one for one in look.best.layers if one.share(new) > NOTICEABLE)
                 report.obscured += filter(None, (self.scene.track(one.identity) for one in under))

@@ -33,7 +33,7 @@ class Following(Footage):
         super().__init__(first)
         self.tracker = tracker
         self.sightings: list[Sighting] = []  # of the latest look
-        self.is_lost = self.is_moving = False  # in the newest frame
+        self.is_lost = False  # in the newest frame
         usual_px = photos.usual_size(Pyramid(self.picture))
         self._supposed_px = usual_px or max(self.size_wh) / CARDS_ACROSS
         self._began_s = self._now_s = first.time_s
@@ -90,7 +90,6 @@ class Following(Footage):
         self._now_s = frame.time_s
         self.gate.card_px = (self.tracker.usual_px or self._supposed_px) * self.to_small[0, 0]
         activity = self.advance(frame)
-        self.is_moving = activity.moving is not None
         # Hands that are near the camera change most of the picture, and yet the table is there.
         self.is_lost = activity.lost and not self.tracker.has_a_card_in_place(self)
         tick = math.floor((frame.time_s - self._began_s) * LOOKS_A_SECOND + 0.45)

@@ -39,7 +39,7 @@ SIZES_TRIED = (1, 0.5, 2)  # times the size that is supposed, until cards have b
 RESCALE = 1.25  # the factor by which cards may differ from the size that was supposed
 
 
-def _is_within(card: Detection, places: Sequence[Detection], share: float) -> bool:
+def lies_on(card: Detection, places: Sequence[Detection], share: float = TOUCHED) -> bool:
     return geometry.shared_with_all(card, places) > share
 
 
@@ -77,7 +77,7 @@ class RestWatcher(TableWatcher):
     def is_in_view(self, places: Sequence[Detection]) -> bool:
         """Whether nothing there moves, is under an arm or has yet to be looked at."""
         return self.gate.is_clear(self.small_mask(places), self.activity.time_s) and not any(
-            _is_within(place, self._undecided, 0) for place in places
+            lies_on(place, self._undecided, 0) for place in places
         )
 
     def is_bare(self, place: Detection, others: Sequence[Detection] = ()) -> bool:
@@ -105,7 +105,7 @@ class RestWatcher(TableWatcher):
 
     def has_settled(self, place: Detection, since_s: float) -> bool:
         is_due = since_s < self._looked_s < self.activity.time_s
-        return is_due and _is_within(place, self._undecided, TOUCHED)
+        return is_due and lies_on(place, self._undecided)
 
     def _tell_gate(self) -> None:
         self.gate.card_px = self.card_px * self.to_small[0, 0]
@@ -145,12 +145,12 @@ class RestWatcher(TableWatcher):
         if masks.cards_of(changed := view.changed & ~hidden) > NOTICEABLE:
             passes, places = self._passes_over(view, changed), list(_places_in(changed, view))
             seen = sightings.sightings_of(
-                passes, self.picture, self._looked_at, lambda box: _is_within(box, places, TOUCHED)
+                passes, self.picture, self._looked_at, lambda box: lies_on(box, places)
             )
             hidden = hidden | self._arms(view, passes[0], seen)
             places = list(_places_in(changed & ~hidden, view))
             self._note_changed(view, changed & ~hidden, places)
-            seen = [one for one in seen if _is_within(one.card, places, TOUCHED)]
+            seen = [one for one in seen if lies_on(one.card, places)]
         background.settle(view, ~hidden)
         self.gate.accept(background.in_small(~hidden, view, ready.shape))
         self.gate.put_off(background.in_small(hidden, view, ready.shape) & ready, activity.time_s)
@@ -160,7 +160,7 @@ class RestWatcher(TableWatcher):
         shares = {
             card: masks.share(changed, view.mask(card.outline))
             for card in (*self._lying.values(), *self._covered)
-            if _is_within(card, places, TOUCHED)
+            if lies_on(card, places)
         }
         touched = [card for card, share in shares.items() if share > TOUCHED]
         self._lying = {key: card for key, card in self._lying.items() if card not in touched}
@@ -186,7 +186,7 @@ class RestWatcher(TableWatcher):
         self._covered += [
             card
             for card in self._displaced
-            if not (_is_within(card, lying, MOSTLY) or self.is_bare(card, lying))
+            if not (lies_on(card, lying, MOSTLY) or self.is_bare(card, lying))
         ]
         self.changes, self._undecided, self._displaced = self._undecided, [], []
         self.has_news, usual_px = True, self.tracker.usual_px or self.card_px
@@ -211,7 +211,7 @@ class RestWatcher(TableWatcher):
         again = [
             self._seen_again(one)
             for one in (self.sightings if earlier else ())
-            if not _is_within(one.card, since, TOUCHED)
+            if not lies_on(one.card, since)
             and masks.share(self.activity.busy, self.small_mask([one.card])) < TOUCHED
         ]
         self.sightings, self._looked_at = [*again, *new], self.picture

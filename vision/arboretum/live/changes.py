@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.vision.arboretum.live import reveal
-from treeferee.vision.arboretum.live.known_cards import Place, lies_on
+from treeferee.vision.arboretum.live.known_cards import Place
 from treeferee.vision.detection import Detection
-from treeferee.vision.track.rest_watcher import RestWatcher
+from treeferee.vision.track.rest_watcher import RestWatcher, lies_on
 
 SEARCH_EVERY_S = 4  # for a planting that a turn lacked
 WITH_NEIGHBOURS = 2.4  # times a card's size: the place that holds a part of each of its neighbours

@@ -13,14 +13,7 @@ from treeferee.game.bearings import Arm
 from treeferee.models import crops
 from treeferee.models.crops import Pyramid
 from treeferee.vision import geometry
-from treeferee.vision.arboretum.live.known_cards import (
-    COVERS,
-    WHOLE,
-    Piece,
-    Place,
-    lies_on,
-    name_all,
-)
+from treeferee.vision.arboretum.live.known_cards import COVERS, WHOLE, Piece, Place, name_all
 from treeferee.vision.arboretum.reading.whole_table import ONE_PLACE, read_round
 from treeferee.vision.detect import sightings
 from treeferee.vision.detect.outlining import outline_card
@@ -28,7 +21,7 @@ from treeferee.vision.detect.passes import pass_over
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import SURE, Odds, Reader
 from treeferee.vision.seats import Seats, bearing_of
-from treeferee.vision.track.rest_watcher import RestWatcher
+from treeferee.vision.track.rest_watcher import RestWatcher, lies_on
 
 MEMORY_S = 15  # the arm that brought a card was there no longer ago than this
 SAME_OUTLINE = 0.9  # the overlap of two readings of one card
@@ -101,6 +94,14 @@ class Reading:
         faces = crops.distinct(faces, [odds.card.corners for odds in faces], SAME_OUTLINE)
         self.faces = [*(odds for odds in self.faces if not lies_on(odds.card, places)), *faces]
         return faces
+
+    def not_faces(self) -> list[Detection]:
+        """The tracker's cards that lie face down, or could not be read."""
+        return [
+            card
+            for card in self._watcher.lying
+            if all(geometry.shared(card, odds.card) < COVERS for odds in self.faces)
+        ]
 
     def afresh(self, but_for: Sequence[Detection] = ()) -> list[Odds]:
         """The cards on the table, but for some, found with no help from the tracker."""

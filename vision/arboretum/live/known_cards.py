@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,10 +12,11 @@ from treeferee.game.arboretum.table import Cell
 from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry
+from treeferee.vision.arboretum.reading.whole_table import SAME_CARD
 from treeferee.vision.detect.looks import Look
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import Odds, Reader, name_cards
-from treeferee.vision.track.rest_watcher import TOUCHED
+from treeferee.vision.track.rest_watcher import lies_on
 
 SAME_SPOT = (0.13, math.radians(9))  # card sizes and turn within which a card has not moved
 WHOLE = 0.8  # with less of a card showing, it may be part of a fan
@@ -29,8 +30,9 @@ UNUSED_SPECIES_LOG_ODDS = 5  # log-odds against a species too many
 MAX_EVIDENCE = 14  # log-odds; capped so that later views can still overturn a reading
 
 
-def lies_on(card: Detection, places: Sequence[Detection]) -> bool:
-    return geometry.shared_with_all(card, places) > TOUCHED
+def is_one_of(card: Detection, others: Iterable[Detection]) -> bool:
+    """Whether it lies where another outline does, give or take how exactly each was found."""
+    return any(geometry.apart(card, other) < 2 * SAME_CARD for other in others)
 
 
 @dataclass(eq=False)

@@ -9,8 +9,14 @@ from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.game.calls import Topic
 from treeferee.vision import geometry, masks
 from treeferee.vision.arboretum.live.frame_reader import Reading
-from treeferee.vision.arboretum.live.known_cards import COVERS, ON_PILE, WHOLE, Piece, Place
-from treeferee.vision.arboretum.reading.whole_table import SAME_CARD
+from treeferee.vision.arboretum.live.known_cards import (
+    COVERS,
+    ON_PILE,
+    WHOLE,
+    Piece,
+    Place,
+    is_one_of,
+)
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import SURE, Odds
 from treeferee.vision.track.rest_watcher import RestWatcher
@@ -108,21 +114,13 @@ class DrawPile:
     def accounts_for(self, change: Detection) -> bool:
         """Whether a change is only that a card has been drawn, so that nothing need be read."""
         lying = (card for card in self._watcher.lying if geometry.shared(change, card) > COVERS)
-        return self._is_left and any(
-            self.card and geometry.apart(self.card, card) < 2 * SAME_CARD for card in lying
-        )
+        return self._is_left and self.card is not None and is_one_of(self.card, lying)
 
-    def follow(self, faces: Sequence[Odds], changes: Sequence[Detection]) -> Iterator[Observation]:
-        """`faces` are all that lie face up."""
+    def follow(self, reading: Reading, changes: Sequence[Detection]) -> Iterator[Observation]:
         pile = self.card
         if pile is None or not geometry.shared_with_all(pile, changes):
             return
-        backs = [
-            card
-            for card in self._watcher.lying
-            if geometry.shared(pile, card) > ON_PILE
-            and all(geometry.shared(card, odds.card) < COVERS for odds in faces)
-        ]
+        backs = [card for card in reading.not_faces() if geometry.shared(pile, card) > ON_PILE]
         self.card = backs[-1] if backs else pile
         # A back that was lost sight of leaves something there that is not the table.
         is_left = bool(backs) or (self._is_left and not self._watcher.is_bare(pile))

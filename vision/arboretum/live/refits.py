@@ -12,8 +12,14 @@ import numpy as np
 from treeferee.vision import geometry
 from treeferee.vision.arboretum.live import grids
 from treeferee.vision.arboretum.live.frame_reader import Reading
-from treeferee.vision.arboretum.live.known_cards import COVERS, SAME_SPOT, WHOLE, Piece, Place
-from treeferee.vision.arboretum.reading.whole_table import SAME_CARD
+from treeferee.vision.arboretum.live.known_cards import (
+    COVERS,
+    SAME_SPOT,
+    WHOLE,
+    Piece,
+    Place,
+    is_one_of,
+)
 from treeferee.vision.identify.naming import SURE, Odds
 from treeferee.vision.track.rest_watcher import RestWatcher
 
@@ -31,9 +37,7 @@ class Refits:
 
     def _is_another_s(self, place: Place, odds: Odds) -> bool:
         others = (one for at in self._places if at is not place for one in at.outlines)
-        return any(at.is_on_pile(odds.card) for at in self._places) or any(
-            geometry.apart(odds.card, one) < 2 * SAME_CARD for one in others
-        )
+        return any(at.is_on_pile(odds.card) for at in self._places) or is_one_of(odds.card, others)
 
     def _where_expected(
         self, pieces: Sequence[Piece], found: Mapping[Piece, Odds], seen: Sequence[Odds]
@@ -47,10 +51,10 @@ class Refits:
                 continue
             card = piece.card = replace(piece.card, corners=piece.card.corners + slide, visible=0.5)
             piece.is_lost = self._watcher.is_bare(card, lying)
+            if piece.is_lost or any(geometry.shared(card, other) >= COVERS for other in taken):
+                continue
             (odds,) = self._reading.reader.read(self._reading.pyramid, [card])
-            is_alike = odds.is_face and piece.likeness(odds)[0] > 0.5
-            is_free = all(geometry.shared(card, other) < COVERS for other in taken)
-            if is_alike and is_free and not piece.is_lost:
+            if odds.is_face and piece.likeness(odds)[0] > 0.5:
                 yield piece, odds
 
     def refit(self, place: Place, seen: Sequence[Odds], *, is_touched: bool) -> dict[Piece, Odds]:

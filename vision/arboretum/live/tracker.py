@@ -15,17 +15,17 @@ from treeferee.vision.arboretum.live import joining, piles, reveal
 from treeferee.vision.arboretum.live.changes import Changes
 from treeferee.vision.arboretum.live.ending import Ending
 from treeferee.vision.arboretum.live.frame_reader import Reading
-from treeferee.vision.arboretum.live.known_cards import COVERS, WHOLE, Piece, lies_on
+from treeferee.vision.arboretum.live.known_cards import COVERS, WHOLE, Piece, is_one_of
 from treeferee.vision.arboretum.live.moves import Moves
 from treeferee.vision.arboretum.live.planted import Planted
 from treeferee.vision.arboretum.live.refits import Refits
-from treeferee.vision.arboretum.reading.whole_table import SAME_CARD, read_round
+from treeferee.vision.arboretum.reading.whole_table import read_round
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.naming import SURE, Odds, Reader
 from treeferee.vision.seats import Seats
 from treeferee.vision.steps import Steps
 from treeferee.vision.track.judges import Judges
-from treeferee.vision.track.rest_watcher import RestWatcher
+from treeferee.vision.track.rest_watcher import RestWatcher, lies_on
 from treeferee.vision.track.tracker import Tracker
 from treeferee.vision.viewing import visibility
 from treeferee.vision.viewing.framing import FirstLook
@@ -115,14 +115,10 @@ class ArboretumTracker:
         self.steps.add(partial(self._ending.score, at_any_rate=True))
 
     def still_view(self) -> tuple[Array, list[Detection], None]:
-        background, faces = self.watcher.background, [odds.card for odds in self._reading.faces]
-        others = [
-            card
-            for card in self.watcher.lying
-            if all(geometry.shared(card, face) < COVERS for face in faces)
-        ]
+        background, reading = self.watcher.background, self._reading
+        cards = (*reading.not_faces(), *(odds.card for odds in reading.faces))
         to_view = geometry.scaling(background.scale)
-        return background.settled, [card.carried(to_view) for card in (*others, *faces)], None
+        return background.settled, [card.carried(to_view) for card in cards], None
 
     def feed(self, frame: Frame) -> None:
         due, has_rested = self._changes.take_those_in_view(), self._ending.has_come_to_rest()
@@ -138,9 +134,7 @@ class ArboretumTracker:
     def _is_new(self, odds: Odds, changes: Sequence[Detection]) -> bool:
         """Of a face that is no known card. One under a mug may still show some corners."""
         card, tracked = odds.card, (one for one in self.watcher.lying if one.confidence > 0.5)
-        is_in_full_view = odds.shows_every_corner or any(
-            geometry.apart(card, one) < 2 * SAME_CARD for one in tracked
-        )
+        is_in_full_view = odds.shows_every_corner or is_one_of(card, tracked)
         if is_in_full_view and lies_on(card, changes):
             return True
         # A planting that went unseen may have later ones on it by now.
@@ -189,7 +183,7 @@ class ArboretumTracker:
         self, changes: list[Detection], faces: list[Odds], game: Snapshot
     ) -> tuple[list[Observation], list[Odds]]:
         """The draws, and the cards that are newly on top."""
-        draws, tops = list(self._draw_pile.follow(self._reading.faces, changes)), []
+        draws, tops = list(self._draw_pile.follow(self._reading, changes)), []
         for place in (place for place in self.places if place.is_pile_touched_by(changes)):
             news = piles.follow_discards(place, faces, self.watcher, game, self._reading)
             draws += news.draws
@@ -202,7 +196,7 @@ class ArboretumTracker:
     def _is_planted(self, card: Detection) -> bool:
         """A first card may yet prove to be the pile, and then a discard lies just where it does."""
         planted = (one for place in self.places if len(place.grid) > 1 for one in place.outlines)
-        return any(geometry.apart(card, one) < 2 * SAME_CARD for one in planted)
+        return is_one_of(card, planted)
 
     def _follow(self, changes: list[Detection], faces: list[Odds], game: Snapshot) -> Seen:
         """Account for the piles, and leave the new cards among some faces to a step each."""
