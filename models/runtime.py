@@ -19,8 +19,9 @@ from treeferee.models.crops import Array, Pyramid
 from treeferee.models.small_net import SmallNet
 
 SHIPPED = Path(__file__).parent / "weights"
-NAMES = ("detector", "finder", "outliner", "embedder", "species", "numeral", "corners")
+NAMES = ("detector", "finder", "outliner", "embedder", "species", "numeral", "corners")  # in play
 JUDGES_FILE = "judges.json"  # small networks, fitted to what those say
+BAOBAB_FILE = "baobab.json"  # the same, for `vision/tree/`, which alone needs it and the crown
 FINDER_STRIDE = 16
 _SIDE_MULTIPLE = 32  # the deepest map's stride, which a picture's sides must divide by
 _TILE_PIXELS, _TILE_WIDTH_PX, _TILE_OVERLAP_PX = 320_000, 1216, 96
@@ -109,14 +110,21 @@ class Networks:
                 raise OSError(f"{file} is missing or is not a network made by `treeferee train`")
         return net
 
-    @cached_property
-    def _judges(self) -> dict[str, SmallNet]:
-        file = self.folder / JUDGES_FILE
+    def _judges_in(self, name: str, stage: str) -> dict[str, SmallNet]:
+        file = self.folder / name
         try:
             return small_net.load(file)
         except (FileNotFoundError, ValueError):
-            advice = "`treeferee train --start FOLDER --only judges` fits them"
+            advice = f"`treeferee train --start FOLDER --only {stage}` fits them"
             raise OSError(f"{file} is missing or holds no judges; {advice}") from None
+
+    @cached_property
+    def _judges(self) -> dict[str, SmallNet]:
+        return self._judges_in(JUDGES_FILE, "judges")
+
+    @cached_property
+    def baobab_judges(self) -> dict[str, SmallNet]:
+        return self._judges_in(BAOBAB_FILE, "baobab")
 
     def judge(self, name: str) -> SmallNet:
         return self._judges[name]
@@ -171,6 +179,9 @@ class Networks:
 
     def corner_maps(self, picture: Array, stride: int) -> Array:
         return self._maps("corners", picture, stride)
+
+    def crown(self, channels: Array) -> Array:
+        return self._run("crown", channels)
 
     def detector_maps(self, picture: Array, stride: int) -> Array:
         return self._maps("detector", padded(picture), stride)

@@ -32,7 +32,9 @@ class SmallNet:
         return np.asarray(units @ self.output[:-1] + self.output[-1])
 
     @classmethod
-    def fitted(cls, measurements: Array, is_so: Array, seed: int) -> "SmallNet":
+    def fitted(
+        cls, measurements: Array, is_so: Array, seed: int, decay: float = DECAY
+    ) -> "SmallNet":
         """By Adam on the log loss. The decay keeps it smooth where it has seen no examples."""
         rng = np.random.default_rng(seed)
         mean, spread = measurements.mean(0), measurements.std(0) + 1e-6
@@ -47,7 +49,7 @@ class SmallNet:
             slopes = (rows[batch].T @ at_units, error @ units)
             rate = LEARNING_RATE * (1 - step / STEPS)
             for layer, slope in enumerate(slopes):
-                pull = slope + DECAY * weights[layer]
+                pull = slope + decay * weights[layer]
                 means[layer] += 0.1 * (pull - means[layer])
                 squares[layer] += 0.01 * (pull**2 - squares[layer])
                 weights[layer] -= rate * means[layer] / (np.sqrt(squares[layer]) + 1e-8)

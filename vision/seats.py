@@ -118,6 +118,16 @@ class Seats:
         self._belief = np.multiply.outer(self._at_first, starts)
         self._belief /= self._belief.sum()
         self._arms: list[Arm] = []
+        self._sum_up()
+
+    def _sum_up(self) -> None:
+        """Where each player's arms have come from, starting with where they seem to sit."""
+        self._arms_from = np.array([self.bearings[name] for name in self._players])
+        for index, name in enumerate(self._players):
+            seat = self._arms_from[index]
+            own = (arm.bearing for arm in self._arms if arm.player == name)
+            turns = (math.remainder(at - seat, math.tau) for at in own if at is not None)
+            self._arms_from[index] += np.median([0, *(t for t in turns if abs(t) < SAME_SIDE)])
 
     def _with_arm_from(self, bearing: float | None) -> Array:
         if bearing is None:
@@ -133,6 +143,7 @@ class Seats:
         flat += SEATS_CHANGE * np.outer(self._usual, flat.sum(0))
         self._belief = flat.reshape(belief.shape)
         self._arms.append(arm)
+        self._sum_up()
 
     def follow(self, arms: Sequence[Arm]) -> None:
         """Go by the game's record of the cards played, which the players may have corrected."""
@@ -152,6 +163,26 @@ class Seats:
     def bearings(self) -> dict[str, float]:
         """Of the likeliest seating, however unsure that is."""
         return self._likeliest(self._belief)
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return tuple(self._players)
+
+    def leads(self, bearing: float) -> Array:
+        """For each player, from -1 to 1, how much nearer their arms come to a bearing than
+        anybody else's."""
+        gaps = _apart(self._arms_from, bearing)
+        nearest, second = np.sort(gaps)[:2]
+        return np.asarray(np.tanh((np.where(gaps == nearest, second, nearest) - gaps) / ARM[0]))
+
+    def odds_by_turn(self) -> Array:
+        """For each player, the probability that the next card is theirs."""
+        return np.asarray(self._belief.sum((0, 2)))
+
+    def odds_of_last(self) -> Array:
+        """For each player, 1 if the last card was theirs."""
+        last = [arm.player for arm in self._arms[-1:]]
+        return np.array([name in last for name in self._players], float)
 
     @property
     def are_known(self) -> bool:

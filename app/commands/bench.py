@@ -1,5 +1,9 @@
 """`treeferee bench`."""
 
+from typing import Annotated
+
+import typer
+
 from treeferee import decks
 from treeferee.commands import refereeing as given
 from treeferee.commands.options import Json, Rate, print_json
@@ -13,6 +17,15 @@ def bench(
     seats: given.Seats = None,
     deck: given.Deck = None,
     rate: Rate = None,
+    slower: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=100,
+            metavar="N",
+            help="Instead, score the calls of a processor N times slower.",
+        ),
+    ] = None,
     json: Json = False,
 ) -> None:
     """Time the replay of a video against decoding alone, and against stock Ultralytics."""
@@ -24,14 +37,23 @@ def bench(
 
     tune_for_video()
     source = given.open_video(video, rate)
-    referee, _ = registry.refereeing(settings, decks.taught_for(game, settings.deck))
-    same = {"game": game, "players": players, "seats": seats, "deck": settings.deck, "rate": rate}
-    options = [
-        str(video.absolute()),
-        *(f"--{name}={value}" for name, value in same.items() if value),
-    ]
-    figures = measuring.measure(source, options, referee)
+    taught = decks.taught_for(game, settings.deck)
+    if slower:
+        figures = measuring.measure_slower(
+            source, lambda: registry.refereeing(settings, taught)[0], slower
+        )
+    else:
+        same = {
+            "game": game,
+            "players": players,
+            "seats": seats,
+            "deck": settings.deck,
+            "rate": rate,
+        }
+        options = [f"--{name}={value}" for name, value in same.items() if value]
+        referee, _ = registry.refereeing(settings, taught)
+        figures = measuring.measure(source, [str(video.absolute()), *options], referee)
     if json:
         print_json(figures)
     else:
-        print(*measuring.lines(figures), sep="\n")
+        print(*(measuring.slower_lines if slower else measuring.lines)(figures), sep="\n")

@@ -31,10 +31,13 @@ class Network(StrEnum):
     SPECIES = "species"
     NUMERAL = "numeral"
     CORNERS = "corners"
+    CROWN = "crown"
     JUDGES = "judges"  # small ones, which are fitted to the others' outputs
+    BAOBAB = "baobab"  # the same, for what is judged in that game
 
 
-_JUDGED = {Network.DETECTOR, Network.EMBEDDER}  # the networks that the judges depend on
+# Each set of judges, with the networks after whose training it is fitted again.
+_JUDGED = {Network.JUDGES: {Network.DETECTOR, Network.EMBEDDER}, Network.BAOBAB: {Network.CROWN}}
 
 
 def _pictures_in(folder: Path) -> list[Path]:
@@ -97,6 +100,8 @@ def _check_start(start: Path, only: list[Network] | None) -> None:
     missing = runtime.missing_from(start)
     if len(missing) == len(runtime.NAMES):
         raise InputError(f"{start} holds no networks; give a folder of weights that `train` made")
+    if Network.BAOBAB in (only or ()) and not (start / "crown.bin").is_file():
+        missing.append("crown")
     if only and (untrained := [name for name in missing if name not in only]):
         more = " ".join(f"--only {name}" for name in untrained)
         raise InputError(f"{start} lacks {', '.join(untrained)}", f"add {more}")
@@ -135,14 +140,20 @@ def _copy_networks(start: Path | None, weights: Path) -> None:
 
 
 def _finish(
-    weights: Path, seed: int, effort: float, pictures: "Library", *, judges_are_stale: bool
+    weights: Path, seed: int, effort: float, pictures: "Library", trained: set[Network]
 ) -> None:
+    """Fit the judges that were asked for, are missing, or depend on a network that is new."""
     from treeferee.fitting import judges
+    from treeferee.fitting.baobab.judges import fit as fit_for_baobab
     from treeferee.models.runtime import JUDGES_FILE
 
-    if judges_are_stale or not (weights / JUDGES_FILE).is_file():
+    stale = {name for name, networks in _JUDGED.items() if trained & {name, *networks}}
+    if Network.JUDGES in stale or not (weights / JUDGES_FILE).is_file():
         print("Fitting the judges on generated photos and clips.", flush=True)
         print(judges.fit(weights, seed, effort, pictures))
+    if Network.BAOBAB in stale:
+        print("Fitting Baobab's judges on whole simulated games.", flush=True)
+        print(fit_for_baobab(weights, weights.with_name("games"), seed, effort))
     print(f"Done. To use the new networks, set TREEFEREE_MODELS={weights}")
 
 
@@ -207,10 +218,10 @@ def train(
     if start:
         _check_start(start, only)
     weights = folder / "weights"
-    if only and set(only) == {Network.JUDGES}:
+    if only and set(only) <= _JUDGED.keys():
         pictures = _library(textures, clip_art)
         _copy_networks(start, weights)
-        _finish(weights, seed, effort, pictures, judges_are_stale=True)
+        _finish(weights, seed, effort, pictures, set(only))
         return
     if not all(map(importlib.util.find_spec, ("ultralytics", "torch", "pnnx", "timm", "mujoco"))):
         raise InputError(
@@ -245,5 +256,4 @@ def train(
     elif deck and taught:
         _put_in_deck(deck, taught, weights)
     else:
-        is_stale = not real and (not only or {Network.JUDGES, *_JUDGED}.intersection(only))
-        _finish(weights, seed, effort, pictures, judges_are_stale=bool(is_stale))
+        _finish(weights, seed, effort, pictures, set(() if real else only or [Network.JUDGES]))

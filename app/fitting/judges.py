@@ -4,6 +4,7 @@ import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from multiprocessing.pool import Pool
 from pathlib import Path
 
 import numpy as np
@@ -34,13 +35,15 @@ def _report(said: Array, is_so: Array) -> str:
     )
 
 
-def fitted(batches: Sequence[Sequence[Example]], seed: int) -> tuple[SmallNet, str]:
+def fitted(
+    batches: Sequence[Sequence[Example]], seed: int, decay: float = small_net.DECAY
+) -> tuple[SmallNet, str]:
     learned = [batch for at, batch in enumerate(batches) if at % HELD_OUT]
     (rows, answers), (unseen_rows, unseen_answers) = (
         map(np.array, zip(*(example for batch in part for example in batch), strict=True))
         for part in (learned, batches[::HELD_OUT])
     )
-    net = SmallNet.fitted(rows, answers, seed)
+    net = SmallNet.fitted(rows, answers, seed, decay)
     return net, _report(runtime.sigmoid(net.log_odds(unseen_rows)), unseen_answers)
 
 
@@ -59,6 +62,11 @@ def _use_networks(folder: Path) -> None:
     tune_for_video()
 
 
+def pool_for(weights: Path) -> Pool:
+    """A process on each core, all of which use the networks in a folder."""
+    return multiprocessing.get_context("spawn").Pool(None, _use_networks, (weights,))
+
+
 def _seeds(seed: int, count: float) -> Iterable[int]:
     return range(1000 * seed, 1000 * seed + max(HELD_OUT, round(count)))
 
@@ -66,7 +74,7 @@ def _seeds(seed: int, count: float) -> Iterable[int]:
 def fit(weights: Path, seed: int, effort: float, pictures: Library) -> str:
     """To the networks in a folder, in which the judges are then saved. Returns a report."""
     album = partial(photos.examples, count=PHOTOS_AN_ALBUM, pictures=pictures)
-    with multiprocessing.get_context("spawn").Pool(None, _use_networks, (weights,)) as pool:
+    with pool_for(weights) as pool:
         judges = {"card": fitted(pool.map(album, _seeds(seed, ALBUMS * effort), 1), seed)}
         clips = pool.map(watched, _seeds(seed, CLIPS * effort), 1)
         judges |= pool.apply(for_the_tracker, (clips, seed))

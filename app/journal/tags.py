@@ -27,6 +27,7 @@ KINDS: dict[str, type[Any]] = {
     "baobab.fell": baobab.Fell,
     "baobab.adjusted": baobab.Adjusted,
     "baobab.taken-back": baobab.TakenBack,
+    "baobab.taken-up": baobab.TakenUp,
     "baobab.bees": baobab.BeesSeen,
     "baobab.tree": baobab.TreeSeen,
     "baobab.table": baobab.TableSeen,

@@ -7,14 +7,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import cv2
 
+from treeferee.datasets.simulator.matching import compare
 from treeferee.errors import InputError
 from treeferee.hardware.video import VideoFile
+from treeferee.measuring.keeping_up import slowed
 from treeferee.measuring.timing import timed
 from treeferee.models.crops import Array
 from treeferee.referee.loop import Referee
@@ -80,6 +82,32 @@ def measure(video: VideoFile, options: Sequence[str], referee: Referee[Any, Any]
         "slowest_ms": round(timing.slowest_ms),
         "peak_mb": round(peak_mb),
     }
+
+
+def measure_slower(
+    video: VideoFile, new_referee: Callable[[], Referee[Any, Any]], times: float
+) -> dict[str, Any]:
+    """The calls of a run that drops no frame stand in for the truth."""
+    full, slow = (slowed(video, new_referee(), factor) for factor in (0, times))
+    result = compare(full.calls, slow.calls)
+    return {
+        "slower": times,
+        "dropped": slow.dropped,
+        "events": result.events,
+        "called": result.events - len(result.missed),
+        "wrong": len(result.wrong),
+        "unjust": len(result.unjust),
+        "warned": slow.was_warned,
+    }
+
+
+def slower_lines(figures: dict[str, Any]) -> Iterator[str]:
+    yield f"A processor {figures['slower']:g} times slower would drop {figures['dropped']} frames."
+    yield (
+        f"Of the {figures['events']} calls made with every frame it makes {figures['called']}, "
+        f"and {figures['wrong']} others, of which {figures['unjust']} blame another player."
+    )
+    yield "It warns the players." if figures["warned"] else "It gives no warning."
 
 
 def lines(figures: dict[str, Any]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Checks this machine and its camera, with a remedy for whatever is wrong."""
 
 import contextlib
+import statistics
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -21,6 +22,7 @@ from treeferee.measuring.timing import timed
 from treeferee.models.crops import Array
 from treeferee.referee import simulated
 from treeferee.settings import Settings
+from treeferee.vision.viewing.visibility import LONGEST_GAP_S
 from treeferee.web.serving import local_speaker
 
 LOW_DISK_BYTES = 1_000_000_000
@@ -119,14 +121,16 @@ def _machine(folder: Path) -> Iterator[Finding]:
 
 def _speed() -> Finding:
     game = SimulatedBaobab(Take.shipped("brief"), width_px=1280)
-    taken_ms = timed(game.frames(), simulated.refereeing(game)[0]).to_a_call_ms(50)
-    if taken_ms is None:
+    timing = timed(game.frames(), simulated.refereeing(game)[0])
+    if (taken_ms := timing.to_a_call_ms(50)) is None:
         return Finding("Speed", "a simulated game gave no calls", "Install Treeferee again")
     remedy = "Close other programs, see to any throttling, or use a faster machine, such as a Pi 5"
+    keeps_up = taken_ms < SLOW_MS and statistics.median(timing.moving_s) < LONGEST_GAP_S
+    verdict = "" if keeps_up else ", so it cannot keep up"
     return Finding(
         "Speed",
-        f"{taken_ms:.0f} ms to a call, in a simulated game",
-        remedy if taken_ms > SLOW_MS else None,
+        f"{taken_ms:.0f} ms to a call, in a simulated game{verdict}",
+        None if keeps_up else remedy,
     )
 
 

@@ -20,6 +20,7 @@ _OF_MOVES = (CallType.PLACED, CallType.PLANTED, CallType.DISCARDED, CallType.PEN
 class Timing:
     stages_s: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     calls_ms: list[float] = field(default_factory=list)  # since the last moving frame
+    moving_s: list[float] = field(default_factory=list)  # for each frame in which anything moves
     slowest_ms: float = 0  # of any call, the scoring of whole hands included
 
     def to_a_call_ms(self, percentile: float) -> float | None:
@@ -53,6 +54,7 @@ def timed(frames: Iterable[Frame], referee: Referee[Any, Any]) -> Timing:
         stages["colour conversion"] += fetch.spent_s
         stages["finding the table" if starting else stage] += spent_s
         is_still = watcher is not None and watcher.activity.moving is None and not starting
+        timing.moving_s += [] if is_still else [spent_s]
         since_moving_s = spent_s + since_moving_s * is_still
         timing.calls_ms += [1000 * since_moving_s for call in calls if call.type in _OF_MOVES]
         timing.slowest_ms = max(timing.slowest_ms, 1000 * since_moving_s * bool(calls))

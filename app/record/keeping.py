@@ -47,10 +47,11 @@ def keep_replay(
     times_s: list[float],
     video: Path,
 ) -> int:
-    """`times_s` are those of the ledger's entries. With nobody to ask, the counts are agreed."""
+    """`times_s` are those of the ledger's entries. With nobody to ask, the counts are agreed
+    if they leave one outcome."""
     (referee, presenter), times_s = refereeing, [*times_s, max(times_s, default=0)]
     ledger: Any = referee.ledger
-    if ledger.state.stage == Stage.CHECKING:
+    if ledger.state.stage == Stage.CHECKING and ledger.state.winners:
         ledger.observe(Agreed())
     lines = [
         Line(at, time_s, entry, False, None, tuple(call_json(time_s, c) for c in ledger.calls[at]))

@@ -35,8 +35,7 @@ def _with_beliefs(frame: Frame, referee: Referee[Any, Any], beliefs: Beliefs) ->
     picture, watcher = referee.framing.picture(frame.picture()), referee.lookout.watcher
     if isinstance(watcher, Watcher):
         return report.with_beliefs(picture, watcher, beliefs)
-    assert isinstance(watcher, RestWatcher | None)
-    return tracked.with_tracks(picture, watcher)
+    return tracked.with_tracks(picture, watcher if isinstance(watcher, RestWatcher) else None)
 
 
 def replay(

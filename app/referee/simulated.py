@@ -11,7 +11,9 @@ from typing import Any
 from treeferee import decks
 from treeferee.datasets.simulator.arboretum import REVEALS, SimulatedArboretum
 from treeferee.datasets.simulator.matching import compare
+from treeferee.datasets.simulator.totals import summary, totals_of
 from treeferee.datasets.simulator.tree.film import SimulatedBaobab
+from treeferee.datasets.simulator.tree.staging import Habits
 from treeferee.datasets.simulator.tree.take import Take
 from treeferee.errors import InputError
 from treeferee.game.settings import GameSettings
@@ -59,7 +61,8 @@ def varied_take(seed: int) -> Take:
 
 
 def varied_film(take: Take, seed: int) -> SimulatedBaobab:
-    """Every other seed is played quickly. The art, the slant and the frame rate vary too."""
+    """Every other seed is played quickly, and in half of each kind heaps are spread out. The art,
+    the slant and the frame rate vary too."""
     return SimulatedBaobab(
         take,
         seed,
@@ -67,6 +70,8 @@ def varied_film(take: Take, seed: int) -> SimulatedBaobab:
         tilt=(0.05, 0.15, 0.45, 0.1, 0.3)[seed // 2 % 5],
         plain=seed // 2 % 3 == 1,
         rate=30 if seed % 10 == 9 else 10,
+        width_px=1152,
+        habits=Habits(thinks=0.02, sweeps=0.5, spreads=seed % 4 in (1, 2)),
     )
 
 
@@ -109,6 +114,9 @@ def measure(game: Simulated) -> str:
         call_json(frame.time_s, call) for frame in game.frames() for call in referee.feed(frame)
     ]
     calls += [call_json(game.studio.time_s, call) for call in referee.finish()]
+    if isinstance(game, SimulatedBaobab):
+        calls.append({"type": "result"} | presenter.result())
+        return summary(totals_of(game.truth, game.scores, calls))
     result, scores = compare(true_calls(game), calls), true_scores(game)
     asked, told = sum(call["type"] == "question" for call in calls), presenter.result()
     return (

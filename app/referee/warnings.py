@@ -16,6 +16,9 @@ WARNINGS = {
     Problem.RESTLESS: phrase(
         "The picture never settles. Steady the camera, and leave the cards in view."
     ),
+    Problem.SLOW: phrase(
+        "I cannot keep up. Play more slowly, close other programs, or use a faster machine."
+    ),
     Problem.OTHER_CARDS: phrase(
         "These are not the cards that I was taught. Choose another deck, or teach this one."
     ),

@@ -30,6 +30,7 @@ SENTENCES = {
         "{player} has moved the {card} onto active bees, so its penalty stands."
     ),
     Said.CONCEDED: template("{player} took the {name} back as a penalty."),
+    Said.TAKEN_UP: template("{player} was only thinking, so that penalty is withdrawn."),
     Said.PILE_EMPTY: template("{player}'s draw pile is empty."),
     Said.PILE_NOT_EMPTY: template("{player}'s draw pile is not empty yet."),
     Said.COUNTED_DRAW: template("{player} has {to_draw} to draw."),
@@ -41,6 +42,9 @@ SENTENCES = {
     ),
     Said.ASK_NO_ARM: template("Did {player} play that card? No arm was seen."),
     Said.ASK_BLAME: template("Cards fell with no arm near. Is it {player}'s penalty?"),
+    Said.ASK_WHOSE_CARD: template("The {card} is a penalty. Who played it?"),
+    Said.ASK_WHOSE_FALL: template("Cards fell. Whose penalty are they?"),
+    Said.ASK_TO_SPREAD: template("How many cards fell? Spread them out, and I will count them."),
     Said.ASK_FACE_UNSEEN: template("The card's face was not seen. Is it a toucan?"),
     Said.ASK_RIVAL: template("Is that card the {card}? It could be the {rival}."),
     Said.ASK_LOST: template("Did the {card} miss the tree? It cannot be seen anywhere."),

@@ -132,5 +132,15 @@ def animal_deck(rng: Rng, library: Library) -> DeckArt:
     return DeckArt([*faces, deck["back"]], not square, leafy=True)
 
 
+def print_animals(rng: Rng, deck: dict[str, Array], library: Library) -> None:
+    """Put a drawing on each card of a Baobab deck that has a figure, in place."""
+    for label in (label for label in deck if label not in ("foliage", "bees", "back")):
+        picture = deck[label][..., :3].copy()
+        top = len(picture) * 3 // 4  # the ground stays as it is
+        picture[:top] = deck["foliage"][:top, :, :3]
+        _print_on(rng, picture, library.drawing(rng), rng.uniform(0.35, 0.65))
+        deck[label][..., :3] = picture
+
+
 def figurine(rng: Rng, library: Library) -> Prop:
     return Prop(library.drawing(rng), paint.log_uniform(rng, 0.6, 3.5), rng.uniform(0, 0.2))

@@ -56,6 +56,7 @@ class Reach:
     by: tuple[str, ...] = ()  # whose it may have been, the likeliest first; empty if none was seen
     bearing: float | None = None  # where it came from, kept so that seats outlast a restart
     is_plain: bool = False  # it can have been nobody's but of those in `by`
+    is_unsure: bool = False  # which of them it was, so that none is to be charged
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Played:
     outcome: Landing | Astray
     rival: CardType | None = None  # what else it may be
     is_lost: bool = False  # it cannot be seen anywhere
+    is_unsure: bool = False  # that a card was played at all
     asked: tuple[StoredQuestion, ...] = ()
     # Only the players can say these.
     player: str | None = None  # whatever the arm and the turn order say
@@ -78,12 +80,14 @@ class Fell:
     """Cards have left the tree."""
 
     reach: Reach
-    count: int
+    count: int  # those that are sure
     gone: frozenset[int] = frozenset()  # those of them that were recognised
     on_table: int | None = None  # how many of them can be seen there, if that was looked at
     with_card: bool = False  # as the card before was played, by the same reach
     is_more: bool = False  # they belong to the last fall, and are seen only now
     after_s: float | None = None  # since a card was last played
+    perhaps: int = 0  # further cards that may have fallen, in the whole of this fall
+    may_be_a_miss: bool = False  # one of them may have come from the player's hand
     asked: tuple[StoredQuestion, ...] = ()
     # Only the players can say these.
     player: str | None = None
@@ -104,6 +108,11 @@ class TakenBack:
 
     key: int
     conceded: bool = False  # it was called legal, and yet it has been put on a penalty pile
+
+
+@dataclass(frozen=True)
+class TakenUp:
+    """The card that was just declined has been picked up again, to be played after all."""
 
 
 @dataclass(frozen=True)
@@ -164,6 +173,7 @@ class Unexplained:
     """The tree has changed in a way that could not be made out."""
 
     while_away: bool = False  # during a pause or a restart
+    by: tuple[str, ...] = ()  # who may have played a card; if empty, whoever's turn it is
 
 
 @dataclass(frozen=True)
@@ -190,6 +200,7 @@ Observation = (
     | Fell
     | Adjusted
     | TakenBack
+    | TakenUp
     | BeesSeen
     | TreeSeen
     | TableSeen

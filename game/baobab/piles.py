@@ -1,4 +1,4 @@
-"""How many cards each player has left."""
+"""How many cards each player has left, and how sure that is."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,6 +14,15 @@ class Standing(NamedTuple):
     is_draw_pile: bool
 
 
+class Range(NamedTuple):
+    least: int
+    most: int
+
+    @property
+    def is_exact(self) -> bool:
+        return self.least == self.most
+
+
 class Piles:
     def __init__(self, players: Sequence[str], dealt: int | None, *, long_game: bool) -> None:
         self.draw = dict.fromkeys(players, dealt or DECK_SIZE // len(players))
@@ -22,6 +31,10 @@ class Piles:
         # a miscounted fall shows as one player's surplus until the tree is counted too.
         self.set_aside = DECK_SIZE - sum(self.draw.values())
         self._long_game = long_game
+        # The cards by which a pile may differ from its count.
+        self._fewer_to_draw, self._more_to_draw, self._fewer_penalties, self._more_penalties = (
+            dict.fromkeys(players, 0) for _ in range(4)
+        )
 
     def charge(self, player: str, cards: int) -> Standing:
         """A negative number withdraws a penalty, unless a recount has taken it away already."""
@@ -32,9 +45,42 @@ class Piles:
             pile[player] += cards
         return Standing(player, pile[player], self._long_game)
 
+    def may_owe(self, player: str, cards: int) -> None:
+        """Nothing is charged. A negative number takes such a doubt back."""
+        doubts = self._more_to_draw if self._long_game else self._more_penalties
+        doubts[player] = max(doubts[player] + cards, 0)
+
+    def may_not_owe(self, player: str, cards: int) -> None:
+        (self._fewer_to_draw if self._long_game else self._fewer_penalties)[player] += cards
+
+    def may_have_placed(self, player: str) -> None:
+        self._fewer_to_draw[player] += 1
+
+    def may_not_have_placed(self, player: str) -> None:
+        self._more_to_draw[player] += 1
+
+    def range_of(self, player: str) -> Range:
+        """Of the cards in both piles."""
+        draw, penalties = self.draw[player], self.penalties[player]
+        more = self._more_to_draw[player] + self._more_penalties[player]
+        fewer = min(self._fewer_to_draw[player], draw) + min(
+            self._fewer_penalties[player], penalties
+        )
+        return Range(draw + penalties - fewer, draw + penalties + more)
+
+    def run_out(self, player: str) -> None:
+        """A draw pile is seen to be empty. Its last cards may have been penalties, or placed."""
+        unseen = self.draw[player] + self._more_to_draw[player]
+        self.recount(player, 0)
+        self.may_owe(player, 0 if self._long_game else unseen)
+
     def recount(self, player: str, draw: int | None, penalties: int | None = None) -> None:
         """The difference is taken as lost or found cards."""
         for pile, count in ((self.draw, draw), (self.penalties, penalties)):
             if count is not None:
                 self.set_aside += pile[player] - count
                 pile[player] = count
+        if draw is not None:
+            self._fewer_to_draw[player] = self._more_to_draw[player] = 0
+        if penalties is not None:
+            self._fewer_penalties[player] = self._more_penalties[player] = 0

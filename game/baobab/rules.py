@@ -7,7 +7,7 @@ from treeferee.game.baobab import observations as seen
 from treeferee.game.baobab import placing
 from treeferee.game.baobab.cards import DECK_SIZE, CardType
 from treeferee.game.baobab.observations import Astray, Fell, Landing, Observation, Played, Ruling
-from treeferee.game.baobab.piles import Piles
+from treeferee.game.baobab.piles import Piles, Range
 from treeferee.game.baobab.placing import Situation
 from treeferee.game.baobab.said import Said
 from treeferee.game.baobab.snapshot import OnTree, Snapshot
@@ -20,6 +20,7 @@ from treeferee.game.ledger import Stage
 from treeferee.game.phrases import phrase
 from treeferee.game.words import check_players
 
+WORTH_SPREADING = 3  # cards in doubt, from which the players are asked to spread a heap
 COLLAPSE = 7  # from this many, fallen cards hide each other both on the tree and on the table
 TEETER_S = 5.0  # a fall this soon after the last card is its doing; a later one is tidying up
 USUALLY_THROWN = CardType.TOUCAN  # only a thrown card lands face down, and most are toucans
@@ -67,6 +68,9 @@ class Baobab:
         self._second_try: _SecondTry | None = None
         self._last_reach: seen.Reach | None = None  # of the last card, if that counted
         self._last_faller: str | None = None
+        self._fall_doubt: dict[str, int] = {}  # the cards that each may owe for the last fall
+        self._is_fall_counted = False  # by the players, while the camera was still counting
+        self._declined_by: str | None = None  # if that was the last card
         self._stopped = self._agreed = False
 
     @property
@@ -107,11 +111,25 @@ class Baobab:
         return {name: left + self.piles.penalties[name] for name, left in self.piles.draw.items()}
 
     @property
+    def ranges(self) -> dict[str, Range]:
+        """The least and the most that each score may be."""
+        if self._agreed:
+            return {name: Range(score, score) for name, score in self.scores.items()}
+        return {name: self.piles.range_of(name) for name in self.setup.players}
+
+    def _may_win(self) -> list[str]:
+        best = min(one.most for one in self.ranges.values())
+        return [name for name, one in self.ranges.items() if one.least <= best]
+
+    @property
+    def must_count(self) -> list[str]:
+        """The players whose ranges leave the outcome open."""
+        rivals = self._may_win()
+        return [name for name in rivals if rivals[1:] and not self.ranges[name].is_exact]
+
+    @property
     def winners(self) -> list[str] | None:
-        if not self.finished:
-            return None
-        fewest = min(self.scores.values())
-        return [name for name, left in self.scores.items() if left == fewest]
+        return self._may_win() if self.finished and not self.must_count else None
 
     def snapshot(self) -> Snapshot:
         return Snapshot(
@@ -144,6 +162,7 @@ class Baobab:
     def _check(self, observation: Observation) -> None:
         names = {getattr(observation, role, None) for role in ("player", "pays")}
         names.update(observation.reach.by if isinstance(observation, Played | Fell) else ())
+        names.update(observation.by if isinstance(observation, seen.Unexplained) else ())
         if not names <= {*self.setup.players, None}:
             raise ValueError("that player is not in this game")
         if any((getattr(observation, n, 0) or 0) < 0 for n in ("count", "draw", "penalties")):
@@ -159,6 +178,8 @@ class Baobab:
                 return self._adjust(landing)
             case seen.TakenBack():
                 return self._take_back(observation)
+            case seen.TakenUp():
+                return self._take_up()
             case seen.BeesSeen(keys):
                 self.tree.see_bees(keys)
             case seen.TreeSeen():
@@ -166,12 +187,9 @@ class Baobab:
             case seen.TableSeen():
                 self.surroundings = self.surroundings.as_seen(observation)
             case seen.DrawPileSeen(player, is_empty) if is_empty == bool(self.piles.draw[player]):
-                self.piles.recount(player, 0 if is_empty else 1)
-                said = Said.PILE_EMPTY if is_empty else Said.PILE_NOT_EMPTY
-                return [Call(CallType.CORRECTED, said, player)]
-            case seen.Unexplained(while_away) if not self.finished:
-                said = Said.ASK_CHANGED_WHILE_AWAY if while_away else Said.ASK_CHANGED
-                return [question(Topic.UNEXPLAINED, said)]
+                return [self._pile_seen(player, is_empty=is_empty)]
+            case seen.Unexplained() if not self.finished:
+                return [self._unexplained(observation)]
             case seen.Recount():
                 return [self._recount(observation)]
             case seen.Stop():
@@ -181,6 +199,19 @@ class Baobab:
                 self._agreed = True
                 return [Call(CallType.ENDED, Said.AGREED)]
         return []
+
+    def _pile_seen(self, player: str, *, is_empty: bool) -> Call:
+        if is_empty:
+            self.piles.run_out(player)
+            return Call(CallType.CORRECTED, Said.PILE_EMPTY, player)
+        self.piles.recount(player, 1)
+        return Call(CallType.CORRECTED, Said.PILE_NOT_EMPTY, player)
+
+    def _unexplained(self, change: seen.Unexplained) -> Call:
+        for player in change.by or self.turns.allowed:
+            self.piles.may_have_placed(player)
+        said = Said.ASK_CHANGED_WHILE_AWAY if change.while_away else Said.ASK_CHANGED
+        return question(Topic.UNEXPLAINED, said)
 
     def _tree_seen(self, view: seen.TreeSeen) -> None:
         tree = self.tree
@@ -202,7 +233,7 @@ class Baobab:
 
     def _play(self, played: Played) -> list[Call]:
         """Once the game has ended, a card counts only if the players say whose it was."""
-        self._last_reach = None
+        self._last_reach = self._declined_by = None
         if self.finished and not (played.player and self.piles.draw[played.player]):
             return []
         player, of_turn = self.turns.play(played)
@@ -212,10 +243,39 @@ class Baobab:
         self.surroundings = self.surroundings.with_arm(arm)
         asked = self._doubts(played)
         if isinstance(played.outcome, Landing):
-            return [*asked, *of_turn, self._land(player, played, played.outcome)]
-        said = Said.MISSED if played.outcome == Astray.MISSED else Said.DECLINED
-        payer, reason = played.pays or player, str(played.outcome)
-        return [*asked, *of_turn, self._penalty(payer, said, reason, played.card, by=player)]
+            call = self._land(player, played, played.outcome)
+        else:
+            said = Said.MISSED if played.outcome == Astray.MISSED else Said.DECLINED
+            payer, reason = played.pays or player, str(played.outcome)
+            call = self._penalty(payer, said, reason, played.card, by=player)
+        if played.reach.is_unsure and not (played.player or played.pays):
+            return [*asked, *self._of_anybody(call, player, played.reach.by)]
+        is_asked = any(one.topic in (Topic.PLAYER, Topic.HAPPENED) for one in (*asked, *of_turn))
+        if (played.is_unsure or is_asked) and not (played.player or played.is_named):
+            self.piles.may_not_have_placed(player)
+        self._declined_by = player if call.said == Said.DECLINED and not played.pays else None
+        return [*asked, *of_turn, call]
+
+    def _of_anybody(self, call: Call, likeliest: str, by: tuple[str, ...]) -> list[Call]:
+        """If its player is not known, a card is no penalty."""
+        if call.type == CallType.PLACED:
+            self.piles.may_not_have_placed(likeliest)
+            for player in set(by) - {likeliest}:
+                self.piles.may_have_placed(player)
+            return [call]
+        self.piles.charge(likeliest, -1)
+        self.piles.draw[likeliest] += 1
+        self._second_try = None
+        return [question(Topic.PLAYER, Said.ASK_WHOSE_CARD, card=call.card)]
+
+    def _take_up(self) -> list[Call]:
+        if (player := self._declined_by) is None:
+            return []
+        self._declined_by = None
+        facts = {"standing": self.piles.charge(player, -1)}
+        self.piles.draw[player] += 1
+        self.turns.take_back()
+        return [Call(CallType.CORRECTED, Said.TAKEN_UP, player, count=-1, facts=facts)]
 
     def _doubts(self, played: Played) -> list[Call]:
         card, landing, asked = played.card, played.outcome, list[Call]()
@@ -281,6 +341,8 @@ class Baobab:
     def _fall_doubts(self, fall: Fell, count: int, *, is_capped: bool) -> list[Call]:
         if fall.is_counted or fall.asked:
             return [stored.call for stored in fall.asked]
+        if fall.perhaps >= WORTH_SPREADING and not fall.is_more:
+            return [question(Topic.FALLEN, Said.ASK_TO_SPREAD, left=count + fall.perhaps)]
         if is_capped and not fall.is_more:
             said = Said.ASK_FALL_TOO_MANY
         elif fall.on_table is not None and fall.count >= COLLAPSE:
@@ -291,17 +353,58 @@ class Baobab:
             return []
         return [question(Topic.FALLEN, said, cards=count, left=fall.count, on_table=fall.on_table)]
 
+    def _doubt_fall(self, fall: Fell, may_owe: dict[str, int]) -> None:
+        """What is seen later of a fall takes the place of the earlier doubt."""
+        for player, cards in self._fall_doubt.items() if fall.is_more else ():
+            self.piles.may_owe(player, -cards)
+        self._fall_doubt, self._is_fall_counted = may_owe, fall.is_counted and fall.perhaps > 0
+        for player, cards in may_owe.items():
+            self.piles.may_owe(player, cards)
+
+    def _widen_for(self, fall: Fell, player: str, count: int, asked: list[Call]) -> None:
+        """A count that is asked about may be wrong either way, and the more so the larger it is."""
+        if any(one.topic == Topic.BLAME for one in asked):
+            self.piles.may_not_owe(player, count)
+            for other in set(self.setup.players) - {player}:
+                self.piles.may_owe(other, count)
+        elif fall.on_table is not None and (asked or count >= WORTH_SPREADING):
+            hidden = max(abs(fall.count - fall.on_table), count // 2, 1)
+            self.piles.may_not_owe(player, min(hidden, count))
+            self.piles.may_owe(player, hidden + self.on_tree * (count >= COLLAPSE) // 2)
+
+    def _fall_of_anybody(self, fall: Fell) -> list[Call]:
+        """Nobody is charged, and each who may have caused it may owe it all."""
+        count = min(fall.count, self.on_tree)
+        self.tree.drop(count, fall.gone)
+        self.piles.set_aside += count
+        cards = fall.count + (0 if fall.is_counted else fall.perhaps)
+        self._doubt_fall(fall, dict.fromkeys(fall.reach.by or self.setup.players, cards))
+        self._last_faller = None
+        return [question(Topic.BLAME, Said.ASK_WHOSE_FALL)] if fall.count else []
+
     def _fall(self, fall: Fell) -> list[Call]:
+        is_told = fall.player or fall.no_fault
+        if fall.is_more and not fall.is_counted and self._is_fall_counted:
+            return []
+        if fall.reach.is_unsure and not (is_told or (fall.is_more and self._last_faller)):
+            return self._fall_of_anybody(fall)
         player, asked = self._blame(fall)
+        is_settled = fall.is_counted or fall.no_fault
+        self._doubt_fall(fall, {} if is_settled else {player: fall.perhaps})
+        if fall.may_be_a_miss and not is_settled:
+            self.piles.may_have_placed(player)
         count = unpaid = fall.count
         if not fall.is_counted:
             paid = sum(card.illegal for card in self.tree.stack if card.key in fall.gone)
             unpaid = max(fall.count - paid, 0)
             count = unpaid if self.tree.was_joined else min(unpaid, self.on_tree)
         asked = [*self._fall_doubts(fall, count, is_capped=count < unpaid), *asked]
+        if not is_settled:
+            self._widen_for(fall, player, count, asked)
         self.piles.set_aside -= max(count - self.on_tree, 0)  # they were on the tree unseen
         self.tree.drop(count, fall.gone)
         if not count:
+            self._last_faller = None if fall.perhaps and not fall.is_more else self._last_faller
             return asked
         if fall.no_fault:
             self.piles.set_aside += count
@@ -331,7 +434,7 @@ class Baobab:
         self.tree.add(OnTree(landing.key, card, landing.pose), under)
         facts = {"standing": self.piles.charge(player, -1), "name": card}
         return [
-            Call(CallType.CORRECTED, Said.PUT_RIGHT, player, facts=facts),
+            Call(CallType.CORRECTED, Said.PUT_RIGHT, player, count=-1, facts=facts),
             self._placed(player, card, retry.situation),
         ]
 
@@ -343,9 +446,12 @@ class Baobab:
         self.tree.stack.remove(card)
         if card.illegal or player is None:
             return []
+        if self._last_reach and self._last_reach.is_unsure:
+            self.piles.draw[player] += 1
+            return [question(Topic.PLAYER, Said.ASK_WHOSE_CARD, card=card.card)]
         self._last_rule = self._rule_before
         facts = {"standing": self.piles.charge(player, 1), "name": card.card}
-        return [Call(CallType.CORRECTED, Said.CONCEDED, player, facts=facts)]
+        return [Call(CallType.CORRECTED, Said.CONCEDED, player, count=1, facts=facts)]
 
     def _recount(self, count: seen.Recount) -> Call:
         self.piles.recount(count.player, count.draw, count.penalties)

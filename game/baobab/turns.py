@@ -30,6 +30,10 @@ class Turns:
     def end(self) -> None:
         self._played = CARDS_A_TURN
 
+    def take_back(self) -> None:
+        """The last card was not played after all."""
+        self._played = max(self._played - 1, 0)
+
     def pass_over(self) -> None:
         """The players have struck a card."""
         self._was_told = True

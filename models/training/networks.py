@@ -76,9 +76,9 @@ def numeral(outputs: int) -> nn.Module:
 class _Mapper(nn.Module):
     """A network that ends in a map, and has none of Ultralytics' heads."""
 
-    def __init__(self, backbone: list[Layer], head: list[Layer]) -> None:
+    def __init__(self, backbone: list[Layer], head: list[Layer], channels: int = 3) -> None:
         super().__init__()
-        self.model = parse_model(_description(1, backbone, head), 3, verbose=False)[0]
+        self.model = parse_model(_description(1, backbone, head), channels, verbose=False)[0]
 
     def forward(self, picture: Tensor) -> Tensor:
         return Raw(self)(picture)
@@ -105,6 +105,17 @@ def corners(outputs: int) -> nn.Module:
     return _Mapper(
         backbone, [*head, [-1, 1, "Conv", [192, 1, 1]], [-1, 1, "nn.Conv2d", [192, outputs, 1]]]
     )
+
+
+def crown(channels: int, outputs: int) -> nn.Module:
+    """Sees the whole tree from each cell, and has cells fine enough to measure an overhang by."""
+    backbone = [
+        *(_down(24), _down(40), _residual(40, 0.6), _down(64), _residual(64)),
+        *(_down(96), _residual(96, repeats=2), _down(128), _residual(128)),
+    ]
+    head = [*_up_to(6, 96), _residual(96), *_up_to(4, 64), _residual(64), *_up_to(2, 48)]
+    last: list[Layer] = [[-1, 1, "Conv", [32, 3, 1]], [-1, 1, "nn.Conv2d", [32, outputs, 1]]]
+    return _Mapper(backbone, [*head, *last], channels)
 
 
 class Raw(nn.Module):

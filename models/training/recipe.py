@@ -20,9 +20,11 @@ from treeferee.datasets.art.library import Library
 from treeferee.datasets.kit import OwnDeck
 from treeferee.datasets.scenes import SCENES_A_KIT, SIZE_PX, Scene, scenes
 from treeferee.datasets.simulator.tree.players import Players
-from treeferee.models import crops, runtime
+from treeferee.datasets.simulator.tree.take import Take
+from treeferee.models import crops, crown_maps, runtime
 from treeferee.models.training import (
     cornering,
+    crowning,
     detector_lesson,
     embedding,
     finding,
@@ -34,12 +36,14 @@ from treeferee.models.training import (
 )
 
 SCENES, PORTRAITS, SPREADS, DECKS = 20_000, 30_000, 24_000, 1500
+MOVES, MOVE_GAMES = 19_000, 16
 STEPS = {"finder": 13_000, "outliner": 12_000, "embedder": 4000, "species": 4000, "numeral": 3000}
-STEPS |= {"corners": 13_000, "detector": 6000}
+STEPS |= {"corners": 13_000, "detector": 6000, "crown": 10_500}
 CARRYING_ON = 0.5  # of the learning rates, for a network that starts from earlier weights
 TUNING = 0.15  # the same, for one that is only to learn a table
 TUNING_SCENES, TUNING_STEPS = 4000, 1000
 GAME_SEEDS, DEALT = 500_000, 16  # far from the seeds of any game that is measured
+MOVE_SEEDS = 600_000
 _SCENE_CHW = (3, SIZE_PX, SIZE_PX)
 
 
@@ -98,6 +102,22 @@ def _write_scene_batch(
     folder: Path, seed: int, batch: int, count: int, pictures: Library, deck: OwnDeck | None
 ) -> None:
     scene_files.write_batch(folder, batch, _scenes_of(seed, batch, count, pictures, deck), deck)
+
+
+def _game_of_moves(seed: int, number: int) -> Take:
+    clumsiness, is_square = (0.5, 0.9, 1.3)[number % 3], number % 5 == 4
+    return Players(
+        MOVE_SEEDS + 1000 * seed + number, 2, 54, square=is_square, clumsiness=clumsiness
+    ).take()
+
+
+def _write_moves(folder: Path, seed: int, effort: float, pictures: Library) -> Iterator[Progress]:
+    if (folder / f"{len(_counts(MOVES * effort, crowning.MOVES_A_BATCH)) - 1:04}.npz").exists():
+        return
+    with multiprocessing.get_context("spawn").Pool() as pool:
+        takes = pool.map(partial(_game_of_moves, seed), range(math.ceil(MOVE_GAMES * effort)))
+    write = partial(crowning.write_batch, folder, seed, takes, pictures)
+    yield from _write_crops("moves", write, MOVES * effort, crowning.MOVES_A_BATCH)
 
 
 def _outlined(files: Sequence[Path], kept: Path) -> list[real_photos.Photo]:
@@ -195,6 +215,8 @@ def _generate(
     if "corners" in wanted:
         write = partial(cornering.write_batch, folder / "spreads", seed, pictures.photos)
         yield from _write_crops("spreads", write, SPREADS * effort, cornering.SPREADS_A_BATCH)
+    if "crown" in wanted:
+        yield from _write_moves(folder / "moves", seed, effort, pictures)
 
 
 def rebuild(
@@ -208,12 +230,13 @@ def rebuild(
 ) -> Iterator[Progress]:
     """Generate, train and export into `folder / "weights"`. `effort` scales every stage.
 
-    Networks go on from the weights in `start`. `only` names those to train, if not all.
+    Networks go on from the weights in `start`. `only` names those to train, if not all that
+    are in play.
     """
     settings = {"photos": len(real), "start": str(start)}
     _claim(folder, {"seed": seed, "effort": effort} | settings | _contents(pictures))
     scenes, portraits, decks = folder / "scenes", folder / "crops", folder / "decks"
-    weights, wanted = folder / "weights", set(only or STEPS)
+    weights, wanted = folder / "weights", set(only or runtime.NAMES)
     photos = _outlined(real, folder / "photos.pickle") if real else []
     pictures = replace(pictures, faces=[*pictures.faces, *real_photos.decks_in(photos)])
     yield from _generate(folder, seed, effort, pictures, wanted)
@@ -234,6 +257,7 @@ def rebuild(
         "species": (lambda: reading.species_lesson(portraits), 3, crops.SPECIES_WH),
         "numeral": (lambda: reading.numeral_lesson(portraits), 1, crops.NUMERAL_WH),
         "corners": (lambda: cornering.lesson(folder / "spreads"), 3, (SIZE_PX, SIZE_PX)),
+        "crown": (lambda: crowning.lesson(folder / "moves"), crown_maps.CHANNELS, (160, 160)),
     }
     for name, (prepare, channels, (width, height)) in lessons.items():
         steps, input_chw = math.ceil(STEPS[name] * effort), (channels, height, width)
@@ -246,4 +270,4 @@ def rebuild(
             for step, loss in loop.fit(lesson, steps, seed, folder / f"{name}.ckpt"):
                 yield Progress(name, step, steps, loss)
             loop.export(lesson.model, input_chw, weights, name)
-    _copy_missing(start or runtime.SHIPPED, weights, {*STEPS, "judges"} - wanted)
+    _copy_missing(start or runtime.SHIPPED, weights, {*STEPS, "judges", "baobab"} - wanted)

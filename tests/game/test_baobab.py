@@ -298,7 +298,7 @@ def test_the_draw_pile_outweighs_the_count():
     assert table.say(seen.DrawPileSeen("Ana", is_empty=False)) == ["corrected"]
     assert not table.game.finished
     assert table.say(seen.DrawPileSeen("Ben", is_empty=True)) == ["corrected"]
-    assert table.game.winners == ["Ben"]
+    assert (table.game.finished, table.game.scores) == (True, {"Ana": 1, "Ben": 0})
 
 
 def test_a_plain_arm_out_of_turn_is_believed_and_asked_about():
@@ -309,12 +309,13 @@ def test_a_plain_arm_out_of_turn_is_believed_and_asked_about():
 
 @pytest.mark.parametrize(
     ("by", "after_s", "winner"),
-    [(("Ana",), 1.5, "Ben"), ((), 4, "Ben"), (("Ana",), 20, "Ana"), (("Ben",), 1.5, "Ana")],
+    [(("Ana",), 1.5, "Ben"), ((), 4, None), (("Ana",), 20, "Ana"), (("Ben",), 1.5, "Ana")],
 )
 def test_a_fall_just_after_the_last_card_counts_and_tidying_up_does_not(by, after_s, winner):
     table = Table("bat", "bat", "bat", dealt=2)
     table.say(Fell(Reach(by), 2, after_s=after_s))
-    assert table.game.winners == [winner]
+    assert table.game.winners == (winner and [winner])
+    assert table.game.scores["Ana"] == (0 if winner == "Ana" else 2)
 
 
 def test_a_wrong_card_that_is_moved_onto_bees_can_no_longer_be_put_right():
@@ -357,3 +358,67 @@ def test_the_same_measurement_is_judged_by_whatever_the_card_is_called(ground, c
     bat = Played(Reach(("Ana",)), CardType.BAT, Landing(0, ground))
     assert Table().say(bat) == ["placed"]
     assert Table().say(replace(bat, card=CardType.MONKEY)) == calls
+
+
+def finished_with(fall, dealt=12):
+    """Ana goes out with Ben one card behind, after a fall of hers."""
+    table = Table(*["bat"] * (2 * dealt - 2), dealt=dealt)
+    table.say(fall)
+    table.play("bat", by="Ana")
+    return table
+
+
+def test_cards_that_may_have_fallen_widen_a_range_and_leave_the_winner_open():
+    game = (table := finished_with(Fell(Reach(("Ana",)), 0, perhaps=2))).game
+    assert (game.scores, game.ranges) == ({"Ana": 0, "Ben": 1}, {"Ana": (0, 2), "Ben": (1, 1)})
+    assert (game.finished, game.winners, game.must_count) == (True, None, ["Ana"])
+    table.say(seen.Recount("Ana", 0, 2))
+    assert (game.ranges["Ana"], game.winners, game.must_count) == ((2, 2), ["Ben"], [])
+
+
+def test_a_range_that_cannot_change_the_outcome_needs_no_count():
+    game = finished_with(Fell(Reach(("Ana",)), 2, perhaps=5)).game
+    assert (game.ranges["Ana"], game.winners) == ((2, 7), ["Ben"])
+
+
+def test_a_count_that_is_asked_about_may_be_wrong_either_way():
+    game = finished_with(Fell(Reach(("Ana",)), 2, on_table=1)).game
+    assert (game.ranges["Ana"], game.winners) == ((1, 3), None)
+
+
+def test_a_heap_that_is_spread_is_charged_as_it_shows():
+    table, ana = Table(*["bat"] * 12), Reach(("Ana",))
+    assert table.say(Fell(ana, 4, perhaps=5)) == ["question", "fell"]
+    assert "Spread them out" in sentence(table.calls[0])
+    assert table.say(Fell(ana, 3, is_more=True, perhaps=1)) == ["corrected"]
+    assert (table.calls[0].count, table.game.ranges["Ana"]) == (3, (55, 56))
+
+
+def test_the_camera_adds_nothing_to_a_heap_that_the_players_have_counted():
+    table, ana = Table(*["bat"] * 12), Reach(("Ana",))
+    table.say(Fell(ana, 8, perhaps=5, is_counted=True))
+    assert table.say(Fell(ana, 3, is_more=True, perhaps=1)) == []
+    assert table.game.ranges["Ana"] == (56, 56)
+
+
+def test_nobody_is_charged_when_it_is_not_known_who_pays():
+    table, either = Table(*["bat"] * 4), Reach(("Ana", "Ben"), is_unsure=True)
+    assert table.say(Fell(either, 2)) == ["question"]
+    assert table.say(Played(either, CardType.TOUCAN, Astray.MISSED)) == ["question"]
+    assert table.game.piles.penalties == {"Ana": 0, "Ben": 0}
+    assert table.game.ranges == {"Ana": (52, 54), "Ben": (52, 54)}
+    assert table.say(Fell(either, 2, player="Ben")) == ["fell"]
+
+
+def test_a_declined_card_that_is_taken_up_and_played_costs_nothing():
+    table = Table("bat")
+    table.say(Played(Reach(("Ben",)), CardType.BAT, Astray.DECLINED))
+    assert (table.say(seen.TakenUp()), table.calls[0].count) == (["corrected"], -1)
+    assert table.play("bat", by="Ben") == ["placed"]
+    assert (table.game.scores["Ben"], table.say(seen.TakenUp())) == (53, [])
+
+
+def test_the_last_cards_of_a_pile_that_is_seen_to_be_empty_may_have_been_penalties():
+    table = Table("bat", dealt=3)
+    table.say(seen.DrawPileSeen("Ana", is_empty=True))
+    assert (table.game.ranges["Ana"], table.game.winners) == ((0, 2), ["Ana"])

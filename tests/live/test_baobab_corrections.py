@@ -385,3 +385,40 @@ def test_the_scores_say_what_they_count_and_the_long_game_has_no_penalty_pile(da
     assert (ana["figure"], ana["unit"], ana["details"]) == (54, "cards left", [])
     assert (ana["penalties"], night.view["aim"]) == (None, "Fewest cards left wins.")
     assert night.match.presenter.standings()[0] == "Ana: 54 to draw"
+
+
+def test_a_close_game_has_no_winner_until_the_player_in_doubt_has_counted(data):
+    night = Evening(data, dealt=2)
+    night.see(placed("Ana", "bat", 0), placed("Ben", "bat", 1))
+    night.see(Fell(Reach(("Ana",)), 0, perhaps=2), placed("Ana", "bat", 2))
+    ana, ben = night.view["players"]
+    assert (ana["about"], ana["details"][-1], ben["about"]) == ("about", "0 to 2 in all", "")
+    assert (ana["must_count"], ben["must_count"]) == (True, False)
+    request = "It is too close to name a winner. Please count the cards of Ana."
+    assert (night.view["to_count"], request in " ".join(filter(None, night.heard()))) == (
+        request,
+        True,
+    )
+    with pytest.raises(InputError, match="too close"):
+        night.edit(do="agree")
+    night.edit(**count("Ana", draw=0, penalties=0))
+    night.edit(do="agree")
+    assert night.restarted().view["result"]["text"] == "Ana wins with 0 cards left."
+
+
+def test_confirming_the_count_of_a_heap_closes_its_range(data):
+    night = Evening(data)
+    night.see(*(placed(("Ana", "Ben")[key % 2], "bat", key) for key in range(9)))
+    night.see(Fell(Reach(("Ana",)), 4, perhaps=3))
+    assert night.view["players"][0]["about"] == "about"
+    night.answer("4")
+    assert (night.penalties, night.view["players"][0]["about"]) == ([4, 0], "")
+
+
+def test_a_fall_that_is_nobody_s_yet_is_charged_once_the_players_say_whose(data):
+    night = Evening(data)
+    night.see(placed("Ana", "bat", 0), placed("Ben", "bat", 1))
+    night.see(Fell(Reach(("Ana", "Ben"), is_unsure=True), 2))
+    assert night.penalties == [0, 0]
+    night.answer("Ben")
+    assert (night.penalties, [one["about"] for one in night.view["players"]]) == ([0, 2], ["", ""])

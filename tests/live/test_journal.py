@@ -53,7 +53,10 @@ def test_a_version_1_journal_is_migrated_with_its_results_and_a_copy_is_kept(
     night = Evening(tmp_path, game=None)
     for game in night.journal.games():
         night.current.take_up(game)
-        assert json.loads(json.dumps(night.match.result())) == game.result
+        result = json.loads(json.dumps(night.match.result()))
+        for name, (least, most) in result.pop("ranges", {}).items():  # version 1 had none
+            assert least <= game.result["scores"][name] <= most
+        assert result == game.result
         assert night.view["phase"] == ("over" if game.result["finished"] else "paused")
     assert dump(tmp_path / database.BEFORE_MIGRATION) == old
     assert (old[0], dump(tmp_path / database.NAME)[0]) == (1, schema.VERSION)

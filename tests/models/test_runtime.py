@@ -43,6 +43,14 @@ def test_ncnn_gives_the_answers_that_torch_gave_when_the_detector_was_exported()
     assert answer == pytest.approx(stored["answer"], abs=0.01 * float(np.ptp(stored["answer"])))
 
 
+def test_ncnn_gives_the_answers_that_torch_gave_when_the_crown_network_was_exported():
+    stored = np.load(runtime.SHIPPED / "crown.npz")
+    spread = float(np.ptp(stored["answer"]))
+    assert spread > 5
+    answer = runtime.networks().crown(stored["picture"])
+    assert answer == pytest.approx(stored["answer"], abs=0.01 * spread)
+
+
 def test_a_missing_network_is_named(tmp_path):
     with pytest.raises(OSError, match=r"numeral\.param is missing"):
         runtime.Networks(tmp_path).numeral(np.zeros((32, 24), np.uint8))

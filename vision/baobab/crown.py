@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from treeferee.game.baobab.cards import CardType
-from treeferee.game.baobab.observations import Pose
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.vision import masks
@@ -20,7 +19,6 @@ from treeferee.vision.scene.tracks import Track
 TABLE, LID = 0, 1  # in a map of owners; the cards follow from 2
 DEEP, SHALLOW_PART = 2, 0.04  # cards over one, and the part of it that may have fewer
 _MAP_SHAPE = (9 * CARD_PX, 9 * CARD_PX)
-_SQUARE = np.column_stack([crops.UNIT, np.ones(4)])
 
 
 def label_of(track: Track, catalogue: Catalogue) -> str | None:
@@ -32,16 +30,6 @@ def type_of(track: Track, catalogue: Catalogue) -> CardType | None:
     """None for a card that lies face down, or that is like none of those taught."""
     reference = catalogue.reference_of(track.template)
     return CardType(reference.label) if reference and reference.label != BACK else None
-
-
-def pose_of(card: Detection, reference: int = -1) -> Pose:
-    matrix = np.linalg.lstsq(_SQUARE, card.corners.astype(float), rcond=None)[0].T
-    return Pose(reference, tuple(matrix.round(2).ravel().tolist()))
-
-
-def card_at(pose: Pose, *, round_card: bool) -> Detection:
-    corners = _SQUARE @ np.reshape(pose.matrix, (2, 3)).T
-    return Detection(corners.astype(np.float32), round_card)
 
 
 class Crown:

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from treeferee.game.baobab.observations import Pile
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.game.bearings import Turned
-from treeferee.vision.baobab import turning
 from treeferee.vision.baobab.tree import Tree
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.identify.naming import Reader
 from treeferee.vision.identify.reader import DOUBTED
 from treeferee.vision.scene.tracks import Track
+from treeferee.vision.tree import turning
 from treeferee.vision.viewing.framing import FirstLook
 
 FURTHEST_FALL = 2.6  # cards from the tin's middle, as a rule

@@ -12,7 +12,7 @@ from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry
 from treeferee.vision.baobab import tin
-from treeferee.vision.baobab.crown import Crown, card_at
+from treeferee.vision.baobab.crown import Crown
 from treeferee.vision.baobab.heap import read_heap
 from treeferee.vision.baobab.lying import Lying, read_lying
 from treeferee.vision.baobab.trails import HELD
@@ -29,6 +29,7 @@ from treeferee.vision.scene.finder import SURELY_A_CARD
 from treeferee.vision.scene.layers import Proposal, stacked
 from treeferee.vision.scene.tracks import Track
 from treeferee.vision.scene.watcher import Watcher
+from treeferee.vision.tree.poses import card_at
 from treeferee.vision.viewing import visibility
 from treeferee.vision.viewing.framing import FirstLook
 from treeferee.vision.viewing.visibility import Problem
@@ -47,18 +48,27 @@ class Start:
     is_mirrored: bool
 
 
-def _catalogue(pyramid: Pyramid, deck: Deck, piles: Sequence[Detection]) -> Catalogue:
+def _untaught_backs(
+    pyramid: Pyramid, deck: Deck, setting: tin.Setting, game: Snapshot
+) -> list[Detection]:
+    """A back may pass for a face, but before the first card is played only backs look alike."""
+    if BACK in deck.labels:
+        return []
+    matcher, piles = Matcher(deck.references, round_cards=deck.round), setting.piles
+    bests = [matcher.contest(matcher.matches(pyramid, pile.corners))[0] for pile in piles]
+    unlike_any = [pile for pile, best in zip(piles, bests, strict=True) if fits_badly(best)]
+    if unlike_any or game.has_begun or setting.crown:
+        return unlike_any
+    faces = [best.reference for best in bests]
+    return [pile for pile, face in zip(piles, faces, strict=True) if faces.count(face) > 1]
+
+
+def _catalogue(pyramid: Pyramid, deck: Deck, backs: Sequence[Detection]) -> Catalogue:
     """If the deck has no back, the draw piles show what one looks like."""
     references = list(deck.references)
-    if BACK not in deck.labels:
-        matcher = Matcher(references, round_cards=deck.round)
-        bests = (matcher.contest(matcher.matches(pyramid, pile.corners))[0] for pile in piles)
-        backs = [pile for pile, best in zip(piles, bests, strict=True) if fits_badly(best)]
-        if backs:
-            back = Reference(BACK, pictures.cut(pyramid, max(backs, key=lambda b: b.confidence)))
-            references.append(
-                replace(back, outline=shapes.round_edge(back)) if deck.round else back
-            )
+    if backs:
+        back = Reference(BACK, pictures.cut(pyramid, max(backs, key=lambda b: b.confidence)))
+        references.append(replace(back, outline=shapes.round_edge(back)) if deck.round else back)
     return Catalogue(references, round_cards=deck.round)
 
 
@@ -153,8 +163,8 @@ def _not_paid_for(
 def _start(
     look: FirstLook, deck: Deck, reader: Reader, setting: tin.Setting, game: Snapshot
 ) -> Start | None:
-    pyramid = look.pyramid
-    catalogue, lid = _catalogue(pyramid, deck, setting.piles), setting.lid
+    pyramid, backs = look.pyramid, _untaught_backs(look.pyramid, deck, setting, game)
+    catalogue, lid = _catalogue(pyramid, deck, backs), setting.lid
     showing = read_heap(pyramid.picture, catalogue, lid.centre, setting.card_px, setting.crown)
     recorded = _recorded(game, catalogue, deck)
     is_heap = any(
@@ -186,13 +196,9 @@ def _start(
     turn = None if drift is None else geometry.turn_at(drift, lid.centre)
     in_hand = [track for track in tracks if any(track.card is one.card for one in held)]
     on_table = [track for track in tracks[1:] if track not in (*cards, *in_hand)]
-    return Start(
-        watcher,
-        tree,
-        read_lying(look, reader, on_table, tree, turn, game),
-        in_hand,
-        look.is_mirrored,
-    )
+    piles = read_lying(look, reader, on_table, tree, turn, game)
+    face_up = piles.face_up - {track.id for track in on_table if track.card in backs}
+    return Start(watcher, tree, replace(piles, face_up=face_up), in_hand, look.is_mirrored)
 
 
 def _are_of_another_shape(piles: Sequence[Detection], deck: Deck) -> bool:

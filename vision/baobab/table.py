@@ -15,11 +15,11 @@ from treeferee.vision.baobab.lying import FURTHEST_FALL, Lying
 from treeferee.vision.baobab.story import Story
 from treeferee.vision.baobab.trails import HELD
 from treeferee.vision.baobab.tree import Tree
-from treeferee.vision.baobab.turning import SAME_PILE, pile_at
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detection import Detection
 from treeferee.vision.scene.tracks import Kind, Report, Track
 from treeferee.vision.scene.watcher import Watcher
+from treeferee.vision.tree.turning import SAME_PILE, pile_at
 
 NEAREST_PILE = 1.9  # cards from the tin's middle, as a rule
 AFTERMATH_S = 2.0  # after a fallen card was last moved, another may still come to light

@@ -8,7 +8,6 @@ from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.game.bearings import UNTURNED, Turned
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array
-from treeferee.vision.baobab import turning
 from treeferee.vision.baobab.change import GLIMPSED, SUPPORT, Arrival, Change, Comparer
 from treeferee.vision.baobab.clues import Clues
 from treeferee.vision.baobab.crown import type_of
@@ -31,6 +30,7 @@ from treeferee.vision.scene.proposals import WHOLE
 from treeferee.vision.scene.tracks import Kind, Report, Track
 from treeferee.vision.seats import Seats, bearing_of
 from treeferee.vision.steps import Steps
+from treeferee.vision.tree import turning
 
 HEAP = 3  # fallen cards: from this many, more may come to light as they are gathered
 SET_UP_S = 0.6  # of stillness at the tin, before the table is read again

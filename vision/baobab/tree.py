@@ -11,12 +11,13 @@ from treeferee.game.baobab.observations import Observation, Pose
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.models import crops
 from treeferee.vision import geometry
-from treeferee.vision.baobab.crown import Crown, label_of, pose_of, type_of
+from treeferee.vision.baobab.crown import Crown, label_of, type_of
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.scene.scene import Scene
 from treeferee.vision.scene.tracks import Track
+from treeferee.vision.tree.poses import pose_of
 
 SAME_PLACE = 0.3  # cards
 MISLAID_S = 5.0  # for this long, a card that is missed may still turn up on the table

@@ -32,12 +32,17 @@ class Catalogue:
         faces = [template.pyramid.crop(template.corners, (16, 16)) for template in self.templates]
         return np.asarray(np.median(texture.colours(np.vstack(faces)).reshape(-1, 2), axis=0))
 
+    def votes(self, pyramid: Pyramid, corners: Array) -> Array:
+        """For each picture, the log-odds that the card at `corners` is it, by the embedder."""
+        card = embedding(pyramid, corners)
+        return np.array([template.likeness(card)[0] for template in self.templates])
+
     def log_odds(self, pyramid: Pyramid, corners: Array) -> dict[str, float]:
         """For each label, that the card at `corners` bears it, as the embedder sees it."""
-        card = embedding(pyramid, corners)
         votes: dict[str, float] = {}
-        for reference, template in zip(self.references, self.templates, strict=True):
-            vote = template.likeness(card)[0]
+        for reference, vote in zip(
+            self.references, self.votes(pyramid, corners).tolist(), strict=True
+        ):
             votes[reference.label] = max(vote, votes.get(reference.label, vote))
         return votes
 

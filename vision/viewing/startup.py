@@ -1,5 +1,7 @@
 """Starts a watcher as soon as the table can be seen, and gives it up when it no longer can."""
 
+import statistics
+from collections import deque
 from collections.abc import Callable
 
 from treeferee.hardware.frame import Frame
@@ -11,6 +13,7 @@ from treeferee.vision.viewing.visibility import Problem, Warnings
 
 GIVE_UP_S = 2.0  # blind for longer than this, what was believed cannot be trusted
 RETRY_S = (1.0, 5.0)  # between attempts to start: after a change, and without any
+GAPS_KEPT = 12
 CALM = 0.15  # of the picture may be moving when the table is read
 
 Start = Callable[[Frame], TableWatcher | Problem]
@@ -27,6 +30,7 @@ class Lookout:
         self._tried_s: float | None = None
         self.obstacle = Problem.EMPTY  # why there is no watcher
         self._has_changed = True
+        self._gaps_s = deque([0.0] * GAPS_KEPT, GAPS_KEPT)
         self._now_s = self._seen_s = 0.0
 
     @property
@@ -44,7 +48,7 @@ class Lookout:
         self.watcher = self._gate = self._tried_s = self._thumbnail = None
 
     def feed(self, frame: Frame) -> None:
-        now = self._now_s = frame.time_s
+        gap_s, now, self._now_s = frame.time_s - self._now_s, frame.time_s, frame.time_s
         before, self._thumbnail = self._thumbnail, visibility.thumbnail(frame)
         if before is not None and visibility.has_turned(before, self._thumbnail):
             self.forget()
@@ -55,12 +59,19 @@ class Lookout:
             problem = self._try_to_start(frame)
         else:
             self.watcher.feed(frame)
-            problem = _hindrance(self.watcher)
+            problem = self._slowness(gap_s, self.watcher) or _hindrance(self.watcher)
             self._seen_s = self._seen_s if self.watcher.activity.lost else now
         if self.watcher and now - self._seen_s > GIVE_UP_S:
             self.watcher, self.obstacle = None, problem or Problem.BLOCKED
             self._tried_s = now
         self.warning = self._warnings.note(problem, now)
+
+    def _slowness(self, gap_s: float, watcher: TableWatcher) -> Problem | None:
+        """A recording may leave out the frames in which nothing moves, so those do not count."""
+        if watcher.activity.moving is not None:
+            self._gaps_s.append(gap_s)
+        is_slow = statistics.median_low(self._gaps_s) > visibility.LONGEST_GAP_S
+        return Problem.SLOW if is_slow else None
 
     def _is_worth_trying(self, activity: Activity) -> bool:
         if self._tried_s is None:

@@ -19,6 +19,7 @@ ENOUGH_LIGHT = {50: 0.02, 110: 0.0012}
 SMALLEST_CARD_PX = 40  # below this, leaves and numerals are a pixel or two across
 STEEPEST = math.radians(45)  # between the camera and the vertical
 OUT_OF_SIGHT = 0.3  # of the cards that matter: with more hidden, play cannot be followed
+LONGEST_GAP_S = 0.45  # between frames, as a rule, while anything moves
 BLANK_LEVELS = 3  # a picture with less detail than this is of something over the lens
 FAR_CLOSER = 0.5  # of the difference between two frames, which no moving arm leaves when flipped
 
@@ -29,12 +30,14 @@ class Problem(StrEnum):
     SMALL = "small"
     BLOCKED = "blocked"
     RESTLESS = "restless"
+    SLOW = "slow"  # the pictures come too seldom to follow a hand
     OTHER_CARDS = "other-cards"  # than those of the deck that was taught
     EMPTY = "empty"  # nothing seems wrong, but the game is not in the picture
 
 
 # How long each must last before it is worth a warning. Hands hide cards for seconds at a time.
 WAIT_S = {Problem.DARK: 3.0, Problem.SLANTED: 3.0, Problem.SMALL: 3.0, Problem.OTHER_CARDS: 3.0}
+WAIT_S |= {Problem.SLOW: 3.0}
 OTHER_WAIT_S = 8.0
 MENDED_S = 0.25  # a problem is over once it has been absent for this long
 

@@ -71,7 +71,7 @@ class BaobabCorrections:
         call = next(decided, None)
         if isinstance(move, Fell):
             player = "" if move.no_fault else call and call.player
-            count = call.count if call else 0 if calls else move.count
+            count = call.count if call else 0 if calls and not move.reach.is_unsure else move.count
             return {"do": "fall", "count": count, "player": player}
         if not isinstance(move, Played):
             return None
@@ -123,11 +123,16 @@ class BaobabCorrections:
         now, players = self.details(position), self._ledger.state.setup.players
         if now is None:
             add = {"open": "add", "before": position}
-            return [answer(phrase("No card was played")), answer(phrase("Add the card"), form=add)]
+            nothing = answer(phrase("No card was played"), {"do": "strike", "position": position})
+            return [nothing, answer(phrase("Add the card"), form=add)]
+
+        move = self._ledger.record.observations[position]
 
         def change(label: str, field: str, value: object) -> Json:
+            """To confirm a count that is in doubt is an edit too, since it narrows a range."""
             edit = {"do": now["do"], "position": position, field: value}
-            return answer(label, None if now.get(field) == value else edit)
+            settles = field == "count" and isinstance(move, Fell) and move.perhaps
+            return answer(label, None if now.get(field) == value and not settles else edit)
 
         match question.topic:
             case Topic.CARD if now["do"] == "card":
@@ -216,6 +221,8 @@ class BaobabCorrections:
                 return [] if self._ledger.state.finished else [seen.Stop()]
         if not self._ledger.state.finished:
             raise InputError("the game is not over")
+        if self._ledger.state.must_count:
+            raise InputError("it is too close to name a winner until the piles are counted")
         return [] if self._ledger.state.stage == Stage.SCORED else [seen.Agreed()]
 
     def basis(self, edit: Json) -> object:

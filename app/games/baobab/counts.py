@@ -7,7 +7,7 @@ from treeferee.game.baobab.observations import Agreed, Observation, Recount
 from treeferee.game.baobab.rules import Baobab
 from treeferee.game.ledger import Ledger
 from treeferee.game.phrases import Phrase, phrase
-from treeferee.game.words import cards
+from treeferee.game.words import cards, listed
 
 BaobabLedger = Ledger[Observation, Baobab]
 PILES = ("draw", "penalties")  # as both `Recount` and `Piles` name them
@@ -36,6 +36,18 @@ def impossible(game: Baobab) -> list[Phrase]:
         for name, draw in game.piles.draw.items()
         if draw > dealt and not setup.long_game
     ]
+
+
+def cards_left(game: Baobab, player: str) -> Phrase:
+    left = cards(game.scores[player])
+    return left if game.ranges[player].is_exact else phrase("about {cards}", cards=left)
+
+
+def request_to_count(game: Baobab) -> Phrase:
+    return phrase(
+        "It is too close to name a winner. Please count the cards of {players}.",
+        players=listed(game.must_count),
+    )
 
 
 def counted_piles(count: Recount) -> list[str]:

@@ -21,12 +21,16 @@ def whose_turn(game: Baobab) -> str:
 def _player(game: Baobab, name: str) -> Json:
     draw, penalties = game.piles.draw[name], game.piles.penalties[name]
     has_penalty_pile = penalties > 0 or not game.setup.long_game
+    piles = [phrase("{number} to draw", number=draw), penalty_cards(penalties)]
+    least, most = game.ranges[name]
+    between = phrase("{least} to {most} in all", least=least, most=most)
     return {
         "name": name,
         "figure": game.scores[name],
+        "about": "" if least == most else phrase("about"),
         "unit": plural("card left", "cards left", game.scores[name]),
-        "details": [phrase("{number} to draw", number=draw), penalty_cards(penalties)]
-        * has_penalty_pile,
+        "details": piles * has_penalty_pile + [between] * (least != most),
+        "must_count": name in game.must_count,
         "draw": draw,
         "penalties": penalties if has_penalty_pile else None,
         "turn": game.turns.current is not None and name == game.turns.allowed[0],
@@ -43,5 +47,6 @@ def page(referee: Referee[Observation, Baobab]) -> Json:
         "players": [_player(game, name) for name in game.setup.players],
         "notes": notes + [phrase("Bees are showing.")] * bool(bees),
         "impossible": counts.impossible(game),
+        "to_count": counts.request_to_count(game) if game.finished and game.must_count else "",
         "reminders": REMINDERS,
     }

@@ -12,13 +12,14 @@ from treeferee.game.baobab.rules import Baobab
 from treeferee.game.baobab.snapshot import OnTree
 from treeferee.game.ledger import Ledger
 from treeferee.game.phrases import joined, known, phrase, plural
-from treeferee.game.words import UNFINISHED, cards, listed
+from treeferee.game.words import UNFINISHED, listed
 from treeferee.games.baobab import marks
+from treeferee.games.baobab.counts import cards_left, request_to_count
 from treeferee.models.crops import Array
 from treeferee.referee.report import Mark
-from treeferee.vision.baobab.crown import card_at
 from treeferee.vision.decks.deck import Deck
 from treeferee.vision.detection import Detection
+from treeferee.vision.tree.poses import card_at
 from treeferee.wording.baobab import penalty_cards
 from treeferee.wording.languages import DEFAULT, translated
 
@@ -58,11 +59,14 @@ class BaobabPresenter:
                 "{players} share the win with {cards} left.",
                 len(winners),
                 players=listed(winners),
-                cards=cards(game.scores[winners[0]]),
+                cards=cards_left(game, winners[0]),
             )
+        elif game.finished:
+            text = request_to_count(game)
         return {
             "finished": game.finished,
             "scores": game.scores,
+            "ranges": {name: list(one) for name, one in game.ranges.items()},
             "winners": winners,
             "penalties": dict(game.piles.penalties),
             "text": text,

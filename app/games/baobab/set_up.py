@@ -1,5 +1,6 @@
 """Puts the Baobab rules and the tree's tracker into the referee loop."""
 
+import os
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
 
@@ -8,6 +9,7 @@ from treeferee.errors import InputError
 from treeferee.game.baobab.observations import Observation
 from treeferee.game.baobab.rules import Baobab, Setup
 from treeferee.game.baobab.snapshot import Snapshot
+from treeferee.game.bearings import Turned
 from treeferee.game.entries import Entry
 from treeferee.game.ledger import Ledger
 from treeferee.game.settings import GameSettings
@@ -21,8 +23,11 @@ from treeferee.referee.loop import Referee
 from treeferee.vision.baobab import start
 from treeferee.vision.baobab.tracker import BaobabTracker
 from treeferee.vision.decks.deck import Deck
+from treeferee.vision.detect import photos
 from treeferee.vision.scene.finder import find_cards
 from treeferee.vision.seats import Seats, given_bearings
+from treeferee.vision.tree.start import read_table
+from treeferee.vision.tree.tracker import TreeTracker
 from treeferee.vision.viewing.framing import FirstLook, Framing
 from treeferee.vision.viewing.mirror import Mirror
 from treeferee.vision.viewing.visibility import Problem
@@ -37,19 +42,26 @@ def baobab_referee(
     ledger = Ledger[Observation, Baobab](partial(Baobab, setup), entries)
     reader = cache(lambda: decks.reader_of(deck))
 
+    def seats(game: Snapshot, turned: Turned) -> Seats:
+        in_all = game.surroundings.turned.then(turned)
+        return Seats(setup.players, given_bearings(setup.players, sides, in_all))
+
     def tracker(look: FirstLook, game: Snapshot) -> BaobabTracker | Problem:
         table = start.read_table(look, deck, reader(), game)
         if isinstance(table, Problem):
             return table
-        turned = game.surroundings.turned.then(table.lying.turned)
-        seats = Seats(setup.players, given_bearings(setup.players, sides, turned))
-        return BaobabTracker(table, deck, seats)
+        return BaobabTracker(table, deck, seats(game, table.lying.turned))
 
-    return Referee(
-        ledger,
-        tracker,
-        Framing(Mirror(reader, is_there=ledger.state.surroundings.is_mirrored), find_cards),
-    )
+    def tree_tracker(look: FirstLook, game: Snapshot) -> TreeTracker | Problem:
+        table = read_table(look, deck, reader(), game)
+        if isinstance(table, Problem):
+            return table
+        return TreeTracker(look, table, seats(game, table.turned))
+
+    mirror = Mirror(reader, is_there=ledger.state.surroundings.is_mirrored)
+    if os.environ.get("TREEFEREE_TREE_TRACKER"):
+        return Referee(ledger, tree_tracker, Framing(mirror, photos.find_cards))
+    return Referee(ledger, tracker, Framing(mirror, find_cards))
 
 
 def _refereeing(

@@ -10,6 +10,7 @@ from treeferee.game.baobab.turns import CARDS_A_TURN
 from treeferee.game.calls import Call, CallType
 from treeferee.game.ledger import Ledger
 from treeferee.game.phrases import Phrase, joined, known, phrase, plural
+from treeferee.games.baobab.counts import request_to_count
 from treeferee.games.baobab.page import whose_turn
 from treeferee.games.parts import CHIME, Spoken, in_brief
 
@@ -22,6 +23,11 @@ _FAULTS = {
     Said.NOT_BETWEEN: phrase("not between!"),
     Said.GROUND_ON_TREE: phrase("ground on!"),
     Said.WRONG_TECHNIQUE: phrase("wrong throw!"),
+}
+# The table answers these: a card that is taken back is a penalty, and one that stays is none.
+_TO_TAKE_BACK = {
+    Said.ASK_GROUND_NEAR: phrase("Ground over the tree? Then take it back."),
+    Said.ASK_BEE_NEAR: phrase("On the bees? Then take it back."),
 }
 _TAKE_IT = phrase("Take it back.")
 
@@ -50,6 +56,8 @@ class BaobabNarrator:
         """What the players cannot see for themselves."""
         game = self._ledger.state
         if game.finished:
+            if game.must_count:
+                yield request_to_count(game)
             return
         if (
             call.said == Said.PLACED
@@ -58,8 +66,9 @@ class BaobabNarrator:
         ):
             yield phrase("Copies the {card}.", card=known(game.situation.last_rule))
         # The lead changes with every turn, unless it is by more than a turn's cards.
-        (fewest, leader), (second, _), *_ = sorted((n, name) for name, n in game.scores.items())
-        if second - fewest > CARDS_A_TURN and leader != self._leader:
+        leader = min(game.scores, key=game.scores.__getitem__)
+        second = min(one.least for name, one in game.ranges.items() if name != leader)
+        if second - game.ranges[leader].most > CARDS_A_TURN and leader != self._leader:
             self._leader = leader
             yield phrase("{player} leads.", player=leader)
         left = game.piles.draw[call.player] if call.player and call.card else None
@@ -77,6 +86,13 @@ class BaobabNarrator:
             yield _to(call.player, phrase("that counts."))
         elif call.said == Said.MORE_FELL:
             yield _to(call.player, phrase("take {number} more.", number=call.count))
+        elif call.said == Said.ASK_TO_SPREAD:
+            yield Spoken(phrase("Spread them out, and I will count."))
+        elif call.said in _TO_TAKE_BACK:
+            yield Spoken(_TO_TAKE_BACK[Said(call.said)])
+        elif call.said == Said.PILE_EMPTY:
+            yield from in_brief(call, self)
+            yield from map(Spoken, self._news(call))
         else:
             yield from in_brief(call, self)
         if call.type in (CallType.PENALTY, CallType.PLACED):

@@ -30,21 +30,27 @@ const fallFields = (match, now, set) => [
   choice(t("Whose penalty?"), [...playerNames(match), ["", t("Nobody's")]], now.player, set("player")),
 ];
 
-/** Only the piles that were touched are sent: play may go on while the sheet is open. */
-function recount(match) {
-  const counts = match.players.map(({ name }) => ({ player: name }));
+/** Only the piles that were touched or `asked` for are sent: play may go on while the sheet is open. */
+function recount(match, asked = false) {
+  const players = match.players.filter((player) => !asked || player.must_count);
+  const counts = players.map(({ name, draw, penalties }) => (asked ? { player: name, draw, penalties } : { player: name }));
   const piles = (player, index) => {
     const pile = (label, field) => player[field] !== null && stepper(label, player[field], (count) => (counts[index][field] = count));
     return card(h("b", {}, player.name), row(pile(t("To draw"), "draw"), pile(t("Penalty cards"), "penalties")));
   };
   const save = async () => (await edit(match, { do: "recount", counts })) && closeSheets();
-  sheet(t("Count the piles"), match.players.map(piles), button(t("Save the counts"), save, ".primary"));
+  sheet(t("Count the piles"), players.map(piles), button(t("Save the counts"), save, ".primary"));
 }
 
 function outOfCards(match) {
   const out = (player) => async () => (await edit(match, { do: "recount", counts: [{ player: player.name, draw: 0 }] })) && closeSheets();
   sheet(t("Who is out of cards?"), match.players.map((player) => button(player.name, out(player))));
 }
+
+const agreeing = (match) => [
+  button(t("Yes, name the winner"), () => edit(match, { do: "agree" }, {}, t("Yes, name the winner")), match.impossible.length ? "" : ".primary"),
+  button(t("No, count the piles"), () => recount(match), match.impossible.length ? ".primary" : ""),
+];
 
 const reminder = ([name, rule]) => text(h("b", {}, `${title(name)}. `), rule);
 
@@ -61,8 +67,7 @@ export const baobab = {
   ],
   checking: (match) => [
     match.impossible.map((why) => h("p.error", {}, why)),
-    button(t("Yes, name the winner"), () => edit(match, { do: "agree" }, {}, t("Yes, name the winner")), match.impossible.length ? "" : ".primary"),
-    button(t("No, count the piles"), () => recount(match), match.impossible.length ? ".primary" : ""),
+    match.to_count ? button(t("Count the piles"), () => recount(match, true), ".primary") : agreeing(match),
   ],
   over: (match) => button(t("Count the piles"), () => recount(match)),
 };

@@ -17,7 +17,7 @@ function scores(match) {
       `.card.score${player.turn && match.phase === "playing" ? ".turn" : ""}`,
       { "data-player": player.name },
       h(".name", {}, player.name),
-      h("b", {}, player.figure),
+      h("b", {}, player.about && h("small", {}, `${player.about} `), player.figure),
       h("small", {}, player.unit, player.details.map((line) => [h("br"), line])),
     );
   return [h(".scores", {}, match.players.map(tile)), match.aim && h("small", {}, match.aim)];
@@ -87,7 +87,7 @@ const PHASES = {
     undoing(match),
     row(adding(match), endGame(match)),
   ],
-  checking: (match, game) => [h("h1", {}, t("Are these counts right?")), scores(match), openQuestion(match), stillUnsure(match), game.checking(match), undoing(match), adding(match)],
+  checking: (match, game) => [h("h1", {}, match.to_count || t("Are these counts right?")), scores(match), openQuestion(match), stillUnsure(match), game.checking(match), undoing(match), adding(match)],
   revealing: (match, game) => [h("h1", {}, match.turn), openQuestion(match), table(), game.revealing(match), undoing(match), putAside(match)],
   over: (match, game) => [
     h("h1.card.winner", {}, match.result.text),

@@ -11,18 +11,21 @@ from treeferee.datasets.art import baobab, hands, paint, props, surfaces
 from treeferee.datasets.art.paint import Array
 from treeferee.datasets.simulator.studio import NAMES, Item, Studio, Thing
 from treeferee.datasets.simulator.tree.solids import Card, Limb, Room, Shadow, Tin
-from treeferee.datasets.simulator.tree.staging import Staging
-from treeferee.datasets.simulator.tree.take import Take
+from treeferee.datasets.simulator.tree.staging import Habits, Staging
+from treeferee.datasets.simulator.tree.take import Take, placed
 from treeferee.datasets.simulator.tree.timeline import Cue, current
 from treeferee.hardware.frame import Frame
 
 HALF_VIEW = (8.0, 4.5)
 TEACHING_PX = 1920
 EXPOSURE_S = 1 / 120
+TIN_SLICES = 8
+UNSEEN_CARDS = 0.006  # a card that has crept less is not drawn again
+DEEP = 3  # cards: what lies under so many all over is not drawn at all
 DISTURBED_S = 150  # the mean time between knocks of the camera, and between changes of light
 
 
-def _long_arm(rng: paint.Rng) -> Array:
+def long_arm(rng: paint.Rng) -> Array:
     """With its fingertips at the very top, and longer than any reach."""
     sprite = hands.arm(rng)
     sprite = sprite[sprite[..., 3].any(axis=1).argmax() :]
@@ -42,6 +45,7 @@ class SimulatedBaobab:
         plain: bool = False,
         rate: float = 10,
         width_px: int = 1600,
+        habits: Habits | None = None,
     ) -> None:
         """The seed chooses the art, the room and the hands. `tilt` is the camera's, in radians."""
         rng = self._rng = np.random.default_rng([seed, 3])
@@ -53,15 +57,16 @@ class SimulatedBaobab:
         lamp = np.array([*rng.normal(0, 7, 2), 16])
         self.room = Room(self.studio.eye, lamp, paint.pick(rng, (0, 0.3, 0.6)))
         self._mug = Item(props.mug(rng).sprite, self.studio.table_at((0.85, -0.75)), 1, 1.7, 0.3)
-        self.staging = staging = Staging(take, rng, self.tin, self.studio.table_at, pace_s)
-        self._arms = [_long_arm(rng) for _ in staging.seats]
+        staging = Staging(take, rng, self.tin, self.studio.table_at, pace_s, habits or Habits())
+        self.staging = staging
+        self._arms = [long_arm(rng) for _ in staging.seats]
         self.truth: list[dict[str, Any]] = [
             {"t": round(time_s, 2), "player": self.players[act.player]} | verdict
             for act, time_s in zip(take.acts, staging.settled_s, strict=True)
             for verdict in act.verdicts
         ]
         self.scores = dict(zip(self.players, take.scores, strict=True))
-        self._drawn: object = None
+        self._drawn, self._sprites = np.zeros(0), dict[int, Array]()
 
     def teaching_photo(self) -> Array:
         """The nine types in rows, at any rotation, as an owner would show them on another day."""
@@ -76,10 +81,28 @@ class SimulatedBaobab:
         return studio.picture()
 
     def card(self, label: str, pose: Array, smear: float = 0, number: int = -1) -> Card:
-        return Card(self.room, (self.art[label], self.art["back"]), pose, smear, number)
+        return Card(self.room, (self._sprite(label), self._sprite("back")), pose, smear, number)
+
+    def _sprite(self, label: str) -> Array:
+        """No larger than the picture needs."""
+        art, side = self.art[label], round(1.35 * self.studio.size_wh[0] / 2 / HALF_VIEW[0])
+        if id(art) not in self._sprites:
+            self._sprites[id(art)] = cv2.resize(art, (side, side), interpolation=cv2.INTER_AREA)
+        return self._sprites[id(art)]
+
+    def _may_show(self, rising: list[int], lying: dict[int, Array], tin: Array) -> list[int]:
+        depths, shown = np.zeros((120, 120), np.uint8), []
+        for card in reversed(rising):
+            outline = self.room.on_table(placed(self.take.layout.outline[::3], lying[card]))
+            points = ((outline - tin) * 20 + 60).round().astype(np.int32)
+            face = cv2.fillPoly(np.zeros_like(depths), [points], (1,))
+            if lying[card][2] < self.take.tin_size[1] / 2 or (depths[face > 0] < DEEP).any():
+                shown.append(card)
+            depths[face > 0] += 1
+        return shown[::-1]
 
     def _still_things(self, tin: Array, lying: dict[int, Array], piles: list[Array]) -> list[Thing]:
-        rising = sorted(lying, key=lambda card: lying[card][2])
+        rising = self._may_show(sorted(lying, key=lambda card: lying[card][2]), lying, tin)
         cards = [self.card(self.take.cards[card], lying[card], number=card) for card in rising]
         width, height = self.take.tin_size
         discs = [(np.array([*tin, z]), width) for z in (0, height / 2, height)]
@@ -87,7 +110,7 @@ class SimulatedBaobab:
             self._mug,
             Shadow(discs + [(card.pose[:3], 1) for card in cards if card.pose[2] > 0.5]),
             *(Item(self.art["back"], place[:2], 1, 1.01, 0.08) for place in piles),
-            Tin(self.room, self._lid, tin, self.take.tin_size),
+            Tin(self.room, self._lid, tin, self.take.tin_size, TIN_SLICES),
             *cards,
         ]
 
@@ -102,9 +125,9 @@ class SimulatedBaobab:
         lying = {card: cue for card, cue in cues.items() if not (cue.hand or cue.is_flying)}
         tin = current(staging.tin, now) or staging.tin[0]
         piles = [seat.draw_at for seat in staging.seats if now < seat.emptied_s]
-        state = (len(piles), [(cue, cue.step(now)) for cue in (tin, *lying.values())])
-        if state != self._drawn:
-            poses = {card: cue.at(now) for card, cue in lying.items()}
+        poses = {card: cue.at(now) for card, cue in lying.items()}
+        state = np.concatenate([[len(piles)], tin.at(now), *poses.values()])
+        if state.shape != self._drawn.shape or np.abs(state - self._drawn).max() > UNSEEN_CARDS:
             self._drawn, studio.things = state, self._still_things(tin.at(now), poses, piles)
             studio.rearranged()
         studio.flying = [self._in_the_air(c, cue, now) for c, cue in cues.items() if c not in lying]

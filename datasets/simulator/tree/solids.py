@@ -79,15 +79,18 @@ class Tin:
     lid: Array
     centre: Array
     size: tuple[float, float]
+    slices: int  # in which its wall is drawn
 
-    def lay(self, stage: Stage) -> None:
+    def lay(self, stage: Stage) -> Laid | None:
+        """Returns its lid."""
         width, height = self.size
         wall = np.dstack([self.lid[..., :3] // 4 + 20, self.lid[..., 3]])
         wall[..., :3] = wall[len(wall) // 2, 12, :3]
-        for z in np.linspace(0.03, height, 14):
+        for z in np.linspace(0.03, height, self.slices):
             corners = np.c_[self.centre + width * _FRAME, np.full(4, z)]
             sprite = self.lid if z == height else wall
-            stage.paste(sprite, self.room.on_table(corners), 0.004, corners[:, 2])
+            laid = stage.paste(sprite, self.room.on_table(corners), 0.004, corners[:, 2])
+        return laid
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,15 +100,18 @@ class Limb:
     shoulder: Array
     fingers: Array
 
-    def lay(self, stage: Stage) -> None:
+    def lay(self, stage: Stage) -> Laid | None:
         back = self.shoulder - self.fingers
         if (reach := float(np.linalg.norm(back[:2]))) < 0.3:
-            return
+            return None
         sprite = self.sprite[: round((reach + 0.5) * hands.WIDTH / ARM_WIDTH)]
+        step = max(int(hands.WIDTH / (ARM_WIDTH * np.hypot(*stage.view[0, :2]))), 1)
+        sprite = sprite[::step, ::step]  # it is smooth, and averaging it would take long
         across = np.array([back[1], -back[0], 0]) / reach * ARM_WIDTH / 2
         tip, end = (self.fingers + back / reach * far for far in (-0.08, reach + 0.42))
         corners = self.room.on_table(
             np.array([tip - across, tip + across, end + across, end - across])
         )
-        if (project(corners, stage.view).max(0) > 0).all():
-            stage.paste(sprite, corners, 0.04 + 0.06 * self.fingers[2])
+        if not (project(corners, stage.view).max(0) > 0).all():
+            return None
+        return stage.paste(sprite, corners, 0.04 + 0.06 * self.fingers[2])

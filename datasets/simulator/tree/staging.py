@@ -8,16 +8,27 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from treeferee.datasets.art.paint import Array, Rng
-from treeferee.datasets.simulator.tree.take import RATE, SIDES, Act, Deed, Take, pose_at
+from treeferee.datasets.simulator.tree.take import RATE, SIDES, Act, Deed, Take, axes, pose_at
 from treeferee.datasets.simulator.tree.timeline import Cue, Hand
 
 QUICK_S = 2.5  # a card: at a quicker pace than this, hands stay in the picture
+SNATCHED_S = 2.5  # a fall that a hand covers at once is due to be called by then
+HEAP = 4  # fallen cards, from which players can be asked to spread them
 PILE_SHOWS = 4  # cards of a penalty pile are drawn
 _TURNED_OVER = np.array([0, 1.0, 0, 0])
 _NEW_CARD = (Deed.LAY, Deed.SLIDE, Deed.THROW, Deed.DROP, Deed.DECLINE)
 
 TableAt = Callable[[Array], Array]
 """The place on the table that is seen at a point of the picture."""
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How often players do each of these."""
+
+    thinks: float = 0  # lay a card face up beside them, and then play it after all
+    sweeps: float = 0  # gather fallen cards in one go
+    spreads: float = 0  # spread a heap out to be counted, as the referee asks
 
 
 @dataclass
@@ -50,9 +61,11 @@ def _seat(rng: Rng, sides: list[str], index: int, table_at: TableAt, *, quick: b
 
 
 class Staging:
-    def __init__(self, take: Take, rng: Rng, tin: Array, table_at: TableAt, pace_s: float) -> None:
+    def __init__(
+        self, take: Take, rng: Rng, tin: Array, table_at: TableAt, pace_s: float, habits: Habits
+    ) -> None:
         """`tin` is where it stands at first, and `pace_s` about how long a card takes."""
-        self._take, self._rng, self._pace_s = take, rng, pace_s
+        self._take, self._rng, self._pace_s, self._habits = take, rng, pace_s, habits
         self._origin = np.pad(tin, (0, 5))
         quick = pace_s < QUICK_S
         self.seats = [
@@ -60,6 +73,7 @@ class Staging:
         ]
         self.cards: dict[int, list[Cue]] = defaultdict(list)
         self.tin = [Cue(0, tin[None])]
+        self.started_s: list[float] = []  # for each act, when its card was let go or taken up
         self.settled_s: list[float] = []  # for each act, when its hand has left and all is at rest
         self.clear_s = 1.5  # from when the next hand may go to the tree
         self._reach_s = 0.3 + 0.08 * pace_s
@@ -89,6 +103,59 @@ class Staging:
         if self._drawn[act.player] == self._take.dealt:
             seat.emptied_s = hand.free_s
         hand.move((seat.draw_at + seat.penalties_at) / 2 + (0, 0, 0.7), 0.5 * self._reach_s)
+
+    def _has_habit(self, share: float) -> bool:
+        return bool(share) and self._rng.random() < share
+
+    def _think(self, seat: Seat, card: int) -> None:
+        """Lay a card face up between the piles, let go of it for a while, and take it up again."""
+        hand, place = seat.hand, (seat.draw_at + seat.penalties_at) / 2
+        pose = pose_at(place + (*self._rng.normal(0, 0.1, 2), 0.01), self._rng.uniform(0, 7))
+        self._hold(hand, card, pose, fingers := self._grip(hand, pose[:3]))
+        self.cards[card].append(Cue(hand.move(fingers, self._reach_s), pose[None]))
+        hand.move(hand.shoulder, self._reach_s)
+        hand.wait(hand.free_s + self._rng.uniform(0.5, 3))
+        self._pick_up(hand, card, self._reach_s)
+
+    def _spread(self, hand: Hand, cards: list[int]) -> None:
+        """Push the cards of a heap into rings round the tin, and wait for them to be counted."""
+        tin, step = self.tin[-1].at(math.inf), self._rng.uniform(0.75, 1.1)
+        heap = np.mean([self._lying(card)[:2] for card in cards], 0) - tin
+        spots = [
+            radius * np.array([math.cos(angle), math.sin(angle)])
+            for radius in (2.2, 2.2 + step, 2.2 + 2 * step)
+            for angle in np.arange(0, math.tau - step / radius, step / radius)
+        ]
+        nearest = sorted(spots, key=lambda spot: math.dist(spot, heap))[: len(cards)]
+        hand.move(self._grip(hand, np.append(tin + heap, 0)), self._reach_s)
+        for layer, (card, spot) in enumerate(zip(cards, nearest, strict=False)):
+            lying, place = self._lying(card), np.append(tin + spot, 0.01 + 0.002 * layer)
+            turn = pose_at(place, self._rng.uniform(0, 7))[3:]
+            is_face_up = axes(lying)[2, 2] > 0
+            pose = np.r_[place, turn if is_face_up else (0, turn[0], turn[3], 0)]
+            self.cards[card].append(
+                Cue(hand.free_s, np.linspace(np.r_[lying[:3], pose[3:]], pose, 5))
+            )
+            hand.move(self._grip(hand, place), 0.12)
+        hand.move(hand.shoulder, self._reach_s)
+        hand.wait(hand.free_s + self._rng.uniform(1.5, 3))
+
+    def _gather(self, seat: Seat, fallen: list[int]) -> None:
+        hand, cards = seat.hand, sorted(fallen, key=lambda card: -self._lying(card)[2])
+        if len(cards) >= HEAP and self._has_habit(self._habits.spreads):
+            self._spread(hand, cards)
+        if len(cards) > 1 and self._has_habit(self._habits.sweeps):
+            top = self._lying(cards[0])
+            self._pick_up(hand, cards[0], self._reach_s)
+            for card in cards[1:]:
+                lying = self._lying(card)
+                path = np.linspace(lying, np.r_[top[:3] - (0, 0, 0.005), lying[3:]], 12)
+                self.cards[card].append(Cue(hand.free_s, path - np.pad(hand.place, (0, 4)), hand))
+            hand.wait(hand.free_s + 0.4)
+        else:
+            for order, card in enumerate(cards):
+                self._pick_up(hand, card, 0.25 if order else self._reach_s)
+        self._put_on_pile(seat, fallen)
 
     def _carry(self, hand: Hand, card: int, pose: Array, fingers: Array) -> None:
         self._hold(hand, card, pose, fingers)
@@ -135,6 +202,8 @@ class Staging:
         hand, card, touch = seat.hand, act.card, act.touch.reshape(-1, 3) + self._origin[:3]
         if card is not None and act.deed in _NEW_CARD:
             self._draw(act, seat, card)
+            if self._has_habit(self._habits.thinks):
+                self._think(seat, card)
             first = act.paths[card][0] + self._origin
             if act.deed in (Deed.THROW, Deed.DROP):
                 return self._fly(act, hand, card, first)
@@ -155,6 +224,7 @@ class Staging:
         held = seat.hand.place * (0.7, 0.7, 1)
         self._carry(seat.hand, card, pose_at(held, 1), self._grip(seat.hand, held))
         self._put_on_pile(seat, [card])
+        self.started_s.append(self.cards[card][-1].time_s)
         self.settled_s.append(seat.hand.free_s)
         self.clear_s = seat.hand.free_s + 0.2 * self._pace_s
 
@@ -163,7 +233,7 @@ class Staging:
         if act.card is not None and act.deed == Deed.DECLINE:
             self._decline(act, seat, act.card)
             return
-        start_s = self._approach(act, seat)
+        self.started_s.append(start_s := self._approach(act, seat))
         for card, path in act.paths.items():
             self.cards[card].append(Cue(start_s, path + self._origin))
         if not np.allclose(act.tin[0], act.tin[-1], atol=1e-3):
@@ -176,10 +246,9 @@ class Staging:
         settled_s = max(rest_s, hand.free_s - 0.3 * self._reach_s)
         if act.fallen:
             hand.wait(rest_s if is_snatched else settled_s + rng.uniform(0.25, 0.45) * self._pace_s)
-            for order, card in enumerate(sorted(act.fallen, key=lambda c: -self._lying(c)[2])):
-                self._pick_up(hand, card, 0.25 if order else self._reach_s)
-            self._put_on_pile(seat, act.fallen)
-            settled_s = hand.free_s - self._reach_s if is_snatched else settled_s
+            self._gather(seat, act.fallen)
+            if is_snatched:
+                settled_s = min(hand.free_s - self._reach_s, rest_s + SNATCHED_S)
         self.settled_s.append(settled_s)
         self.clear_s = max(settled_s, hand.free_s - self._reach_s) + self._pause_s()
 

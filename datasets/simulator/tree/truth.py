@@ -69,7 +69,7 @@ def cards_now(game: SimulatedBaobab) -> list[CardTruth]:
             zone = Zone.DRAW_PILE if now < cues[0].time_s else Zone.PENALTY_PILE
             cards.append(CardTruth(number, take.cards[number], zone))
             continue
-        card, laid = shown[number]
+        card, laid = shown.get(number, (game.card(take.cards[number], cue.at(now)), None))
         cards.append(
             CardTruth(
                 number,

@@ -1,0 +1,1 @@
+"""Whole simulated games of Baobab, kept so that judging can be fitted and measured quickly."""

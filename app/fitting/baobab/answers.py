@@ -1,0 +1,114 @@
+"""The true answer to each question that the judges are asked in a simulated game."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeferee.datasets.simulator.tree.film import SimulatedBaobab
+from treeferee.datasets.simulator.tree.take import RATE, Deed, axes
+from treeferee.fitting.examples import Example
+from treeferee.models.crops import Array
+from treeferee.models.small_net import SmallNet
+from treeferee.vision.decks.deck import BACK
+from treeferee.vision.tree.judges import Judges, Question, Subject
+
+SAME_CARD = 0.45  # cards between a true middle and the one that is asked about
+FEW = 5
+LATE_S = 4.0  # a card on a pile has been seen by then
+_PLAYS = (Deed.LAY, Deed.SLIDE, Deed.THROW, Deed.DROP)
+
+
+@dataclass(frozen=True, eq=False)
+class Done:
+    """One act of a game. Places are in the pixels of its first frame."""
+
+    time_s: float
+    deed: Deed
+    player: str
+    shows: str | None  # the label that is uppermost on the card that has landed, if one has
+    place: Array
+    fallen: int
+    fell_s: float  # when the first of them had left the tree
+
+
+def acts_of(game: SimulatedBaobab) -> list[Done]:
+    """To be called before it is filmed, while the camera has not been knocked."""
+    done = []
+    for act, time_s in zip(game.take.acts, game.staging.started_s, strict=True):
+        shows, place = None, game.staging.seats[act.player].penalties_at[None, :2]
+        if act.deed in _PLAYS and act.card is not None and act.card not in act.fallen:
+            pose = act.paths[act.card][-1]
+            shows = game.take.cards[act.card] if axes(pose)[2, 2] > 0 else BACK
+            place = game.room.on_table(pose[None, :3] + (*game.tin, 0))
+        player, in_picture = game.players[act.player], game.studio.in_picture(place)[0]
+        steps = (
+            (act.paths[card][:, 2] < 0.7 * game.take.tin_size[1]).argmax() for card in act.fallen
+        )
+        fell_s = time_s + min(steps, default=0) / RATE
+        done.append(Done(time_s, act.deed, player, shows, in_picture, len(act.fallen), fell_s))
+    return done
+
+
+class Examiner(Judges):
+    """Keeps each question with its true answer. What it has no network for, it answers truly."""
+
+    def __init__(self, acts: Sequence[Done], networks: Mapping[str, SmallNet]) -> None:
+        super().__init__(networks)
+        self._acts = acts
+        self.examples: dict[str, list[Example]] = defaultdict(list)
+        self._charged: set[Done] = set()  # the acts that have been noticed
+
+    def _is_at(self, act: Done, subject: Subject) -> bool:
+        place = subject.place
+        return place is not None and math.dist(act.place, place.centre) < SAME_CARD * place.size_px
+
+    def _piled(self, subject: Subject) -> list[Done]:
+        """The cards that have just been declined or missed, by the player whose pile it is."""
+        recent = (act for act in self._acts if 0 <= subject.time_s - act.fell_s < LATE_S)
+        unplaced = (act for act in recent if act.deed in (*_PLAYS, Deed.DECLINE) and not act.shows)
+        return [act for act in unplaced if self._is_at(act, subject)]
+
+    def answers(self, question: Question, subject: Subject) -> list[bool]:
+        """For each of the subject's options. Empty if it has no true answer."""
+        acts = [act for act in self._acts if subject.since_s < act.time_s <= subject.time_s]
+        landed = [act for act in acts if act.shows and self._is_at(act, subject)]
+        falls = [a for a in self._acts if a.fallen and subject.since_s < a.fell_s <= subject.time_s]
+        match question:
+            case Question.LANDED:
+                return [any(act.shows == subject.options[0] for act in landed)]
+            case Question.NAMED:
+                return [label == act.shows for act in landed[-1:] for label in subject.options]
+            case Question.TAKEN:
+                return [any(act.deed == Deed.TAKE_BACK for act in acts)]
+            case Question.OWED:
+                fallen = sum(act.fallen for act in falls)
+                return [count <= fallen for count in range(1, len(subject.options) + 1)]
+            case Question.MISSED:
+                self._charged.update(falls)
+                return [any(act.deed in _PLAYS and not act.shows for act in falls)] * bool(falls)
+            case Question.UNPAID:
+                new = set(self._piled(subject)) - self._charged
+                self._charged |= new
+                # A card that lies there while its player thinks is declined until it is played.
+                soon = (act for act in self._acts if 0 < act.time_s - subject.time_s < 2 * LATE_S)
+                is_thought_over = next((act.shows for act in soon), None) == subject.options[0]
+                return [bool(new)] if new or not is_thought_over else []
+        moves = landed or falls or self._piled(subject)
+        return [name == act.player for act in moves[-1:] for name in subject.options]
+
+    def probabilities(
+        self, question: Question, rows: Sequence[Sequence[float]], subject: Subject
+    ) -> Array:
+        answers = self.answers(question, subject)
+        examples = list(zip(map(list, rows), answers, strict=False))
+        # The many counts of a heap would outweigh all the small falls.
+        is_a_count = question == Question.OWED
+        self.examples[question] += (
+            [*examples[:FEW], *examples[FEW::FEW]] if is_a_count else examples
+        )
+        if question in self._networks:
+            return super().probabilities(question, rows, subject)
+        return np.array(answers or [False] * len(rows), float)

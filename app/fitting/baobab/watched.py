@@ -1,0 +1,104 @@
+"""A game as the watcher saw it. Judging it again needs no physics, no filming and no detector."""
+
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import cv2
+import numpy as np
+
+from treeferee import decks
+from treeferee.game.baobab.observations import Observation
+from treeferee.game.baobab.rules import Baobab
+from treeferee.game.bearings import UNTURNED
+from treeferee.game.ledger import Ledger
+from treeferee.game.settings import GameSettings
+from treeferee.games.baobab.presenter import BaobabPresenter
+from treeferee.hardware.frame import Frame
+from treeferee.models.crops import Array, Pyramid
+from treeferee.referee.report import call_json
+from treeferee.vision.decks.deck import Deck
+from treeferee.vision.detect.photos import find_cards
+from treeferee.vision.seats import Seats, given_bearings
+from treeferee.vision.tree import start
+from treeferee.vision.tree.change import Change, Comparer
+from treeferee.vision.tree.judges import Judges
+from treeferee.vision.tree.news import News
+from treeferee.vision.tree.start import Start
+from treeferee.vision.tree.tracker import Reporter
+from treeferee.vision.tree.watcher import TreeWatcher
+from treeferee.vision.viewing.framing import FirstLook
+
+Json = dict[str, Any]
+
+
+def _packed(picture: Array) -> Array:
+    return cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, 96))[1]
+
+
+def _unpacked(jpeg: Array) -> Array:
+    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
+
+
+@dataclass(frozen=True)
+class Watched:
+    """All pictures in it are JPEG."""
+
+    settings: GameSettings
+    deck: Deck
+    start: Start
+    news: list[News]
+
+    def changes(self) -> list[Change]:
+        """What the crown network makes of each view."""
+        comparer, changes = Comparer(self.start.view), []
+        for news in self.news:
+            if view := news.view:
+                change = comparer.compare(
+                    news.time_s, replace(view, picture=_unpacked(view.picture))
+                )
+                changes.append(replace(change, after=view.picture))
+        return changes
+
+    def refereed(self, changes: Iterable[Change], judges: Judges) -> Iterator[Json]:
+        """As `replay --json` prints a game."""
+        setup, coming = self.settings.baobab(), iter(changes)
+        ledger = Ledger[Observation, Baobab](partial(Baobab, setup))
+        seats = Seats(setup.players, given_bearings(setup.players, self.settings.seats, UNTURNED))
+        reporter = Reporter(deepcopy(self.start), seats, judges)
+
+        def calls(time_s: float) -> Iterator[Json]:
+            while reporter.steps:
+                for seen in reporter.steps.take(ledger.state.snapshot()):
+                    yield from (call_json(time_s, call) for call in ledger.observe(seen))
+
+        for news in self.news:
+            change = next(coming) if news.view else None
+            reporter.feed(news, change and replace(change, after=_unpacked(change.after)))
+            yield from calls(news.time_s)
+        reporter.finish()
+        yield from calls(self.news[-1].time_s)
+        yield {"type": "result"} | BaobabPresenter(ledger, self.deck).result()
+
+
+def watched(frames: Iterable[Frame], settings: GameSettings, deck: Deck) -> Watched | None:
+    """None unless the table can be read in the first frame."""
+    first = next(coming := iter(frames))
+    pyramid = Pyramid(first.picture())
+    look = FirstLook(first, pyramid, find_cards(pyramid), is_mirrored=False, is_same_view=False)
+    table = start.read_table(
+        look, deck, decks.reader_of(deck), Baobab(settings.baobab()).snapshot()
+    )
+    if not isinstance(table, Start):
+        return None
+    news = []
+    watcher = TreeWatcher(first, table.setting, table.tree.catalogue)
+    for frame in coming:
+        watcher.feed(frame)
+        view = watcher.news.view
+        news.append(
+            replace(watcher.news, view=view and replace(view, picture=_packed(view.picture)))
+        )
+    return Watched(settings, deck, table, news)

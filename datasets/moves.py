@@ -1,0 +1,140 @@
+"""What lies on and round a Baobab tin before and after a move, as poses.
+
+Each move is from a game that a physics engine has played. Many are then varied in ways that it
+would not play, so that nothing can be learned from its habits alone.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from treeferee.datasets.art import paint
+from treeferee.datasets.art.paint import Array, Rng
+from treeferee.datasets.simulator.tree.take import Act, Deed, Take, axes, pose_at
+
+STRAY = 1000  # the first number of a card that is not one of the take's
+
+
+@dataclass
+class Moment:
+    """Poses are by the cards' numbers."""
+
+    tin: Array
+    on_tree: dict[int, Array]
+    on_table: dict[int, Array] = field(default_factory=dict)
+
+
+@dataclass
+class Move:
+    take: Take
+    before: Moment
+    after: Moment
+
+    @property
+    def landed(self) -> list[int]:
+        return [card for card in self.after.on_tree if card not in self.before.on_tree]
+
+    @property
+    def gone(self) -> list[int]:
+        return [card for card in self.before.on_tree if card not in self.after.on_tree]
+
+    @property
+    def dropped(self) -> list[int]:
+        """The cards on the table that did not lie just so before."""
+        earlier = self.before.on_table
+        return [card for card, pose in self.after.on_table.items() if earlier.get(card) is not pose]
+
+
+def _interest(act: Act) -> float:
+    """How much oftener than a plain move an act is drawn."""
+    is_rare = act.deed in (Deed.SLIDE, Deed.TAKE_BACK, Deed.ADJUST, Deed.NUDGE, Deed.PUSH_TIN)
+    return (act.deed != Deed.DECLINE) * (1 + is_rare + min(len(act.fallen), 5))
+
+
+def _as_played(take: Take, first: int, count: int) -> Move:
+    acts = take.acts[first : first + count]
+    fallen = {card: act.paths[card][-1] for act in acts[-1:] for card in act.fallen}
+    tin = take.acts[first].tin[0]
+    after = Moment(acts[-1].tin[-1] if acts else tin, take.on_the_tree(first + count), fallen)
+    return Move(take, Moment(tin, take.on_the_tree(first)), after)
+
+
+def _lying(rng: Rng, place: Array, layer: int) -> Array:
+    pose = pose_at(np.array([*place, 0.01 * layer + 0.01]), rng.uniform(0, math.tau))
+    w, x, y, z = pose[3:]
+    return np.r_[pose[:3], -x, w, z, -y] if rng.random() < 0.45 else pose
+
+
+def _scatter(rng: Rng, moment: Moment, cards: Sequence[int], heading: float, most: float) -> None:
+    """Put cards on the table, on one side of the tin and up to `most` cards from it."""
+    spread, reach = rng.uniform(0.15, 0.9), rng.uniform(1.3, most)
+    for card in cards:
+        way = heading + rng.normal(0, spread / 2)
+        far = max(reach + rng.normal(0, spread / 2), 1.25)
+        place = moment.tin + far * np.array([math.cos(way), math.sin(way)])
+        moment.on_table[card] = _lying(rng, place, len(moment.on_table))
+
+
+def _shed(rng: Rng, move: Move) -> None:
+    """The highest cards on one side leave the tree. Some land out of sight, or are carried off."""
+    after, heading = move.after, rng.uniform(0, math.tau)
+    way = np.array([math.cos(heading), math.sin(heading), rng.uniform(2, 12)])
+    order = sorted(after.on_tree, key=lambda card: -after.on_tree[card][:3] @ way)
+    order = [card for card in order if card not in move.landed or rng.random() < 0.3]
+    cards = order[: round(paint.log_uniform(rng, 0.6, 9))]
+    after.on_tree = {card: pose for card, pose in after.on_tree.items() if card not in cards}
+    _scatter(rng, after, cards if rng.random() < 0.85 else cards[1:], heading, 2.6)
+
+
+def _miss(rng: Rng, move: Move) -> None:
+    """A card comes down without touching the tree, often half hidden by the crown."""
+    after, way = move.after, paint.turned([(1, 0)], rng.uniform(0, math.tau))[0]
+    edge = max([0.4, *((pose[:2] - after.tin) @ way for pose in after.on_tree.values())])
+    far = max(edge + rng.uniform(0.2, 1), 1.25) if rng.random() < 0.7 else rng.uniform(1.5, 3.5)
+    after.on_table[STRAY + 50 + int(rng.integers(100))] = _lying(rng, after.tin + far * way, 0)
+
+
+def _leave_lying(rng: Rng, move: Move) -> None:
+    """Cards lie on the table from an earlier fall. They stay, are gathered or are spread out."""
+    cards = range(STRAY + 1, STRAY + 1 + round(paint.log_uniform(rng, 0.6, 12)))
+    _scatter(rng, move.before, cards, heading := rng.uniform(0, math.tau), 3.2)
+    if (choice := rng.random()) < 0.7:
+        kept = cards[: len(cards) if choice < 0.3 else rng.integers(len(cards))]
+        move.after.on_table |= {card: move.before.on_table[card] for card in kept}
+        return
+    step = rng.uniform(0.45, 1.15)
+    for index, card in enumerate(cards):
+        spot = (2 + index // 4 * step, (index % 4 - 1.5) * step) + rng.normal(0, 0.08, 2)
+        place = move.after.tin + paint.turned([spot], heading)[0]
+        move.after.on_table[card] = _lying(rng, place, index)
+
+
+def _rearrange(rng: Rng, move: Move) -> None:
+    """Leave some cards out and shift the others, alike before and after."""
+    spared = {*move.landed, *move.gone}
+    is_flat, left_out = rng.random() < 0.15, rng.uniform(0, 0.3)
+    cards = {*move.before.on_tree, *move.after.on_tree}
+    kept = [card for card in sorted(cards) if card in spared or rng.random() > left_out]
+    shifts = {card: np.r_[rng.normal(0, 0.025, 2), np.zeros(5)] for card in kept}
+    for moment in (move.before, move.after):
+        moment.on_tree = {c: moment.on_tree[c] + shifts[c] for c in kept if c in moment.on_tree}
+        for card, pose in moment.on_tree.items() if is_flat else ():
+            across, _, normal = axes(pose)
+            if normal[2] > 0:
+                moment.on_tree[card] = pose_at(pose[:3], math.atan2(across[1], across[0]))
+
+
+def any_move(rng: Rng, takes: Sequence[Take]) -> Move:
+    take = paint.pick(rng, takes)
+    first = paint.pick(rng, range(len(take.acts)), [_interest(act) for act in take.acts])
+    move = _as_played(take, first, paint.pick(rng, (0, 1, 2), (24, 70, 6)))
+    _rearrange(rng, move)
+    if rng.random() < 0.22:
+        _shed(rng, move)
+    if rng.random() < (0.04 if move.landed else 0.4):
+        _miss(rng, move)
+    if rng.random() < (0.08 if move.landed else 0.3):
+        _leave_lying(rng, move)
+    return move

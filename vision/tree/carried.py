@@ -1,0 +1,102 @@
+"""The cards that have been seen on the move near the tree since the last move was judged."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from treeferee.models import runtime
+from treeferee.models.crops import Array
+from treeferee.vision.decks.deck import BACK
+from treeferee.vision.motion.reach import Point
+from treeferee.vision.tree.news import SeenCard
+from treeferee.vision.tree.tin import Setting
+
+MEMORY_S = 5.0  # a card may be held still, and so unseen, for this long
+SEEN_COMING = 0.5  # as `Way.came_in`
+AT_THE_TREE = 1.6  # cards from the tin
+LOW = 1.3  # times the size of a card on the table
+PLAINLY = 0.15  # as a weight: a sighting with less tells nothing of where a card went
+
+
+@dataclass(frozen=True)
+class Way:
+    """What was seen of the cards with one label. Distances are in cards from the tin."""
+
+    weight: float = 0  # the number of sightings, each by how sure it is
+    weight_inward: float = 0  # of those until it came nearest
+    held: float = 0  # the share of them in which it was
+    first: float = 0
+    nearest: float = 4
+    last: float = 0
+    size: float = 1  # at most, times that of a card on the table
+    age_s: float = MEMORY_S
+    origins: list[Point] = field(default_factory=list)
+
+    @property
+    def came_in(self) -> float:
+        """How strongly it seems to have been brought to the tree."""
+        return float(np.log1p(self.weight_inward)) * (0.3 + max(self.first - self.nearest, 0))
+
+    @property
+    def was_seen_coming(self) -> bool:
+        return self.came_in > SEEN_COMING
+
+    @property
+    def has_reached_the_tree(self) -> bool:
+        return self.was_seen_coming and self.nearest < AT_THE_TREE
+
+    @property
+    def was_laid(self) -> bool:
+        """Whether fingers plainly carried it all the way, and low."""
+        return self.held > 0.5 and self.nearest < 1 and self.weight > 2 and self.size < LOW
+
+
+class Carried:
+    def __init__(self, setting: Setting, labels: Sequence[str]) -> None:
+        """`labels` are those of the deck's pictures."""
+        self._setting, self._labels = setting, np.array(labels)
+        self._seen: dict[SeenCard, Array] = {}  # with the probability of each picture
+
+    def note(self, now: float, seen: Sequence[SeenCard]) -> None:
+        self._seen = {one: s for one, s in self._seen.items() if now - one.time_s < MEMORY_S}
+        # The last vote is for a thing that is none of the deck's cards.
+        self._seen |= {one: runtime.softmax(np.append(one.votes, 0))[:-1] for one in seen}
+
+    def forget(self, until_s: float) -> None:
+        self._seen = {one: shares for one, shares in self._seen.items() if one.time_s > until_s}
+
+    def way_of(self, label: str, now: float) -> Way:
+        is_its = self._labels == label
+        weights = [
+            float(s[is_its].sum()) * one.card.confidence**0.5 for one, s in self._seen.items()
+        ]
+        plain = [(one, w) for one, w in zip(self._seen, weights, strict=True) if w > PLAINLY]
+        if not plain:
+            return Way(sum(weights))
+        cards = [one.card for one, _ in plain]
+        distances = [self._setting.distance(card) for card in cards]
+        inward = plain[: int(np.argmin(distances)) + 1]
+        return Way(
+            sum(weights),
+            sum(weight for _, weight in inward),
+            float(np.mean([one.card.held for one, _ in inward])),
+            max(distances[: len(inward)]),
+            min(distances),
+            distances[-1],
+            max(card.size_px for card in cards) / self._setting.card_px,
+            now - plain[-1][0].time_s,
+            [one.origin for one, _ in inward if one.origin],
+        )
+
+    def ways(self, now: float) -> dict[str, Way]:
+        return {label: self.way_of(label, now) for label in dict.fromkeys(self._labels.tolist())}
+
+
+def rival_of(label: str, ways: Mapping[str, Way]) -> float:
+    """How strongly a card with another face seems to have been brought."""
+    return min(max(way.came_in for other, way in ways.items() if other not in (label, BACK)), 4)
+
+
+def likeliest_played(ways: Mapping[str, Way]) -> str:
+    return max((label for label in ways if label != BACK), key=lambda label: ways[label].came_in)

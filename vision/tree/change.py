@@ -1,0 +1,136 @@
+"""Compares each view of the tree with the last clear one. All here is in the arena's pixels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from treeferee.models import crops, crown_maps
+from treeferee.models.crops import Array
+from treeferee.models.crown_maps import CELL_PX, CrownMaps
+from treeferee.vision import masks
+from treeferee.vision.detection import Detection
+from treeferee.vision.masks import CARD_AREA, CARD_PX
+from treeferee.vision.motion import camera
+from treeferee.vision.tree.news import TreeView
+from treeferee.vision.tree.tin import ARENA_PX
+
+CELLS = ARENA_PX // CELL_PX
+MIDDLES = np.moveaxis((np.indices((CELLS, CELLS), np.float32)[::-1] + 0.5) * CELL_PX - 0.5, 0, -1)
+TIN = np.full(2, ARENA_PX / 2)
+UNDER_AN_ARM = 0.1  # of a card's area: with more of the tree hidden, a view is not clear
+NARROW_CROWN = 2.0  # cards from the tin
+ONE_CARD, ONE_PILE = 0.45, 0.75  # in cards from a middle, within which the maps speak of it
+WORTH_JUDGING = 0.05  # of a card, in a map that adds up to cards
+
+
+def cards_in(shares: Array) -> float:
+    """The area of a map."""
+    return float(shares.sum()) * CELL_PX**2 / CARD_AREA
+
+
+def near(place: Array, cards: float) -> Array:
+    return np.asarray(np.linalg.norm(MIDDLES - place, axis=2) < cards * CARD_PX)
+
+
+def enlarged(shares: Array) -> Array:
+    return cv2.resize(shares.astype(np.float32), (ARENA_PX, ARENA_PX))
+
+
+def peaks(numbers: Array, reach: float = ONE_CARD) -> Iterator[Array]:
+    """Splits a map that adds up to cards into one for each card, the plainest first."""
+    left = numbers.copy()
+    while True:
+        middle = MIDDLES.reshape(-1, 2)[cv2.blur(left, (3, 3)).argmax()]
+        part = left * near(middle, reach)
+        if part.sum() < WORTH_JUDGING:
+            return
+        left -= part
+        yield part
+
+
+def _in_hand(maps: CrownMaps) -> Array:
+    """The arms, with any card off the tree that fingers touch."""
+    arms = maps.arm > 0.5
+    touched = masks.grown(arms, CARD_PX / CELL_PX) & (maps.arm + maps.lying > 0.5)
+    return masks.connected_to(touched, arms)
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    since_s: float
+    time_s: float
+    after: Array
+    maps: CrownMaps
+    hidden: Array  # the cells under an arm, or on the move
+
+    @cached_property
+    def is_clear(self) -> bool:
+        """A hand may rest at the edge of a wide crown for a whole game, away from the move."""
+        matters = near(TIN, NARROW_CROWN) | masks.grown(self.maps.new > 0.5, 2)
+        return cards_in(masks.grown(self.crown, 1) & self.in_hand & matters) < UNDER_AN_ARM
+
+    @cached_property
+    def crown(self) -> Array:
+        """Where the tree is or was."""
+        either = np.maximum(self.maps.tree, self.maps.footprint) > 0.5
+        return masks.connected_to(either, near(TIN, ONE_PILE))
+
+    @cached_property
+    def in_hand(self) -> Array:
+        return _in_hand(self.maps)
+
+    @cached_property
+    def contrast(self) -> Array:
+        return camera.grey_contrast(self.after)
+
+    @cached_property
+    def vacated(self) -> Array:
+        """Where the tree was, and is no more."""
+        return np.asarray((self.maps.footprint - self.maps.tree > 0.6) & self.crown & ~self.hidden)
+
+    @cached_property
+    def grown(self) -> Array:
+        return np.asarray(self.maps.tree - self.maps.footprint > 0.6)
+
+    def landings(self) -> list[Detection]:
+        """What may be a card that has landed, with its share of a card as its confidence. It is
+        not known yet which way up it lies."""
+        found = []
+        for part in peaks(self.maps.landed, ONE_PILE):
+            weights, maps = part**2 / (part**2).sum(), self.maps
+            places = MIDDLES + np.moveaxis(maps.shift, 0, -1) * CARD_PX
+            width, height, shear = (maps.shape * weights).sum((1, 2)) * CARD_PX
+            corners = (crops.UNIT - 0.5) @ np.array([[width, shear], [shear, height]])
+            corners += np.tensordot(weights, places, 2)
+            on_top = float((weights / (1 + np.exp(maps.under))).sum())
+            found.append(Detection(corners.astype(np.float32), True, float(part.sum()), on_top))
+        return found
+
+
+class Comparer:
+    def __init__(self, first: Change) -> None:
+        self._since_s, self.before = first.time_s, first.after
+
+    @staticmethod
+    def first_view(time_s: float, picture: Array) -> Change:
+        maps = crown_maps.maps_of(picture, picture, TIN)
+        return Change(time_s, time_s, picture, maps, maps.arm > 0.5)
+
+    def compare(self, time_s: float, view: TreeView) -> Change:
+        """A clear view becomes the one that later ones are compared with."""
+        before, after = self.before, view.picture
+        if view.has_swayed and (rest := camera.residual_movement(before, after)) is not None:
+            before = cv2.warpPerspective(
+                before, rest, (ARENA_PX, ARENA_PX), borderMode=cv2.BORDER_REPLICATE
+            )
+        maps = crown_maps.maps_of(before, after, TIN)
+        hidden = masks.grown(_in_hand(maps), 1) | (view.moving & (maps.tree < 0.5))
+        change = Change(self._since_s, time_s, after, maps, hidden)
+        if change.is_clear:
+            kept = masks.resized(hidden & (maps.tree < 0.5), after.shape).view(np.uint8)
+            self._since_s = time_s
+            self.before = cv2.copyTo(crown_maps.relit(before, after), kept, after.copy())
+        return change

@@ -1,0 +1,85 @@
+"""Decides how many cards of a fall are charged, whose they are, and whether one was a miss."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.observations import Astray, Fell, Played, Reach
+from treeferee.vision.tree.carried import Way, likeliest_played, rival_of
+from treeferee.vision.tree.fall import Fall
+from treeferee.vision.tree.judges import POSSIBLE, SURE, Judges, Question, Subject
+
+APPROACHING = 1.8  # cards from the tin: what is seen coming from there is not falling
+
+
+class Count(NamedTuple):
+    """How many cards have come down, the one that missed included."""
+
+    sure: int = 0
+    likeliest: int = 0
+    most: int = 0
+
+
+def count_of(fall: Fall, judges: Judges, now: float) -> Count:
+    if not fall.is_worth_judging:
+        return Count()
+    counts = range(1, min(fall.cards_before + 2, 5 + 6 * round(fall.gone + fall.vacated)) + 1)
+    rows = [fall.measurements(count) for count in counts]
+    said = judges.probabilities(Question.OWED, rows, Subject(fall.since_s, now, None, counts))
+    at_least = np.minimum.accumulate(said)
+    return Count(*(int((at_least > least).sum()) for least in (SURE, 0.5, POSSIBLE)))
+
+
+def chance_of_a_miss(
+    fall: Fall, ways: Mapping[str, Way], was_thrown: bool, judges: Judges, now: float
+) -> float:
+    """That one of the cards which came down had just been played."""
+    if fall.has_landed:
+        return 0
+    label = likeliest_played(ways)
+    surplus = (fall.dropped - fall.gone) / np.sqrt(fall.gone + 1)
+    row = [min(fall.gone, 1), np.clip(surplus, -1, 1), was_thrown, min(ways[label].came_in, 3)]
+    row += [
+        min(ways[label].weight_inward, 3),
+        ways[label].first > APPROACHING,
+        min(rival_of(label, ways), 2),
+    ]
+    return judges.probability(Question.MISSED, row, Subject(fall.since_s, now))
+
+
+@dataclass
+class Charge:
+    """What the game has been told of one fall."""
+
+    reach: Reach
+    miss: float  # the probability that one of its cards had just been played
+    card: CardType | None  # which that would be
+    with_card: bool
+    count: Count = field(default_factory=Count)
+    gone: set[int] = field(default_factory=set)  # the keys of fallen cards, until they are told
+    shed: int = 0
+    has_fallen: bool = False
+
+    @property
+    def is_a_miss(self) -> bool:
+        return self.miss > 0.5
+
+    def raised_to(self, count: Count, after_s: float | None) -> Iterator[Played | Fell]:
+        """A card that has been charged stays so."""
+        earlier, sure = self.count, max(count.sure, self.count.sure)
+        self.count = Count(sure, count.likeliest, max(count.most, sure))
+        more, perhaps = sure - earlier.sure, self.count.most - sure
+        if self.is_a_miss and sure and not earlier.sure:
+            yield Played(self.reach, self.card, Astray.MISSED, is_unsure=self.miss < 1 - POSSIBLE)
+            more, self.with_card = more - 1, True
+        elif self.is_a_miss and not sure:
+            perhaps = max(perhaps - 1, 0)  # a miss changes no score
+        if more or perhaps or self.has_fallen:
+            gone = frozenset(self.gone if more else ())
+            may_be_a_miss = POSSIBLE < self.miss <= 0.5 and not self.has_fallen
+            facts = (self.with_card, self.has_fallen, after_s, perhaps, may_be_a_miss)
+            yield Fell(self.reach, more, gone, None, *facts)
+            self.gone, self.has_fallen = self.gone - gone, True

@@ -1,0 +1,126 @@
+"""One fall, or one miss: the signs of how many cards came down, gathered over all views of it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from treeferee.vision.detection import Detection
+from treeferee.vision.tree.change import (
+    ONE_PILE,
+    TIN,
+    WORTH_JUDGING,
+    Change,
+    cards_in,
+    near,
+    peaks,
+)
+
+HEAP = 3.5  # cards, from which they hide each other
+ALIKE = 0.4  # as the crown maps measure a change
+FURTHEST_CARDS = 2.9  # from the tin, as a rule, for a card that has fallen
+
+
+@dataclass(frozen=True)
+class OnTable:
+    """The cards round the tree in one view, by several measures."""
+
+    number: float = 0
+    dropped: float = 0  # of those, the ones that are new
+    apart: int = 0  # that can be told apart
+    area: float = 0
+    touched: float = 0  # further ones, which a hand may be holding
+    far: float = 0  # further ones, which lie where piles may too
+
+    @classmethod
+    def in_view(cls, change: Change, piles: Sequence[Detection]) -> "OnTable":
+        maps, off_piles = change.maps, np.ones_like(change.hidden)
+        for pile in piles:
+            off_piles &= ~near(pile.centre, ONE_PILE)
+        is_near = off_piles & near(TIN, FURTHEST_CARDS)
+        is_free = is_near & ~change.in_hand
+        apart = sum(part.sum() > 0.5 for part in peaks(maps.on_table * is_free))
+        number, touched, far = (
+            float(maps.on_table[where].sum())
+            for where in (is_free, is_near & change.in_hand, off_piles & ~is_near & ~change.in_hand)
+        )
+        dropped = float(maps.dropped[is_free].sum())
+        return cls(number, dropped, int(apart), cards_in(maps.lying * is_free), touched, far)
+
+
+@dataclass
+class Fall:
+    since_s: float  # the last clear view before it
+    began_s: float  # the first one of it
+    cards_before: int  # on the tree
+    lay_before: OnTable
+    has_landed: bool  # it came with a card that has
+    came_in: float  # how strongly a card seems to have been brought, that has not
+    was_visited: bool  # something has moved over the tree
+    is_awaited: bool  # cards that are paid for had yet to reach a pile
+    views: list[OnTable] = field(default_factory=list)
+    gone: float = 0  # by the crown network
+    missing: float = 0  # by the places of the tree's cards
+    vacated: float = 0
+    tree_left: float = 1  # the share of its area
+    unchanged: float = 1  # the share of it that looks as it did
+    has_reached_a_pile: bool = False
+
+    def note(self, change: Change, gone: float, missing: float) -> None:
+        """Take in a clear view, with what the crown network and the tree say has left in it."""
+        maps = change.maps
+        was = max(cards_in(maps.footprint), 1)
+        self.gone, self.missing = self.gone + gone, self.missing + missing
+        self.vacated += cards_in(change.vacated)
+        stands = maps.tree * (1 - maps.new) + maps.footprint * maps.new
+        self.tree_left *= min(cards_in(stands) / was, 1)
+        is_alike = np.maximum((maps.changed < ALIKE) * maps.tree, maps.new)
+        self.unchanged *= cards_in(maps.footprint * is_alike) / was
+
+    @property
+    def dropped(self) -> float:
+        return max(view.dropped for view in self.views)
+
+    @property
+    def is_worth_judging(self) -> bool:
+        touched = max(view.touched for view in self.views) - self.lay_before.touched
+        return (
+            max(
+                self.dropped,
+                touched * self.was_visited,
+                self.gone,
+                self.vacated / 2,
+                self.came_in / 8,
+            )
+            > 2 * WORTH_JUDGING
+        )
+
+    def measurements(self, count: int) -> list[float]:
+        """For whether at least so many cards came down."""
+        before, views = self.lay_before, self.views
+        lay = before.number + before.touched
+        number = max(view.number for view in views) - lay
+        may_have_missed = min(self.came_in, 1)
+        is_a_heap = self.gone > HEAP
+        numbers = [
+            number,
+            min(self.dropped, number + lay / 2),
+            max(view.apart for view in views) - round(lay),
+            max(view.area for view in views) - before.area - before.touched,
+            max(view.number + view.touched for view in views) - lay,
+            max(view.number + is_a_heap * (view.far - before.far) for view in views) - lay,
+            self.gone + may_have_missed,
+            self.missing + may_have_missed,
+            self.cards_before * (1 - self.unchanged) * is_a_heap,
+        ]
+        leads = np.tanh(2 * (np.clip(numbers, 0, None) - count + 0.5) / math.sqrt(count) / 1.5)
+        share = min(count / (self.cards_before + 1), 1.2) * is_a_heap
+        facts = [self.has_landed, self.was_visited, self.is_awaited, self.has_reached_a_pile]
+        return [
+            *leads.tolist(),
+            share,
+            is_a_heap * self.tree_left,
+            math.log(count),
+            *np.divide(facts, count),
+        ]

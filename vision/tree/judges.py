@@ -1,0 +1,50 @@
+"""The judgements of a game of Baobab, each by a small network that `treeferee train` fits."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from treeferee.models import runtime
+from treeferee.models.crops import Array
+from treeferee.models.small_net import SmallNet
+from treeferee.vision.detection import Detection
+
+# Probabilities: from which a card is charged, and from which one widens a range.
+SURE, POSSIBLE = 0.8, 0.2
+
+
+class Question(StrEnum):
+    LANDED = "landed"  # Has a played card come to lie on the tree at this place?
+    NAMED = "named"  # Does it show this label?
+    TAKEN = "taken"  # Has the last card been lifted off again?
+    OWED = "owed"  # Have at least this many cards come down?
+    MISSED = "missed"  # Was one of them a card that had just been played?
+    UNPAID = "unpaid"  # Is this card, by a player's place, one that no penalty accounts for?
+    WHOSE = "whose"  # Did this player make the move?
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """What a question is about, by which its true answer can be looked up in a simulated game."""
+
+    since_s: float
+    time_s: float
+    place: Detection | None = None  # in the table's pixels
+    options: Sequence[object] = (None,)  # the labels, numbers or players that are asked about
+
+
+class Judges:
+    def __init__(self, networks: Mapping[str, SmallNet] | None = None) -> None:
+        """By default, those that are shipped."""
+        self._networks = runtime.networks().baobab_judges if networks is None else networks
+
+    def probabilities(
+        self, question: Question, rows: Sequence[Sequence[float]], _: Subject
+    ) -> Array:
+        """For each of the subject's options, from a row of measurements."""
+        return runtime.sigmoid(self._networks[question].log_odds(np.array(rows)))
+
+    def probability(self, question: Question, row: Sequence[float], subject: Subject) -> float:
+        return float(self.probabilities(question, [row], subject)[0])

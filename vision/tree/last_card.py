@@ -1,0 +1,54 @@
+"""The card that was played last, which may yet be put right or taken back."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeferee.vision import masks
+from treeferee.vision.tree.change import ONE_CARD, WORTH_JUDGING, Change, cards_in, enlarged, near
+from treeferee.vision.tree.fall import OnTable
+from treeferee.vision.tree.landing import Bed
+from treeferee.vision.tree.news import Visit
+from treeferee.vision.tree.tree import Tree, TreeCard
+
+BARED = 0.2  # of what showed of a card is the table now
+
+
+@dataclass(eq=False)
+class LastCard:
+    one: TreeCard
+    bed: Bed
+
+    def gone_in(self, change: Change) -> float:
+        return float(change.maps.gone[near(self.one.card.centre, ONE_CARD)].sum())
+
+    def signs_of_taking(
+        self,
+        tree: Tree,
+        change: Change,
+        views: Sequence[OnTable],
+        visits: Sequence[Visit],
+        came_in: float,
+    ) -> list[float] | None:
+        """Measurements for whether a hand has lifted it off, unless it plainly has not.
+
+        `came_in` is how strongly another card was brought. A wrong one that was pushed is followed.
+        """
+        one, maps, gone = self.one, change.maps, self.gone_in(change)
+        shows = self.bed.showing > 0.5 if self.bed.is_under else tree.mask_of(one)
+        is_bared = masks.share(enlarged(change.vacated) > 0.5, shows) > BARED
+        if gone < WORTH_JUDGING and not (one.is_wrong or is_bared):
+            return None
+        own, fit = near(one.card.centre, ONE_CARD), tree.look_for(one, change, shows)
+        if one.is_wrong and fit.is_lined_up and fit.pattern > one.fit / 2:
+            one.card = fit.card
+        return [
+            *(min(gone, 1.5), math.log1p(maps.gone.sum() - gone), cards_in(change.vacated * own)),
+            *(fit.pattern, fit.colour, one.fit, one.is_wrong, float(maps.changed[own].mean())),
+            math.log1p(max(view.dropped for view in views)),
+            np.clip(maps.gone.sum() - max(view.dropped + view.touched for view in views), -1, 1),
+            came_in,
+            math.log1p(sum(visit.share for visit in visits if visit.is_an_arm)),
+        ]

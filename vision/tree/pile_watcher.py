@@ -1,0 +1,130 @@
+"""Looks at the table away from the tree, wherever something has come to rest."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from treeferee.models import crops
+from treeferee.models.crops import Array
+from treeferee.vision import geometry, masks
+from treeferee.vision.detect.looks import Look
+from treeferee.vision.detect.passes import Pass
+from treeferee.vision.detect.sightings import COVERED, pass_round
+from treeferee.vision.detection import Detection
+from treeferee.vision.motion.footage import Footage
+
+THINNEST_CARDS = 0.4  # a narrower change is a finger or a shadow
+COARSER = 1.2  # than the usual scale
+SIZES = (0.75, 1.35)  # times the usual card, as slant and the height of a pile explain
+MIN_SCORE = 0.25
+UNCHANGED = 0.25  # in log brightness, between two looks at one card
+TRIED = 4  # boxes on one pile
+HELD = 0.8
+BUSY = 0.3  # of a card may be beside something that moves
+ARMS_EVERY_S = 1.0  # what is joined to an arm is looked at no oftener
+SAME_PILE = 0.3  # of a card, overlapping another
+
+
+@dataclass(frozen=True, eq=False)
+class _Top:
+    """The card that is uppermost at a place."""
+
+    card: Detection
+    look: Look
+
+
+class PileWatcher:
+    def __init__(
+        self,
+        footage: Footage,
+        cards: Sequence[Detection],
+        card_px: float,
+        plainness: Callable[[Detection], float],
+    ) -> None:
+        """`plainness` tells the top card of an untidy pile from the boxes round the others."""
+        self._footage, self._card_px, self._plainness = footage, card_px, plainness
+        self._tops = [_Top(card, Look.in_picture(footage.picture, card.corners)) for card in cards]
+        self._stirred = np.zeros_like(footage.gate.pending)
+        self._on_cards, self._touched = footage.small_mask(cards), set[_Top]()
+        self._arms_s = -math.inf
+
+    @property
+    def lying(self) -> list[Detection]:
+        return [top.card for top in self._tops]
+
+    def _is_still(self, card: Detection) -> bool:
+        return masks.share(self._footage.activity.busy, self._footage.small_mask([card])) < BUSY
+
+    def _free_cards(self, seen: Pass) -> list[Detection]:
+        """The uppermost first."""
+        cards = (
+            card
+            for card in seen.cards
+            if card.confidence > MIN_SCORE
+            and SIZES[0] < card.size_px / self._card_px < SIZES[1]
+            and seen.under_arm(card) < COVERED
+        )
+        return sorted(cards, key=lambda card: -card.confidence * card.visible)
+
+    def _put(self, card: Detection) -> None:
+        self._tops.append(_Top(card, Look.in_picture(self._footage.picture, card.corners)))
+
+    def _look_again(self, top: _Top) -> Iterator[tuple[Detection, float]]:
+        picture = self._footage.picture
+        if (change := Look.in_picture(picture, top.card.corners).change_from(top.look)) < UNCHANGED:
+            return
+        seen = pass_round(picture, top.card.corners, COARSER * self._card_px, 0.3)
+        there = (c for c in self._free_cards(seen) if geometry.shared(c, top.card) > SAME_PILE)
+        card = max([*there][:TRIED], key=self._plainness, default=None)
+        if seen.under_arm(top.card) > COVERED or (card and card.held > HELD):
+            return
+        self._tops.remove(top)
+        if card:
+            self._put(card)
+            yield card, change
+
+    def _new_places(self, where: Array) -> Iterator[Array]:
+        """Two corners of each part with no pile in it that has changed, and is still again."""
+        footage, activity = self._footage, self._footage.activity
+        at_rest = self._stirred & where & ~activity.busy & activity.foreground & ~self._on_cards
+        if activity.time_s < self._arms_s + ARMS_EVERY_S:
+            at_rest &= ~activity.reaching
+        due = masks.opened(masks.closed(at_rest, 3), THINNEST_CARDS * footage.gate.card_px)
+        if not due.any():
+            return
+        self._stirred &= activity.busy | ~masks.grown(due, footage.gate.card_px / 4)
+        self._arms_s = activity.time_s if (due & activity.reaching).any() else self._arms_s
+        for x, y, width, height, _ in cv2.connectedComponentsWithStats(due.view(np.uint8))[2][1:]:
+            yield crops.mapped([(x, y), (x + width, y + height)], np.linalg.inv(footage.to_small))
+
+    def _look_in(self, part: Array, where: Array) -> Iterator[tuple[Detection, float]]:
+        seen = pass_round(self._footage.picture, part, COARSER * self._card_px, 0.4)
+        for card in self._free_cards(seen):
+            is_apart = all(geometry.shared(card, other) < SAME_PILE for other in self.lying)
+            is_within = masks.share(where, self._footage.small_mask([card])) > 0.5
+            if is_apart and is_within and card.held < 0.5 and self._is_still(card):
+                self._put(card)
+                yield card, math.inf
+
+    def look(self, where: Array) -> list[tuple[Detection, float]] | None:
+        """The cards that are new within a mask, each with how much its place has changed. None if
+        nothing was looked at."""
+        footage, moving = self._footage, self._footage.activity.moving
+        if moving is not None:
+            self._stirred |= moving
+            if (moving & self._on_cards).any():
+                self._touched |= {
+                    t for t in self._tops if moving[footage.small_mask([t.card])].any()
+                }
+        due = [top for top in self._tops if top in self._touched and self._is_still(top.card)]
+        self._touched.difference_update(due)
+        new = [found for top in due for found in self._look_again(top)]
+        parts = list(self._new_places(where))
+        new += [found for part in parts for found in self._look_in(part, where)]
+        if not (due or parts):
+            return None
+        self._on_cards = footage.small_mask(self.lying)
+        return new

@@ -1,0 +1,169 @@
+"""Decides whether a played card has landed on the tree, and which type it is."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treeferee.game.baobab.cards import CardType
+from treeferee.models.crown_maps import USUAL_SIZE
+from treeferee.vision import geometry, masks
+from treeferee.vision.decks.deck import BACK
+from treeferee.vision.detection import Detection
+from treeferee.vision.tree import crown, faces
+from treeferee.vision.tree.carried import Way, likeliest_played, rival_of
+from treeferee.vision.tree.change import ONE_CARD, WORTH_JUDGING, Change, enlarged, near
+from treeferee.vision.tree.faces import Fit
+from treeferee.vision.tree.judges import SURE, Judges, Question, Subject
+from treeferee.vision.tree.landing import Bed
+from treeferee.vision.tree.tin import Setting
+from treeferee.vision.tree.tree import Tree, TreeCard
+
+MOST_AT_ONCE = 3  # cards that are tried in one view
+CHANGED = 0.3  # as the crown maps measure it
+RIVAL = 0.15  # the probability from which a second name is worth a question
+_SLID = (CardType.SNAKE, CardType.CHAMELEON)
+PUSHED = 0.3  # as `_is_an_old_one`: such a card has moved, since none is on the tree twice
+SAME_CARD = 0.5  # cards from an old one, within which a new one may be that card, pushed
+
+
+@dataclass(frozen=True, eq=False)
+class Play:
+    """A card that may have been played onto the tree."""
+
+    probability: float
+    fit: Fit
+    bed: Bed
+    card: CardType | None  # None if its face was not seen
+    rival: CardType | None
+    way: Way
+
+
+def _leads(values: Sequence[float]) -> list[float]:
+    """How far each is ahead of the best of the others."""
+    *_, second, best = sorted([0, *values])
+    return [value - (second if value == best else best) for value in values]
+
+
+def _is_the_better_of_two(first: Play, second: Play) -> bool:
+    """Whether they are one card, seen twice."""
+    is_one = first.card == second.card or geometry.shared(first.fit.card, second.fit.card) > 0.7
+    return is_one and first.probability > second.probability
+
+
+class Plays:
+    def __init__(self, setting: Setting, tree: Tree, judges: Judges) -> None:
+        self._setting, self._tree, self._judges = setting, tree, judges
+
+    def _label(self, fit: Fit) -> str:
+        return self._tree.catalogue.references[fit.reference].label
+
+    def _names(
+        self, fits: Sequence[Fit], shows: float, ways: Mapping[str, Way], subject: Subject
+    ) -> list[float]:
+        """The probability of each fit's label."""
+        labels, on_top = [self._label(fit) for fit in fits], fits[0].card.visible
+        came_in = [min(ways[label].came_in, 4) for label in labels]
+        leads = (
+            np.clip(_leads([fit.vote + 50 for fit in fits]), -10, 10),
+            _leads([fit.pattern for fit in fits]),
+            _leads([fit.colour for fit in fits]),
+            _leads(came_in),
+        )
+        rows = [
+            [
+                *(fit.vote / 10, fit.is_lined_up, fit.pattern, fit.colour, *lead),
+                *(brought, math.log1p(ways[label].weight), min(ways[label].nearest, 4), shows),
+                (1 - on_top) * (label in _SLID),
+                label == BACK,
+            ]
+            for fit, label, brought, *lead in zip(fits, labels, came_in, *leads, strict=True)
+        ]
+        said = self._judges.probabilities(Question.NAMED, rows, replace(subject, options=labels))
+        return list((said + 1e-6) / (said + 1e-6).sum())
+
+    def _of_the_change(self, card: Detection, change: Change) -> list[float]:
+        maps, own = change.maps, near(card.centre, ONE_CARD)
+        return [
+            math.log(min(card.confidence, 1) + WORTH_JUDGING),
+            float((maps.changed * maps.tree * own).sum() / (own.sum() + 1)),
+            min(float(maps.dropped[own].sum()), 1),
+            min(float(maps.gone[own].sum()), 1),
+            min(float(maps.gone.sum()), 2) * (1 - min(card.confidence, 1)),
+        ]
+
+    def _is_low(self, fit: Fit) -> float:
+        """From 0 to 1, by how much smaller it looks than the cards on the tree."""
+        sizes = [one.card.size_px for one in self._tree.cards[-9:]]
+        if not (sizes and fit.is_lined_up):
+            return 0
+        return float(np.clip((1 - fit.card.size_px / np.median(sizes)) / (USUAL_SIZE - 1), 0, 1))
+
+    def _is_an_old_one(self, fit: Fit) -> float:
+        """Up to 1, by how nearly a card of its type lay just so before."""
+        alike = (one.card for one in self._tree.cards if one.reference == fit.reference)
+        gaps = (np.linalg.norm(card.corners - fit.card.corners, axis=1).mean() for card in alike)
+        return max(1 - min(gaps, default=math.inf) / masks.CARD_PX / SAME_CARD, 0)
+
+    def _play(
+        self, card: Detection, change: Change, ways: Mapping[str, Way], last: TreeCard | None
+    ) -> Play:
+        own = faces.round_about(card)
+        shown = (
+            change.maps.new if card.confidence > WORTH_JUDGING else change.maps.changed > CHANGED
+        )
+        showing = enlarged(shown) * own
+        showing /= max(float(showing.max()), 0.2)
+        fits = faces.fits_of(card, self._tree.catalogue, change.after, change.contrast, showing)
+        subject = Subject(change.since_s, change.time_s, card.carried(self._setting.from_arena))
+        odds = self._names(fits, min(showing.sum() / masks.CARD_AREA, 1.2), ways, subject)
+        first, second = np.argsort(odds)[::-1][:2]
+        fit, label, rival = fits[first], self._label(fits[first]), self._label(fits[second])
+        name = likeliest_played(ways) if label == BACK else label
+        is_old = self._is_an_old_one(fit)
+        was_brought = ways[name].was_seen_coming and name == likeliest_played(ways)
+        row = [
+            *self._of_the_change(card, change),
+            *(min(ways[name].came_in, 2), min(rival_of(name, ways), 2), fit.pattern),
+            *(
+                is_old,
+                self._is_low(fit),
+                (1 - card.visible) * (name not in _SLID),
+            ),
+            geometry.shared(card, last.card) if last and last.is_wrong else 0,
+        ]
+        asked = replace(subject, options=[label])
+        is_named = label != BACK or ways[name].was_seen_coming
+        has_a_rival = odds[second] > RIVAL and rival not in (BACK, name) and label != BACK
+        return Play(
+            0
+            if is_old > PUSHED and not was_brought
+            else self._judges.probability(Question.LANDED, row, asked),
+            fit,
+            Bed(fit.card, enlarged(change.maps.footprint), showing, 1 - card.visible),
+            CardType(name) if is_named else None,
+            CardType(rival) if has_a_rival else None,
+            ways[name],
+        )
+
+    def _boxes_beside(self, change: Change, plays: Sequence[Play]) -> list[Detection]:
+        """The detector's boxes where the tree has changed, but for those of some plays."""
+        changed = enlarged((change.maps.changed > CHANGED) * change.maps.tree) > 0.5
+        if masks.cards_of(masks.opened(changed, masks.CARD_PX / 4)) < 0.5:
+            return []
+        boxes = crown.boxes_within(changed, change.after)
+        apart = [b for b in boxes if all(geometry.shared(b, p.fit.card) < 0.7 for p in plays)]
+        return [replace(box, confidence=0) for box in apart[:MOST_AT_ONCE]]
+
+    def in_view(self, change: Change, ways: Mapping[str, Way], last: TreeCard | None) -> list[Play]:
+        """When cards fall, the crown network may take a new one for one that they uncovered, so
+        the detector is asked too."""
+        plays = [self._play(card, change, ways, last) for card in change.landings()[:MOST_AT_ONCE]]
+        if not any(play.probability > SURE for play in plays):
+            plays += [
+                self._play(box, change, ways, last) for box in self._boxes_beside(change, plays)
+            ]
+        return [
+            play for play in plays if not any(_is_the_better_of_two(other, play) for other in plays)
+        ]

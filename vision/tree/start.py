@@ -1,0 +1,158 @@
+"""Reads the table from one frame: the tin, the piles, and the crown as it is.
+
+Nothing that was done while the camera looked away is charged, and nothing is charged twice.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treeferee.game.baobab import observations as seen
+from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.observations import Observation, Pose
+from treeferee.game.baobab.snapshot import Snapshot
+from treeferee.game.bearings import Turned
+from treeferee.models import crops
+from treeferee.models.crops import Array, Pyramid
+from treeferee.vision.decks import pictures
+from treeferee.vision.decks.deck import BACK, Deck, Reference
+from treeferee.vision.decks.teaching import shapes
+from treeferee.vision.detection import Detection
+from treeferee.vision.identify.catalogue import Catalogue
+from treeferee.vision.identify.naming import Reader
+from treeferee.vision.identify.reader import DOUBTED
+from treeferee.vision.tree import crown, turning
+from treeferee.vision.tree.change import Change, Comparer
+from treeferee.vision.tree.fall import OnTable
+from treeferee.vision.tree.poses import pose_of
+from treeferee.vision.tree.table import NEAREST_PILE, Table
+from treeferee.vision.tree.tin import Setting, find_setting
+from treeferee.vision.tree.tree import Tree, TreeCard
+from treeferee.vision.viewing import visibility
+from treeferee.vision.viewing.framing import FirstLook
+from treeferee.vision.viewing.visibility import Problem
+
+UNSEEN_CARDS = 20  # that a crown is supposed to hide, if the game was joined
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    setting: Setting
+    size_wh: Array
+    tree: Tree
+    table: Table
+    view: Change  # in which nothing has changed
+    on_table: OnTable
+    turned: Turned  # since the table was last seen
+    strangers: list[TreeCard]  # on the tree, and not known to the game
+    has_begun: bool
+    unseen_cards: int
+    taught: int  # how many of the catalogue's pictures are the deck's own
+
+    def pose_of(self, one: TreeCard) -> Pose:
+        reference = one.reference if one.reference < self.taught else -1
+        return pose_of(one.card.carried(self.setting.from_arena), reference)
+
+    def as_found(self, game: Snapshot) -> Iterator[Observation]:
+        """Tells the game how the tree lies."""
+        tin, tree = pose_of(self.setting.lid), self.tree
+        known = (one for one in tree.cards if one not in self.strangers)
+        yield seen.TreeSeen(tin, tuple((one.key, self.pose_of(one)) for one in known))
+        labels = {one: tree.label_of(one) for one in self.strangers}
+        found = tuple(
+            seen.Found(one.key, None if label == BACK else CardType(label), self.pose_of(one))
+            for one, label in labels.items()
+        )
+        if found or not game.has_begun:
+            yield seen.TreeSeen(tin, (), found, is_set_up=not game.has_begun)
+        if found and game.has_begun:
+            yield seen.Unexplained(while_away=True)
+
+
+def _labels(look: FirstLook, reader: Reader, cards: Sequence[Detection]) -> dict[Detection, str]:
+    """A card that cannot be read is taken to lie face down."""
+    return {
+        card: reader.labels[int(odds.labels.argmax())] if odds.belongs > DOUBTED else BACK
+        for card, odds in zip(cards, reader.read(look.pyramid, cards), strict=True)
+    }
+
+
+def _catalogue(pyramid: Pyramid, deck: Deck, backs: Sequence[Detection]) -> Catalogue:
+    """If the deck has no back, the draw piles show what one looks like."""
+    references = list(deck.references)
+    if backs and BACK not in deck.labels:
+        back = Reference(BACK, pictures.cut(pyramid, max(backs, key=lambda one: one.confidence)))
+        references.append(replace(back, outline=shapes.round_edge(back)) if deck.round else back)
+    # The crown network does not say which way a square card is turned, so all angles are tried.
+    return Catalogue(references, round_cards=True)
+
+
+def _turned(
+    look: FirstLook, piles: Sequence[seen.Pile], crown_turn: float | None, game: Snapshot
+) -> Turned:
+    expected = Turned(0, look.is_mirrored != game.surroundings.is_mirrored)
+    # Before the game the piles are still being put down, so they tell nothing of a turn.
+    if look.is_same_view or not game.has_begun:
+        return expected
+    return turning.turn_between(game.surroundings.piles, piles, crown_turn, expected)
+
+
+def _start(look: FirstLook, deck: Deck, reader: Reader, setting: Setting, game: Snapshot) -> Start:
+    now, before = look.frame.time_s, game.surroundings
+    labels = _labels(look, reader, setting.piles)
+    backs = [card for card, label in labels.items() if label == BACK]
+    catalogue = _catalogue(look.pyramid, deck, backs)
+    view = Comparer.first_view(now, setting.arena_in(look.pyramid.picture, np.eye(3)))
+    tree, strangers, crown_turn = crown.read_crown(view, setting, catalogue, game)
+    piles = {
+        card: turning.pile_at(card, setting.lid, setting.card_px, is_face_up=label != BACK)
+        for card, label in labels.items()
+    }
+    turned = _turned(look, list(piles.values()), crown_turn, game)
+
+    def is_loose(card: Detection) -> bool:
+        gaps = (turning.distance(old, piles[card], turned) for old in before.piles)
+        is_new = min(gaps, default=math.inf) > turning.SAME_PILE
+        is_awaited = labels[card] != BACK and bool(before.paid_for)
+        return game.has_begun and is_new and (setting.distance(card) < NEAREST_PILE or is_awaited)
+
+    piled = [card for card in labels if not is_loose(card)]
+    table = Table(
+        setting, [c for c in piled if c in backs], {c: labels[c] for c in piled if c not in backs}
+    )
+    on_table = OnTable.in_view(view, [card.carried(setting.to_arena) for card in piled])
+    # What was paid for and does not show on a pile may be under the crown, or in a hand.
+    is_paid = {labels[card] for card in table.penalty_piles}.intersection(before.paid_for)
+    unpaid = [*([] if is_paid else before.paid_for), *(labels[c] for c in labels if c not in piled)]
+    table.expect(unpaid or [None] * round(on_table.number), now)
+    is_joined = game.was_joined or (bool(strangers) and not game.has_begun)
+    size_wh, taught = np.array(look.pyramid.picture.shape[1::-1]), len(deck.references)
+    return Start(
+        setting,
+        size_wh,
+        tree,
+        table,
+        view,
+        on_table,
+        turned,
+        strangers,
+        game.has_begun,
+        UNSEEN_CARDS * is_joined,
+        taught,
+    )
+
+
+def read_table(look: FirstLook, deck: Deck, reader: Reader, game: Snapshot) -> Start | Problem:
+    sides = crops.sides(pictures.opened(deck.references[0])[1])
+    aspect, size_wh = max(sides) / min(sides), np.array(look.pyramid.picture.shape[1::-1])
+    if (setting := find_setting(look.pyramid, look.cards)) is None:
+        return visibility.problem_with(look.cards, aspect, size_wh) or Problem.EMPTY
+    if {pile.round for pile in setting.piles if pile.confidence > 0.8} == {not deck.round}:
+        return Problem.OTHER_CARDS
+    if problem := visibility.problem_with(setting.piles, aspect, size_wh):
+        return problem
+    if setting.card_px < visibility.SMALLEST_CARD_PX:
+        return Problem.SMALL
+    return _start(look, deck, reader, setting, game)

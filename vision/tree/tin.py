@@ -1,0 +1,103 @@
+"""Finds the tree, and how large a card is beside it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from treeferee.models import crops, crown_maps, detecting, runtime
+from treeferee.models.crops import Array, Pyramid
+from treeferee.vision import geometry, masks
+from treeferee.vision.detection import Detection
+
+LID_CARDS = (1.3, 2.8)  # the lid's width in cards, as the camera sees it
+USUAL_LID_CARDS = 1.7  # assumed when no draw pile is in the picture, or the lid is hidden
+CROWN_CARDS = 2.3  # from the highest card of a crown to the furthest
+MIN_SCORE = 0.3
+SIDES_PX = (384, 544, 768)  # of the picture, in the passes that look for the lid
+ARENA_PX = 448  # the tree and where its cards fall, at the working scale
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """Where the game is, in the table's pixels."""
+
+    lid: Detection
+    card_px: float
+    piles: list[Detection]
+    is_lid_seen: bool = True
+
+    @cached_property
+    def to_arena(self) -> Array:
+        """The homography to the square round the tree in which moves are looked at."""
+        scale = masks.CARD_PX / self.card_px
+        return geometry.scaling(scale, self.lid.centre * scale - ARENA_PX / 2)
+
+    @cached_property
+    def from_arena(self) -> Array:
+        return np.linalg.inv(self.to_arena)
+
+    def arena_in(self, picture: Array, to_picture: Array) -> Array:
+        """`to_picture` is the homography from the table's pixels."""
+        corners = crops.mapped(crops.UNIT * ARENA_PX - 0.5, to_picture @ self.from_arena)
+        window = masks.window_over(corners, picture.shape, 4)
+        part = Pyramid(picture[window])
+        return part.crop(corners - masks.corner_of(window), (ARENA_PX, ARENA_PX))
+
+    def distance(self, card: Detection) -> float:
+        """From the tin's middle, in cards."""
+        return math.dist(card.centre, self.lid.centre) / self.card_px
+
+
+def _disc(middle: Array, width_px: float) -> Detection:
+    return Detection((middle + (crops.UNIT - 0.5) * width_px).astype(np.float32), round=True)
+
+
+def _round_things(pyramid: Pyramid) -> Iterator[tuple[Detection, bool]]:
+    """Each with whether the detector takes it for a tin."""
+    for scale in np.divide(SIDES_PX, max(pyramid.picture.shape)).tolist():
+        for find in detecting.finds_in(pyramid.scaled(scale), MIN_SCORE / 2)[0]:
+            if find.kind != runtime.CARD:
+                thing = Detection(find.corners, round=True, confidence=find.score)
+                yield thing.carried(geometry.scaling(1 / scale)), find.kind == runtime.TIN
+
+
+def _by_lid(pyramid: Pyramid, cards: Sequence[Detection]) -> Setting | None:
+    """`cards` are all that are found in the picture, which may include the lid."""
+    ranked, size_wh = [], np.array(pyramid.picture.shape[1::-1])
+    for lid, is_a_tin in _round_things(pyramid):
+        piles = [card for card in cards if math.dist(card.centre, lid.centre) > lid.size_px]
+        sizes = [card.size_px for card in piles] or [lid.size_px / USUAL_LID_CARDS]
+        card_px = float(np.median(sizes))
+        # A lid of unknown design may pass for a round card, and then only its size tells.
+        trust = 1 if is_a_tin else 0.7 * bool(piles)
+        if LID_CARDS[0] < lid.size_px / card_px < LID_CARDS[1]:
+            central = 1.1 - np.abs(2 * lid.centre / size_wh - 1).max()
+            setting = Setting(_disc(lid.centre, lid.size_px), card_px, piles)
+            ranked.append((lid.confidence * trust * central, setting))
+    score, best = max(ranked, key=lambda entry: entry[0], default=(0, None))
+    return best if score >= MIN_SCORE else None
+
+
+def _by_crown(pyramid: Pyramid, cards: Sequence[Detection]) -> Setting | None:
+    """With the lid hidden, the crown is the heap of cards nearest the middle of the picture."""
+    if not cards:
+        return None
+    middle = np.divide(pyramid.picture.shape[1::-1], 2)
+    top = min(cards, key=lambda card: math.dist(card.centre, middle) / card.confidence)
+    piles = [c for c in cards if math.dist(c.centre, top.centre) > CROWN_CARDS * top.size_px]
+    card_px = float(np.median([c.size_px for c in piles] or top.size_px / crown_maps.USUAL_SIZE))
+    setting = Setting(_disc(top.centre, USUAL_LID_CARDS * card_px), card_px, piles, False)
+    arena = setting.arena_in(pyramid.picture, np.eye(3))
+    cells = np.argwhere(crown_maps.maps_of(arena, arena, np.full(2, ARENA_PX / 2)).tree > 0.5)
+    if len(cells) * crown_maps.CELL_PX**2 < LID_CARDS[0] ** 2 * masks.CARD_AREA:
+        return None
+    # What holds a crown up is under its middle.
+    under = crops.mapped([(cells.mean(0)[::-1] + 0.5) * crown_maps.CELL_PX], setting.from_arena)
+    return Setting(_disc(under[0], USUAL_LID_CARDS * card_px), card_px, piles, False)
+
+
+def find_setting(pyramid: Pyramid, cards: Sequence[Detection]) -> Setting | None:
+    return _by_lid(pyramid, cards) or _by_crown(pyramid, cards)

@@ -1,0 +1,116 @@
+"""Follows a game of Baobab, and reports each move to the rules."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from treeferee.game.baobab.observations import BeesSeen, Observation, Played, TableSeen
+from treeferee.game.baobab.snapshot import Snapshot
+from treeferee.game.bearings import UNTURNED, Turned
+from treeferee.hardware.frame import Frame
+from treeferee.models.crops import Array
+from treeferee.vision.detection import Detection
+from treeferee.vision.seats import Seats, bearing_of
+from treeferee.vision.steps import Steps
+from treeferee.vision.tree import turning
+from treeferee.vision.tree.account import Account
+from treeferee.vision.tree.change import Change, Comparer
+from treeferee.vision.tree.draw_piles import DrawPiles
+from treeferee.vision.tree.judges import Judges
+from treeferee.vision.tree.news import News
+from treeferee.vision.tree.start import Start
+from treeferee.vision.tree.watcher import TreeWatcher
+from treeferee.vision.viewing.framing import FirstLook
+
+
+class Reporter:
+    """Turns the news of each frame into steps. It needs no video, so stored news will do."""
+
+    def __init__(self, start: Start, seats: Seats, judges: Judges) -> None:
+        self._seats = seats
+        start.tree.see_bees(start.view)
+        places = (pile.centre - start.setting.lid.centre for pile in start.table.draw_piles)
+        seats.see_draw_piles(bearing_of(tuple(0.5 + place / start.size_wh)) for place in places)
+        self.account, self._now_s = Account(start, seats, judges), start.view.time_s
+        self._draw_piles = DrawPiles(seats, start.size_wh)
+        self._bees: frozenset[int] | None = None
+        self.steps = Steps[Snapshot, Observation](
+            start.as_found, lambda game: [self._table_seen(game, start.turned)], self.take_stock
+        )
+
+    def _table_seen(self, game: Snapshot, turned: Turned) -> TableSeen:
+        table = self.account.table
+        is_mirrored = game.surroundings.is_mirrored != turned.is_mirrored
+        return TableSeen(table.piles(), tuple(table.expected), is_mirrored, turned)
+
+    def take_stock(self, game: Snapshot) -> Iterator[Observation]:
+        """Take the game's word on the cards, and tell it which bees show and what lies about."""
+        self._seats.follow(game.surroundings.arms)
+        self._draw_piles.note_counts(game.draw, self._now_s)
+        self.account.tree.agree_with(game)
+        if (bees := self.account.tree.bees()) != self._bees:
+            self._bees = bees
+            yield BeesSeen(bees)
+        table, before = self._table_seen(game, UNTURNED), game.surroundings
+        if table.paid_for != before.paid_for or not turning.are_alike(before.piles, table.piles):
+            yield table
+
+    def _tell(self, judge: Callable[[Snapshot], Iterable[Observation]]) -> None:
+        def step(game: Snapshot) -> Iterator[Observation]:
+            for observation in judge(game):
+                if isinstance(observation, Played):
+                    yield from self._draw_piles.remaining_ones()
+                yield observation
+
+        self.steps.add(step)
+        self.steps.add(self.take_stock)
+
+    def feed(self, news: News, change: Change | None) -> None:
+        account, self._now_s = self.account, news.time_s
+        account.note(news)
+        if change:
+            self._tell(partial(account.judge, change))
+        if account.declining.is_due(news.time_s):
+            self._tell(partial(account.receive, news.time_s))
+        if news.lying is not None:
+            self._draw_piles.note_places(account.table.draw_piles, news.lying, news.time_s)
+        if self._draw_piles.is_idle(news.time_s) and any(self._draw_piles.empty_ones()):
+            self._tell(lambda _: self._draw_piles.empty_ones())
+
+    def finish(self) -> None:
+        self._tell(partial(self.account.receive, math.inf))
+        self._tell(lambda _: self._draw_piles.empty_ones())
+
+
+class TreeTracker:
+    def __init__(self, look: FirstLook, start: Start, seats: Seats) -> None:
+        self._setting, self._tree = start.setting, start.tree
+        self.watcher = TreeWatcher(look.frame, start.setting, start.tree.catalogue)
+        self._comparer, self._reporter = Comparer(start.view), Reporter(start, seats, Judges())
+        self.steps, self.is_stale = self._reporter.steps, False
+
+    def feed(self, frame: Frame) -> None:
+        news = self.watcher.news
+        change = self._comparer.compare(news.time_s, news.view) if news.view else None
+        self._reporter.feed(news, change)
+        self.is_stale = self._reporter.account.is_rearranged and not self.steps
+
+    def still_view(self) -> tuple[Array, list[Detection], Detection | None]:
+        tree, to_arena = self._tree, self._setting.to_arena
+        areas = np.bincount(tree.owners().ravel(), minlength=len(tree.cards) + 1)[1:]
+        on_tree = (
+            replace(one.card, visible=min(area / np.count_nonzero(tree.mask_of(one)), 1))
+            for one, area in zip(tree.cards, areas, strict=True)
+        )
+        cards = [*(card.carried(to_arena) for card in self.watcher.piles.lying), *on_tree]
+        return self._comparer.before, cards, self._setting.lid.carried(to_arena)
+
+    def adopt(self, game: Snapshot) -> None:
+        """Go by what the players have corrected."""
+        self.steps.add(self._reporter.take_stock)
+
+    def finish(self) -> None:
+        self._reporter.finish()

@@ -1,0 +1,144 @@
+"""The cards that are on the tree: where each lies in the arena, and on which others."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.snapshot import Snapshot
+from treeferee.models import crops
+from treeferee.models.crops import Array
+from treeferee.models.crown_maps import CELL_PX
+from treeferee.vision import masks
+from treeferee.vision.decks.deck import Polygon
+from treeferee.vision.detection import Detection
+from treeferee.vision.identify.catalogue import Catalogue
+from treeferee.vision.tree import faces
+from treeferee.vision.tree.change import ONE_CARD, Change, enlarged, near
+from treeferee.vision.tree.faces import Fit
+from treeferee.vision.tree.tin import ARENA_PX
+
+SHAPE = (ARENA_PX, ARENA_PX)
+SHOWS = 0.1  # of a card: with less, it cannot be followed by itself
+MISSING = 0.4  # as a sign of leaving
+UNMOVED_PX = 0.7
+# As correlations with its picture: a bee that players would say shows, and one that nobody denies.
+BEE_SHOWS, BEE_IS_PLAIN = 0.45, 0.7
+
+
+@dataclass(eq=False)
+class TreeCard:
+    key: int  # as the game knows it
+    reference: int  # which of the catalogue's pictures it shows
+    card: Detection
+    fit: float = 1  # how well that picture agreed with it when it was last looked for
+    bee: float | None = None  # the same for the plainest of its bees
+    is_wrong: bool = False  # it has been paid for, and is to be taken back
+
+
+class Tree:
+    def __init__(self, catalogue: Catalogue, cards: Sequence[TreeCard] = ()) -> None:
+        self.catalogue, self.cards = catalogue, list(cards)  # from the bottom up
+
+    def label_of(self, one: TreeCard) -> str:
+        return self.catalogue.references[one.reference].label
+
+    def mask_of(self, one: TreeCard, part: Polygon | None = None) -> Array:
+        """Of a card, or of a part of it."""
+        shape = self.catalogue.references[one.reference].outline if part is None else part
+        points = crops.mapped(shape, crops.card_to_picture(one.card.corners))
+        return masks.filled(SHAPE, points).view(bool)
+
+    def owners(self, without: TreeCard | None = None) -> Array:
+        """The place in `cards` of the one that is on top at each pixel, from 1."""
+        owners = np.zeros(SHAPE, np.uint8)
+        for place, one in enumerate(self.cards, 1):
+            outline = self.catalogue.templates[one.reference].outline_at(one.card.corners)
+            if one is not without:
+                masks.filled(SHAPE, outline, owners, place)
+        return owners
+
+    def agree_with(self, game: Snapshot) -> None:
+        wrong = {card.key for card in game.stack if card.illegal}
+        for one in self.cards:
+            one.is_wrong = one.key in wrong
+
+    def slide_under(self, one: TreeCard, key: int | None) -> None:
+        """Put a card just under the one with a key, if there is one."""
+        keys = [other.key for other in self.cards]
+        if key in keys:
+            self.cards.remove(one)
+            self.cards.insert(keys.index(key), one)
+
+    def follow(self, change: Change) -> None:
+        """Move each card as what shows of it has moved. Hidden ones go with the whole crown."""
+        kept = change.maps.tree - change.maps.new > 0.5
+        middles = np.s_[CELL_PX // 2 :: CELL_PX]
+        owners, flow = self.owners()[middles, middles][kept], change.maps.flow[kept]
+        if not len(flow):
+            return
+        usual, areas = np.median(flow, 0), np.bincount(owners, minlength=len(self.cards) + 1)
+        for place, one in enumerate(self.cards, 1):
+            shows = CELL_PX**2 * areas[place] > SHOWS * masks.CARD_AREA
+            shift = np.median(flow[owners == place], 0) if shows else usual
+            if np.hypot(*shift) > UNMOVED_PX:
+                one.card = replace(one.card, corners=one.card.corners - shift)
+
+    def look_for(self, one: TreeCard, change: Change, where: Array) -> Fit:
+        """Near where it lay, going by the pixels within a mask."""
+        template, rough = self.catalogue.templates[one.reference], Fit(one.reference, one.card, 0)
+        return faces.lined_up(template, rough, change.after, change.contrast, where)
+
+    def _signs_of_leaving(self, change: Change) -> Array:
+        """For each card, how strongly the change says that it has left: about 1 if it has."""
+        vacated = enlarged(change.vacated)
+        signs = []
+        for one in self.cards:
+            window = masks.window_over(one.card.corners, SHAPE, -masks.CARD_PX // 6)
+            gone = change.maps.gone[near(one.card.centre, ONE_CARD)].sum()
+            signs.append(min(gone, 1) / 2 + min(2 * vacated[window].mean(), 1))
+        return np.array(signs)
+
+    def missing_in(self, change: Change) -> int:
+        return int(np.count_nonzero(self._signs_of_leaving(change) > MISSING))
+
+    def shed(self, count: int, change: Change) -> list[TreeCard]:
+        """Take off the cards that are likeliest to have fallen. The highest go first."""
+        if count <= 0:
+            return []
+        signs = self._signs_of_leaving(change) + np.linspace(0, 0.3, len(self.cards))
+        fallen = [self.cards[place] for place in np.argsort(-signs)[:count]]
+        self.cards = [one for one in self.cards if one not in fallen]
+        return fallen
+
+    def _look_for_bees(self, one: TreeCard, change: Change, shows: Array) -> None:
+        if masks.cards_of(shows) > SHOWS and (fit := self.look_for(one, change, shows)).is_lined_up:
+            one.card = fit.card
+        spots = [self.mask_of(one, bee) for bee in self.catalogue.references[one.reference].bees]
+        template, parts = (
+            self.catalogue.templates[one.reference],
+            [masks.grown(s, 3) for s in spots],
+        )
+        agreements = faces.agreements(template, one.card, change.after, parts)
+        # Another bee card's bees may lie just there, so one that should be covered is never plain.
+        limits = (BEE_IS_PLAIN if masks.share(shows, spot) < 0.5 else 1 for spot in spots)
+        one.bee = max(map(min, map(statistics.mean, agreements), limits), default=0)
+
+    def see_bees(self, change: Change) -> None:
+        """Look at the bee cards that are new, or on which anything has changed."""
+        owners = self.owners()
+        for place, one in enumerate(self.cards, 1):
+            has_changed = change.maps.changed[near(one.card.centre, ONE_CARD)].max(initial=0) > 0.5
+            if self.label_of(one) == CardType.BEES and (has_changed or one.bee is None):
+                self._look_for_bees(one, change, owners == place)
+
+    def bees(self, least: float = BEE_SHOWS) -> frozenset[int]:
+        """The keys of the cards on which a bee shows."""
+        return frozenset(one.key for one in self.cards if (one.bee or 0) > least)
+
+    @property
+    def faint_bees(self) -> frozenset[int]:
+        """Those that are active, but not so plainly as to give a penalty by."""
+        return self.bees() - self.bees(BEE_IS_PLAIN)

@@ -1,0 +1,167 @@
+"""Watches a Baobab table: the cards on their way, the tree when it is still, and the piles."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from treeferee.hardware.frame import Frame
+from treeferee.models import crops
+from treeferee.models.crops import Array, Pyramid
+from treeferee.models.crown_maps import CELL_PX
+from treeferee.models.detecting import SAME_BOX
+from treeferee.vision import geometry, masks
+from treeferee.vision.detect.sightings import pass_round
+from treeferee.vision.detection import Detection
+from treeferee.vision.identify.catalogue import Catalogue
+from treeferee.vision.motion.gate import SETTLE_S
+from treeferee.vision.track.table_watcher import TableWatcher
+from treeferee.vision.tree.news import News, SeenCard, TreeView, Visit
+from treeferee.vision.tree.pile_watcher import PileWatcher
+from treeferee.vision.tree.tin import ARENA_PX, Setting
+
+# In cards from the tin's middle: the heart of the crown, its furthest edge, and as far as cards
+# are followed. Further out, hands fidget and nothing is played.
+HEART, EDGE, APPROACH = 1.3, 2.0, 3.0
+STIRRED = 0.1  # of a card's area: less movement than this is noise
+FOLLOW_EVERY_S = 0.09
+COARSER = 1.4  # than the usual scale: cards in the air look large, and need no exact outline
+HELD_SIZES = (0.75, 2.0)  # times a card on the table
+JOINED_CARDS = 0.25  # what moves this near each other is one thing
+MOST_THINGS = 2
+TUMBLING_S = 0.8  # at most, a view waits for cards that still slide round the tree
+LINGER_S = 4.0
+MOVED = 0.3  # of a card's pixels, for it to be on the move
+
+
+class TreeWatcher(TableWatcher):
+    goes_by_faces = True
+
+    def __init__(self, first: Frame, setting: Setting, catalogue: Catalogue) -> None:
+        super().__init__(first)
+        self.setting, self._catalogue = setting, catalogue
+        self.gate.card_px = setting.card_px * self.to_small[0, 0]
+        self._heart, self._crown, self._approach = map(self._disc, (HEART, EDGE, APPROACH))
+        self.piles = PileWatcher(
+            self, setting.piles, setting.card_px, lambda card: self._votes(card).max()
+        )
+        self._stirred = np.zeros_like(self._crown)  # since the last view
+        self._followed_s = self._viewed_s = self._calm_s = self._accepted_s = -math.inf
+        self.news = News(first.time_s)
+
+    def _disc(self, cards: float) -> Array:
+        mask = np.zeros(self.gate.pending.shape, np.uint8)
+        middle = crops.mapped([self.setting.lid.centre], self.to_small)[0].round().astype(int)
+        cv2.circle(mask, middle.tolist(), round(cards * self.gate.card_px), 1, cv2.FILLED)
+        return mask.view(bool)
+
+    def _is_noticeable(self, mask: Array) -> bool:
+        return bool(np.count_nonzero(mask) > STIRRED * self.gate.card_px**2)
+
+    def out_of_sight(self) -> tuple[float, float]:
+        busy, reaching = self.activity.busy, self.activity.reaching
+        return masks.share(busy | reaching, self._heart), masks.share(busy, self._heart)
+
+    def _round(self, point: Array, cards: float) -> tuple[tuple[float, float], float]:
+        """As the reaches take a place."""
+        x, y = point / self.size_wh
+        return (x, y), cards * self.setting.card_px / self.size_wh[0]
+
+    def _votes(self, card: Detection) -> Array:
+        window = masks.window_over(card.corners, self.picture.shape, 2)
+        part = Pyramid(self.picture[window])
+        return self._catalogue.votes(part, card.corners - masks.corner_of(window))
+
+    def _seen(self, card: Detection, since_s: float) -> SeenCard:
+        origin = self.reaches.origin(*self._round(card.centre, 0.5), since_s)
+        is_handled = self.reaches.handled(
+            *self._round(card.centre, 0.5), self.activity.time_s - LINGER_S
+        )
+        return SeenCard(self.activity.time_s, card, self._votes(card), origin, is_handled)
+
+    def _visit(self, moving: Array) -> Visit | None:
+        now, place = self.activity.time_s, self._round(self.setting.lid.centre, HEART)
+        if (origin := self.reaches.origin(*place, now - 0.01)) is None:
+            return None
+        is_an_arm = self.reaches.handled(*place, now - 0.01, share=0)
+        return Visit(now, origin, is_an_arm, masks.share(moving, self._heart))
+
+    def _tips(self, stirring: Array) -> Iterator[Array]:
+        """For the things that move nearest the tin, where a card would be that leads the way."""
+        joined = masks.grown(stirring, JOINED_CARDS * self.gate.card_px).view(np.uint8)
+        rows, columns = np.nonzero(stirring)
+        things = cv2.connectedComponents(joined)[1][rows, columns]
+        points = crops.mapped(np.c_[columns, rows], np.linalg.inv(self.to_small))
+        gaps = np.linalg.norm(points - self.setting.lid.centre, axis=1) / self.setting.card_px
+        sizes = np.bincount(things) / self.gate.card_px**2
+        nearest = {thing: gaps[things == thing].min() for thing in np.flatnonzero(sizes > STIRRED)}
+        for thing in sorted(nearest, key=nearest.__getitem__)[:MOST_THINGS]:
+            yield points[(things == thing) & (gaps < nearest[thing] + 1)]
+
+    def _moving_cards(self, moving: Array) -> list[SeenCard]:
+        now, stirring = self.activity.time_s, moving & self.activity.foreground & self._approach
+        if now - self._followed_s < FOLLOW_EVERY_S or not self._is_noticeable(stirring):
+            return []
+        self._followed_s, card_px = now, self.setting.card_px
+        passes = (
+            pass_round(self.picture, tip, COARSER * card_px, 0.3) for tip in self._tips(stirring)
+        )
+        boxes = [box for one in passes for box in one.cards]
+        changed = self.activity.busy & masks.closed(self.activity.foreground, 5)
+        return [
+            self._seen(box, now - SETTLE_S)
+            for box in crops.distinct(boxes, [box.corners for box in boxes], SAME_BOX)
+            if HELD_SIZES[0] < box.size_px / card_px < HELD_SIZES[1]
+            and masks.share(changed, self.small_mask([box])) > MOVED
+        ]
+
+    def _view_of(self, frame: Frame) -> TreeView:
+        to_cells = geometry.scaling(1 / CELL_PX) @ self.setting.to_arena
+        matrix, cells = (to_cells @ np.linalg.inv(self.to_small))[:2], ARENA_PX // CELL_PX
+        moving = cv2.warpAffine(self.activity.busy.view(np.uint8), matrix, (cells, cells)) > 0
+        picture = self.setting.arena_in(frame.picture(), self.to_frame)
+        return TreeView(picture, moving, self.gate.camera.has_moved)
+
+    def _is_view_due(self) -> bool:
+        activity, now = self.activity, self.activity.time_s
+        loose = activity.foreground & ~activity.reaching & self._approach
+        if self._is_noticeable(activity.busy & self._heart):
+            self._calm_s = now
+            return False
+        is_tumbling = self._is_noticeable(activity.busy & loose) and now < self._calm_s + TUMBLING_S
+        if is_tumbling or now - self._viewed_s < SETTLE_S:
+            return False
+        at_rest = self._stirred & ~activity.busy
+        return self._is_noticeable(at_rest & self._crown) or self._is_noticeable(at_rest & loose)
+
+    def _accept(self) -> None:
+        """What lies still becomes part of the table. An arm does too, if it lies long enough."""
+        activity = self.activity
+        still_s = self.gate.still_for(activity.time_s)
+        self._accepted_s = activity.time_s
+        self.gate.accept(((still_s > SETTLE_S) & ~activity.reaching) | (still_s > LINGER_S))
+
+    def feed(self, frame: Frame) -> None:
+        self.news = News(frame.time_s, gap_s=frame.time_s - self.news.time_s)
+        super().feed(frame)
+
+    def _follow(self, frame: Frame) -> None:
+        news, activity, now = self.news, self.activity, frame.time_s
+        if activity.moving is not None:
+            self._stirred |= activity.moving
+            news.visit = self._visit(activity.moving)
+            news.moving = self._moving_cards(activity.moving)
+        if self._is_view_due():
+            news.view, self._viewed_s = self._view_of(frame), now
+            self._stirred &= activity.busy
+        if (laid := self.piles.look(~self._crown)) is not None:
+            self.laid, news.lying = [card for card, _ in laid], self.piles.lying
+            news.laid = [
+                replace(self._seen(card, -math.inf), change=change) for card, change in laid
+            ]
+        self.has_looked = bool(news.view) or laid is not None
+        self.has_news = bool(news.view or self.laid)
+        if self.has_news or (now > self._accepted_s + TUMBLING_S and self.gate.pending.any()):
+            self._accept()

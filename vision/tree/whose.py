@@ -1,0 +1,98 @@
+"""Says who made a move, from where the arms and the card came."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from treeferee.game.baobab.observations import Reach
+from treeferee.models.crops import Array
+from treeferee.vision.motion.reach import Point, usual
+from treeferee.vision.seats import Seats, bearing_of
+from treeferee.vision.tree.judges import SURE, Judges, Question, Subject
+from treeferee.vision.tree.news import News, Visit
+
+BEYOND_EDGE = 0.35  # how much further than its arm shows, a player sits
+MEMORY_S = 8.0
+GAP_S = 1.0  # between two frames, in which somebody else may have been at the tree
+CANDIDATE = 0.05  # the probability from which a player may have made a move
+WHOLE_HEAP = 3  # times as sure as for one card, to charge a heap
+
+
+class Whose:
+    def __init__(self, seats: Seats, tin: Array, judges: Judges) -> None:
+        """`tin` is in shares of the picture."""
+        self._seats, self._tin, self._judges = seats, tin, judges
+        self._visits: list[Visit] = []
+        self._gap_s = -math.inf  # when the last gap in the pictures ended
+
+    def note(self, news: News) -> None:
+        self._gap_s = news.time_s if news.gap_s > GAP_S else self._gap_s
+        if news.visit:
+            recent = (one for one in self._visits if news.time_s - one.time_s < MEMORY_S)
+            self._visits = [*recent, news.visit]
+
+    def visits(self, since_s: float) -> list[Visit]:
+        return [one for one in self._visits if one.time_s > since_s]
+
+    def _bearing(self, origin: Point) -> float:
+        """An arm that reaches across to the tin enters the picture nearer it than its seat is."""
+        x, y = np.add(origin, BEYOND_EDGE * (origin - self._tin)).tolist()
+        return bearing_of((x, y))
+
+    def _votes(self, origins: Sequence[Point], weights: Sequence[float] | None = None) -> Array:
+        """For each player, from -1 to 1, how some signs speak for them."""
+        if not origins:
+            return np.zeros(len(self._seats.players))
+        leads = [self._seats.leads(self._bearing(origin)) for origin in origins]
+        return np.asarray(np.average(leads, 0, weights))
+
+    def _shares(self, subject: Subject, brought: Sequence[Point], *, is_a_play: bool) -> Array:
+        seats, visits = self._seats, self.visits(subject.since_s)
+        arms, weights = [one.origin for one in visits], [one.share + 0.02 for one in visits]
+        was_an_arm = np.average([one.is_an_arm for one in visits], 0, weights) if visits else 0
+        by_arms = self._votes(arms, weights)
+        columns = [
+            by_arms * was_an_arm,
+            by_arms * (1 - was_an_arm),
+            self._votes(arms[:3]),
+            self._votes(arms[-3:]),
+            self._votes(brought),
+            self._votes(brought[:2]),
+            np.log(seats.odds_by_turn() + 0.02) * is_a_play,
+            seats.odds_of_last() * (not is_a_play),
+        ]
+        asked = replace(subject, options=seats.players)
+        said = self._judges.probabilities(Question.WHOSE, np.transpose(columns).tolist(), asked)
+        odds = said.clip(1e-4, 1 - 1e-4)
+        odds = np.sqrt(odds / (1 - odds))  # each sign is heard for one player, and against another
+        return np.asarray(odds / odds.sum())
+
+    def of(
+        self,
+        subject: Subject,
+        brought: Sequence[Point],
+        *,
+        is_a_play: bool,
+        is_a_heap: bool = False,
+    ) -> Reach:
+        """`brought` are the origins of the card itself, if it was seen on its way."""
+        players = self._seats.players
+        signs = [*(one.origin for one in self.visits(subject.since_s)[-8:]), *brought]
+        if not signs:
+            return Reach(is_unsure=True)
+        shares = self._shares(subject, brought, is_a_play=is_a_play)
+        order = np.argsort(-shares).tolist()
+        is_sure = bool(1 - shares.max() < (1 - SURE) / (WHOLE_HEAP if is_a_heap else 1))
+        last = np.flatnonzero(self._seats.odds_of_last())
+        if not is_a_play and last.size and (order[0] - last[0]) % len(players) > 1:
+            is_sure = False  # only the last player and the next one have anything to do there
+        first_s = min([subject.time_s, *(one.time_s for one in self.visits(subject.since_s))])
+        is_sure &= self._gap_s <= first_s
+        by = (
+            order[:1] if is_sure else [*order[:2], *(n for n in order[2:] if shares[n] > CANDIDATE)]
+        )
+        own = (sign for sign in signs if self._seats.leads(self._bearing(sign))[order[0]] > 0)
+        bearing = round(self._bearing(usual([*own] or signs)), 3)
+        return Reach(tuple(players[index] for index in by), bearing, is_sure, not is_sure)
