@@ -23,7 +23,8 @@ def table():
 def test_a_card_put_right_has_its_penalty_withdrawn(table):
     wrong = table.card("flower", 0, 0.2)
     assert table.by_hand(wrong) == [("overhang", 1)]
-    assert table.by_hand(table.card("flower", 0, 0.8), removed=[wrong]) == ["corrected", "placed"]
+    calls = table.by_hand(table.card("flower", 0, 0.8), removed=[wrong])
+    assert calls == [("corrected", -1), "placed"]
 
 
 def test_a_ground_part_on_the_very_edge_is_a_question_and_no_penalty(table):

@@ -45,9 +45,9 @@ def test_a_game_of_baobab_on_two_phones(serve, phone, looks_right, fixtures):
     looks_right(page, "question")
     looks_right(board, "board")
     expect(board.get_by_text(HOSTILE, exact=True)).to_be_visible()
-    before = int(score_of(board, "Ben").inner_text())
+    expect(score_of(board, "Ben")).to_have_text("about 6")
     question.get_by_role("button", name="3", exact=True).click()
-    expect(score_of(board, "Ben")).to_have_text(str(before - 1))
+    expect(score_of(board, "Ben")).to_have_text("5")
     expect(question).to_have_count(0)
     del site.station.camera.clock.sleep
 
