@@ -12,9 +12,9 @@ from treeferee.game.bearings import Turned
 from treeferee.vision.baobab.tree import Tree
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.identify.naming import Reader
-from treeferee.vision.identify.reader import DOUBTED
 from treeferee.vision.scene.tracks import Track
 from treeferee.vision.tree import turning
+from treeferee.vision.tree.start import labels_of
 from treeferee.vision.viewing.framing import FirstLook
 
 FURTHEST_FALL = 2.6  # cards from the tin's middle, as a rule
@@ -30,12 +30,8 @@ class Lying:
 
 def _labels(look: FirstLook, reader: Reader, tracks: Sequence[Track]) -> dict[Track, str | None]:
     """None for a card that lies face down, or cannot be read."""
-    read = reader.read(look.pyramid, [track.card for track in tracks])
-    names = (
-        reader.labels[int(odds.labels.argmax())] if odds.belongs > DOUBTED else BACK
-        for odds in read
-    )
-    return {t: None if name == BACK else name for t, name in zip(tracks, names, strict=True)}
+    names = labels_of(look, reader, [track.card for track in tracks])
+    return {track: None if names[track.card] == BACK else names[track.card] for track in tracks}
 
 
 def _loose(piles: Mapping[Track, Pile], game: Snapshot, turned: Turned) -> list[Track]:

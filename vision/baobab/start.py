@@ -18,8 +18,7 @@ from treeferee.vision.baobab.lying import Lying, read_lying
 from treeferee.vision.baobab.trails import HELD
 from treeferee.vision.baobab.tree import Tree
 from treeferee.vision.decks import pictures
-from treeferee.vision.decks.deck import BACK, Deck, Reference
-from treeferee.vision.decks.teaching import shapes
+from treeferee.vision.decks.deck import BACK, Deck
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.matcher import Matcher
@@ -30,6 +29,7 @@ from treeferee.vision.scene.layers import Proposal, stacked
 from treeferee.vision.scene.tracks import Track
 from treeferee.vision.scene.watcher import Watcher
 from treeferee.vision.tree.poses import card_at
+from treeferee.vision.tree.start import with_a_back
 from treeferee.vision.viewing import visibility
 from treeferee.vision.viewing.framing import FirstLook
 from treeferee.vision.viewing.visibility import Problem
@@ -61,15 +61,6 @@ def _untaught_backs(
         return unlike_any
     faces = [best.reference for best in bests]
     return [pile for pile, face in zip(piles, faces, strict=True) if faces.count(face) > 1]
-
-
-def _catalogue(pyramid: Pyramid, deck: Deck, backs: Sequence[Detection]) -> Catalogue:
-    """If the deck has no back, the draw piles show what one looks like."""
-    references = list(deck.references)
-    if backs:
-        back = Reference(BACK, pictures.cut(pyramid, max(backs, key=lambda b: b.confidence)))
-        references.append(replace(back, outline=shapes.round_edge(back)) if deck.round else back)
-    return Catalogue(references, round_cards=deck.round)
 
 
 def _recorded(game: Snapshot, catalogue: Catalogue, deck: Deck) -> dict[int, Proposal]:
@@ -164,7 +155,8 @@ def _start(
     look: FirstLook, deck: Deck, reader: Reader, setting: tin.Setting, game: Snapshot
 ) -> Start | None:
     pyramid, backs = look.pyramid, _untaught_backs(look.pyramid, deck, setting, game)
-    catalogue, lid = _catalogue(pyramid, deck, backs), setting.lid
+    catalogue = Catalogue(with_a_back(pyramid, deck, backs), round_cards=deck.round)
+    lid = setting.lid
     showing = read_heap(pyramid.picture, catalogue, lid.centre, setting.card_px, setting.crown)
     recorded = _recorded(game, catalogue, deck)
     is_heap = any(

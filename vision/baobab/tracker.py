@@ -11,7 +11,7 @@ from treeferee.models.crops import Array
 from treeferee.vision.baobab.change import GLIMPSED, SUPPORT, Arrival, Change, Comparer
 from treeferee.vision.baobab.clues import Clues
 from treeferee.vision.baobab.crown import type_of
-from treeferee.vision.baobab.draw_piles import DrawPiles
+from treeferee.vision.baobab.draw_piles import SpottedDrawPiles
 from treeferee.vision.baobab.follower import Follower
 from treeferee.vision.baobab.hands import Hands
 from treeferee.vision.baobab.heights import Heights
@@ -52,7 +52,7 @@ class BaobabTracker:
         self._heights = Heights(tree.crown.lid.card.centre, watcher.card_px, piles)
         self._comparer = Comparer(tree, self._heights)
         self._follower = Follower(watcher, self._heights)
-        self._draw_piles = DrawPiles(watcher, seats)
+        self._draw_piles = SpottedDrawPiles(watcher, seats)
         self.steps = Steps[Snapshot, Observation](
             tree.as_found, lambda _: [self._table_seen(start.lying.turned)], self._take_stock
         )

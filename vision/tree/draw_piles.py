@@ -46,8 +46,12 @@ class DrawPiles:
             return
         for name, place in self._owners(piles).items():
             is_there = any(math.dist(place.centre, card.centre) < card.size_px for card in lying)
-            if self._draw[name] <= FEW and is_there != self._is_there.get(name):
-                self._is_there[name], self._played_s = is_there, now
+            if self._draw[name] <= FEW:
+                self._note_pile(name, now, is_there=is_there)
+
+    def _note_pile(self, name: str, now: float, *, is_there: bool) -> None:
+        if is_there != self._is_there.get(name):
+            self._is_there[name], self._played_s = is_there, now
 
     def is_idle(self, now: float) -> bool:
         return now - self._played_s > IDLE_S

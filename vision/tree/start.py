@@ -71,7 +71,7 @@ class Start:
             yield seen.Unexplained(while_away=True)
 
 
-def _labels(look: FirstLook, reader: Reader, cards: Sequence[Detection]) -> dict[Detection, str]:
+def labels_of(look: FirstLook, reader: Reader, cards: Sequence[Detection]) -> dict[Detection, str]:
     """A card that cannot be read is taken to lie face down."""
     return {
         card: reader.labels[int(odds.labels.argmax())] if odds.belongs > DOUBTED else BACK
@@ -79,14 +79,13 @@ def _labels(look: FirstLook, reader: Reader, cards: Sequence[Detection]) -> dict
     }
 
 
-def _catalogue(pyramid: Pyramid, deck: Deck, backs: Sequence[Detection]) -> Catalogue:
+def with_a_back(pyramid: Pyramid, deck: Deck, backs: Sequence[Detection]) -> list[Reference]:
     """If the deck has no back, the draw piles show what one looks like."""
     references = list(deck.references)
     if backs and BACK not in deck.labels:
         back = Reference(BACK, pictures.cut(pyramid, max(backs, key=lambda one: one.confidence)))
         references.append(replace(back, outline=shapes.round_edge(back)) if deck.round else back)
-    # The crown network does not say which way a square card is turned, so all angles are tried.
-    return Catalogue(references, round_cards=True)
+    return references
 
 
 def _turned(
@@ -101,9 +100,10 @@ def _turned(
 
 def _start(look: FirstLook, deck: Deck, reader: Reader, setting: Setting, game: Snapshot) -> Start:
     now, before = look.frame.time_s, game.surroundings
-    labels = _labels(look, reader, setting.piles)
+    labels = labels_of(look, reader, setting.piles)
     backs = [card for card, label in labels.items() if label == BACK]
-    catalogue = _catalogue(look.pyramid, deck, backs)
+    # The crown network does not say which way a square card is turned, so all angles are tried.
+    catalogue = Catalogue(with_a_back(look.pyramid, deck, backs), round_cards=True)
     view = Comparer.first_view(now, setting.arena_in(look.pyramid.picture, np.eye(3)))
     tree, strangers, crown_turn = crown.read_crown(view, setting, catalogue, game)
     piles = {
