@@ -28,11 +28,15 @@ _STREAMING = {"cluster_time_limit": "1000", "flush_packets": "1"}
 class VideoWriter:
     """Writes pictures with their own times, counted from the first."""
 
-    def __init__(self, path: Path, *, live: bool = False, quality: int = 23) -> None:
-        """A `live` file is encoded cheaply, and reaches the disk as it grows."""
+    def __init__(
+        self, path: Path, *, live: bool = False, quality: int = 23, preset: str = "veryfast"
+    ) -> None:
+        """A `live` file is encoded cheaply, and reaches the disk as it grows. For any other,
+        `quality` and `preset` are as x264 takes them."""
         if path.suffix.lower() not in _FORMATS:
             raise SourceError(f"{path}: end the video's name in .mp4 or .mkv")
-        self._path, self._live, self._quality = path, live, quality
+        self._path, self._live = path, live
+        self._settings = _LIVE if live else {"preset": preset, "crf": str(quality)}
         self._output: av.container.OutputContainer | None = None
         self._start_s = self._synced_s = 0.0
         self._last_ms, self._count = -1, 0
@@ -45,8 +49,7 @@ class VideoWriter:
         output = av.open(self._file, "w", form, container_options=options if self._live else {})
         if self._size_wh != (width, height):
             output.metadata.update(REDUCED)
-        settings = _LIVE if self._live else {"preset": "veryfast", "crf": str(self._quality)}
-        self._stream = output.add_stream("h264", 10, settings)
+        self._stream = output.add_stream("h264", 10, self._settings)
         encoder = self._stream.codec_context
         encoder.width, encoder.height, encoder.pix_fmt = width, height, "yuv420p"
         encoder.time_base = _MILLISECONDS

@@ -1,7 +1,7 @@
 """A network of one hidden layer, which turns a few measurements into log-odds with numpy alone."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from treeferee.models.crops import Array
 HIDDEN, STEPS, BATCH, LEARNING_RATE, DECAY = 16, 4000, 512, 0.01, 0.003
 
 
-def _stretch(log_odds: Array, is_so: Array) -> float:
+def stretch(log_odds: Array, is_so: Array) -> float:
     """The factor that calibrates log-odds which decay has made timid, by Newton's method."""
     factor = 1.0
     for _ in range(4):
@@ -32,8 +32,15 @@ class SmallNet:
         return np.asarray(units @ self.output[:-1] + self.output[-1])
 
     @classmethod
+    def mean(cls, nets: Sequence["SmallNet"], factor: float) -> "SmallNet":
+        """One that says the mean of their log-odds, times a factor."""
+        weights = [*(net.output[:-1] for net in nets), [sum(net.output[-1] for net in nets)]]
+        hidden = np.hstack([net.hidden for net in nets])
+        return cls(hidden, np.concatenate(weights) * factor / len(nets))
+
+    @classmethod
     def fitted(
-        cls, measurements: Array, is_so: Array, seed: int, decay: float = DECAY
+        cls, measurements: Array, is_so: Array, seed: int, decay: float = DECAY, steps: int = STEPS
     ) -> "SmallNet":
         """By Adam on the log loss. The decay keeps it smooth where it has seen no examples."""
         rng = np.random.default_rng(seed)
@@ -41,13 +48,13 @@ class SmallNet:
         rows = np.c_[(measurements - mean) / spread, np.ones(len(is_so))]
         weights = [rng.normal(0, 0.3, (rows.shape[1], HIDDEN)), rng.normal(0, 0.3, HIDDEN + 1)]
         means, squares = ([np.zeros_like(one) for one in weights] for _ in range(2))
-        for step in range(1, STEPS + 1):
+        for step in range(1, steps + 1):
             batch = rng.integers(len(rows), size=BATCH)
             units = np.c_[np.tanh(rows[batch] @ weights[0]), np.ones(BATCH)]
             error = (0.5 + 0.5 * np.tanh(units @ weights[1] / 2) - is_so[batch]) / BATCH
             at_units = np.outer(error, weights[1][:-1]) * (1 - units[:, :-1] ** 2)
             slopes = (rows[batch].T @ at_units, error @ units)
-            rate = LEARNING_RATE * (1 - step / STEPS)
+            rate = LEARNING_RATE * (1 - step / steps)
             for layer, slope in enumerate(slopes):
                 pull = slope + decay * weights[layer]
                 means[layer] += 0.1 * (pull - means[layer])
@@ -55,7 +62,7 @@ class SmallNet:
                 weights[layer] -= rate * means[layer] / (np.sqrt(squares[layer]) + 1e-8)
         scaled = weights[0][:-1] / spread[:, None]
         net = cls(np.vstack([scaled, weights[0][-1] - mean @ scaled]), weights[1])
-        return cls(net.hidden, net.output * _stretch(net.log_odds(measurements), is_so))
+        return cls(net.hidden, net.output * stretch(net.log_odds(measurements), is_so))
 
 
 def save(nets: Mapping[str, SmallNet], file: Path) -> None:

@@ -26,7 +26,7 @@ ExamplesOf = Callable[[Clip, np.random.Generator], Iterator[Example]]
 Fitted = dict[str, tuple[SmallNet, str]]  # by name, each with a report of how well it does
 
 
-def _report(said: Array, is_so: Array) -> str:
+def report(said: Array, is_so: Array) -> str:
     missed, taken = (said[is_so] < 0.5).mean(), (said[~is_so] >= 0.5).mean()
     off = np.abs(np.bincount((said * BANDS).astype(int), said - is_so)).sum() / len(said)
     return (
@@ -35,16 +35,14 @@ def _report(said: Array, is_so: Array) -> str:
     )
 
 
-def fitted(
-    batches: Sequence[Sequence[Example]], seed: int, decay: float = small_net.DECAY
-) -> tuple[SmallNet, str]:
+def fitted(batches: Sequence[Sequence[Example]], seed: int) -> tuple[SmallNet, str]:
     learned = [batch for at, batch in enumerate(batches) if at % HELD_OUT]
     (rows, answers), (unseen_rows, unseen_answers) = (
         map(np.array, zip(*(example for batch in part for example in batch), strict=True))
         for part in (learned, batches[::HELD_OUT])
     )
-    net = SmallNet.fitted(rows, answers, seed, decay)
-    return net, _report(runtime.sigmoid(net.log_odds(unseen_rows)), unseen_answers)
+    net = SmallNet.fitted(rows, answers, seed)
+    return net, report(runtime.sigmoid(net.log_odds(unseen_rows)), unseen_answers)
 
 
 def for_the_tracker(clips: Sequence[Clip], seed: int) -> Fitted:
@@ -79,4 +77,4 @@ def fit(weights: Path, seed: int, effort: float, pictures: Library) -> str:
         clips = pool.map(watched, _seeds(seed, CLIPS * effort), 1)
         judges |= pool.apply(for_the_tracker, (clips, seed))
     small_net.save({name: net for name, (net, _) in judges.items()}, weights / runtime.JUDGES_FILE)
-    return "\n".join(f"{name}: {report}." for name, (_, report) in judges.items())
+    return "\n".join(f"{name}: {text}." for name, (_, text) in judges.items())

@@ -69,9 +69,11 @@ def varied_film(take: Take, seed: int) -> SimulatedBaobab:
         pace_s=(2, 3.5, 2, 5)[seed % 4],
         tilt=(0.05, 0.15, 0.45, 0.1, 0.3)[seed // 2 % 5],
         plain=seed // 2 % 3 == 1,
-        rate=30 if seed % 10 == 9 else 10,
+        rate=15 if seed % 10 == 9 else 10,
         width_px=1152,
-        habits=Habits(thinks=0.02, sweeps=0.5, spreads=seed % 4 in (1, 2)),
+        habits=Habits(
+            holds=0.6 * (seed // 4 % 2), thinks=0.02, sweeps=0.5, spreads=seed % 4 in (1, 2)
+        ),
     )
 
 

@@ -11,6 +11,7 @@ from treeferee.models import crops, crown_maps
 from treeferee.models.crops import Array
 from treeferee.models.crown_maps import CELL_PX, CrownMaps
 from treeferee.vision import masks
+from treeferee.vision.detect.sightings import pass_round
 from treeferee.vision.detection import Detection
 from treeferee.vision.masks import CARD_AREA, CARD_PX
 from treeferee.vision.motion import camera
@@ -23,7 +24,7 @@ TIN = np.full(2, ARENA_PX / 2)
 UNDER_AN_ARM = 0.1  # of a card's area: with more of the tree hidden, a view is not clear
 NARROW_CROWN = 2.0  # cards from the tin
 ONE_CARD, ONE_PILE = 0.45, 0.75  # in cards from a middle, within which the maps speak of it
-WORTH_JUDGING = 0.05  # of a card, in a map that adds up to cards
+WORTH_JUDGING, WORTH_A_PASS = 0.05, 0.4  # of a card, in a map that adds up to cards
 
 
 def cards_in(shares: Array) -> float:
@@ -65,6 +66,7 @@ class Change:
     after: Array
     maps: CrownMaps
     hidden: Array  # the cells under an arm, or on the move
+    boxes: tuple[Detection, ...] = ()  # the detector's, of the whole arena, if cards have fallen
 
     @cached_property
     def is_clear(self) -> bool:
@@ -128,7 +130,9 @@ class Comparer:
             )
         maps = crown_maps.maps_of(before, after, TIN)
         hidden = masks.grown(_in_hand(maps), 1) | (view.moving & (maps.tree < 0.5))
-        change = Change(self._since_s, time_s, after, maps, hidden)
+        has_fallen = max(maps.dropped.sum(), maps.gone.sum()) > WORTH_A_PASS
+        boxes = pass_round(after, crops.UNIT * ARENA_PX, CARD_PX, 0).cards if has_fallen else []
+        change = Change(self._since_s, time_s, after, maps, hidden, tuple(boxes))
         if change.is_clear:
             kept = masks.resized(hidden & (maps.tree < 0.5), after.shape).view(np.uint8)
             self._since_s = time_s

@@ -1,6 +1,6 @@
 """Decides how many cards of a fall are charged, whose they are, and whether one was a miss."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from treeferee.game.baobab.observations import Astray, Fell, Played, Reach
 from treeferee.vision.tree.carried import Way, likeliest_played, rival_of
 from treeferee.vision.tree.fall import Fall
 from treeferee.vision.tree.judges import POSSIBLE, SURE, Judges, Question, Subject
+from treeferee.vision.tree.news import Visit
+from treeferee.vision.tree.whose import Signs
 
 APPROACHING = 1.8  # cards from the tin: what is seen coming from there is not falling
 
@@ -34,13 +36,14 @@ def count_of(fall: Fall, judges: Judges, now: float) -> Count:
 
 
 def chance_of_a_miss(
-    fall: Fall, ways: Mapping[str, Way], was_thrown: bool, judges: Judges, now: float
+    fall: Fall, ways: Mapping[str, Way], visits: Sequence[Visit], judges: Judges, now: float
 ) -> float:
     """That one of the cards which came down had just been played."""
     if fall.has_landed:
         return 0
     label = likeliest_played(ways)
     surplus = (fall.dropped - fall.gone) / np.sqrt(fall.gone + 1)
+    was_thrown = bool(visits) and not visits[0].is_an_arm
     row = [min(fall.gone, 1), np.clip(surplus, -1, 1), was_thrown, min(ways[label].came_in, 3)]
     row += [
         min(ways[label].weight_inward, 3),
@@ -52,34 +55,44 @@ def chance_of_a_miss(
 
 @dataclass
 class Charge:
-    """What the game has been told of one fall."""
+    """What is owed for one fall, and how much of that the game has been told."""
 
+    signs: Signs
     reach: Reach
     miss: float  # the probability that one of its cards had just been played
     card: CardType | None  # which that would be
     with_card: bool
+    is_waiting: bool = False  # to see who gathers the cards, so that nothing is told yet
     count: Count = field(default_factory=Count)
-    gone: set[int] = field(default_factory=set)  # the keys of fallen cards, until they are told
     shed: int = 0
-    has_fallen: bool = False
+    _told: Count = field(default_factory=Count)
+    _gone: set[int] = field(default_factory=set)  # the keys of fallen cards, until they are told
+    _has_fallen: bool = False
 
     @property
     def is_a_miss(self) -> bool:
         return self.miss > 0.5
 
-    def raised_to(self, count: Count, after_s: float | None) -> Iterator[Played | Fell]:
+    def raise_to(self, count: Count, gone: set[int]) -> None:
         """A card that has been charged stays so."""
-        earlier, sure = self.count, max(count.sure, self.count.sure)
+        sure = max(count.sure, self._told.sure)
         self.count = Count(sure, count.likeliest, max(count.most, sure))
-        more, perhaps = sure - earlier.sure, self.count.most - sure
+        self.shed, self._gone = self.shed + len(gone), self._gone | gone
+
+    def told(self, after_s: float | None) -> Iterator[Played | Fell]:
+        """Whatever the game has yet to hear."""
+        earlier, (sure, _, most), self._told = self._told, self.count, self.count
+        if (sure, most) == (earlier.sure, earlier.most):
+            return
+        more, perhaps = sure - earlier.sure, most - sure
         if self.is_a_miss and sure and not earlier.sure:
             yield Played(self.reach, self.card, Astray.MISSED, is_unsure=self.miss < 1 - POSSIBLE)
             more, self.with_card = more - 1, True
         elif self.is_a_miss and not sure:
             perhaps = max(perhaps - 1, 0)  # a miss changes no score
-        if more or perhaps or self.has_fallen:
-            gone = frozenset(self.gone if more else ())
-            may_be_a_miss = POSSIBLE < self.miss <= 0.5 and not self.has_fallen
-            facts = (self.with_card, self.has_fallen, after_s, perhaps, may_be_a_miss)
+        if more or perhaps or self._has_fallen:
+            gone = frozenset(self._gone if more else ())
+            may_be_a_miss = POSSIBLE < self.miss <= 0.5 and not self._has_fallen
+            facts = (self.with_card, self._has_fallen, after_s, perhaps, may_be_a_miss)
             yield Fell(self.reach, more, gone, None, *facts)
-            self.gone, self.has_fallen = self.gone - gone, True
+            self._gone, self._has_fallen = self._gone - gone, True

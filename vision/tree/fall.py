@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from treeferee.vision.detection import Detection
+from treeferee.vision.masks import CARD_PX
 from treeferee.vision.tree.change import (
+    ONE_CARD,
     ONE_PILE,
     TIN,
     WORTH_JUDGING,
@@ -19,6 +21,9 @@ from treeferee.vision.tree.change import (
 
 HEAP = 3.5  # cards, from which they hide each other
 ALIKE = 0.4  # as the crown maps measure a change
+SIZES = (0.75, 1.1)  # of a card on the table, against the usual one
+PLAIN_BOX = 0.7  # as the detector scores one
+FAINTEST = 0.01  # of a card, in one cell
 FURTHEST_CARDS = 2.9  # from the tin, as a rule, for a card that has fallen
 
 
@@ -32,6 +37,7 @@ class OnTable:
     area: float = 0
     touched: float = 0  # further ones, which a hand may be holding
     far: float = 0  # further ones, which lie where piles may too
+    boxed: float = 0  # by the detector, if it has been asked
 
     @classmethod
     def in_view(cls, change: Change, piles: Sequence[Detection]) -> "OnTable":
@@ -46,7 +52,15 @@ class OnTable:
             for where in (is_free, is_near & change.in_hand, off_piles & ~is_near & ~change.in_hand)
         )
         dropped = float(maps.dropped[is_free].sum())
-        return cls(number, dropped, int(apart), cards_in(maps.lying * is_free), touched, far)
+        is_off_the_tree = is_free & (maps.lying + maps.tree > 0.5) & (maps.on_table > FAINTEST)
+        boxed = sum(
+            min(box.confidence / PLAIN_BOX, 1) ** 2
+            for box in change.boxes
+            if SIZES[0] < box.size_px / CARD_PX < SIZES[1]
+            and is_off_the_tree[near(box.centre, ONE_CARD / 2)].any()
+        )
+        area = cards_in(maps.lying * is_free)
+        return cls(number, dropped, int(apart), area, touched, far, boxed)
 
 
 @dataclass
@@ -110,6 +124,7 @@ class Fall:
             max(view.area for view in views) - before.area - before.touched,
             max(view.number + view.touched for view in views) - lay,
             max(view.number + is_a_heap * (view.far - before.far) for view in views) - lay,
+            max(view.boxed for view in views) - lay,
             self.gone + may_have_missed,
             self.missing + may_have_missed,
             self.cards_before * (1 - self.unchanged) * is_a_heap,
@@ -122,5 +137,8 @@ class Fall:
             share,
             is_a_heap * self.tree_left,
             math.log(count),
+            math.log1p(lay),
+            math.log1p(self.cards_before) / 4,
+            may_have_missed / count,
             *np.divide(facts, count),
         ]

@@ -21,7 +21,7 @@ class Question(StrEnum):
     TAKEN = "taken"  # Has the last card been lifted off again?
     OWED = "owed"  # Have at least this many cards come down?
     MISSED = "missed"  # Was one of them a card that had just been played?
-    UNPAID = "unpaid"  # Is this card, by a player's place, one that no penalty accounts for?
+    PILED = "piled"  # Has a card been put on a penalty pile here?
     WHOSE = "whose"  # Did this player make the move?
 
 

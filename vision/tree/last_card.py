@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from treeferee.models.crops import Array
 from treeferee.vision import masks
 from treeferee.vision.tree.change import ONE_CARD, WORTH_JUDGING, Change, cards_in, enlarged, near
 from treeferee.vision.tree.fall import OnTable
@@ -20,9 +21,17 @@ BARED = 0.2  # of what showed of a card is the table now
 class LastCard:
     one: TreeCard
     bed: Bed
+    player: str | None = None  # if that is sure
 
     def gone_in(self, change: Change) -> float:
         return float(change.maps.gone[near(self.one.card.centre, ONE_CARD)].sum())
+
+    def _shows(self, tree: Tree) -> Array:
+        return self.bed.showing > 0.5 if self.bed.is_under else tree.mask_of(self.one)
+
+    def still_shows(self, tree: Tree, change: Change) -> bool:
+        fit = tree.look_for(self.one, change, self._shows(tree))
+        return fit.is_lined_up and fit.pattern > self.one.fit / 2
 
     def signs_of_taking(
         self,
@@ -37,7 +46,7 @@ class LastCard:
         `came_in` is how strongly another card was brought. A wrong one that was pushed is followed.
         """
         one, maps, gone = self.one, change.maps, self.gone_in(change)
-        shows = self.bed.showing > 0.5 if self.bed.is_under else tree.mask_of(one)
+        shows = self._shows(tree)
         is_bared = masks.share(enlarged(change.vacated) > 0.5, shows) > BARED
         if gone < WORTH_JUDGING and not (one.is_wrong or is_bared):
             return None

@@ -17,7 +17,8 @@ class SeenCard:
     votes: Array  # the log-odds that it is each of the deck's pictures
     origin: Point | None  # of the arm or the throw that brought it
     is_handled: bool  # an arm has just been there
-    change: float = math.inf  # from the card that was uppermost there, if one was
+    change: float = math.inf  # from the card that last lay there in full view, if one did
+    under_arm: float = 0  # the share of it
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class News:
 
     time_s: float
     visit: Visit | None = None
+    nearby: Visit | None = None  # the same, out to where fallen cards are gathered
     moving: list[SeenCard] = field(default_factory=list)  # near the tree
     view: TreeView | None = None
     laid: list[SeenCard] = field(default_factory=list)  # away from the tree

@@ -1,8 +1,9 @@
 """Looks at the table away from the tree, wherever something has come to rest."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,16 +16,19 @@ from treeferee.vision.detect.passes import Pass
 from treeferee.vision.detect.sightings import COVERED, pass_round
 from treeferee.vision.detection import Detection
 from treeferee.vision.motion.footage import Footage
+from treeferee.vision.tree.tin import Setting
 
 THINNEST_CARDS = 0.4  # a narrower change is a finger or a shadow
 COARSER = 1.2  # than the usual scale
-SIZES = (0.75, 1.35)  # times the usual card, as slant and the height of a pile explain
+SIZES = (0.7, 1.45)  # times the usual card there, as slant and the height of a pile explain
 MIN_SCORE = 0.25
 UNCHANGED = 0.25  # in log brightness, between two looks at one card
 TRIED = 4  # boxes on one pile
 HELD = 0.8
 BUSY = 0.3  # of a card may be beside something that moves
 ARMS_EVERY_S = 1.0  # what is joined to an arm is looked at no oftener
+PILES_EVERY_S = 0.29
+IN_FULL_VIEW = 0.04  # with less of it under an arm
 SAME_PILE = 0.3  # of a card, overlapping another
 
 
@@ -34,57 +38,71 @@ class _Top:
 
     card: Detection
     look: Look
+    plain: "_Top | None" = None  # if a hand is in the way, the last one there without
+    is_a_pile: bool = False  # more than one card has lain there
+    is_gone: bool = False  # but its place is still watched
+
+
+class Laid(NamedTuple):
+    card: Detection
+    change: float  # from the card that last lay there in full view
+    under_arm: float
 
 
 class PileWatcher:
     def __init__(
-        self,
-        footage: Footage,
-        cards: Sequence[Detection],
-        card_px: float,
-        plainness: Callable[[Detection], float],
+        self, footage: Footage, setting: Setting, plainness: Callable[[Detection], float]
     ) -> None:
         """`plainness` tells the top card of an untidy pile from the boxes round the others."""
-        self._footage, self._card_px, self._plainness = footage, card_px, plainness
+        self._footage, self._setting, self._plainness = footage, setting, plainness
+        cards = setting.piles
         self._tops = [_Top(card, Look.in_picture(footage.picture, card.corners)) for card in cards]
         self._stirred = np.zeros_like(footage.gate.pending)
         self._on_cards, self._touched = footage.small_mask(cards), set[_Top]()
-        self._arms_s = -math.inf
+        self._arms_s = self._piles_s = -math.inf
 
     @property
     def lying(self) -> list[Detection]:
-        return [top.card for top in self._tops]
+        return [top.card for top in self._tops if not top.is_gone]
 
     def _is_still(self, card: Detection) -> bool:
         return masks.share(self._footage.activity.busy, self._footage.small_mask([card])) < BUSY
 
-    def _free_cards(self, seen: Pass) -> list[Detection]:
-        """The uppermost first."""
+    def _free_cards(self, corners: Array, margin_cards: float) -> tuple[list[Detection], Pass]:
+        """Those round some points, the uppermost first."""
+        card_px = self._setting.card_px_at(corners.mean(0))
+        seen = pass_round(self._footage.picture, corners, COARSER * card_px, margin_cards)
         cards = (
             card
             for card in seen.cards
             if card.confidence > MIN_SCORE
-            and SIZES[0] < card.size_px / self._card_px < SIZES[1]
+            and SIZES[0] < card.size_px / card_px < SIZES[1]
             and seen.under_arm(card) < COVERED
         )
-        return sorted(cards, key=lambda card: -card.confidence * card.visible)
+        return sorted(cards, key=lambda card: -card.confidence * card.visible), seen
 
-    def _put(self, card: Detection) -> None:
-        self._tops.append(_Top(card, Look.in_picture(self._footage.picture, card.corners)))
+    def _look_at(self, card: Detection) -> Look:
+        return Look.in_picture(self._footage.picture, card.corners)
 
-    def _look_again(self, top: _Top) -> Iterator[tuple[Detection, float]]:
-        picture = self._footage.picture
-        if (change := Look.in_picture(picture, top.card.corners).change_from(top.look)) < UNCHANGED:
+    def _look_again(self, top: _Top) -> Iterator[Laid]:
+        if self._look_at(top.card).change_from(top.look) < UNCHANGED:
             return
-        seen = pass_round(picture, top.card.corners, COARSER * self._card_px, 0.3)
-        there = (c for c in self._free_cards(seen) if geometry.shared(c, top.card) > SAME_PILE)
+        plain = top.plain or top
+        if (change := self._look_at(plain.card).change_from(plain.look)) < UNCHANGED:
+            self._tops[self._tops.index(top)] = plain  # a hand has come and gone
+            return
+        cards, seen = self._free_cards(top.card.corners, 0.3)
+        there = (c for c in cards if geometry.shared(c, top.card) > SAME_PILE)
         card = max([*there][:TRIED], key=self._plainness, default=None)
         if seen.under_arm(top.card) > COVERED or (card and card.held > HELD):
             return
         self._tops.remove(top)
         if card:
-            self._put(card)
-            yield card, change
+            is_plain = seen.under_arm(card) < IN_FULL_VIEW and card.held < 0.5
+            self._tops.append(_Top(card, self._look_at(card), None if is_plain else plain, True))
+            yield Laid(card, change, seen.under_arm(card))
+        elif top.is_a_pile:
+            self._tops.append(replace(top, look=self._look_at(top.card), plain=plain, is_gone=True))
 
     def _new_places(self, where: Array) -> Iterator[Array]:
         """Two corners of each part with no pile in it that has changed, and is still again."""
@@ -100,18 +118,17 @@ class PileWatcher:
         for x, y, width, height, _ in cv2.connectedComponentsWithStats(due.view(np.uint8))[2][1:]:
             yield crops.mapped([(x, y), (x + width, y + height)], np.linalg.inv(footage.to_small))
 
-    def _look_in(self, part: Array, where: Array) -> Iterator[tuple[Detection, float]]:
-        seen = pass_round(self._footage.picture, part, COARSER * self._card_px, 0.4)
-        for card in self._free_cards(seen):
-            is_apart = all(geometry.shared(card, other) < SAME_PILE for other in self.lying)
+    def _look_in(self, part: Array, where: Array) -> Iterator[Laid]:
+        cards, seen = self._free_cards(part, 0.4)
+        for card in cards:
+            is_apart = all(geometry.shared(card, top.card) < SAME_PILE for top in self._tops)
             is_within = masks.share(where, self._footage.small_mask([card])) > 0.5
             if is_apart and is_within and card.held < 0.5 and self._is_still(card):
-                self._put(card)
-                yield card, math.inf
+                self._tops.append(_Top(card, self._look_at(card)))
+                yield Laid(card, math.inf, seen.under_arm(card))
 
-    def look(self, where: Array) -> list[tuple[Detection, float]] | None:
-        """The cards that are new within a mask, each with how much its place has changed. None if
-        nothing was looked at."""
+    def look(self, where: Array) -> list[Laid] | None:
+        """The cards that are new within a mask. None if nothing was looked at."""
         footage, moving = self._footage, self._footage.activity.moving
         if moving is not None:
             self._stirred |= moving
@@ -119,12 +136,17 @@ class PileWatcher:
                 self._touched |= {
                     t for t in self._tops if moving[footage.small_mask([t.card])].any()
                 }
-        due = [top for top in self._tops if top in self._touched and self._is_still(top.card)]
+        now = footage.activity.time_s
+        touched = (
+            t for t in self._tops if t in self._touched and now > self._piles_s + PILES_EVERY_S
+        )
+        due = [top for top in touched if self._is_still(top.card)]
+        self._piles_s = now if due else self._piles_s
         self._touched.difference_update(due)
         new = [found for top in due for found in self._look_again(top)]
         parts = list(self._new_places(where))
         new += [found for part in parts for found in self._look_in(part, where)]
         if not (due or parts):
             return None
-        self._on_cards = footage.small_mask(self.lying)
+        self._on_cards = footage.small_mask(top.card for top in self._tops)
         return new

@@ -25,6 +25,7 @@ CHANGED = 0.3  # as the crown maps measure it
 RIVAL = 0.15  # the probability from which a second name is worth a question
 _SLID = (CardType.SNAKE, CardType.CHAMELEON)
 PUSHED = 0.3  # as `_is_an_old_one`: such a card has moved, since none is on the tree twice
+SLIDES = 1.5  # cards, as far as one usually does in a fall
 SAME_CARD = 0.5  # cards from an old one, within which a new one may be that card, pushed
 
 
@@ -38,6 +39,7 @@ class Play:
     card: CardType | None  # None if its face was not seen
     rival: CardType | None
     way: Way
+    taken_for_gone: float  # how much of it the crown network takes for a card that has left
 
 
 def _leads(values: Sequence[float]) -> list[float]:
@@ -106,6 +108,17 @@ class Plays:
         gaps = (np.linalg.norm(card.corners - fit.card.corners, axis=1).mean() for card in alike)
         return max(1 - min(gaps, default=math.inf) / masks.CARD_PX / SAME_CARD, 0)
 
+    def _kin(self, fit: Fit) -> list[float]:
+        """Up to 1, by whether the tree has a card of its type that may have slid here: at all, and
+        with little turning. If it has none, the card can only have been played."""
+        alike = [one.card for one in self._tree.cards if one.reference == fit.reference]
+        gaps = np.array([math.dist(card.centre, fit.card.centre) for card in alike]) / masks.CARD_PX
+        shifted = (
+            replace(one, corners=one.corners + fit.card.centre - one.centre) for one in alike
+        )
+        turns = np.array([geometry.travel(card, fit.card) for card in shifted])
+        return [np.exp(-cost).max(initial=0) for cost in (gaps / SLIDES, gaps / SLIDES + 2 * turns)]
+
     def _play(
         self, card: Detection, change: Change, ways: Mapping[str, Way], last: TreeCard | None
     ) -> Play:
@@ -128,6 +141,7 @@ class Plays:
             *(min(ways[name].came_in, 2), min(rival_of(name, ways), 2), fit.pattern),
             *(
                 is_old,
+                *self._kin(fit),
                 self._is_low(fit),
                 (1 - card.visible) * (name not in _SLID),
             ),
@@ -145,6 +159,8 @@ class Plays:
             CardType(name) if is_named else None,
             CardType(rival) if has_a_rival else None,
             ways[name],
+            min(change.maps.gone[near(card.centre, ONE_CARD)].sum(), 1)
+            * max(1 - card.confidence, 0),
         )
 
     def _boxes_beside(self, change: Change, plays: Sequence[Play]) -> list[Detection]:

@@ -1,8 +1,7 @@
 """Cards that players lay by their own places, which are paid for, declined or only resting."""
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,39 +9,57 @@ from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import TakenUp
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.tree.news import SeenCard
-from treeferee.vision.tree.table import Table
+from treeferee.vision.tree.table import PenaltyPile, Table
 
 # How long a card must lie before it counts as put down: on a penalty pile, and anywhere else.
 ON_A_PILE_S, THINKING_S = 0.6, 2.0
+UNTAUGHT_BACK = -2  # as a vote
 
 
 @dataclass(frozen=True, eq=False)
 class LaidCard:
     seen: SeenCard
-    label: str  # the likeliest, if it lies face up
-    face: float  # the log-odds that it does
+    votes: dict[str, float]  # the log-odds of each face
+    face: float  # the log-odds that it lies face up
+    since_s: float
     due_s: float
 
+    @property
+    def label(self) -> str:
+        return max(self.votes, key=self.votes.__getitem__)
 
-class Declining:
+    def as_top(self) -> PenaltyPile:
+        return PenaltyPile(self.seen.card, self.label, self.votes[self.label], self.seen.time_s)
+
+
+class PutDown:
     def __init__(self, table: Table, labels: list[str]) -> None:
         """`labels` are those of the deck's pictures."""
-        self._table, self._labels = table, labels
+        self._table, self._labels = table, np.array(labels)
         self._waiting: list[LaidCard] = []
         self.declined: LaidCard | None = None  # since the last card that went to the tree
 
     def note(self, seen: SeenCard) -> LaidCard | None:
         """None if it is a draw pile's card, or lies by the tree."""
-        table, is_a_face = self._table, np.array(self._labels) != BACK
-        if table.pile_under(seen.card, table.draw_piles) or not table.is_at_a_seat(seen.card):
+        table, now = self._table, seen.time_s
+        is_on_a_pile = table.is_on_a_penalty_pile(seen.card)
+        if table.pile_under(seen.card, table.draw_piles):
             return None
-        label = self._labels[int(np.where(is_a_face, seen.votes, -np.inf).argmax())]
-        face = float(seen.votes[is_a_face].max() - seen.votes[~is_a_face].max(initial=-2))
-        wait_s = ON_A_PILE_S if table.is_on_a_penalty_pile(seen.card) else THINKING_S
-        laid = LaidCard(seen, label, face, seen.time_s + wait_s)
-        earlier = [one for one in self._waiting if table.pile_under(seen.card, [one.seen.card])]
-        if face > 0 and all(one.label != label for one in earlier):
-            self._waiting = [*(one for one in self._waiting if one not in earlier), laid]
+        if not (is_on_a_pile or table.is_at_a_seat(seen.card)):
+            return None
+        votes = {str(one): float(seen.votes[self._labels == one].max()) for one in self._labels}
+        back = votes.pop(BACK, UNTAUGHT_BACK)
+        due_s = now + (ON_A_PILE_S if is_on_a_pile else THINKING_S)
+        laid = LaidCard(seen, votes, max(votes.values()) - back, now, due_s)
+        earlier = next(
+            (one for one in self._waiting if table.pile_under(seen.card, [one.seen.card])), None
+        )
+        if earlier and earlier.face > laid.face and earlier.label == laid.label:
+            return laid
+        if earlier:  # this is a better look at it
+            self._waiting.remove(earlier)
+            laid = replace(laid, since_s=earlier.since_s, due_s=max(earlier.due_s, now))
+        self._waiting += [laid] * (laid.face > 0)
         return laid
 
     def _still_lies(self, laid: LaidCard) -> bool:
@@ -51,7 +68,7 @@ class Declining:
     def is_due(self, now: float) -> bool:
         return any(one.due_s <= now for one in self._waiting)
 
-    def put_down(self, now: float = math.inf) -> Iterator[LaidCard]:
+    def until(self, now: float) -> Iterator[LaidCard]:
         """The cards that have lain long enough by a time."""
         due = [one for one in self._waiting if one.due_s <= now]
         self._waiting = [one for one in self._waiting if one not in due]

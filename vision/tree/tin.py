@@ -15,6 +15,8 @@ from treeferee.vision.detection import Detection
 LID_CARDS = (1.3, 2.8)  # the lid's width in cards, as the camera sees it
 USUAL_LID_CARDS = 1.7  # assumed when no draw pile is in the picture, or the lid is hidden
 CROWN_CARDS = 2.3  # from the highest card of a crown to the furthest
+WIDEST_SPREAD = 1.8  # of the piles' sizes, that a slant explains
+LEVEL = 8  # in square cards: how much the camera is taken to look straight down, until piles tell
 MIN_SCORE = 0.3
 SIDES_PX = (384, 544, 768)  # of the picture, in the passes that look for the lid
 ARENA_PX = 448  # the tree and where its cards fall, at the working scale
@@ -28,6 +30,10 @@ class Setting:
     card_px: float
     piles: list[Detection]
     is_lid_seen: bool = True
+
+    def card_px_at(self, place: Array) -> float:
+        """At a slant, cards look larger on one side of the table."""
+        return _size_at(place, self.piles) if self.piles else self.card_px
 
     @cached_property
     def to_arena(self) -> Array:
@@ -51,6 +57,17 @@ class Setting:
         return math.dist(card.centre, self.lid.centre) / self.card_px
 
 
+def _size_at(place: Array, piles: Sequence[Detection]) -> float:
+    """Of a card at a place, by a gentle slope through the sizes of some that lie elsewhere."""
+    usual = float(np.median([pile.size_px for pile in piles]))
+    alike = [one for one in piles if 1 / WIDEST_SPREAD < one.size_px / usual < WIDEST_SPREAD]
+    if not alike:
+        return usual
+    rows = np.array([(1, *(pile.centre - place) / usual) for pile in alike])
+    logs = np.log([pile.size_px for pile in alike])
+    return math.exp(np.linalg.solve(rows.T @ rows + np.diag([0, LEVEL, LEVEL]), rows.T @ logs)[0])
+
+
 def _disc(middle: Array, width_px: float) -> Detection:
     return Detection((middle + (crops.UNIT - 0.5) * width_px).astype(np.float32), round=True)
 
@@ -69,8 +86,7 @@ def _by_lid(pyramid: Pyramid, cards: Sequence[Detection]) -> Setting | None:
     ranked, size_wh = [], np.array(pyramid.picture.shape[1::-1])
     for lid, is_a_tin in _round_things(pyramid):
         piles = [card for card in cards if math.dist(card.centre, lid.centre) > lid.size_px]
-        sizes = [card.size_px for card in piles] or [lid.size_px / USUAL_LID_CARDS]
-        card_px = float(np.median(sizes))
+        card_px = _size_at(lid.centre, piles) if piles else lid.size_px / USUAL_LID_CARDS
         # A lid of unknown design may pass for a round card, and then only its size tells.
         trust = 1 if is_a_tin else 0.7 * bool(piles)
         if LID_CARDS[0] < lid.size_px / card_px < LID_CARDS[1]:
@@ -88,7 +104,7 @@ def _by_crown(pyramid: Pyramid, cards: Sequence[Detection]) -> Setting | None:
     middle = np.divide(pyramid.picture.shape[1::-1], 2)
     top = min(cards, key=lambda card: math.dist(card.centre, middle) / card.confidence)
     piles = [c for c in cards if math.dist(c.centre, top.centre) > CROWN_CARDS * top.size_px]
-    card_px = float(np.median([c.size_px for c in piles] or top.size_px / crown_maps.USUAL_SIZE))
+    card_px = _size_at(top.centre, piles) if piles else top.size_px / crown_maps.USUAL_SIZE
     setting = Setting(_disc(top.centre, USUAL_LID_CARDS * card_px), card_px, piles, False)
     arena = setting.arena_in(pyramid.picture, np.eye(3))
     cells = np.argwhere(crown_maps.maps_of(arena, arena, np.full(2, ARENA_PX / 2)).tree > 0.5)

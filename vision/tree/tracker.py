@@ -73,7 +73,7 @@ class Reporter:
         account.note(news)
         if change:
             self._tell(partial(account.judge, change))
-        if account.declining.is_due(news.time_s):
+        if account.is_due(news.time_s):
             self._tell(partial(account.receive, news.time_s))
         if news.lying is not None:
             self._draw_piles.note_places(account.table.draw_piles, news.lying, news.time_s)

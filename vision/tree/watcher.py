@@ -16,6 +16,7 @@ from treeferee.vision import geometry, masks
 from treeferee.vision.detect.sightings import pass_round
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
+from treeferee.vision.identify.template import embedding, turned
 from treeferee.vision.motion.gate import SETTLE_S
 from treeferee.vision.track.table_watcher import TableWatcher
 from treeferee.vision.tree.news import News, SeenCard, TreeView, Visit
@@ -44,10 +45,9 @@ class TreeWatcher(TableWatcher):
         self.setting, self._catalogue = setting, catalogue
         self.gate.card_px = setting.card_px * self.to_small[0, 0]
         self._heart, self._crown, self._approach = map(self._disc, (HEART, EDGE, APPROACH))
-        self.piles = PileWatcher(
-            self, setting.piles, setting.card_px, lambda card: self._votes(card).max()
-        )
+        self.piles = PileWatcher(self, setting, lambda card: self._read(card)[0].max())
         self._stirred = np.zeros_like(self._crown)  # since the last view
+        self._covered = np.zeros_like(self._crown)  # the foreground, when cards were last followed
         self._followed_s = self._viewed_s = self._calm_s = self._accepted_s = -math.inf
         self.news = News(first.time_s)
 
@@ -69,27 +69,33 @@ class TreeWatcher(TableWatcher):
         x, y = point / self.size_wh
         return (x, y), cards * self.setting.card_px / self.size_wh[0]
 
-    def _votes(self, card: Detection) -> Array:
+    def _read(self, card: Detection) -> tuple[Array, Detection]:
+        """The votes for each picture, and the card turned as the likeliest one lies."""
         window = masks.window_over(card.corners, self.picture.shape, 2)
-        part = Pyramid(self.picture[window])
-        return self._catalogue.votes(part, card.corners - masks.corner_of(window))
+        vector = embedding(Pyramid(self.picture[window]), card.corners - masks.corner_of(window))
+        votes, angles = np.transpose([one.likeness(vector) for one in self._catalogue.templates])
+        return votes, replace(card, corners=turned(card.corners, angles[votes.argmax()]))
 
     def _seen(self, card: Detection, since_s: float) -> SeenCard:
         origin = self.reaches.origin(*self._round(card.centre, 0.5), since_s)
         is_handled = self.reaches.handled(
             *self._round(card.centre, 0.5), self.activity.time_s - LINGER_S
         )
-        return SeenCard(self.activity.time_s, card, self._votes(card), origin, is_handled)
+        votes, upright = self._read(card)
+        return SeenCard(self.activity.time_s, upright, votes, origin, is_handled)
 
-    def _visit(self, moving: Array) -> Visit | None:
-        now, place = self.activity.time_s, self._round(self.setting.lid.centre, HEART)
+    def _visit(self, moving: Array, cards: float, disc: Array) -> Visit | None:
+        now, place = self.activity.time_s, self._round(self.setting.lid.centre, cards)
         if (origin := self.reaches.origin(*place, now - 0.01)) is None:
             return None
         is_an_arm = self.reaches.handled(*place, now - 0.01, share=0)
-        return Visit(now, origin, is_an_arm, masks.share(moving, self._heart))
+        return Visit(now, origin, is_an_arm, masks.share(moving, disc))
 
     def _tips(self, stirring: Array) -> Iterator[Array]:
-        """For the things that move nearest the tin, where a card would be that leads the way."""
+        """For the things that advance nearest the tin, where a card would be that leads the way.
+
+        An arm that lingers or withdraws brings no card, and covers no new ground."""
+        is_new = ~self._covered[stirring]
         joined = masks.grown(stirring, JOINED_CARDS * self.gate.card_px).view(np.uint8)
         rows, columns = np.nonzero(stirring)
         things = cv2.connectedComponents(joined)[1][rows, columns]
@@ -98,7 +104,9 @@ class TreeWatcher(TableWatcher):
         sizes = np.bincount(things) / self.gate.card_px**2
         nearest = {thing: gaps[things == thing].min() for thing in np.flatnonzero(sizes > STIRRED)}
         for thing in sorted(nearest, key=nearest.__getitem__)[:MOST_THINGS]:
-            yield points[(things == thing) & (gaps < nearest[thing] + 1)]
+            tip = (things == thing) & (gaps < nearest[thing] + 1)
+            if self._is_noticeable(tip & is_new):
+                yield points[tip]
 
     def _moving_cards(self, moving: Array) -> list[SeenCard]:
         now, stirring = self.activity.time_s, moving & self.activity.foreground & self._approach
@@ -109,6 +117,7 @@ class TreeWatcher(TableWatcher):
             pass_round(self.picture, tip, COARSER * card_px, 0.3) for tip in self._tips(stirring)
         )
         boxes = [box for one in passes for box in one.cards]
+        self._covered = self.activity.foreground
         changed = self.activity.busy & masks.closed(self.activity.foreground, 5)
         return [
             self._seen(box, now - SETTLE_S)
@@ -151,15 +160,17 @@ class TreeWatcher(TableWatcher):
         news, activity, now = self.news, self.activity, frame.time_s
         if activity.moving is not None:
             self._stirred |= activity.moving
-            news.visit = self._visit(activity.moving)
+            news.visit = self._visit(activity.moving, HEART, self._heart)
+            news.nearby = self._visit(activity.moving, EDGE, self._crown)
             news.moving = self._moving_cards(activity.moving)
         if self._is_view_due():
             news.view, self._viewed_s = self._view_of(frame), now
             self._stirred &= activity.busy
         if (laid := self.piles.look(~self._crown)) is not None:
-            self.laid, news.lying = [card for card, _ in laid], self.piles.lying
+            self.laid, news.lying = [one.card for one in laid], self.piles.lying
             news.laid = [
-                replace(self._seen(card, -math.inf), change=change) for card, change in laid
+                replace(self._seen(card, -math.inf), change=change, under_arm=under_arm)
+                for card, change, under_arm in laid
             ]
         self.has_looked = bool(news.view) or laid is not None
         self.has_news = bool(news.view or self.laid)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,7 +17,20 @@ BEYOND_EDGE = 0.35  # how much further than its arm shows, a player sits
 MEMORY_S = 8.0
 GAP_S = 1.0  # between two frames, in which somebody else may have been at the tree
 CANDIDATE = 0.05  # the probability from which a player may have made a move
+FEW_FRAMES = 3
 WHOLE_HEAP = 3  # times as sure as for one card, to charge a heap
+
+
+@dataclass(frozen=True, eq=False)
+class Signs:
+    """What speaks for each player, of one move."""
+
+    subject: Subject
+    origins: Sequence[Point]
+    at_the_time: Sequence[Array]  # each has a number for each player
+    afterwards: Sequence[Array]
+    is_a_play: bool
+    has_a_gap: bool  # in the pictures
 
 
 class Whose:
@@ -25,13 +38,14 @@ class Whose:
         """`tin` is in shares of the picture."""
         self._seats, self._tin, self._judges = seats, tin, judges
         self._visits: list[Visit] = []
+        self._nearby: list[Visit] = []
         self._gap_s = -math.inf  # when the last gap in the pictures ended
 
     def note(self, news: News) -> None:
         self._gap_s = news.time_s if news.gap_s > GAP_S else self._gap_s
-        if news.visit:
-            recent = (one for one in self._visits if news.time_s - one.time_s < MEMORY_S)
-            self._visits = [*recent, news.visit]
+        for kept, visit in ((self._visits, news.visit), (self._nearby, news.nearby)):
+            if visit:
+                kept[:] = [*(one for one in kept if news.time_s - one.time_s < MEMORY_S), visit]
 
     def visits(self, since_s: float) -> list[Visit]:
         return [one for one in self._visits if one.time_s > since_s]
@@ -48,7 +62,8 @@ class Whose:
         leads = [self._seats.leads(self._bearing(origin)) for origin in origins]
         return np.asarray(np.average(leads, 0, weights))
 
-    def _shares(self, subject: Subject, brought: Sequence[Point], *, is_a_play: bool) -> Array:
+    def signs(self, subject: Subject, brought: Sequence[Point], *, is_a_play: bool) -> Signs:
+        """`brought` are the origins of the card itself, if it was seen on its way."""
         seats, visits = self._seats, self.visits(subject.since_s)
         arms, weights = [one.origin for one in visits], [one.share + 0.02 for one in visits]
         was_an_arm = np.average([one.is_an_arm for one in visits], 0, weights) if visits else 0
@@ -63,36 +78,41 @@ class Whose:
             np.log(seats.odds_by_turn() + 0.02) * is_a_play,
             seats.odds_of_last() * (not is_a_play),
         ]
-        asked = replace(subject, options=seats.players)
-        said = self._judges.probabilities(Question.WHOSE, np.transpose(columns).tolist(), asked)
-        odds = said.clip(1e-4, 1 - 1e-4)
+        has_a_gap = self._gap_s > min([subject.time_s, *(one.time_s for one in visits)])
+        afterwards = [self._votes([])] * 2
+        return Signs(subject, [*arms[-8:], *brought], columns, afterwards, is_a_play, has_a_gap)
+
+    def with_gatherer(self, signs: Signs, since_s: float, owner: str | None) -> Signs:
+        """With the arms that have come to the fallen cards, and the pile that they went to."""
+        arms = [one.origin for one in self._nearby if one.time_s > since_s and one.is_an_arm]
+        owners = np.array(
+            [0 if owner is None else 2 * (n == owner) - 1 for n in self._seats.players]
+        )
+        afterwards = [self._votes(arms) * len(arms) / (len(arms) + FEW_FRAMES), owners]
+        return replace(signs, origins=[*signs.origins, *arms[-8:]], afterwards=afterwards)
+
+    def _shares(self, signs: Signs) -> Array:
+        rows = np.transpose([*signs.at_the_time, *signs.afterwards]).tolist()
+        asked = replace(signs.subject, options=self._seats.players)
+        odds = self._judges.probabilities(Question.WHOSE, rows, asked).clip(1e-4, 1 - 1e-4)
         odds = np.sqrt(odds / (1 - odds))  # each sign is heard for one player, and against another
         return np.asarray(odds / odds.sum())
 
-    def of(
-        self,
-        subject: Subject,
-        brought: Sequence[Point],
-        *,
-        is_a_play: bool,
-        is_a_heap: bool = False,
-    ) -> Reach:
-        """`brought` are the origins of the card itself, if it was seen on its way."""
+    def of(self, signs: Signs, *, is_a_heap: bool = False, is_a_fall: bool = False) -> Reach:
         players = self._seats.players
-        signs = [*(one.origin for one in self.visits(subject.since_s)[-8:]), *brought]
-        if not signs:
+        if not signs.origins:
             return Reach(is_unsure=True)
-        shares = self._shares(subject, brought, is_a_play=is_a_play)
+        shares = self._shares(signs)
         order = np.argsort(-shares).tolist()
         is_sure = bool(1 - shares.max() < (1 - SURE) / (WHOLE_HEAP if is_a_heap else 1))
         last = np.flatnonzero(self._seats.odds_of_last())
-        if not is_a_play and last.size and (order[0] - last[0]) % len(players) > 1:
+        is_a_fall |= not signs.is_a_play
+        if is_a_fall and last.size and (order[0] - last[0]) % len(players) > 1:
             is_sure = False  # only the last player and the next one have anything to do there
-        first_s = min([subject.time_s, *(one.time_s for one in self.visits(subject.since_s))])
-        is_sure &= self._gap_s <= first_s
+        is_sure &= not signs.has_a_gap
         by = (
             order[:1] if is_sure else [*order[:2], *(n for n in order[2:] if shares[n] > CANDIDATE)]
         )
-        own = (sign for sign in signs if self._seats.leads(self._bearing(sign))[order[0]] > 0)
-        bearing = round(self._bearing(usual([*own] or signs)), 3)
+        own = (at for at in signs.origins if self._seats.leads(self._bearing(at))[order[0]] > 0)
+        bearing = round(self._bearing(usual([*own] or signs.origins)), 3)
         return Reach(tuple(players[index] for index in by), bearing, is_sure, not is_sure)

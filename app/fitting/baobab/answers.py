@@ -17,7 +17,7 @@ from treeferee.vision.tree.judges import Judges, Question, Subject
 
 SAME_CARD = 0.45  # cards between a true middle and the one that is asked about
 FEW = 5
-LATE_S = 4.0  # a card on a pile has been seen by then
+EARLY_S, LATE_S = 0.3, 8.0  # between which a card is seen on a pile
 _PLAYS = (Deed.LAY, Deed.SLIDE, Deed.THROW, Deed.DROP)
 
 
@@ -32,13 +32,16 @@ class Done:
     place: Array
     fallen: int
     fell_s: float  # when the first of them had left the tree
+    pile: Array  # where its player's penalties lie
+    piled_s: float  # when its cards were put there; infinite if they were not
 
 
 def acts_of(game: SimulatedBaobab) -> list[Done]:
     """To be called before it is filmed, while the camera has not been knocked."""
     done = []
     for act, time_s in zip(game.take.acts, game.staging.started_s, strict=True):
-        shows, place = None, game.staging.seats[act.player].penalties_at[None, :2]
+        pile = game.staging.seats[act.player].penalties_at[None, :2]
+        shows, place = None, pile
         if act.deed in _PLAYS and act.card is not None and act.card not in act.fallen:
             pose = act.paths[act.card][-1]
             shows = game.take.cards[act.card] if axes(pose)[2, 2] > 0 else BACK
@@ -48,7 +51,11 @@ def acts_of(game: SimulatedBaobab) -> list[Done]:
             (act.paths[card][:, 2] < 0.7 * game.take.tin_size[1]).argmax() for card in act.fallen
         )
         fell_s = time_s + min(steps, default=0) / RATE
-        done.append(Done(time_s, act.deed, player, shows, in_picture, len(act.fallen), fell_s))
+        paid = act.fallen or [act.card] * (act.deed in (Deed.DECLINE, Deed.TAKE_BACK))
+        cues = (cue for card in paid if card is not None for cue in game.staging.cards[card])
+        piled_s = min((cue.time_s for cue in cues if cue.is_paid), default=math.inf)
+        facts = (shows, in_picture, len(act.fallen), fell_s, game.studio.in_picture(pile)[0])
+        done.append(Done(time_s, act.deed, player, *facts, piled_s))
     return done
 
 
@@ -59,22 +66,21 @@ class Examiner(Judges):
         super().__init__(networks)
         self._acts = acts
         self.examples: dict[str, list[Example]] = defaultdict(list)
-        self._charged: set[Done] = set()  # the acts that have been noticed
+        self._noticed: set[Done] = set()  # the acts whose cards have been seen on a pile
 
-    def _is_at(self, act: Done, subject: Subject) -> bool:
+    def _is_at(self, point: Array, subject: Subject, cards: float = SAME_CARD) -> bool:
         place = subject.place
-        return place is not None and math.dist(act.place, place.centre) < SAME_CARD * place.size_px
+        return place is not None and math.dist(point, place.centre) < cards * place.size_px
 
     def _piled(self, subject: Subject) -> list[Done]:
-        """The cards that have just been declined or missed, by the player whose pile it is."""
-        recent = (act for act in self._acts if 0 <= subject.time_s - act.fell_s < LATE_S)
-        unplaced = (act for act in recent if act.deed in (*_PLAYS, Deed.DECLINE) and not act.shows)
-        return [act for act in unplaced if self._is_at(act, subject)]
+        """The acts whose cards have just been put on the pile that is asked about."""
+        recent = (act for act in self._acts if -EARLY_S <= subject.time_s - act.piled_s < LATE_S)
+        return [act for act in recent if self._is_at(act.pile, subject, 2 * SAME_CARD)]
 
     def answers(self, question: Question, subject: Subject) -> list[bool]:
         """For each of the subject's options. Empty if it has no true answer."""
         acts = [act for act in self._acts if subject.since_s < act.time_s <= subject.time_s]
-        landed = [act for act in acts if act.shows and self._is_at(act, subject)]
+        landed = [act for act in acts if act.shows and self._is_at(act.place, subject)]
         falls = [a for a in self._acts if a.fallen and subject.since_s < a.fell_s <= subject.time_s]
         match question:
             case Question.LANDED:
@@ -87,14 +93,12 @@ class Examiner(Judges):
                 fallen = sum(act.fallen for act in falls)
                 return [count <= fallen for count in range(1, len(subject.options) + 1)]
             case Question.MISSED:
-                self._charged.update(falls)
                 return [any(act.deed in _PLAYS and not act.shows for act in falls)] * bool(falls)
-            case Question.UNPAID:
-                new = set(self._piled(subject)) - self._charged
-                self._charged |= new
+            case Question.PILED:
+                new = set(self._piled(subject)) - self._noticed
                 # A card that lies there while its player thinks is declined until it is played.
-                soon = (act for act in self._acts if 0 < act.time_s - subject.time_s < 2 * LATE_S)
-                is_thought_over = next((act.shows for act in soon), None) == subject.options[0]
+                soon = (act for act in self._acts if 0 < act.time_s - subject.time_s < LATE_S)
+                is_thought_over = next((a.shows for a in soon), None) == subject.options[0]
                 return [bool(new)] if new or not is_thought_over else []
         moves = landed or falls or self._piled(subject)
         return [name == act.player for act in moves[-1:] for name in subject.options]
@@ -110,5 +114,9 @@ class Examiner(Judges):
             [*examples[:FEW], *examples[FEW::FEW]] if is_a_count else examples
         )
         if question in self._networks:
-            return super().probabilities(question, rows, subject)
-        return np.array(answers or [False] * len(rows), float)
+            said = super().probabilities(question, rows, subject)
+        else:
+            said = np.array(answers or [False] * len(rows), float)
+        if question == Question.PILED and said[0] > 0.5:
+            self._noticed.update(self._piled(subject))
+        return said

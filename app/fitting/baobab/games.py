@@ -4,25 +4,37 @@ import pickle
 import zlib
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 from treeferee.datasets.simulator.totals import totals_of
 from treeferee.errors import InputError
 from treeferee.fitting.baobab.answers import Done, Examiner, acts_of
+from treeferee.fitting.baobab.jitter import jittered
 from treeferee.fitting.baobab.watched import Json, Watched, watched
 from treeferee.fitting.examples import Example
+from treeferee.game.settings import GameSettings
+from treeferee.hardware.recorder import VideoWriter
+from treeferee.hardware.video import VideoFile
 from treeferee.models import runtime
 from treeferee.models.small_net import SmallNet
 from treeferee.referee import simulated
+from treeferee.vision.decks.deck import Deck
 
 Kept = TypeVar("Kept")
+Asked = dict[str, list[Example]]  # for each question
 
 
 @dataclass(frozen=True)
-class Game:
-    watched: Watched
+class Filmed:
+    """What is known of a game, beside its video."""
+
+    settings: GameSettings
+    deck: Deck
     acts: list[Done]
     truth: list[Json]
     scores: dict[str, int]
@@ -37,13 +49,24 @@ def _kept(file: Path, make: Callable[[], Kept]) -> Kept:
     return kept
 
 
-def _game(folder: Path, seed: int) -> Game:
+def _film(folder: Path, seed: int) -> Filmed:
     take = _kept(folder / f"{seed}-take.pickle", lambda: simulated.varied_take(seed))
     film = simulated.varied_film(take, seed)
-    acts, settings = acts_of(film), simulated.settings_of(film)
-    if (seen := watched(film.frames(), settings, simulated.taught_deck(film))) is None:
-        raise InputError(f"the table of the game with the seed {seed} could not be read")
-    return Game(seen, acts, film.truth, film.scores)
+    acts, deck = acts_of(film), simulated.taught_deck(film)
+    with closing(VideoWriter(folder / f"{seed}.mp4", preset="ultrafast")) as video:
+        for frame in film.frames():
+            video.write(frame.time_s, frame.picture())
+    return Filmed(simulated.settings_of(film), deck, acts, film.truth, film.scores)
+
+
+def filmed(folder: Path, seed: int) -> Filmed:
+    return _kept(folder / f"{seed}-truth.pickle", lambda: _film(folder, seed))
+
+
+def _watch(video: Path, game: Filmed) -> Watched:
+    if (seen := watched(VideoFile(video), game.settings, game.deck)) is None:
+        raise InputError(f"{video}: the table of this game could not be read")
+    return seen
 
 
 def _version(*names: str) -> str:
@@ -52,13 +75,17 @@ def _version(*names: str) -> str:
 
 
 def judged(
-    folder: Path, networks: Mapping[str, SmallNet], seed: int
-) -> tuple[Counter[str], dict[str, list[Example]]]:
+    folder: Path, networks: Mapping[str, SmallNet], seed: int, *, is_jittered: bool = False
+) -> tuple[Counter[str], Asked]:
     """A game's totals, and the questions that were asked in it. The truth stands in for any
     judge that is not among the `networks`."""
     name = f"{seed}-{_version('detector', 'embedder')}"
-    game = _kept(folder / f"{name}.pickle", lambda: _game(folder, seed))
-    changes = _kept(folder / f"{name}-{_version('crown')}.pickle", game.watched.changes)
+    game = filmed(folder, seed)
+    seen = _kept(folder / f"{name}.pickle", lambda: _watch(folder / f"{seed}.mp4", game))
+    changes = _kept(folder / f"{name}-{_version('crown')}.pickle", seen.changes)
+    if is_jittered:
+        rng = np.random.default_rng([seed, len(networks)])
+        changes = [jittered(change, rng) for change in changes]
     examiner = Examiner(game.acts, networks)
-    calls = list(game.watched.refereed(changes, examiner))
+    calls = list(seen.refereed(changes, examiner))
     return totals_of(game.truth, game.scores, calls), dict(examiner.examples)

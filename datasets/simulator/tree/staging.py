@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -26,6 +27,7 @@ TableAt = Callable[[Array], Array]
 class Habits:
     """How often players do each of these."""
 
+    holds: float = 0  # keep the next card of their turn in the other hand
     thinks: float = 0  # lay a card face up beside them, and then play it after all
     sweeps: float = 0  # gather fallen cards in one go
     spreads: float = 0  # spread a heap out to be counted, as the referee asks
@@ -78,6 +80,10 @@ class Staging:
         self.clear_s = 1.5  # from when the next hand may go to the tree
         self._reach_s = 0.3 + 0.08 * pace_s
         self._drawn = [0] * len(self.seats)
+        plays = [act for act in take.acts if act.deed in _NEW_CARD]
+        self._next_in_turn = {
+            act.card: then.card for act, then in pairwise(plays) if act.player == then.player
+        }
         for act in take.acts:
             self._stage(act, self.seats[act.player])
 
@@ -97,12 +103,24 @@ class Staging:
         """Take the top card, and carry it face down to the edge of the table."""
         hand, top = seat.hand, seat.draw_at + (0, 0, 0.2)
         hand.wait(self.clear_s - 1.6 * self._reach_s)
+        if held := self.cards[card]:
+            top = held[-1].at(hand.free_s)[:3]
         hand.move(self._grip(hand, top), 0.6 * self._reach_s)
         self._hold(hand, card, np.r_[top, _TURNED_OVER], hand.place)
         self._drawn[act.player] += 1
         if self._drawn[act.player] == self._take.dealt:
             seat.emptied_s = hand.free_s
+        if (then := self._next_in_turn.get(card)) and self._has_habit(self._habits.holds):
+            self._keep_in_hand(seat.idle_hand, then, hand.free_s)
         hand.move((seat.draw_at + seat.penalties_at) / 2 + (0, 0, 0.7), 0.5 * self._reach_s)
+
+    def _keep_in_hand(self, hand: Hand, card: int, from_s: float) -> None:
+        """At the fingertips, either way up, if the hand rests in the picture."""
+        if hand.home is hand.shoulder:
+            return
+        offset = hand.home - hand.grip_on(hand.home, self._rng.uniform(0.05, 0.35))
+        turn = _TURNED_OVER if self._rng.random() < 0.5 else pose_at(offset, 1)[3:]
+        self.cards[card].append(Cue(from_s, np.r_[offset, turn][None], hand))
 
     def _has_habit(self, share: float) -> bool:
         return bool(share) and self._rng.random() < share

@@ -1,0 +1,127 @@
+"""Follows the last fall from view to view, and charges its cards as they become sure."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.observations import Fell, Played
+from treeferee.vision.tree import charging
+from treeferee.vision.tree.carried import Carried, Way, likeliest_played
+from treeferee.vision.tree.change import Change
+from treeferee.vision.tree.charging import Charge, Count
+from treeferee.vision.tree.fall import HEAP, Fall, OnTable
+from treeferee.vision.tree.judges import Judges, Subject
+from treeferee.vision.tree.start import Start
+from treeferee.vision.tree.whose import Signs, Whose
+
+TUMBLING_S = 1.5  # cards that come down within this are one fall
+GATHERING_S = 12.0  # for this long, a heap may be spread to be counted
+CLAIMING_S = 7.0  # for this long, a fall that may be anybody's waits for somebody to gather it
+TEETER_S = 3.0  # a fall with no arm near is the doing of one that left within this
+
+
+class Falls:
+    def __init__(self, start: Start, carried: Carried, whose: Whose, judges: Judges) -> None:
+        self._start, self._carried, self._whose, self._judges = start, carried, whose, judges
+        self._tree, self._table = start.tree, start.table
+        self.change, self.on_table = start.view, start.on_table  # of the last clear view
+        self.glimpsed: list[OnTable] = []  # in the views since, which arms have spoiled
+        self._fall: Fall | None = None
+        self.charge: Charge | None = None  # for that fall
+        self.played_s: float | None = None
+
+    def glimpse(self, change: Change) -> None:
+        piles = (*self._table.draw_piles, *self._table.penalty_piles)
+        in_arena = [pile.carried(self._start.setting.to_arena) for pile in piles]
+        self.glimpsed.append(OnTable.in_view(change, in_arena))
+
+    @property
+    def due_s(self) -> float:
+        """When a fall that nobody has claimed is to be told as it is."""
+        is_waiting = self._fall and self.charge and self.charge.is_waiting
+        return self._fall.began_s + CLAIMING_S if self._fall and is_waiting else math.inf
+
+    def _goes_on(self, gone: float, now: float) -> bool:
+        """Whether a view is of the last fall. Its cards may show only as they are gathered."""
+        if not (self._fall and self.charge):
+            return False
+        count, lying, age_s = self.charge.count, self.on_table, now - self._fall.began_s
+        is_open = count.most > min(count.sure, 1) and not self._fall.has_reached_a_pile
+        is_lying = lying.number + lying.touched > 0.5 or self._fall.gone > HEAP
+        is_awaited = (is_open and is_lying) or self.charge.is_waiting
+        return age_s < TUMBLING_S or (is_awaited and gone < 0.5 and age_s < GATHERING_S)
+
+    def follow(
+        self, change: Change, gone: float, ways: Mapping[str, Way], *, has_landed: bool
+    ) -> Iterator[Played | Fell]:
+        """Take in a clear view, in which so many cards seem to have left the tree."""
+        if has_landed or not self._goes_on(gone, change.time_s):
+            yield from self.stop_waiting(change.time_s)
+            cards = len(self._tree.cards) + self._start.unseen_cards
+            came_in = 0 if has_landed else ways[likeliest_played(ways)].came_in
+            was_visited = bool(self._whose.visits(change.since_s))
+            is_awaited = self._table.expects(change.time_s)
+            facts = (cards, self.on_table, has_landed, came_in, was_visited, is_awaited)
+            self._fall, self.charge = Fall(change.since_s, change.time_s, *facts), None
+        assert self._fall
+        self._fall.views += self.glimpsed
+        self._fall.note(change, gone, self._tree.missing_in(change))
+        self.change, self.on_table, self.glimpsed = change, self.glimpsed[-1], []
+
+    def _opened(self, fall: Fall, count: Count, signs: Signs | None, now: float) -> Charge:
+        """`signs` are those of a card which landed with the fall."""
+        ways, visits = self._carried.ways(now), self._whose.visits(fall.since_s)
+        label = likeliest_played(ways)
+        miss = charging.chance_of_a_miss(fall, ways, visits, self._judges, now)
+        card = CardType(label) if miss > 0.5 and ways[label].was_seen_coming else None
+        signs = signs or self._whose.signs(
+            Subject(fall.since_s if visits else now - TEETER_S, now),
+            ways[label].origins if card else [],
+            is_a_play=miss > 0.5,
+        )
+        reach = self._whose.of(signs, is_a_heap=count.sure >= HEAP and not fall.has_landed)
+        return Charge(signs, reach, miss, card, fall.has_landed, is_waiting=reach.is_unsure)
+
+    def _tell(self, charge: Charge, now: float) -> Iterator[Played | Fell]:
+        if not charge.is_waiting:
+            self._table.payer = None if charge.reach.is_unsure else charge.reach.by[0]
+            yield from charge.told(None if self.played_s is None else round(now - self.played_s, 1))
+
+    def stop_waiting(self, now: float) -> Iterator[Played | Fell]:
+        if self.charge and self.charge.is_waiting:
+            self.charge.is_waiting = False
+            yield from self._tell(self.charge, now)
+
+    def count(self, now: float, signs: Signs | None = None) -> None:
+        """Count the fall anew, and take the cards that seem to have fallen off the tree."""
+        assert self._fall
+        count = charging.count_of(self._fall, self._judges, now)
+        if count.most and not self.charge:
+            self.charge = self._opened(self._fall, count, signs, now)
+        if charge := self.charge:
+            fallen = self._tree.shed(count.likeliest - charge.is_a_miss - charge.shed, self.change)
+            if fallen or count.sure > charge.count.sure:
+                missed = [charge.card] * charge.is_a_miss
+                self._table.expect([*map(self._tree.label_of, fallen), *missed] or [None], now)
+            charge.raise_to(count, {one.key for one in fallen})
+
+    def tell(self, now: float, owner: str | None = None) -> Iterator[Played | Fell]:
+        """What is new of the fall. `owner` is that of a pile which its cards have reached."""
+        if not ((fall := self._fall) and (charge := self.charge)):
+            return
+        if now > fall.began_s and charge.count.sure:
+            is_a_heap = charge.count.sure >= HEAP
+            signs = self._whose.with_gatherer(charge.signs, fall.began_s, owner)
+            reach = self._whose.of(signs, is_a_heap=is_a_heap, is_a_fall=not charge.is_a_miss)
+            if charge.is_waiting and not reach.is_unsure:
+                charge.reach, charge.is_waiting = reach, False
+        yield from self._tell(charge, now)
+
+    def reach_a_pile(self, time_s: float, owner: str | None) -> Iterator[Played | Fell]:
+        """A card has been put on a pile, which may be the first sure sign of the fall."""
+        fall, now = self._fall, max(time_s, self.change.time_s)
+        if fall and self.charge and fall.began_s < time_s and not fall.has_reached_a_pile:
+            fall.has_reached_a_pile = True
+            self.count(now)
+            yield from self.tell(now, owner)
+            yield from self.stop_waiting(now)
