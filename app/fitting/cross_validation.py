@@ -10,8 +10,8 @@ from treeferee.models import runtime, small_net
 from treeferee.models.crops import Array
 from treeferee.models.small_net import SmallNet
 
-DECAYS = (0.0003, 0.001, 0.003, 0.01)
-FOLDS, STEPS = 4, 1000
+DECAYS = (0.0002, 0.0007, 0.002, 0.006)
+FOLDS, STEPS = 4, 1500
 
 
 def _loss(log_odds: Array, is_so: Array) -> float:

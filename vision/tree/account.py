@@ -17,6 +17,7 @@ from treeferee.vision.seats import Seats
 from treeferee.vision.tree import landing
 from treeferee.vision.tree.carried import Carried, rival_of
 from treeferee.vision.tree.change import Change, cards_in
+from treeferee.vision.tree.crown import PLAINLY
 from treeferee.vision.tree.falls import Falls
 from treeferee.vision.tree.judges import POSSIBLE, SURE, Judges, Question, Subject
 from treeferee.vision.tree.last_card import LastCard
@@ -36,12 +37,16 @@ class Account:
         self._start, self._setting, self._judges = start, start.setting, judges
         self.tree, self.table = start.tree, start.table
         labels = [reference.label for reference in self.tree.catalogue.references]
-        self._put_down, self._carried = PutDown(start.table, labels), Carried(start.setting, labels)
+        self._put_down, self._carried = (
+            PutDown(start.table, self.tree.catalogue),
+            Carried(start.setting, labels),
+        )
         self._plays = Plays(start.setting, self.tree, judges)
         self._whose = Whose(seats, start.setting.lid.centre / start.size_wh, judges)
         self._falls = Falls(start, self._carried, self._whose, judges)
         self._last: LastCard | None = None
         self._explained_s = start.view.time_s  # all arms at the tree until then have a reason
+        self._idle_visits = 0  # since then
         self.is_rearranged = False  # before the game, so that the table is to be read again
 
     def note(self, news: News) -> None:
@@ -49,10 +54,11 @@ class Account:
         self._carried.note(news.time_s, news.moving)
         self._whose.note(news)
         if news.lying is not None:
-            self.table.see(news.lying)
+            self.table.see(news.lying, news.time_s)
         has_begun = self._start.has_begun or self._falls.played_s is not None
-        for laid in filter(None, map(self._put_down.note, news.laid)):
-            is_a_back = laid.face < 0 and laid.seen.card.confidence > SURE
+        for laid in news.laid:
+            self._put_down.note(laid)
+            is_a_back = (self._put_down.face_of(laid) or 0) < 0 and laid.card.confidence > SURE
             self.is_rearranged |= is_a_back and not has_begun
 
     def is_due(self, now: float) -> bool:
@@ -143,7 +149,9 @@ class Account:
             yield from self._second_thoughts(last, change, plays)
             gone -= 0 if self._last else last.gone_in(change)
         gone = max(gone - sum(play.taken_for_gone for play in plays), 0)
-        yield from falls.follow(change, gone, ways, has_landed=bool(plays))
+        # A new card that is not on the tree lies under its edge, on the table.
+        below = sum(play.new * max(1 - 2 * play.probability, 0) for play in possible)
+        yield from falls.follow(change, gone, below, ways, has_landed=bool(plays))
         for play in plays:
             played, signs = self._land(play, change, game)
             yield played
@@ -159,9 +167,11 @@ class Account:
             signs = self._whose.signs(subject, origins, is_a_play=True)
             yield seen.Unexplained(by=self._whose.of(signs).by)
         is_explained = plays or (falls.charge and falls.charge.count.sure) or self._last is not last
-        if is_explained and (visits := self._whose.visits(change.since_s)):
-            self._explained_s = visits[-1].time_s
-            self._carried.forget(self._explained_s)
+        if visits := self._whose.visits(change.since_s):
+            self._idle_visits = 0 if is_explained else self._idle_visits + 1
+            if is_explained:
+                self._explained_s = visits[-1].time_s
+                self._carried.forget(self._explained_s)
 
     def judge(self, change: Change, game: Snapshot) -> Iterator[Observation]:
         """What has been done at the tree since its last clear view."""
@@ -175,10 +185,10 @@ class Account:
         self.tree.see_bees(change)
 
     def _unpaid(self, laid: LaidCard, owner: str | None) -> Played:
-        """It was declined only if nobody was at the tree. Otherwise it fell out of sight."""
+        """A card may be offered to the tree and declined. One that was fetched back from there,
+        on a second visit, had fallen out of sight."""
         card, way = laid.seen.card, self._carried.way_of(laid.label, laid.since_s)
-        visits = [v for v in self._whose.visits(self._explained_s) if v.time_s < laid.since_s]
-        is_astray = way.has_reached_the_tree or bool(visits)
+        is_astray = self._idle_visits > 1
         origins = way.origins * way.has_reached_the_tree + [*filter(None, [laid.seen.origin])]
         signs = self._whose.signs(
             Subject(math.inf, laid.seen.time_s, card), origins, is_a_play=True
@@ -214,20 +224,22 @@ class Account:
             yield from self._falls.stop_waiting(now)
             yield (played := self._unpaid(laid, owner))
             top.owner = None if played.reach.is_unsure else played.reach.by[0]
-            self._last, self._explained_s = None, now
+            self._last, self._explained_s, self._idle_visits = None, now, 0
             self._put_down.declined = laid if played.outcome == Astray.DECLINED else None
-        table.pile_up(top)
+        table.pile_up(card, top)
 
     def receive(self, now: float, game: Snapshot) -> Iterator[Observation]:
         """The cards that players have put down by their places, and that have lain until a time."""
         for laid in self._put_down.until(now):
             card, time_s = laid.seen.card, laid.seen.time_s
-            row = self.table.measurements(laid.seen, laid.votes, laid.face)
+            still_lies = self._put_down.old_top_shows(laid)
+            row = [*laid.measurements(), still_lies, *self.table.measurements(card, time_s)]
             subject = Subject(time_s, time_s, card, [laid.label])
             if (probability := self._judges.probability(Question.PILED, row, subject)) > 0.5:
                 yield from self._pile_up(laid, probability)
             else:
-                self.table.pass_over(laid.as_top())
+                is_plainer = laid.fit.pattern > max(still_lies, PLAINLY)
+                self.table.pass_over(card, laid.as_top(), is_plainer=is_plainer)
         if self._falls.due_s <= now:
             last_s = self._falls.change.time_s
             yield from self._told(self._falls.stop_waiting(last_s), last_s)

@@ -21,7 +21,7 @@ from treeferee.vision.tree.change import (
 
 HEAP = 3.5  # cards, from which they hide each other
 ALIKE = 0.4  # as the crown maps measure a change
-SIZES = (0.75, 1.1)  # of a card on the table, against the usual one
+SIZES = (0.75, 1.25)  # of a card on the table, against the usual one
 PLAIN_BOX = 0.7  # as the detector scores one
 FAINTEST = 0.01  # of a card, in one cell
 FURTHEST_CARDS = 2.9  # from the tin, as a rule, for a card that has fallen
@@ -76,6 +76,7 @@ class Fall:
     views: list[OnTable] = field(default_factory=list)
     gone: float = 0  # by the crown network
     missing: float = 0  # by the places of the tree's cards
+    below: float = 0  # new cards that seemed to have landed, and lie under the crown's edge
     vacated: float = 0
     tree_left: float = 1  # the share of its area
     unchanged: float = 1  # the share of it that looks as it did
@@ -101,7 +102,7 @@ class Fall:
         touched = max(view.touched for view in self.views) - self.lay_before.touched
         return (
             max(
-                self.dropped,
+                self.dropped + self.below,
                 touched * self.was_visited,
                 self.gone,
                 self.vacated / 2,
@@ -120,6 +121,7 @@ class Fall:
         numbers = [
             number,
             min(self.dropped, number + lay / 2),
+            self.dropped + self.below,
             max(view.apart for view in views) - round(lay),
             max(view.area for view in views) - before.area - before.touched,
             max(view.number + view.touched for view in views) - lay,

@@ -52,9 +52,15 @@ class Falls:
         return age_s < TUMBLING_S or (is_awaited and gone < 0.5 and age_s < GATHERING_S)
 
     def follow(
-        self, change: Change, gone: float, ways: Mapping[str, Way], *, has_landed: bool
+        self,
+        change: Change,
+        gone: float,
+        below: float,
+        ways: Mapping[str, Way],
+        *,
+        has_landed: bool,
     ) -> Iterator[Played | Fell]:
-        """Take in a clear view, in which so many cards seem to have left the tree."""
+        """Take in a clear view, in which so many cards seem to be `gone`, or `below` the tree."""
         if has_landed or not self._goes_on(gone, change.time_s):
             yield from self.stop_waiting(change.time_s)
             cards = len(self._tree.cards) + self._start.unseen_cards
@@ -65,6 +71,7 @@ class Falls:
             self._fall, self.charge = Fall(change.since_s, change.time_s, *facts), None
         assert self._fall
         self._fall.views += self.glimpsed
+        self._fall.below += below
         self._fall.note(change, gone, self._tree.missing_in(change))
         self.change, self.on_table, self.glimpsed = change, self.glimpsed[-1], []
 

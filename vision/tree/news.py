@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from treeferee.models.crops import Array
 from treeferee.vision.detection import Detection
 from treeferee.vision.motion.reach import Point
+from treeferee.vision.tree.pile_top import CloseUp
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +19,8 @@ class SeenCard:
     origin: Point | None  # of the arm or the throw that brought it
     is_handled: bool  # an arm has just been there
     change: float = math.inf  # from the card that last lay there in full view, if one did
-    under_arm: float = 0  # the share of it
+    beside_an_arm: float = 0  # the share of it and its surroundings that one covers
+    close_up: CloseUp | None = None  # of one that lies away from the tree
 
 
 @dataclass(frozen=True)

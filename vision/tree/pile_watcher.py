@@ -28,7 +28,7 @@ HELD = 0.8
 BUSY = 0.3  # of a card may be beside something that moves
 ARMS_EVERY_S = 1.0  # what is joined to an arm is looked at no oftener
 PILES_EVERY_S = 0.29
-IN_FULL_VIEW = 0.04  # with less of it under an arm
+IN_FULL_VIEW = 0.04  # with less of it and its surroundings under an arm
 SAME_PILE = 0.3  # of a card, overlapping another
 
 
@@ -38,7 +38,9 @@ class _Top:
 
     card: Detection
     look: Look
-    plain: "_Top | None" = None  # if a hand is in the way, the last one there without
+    looked_s: float = -math.inf
+    is_plain: bool = True  # no hand was near it
+    earlier: "_Top | None" = None  # otherwise, the last one there that was
     is_a_pile: bool = False  # more than one card has lain there
     is_gone: bool = False  # but its place is still watched
 
@@ -46,7 +48,7 @@ class _Top:
 class Laid(NamedTuple):
     card: Detection
     change: float  # from the card that last lay there in full view
-    under_arm: float
+    beside_an_arm: float
 
 
 class PileWatcher:
@@ -84,25 +86,44 @@ class PileWatcher:
     def _look_at(self, card: Detection) -> Look:
         return Look.in_picture(self._footage.picture, card.corners)
 
+    def _beside_an_arm(self, card: Detection, seen: Pass) -> float:
+        """Fingertips may hold a card by its very edge, so this is of the ring round it too."""
+        footage, ring = self._footage, replace(card, corners=2 * card.corners - card.centre)
+        own, wide = footage.small_mask([card]), footage.small_mask([ring])
+        joined = masks.share(footage.activity.reaching, wide & ~masks.grown(own, 3))
+        return max(seen.under_arm(ring), joined)
+
+    def _put(self, card: Detection, seen: Pass, plain: _Top | None, *, is_a_pile: bool) -> Laid:
+        """`plain` is the last top that was seen there with no hand near."""
+        arm, look = self._beside_an_arm(card, seen), self._look_at(card)
+        is_plain = arm < IN_FULL_VIEW and card.held < 0.5
+        facts = (is_plain, None if is_plain else plain, is_a_pile)
+        self._tops.append(_Top(card, look, self._footage.activity.time_s, *facts))
+        return Laid(card, math.inf, arm)
+
+    def _change_from(self, top: _Top | None) -> float:
+        return self._look_at(top.card).change_from(top.look) if top else math.inf
+
     def _look_again(self, top: _Top) -> Iterator[Laid]:
-        if self._look_at(top.card).change_from(top.look) < UNCHANGED:
-            return
-        plain = top.plain or top
-        if (change := self._look_at(plain.card).change_from(plain.look)) < UNCHANGED:
+        plain = top if top.is_plain else top.earlier
+        if plain and self._change_from(plain) < UNCHANGED:
             self._tops[self._tops.index(top)] = plain  # a hand has come and gone
             return
-        cards, seen = self._free_cards(top.card.corners, 0.3)
-        there = (c for c in cards if geometry.shared(c, top.card) > SAME_PILE)
+        is_as_it_was = self._change_from(top) < UNCHANGED
+        if is_as_it_was and self._footage.activity.time_s < top.looked_s + ARMS_EVERY_S:
+            return
+        cards, seen = self._free_cards(top.card.corners, 0.5)
+        there = (card for card in cards if geometry.shared(card, top.card) > SAME_PILE)
         card = max([*there][:TRIED], key=self._plainness, default=None)
         if seen.under_arm(top.card) > COVERED or (card and card.held > HELD):
             return
         self._tops.remove(top)
         if card:
-            is_plain = seen.under_arm(card) < IN_FULL_VIEW and card.held < 0.5
-            self._tops.append(_Top(card, self._look_at(card), None if is_plain else plain, True))
-            yield Laid(card, change, seen.under_arm(card))
+            yield self._put(card, seen, plain, is_a_pile=True)._replace(
+                change=self._change_from(plain or top)
+            )
         elif top.is_a_pile:
-            self._tops.append(replace(top, look=self._look_at(top.card), plain=plain, is_gone=True))
+            self._tops.append(replace(top, look=self._look_at(top.card), is_gone=True))
 
     def _new_places(self, where: Array) -> Iterator[Array]:
         """Two corners of each part with no pile in it that has changed, and is still again."""
@@ -119,13 +140,12 @@ class PileWatcher:
             yield crops.mapped([(x, y), (x + width, y + height)], np.linalg.inv(footage.to_small))
 
     def _look_in(self, part: Array, where: Array) -> Iterator[Laid]:
-        cards, seen = self._free_cards(part, 0.4)
+        cards, seen = self._free_cards(part, 0.5)
         for card in cards:
             is_apart = all(geometry.shared(card, top.card) < SAME_PILE for top in self._tops)
             is_within = masks.share(where, self._footage.small_mask([card])) > 0.5
             if is_apart and is_within and card.held < 0.5 and self._is_still(card):
-                self._tops.append(_Top(card, self._look_at(card)))
-                yield Laid(card, math.inf, seen.under_arm(card))
+                yield self._put(card, seen, None, is_a_pile=False)
 
     def look(self, where: Array) -> list[Laid] | None:
         """The cards that are new within a mask. None if nothing was looked at."""

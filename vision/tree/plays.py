@@ -39,6 +39,7 @@ class Play:
     card: CardType | None  # None if its face was not seen
     rival: CardType | None
     way: Way
+    new: float  # how much of a card that was not there before the crown network has there
     taken_for_gone: float  # how much of it the crown network takes for a card that has left
 
 
@@ -96,11 +97,12 @@ class Plays:
         ]
 
     def _is_low(self, fit: Fit) -> float:
-        """From 0 to 1, by how much smaller it looks than the cards on the tree."""
-        sizes = [one.card.size_px for one in self._tree.cards[-9:]]
+        """From 0 to 1, by how much smaller it looks than the lowest cards on the tree."""
+        sizes = [one.card.size_px for one in self._tree.cards]
         if not (sizes and fit.is_lined_up):
             return 0
-        return float(np.clip((1 - fit.card.size_px / np.median(sizes)) / (USUAL_SIZE - 1), 0, 1))
+        lowest = np.percentile(sizes, 20)
+        return float(np.clip((1 - fit.card.size_px / lowest) / (USUAL_SIZE - 1), 0, 1))
 
     def _is_an_old_one(self, fit: Fit) -> float:
         """Up to 1, by how nearly a card of its type lay just so before."""
@@ -159,6 +161,7 @@ class Plays:
             CardType(name) if is_named else None,
             CardType(rival) if has_a_rival else None,
             ways[name],
+            min(card.confidence, 1) * (is_old <= PUSHED and fit.pattern > crown.AGREES),
             min(change.maps.gone[near(card.centre, ONE_CARD)].sum(), 1)
             * max(1 - card.confidence, 0),
         )

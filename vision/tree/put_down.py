@@ -1,5 +1,6 @@
 """Cards that players lay by their own places, which are paid for, declined or only resting."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -7,60 +8,90 @@ import numpy as np
 
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import TakenUp
+from treeferee.vision import geometry
 from treeferee.vision.decks.deck import BACK
+from treeferee.vision.identify.catalogue import Catalogue
+from treeferee.vision.tree.crown import AGREES
+from treeferee.vision.tree.faces import Fit
 from treeferee.vision.tree.news import SeenCard
+from treeferee.vision.tree.pile_watcher import IN_FULL_VIEW
 from treeferee.vision.tree.table import PenaltyPile, Table
 
 # How long a card must lie before it counts as put down: on a penalty pile, and anywhere else.
 ON_A_PILE_S, THINKING_S = 0.6, 2.0
-UNTAUGHT_BACK = -2  # as a vote
+UNTAUGHT = -2  # as a vote: for the back if it is not known, and for what is surely no face
 
 
 @dataclass(frozen=True, eq=False)
 class LaidCard:
     seen: SeenCard
-    votes: dict[str, float]  # the log-odds of each face
+    fit: Fit
+    label: str
     face: float  # the log-odds that it lies face up
     since_s: float
     due_s: float
+    shifted: float = 0  # in cards, from one look at it to the next: what fingers hold never rests
 
-    @property
-    def label(self) -> str:
-        return max(self.votes, key=self.votes.__getitem__)
+    def measurements(self) -> list[float]:
+        seen, fit = self.seen, self.fit
+        looks = (fit.pattern, fit.colour, math.tanh(self.face / 4), min(seen.change, 0.6))
+        hands = (seen.card.held, math.tanh(10 * seen.beside_an_arm), min(self.shifted, 0.3))
+        return [*looks, *hands, seen.is_handled]
 
     def as_top(self) -> PenaltyPile:
-        return PenaltyPile(self.seen.card, self.label, self.votes[self.label], self.seen.time_s)
+        return PenaltyPile(self.label, self.fit, self.seen.time_s, self.seen.time_s)
 
 
 class PutDown:
-    def __init__(self, table: Table, labels: list[str]) -> None:
-        """`labels` are those of the deck's pictures."""
-        self._table, self._labels = table, np.array(labels)
+    def __init__(self, table: Table, catalogue: Catalogue) -> None:
+        self._table, self._catalogue = table, catalogue
+        self._is_a_back = np.array([one.label == BACK for one in catalogue.references])
         self._waiting: list[LaidCard] = []
         self.declined: LaidCard | None = None  # since the last card that went to the tree
 
-    def note(self, seen: SeenCard) -> LaidCard | None:
-        """None if it is a draw pile's card, or lies by the tree."""
-        table, now = self._table, seen.time_s
-        is_on_a_pile = table.is_on_a_penalty_pile(seen.card)
-        if table.pile_under(seen.card, table.draw_piles):
+    def face_of(self, seen: SeenCard) -> float | None:
+        """The log-odds that it lies face up. None if it is a draw pile's card, or by the tree."""
+        table, votes = self._table, seen.votes
+        is_by_a_player = table.is_on_a_penalty_pile(seen.card) or table.is_at_a_seat(seen.card)
+        if table.pile_under(seen.card, table.draw_piles) or not is_by_a_player:
             return None
-        if not (is_on_a_pile or table.is_at_a_seat(seen.card)):
-            return None
-        votes = {str(one): float(seen.votes[self._labels == one].max()) for one in self._labels}
-        back = votes.pop(BACK, UNTAUGHT_BACK)
-        due_s = now + (ON_A_PILE_S if is_on_a_pile else THINKING_S)
-        laid = LaidCard(seen, votes, max(votes.values()) - back, now, due_s)
-        earlier = next(
-            (one for one in self._waiting if table.pile_under(seen.card, [one.seen.card])), None
-        )
-        if earlier and earlier.face > laid.face and earlier.label == laid.label:
-            return laid
-        if earlier:  # this is a better look at it
+        return float(votes[~self._is_a_back].max() - votes[self._is_a_back].max(initial=UNTAUGHT))
+
+    def _agreement(self, seen: SeenCard, earlier: Fit) -> float:
+        """How plainly a card that was read earlier still lies there."""
+        return seen.close_up.agreement(earlier, self._catalogue) if seen.close_up else 0
+
+    def old_top_shows(self, laid: LaidCard) -> float:
+        """The same, of the card that was last known to lie at a new one's place."""
+        if (old := self._table.top_at(laid.seen.card)) is None:
+            return 0
+        if old.fit is None:
+            return laid.fit.pattern * (laid.label == old.label)
+        return self._agreement(laid.seen, old.fit)
+
+    def note(self, seen: SeenCard) -> None:
+        table, now, face = self._table, seen.time_s, self.face_of(seen)
+        if face is None or face < UNTAUGHT or not seen.close_up:
+            return
+        fit = seen.close_up.top(seen.card, self._catalogue)
+        label = self._catalogue.references[fit.reference].label
+        is_let_go = table.is_on_a_penalty_pile(seen.card) and seen.beside_an_arm < IN_FULL_VIEW
+        due_s = now + (ON_A_PILE_S if is_let_go else THINKING_S)
+        laid = LaidCard(seen, fit, label, face, now, due_s)
+        there = (one for one in self._waiting if table.pile_under(seen.card, [one.seen.card]))
+        if earlier := next(there, None):
             self._waiting.remove(earlier)
-            laid = replace(laid, since_s=earlier.since_s, due_s=max(earlier.due_s, now))
-        self._waiting += [laid] * (laid.face > 0)
-        return laid
+            laid = self._with_earlier(laid, earlier)
+        self._waiting += [laid] * (laid.label != BACK)
+
+    def _with_earlier(self, laid: LaidCard, earlier: LaidCard) -> LaidCard:
+        """Of two looks at one place, the later, unless it is a poorer look at the same card."""
+        is_alike = laid.label == earlier.label and laid.fit.pattern > AGREES
+        shifted = earlier.shifted + is_alike * geometry.travel(earlier.fit.card, laid.fit.card)
+        is_poorer = self._agreement(laid.seen, earlier.fit) > laid.fit.pattern
+        better = replace(earlier, seen=laid.seen) if is_poorer else laid
+        due_s = min(earlier.due_s, laid.due_s)
+        return replace(better, since_s=earlier.since_s, due_s=due_s, shifted=shifted)
 
     def _still_lies(self, laid: LaidCard) -> bool:
         return self._table.pile_under(laid.seen.card, self._table.lying) is not None

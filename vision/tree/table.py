@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from treeferee.game.baobab.observations import Pile
-from treeferee.vision import geometry
 from treeferee.vision.detection import Detection
-from treeferee.vision.tree.news import SeenCard
+from treeferee.vision.tree.faces import Fit
 from treeferee.vision.tree.tin import Setting
 from treeferee.vision.tree.turning import SAME_PILE, pile_at
 
@@ -15,15 +14,15 @@ NEAREST_PILE = 2.8  # cards from the tin
 LONG_S = 15.0  # for this long, a card that is paid for is expected on a pile
 LATE_S = 0.5  # it may reach the pile this long before it is charged
 SOON_S = 3.0
-PLAIN = 8  # as a vote: more says no more
+REMEMBERED = 100
 
 
 @dataclass
 class PenaltyPile:
-    card: Detection  # the top one
-    label: str
-    vote: float = PLAIN  # how sure that is
+    label: str  # of its top card
+    fit: Fit | None = None  # how that lies, if it was seen to be laid
     laid_s: float = -math.inf
+    seen_s: float = math.inf
     owner: str | None = None  # who last paid onto it
 
 
@@ -33,8 +32,9 @@ class Table:
     ) -> None:
         """The piles lie face down, or face up with a label on top."""
         self._setting, self.draw_piles = setting, list(backs)
-        self.penalty_piles = {card: PenaltyPile(card, label) for card, label in faces.items()}
+        self.penalty_piles = {card: PenaltyPile(label) for card, label in faces.items()}
         self._strays: dict[Detection, PenaltyPile] = {}  # cards that were not taken for a pile
+        self._left: list[Detection] = []  # where cards have lain, and gone again
         self.lying: Sequence[Detection] = [*backs, *faces]
         self.expected: list[str | None] = []  # None for a card whose face is not known
         self.payer: str | None = None  # of those, if that is known
@@ -78,22 +78,36 @@ class Table:
         is_likely = label in self.expected or time_s - self._owed_s < SOON_S
         return self.expects(time_s) and (is_likely or not is_anothers)
 
-    def pile_up(self, top: PenaltyPile) -> None:
-        place = self.pile_under(top.card, [*self.penalty_piles]) or top.card
+    def top_at(self, card: Detection) -> PenaltyPile | None:
+        """What was last seen face up where a card lies."""
+        stray = self.pile_under(card, [*self._strays])
+        return self.penalty_pile_at(card) or (self._strays[stray] if stray else None)
+
+    def pile_up(self, card: Detection, top: PenaltyPile) -> None:
+        place = self.pile_under(card, [*self.penalty_piles]) or card
         top.owner = top.owner or self.penalty_piles.get(place, top).owner
         self.penalty_piles[place] = top
+        self._strays.pop(self.pile_under(place, [*self._strays]) or place, None)
 
-    def pass_over(self, top: PenaltyPile) -> None:
-        """It is no new card, but may be a better look at an old one."""
-        if (pile := self.penalty_pile_at(top.card)) is None:
-            self._strays[self.pile_under(top.card, [*self._strays]) or top.card] = top
-        elif top.vote > min(pile.vote, PLAIN / 2):
-            pile.card, pile.label, pile.vote = top.card, top.label, top.vote
+    def pass_over(self, card: Detection, top: PenaltyPile, *, is_plainer: bool) -> None:
+        """It is not taken for a new card, but may be a plainer look at what lies there."""
+        if (old := self.top_at(card)) is None:
+            self._strays[card] = top
+        elif is_plainer:
+            old.label, old.fit = top.label, top.fit
 
-    def see(self, lying: Sequence[Detection]) -> None:
-        """These are all the cards that lie away from the tree."""
-        self.lying = lying
-        self._strays = {at: s for at, s in self._strays.items() if self.pile_under(at, self.lying)}
+    def see(self, lying: Sequence[Detection], now: float) -> None:
+        """These are all the cards that lie away from the tree. A penalty pile never goes, and
+        what stays face up by a player for long is one."""
+        self._left += [card for card in self.lying if not self.pile_under(card, lying)]
+        self.lying, self._left = lying, self._left[-REMEMBERED:]
+        for piles in (self.penalty_piles, self._strays):
+            for place, top in list(piles.items()):
+                top.seen_s = now if self.pile_under(place, lying) else top.seen_s
+                if now - top.seen_s > (SOON_S if piles is self.penalty_piles else 0):
+                    del piles[place]
+        for place in [at for at, top in self._strays.items() if now - top.laid_s > LONG_S]:
+            self.penalty_piles[place] = self._strays.pop(place)
 
     def _has_a_pile_beside(self, card: Detection) -> bool:
         """Whether the nearest draw pile's player has a penalty pile already."""
@@ -104,23 +118,19 @@ class Table:
         lying = (pile for pile in self.penalty_piles if self.pile_under(pile, self.lying))
         return seat_of(card) in map(seat_of, lying)
 
-    def measurements(self, seen: SeenCard, votes: Mapping[str, float], face: float) -> list[float]:
-        """For whether a card has been put on a penalty pile, or has begun one. `votes` are the
-        log-odds of each face, and `face` those that it lies face up."""
-        now, card, best = seen.time_s, seen.card, max(votes.values())
-        pile, stray = self.penalty_pile_at(card), self.pile_under(card, [*self._strays])
-        old = pile or (self._strays[stray] if stray else None)
-        is_another = best - votes[old.label] if old else PLAIN
+    def measurements(self, card: Detection, now: float) -> list[float]:
+        """Of a card's place, for whether it has been put on a penalty pile, or has begun one."""
+        pile = self.penalty_pile_at(card)
         seats = [self._setting.distance(one) for one in self.draw_piles] or [NEAREST_PILE]
+        of_a_new_place = [
+            1,
+            self._has_a_pile_beside(card),
+            len(self.penalty_piles) >= len(self.draw_piles),
+            max(1 - self._setting.distance(card) / min(seats), 0),
+            self.pile_under(card, self._left) is not None,
+        ]
         return [
-            *(math.tanh(2 * vote / PLAIN) for vote in (face, best, is_another)),
-            math.tanh(2 * old.vote / PLAIN) if old else 1,
-            min(geometry.travel(old.card, card), 0.5) if old and not is_another else 0.5,
-            min(seen.change, 0.6),
-            *(card.held, card.confidence, seen.under_arm, seen.is_handled),
-            pile is None,
-            pile is None and self._has_a_pile_beside(card),
-            0 if pile else max(1 - self._setting.distance(card) / min(seats), 0),
+            *(value * (pile is None) for value in of_a_new_place),
             self.expects(now),
             math.exp((pile.laid_s - now) / SOON_S) if pile else 0,
         ]

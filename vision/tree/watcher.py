@@ -20,7 +20,8 @@ from treeferee.vision.identify.template import embedding, turned
 from treeferee.vision.motion.gate import SETTLE_S
 from treeferee.vision.track.table_watcher import TableWatcher
 from treeferee.vision.tree.news import News, SeenCard, TreeView, Visit
-from treeferee.vision.tree.pile_watcher import PileWatcher
+from treeferee.vision.tree.pile_top import CloseUp
+from treeferee.vision.tree.pile_watcher import Laid, PileWatcher
 from treeferee.vision.tree.tin import ARENA_PX, Setting
 
 # In cards from the tin's middle: the heart of the crown, its furthest edge, and as far as cards
@@ -83,6 +84,12 @@ class TreeWatcher(TableWatcher):
         )
         votes, upright = self._read(card)
         return SeenCard(self.activity.time_s, upright, votes, origin, is_handled)
+
+    def _lying(self, laid: Laid) -> SeenCard:
+        card, change, arm = laid
+        close_up = CloseUp.of(card, self.picture, self.setting.card_px_at(card.centre))
+        seen = self._seen(card, -math.inf)
+        return replace(seen, change=change, beside_an_arm=arm, close_up=close_up)
 
     def _visit(self, moving: Array, cards: float, disc: Array) -> Visit | None:
         now, place = self.activity.time_s, self._round(self.setting.lid.centre, cards)
@@ -168,10 +175,7 @@ class TreeWatcher(TableWatcher):
             self._stirred &= activity.busy
         if (laid := self.piles.look(~self._crown)) is not None:
             self.laid, news.lying = [one.card for one in laid], self.piles.lying
-            news.laid = [
-                replace(self._seen(card, -math.inf), change=change, under_arm=under_arm)
-                for card, change, under_arm in laid
-            ]
+            news.laid = [self._lying(one) for one in laid]
         self.has_looked = bool(news.view) or laid is not None
         self.has_news = bool(news.view or self.laid)
         if self.has_news or (now > self._accepted_s + TUMBLING_S and self.gate.pending.any()):

@@ -34,6 +34,7 @@ class Done:
     fell_s: float  # when the first of them had left the tree
     pile: Array  # where its player's penalties lie
     piled_s: float  # when its cards were put there; infinite if they were not
+    thought_at_s: float  # the same, for when its card was first laid face up to be thought over
 
 
 def acts_of(game: SimulatedBaobab) -> list[Done]:
@@ -55,7 +56,10 @@ def acts_of(game: SimulatedBaobab) -> list[Done]:
         cues = (cue for card in paid if card is not None for cue in game.staging.cards[card])
         piled_s = min((cue.time_s for cue in cues if cue.is_paid), default=math.inf)
         facts = (shows, in_picture, len(act.fallen), fell_s, game.studio.in_picture(pile)[0])
-        done.append(Done(time_s, act.deed, player, *facts, piled_s))
+        thought_s = (
+            game.staging.thought_s.get(act.card, math.inf) if act.deed in _PLAYS else math.inf
+        )
+        done.append(Done(time_s, act.deed, player, *facts, piled_s, thought_s))
     return done
 
 
@@ -66,6 +70,7 @@ class Examiner(Judges):
         super().__init__(networks)
         self._acts = acts
         self.examples: dict[str, list[Example]] = defaultdict(list)
+        self._last: dict[Question, list[Example]] = {}
         self._noticed: set[Done] = set()  # the acts whose cards have been seen on a pile
 
     def _is_at(self, point: Array, subject: Subject, cards: float = SAME_CARD) -> bool:
@@ -98,7 +103,7 @@ class Examiner(Judges):
                 new = set(self._piled(subject)) - self._noticed
                 # A card that lies there while its player thinks is declined until it is played.
                 soon = (act for act in self._acts if 0 < act.time_s - subject.time_s < LATE_S)
-                is_thought_over = next((a.shows for a in soon), None) == subject.options[0]
+                is_thought_over = any(act.thought_at_s <= subject.time_s for act in soon)
                 return [bool(new)] if new or not is_thought_over else []
         moves = landed or falls or self._piled(subject)
         return [name == act.player for act in moves[-1:] for name in subject.options]
@@ -110,9 +115,10 @@ class Examiner(Judges):
         examples = list(zip(map(list, rows), answers, strict=False))
         # The many counts of a heap would outweigh all the small falls.
         is_a_count = question == Question.OWED
-        self.examples[question] += (
-            [*examples[:FEW], *examples[FEW::FEW]] if is_a_count else examples
-        )
+        examples = [*examples[:FEW], *examples[FEW::FEW]] if is_a_count else examples
+        if examples != self._last.get(question):  # a fall is asked about at each view of it
+            self.examples[question] += examples
+        self._last[question] = examples
         if question in self._networks:
             said = super().probabilities(question, rows, subject)
         else:

@@ -77,6 +77,7 @@ class Staging:
         self.tin = [Cue(0, tin[None])]
         self.started_s: list[float] = []  # for each act, when its card was let go or taken up
         self.settled_s: list[float] = []  # for each act, when its hand has left and all is at rest
+        self.thought_s: dict[int | None, float] = {}  # when a card was laid down to be thought over
         self.clear_s = 1.5  # from when the next hand may go to the tree
         self._reach_s = 0.3 + 0.08 * pace_s
         self._drawn = [0] * len(self.seats)
@@ -131,6 +132,7 @@ class Staging:
         pose = pose_at(place + (*self._rng.normal(0, 0.1, 2), 0.01), self._rng.uniform(0, 7))
         self._hold(hand, card, pose, fingers := self._grip(hand, pose[:3]))
         self.cards[card].append(Cue(hand.move(fingers, self._reach_s), pose[None]))
+        self.thought_s[card] = hand.free_s
         hand.move(hand.shoulder, self._reach_s)
         hand.wait(hand.free_s + self._rng.uniform(0.5, 3))
         self._pick_up(hand, card, self._reach_s)
