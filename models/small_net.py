@@ -34,9 +34,9 @@ class SmallNet:
     @classmethod
     def mean(cls, nets: Sequence["SmallNet"], factor: float) -> "SmallNet":
         """One that says the mean of their log-odds, times a factor."""
-        weights = [*(net.output[:-1] for net in nets), [sum(net.output[-1] for net in nets)]]
+        outputs = np.array([net.output for net in nets]) * factor / len(nets)
         hidden = np.hstack([net.hidden for net in nets])
-        return cls(hidden, np.concatenate(weights) * factor / len(nets))
+        return cls(hidden, np.append(outputs[:, :-1], outputs[:, -1].sum()))
 
     @classmethod
     def fitted(

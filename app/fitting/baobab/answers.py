@@ -52,7 +52,8 @@ def acts_of(game: SimulatedBaobab) -> list[Done]:
             (act.paths[card][:, 2] < 0.7 * game.take.tin_size[1]).argmax() for card in act.fallen
         )
         fell_s = time_s + min(steps, default=0) / RATE
-        paid = act.fallen or [act.card] * (act.deed in (Deed.DECLINE, Deed.TAKE_BACK))
+        is_paid = act.deed in (Deed.DECLINE, Deed.TAKE_BACK)
+        paid = [*act.fallen, act.card if is_paid else None]
         cues = (cue for card in paid if card is not None for cue in game.staging.cards[card])
         piled_s = min((cue.time_s for cue in cues if cue.is_paid), default=math.inf)
         facts = (shows, in_picture, len(act.fallen), fell_s, game.studio.in_picture(pile)[0])
