@@ -87,7 +87,7 @@ class Account:
 
     def _take_back(self, last: LastCard, now: float) -> seen.TakenBack:
         self.tree.cards.remove(last.one)
-        self.table.expect([self.tree.label_of(last.one)], now)
+        self.table.expect([self.tree.label_of(last.one)], now, are_sure=True)
         self._last, self.table.payer = None, last.player
         return seen.TakenBack(last.one.key, conceded=not last.one.is_wrong)
 

@@ -109,7 +109,8 @@ class Falls:
             fallen = self._tree.shed(count.likeliest - charge.is_a_miss - charge.shed, self.change)
             if fallen or count.sure > charge.count.sure:
                 missed = [charge.card] * charge.is_a_miss
-                self._table.expect([*map(self._tree.label_of, fallen), *missed] or [None], now)
+                labels = [*map(self._tree.label_of, fallen), *missed] or [None]
+                self._table.expect(labels, now, are_sure=count.most == 1 and any(missed))
             charge.raise_to(count, {one.key for one in fallen})
 
     def tell(self, now: float, owner: str | None = None) -> Iterator[Played | Fell]:

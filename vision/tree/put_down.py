@@ -11,7 +11,7 @@ from treeferee.game.baobab.observations import TakenUp
 from treeferee.vision import geometry
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.identify.catalogue import Catalogue
-from treeferee.vision.tree.crown import AGREES
+from treeferee.vision.tree.crown import AGREES, PLAINLY
 from treeferee.vision.tree.faces import Fit
 from treeferee.vision.tree.news import SeenCard
 from treeferee.vision.tree.pile_watcher import IN_FULL_VIEW
@@ -79,9 +79,12 @@ class PutDown:
         due_s = now + (ON_A_PILE_S if is_let_go else THINKING_S)
         laid = LaidCard(seen, fit, label, face, now, due_s)
         there = (one for one in self._waiting if table.pile_under(seen.card, [one.seen.card]))
-        if earlier := next(there, None):
+        if earlier := max(there, key=lambda one: one.since_s, default=None):
             self._waiting.remove(earlier)
-            laid = self._with_earlier(laid, earlier)
+            if earlier.label != label and min(earlier.fit.pattern, fit.pattern) > PLAINLY:
+                self._waiting.append(replace(earlier, due_s=now))  # two cards, one on the other
+            else:
+                laid = self._with_earlier(laid, earlier)
         self._waiting += [laid] * (laid.label != BACK)
 
     def _with_earlier(self, laid: LaidCard, earlier: LaidCard) -> LaidCard:

@@ -38,7 +38,7 @@ class Table:
         self.lying: Sequence[Detection] = [*backs, *faces]
         self.expected: list[str | None] = []  # None for a card whose face is not known
         self.payer: str | None = None  # of those, if that is known
-        self._owed_s = -math.inf
+        self._owed_s, self._are_sure = -math.inf, False
 
     def pile_under(self, card: Detection, piles: Sequence[Detection]) -> Detection | None:
         reach_px = SAME_PILE * self._setting.card_px
@@ -62,10 +62,11 @@ class Table:
             for pile in (*self.draw_piles, *self.penalty_piles)
         )
 
-    def expect(self, labels: Sequence[str | None], now: float) -> None:
-        """These cards are paid for."""
+    def expect(self, labels: Sequence[str | None], now: float, *, are_sure: bool = False) -> None:
+        """These cards are paid for. Which ones have fallen from the tree is only a guess."""
         earlier = self.expected if now - self._owed_s < LONG_S else []
         self.expected, self._owed_s = [*earlier, *labels], now
+        self._are_sure = are_sure and not earlier
 
     def expects(self, time_s: float) -> bool:
         """Whether a card that was laid at a time may be one that is paid for."""
@@ -76,7 +77,7 @@ class Table:
         owner = pile.owner if (pile := self.penalty_pile_at(card)) else None
         is_anothers = None not in (owner, self.payer) and owner != self.payer
         is_likely = label in self.expected or time_s - self._owed_s < SOON_S
-        return self.expects(time_s) and (is_likely or not is_anothers)
+        return self.expects(time_s) and (is_likely or not (is_anothers or self._are_sure))
 
     def top_at(self, card: Detection) -> PenaltyPile | None:
         """What was last seen face up where a card lies."""
