@@ -13,7 +13,7 @@ from treeferee.vision.viewing.visibility import Problem, Warnings
 
 GIVE_UP_S = 2.0  # blind for longer than this, what was believed cannot be trusted
 RETRY_S = (1.0, 5.0)  # between attempts to start: after a change, and without any
-GAPS_KEPT = 12
+GAPS_KEPT = 6  # few, since a very slow processor sees only a few frames a minute
 CALM = 0.15  # of the picture may be moving when the table is read
 
 Start = Callable[[Frame], TableWatcher | Problem]
@@ -58,8 +58,9 @@ class Lookout:
         elif self.watcher is None:
             problem = self._try_to_start(frame)
         else:
+            slowness = self._slowness(gap_s, self.watcher)
             self.watcher.feed(frame)
-            problem = self._slowness(gap_s, self.watcher) or _hindrance(self.watcher)
+            problem = slowness or _hindrance(self.watcher)
             self._seen_s = self._seen_s if self.watcher.activity.lost else now
         if self.watcher and now - self._seen_s > GIVE_UP_S:
             self.watcher, self.obstacle = None, problem or Problem.BLOCKED
@@ -67,7 +68,8 @@ class Lookout:
         self.warning = self._warnings.note(problem, now)
 
     def _slowness(self, gap_s: float, watcher: TableWatcher) -> Problem | None:
-        """A recording may leave out the frames in which nothing moves, so those do not count."""
+        """By the gaps after frames in which something moved, since those take longest. A recording
+        may leave the others out."""
         if watcher.activity.moving is not None:
             self._gaps_s.append(gap_s)
         is_slow = statistics.median_low(self._gaps_s) > visibility.LONGEST_GAP_S
