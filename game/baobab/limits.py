@@ -1,13 +1,17 @@
 """Where a measurement stops being legal, and where it starts being a penalty."""
 
-import math
+from enum import IntEnum
 from typing import NamedTuple
 
-from treeferee.game.baobab.observations import Landing
+
+class Finding(IntEnum):
+    CLEAR = 0
+    DOUBTFUL = 1  # the referee asks, and gives no penalty
+    PLAIN = 2
 
 
 class Limit(NamedTuple):
-    """A range that is too close to call. Within it the referee asks, and gives no penalty."""
+    """A range that is too close to call."""
 
     low: float
     high: float
@@ -15,10 +19,13 @@ class Limit(NamedTuple):
     def near(self, value: float) -> bool:
         return self.low < value < self.high
 
-    def for_landing(self, landing: Landing) -> "Limit":
-        return Limit(self.low, math.inf) if landing.is_shaky else self
+    def finding(self, value: float, *, is_shaky: bool) -> Finding:
+        if value >= self.high and not is_shaky:
+            return Finding.PLAIN
+        return Finding.DOUBTFUL if value > self.low else Finding.CLEAR
 
 
+CHANCE = Limit(0.3, 0.88)  # a wrong card that is only questioned is still paid for, once taken back
 ON_TREE = Limit(0.12, 0.37)  # of the ground part: a sixth is tolerated, but layers shift at a slant
 TOUCH = Limit(0.012, 0.04)  # of a card, overlapping the part of another that shows
 COVERED = Limit(0.03, 0.09)  # of the new card, hidden by older ones

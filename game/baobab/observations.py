@@ -17,6 +17,15 @@ class Pose:
 
 
 @dataclass(frozen=True)
+class Chances:
+    """How probable it is that a card lies in each way which a rule may forbid."""
+
+    on_top: float  # of all that it overlaps
+    ground_on_tree: float  # by more than is tolerated
+    on_bees: tuple[tuple[int, float], ...] = ()  # by key, for the cards on which bees were seen
+
+
+@dataclass(frozen=True)
 class Landing:
     """How a card came to rest, against the tree as that was before. Areas are in cards."""
 
@@ -32,6 +41,7 @@ class Landing:
     is_blind: bool = False  # it cannot be made out where it lies
     was_laid: bool = False  # fingers plainly set it down
     pose: Pose | None = None
+    chances: Chances | None = None  # where these do not tell, the measurements do
 
 
 class Astray(StrEnum):

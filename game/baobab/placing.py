@@ -4,7 +4,7 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
 from treeferee.game.baobab.cards import FLYING, HANGING, PLANTS, CardType
-from treeferee.game.baobab.limits import COVERED, ON_TREE, TOUCH
+from treeferee.game.baobab.limits import CHANCE, COVERED, ON_TREE, TOUCH, Finding
 from treeferee.game.baobab.observations import Landing, Ruling
 from treeferee.game.baobab.said import Said
 from treeferee.game.calls import Call, Topic, question
@@ -44,11 +44,25 @@ def slid_under(card: CardType, landing: Landing, situation: Situation) -> int | 
     return landing.possible_cover if is_snake and landing.under is None else landing.under
 
 
-def _on_bees(landing: Landing, situation: Situation, *, plain_ones: bool) -> float:
-    bees = situation.active_bees
-    if plain_ones:
-        bees = bees - landing.faint_bees - situation.faint_bees
-    return max((share for key, share in landing.touching if key in bees), default=0)
+def _on_bee(key: int, landing: Landing, situation: Situation) -> Finding:
+    """The camera gives no chance for a card that only the players have named as bees."""
+    chances = dict(landing.chances.on_bees if landing.chances else ())
+    if key in chances:
+        return CHANCE.finding(chances[key], is_shaky=landing.is_shaky)
+    is_faint = key in landing.faint_bees or key in situation.faint_bees
+    return TOUCH.finding(dict(landing.touching).get(key, 0), is_shaky=landing.is_shaky or is_faint)
+
+
+def _on_bees(landing: Landing, situation: Situation) -> Finding:
+    findings = (_on_bee(key, landing, situation) for key in situation.active_bees)
+    return max(findings, default=Finding.CLEAR)
+
+
+def _on_the_tree(landing: Landing) -> Finding:
+    """Of its ground part."""
+    if landing.chances:
+        return CHANCE.finding(landing.chances.ground_on_tree, is_shaky=landing.is_shaky)
+    return ON_TREE.finding(landing.ground_on_tree or 0, is_shaky=landing.is_shaky)
 
 
 def _is_between(card: CardType, landing: Landing, situation: Situation) -> bool:
@@ -59,12 +73,12 @@ def _is_between(card: CardType, landing: Landing, situation: Situation) -> bool:
 
 
 def _measured(card: CardType, landing: Landing, situation: Situation) -> Ruling:
-    rule, on_bees = situation.rule_for(card), _on_bees(landing, situation, plain_ones=True)
-    if situation.fears_bees(card) and on_bees >= TOUCH.for_landing(landing).high:
+    rule = situation.rule_for(card)
+    if situation.fears_bees(card) and _on_bees(landing, situation) == Finding.PLAIN:
         return Ruling.BEE
     if rule == CardType.SNAKE and not _is_between(card, landing, situation):
         return Ruling.SNAKE
-    if rule in HANGING and (landing.ground_on_tree or 0) >= ON_TREE.for_landing(landing).high:
+    if rule in HANGING and _on_the_tree(landing) == Finding.PLAIN:
         return Ruling.OVERHANG
     return Ruling.LEGAL
 
@@ -88,11 +102,14 @@ def fault(
 
 
 def _bee_doubts(card: CardType, landing: Landing, situation: Situation) -> Iterator[Call]:
-    share = _on_bees(landing, situation, plain_ones=True)
-    if share < TOUCH.low < _on_bees(landing, situation, plain_ones=False):
-        yield question(Topic.BEE, Said.ASK_BEE_FAINT, card=card)
-    elif TOUCH.for_landing(landing).near(share):
+    finding, faint = _on_bees(landing, situation), {*landing.faint_bees, *situation.faint_bees}
+    touched = {key: share for key, share in landing.touching if key in situation.active_bees}
+    share = max((touched[key] for key in touched.keys() - faint), default=0)
+    if finding == Finding.DOUBTFUL and share >= TOUCH.low:
         yield question(Topic.BEE, Said.ASK_BEE_NEAR, card=card, share=share)
+    elif finding == Finding.DOUBTFUL:
+        said = Said.ASK_BEE_FAINT if faint & touched.keys() else Said.ASK_BEE_UNCLEAR
+        yield question(Topic.BEE, said, card=card)
     elif situation.has_unseen_bees or (landing.is_blind and situation.active_bees):
         yield question(Topic.BEE, Said.ASK_BEE_UNCLEAR, card=card)
 
@@ -100,7 +117,7 @@ def _bee_doubts(card: CardType, landing: Landing, situation: Situation) -> Itera
 def _ground_doubts(card: CardType, landing: Landing) -> Iterator[Call]:
     if (share := landing.ground_on_tree) is None:
         yield question(Topic.OVERHANG, Said.ASK_GROUND_UNCLEAR, card=card)
-    elif ON_TREE.for_landing(landing).near(share):
+    elif _on_the_tree(landing) == Finding.DOUBTFUL:
         yield question(Topic.OVERHANG, Said.ASK_GROUND_NEAR, card=card, share=share)
 
 
@@ -108,7 +125,7 @@ def _snake_doubts(card: CardType, landing: Landing, situation: Situation) -> Ite
     if landing.under is None:
         if landing.possible_cover is not None:
             yield question(Topic.SNAKE, Said.ASK_SNAKE_UNCOVERED, card=card)
-    elif COVERED.near(landing.covered):
+    elif CHANCE.near(landing.chances.on_top) if landing.chances else COVERED.near(landing.covered):
         yield question(Topic.SNAKE, Said.ASK_SNAKE_NEAR, card=card, share=landing.covered)
     elif not landing.has_card_below and _is_between(card, landing, situation):
         yield question(Topic.SNAKE, Said.ASK_SNAKE_ON_LID, card=card)

@@ -14,12 +14,12 @@ from treeferee.game.baobab.observations import Astray, Landing, Observation, Pla
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.vision import geometry
 from treeferee.vision.seats import Seats
-from treeferee.vision.tree import landing
 from treeferee.vision.tree.carried import Carried, rival_of
 from treeferee.vision.tree.change import Change, cards_in
 from treeferee.vision.tree.crown import PLAINLY
 from treeferee.vision.tree.falls import Falls
 from treeferee.vision.tree.judges import POSSIBLE, SURE, Judges, Question, Subject
+from treeferee.vision.tree.landing import Measurer
 from treeferee.vision.tree.last_card import LastCard
 from treeferee.vision.tree.news import News
 from treeferee.vision.tree.plays import Play, Plays
@@ -42,7 +42,7 @@ class Account:
             Carried(start.setting, labels),
         )
         self._plays = Plays(start.setting, self.tree, judges)
-        self._whose = Whose(seats, start.setting.lid.centre / start.size_wh, judges)
+        self._whose = Whose(seats, start.setting.lid.centre, start.size_wh, judges)
         self._falls = Falls(start, self._carried, self._whose, judges)
         self._last: LastCard | None = None
         self._explained_s = start.view.time_s  # all arms at the tree until then have a reason
@@ -73,8 +73,11 @@ class Account:
     def _subject(self, change: Change, one: TreeCard) -> Subject:
         return Subject(change.since_s, change.time_s, one.card.carried(self._setting.from_arena))
 
-    def _measured(self, last: LastCard) -> Landing:
-        measured = landing.measure(last.one, self.tree, last.bed)
+    def _measured(self, last: LastCard, change: Change, *, is_shaky: bool = False) -> Landing:
+        measurer = Measurer(last.one, self.tree, last.bed, self._judges)
+        measured = measurer.landing(
+            self._subject(change, last.one), self._setting, is_shaky=is_shaky
+        )
         return replace(measured, pose=self._start.pose_of(last.one))
 
     def _is_conceded(self, taken: float, plays: list[Play]) -> bool:
@@ -109,13 +112,13 @@ class Account:
         if one.is_wrong and again:
             plays.remove(play := again[0])
             one.card, last.bed = play.fit.card, replace(play.bed, footprint=last.bed.footprint)
-            yield seen.Adjusted(self._measured(last))
+            yield seen.Adjusted(self._measured(last, change))
         elif (taken or 0) > 0.5 and (one.is_wrong or self._is_conceded(taken or 0, plays)):
             plays[:] = [play for play in plays if play.way.was_seen_coming]  # others are uncovered
             yield self._take_back(last, change.time_s)
         elif one.is_wrong and not plays and geometry.apart(lay, one.card) > PUSHED:
-            last.bed = replace(last.bed, card=one.card)
-            yield seen.Adjusted(self._measured(last))
+            last.bed = replace(last.bed, card=one.card, after=change.after)
+            yield seen.Adjusted(self._measured(last, change))
 
     def _told(self, moves: Iterable[Observation], now: float) -> Iterator[Observation]:
         """Any card that is played ends the one before."""
@@ -133,17 +136,18 @@ class Account:
         signs = self._whose.signs(self._subject(change, one), play.way.origins, is_a_play=True)
         reach = self._whose.of(signs)
         self._last = LastCard(one, play.bed, None if reach.is_unsure else reach.by[0])
-        measured, is_unsure = self._measured(self._last), play.probability < SURE
-        self.tree.slide_under(one, measured.under)
+        is_unsure = play.probability < SURE
         is_shaky = is_unsure or play.rival is not None or not play.fit.is_lined_up
-        outcome = replace(measured, is_shaky=is_shaky, was_laid=play.way.was_laid)
+        measured = self._measured(self._last, change, is_shaky=is_shaky)
+        self.tree.slide_under(one, measured.under)
+        outcome = replace(measured, was_laid=play.way.was_laid)
         return Played(reach, play.card, outcome, play.rival, is_unsure=is_unsure), signs
 
     def _moves(self, change: Change, game: Snapshot) -> Iterator[Observation]:
         now, last, falls, signs = change.time_s, self._last_on_the_tree(), self._falls, None
         ways, gone = self._carried.ways(now), float(change.maps.gone.sum())
         self.tree.follow(change)
-        possible = self._plays.in_view(change, ways, last.one if last else None)
+        possible = self._plays.in_view(change, falls.change.after, ways, last.one if last else None)
         plays = sorted((p for p in possible if p.probability > 0.5), key=lambda p: -p.way.age_s)
         if last:
             yield from self._second_thoughts(last, change, plays)
@@ -191,7 +195,7 @@ class Account:
         is_astray = self._idle_visits > 1
         origins = way.origins * way.has_reached_the_tree + [*filter(None, [laid.seen.origin])]
         signs = self._whose.signs(
-            Subject(math.inf, laid.seen.time_s, card), origins, is_a_play=True
+            Subject(math.inf, laid.seen.time_s, card), origins, is_a_play=True, pile=card
         )
         return Played(
             self._whose.of(self._whose.with_gatherer(signs, self._explained_s, owner)),
@@ -233,7 +237,9 @@ class Account:
         for laid in self._put_down.until(now):
             card, time_s = laid.seen.card, laid.seen.time_s
             still_lies = self._put_down.old_top_shows(laid)
-            row = [*laid.measurements(), still_lies, *self.table.measurements(card, time_s)]
+            is_on_top = self.table.has_on_top(card) or laid.is_covered
+            row = [*laid.measurements(), still_lies, is_on_top]
+            row += self.table.measurements(card, time_s)
             subject = Subject(time_s, time_s, card, [laid.label])
             if (probability := self._judges.probability(Question.PILED, row, subject)) > 0.5:
                 yield from self._pile_up(laid, probability)

@@ -33,7 +33,8 @@ def cards_in(shares: Array) -> float:
 
 
 def near(place: Array, cards: float) -> Array:
-    return np.asarray(np.linalg.norm(MIDDLES - place, axis=2) < cards * CARD_PX)
+    across, down = (MIDDLES[0, :, 0] - np.reshape(place, (2, 1))) ** 2
+    return np.asarray(down[:, None] + across < (cards * CARD_PX) ** 2)
 
 
 def enlarged(shares: Array) -> Array:

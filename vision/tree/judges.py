@@ -23,6 +23,9 @@ class Question(StrEnum):
     MISSED = "missed"  # Was one of them a card that had just been played?
     PILED = "piled"  # Has a card been put on a penalty pile here?
     WHOSE = "whose"  # Did this player make the move?
+    COVERED = "covered"  # Does the card that has landed lie under another?
+    GROUNDED = "grounded"  # Is more of its ground over the tree than is tolerated?
+    TOUCHED = "touched"  # Does it touch the bee card at this place, and did a bee show on that?
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,16 +1,21 @@
-"""Measures how a new card lies on the tree. The rules judge the measurements."""
+"""Measures how a new card lies on the tree, and how sure that is. The rules judge the result."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treeferee.game.baobab.observations import Landing
+from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.observations import Chances, Landing
 from treeferee.models.crops import Array
 from treeferee.vision import masks
 from treeferee.vision.detection import Detection
+from treeferee.vision.tree import faces
+from treeferee.vision.tree.judges import Judges, Question, Subject
+from treeferee.vision.tree.tin import Setting
 from treeferee.vision.tree.tree import Tree, TreeCard
 
-PERHAPS_UNDER = 0.04  # as a probability
+PERHAPS_UNDER = 0.1  # as a probability
 RIM_PX = 2  # of a card is not counted as touching, since neither outline is exact
 
 
@@ -21,39 +26,121 @@ class Bed:
     card: Detection  # where it lay when this was seen
     footprint: Array  # the share of tree straight under the card's plane, before it was played
     showing: Array  # the share that is the card itself
-    under: float  # the probability that it lies under another
+    under: float  # the probability that it lies under another, by the crown network
+    before: Array  # the pictures
+    after: Array
 
     @property
     def is_under(self) -> bool:
         return self.under > 0.5
 
 
-def measure(one: TreeCard, tree: Tree, bed: Bed) -> Landing:
-    """The card is among the tree's."""
-    face, owners = tree.mask_of(one), tree.owners(without=one)
-    inner = face & ~masks.grown(~face, RIM_PX)
-    ground = tree.catalogue.references[one.reference].ground
-    on_ground = face & tree.mask_of(one, ground) if ground else np.zeros_like(face)
-    covered = inner & (bed.showing < 0.5) & bed.is_under
-    supported = ~masks.grown(bed.footprint < 0.5, RIM_PX)
-    areas, over = (
-        np.bincount(owners[part], minlength=len(tree.cards) + 1)[1:] / np.count_nonzero(face)
-        for part in (inner & supported, covered)
-    )
-    # Which of the cards over it touches it cannot be seen, so none is taken to.
-    touching = tuple(
-        (other.key, round(float(area), 4))
-        for other, area in zip(tree.cards, areas - over, strict=True)
-        if area > 0
-    )
-    covers = [other.key for other, area in zip(tree.cards, over, strict=True) if area > 0]
-    older = [other.key for other in tree.cards if other is not one]
-    return Landing(
-        one.key,
-        round(masks.share(supported, on_ground), 4) if on_ground.any() else None,
-        touching,
-        next(iter(covers or older[-1:]), None) if bed.is_under else None,
-        round(masks.share(covered, face), 4),
-        possible_cover=next(iter(older[-1:]), None) if bed.under > PERHAPS_UNDER else None,
-        faint_bees=tree.faint_bees,
-    )
+def _shrunk(mask: Array, px: int) -> Array:
+    return np.asarray(~masks.grown(~mask, px))
+
+
+def _log_odds(probability: float) -> float:
+    return float(np.clip(np.log((probability + 1e-4) / (1.0001 - probability)), -6, 6))
+
+
+class Measurer:
+    """Of one card, which is among the tree's."""
+
+    def __init__(self, one: TreeCard, tree: Tree, bed: Bed, judges: Judges) -> None:
+        self._one, self._tree, self._bed, self._judges = one, tree, bed, judges
+        self._face, self._owners = tree.mask_of(one), tree.owners(without=one)
+        self._inner = _shrunk(self._face, RIM_PX)
+        self._hidden = self._inner & (bed.showing < 0.5)
+        self._supported = _shrunk(bed.footprint >= 0.5, RIM_PX)
+
+    def _agreement(self, one: TreeCard, card: Detection, picture: Array, where: Array) -> float:
+        template = self._tree.catalogue.templates[one.reference]
+        return faces.agreements(template, card, picture, [where])[0][0]
+
+    def _share(self, part: Array) -> float:
+        return masks.share(part, self._face)
+
+    def _chance_of_cover(self, subject: Subject) -> float:
+        one, bed, label = self._one, self._bed, self._tree.label_of(self._one)
+        row = [
+            _log_odds(bed.under),
+            math.sqrt(self._share(self._hidden)),
+            self._agreement(one, one.card, bed.after, self._hidden),
+            self._agreement(one, one.card, bed.after, self._face & ~_shrunk(self._face, 9)),
+            one.fit,
+            label == CardType.SNAKE,
+            label == CardType.CHAMELEON,
+        ]
+        return self._judges.probability(Question.COVERED, row, subject)
+
+    def _chance_of_grounding(self, ground: Array, subject: Subject) -> float:
+        tree, one = self._bed.footprint >= 0.5, self._one
+        outlines = (masks.grown(tree, RIM_PX), tree, self._supported, _shrunk(tree, 2 * RIM_PX))
+        row = [
+            *(math.sqrt(masks.share(outline, ground)) for outline in outlines),
+            math.sqrt(self._bed.footprint[ground].mean()),
+            math.sqrt(masks.share(self._owners > 0, ground)),
+            masks.share(self._hidden, ground),
+            one.fit,
+            math.log(len(self._tree.cards)),
+        ]
+        return self._judges.probability(Question.GROUNDED, row, subject)
+
+    def _signs_of_touching(self, bee: TreeCard) -> list[float]:
+        """Whether the bee card was on top just there is checked in the earlier picture."""
+        shows, whole = self._owners == self._tree.cards.index(bee) + 1, self._tree.mask_of(bee)
+        outlines = (masks.grown(self._face, RIM_PX), self._inner, _shrunk(self._face, 3 * RIM_PX))
+        parts = (*(shows & outline for outline in outlines), whole & self._face)
+        earlier, before = bee.earlier or bee.card, self._bed.before
+        return [
+            *(math.sqrt(min(self._share(part), 0.3)) for part in (*parts, shows & self._hidden)),
+            *(self._agreement(bee, earlier, before, part) for part in (parts[0], parts[-1], shows)),
+            bee.bee or 0,
+            masks.share(shows, whole),
+            self._bed.under,
+        ]
+
+    def _chances_of_touching(self, subject: Subject, setting: Setting) -> dict[int, float]:
+        active = self._tree.bees() - {self._one.key}
+        bees = [bee for bee in self._tree.cards if bee.key in active]
+        near = [bee for bee in bees if (self._tree.mask_of(bee) & self._face).any()]
+        chances = dict.fromkeys(active, 0.0)
+        if near:
+            rows = [self._signs_of_touching(bee) for bee in near]
+            places = [bee.card.carried(setting.from_arena).centre for bee in near]
+            said = self._judges.probabilities(
+                Question.TOUCHED, rows, replace(subject, options=places)
+            )
+            chances |= {bee.key: round(float(p), 3) for bee, p in zip(near, said, strict=True)}
+        return chances
+
+    def _areas(self, part: Array) -> Array:
+        """Of each of the tree's cards that shows within a mask, as shares of this one."""
+        counts = np.bincount(self._owners[part], minlength=len(self._tree.cards) + 1)[1:]
+        return np.asarray(counts / max(np.count_nonzero(self._face), 1))
+
+    def landing(self, subject: Subject, setting: Setting, *, is_shaky: bool) -> Landing:
+        one, tree, under = self._one, self._tree, self._chance_of_cover(subject)
+        part = tree.catalogue.references[one.reference].ground
+        ground = self._face & tree.mask_of(one, part) if part else np.zeros_like(self._face)
+        covered = self._hidden & (under > 0.5)
+        areas, over = self._areas(self._inner & self._supported), self._areas(covered)
+        touching = zip(tree.cards, (areas - over).round(4).tolist(), strict=True)
+        covers = [other.key for other, area in zip(tree.cards, over, strict=True) if area > 0]
+        older = [other.key for other in tree.cards if other is not one][-1:]
+        chances = Chances(
+            round(1 - under, 3),
+            round(self._chance_of_grounding(ground, subject), 3) if ground.any() else 0,
+            tuple(sorted(self._chances_of_touching(subject, setting).items())),
+        )
+        return Landing(
+            one.key,
+            round(masks.share(self._supported, ground), 4) if ground.any() else None,
+            tuple((other.key, area) for other, area in touching if area > 0),
+            next(iter(covers or older), None) if under > 0.5 else None,
+            round(self._share(covered), 4),
+            possible_cover=next(iter(older), None) if under > PERHAPS_UNDER or is_shaky else None,
+            faint_bees=tree.faint_bees,
+            is_shaky=is_shaky,
+            chances=chances,
+        )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treeferee.game.baobab.cards import CardType
+from treeferee.models.crops import Array
 from treeferee.models.crown_maps import USUAL_SIZE
 from treeferee.vision import geometry, masks
 from treeferee.vision.decks.deck import BACK
@@ -122,7 +123,12 @@ class Plays:
         return [np.exp(-cost).max(initial=0) for cost in (gaps / SLIDES, gaps / SLIDES + 2 * turns)]
 
     def _play(
-        self, card: Detection, change: Change, ways: Mapping[str, Way], last: TreeCard | None
+        self,
+        card: Detection,
+        change: Change,
+        before: Array,
+        ways: Mapping[str, Way],
+        last: TreeCard | None,
     ) -> Play:
         own = faces.round_about(card)
         shown = (
@@ -149,7 +155,7 @@ class Plays:
             ),
             geometry.shared(card, last.card) if last and last.is_wrong else 0,
         ]
-        asked = replace(subject, options=[label])
+        asked, footprint = replace(subject, options=[label]), enlarged(change.maps.footprint)
         is_named = label != BACK or ways[name].was_seen_coming
         has_a_rival = odds[second] > RIVAL and rival not in (BACK, name) and label != BACK
         return Play(
@@ -157,7 +163,7 @@ class Plays:
             if is_old > PUSHED and not was_brought
             else self._judges.probability(Question.LANDED, row, asked),
             fit,
-            Bed(fit.card, enlarged(change.maps.footprint), showing, 1 - card.visible),
+            Bed(fit.card, footprint, showing, 1 - card.visible, before, change.after),
             CardType(name) if is_named else None,
             CardType(rival) if has_a_rival else None,
             ways[name],
@@ -175,14 +181,16 @@ class Plays:
         apart = [b for b in boxes if all(geometry.shared(b, p.fit.card) < 0.7 for p in plays)]
         return [replace(box, confidence=0) for box in apart[:MOST_AT_ONCE]]
 
-    def in_view(self, change: Change, ways: Mapping[str, Way], last: TreeCard | None) -> list[Play]:
+    def in_view(
+        self, change: Change, before: Array, ways: Mapping[str, Way], last: TreeCard | None
+    ) -> list[Play]:
         """When cards fall, the crown network may take a new one for one that they uncovered, so
         the detector is asked too."""
-        plays = [self._play(card, change, ways, last) for card in change.landings()[:MOST_AT_ONCE]]
+        cards = change.landings()[:MOST_AT_ONCE]
+        plays = [self._play(card, change, before, ways, last) for card in cards]
         if not any(play.probability > SURE for play in plays):
-            plays += [
-                self._play(box, change, ways, last) for box in self._boxes_beside(change, plays)
-            ]
+            boxes = self._boxes_beside(change, plays)
+            plays += [self._play(box, change, before, ways, last) for box in boxes]
         return [
             play for play in plays if not any(_is_the_better_of_two(other, play) for other in plays)
         ]

@@ -31,6 +31,7 @@ class LaidCard:
     since_s: float
     due_s: float
     shifted: float = 0  # in cards, from one look at it to the next: what fingers hold never rests
+    is_covered: bool = False  # by a later card
 
     def measurements(self) -> list[float]:
         seen, fit = self.seen, self.fit
@@ -82,7 +83,7 @@ class PutDown:
         if earlier := max(there, key=lambda one: one.since_s, default=None):
             self._waiting.remove(earlier)
             if earlier.label != label and min(earlier.fit.pattern, fit.pattern) > PLAINLY:
-                self._waiting.append(replace(earlier, due_s=now))  # two cards, one on the other
+                self._waiting.append(replace(earlier, due_s=now, is_covered=True))
             else:
                 laid = self._with_earlier(laid, earlier)
         self._waiting += [laid] * (laid.label != BACK)

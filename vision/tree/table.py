@@ -51,6 +51,10 @@ class Table:
     def is_on_a_penalty_pile(self, card: Detection) -> bool:
         return self.penalty_pile_at(card) is not None
 
+    def has_on_top(self, card: Detection) -> bool:
+        """Whether this very sighting is still the last word on its place."""
+        return any(math.dist(card.centre, top.centre) < 1 for top in self.lying)
+
     def is_at_a_seat(self, card: Detection) -> bool:
         """Whether it lies too far from the tree to have fallen there."""
         return self._setting.distance(card) > NEAREST_PILE

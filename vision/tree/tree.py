@@ -36,6 +36,7 @@ class TreeCard:
     fit: float = 1  # how well that picture agreed with it when it was last looked for
     bee: float | None = None  # the same for the plainest of its bees
     is_wrong: bool = False  # it has been paid for, and is to be taken back
+    earlier: Detection | None = None  # where it lay in the view before the last
 
 
 class Tree:
@@ -82,7 +83,7 @@ class Tree:
         usual, areas = np.median(flow, 0), np.bincount(owners, minlength=len(self.cards) + 1)
         for place, one in enumerate(self.cards, 1):
             shows = CELL_PX**2 * areas[place] > SHOWS * masks.CARD_AREA
-            shift = np.median(flow[owners == place], 0) if shows else usual
+            shift, one.earlier = np.median(flow[owners == place], 0) if shows else usual, one.card
             if np.hypot(*shift) > UNMOVED_PX:
                 one.card = replace(one.card, corners=one.card.corners - shift)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from treeferee.game.baobab.observations import Reach
 from treeferee.models.crops import Array
+from treeferee.vision.detection import Detection
 from treeferee.vision.motion.reach import Point, usual
 from treeferee.vision.seats import Seats, bearing_of
 from treeferee.vision.tree.judges import SURE, Judges, Question, Subject
@@ -34,9 +35,8 @@ class Signs:
 
 
 class Whose:
-    def __init__(self, seats: Seats, tin: Array, judges: Judges) -> None:
-        """`tin` is in shares of the picture."""
-        self._seats, self._tin, self._judges = seats, tin, judges
+    def __init__(self, seats: Seats, tin: Array, size_wh: Array, judges: Judges) -> None:
+        self._seats, self._tin, self._size_wh, self._judges = seats, tin / size_wh, size_wh, judges
         self._visits: list[Visit] = []
         self._nearby: list[Visit] = []
         self._gap_s = -math.inf  # when the last gap in the pictures ended
@@ -62,8 +62,16 @@ class Whose:
         leads = [self._seats.leads(self._bearing(origin)) for origin in origins]
         return np.asarray(np.average(leads, 0, weights))
 
-    def signs(self, subject: Subject, brought: Sequence[Point], *, is_a_play: bool) -> Signs:
-        """`brought` are the origins of the card itself, if it was seen on its way."""
+    def signs(
+        self,
+        subject: Subject,
+        brought: Sequence[Point],
+        *,
+        is_a_play: bool,
+        pile: Detection | None = None,
+    ) -> Signs:
+        """`brought` are the origins of the card itself, if it was seen on its way. It may have
+        gone straight to a `pile`."""
         seats, visits = self._seats, self.visits(subject.since_s)
         arms, weights = [one.origin for one in visits], [one.share + 0.02 for one in visits]
         was_an_arm = np.average([one.is_an_arm for one in visits], 0, weights) if visits else 0
@@ -75,6 +83,7 @@ class Whose:
             self._votes(arms[-3:]),
             self._votes(brought),
             self._votes(brought[:2]),
+            self._votes([tuple(pile.centre / self._size_wh)] if pile else []),
             np.log(seats.odds_by_turn() + 0.02) * is_a_play,
             seats.odds_of_last() * (not is_a_play),
         ]

@@ -9,6 +9,7 @@ import numpy as np
 
 from treeferee.datasets.simulator.tree.film import SimulatedBaobab
 from treeferee.datasets.simulator.tree.take import RATE, Deed, axes
+from treeferee.fitting.baobab.lies import Lie, lie_after
 from treeferee.fitting.examples import Example
 from treeferee.models.crops import Array
 from treeferee.models.small_net import SmallNet
@@ -35,12 +36,14 @@ class Done:
     pile: Array  # where its player's penalties lie
     piled_s: float  # when its cards were put there; infinite if they were not
     thought_at_s: float  # the same, for when its card was first laid face up to be thought over
+    lie: Lie | None
+    pile_shows: str | None  # the label that it leaves on top there
 
 
 def acts_of(game: SimulatedBaobab) -> list[Done]:
     """To be called before it is filmed, while the camera has not been knocked."""
     done = []
-    for act, time_s in zip(game.take.acts, game.staging.started_s, strict=True):
+    for index, (act, time_s) in enumerate(zip(game.take.acts, game.staging.started_s, strict=True)):
         pile = game.staging.seats[act.player].penalties_at[None, :2]
         shows, place = None, pile
         if act.deed in _PLAYS and act.card is not None and act.card not in act.fallen:
@@ -60,7 +63,9 @@ def acts_of(game: SimulatedBaobab) -> list[Done]:
         thought_s = (
             game.staging.thought_s.get(act.card, math.inf) if act.deed in _PLAYS else math.inf
         )
-        done.append(Done(time_s, act.deed, player, *facts, piled_s, thought_s))
+        lie, tops = lie_after(game, index), [game.take.cards[c] for c in paid if c is not None]
+        top = tops[len(act.fallen) - 1] if tops else None
+        done.append(Done(time_s, act.deed, player, *facts, piled_s, thought_s, lie, top))
     return done
 
 
@@ -83,6 +88,27 @@ class Examiner(Judges):
         recent = (act for act in self._acts if -EARLY_S <= subject.time_s - act.piled_s < LATE_S)
         return [act for act in recent if self._is_at(act.pile, subject, 2 * SAME_CARD)]
 
+    def _of_a_pile(self, subject: Subject) -> list[bool]:
+        """There is no answer for a new card that is misread, nor for one that lies there while its
+        player thinks, which is declined until it is played."""
+        new = [act for act in self._piled(subject) if act not in self._noticed]
+        if any(act.pile_shows == subject.options[0] for act in new):
+            return [True]
+        soon = (act for act in self._acts if 0 < act.time_s - subject.time_s < LATE_S)
+        is_thought_over = any(act.thought_at_s <= subject.time_s for act in soon)
+        is_misread = any(act.piled_s < subject.time_s for act in new)
+        return [] if is_thought_over or is_misread else [False]
+
+    def _of_a_lie(self, question: Question, subject: Subject, acts: Sequence[Done]) -> list[bool]:
+        lies = [act.lie for act in acts if act.lie and self._is_at(act.lie.place, subject)]
+        if not lies or not subject.place:
+            return []
+        lie, reach_px = lies[-1], SAME_CARD * subject.place.size_px
+        if question != Question.TOUCHED:
+            return [lie.is_covered if question == Question.COVERED else lie.is_grounded]
+        places = map(np.asarray, subject.options)
+        return [any(math.dist(bee, at) < reach_px for bee in lie.bees) for at in places]
+
     def answers(self, question: Question, subject: Subject) -> list[bool]:
         """For each of the subject's options. Empty if it has no true answer."""
         acts = [act for act in self._acts if subject.since_s < act.time_s <= subject.time_s]
@@ -93,6 +119,8 @@ class Examiner(Judges):
                 return [any(act.shows == subject.options[0] for act in landed)]
             case Question.NAMED:
                 return [label == act.shows for act in landed[-1:] for label in subject.options]
+            case Question.COVERED | Question.GROUNDED | Question.TOUCHED:
+                return self._of_a_lie(question, subject, acts)
             case Question.TAKEN:
                 return [any(act.deed == Deed.TAKE_BACK for act in acts)]
             case Question.OWED:
@@ -101,11 +129,7 @@ class Examiner(Judges):
             case Question.MISSED:
                 return [any(act.deed in _PLAYS and not act.shows for act in falls)] * bool(falls)
             case Question.PILED:
-                new = set(self._piled(subject)) - self._noticed
-                # A card that lies there while its player thinks is declined until it is played.
-                soon = (act for act in self._acts if 0 < act.time_s - subject.time_s < LATE_S)
-                is_thought_over = any(act.thought_at_s <= subject.time_s for act in soon)
-                return [bool(new)] if new or not is_thought_over else []
+                return self._of_a_pile(subject)
         moves = landed or falls or self._piled(subject)
         return [name == act.player for act in moves[-1:] for name in subject.options]
 
@@ -125,5 +149,8 @@ class Examiner(Judges):
         else:
             said = np.array(answers or [False] * len(rows), float)
         if question == Question.PILED and said[0] > 0.5:
-            self._noticed.update(self._piled(subject))
+            piled = self._piled(subject)
+            shown = (act.piled_s for act in piled if act.pile_shows == subject.options[0])
+            until_s = max([subject.time_s, *shown])
+            self._noticed.update(act for act in piled if act.piled_s <= until_s)
         return said

@@ -16,6 +16,13 @@ TOUCH = 0.02  # of a card, which is a square centimetre
 BEE_SHOWS = 1 / 3
 
 
+def touched(bees: list[int], pose: Array, others: Survey) -> list[int]:
+    """Those of some cards that one more lies directly under, or on the part of that shows."""
+    (below, above), on_top = others.neighbours(pose), others.top[others.face(pose)]
+    areas = (others.area(((below == bee) & (on_top == bee)) | (above == bee)) for bee in bees)
+    return [bee for bee, area in zip(bees, areas, strict=True) if area > TOUCH]
+
+
 class Judge:
     def __init__(self, cards: list[str], players: int, dealt: int) -> None:
         self._cards, self._last_rule = cards, ""
@@ -36,12 +43,9 @@ class Judge:
 
     def fault(self, card: int, pose: Array, before: Survey, others: Survey) -> str | None:
         """`before` is the tree before the move, and `others` is what lies round the card now."""
-        below, above = others.neighbours(pose)
-        on_top = others.top[others.face(pose)]
-        for bee in self.bees_to_avoid(card, before):
-            if others.area(((below == bee) & (on_top == bee)) | (above == bee)) > TOUCH:
-                return "bee"
-        rule = self.rule_for(card)
+        if touched(self.bees_to_avoid(card, before), pose, others):
+            return "bee"
+        rule, (below, above) = self.rule_for(card), others.neighbours(pose)
         if rule == "snake" and min(others.area(side >= 0) for side in (below, above)) < TOUCH:
             return "snake"
         if rule in HANGING and before.ground_on_tree(pose) > GROUND_TOLERANCE:
