@@ -40,7 +40,7 @@ def outline(picture: Array, points: Array, colour: Rgb) -> None:
     cv2.polylines(picture, [points.round().astype(np.int32)], True, colour[::-1], 1, cv2.LINE_AA)
 
 
-def _tint(picture: Array, mask: Array, to_picture: Array, colour: Rgb) -> None:
+def tint(picture: Array, mask: Array, to_picture: Array, colour: Rgb) -> None:
     if mask.any():
         where = cv2.warpPerspective(mask.astype(np.uint8), to_picture, picture.shape[1::-1]) > 0
         picture[where] = 0.65 * picture[where] + 0.35 * np.array(colour[::-1])
@@ -63,9 +63,9 @@ class Beliefs:
             )
         from_table = scaling(size / watcher.size_wh)
         from_small = scaling(size / activity.busy.shape[::-1])
-        _tint(picture, activity.busy, from_small, MOVING)
+        tint(picture, activity.busy, from_small, MOVING)
         if self._ready is not None:
-            _tint(picture, self._ready, from_small, READY)
+            tint(picture, self._ready, from_small, READY)
         for track in watcher.scene.tracks:
             if watcher.scene.showing(track) > 0.2:
                 outline(picture, points := crops.mapped(track.outline, from_table), TRACK)
@@ -86,8 +86,8 @@ def _story(hypothesis: Hypothesis, watcher: Watcher) -> str:
 
 
 def _draw_look(picture: Array, look: Look, from_view: Array, watcher: Watcher) -> None:
-    _tint(picture, look.arms, from_view, ARM)
-    _tint(picture, look.leftover, from_view, UNEXPLAINED)
+    tint(picture, look.arms, from_view, ARM)
+    tint(picture, look.leftover, from_view, UNEXPLAINED)
     for card in look.detections:
         outline(picture, points := crops.mapped(card.outline, from_view), DETECTION)
         write(picture, points.min(0), f"{card.confidence:.2f}", DETECTION)

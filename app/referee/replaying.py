@@ -16,8 +16,10 @@ from treeferee.models.crops import Array
 from treeferee.referee import report, tracked, warnings
 from treeferee.referee.beliefs import Beliefs
 from treeferee.referee.loop import Referee
+from treeferee.referee.tree_beliefs import with_tree
 from treeferee.vision.scene.watcher import Watcher
 from treeferee.vision.track.rest_watcher import RestWatcher
+from treeferee.vision.tree.tracker import TreeTracker
 from treeferee.vision.viewing.visibility import Problem
 from treeferee.wording.languages import DEFAULT, translated, with_text_in
 
@@ -33,6 +35,8 @@ class Recording:
 
 def _with_beliefs(frame: Frame, referee: Referee[Any, Any], beliefs: Beliefs) -> Array:
     picture, watcher = referee.framing.picture(frame.picture()), referee.lookout.watcher
+    if isinstance(referee.tracker, TreeTracker):
+        return with_tree(picture, referee.tracker)
     if isinstance(watcher, Watcher):
         return report.with_beliefs(picture, watcher, beliefs)
     return tracked.with_tracks(picture, watcher if isinstance(watcher, RestWatcher) else None)

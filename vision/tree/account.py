@@ -184,7 +184,7 @@ class Account:
         if not change.is_clear:
             return
         has_gone_on = bool(self._whose.visits(change.since_s))
-        yield from self.receive(now + (THINKING_S - ON_A_PILE_S) * has_gone_on, game)
+        yield from self.receive(now + (THINKING_S - ON_A_PILE_S) * has_gone_on)
         yield from self._told(self._moves(change, game), now)
         self.tree.see_bees(change)
 
@@ -232,7 +232,7 @@ class Account:
             self._put_down.declined = laid if played.outcome == Astray.DECLINED else None
         table.pile_up(card, top)
 
-    def receive(self, now: float, game: Snapshot) -> Iterator[Observation]:
+    def receive(self, now: float) -> Iterator[Observation]:
         """The cards that players have put down by their places, and that have lain until a time."""
         for laid in self._put_down.until(now):
             card, time_s = laid.seen.card, laid.seen.time_s

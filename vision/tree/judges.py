@@ -1,5 +1,6 @@
 """The judgements of a game of Baobab, each by a small network that `treeferee train` fits."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -42,12 +43,19 @@ class Judges:
     def __init__(self, networks: Mapping[str, SmallNet] | None = None) -> None:
         """By default, those that are shipped."""
         self._networks = runtime.networks().baobab_judges if networks is None else networks
+        self.said: deque[tuple[float, str]] = deque(maxlen=16)  # lately, and when, to be drawn
 
     def probabilities(
-        self, question: Question, rows: Sequence[Sequence[float]], _: Subject
+        self, question: Question, rows: Sequence[Sequence[float]], subject: Subject
     ) -> Array:
         """For each of the subject's options, from a row of measurements."""
-        return runtime.sigmoid(self._networks[question].log_odds(np.array(rows)))
+        said = runtime.sigmoid(self._networks[question].log_odds(np.array(rows)))
+        answers = zip(subject.options, said.tolist(), strict=True)
+        names = (
+            f"{one if isinstance(one, str | int) else ''} {p:.2f}" for one, p in answers if p > 0.01
+        )
+        self.said.append((subject.time_s, f"{question}: {', '.join([*names][:6]) or 'no'}"))
+        return said
 
     def probability(self, question: Question, row: Sequence[float], subject: Subject) -> float:
         return float(self.probabilities(question, [row], subject)[0])

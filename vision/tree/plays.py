@@ -14,7 +14,7 @@ from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detection import Detection
 from treeferee.vision.tree import crown, faces
 from treeferee.vision.tree.carried import Way, likeliest_played, rival_of
-from treeferee.vision.tree.change import ONE_CARD, WORTH_JUDGING, Change, enlarged, near
+from treeferee.vision.tree.change import CHANGED, ONE_CARD, WORTH_JUDGING, Change, enlarged, near
 from treeferee.vision.tree.faces import Fit
 from treeferee.vision.tree.judges import SURE, Judges, Question, Subject
 from treeferee.vision.tree.landing import Bed
@@ -22,7 +22,6 @@ from treeferee.vision.tree.tin import Setting
 from treeferee.vision.tree.tree import Tree, TreeCard
 
 MOST_AT_ONCE = 3  # cards that are tried in one view
-CHANGED = 0.3  # as the crown maps measure it
 RIVAL = 0.15  # the probability from which a second name is worth a question
 _SLID = (CardType.SNAKE, CardType.CHAMELEON)
 PUSHED = 0.3  # as `_is_an_old_one`: such a card has moved, since none is on the tree twice

@@ -29,7 +29,6 @@ class Setting:
     lid: Detection
     card_px: float
     piles: list[Detection]
-    is_lid_seen: bool = True
 
     def card_px_at(self, place: Array) -> float:
         """At a slant, cards look larger on one side of the table."""
@@ -105,14 +104,14 @@ def _by_crown(pyramid: Pyramid, cards: Sequence[Detection]) -> Setting | None:
     top = min(cards, key=lambda card: math.dist(card.centre, middle) / card.confidence)
     piles = [c for c in cards if math.dist(c.centre, top.centre) > CROWN_CARDS * top.size_px]
     card_px = _size_at(top.centre, piles) if piles else top.size_px / crown_maps.USUAL_SIZE
-    setting = Setting(_disc(top.centre, USUAL_LID_CARDS * card_px), card_px, piles, False)
+    setting = Setting(_disc(top.centre, USUAL_LID_CARDS * card_px), card_px, piles)
     arena = setting.arena_in(pyramid.picture, np.eye(3))
     cells = np.argwhere(crown_maps.maps_of(arena, arena, np.full(2, ARENA_PX / 2)).tree > 0.5)
     if len(cells) * crown_maps.CELL_PX**2 < LID_CARDS[0] ** 2 * masks.CARD_AREA:
         return None
     # What holds a crown up is under its middle.
     under = crops.mapped([(cells.mean(0)[::-1] + 0.5) * crown_maps.CELL_PX], setting.from_arena)
-    return Setting(_disc(under[0], USUAL_LID_CARDS * card_px), card_px, piles, False)
+    return Setting(_disc(under[0], USUAL_LID_CARDS * card_px), card_px, piles)
 
 
 def find_setting(pyramid: Pyramid, cards: Sequence[Detection]) -> Setting | None:

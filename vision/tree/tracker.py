@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from treeferee.game.baobab.observations import BeesSeen, Observation, Played, TableSeen
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.game.bearings import UNTURNED, Turned
@@ -74,37 +72,35 @@ class Reporter:
         if change:
             self._tell(partial(account.judge, change))
         if account.is_due(news.time_s):
-            self._tell(partial(account.receive, news.time_s))
+            self._tell(lambda _: account.receive(news.time_s))
         if news.lying is not None:
             self._draw_piles.note_places(account.table.draw_piles, news.lying, news.time_s)
         if self._draw_piles.is_idle(news.time_s) and any(self._draw_piles.empty_ones()):
             self._tell(lambda _: self._draw_piles.empty_ones())
 
     def finish(self) -> None:
-        self._tell(partial(self.account.receive, math.inf))
+        self._tell(lambda _: self.account.receive(math.inf))
         self._tell(lambda _: self._draw_piles.empty_ones())
 
 
 class TreeTracker:
     def __init__(self, look: FirstLook, start: Start, seats: Seats) -> None:
-        self._setting, self._tree = start.setting, start.tree
+        self._setting, self.tree, self.judges = start.setting, start.tree, Judges()
         self.watcher = TreeWatcher(look.frame, start.setting, start.tree.catalogue)
-        self._comparer, self._reporter = Comparer(start.view), Reporter(start, seats, Judges())
+        self._comparer, self._reporter = Comparer(start.view), Reporter(start, seats, self.judges)
+        self.change = start.view  # the latest, clear or not
         self.steps, self.is_stale = self._reporter.steps, False
 
     def feed(self, frame: Frame) -> None:
         news = self.watcher.news
         change = self._comparer.compare(news.time_s, news.view) if news.view else None
         self._reporter.feed(news, change)
+        self.change = change or self.change
         self.is_stale = self._reporter.account.is_rearranged and not self.steps
 
     def still_view(self) -> tuple[Array, list[Detection], Detection | None]:
-        tree, to_arena = self._tree, self._setting.to_arena
-        areas = np.bincount(tree.owners().ravel(), minlength=len(tree.cards) + 1)[1:]
-        on_tree = (
-            replace(one.card, visible=min(area / np.count_nonzero(tree.mask_of(one)), 1))
-            for one, area in zip(tree.cards, areas, strict=True)
-        )
+        to_arena = self._setting.to_arena
+        on_tree = (replace(one.card, visible=share) for one, share in self.tree.showing().items())
         cards = [*(card.carried(to_arena) for card in self.watcher.piles.lying), *on_tree]
         return self._comparer.before, cards, self._setting.lid.carried(to_arena)
 

@@ -61,6 +61,14 @@ class Tree:
                 masks.filled(SHAPE, outline, owners, place)
         return owners
 
+    def showing(self) -> dict[TreeCard, float]:
+        """The share of each card that no other covers."""
+        areas = np.bincount(self.owners().ravel(), minlength=len(self.cards) + 1)[1:]
+        return {
+            one: min(area / max(np.count_nonzero(self.mask_of(one)), 1), 1)
+            for one, area in zip(self.cards, areas.tolist(), strict=True)
+        }
+
     def agree_with(self, game: Snapshot) -> None:
         wrong = {card.key for card in game.stack if card.illegal}
         for one in self.cards:
