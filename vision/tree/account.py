@@ -8,6 +8,8 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from treeferee.game.baobab import observations as seen
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Astray, Landing, Observation, Played
@@ -15,6 +17,7 @@ from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.vision import geometry
 from treeferee.vision.seats import Seats
 from treeferee.vision.tree.carried import Carried, rival_of
+from treeferee.vision.tree.census import Census
 from treeferee.vision.tree.change import Change, cards_in
 from treeferee.vision.tree.crown import PLAINLY
 from treeferee.vision.tree.falls import Falls
@@ -25,7 +28,7 @@ from treeferee.vision.tree.news import News
 from treeferee.vision.tree.plays import Play, Plays
 from treeferee.vision.tree.put_down import ON_A_PILE_S, THINKING_S, LaidCard, PutDown
 from treeferee.vision.tree.start import Start
-from treeferee.vision.tree.tree import TreeCard
+from treeferee.vision.tree.tree import SHAPE, TreeCard
 from treeferee.vision.tree.whose import Signs, Whose
 
 PUSHED = 0.03  # cards: a wrong card that has moved this far is measured again
@@ -45,6 +48,7 @@ class Account:
         self._whose = Whose(seats, start.setting.lid.centre, start.size_wh, judges)
         self._falls = Falls(start, self._carried, self._whose, judges)
         self._last: LastCard | None = None
+        self._was_unsure = False  # what the last card was, or whether there was one
         self._explained_s = start.view.time_s  # all arms at the tree until then have a reason
         self._idle_visits = 0  # since then
         self.is_rearranged = False  # before the game, so that the table is to be read again
@@ -66,7 +70,8 @@ class Account:
         return self._put_down.is_due(now) or self._falls.due_s <= now
 
     def _last_on_the_tree(self) -> LastCard | None:
-        if self._last and self._last.one not in self.tree.cards:
+        """One that cannot be found may have been taken back, which its pile will show."""
+        if self._last and self._last.one not in (*self.tree.cards, *self.tree.lost):
             self._last = None
         return self._last
 
@@ -89,7 +94,7 @@ class Account:
         )
 
     def _take_back(self, last: LastCard, now: float) -> seen.TakenBack:
-        self.tree.cards.remove(last.one)
+        self.tree.remove([last.one])
         self.table.expect([self.tree.label_of(last.one)], now, are_sure=True)
         self._last, self.table.payer = None, last.player
         return seen.TakenBack(last.one.key, conceded=not last.one.is_wrong)
@@ -129,15 +134,22 @@ class Account:
                 self._last = self._last if isinstance(move.outcome, Landing) else None
             yield move
 
+    def _is_the_rule_in_doubt(self) -> bool:
+        """The one that a chameleon would copy from the card before it."""
+        return self._was_unsure or bool(self._last and self._last.one in self.tree.lost)
+
     def _land(self, play: Play, change: Change, game: Snapshot) -> tuple[Played, Signs]:
-        key = max([game.next_key, *(one.key + 1 for one in self.tree.cards)])
+        key = max([game.next_key, *(one.key + 1 for one in (*self.tree.cards, *self.tree.lost))])
         one = TreeCard(key, play.fit.reference, play.fit.card, play.fit.pattern)
         self.tree.cards.append(one)
-        signs = self._whose.signs(self._subject(change, one), play.way.origins, is_a_play=True)
+        one.landing = self._subject(change, one)
+        copies_a_doubt = play.card == CardType.CHAMELEON and self._is_the_rule_in_doubt()
+        signs = self._whose.signs(one.landing, play.way.origins, is_a_play=True)
         reach = self._whose.of(signs)
         self._last = LastCard(one, play.bed, None if reach.is_unsure else reach.by[0])
         is_unsure = play.probability < SURE
         is_shaky = is_unsure or play.rival is not None or not play.fit.is_lined_up
+        self._was_unsure = is_shaky = is_shaky or copies_a_doubt
         measured = self._measured(self._last, change, is_shaky=is_shaky)
         self.tree.slide_under(one, measured.under)
         outcome = replace(measured, was_laid=play.way.was_laid)
@@ -149,13 +161,15 @@ class Account:
         self.tree.follow(change)
         possible = self._plays.in_view(change, falls.change.after, ways, last.one if last else None)
         plays = sorted((p for p in possible if p.probability > 0.5), key=lambda p: -p.way.age_s)
-        if last:
+        if last and last.one in self.tree.cards:
             yield from self._second_thoughts(last, change, plays)
             gone -= 0 if self._last else last.gone_in(change)
         gone = max(gone - sum(play.taken_for_gone for play in plays), 0)
         # A new card that is not on the tree lies under its edge, on the table.
         below = sum(play.new * max(1 - 2 * play.probability, 0) for play in possible)
-        yield from falls.follow(change, gone, below, ways, has_landed=bool(plays))
+        covers = np.any([np.zeros(SHAPE), *(play.covers(self.tree) for play in plays)], axis=0)
+        absences = Census(self.tree, change, falls.change.after, covers, self._judges).absences()
+        yield from falls.follow(change, gone, below, absences, ways, has_landed=bool(plays))
         for play in plays:
             played, signs = self._land(play, change, game)
             yield played
@@ -169,6 +183,7 @@ class Account:
         if doubtful and game.has_begun and not plays:
             subject, origins = Subject(change.since_s, now), doubtful[0].way.origins
             signs = self._whose.signs(subject, origins, is_a_play=True)
+            self._was_unsure = True
             yield seen.Unexplained(by=self._whose.of(signs).by)
         is_explained = plays or (falls.charge and falls.charge.count.sure) or self._last is not last
         if visits := self._whose.visits(change.since_s):
@@ -210,7 +225,7 @@ class Account:
         was_fetched = any(one.is_an_arm and one.time_s < laid.since_s for one in visits)
         if not was_fetched or laid.label != self.tree.label_of(last.one):
             return False
-        return not last.still_shows(self.tree, self._falls.change)
+        return last.one in self.tree.lost or not last.still_shows(self.tree, self._falls.change)
 
     def _pile_up(self, laid: LaidCard, probability: float) -> Iterator[Observation]:
         """Every penalty ends on a pile, so a card there that none accounts for is a new one."""

@@ -9,8 +9,8 @@ import numpy as np
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Astray, Fell, Played, Reach
 from treeferee.vision.tree.carried import Way, likeliest_played, rival_of
-from treeferee.vision.tree.fall import Fall
-from treeferee.vision.tree.judges import POSSIBLE, SURE, Judges, Question, Subject
+from treeferee.vision.tree.fall import HEAP, Fall
+from treeferee.vision.tree.judges import POSSIBLE, SURE, SURE_OF_A_HEAP, Judges, Question, Subject
 from treeferee.vision.tree.news import Visit
 from treeferee.vision.tree.whose import Signs
 
@@ -28,11 +28,14 @@ class Count(NamedTuple):
 def count_of(fall: Fall, judges: Judges, now: float) -> Count:
     if not fall.is_worth_judging:
         return Count()
-    counts = range(1, min(fall.cards_before + 2, 5 + 6 * round(fall.gone + fall.vacated)) + 1)
-    rows = [fall.measurements(count) for count in counts]
+    counts = range(
+        1, min(fall.cards_before + 2, 5 + 4 * round(fall.gone + fall.missing + fall.vacated)) + 1
+    )
+    rows = list(fall.measurements(counts))
     said = judges.probabilities(Question.OWED, rows, Subject(fall.since_s, now, None, counts))
     at_least = np.minimum.accumulate(said)
-    return Count(*(int((at_least > least).sum()) for least in (SURE, 0.5, POSSIBLE)))
+    sure = np.where(np.greater(counts, HEAP + 1), SURE_OF_A_HEAP, SURE)
+    return Count(*(int((at_least > least).sum()) for least in (sure, 0.5, 1 - sure)))
 
 
 def chance_of_a_miss(
@@ -44,7 +47,13 @@ def chance_of_a_miss(
     label = likeliest_played(ways)
     surplus = (fall.dropped - fall.gone) / np.sqrt(fall.gone + 1)
     was_thrown = bool(visits) and not visits[0].is_an_arm
-    row = [min(fall.gone, 1), np.clip(surplus, -1, 1), was_thrown, min(ways[label].came_in, 3)]
+    row = [
+        min(fall.gone, 1),
+        min(fall.missing, 1),
+        np.clip(surplus, -1, 1),
+        was_thrown,
+        min(ways[label].came_in, 3),
+    ]
     row += [
         min(ways[label].weight_inward, 3),
         ways[label].first > APPROACHING,

@@ -18,6 +18,7 @@ from treeferee.vision.motion import camera
 from treeferee.vision.tree.tin import ARENA_PX
 
 LINED_UP = 3  # of the likeliest pictures
+UNLIKE = -4  # as a vote, from which a picture is not worth lining up
 FEWEST_PIXELS = 30  # that can be compared
 
 
@@ -86,6 +87,21 @@ def fits_of(
         for fit in fits[:LINED_UP]
     ]
     return [*closely, *fits[LINED_UP:]]
+
+
+def fit_of(
+    card: Detection,
+    reference: int,
+    catalogue: Catalogue,
+    picture: Array,
+    contrast: Array,
+    where: Array,
+) -> Fit:
+    """Of one picture, whichever way it is turned."""
+    template = catalogue.templates[reference]
+    vote, angle = template.likeness(embedding(Pyramid(picture), card.corners))
+    rough = Fit(reference, replace(card, corners=turned(card.corners, angle)), vote)
+    return lined_up(template, rough, picture, contrast, where) if vote > UNLIKE else rough
 
 
 def round_about(card: Detection) -> Array:

@@ -1,13 +1,14 @@
 """One fall, or one miss: the signs of how many cards came down, gathered over all views of it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from treeferee.vision.detection import Detection
 from treeferee.vision.masks import CARD_PX
+from treeferee.vision.tree.census import Absence
 from treeferee.vision.tree.change import (
     ONE_CARD,
     ONE_PILE,
@@ -16,13 +17,14 @@ from treeferee.vision.tree.change import (
     Change,
     cards_in,
     near,
-    peaks,
 )
+from treeferee.vision.tree.judges import SURE
 
 HEAP = 3.5  # cards, from which they hide each other
 ALIKE = 0.4  # as the crown maps measure a change
 SIZES = (0.75, 1.25)  # of a card on the table, against the usual one
 PLAIN_BOX = 0.7  # as the detector scores one
+HIDING = 1.7  # times as many cards as show may lie in a heap
 FAINTEST = 0.01  # of a card, in one cell
 FURTHEST_CARDS = 2.9  # from the tin, as a rule, for a card that has fallen
 
@@ -33,8 +35,6 @@ class OnTable:
 
     number: float = 0
     dropped: float = 0  # of those, the ones that are new
-    apart: int = 0  # that can be told apart
-    area: float = 0
     touched: float = 0  # further ones, which a hand may be holding
     far: float = 0  # further ones, which lie where piles may too
     boxed: float = 0  # by the detector, if it has been asked
@@ -46,7 +46,6 @@ class OnTable:
             off_piles &= ~near(pile.centre, ONE_PILE)
         is_near = off_piles & near(TIN, FURTHEST_CARDS)
         is_free = is_near & ~change.in_hand
-        apart = sum(part.sum() > 0.5 for part in peaks(maps.on_table * is_free))
         number, touched, far = (
             float(maps.on_table[where].sum())
             for where in (is_free, is_near & change.in_hand, off_piles & ~is_near & ~change.in_hand)
@@ -59,8 +58,7 @@ class OnTable:
             if SIZES[0] < box.size_px / CARD_PX < SIZES[1]
             and is_off_the_tree[near(box.centre, ONE_CARD / 2)].any()
         )
-        area = cards_in(maps.lying * is_free)
-        return cls(number, dropped, int(apart), area, touched, far, boxed)
+        return cls(number, dropped, touched, far, boxed)
 
 
 @dataclass
@@ -75,18 +73,21 @@ class Fall:
     is_awaited: bool  # cards that are paid for had yet to reach a pile
     views: list[OnTable] = field(default_factory=list)
     gone: float = 0  # by the crown network
-    missing: float = 0  # by the places of the tree's cards
+    missing: float = 0  # of the tree's cards, as each was looked for
+    plainly_missing: float = 0  # of those, the ones that surely are
     below: float = 0  # new cards that seemed to have landed, and lie under the crown's edge
     vacated: float = 0
     tree_left: float = 1  # the share of its area
     unchanged: float = 1  # the share of it that looks as it did
     has_reached_a_pile: bool = False
 
-    def note(self, change: Change, gone: float, missing: float) -> None:
+    def note(self, change: Change, gone: float, absences: Sequence[Absence]) -> None:
         """Take in a clear view, with what the crown network and the tree say has left in it."""
         maps = change.maps
         was = max(cards_in(maps.footprint), 1)
-        self.gone, self.missing = self.gone + gone, self.missing + missing
+        self.gone += gone
+        self.missing += sum(one.probability for one in absences)
+        self.plainly_missing += sum(one.probability > SURE for one in absences)
         self.vacated += cards_in(change.vacated)
         stands = maps.tree * (1 - maps.new) + maps.footprint * maps.new
         self.tree_left *= min(cards_in(stands) / was, 1)
@@ -105,42 +106,46 @@ class Fall:
                 self.dropped + self.below,
                 touched * self.was_visited,
                 self.gone,
+                self.missing / 2,
                 self.vacated / 2,
                 self.came_in / 8,
             )
             > 2 * WORTH_JUDGING
         )
 
-    def measurements(self, count: int) -> list[float]:
-        """For whether at least so many cards came down."""
-        before, views = self.lay_before, self.views
-        lay = before.number + before.touched
-        number = max(view.number for view in views) - lay
-        may_have_missed = min(self.came_in, 1)
-        is_a_heap = self.gone > HEAP
-        numbers = [
-            number,
-            min(self.dropped, number + lay / 2),
-            self.dropped + self.below,
-            max(view.apart for view in views) - round(lay),
-            max(view.area for view in views) - before.area - before.touched,
-            max(view.number + view.touched for view in views) - lay,
-            max(view.number + is_a_heap * (view.far - before.far) for view in views) - lay,
-            max(view.boxed for view in views) - lay,
-            self.gone + may_have_missed,
-            self.missing + may_have_missed,
-            self.cards_before * (1 - self.unchanged) * is_a_heap,
+    def _estimates(self) -> list[float]:
+        """Of how many cards came down: by the table, by the tree, and by both."""
+        before, views, missed = self.lay_before, self.views, min(self.came_in, 1)
+        counts = [
+            (
+                view.number,
+                view.number + view.touched,
+                view.boxed,
+                view.number + max(view.far - before.far, 0),
+            )
+            for view in views
         ]
-        leads = np.tanh(2 * (np.clip(numbers, 0, None) - count + 0.5) / math.sqrt(count) / 1.5)
-        share = min(count / (self.cards_before + 1), 1.2) * is_a_heap
+        near, touched, boxed, far = np.max(counts, 0) - before.number - before.touched
+        gone, missing, plainly = np.add([self.gone, self.missing, self.plainly_missing], missed)
+        each = [self.dropped + self.below, touched, far, boxed, gone, missing, plainly]
+        on_the_table, off_the_tree = max(far, touched, boxed), (2 * missing + gone) / 3
+        both = [min(on_the_table, off_the_tree), min(HIDING * far + 0.5, missing), np.median(each)]
+        return [near, *each, *both]
+
+    def measurements(self, counts: Iterable[int]) -> Iterator[list[float]]:
+        """For whether at least each of these numbers of cards came down."""
+        estimates, before = np.clip(self._estimates(), 0, None), self.lay_before
         facts = [self.has_landed, self.was_visited, self.is_awaited, self.has_reached_a_pile]
-        return [
-            *leads.tolist(),
-            share,
-            is_a_heap * self.tree_left,
-            math.log(count),
-            math.log1p(lay),
-            math.log1p(self.cards_before) / 4,
-            may_have_missed / count,
-            *np.divide(facts, count),
-        ]
+        facts += [min(self.came_in, 1), min(self.came_in, 4)]
+        for count in counts:
+            yield [
+                *np.tanh((estimates - count + 0.5) / math.sqrt(count) / 0.75),
+                *np.divide(facts, count),
+                *(math.log(count), count == 1, count == 2),
+                min(count / (self.cards_before + 1), 1.2),
+                *(
+                    math.log1p(cards)
+                    for cards in (before.number + before.touched, self.cards_before)
+                ),
+                *(self.unchanged, self.tree_left),
+            ]

@@ -1,12 +1,13 @@
 """Follows the last fall from view to view, and charges its cards as they become sure."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Fell, Played
 from treeferee.vision.tree import charging
 from treeferee.vision.tree.carried import Carried, Way, likeliest_played
+from treeferee.vision.tree.census import Absence
 from treeferee.vision.tree.change import Change
 from treeferee.vision.tree.charging import Charge, Count
 from treeferee.vision.tree.fall import HEAP, Fall, OnTable
@@ -56,6 +57,7 @@ class Falls:
         change: Change,
         gone: float,
         below: float,
+        absences: Sequence[Absence],
         ways: Mapping[str, Way],
         *,
         has_landed: bool,
@@ -63,7 +65,7 @@ class Falls:
         """Take in a clear view, in which so many cards seem to be `gone`, or `below` the tree."""
         if has_landed or not self._goes_on(gone, change.time_s):
             yield from self.stop_waiting(change.time_s)
-            cards = len(self._tree.cards) + self._start.unseen_cards
+            cards = len(self._tree.cards) + len(self._tree.lost) + self._start.unseen_cards
             came_in = 0 if has_landed else ways[likeliest_played(ways)].came_in
             was_visited = bool(self._whose.visits(change.since_s))
             is_awaited = self._table.expects(change.time_s)
@@ -72,7 +74,10 @@ class Falls:
         assert self._fall
         self._fall.views += self.glimpsed
         self._fall.below += below
-        self._fall.note(change, gone, self._tree.missing_in(change))
+        self._fall.note(change, gone, absences)
+        for absence in sorted(absences, key=lambda absence: absence.probability):
+            if absence.is_lost:
+                self._tree.bury(absence.one)
         self.change, self.on_table, self.glimpsed = change, self.glimpsed[-1], []
 
     def _opened(self, fall: Fall, count: Count, signs: Signs | None, now: float) -> Charge:
@@ -106,7 +111,7 @@ class Falls:
         if count.most and not self.charge:
             self.charge = self._opened(self._fall, count, signs, now)
         if charge := self.charge:
-            fallen = self._tree.shed(count.likeliest - charge.is_a_miss - charge.shed, self.change)
+            fallen = self._tree.shed(count.likeliest - charge.is_a_miss - charge.shed)
             if fallen or count.sure > charge.count.sure:
                 missed = [charge.card] * charge.is_a_miss
                 labels = [*map(self._tree.label_of, fallen), *missed] or [None]

@@ -14,12 +14,14 @@ from treeferee.vision.detection import Detection
 
 # Probabilities: from which a card is charged, and from which one widens a range.
 SURE, POSSIBLE = 0.8, 0.2
+SURE_OF_A_HEAP = 0.94  # since a mistake there costs several cards
 
 
 class Question(StrEnum):
     LANDED = "landed"  # Has a played card come to lie on the tree at this place?
     NAMED = "named"  # Does it show this label?
     TAKEN = "taken"  # Has the last card been lifted off again?
+    ABSENT = "absent"  # Has the card that landed then just left the tree?
     OWED = "owed"  # Have at least this many cards come down?
     MISSED = "missed"  # Was one of them a card that had just been played?
     PILED = "piled"  # Has a card been put on a penalty pile here?

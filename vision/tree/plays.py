@@ -42,6 +42,11 @@ class Play:
     new: float  # how much of a card that was not there before the crown network has there
     taken_for_gone: float  # how much of it the crown network takes for a card that has left
 
+    def covers(self, tree: Tree) -> Array:
+        """The mask of what it hides."""
+        face = tree.mask_of(TreeCard(-1, self.fit.reference, self.fit.card))
+        return face & (self.bed.showing > 0.5) if self.bed.is_under else face
+
 
 def _leads(values: Sequence[float]) -> list[float]:
     """How far each is ahead of the best of the others."""

@@ -95,6 +95,9 @@ class TreeTracker:
         news = self.watcher.news
         change = self._comparer.compare(news.time_s, news.view) if news.view else None
         self._reporter.feed(news, change)
+        if change and change.is_clear:  # so that its face may tell whether the camera mirrors
+            landed = (card for card in change.landings() if card.confidence > 0.5)
+            self.watcher.laid += [card.carried(self._setting.from_arena) for card in landed]
         self.change = change or self.change
         self.is_stale = self._reporter.account.is_rearranged and not self.steps
 

@@ -16,13 +16,13 @@ from treeferee.vision.decks.deck import Polygon
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.tree import faces
-from treeferee.vision.tree.change import ONE_CARD, Change, enlarged, near
+from treeferee.vision.tree.change import ONE_CARD, Change, near
 from treeferee.vision.tree.faces import Fit
+from treeferee.vision.tree.judges import Subject
 from treeferee.vision.tree.tin import ARENA_PX
 
 SHAPE = (ARENA_PX, ARENA_PX)
 SHOWS = 0.1  # of a card: with less, it cannot be followed by itself
-MISSING = 0.4  # as a sign of leaving
 UNMOVED_PX = 0.7
 # As correlations with its picture: a bee that players would say shows, and one that nobody denies.
 BEE_SHOWS, BEE_IS_PLAIN = 0.45, 0.7
@@ -36,12 +36,14 @@ class TreeCard:
     fit: float = 1  # how well that picture agreed with it when it was last looked for
     bee: float | None = None  # the same for the plainest of its bees
     is_wrong: bool = False  # it has been paid for, and is to be taken back
+    landing: Subject | None = None  # when and where it was played, if that was seen
     earlier: Detection | None = None  # where it lay in the view before the last
 
 
 class Tree:
     def __init__(self, catalogue: Catalogue, cards: Sequence[TreeCard] = ()) -> None:
         self.catalogue, self.cards = catalogue, list(cards)  # from the bottom up
+        self.lost: list[TreeCard] = []  # they cannot be found, and have not been counted as fallen
 
     def label_of(self, one: TreeCard) -> str:
         return self.catalogue.references[one.reference].label
@@ -100,26 +102,23 @@ class Tree:
         template, rough = self.catalogue.templates[one.reference], Fit(one.reference, one.card, 0)
         return faces.lined_up(template, rough, change.after, change.contrast, where)
 
-    def _signs_of_leaving(self, change: Change) -> Array:
-        """For each card, how strongly the change says that it has left: about 1 if it has."""
-        vacated = enlarged(change.vacated)
-        signs = []
-        for one in self.cards:
-            window = masks.window_over(one.card.corners, SHAPE, -masks.CARD_PX // 6)
-            gone = change.maps.gone[near(one.card.centre, ONE_CARD)].sum()
-            signs.append(min(gone, 1) / 2 + min(2 * vacated[window].mean(), 1))
-        return np.array(signs)
+    def remove(self, cards: Sequence[TreeCard]) -> None:
+        self.cards = [one for one in self.cards if one not in cards]
+        self.lost = [one for one in self.lost if one not in cards]
 
-    def missing_in(self, change: Change) -> int:
-        return int(np.count_nonzero(self._signs_of_leaving(change) > MISSING))
+    def bury(self, one: TreeCard) -> None:
+        """It is not where it lay, so it hides no other card."""
+        self.cards.remove(one)
+        self.lost.append(one)
 
-    def shed(self, count: int, change: Change) -> list[TreeCard]:
-        """Take off the cards that are likeliest to have fallen. The highest go first."""
+    def shed(self, count: int) -> list[TreeCard]:
+        """Take off the cards that are likeliest to have fallen: those that were lost last, and then
+        the ones that are most hidden."""
         if count <= 0:
             return []
-        signs = self._signs_of_leaving(change) + np.linspace(0, 0.3, len(self.cards))
-        fallen = [self.cards[place] for place in np.argsort(-signs)[:count]]
-        self.cards = [one for one in self.cards if one not in fallen]
+        showing = self.showing()
+        fallen = [*reversed(self.lost), *sorted(self.cards, key=showing.__getitem__)][:count]
+        self.remove(fallen)
         return fallen
 
     def _look_for_bees(self, one: TreeCard, change: Change, shows: Array) -> None:

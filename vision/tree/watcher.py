@@ -13,6 +13,7 @@ from treeferee.models.crops import Array, Pyramid
 from treeferee.models.crown_maps import CELL_PX
 from treeferee.models.detecting import SAME_BOX
 from treeferee.vision import geometry, masks
+from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detect.sightings import pass_round
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
@@ -39,8 +40,6 @@ MOVED = 0.3  # of a card's pixels, for it to be on the move
 
 
 class TreeWatcher(TableWatcher):
-    goes_by_faces = True
-
     def __init__(self, first: Frame, setting: Setting, catalogue: Catalogue) -> None:
         super().__init__(first)
         self.setting, self._catalogue = setting, catalogue
@@ -90,6 +89,9 @@ class TreeWatcher(TableWatcher):
         close_up = CloseUp.of(card, self.picture, self.setting.card_px_at(card.centre))
         seen = self._seen(card, -math.inf)
         return replace(seen, change=change, beside_an_arm=arm, close_up=close_up)
+
+    def _is_face_up(self, seen: SeenCard) -> bool:
+        return self._catalogue.references[seen.votes.argmax()].label != BACK
 
     def _visit(self, moving: Array, cards: float, disc: Array) -> Visit | None:
         now, place = self.activity.time_s, self._round(self.setting.lid.centre, cards)
@@ -174,9 +176,9 @@ class TreeWatcher(TableWatcher):
             news.view, self._viewed_s = self._view_of(frame), now
             self._stirred &= activity.busy
         if (laid := self.piles.look(~self._crown)) is not None:
-            self.laid, news.lying = [one.card for one in laid], self.piles.lying
-            news.laid = [self._lying(one) for one in laid]
+            news.laid, news.lying = [self._lying(one) for one in laid], self.piles.lying
+            self.laid = [one.card for one in news.laid if self._is_face_up(one)]
         self.has_looked = bool(news.view) or laid is not None
-        self.has_news = bool(news.view or self.laid)
+        self.has_news = bool(news.view or news.laid)
         if self.has_news or (now > self._accepted_s + TUMBLING_S and self.gate.pending.any()):
             self._accept()

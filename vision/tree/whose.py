@@ -11,7 +11,7 @@ from treeferee.models.crops import Array
 from treeferee.vision.detection import Detection
 from treeferee.vision.motion.reach import Point, usual
 from treeferee.vision.seats import Seats, bearing_of
-from treeferee.vision.tree.judges import SURE, Judges, Question, Subject
+from treeferee.vision.tree.judges import SURE, SURE_OF_A_HEAP, Judges, Question, Subject
 from treeferee.vision.tree.news import News, Visit
 
 BEYOND_EDGE = 0.35  # how much further than its arm shows, a player sits
@@ -19,7 +19,6 @@ MEMORY_S = 8.0
 GAP_S = 1.0  # between two frames, in which somebody else may have been at the tree
 CANDIDATE = 0.05  # the probability from which a player may have made a move
 FEW_FRAMES = 3
-WHOLE_HEAP = 3  # times as sure as for one card, to charge a heap
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +112,7 @@ class Whose:
             return Reach(is_unsure=True)
         shares = self._shares(signs)
         order = np.argsort(-shares).tolist()
-        is_sure = bool(1 - shares.max() < (1 - SURE) / (WHOLE_HEAP if is_a_heap else 1))
+        is_sure = bool(shares.max() > (SURE_OF_A_HEAP if is_a_heap else SURE))
         last = np.flatnonzero(self._seats.odds_of_last())
         is_a_fall |= not signs.is_a_play
         if is_a_fall and last.size and (order[0] - last[0]) % len(players) > 1:

@@ -19,6 +19,7 @@ from treeferee.vision.tree.judges import Judges, Question, Subject
 SAME_CARD = 0.45  # cards between a true middle and the one that is asked about
 FEW = 5
 EARLY_S, LATE_S = 0.3, 8.0  # between which a card is seen on a pile
+LEAVING_S = 0.5  # that a card may hang on, from the start of the act that brings it down
 _PLAYS = (Deed.LAY, Deed.SLIDE, Deed.THROW, Deed.DROP)
 
 
@@ -37,13 +38,19 @@ class Done:
     piled_s: float  # when its cards were put there; infinite if they were not
     thought_at_s: float  # the same, for when its card was first laid face up to be thought over
     lie: Lie | None
+    left_s: float  # when its card left the tree again; infinite if it did not
     pile_shows: str | None  # the label that it leaves on top there
 
 
 def acts_of(game: SimulatedBaobab) -> list[Done]:
     """To be called before it is filmed, while the camera has not been knocked."""
-    done = []
-    for index, (act, time_s) in enumerate(zip(game.take.acts, game.staging.started_s, strict=True)):
+    done, timed = [], list(zip(game.take.acts, game.staging.started_s, strict=True))
+    left_s = {
+        card: time_s
+        for act, time_s in timed
+        for card in (*act.fallen, *[act.card] * (act.deed == Deed.TAKE_BACK))
+    }
+    for index, (act, time_s) in enumerate(timed):
         pile = game.staging.seats[act.player].penalties_at[None, :2]
         shows, place = None, pile
         if act.deed in _PLAYS and act.card is not None and act.card not in act.fallen:
@@ -65,7 +72,19 @@ def acts_of(game: SimulatedBaobab) -> list[Done]:
         )
         lie, tops = lie_after(game, index), [game.take.cards[c] for c in paid if c is not None]
         top = tops[len(act.fallen) - 1] if tops else None
-        done.append(Done(time_s, act.deed, player, *facts, piled_s, thought_s, lie, top))
+        done.append(
+            Done(
+                time_s,
+                act.deed,
+                player,
+                *facts,
+                piled_s,
+                thought_s,
+                lie,
+                left_s.get(act.card, math.inf),
+                top,
+            )
+        )
     return done
 
 
@@ -87,6 +106,10 @@ class Examiner(Judges):
         """The acts whose cards have just been put on the pile that is asked about."""
         recent = (act for act in self._acts if -EARLY_S <= subject.time_s - act.piled_s < LATE_S)
         return [act for act in recent if self._is_at(act.pile, subject, 2 * SAME_CARD)]
+
+    def _landed(self, subject: Subject) -> list[Done]:
+        acts = (act for act in self._acts if subject.since_s < act.time_s <= subject.time_s)
+        return [act for act in acts if act.shows and self._is_at(act.place, subject)]
 
     def _of_a_pile(self, subject: Subject) -> list[bool]:
         """There is no answer for a new card that is misread, nor for one that lies there while its
@@ -112,7 +135,7 @@ class Examiner(Judges):
     def answers(self, question: Question, subject: Subject) -> list[bool]:
         """For each of the subject's options. Empty if it has no true answer."""
         acts = [act for act in self._acts if subject.since_s < act.time_s <= subject.time_s]
-        landed = [act for act in acts if act.shows and self._is_at(act.place, subject)]
+        landed = self._landed(subject)
         falls = [a for a in self._acts if a.fallen and subject.since_s < a.fell_s <= subject.time_s]
         match question:
             case Question.LANDED:
@@ -121,6 +144,11 @@ class Examiner(Judges):
                 return [label == act.shows for act in landed[-1:] for label in subject.options]
             case Question.COVERED | Question.GROUNDED | Question.TOUCHED:
                 return self._of_a_lie(question, subject, acts)
+            case Question.ABSENT if isinstance(landing := subject.options[0], Subject):
+                left_s = [act.left_s for act in self._landed(landing)[-1:]]
+                return [subject.since_s - LEAVING_S < at_s <= subject.time_s for at_s in left_s]
+            case Question.ABSENT:
+                return []
             case Question.TAKEN:
                 return [any(act.deed == Deed.TAKE_BACK for act in acts)]
             case Question.OWED:

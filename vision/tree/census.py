@@ -1,0 +1,87 @@
+"""Looks for the tree's cards one by one, from the top down. One that has left uncovers others."""
+
+import math
+from dataclasses import dataclass
+
+from treeferee.models.crops import Array
+from treeferee.vision import geometry, masks
+from treeferee.vision.tree import faces
+from treeferee.vision.tree.change import CHANGED, ONE_CARD, Change, enlarged, near
+from treeferee.vision.tree.crown import AGREES, PLAINLY
+from treeferee.vision.tree.faces import Fit
+from treeferee.vision.tree.judges import Judges, Question, Subject
+from treeferee.vision.tree.tree import SHOWS, Tree, TreeCard
+
+UNDISTURBED = 0.15  # of what shows of a card may have changed
+BARE = 0.3  # of a card's place shows the table: then it is not there, whenever it left
+
+
+@dataclass(frozen=True, eq=False)
+class Absence:
+    one: TreeCard
+    probability: float  # that it has left the tree since the last clear view
+    is_lost: bool  # it is not at its place
+
+
+class Census:
+    def __init__(
+        self, tree: Tree, change: Change, before: Array, covers: Array, judges: Judges
+    ) -> None:
+        """`covers` is the mask of the cards that have just landed."""
+        self._tree, self._change, self._before, self._judges = tree, change, before, judges
+        self._covered = covers | (enlarged(change.in_hand) > 0.5)
+        self._stands = enlarged(change.maps.tree) > 0.5
+        self._changed = (enlarged(change.maps.changed) > CHANGED) | ~self._stands
+        self._owners, self._found = tree.owners(), list[TreeCard]()
+
+    def _best_fit(self, one: TreeCard, free: Array) -> Fit:
+        """It may have slid too far to be lined up from where it lay."""
+        change, where = self._change, self._stands & ~self._covered
+        fit = self._tree.look_for(one, change, free & where)
+        boxes = (
+            box
+            for box in change.boxes
+            if fit.pattern < PLAINLY
+            and math.dist(box.centre, one.card.centre) < masks.CARD_PX
+            and all(geometry.shared(box, other.card) < 0.85 for other in self._found)
+        )
+        pictures = self._tree.catalogue, change.after, change.contrast
+        moved = (faces.fit_of(box, one.reference, *pictures, where) for box in boxes)
+        return max([fit, *(f for f in moved if f.pattern > PLAINLY)], key=lambda f: f.pattern)
+
+    def _absence(self, one: TreeCard, face: Array, showed: Array) -> Absence:
+        change, free = self._change, face & ~self._covered
+        fit, template = self._best_fit(one, free), self._tree.catalogue.templates[one.reference]
+        ((earlier, _),) = faces.agreements(
+            template, one.earlier or one.card, self._before, [showed]
+        )
+        bare = masks.share(free & ~self._stands, face)
+        vacated = masks.share(free & (enlarged(change.vacated) > 0.5), face)
+        row = [
+            *(fit.pattern, fit.colour, fit.is_lined_up, earlier),
+            min(geometry.travel(one.card, fit.card), 0.5),
+            *map(math.sqrt, (masks.share(free, face), masks.share(showed, face), bare, vacated)),
+            masks.share(self._changed, free),
+            min(change.maps.gone[near(one.card.centre, ONE_CARD)].sum(), 1.5),
+            *(math.log1p(cards.sum()) for cards in (change.maps.gone, change.maps.dropped)),
+        ]
+        subject = Subject(change.since_s, change.time_s, options=[one.landing])
+        probability = self._judges.probability(Question.ABSENT, row, subject)
+        is_lost = probability > 0.5 or (bare > BARE and fit.pattern < AGREES)
+        if fit.is_lined_up and not is_lost:
+            one.card = fit.card
+        return Absence(one, probability, is_lost)
+
+    def absences(self) -> list[Absence]:
+        """Of the cards that should show where the tree has changed."""
+        absences: list[Absence] = []
+        for place, one in reversed(list(enumerate(self._tree.cards, 1))):
+            face = self._tree.mask_of(one)
+            free = face & ~self._covered
+            if masks.share(free, face) > SHOWS and masks.share(self._changed, free) > UNDISTURBED:
+                absences.append(self._absence(one, face, self._owners == place))
+                if absences[-1].is_lost:
+                    continue
+            self._covered |= self._tree.mask_of(one)
+            self._found.append(one)
+        return absences
