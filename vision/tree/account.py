@@ -83,6 +83,8 @@ class Account:
         measured = measurer.landing(
             self._subject(change, last.one), self._setting, is_shaky=is_shaky
         )
+        if measured.chances:
+            last.suspect(self.tree.label_of(last.one), measured.chances)
         return replace(measured, pose=self._start.pose_of(last.one))
 
     def _is_conceded(self, taken: float, plays: list[Play]) -> bool:
@@ -114,14 +116,15 @@ class Account:
             Question.TAKEN, signs, self._subject(change, one)
         )
         again = [play for play in plays if play.card == label and not play.way.was_seen_coming]
-        if one.is_wrong and again:
+        may_be_put_right = one.is_wrong and any(visit.is_an_arm for visit in visits)
+        if may_be_put_right and again:
             plays.remove(play := again[0])
             one.card, last.bed = play.fit.card, replace(play.bed, footprint=last.bed.footprint)
             yield seen.Adjusted(self._measured(last, change))
         elif (taken or 0) > 0.5 and (one.is_wrong or self._is_conceded(taken or 0, plays)):
             plays[:] = [play for play in plays if play.way.was_seen_coming]  # others are uncovered
             yield self._take_back(last, change.time_s)
-        elif one.is_wrong and not plays and geometry.apart(lay, one.card) > PUSHED:
+        elif may_be_put_right and not plays and geometry.apart(lay, one.card) > PUSHED:
             last.bed = replace(last.bed, card=one.card, after=change.after)
             yield seen.Adjusted(self._measured(last, change))
 

@@ -23,7 +23,7 @@ MIDDLES = np.moveaxis((np.indices((CELLS, CELLS), np.float32)[::-1] + 0.5) * CEL
 TIN = np.full(2, ARENA_PX / 2)
 UNDER_AN_ARM = 0.1  # of a card's area: with more of the tree hidden, a view is not clear
 CHANGED = 0.3  # as the crown maps measure it
-NARROW_CROWN = 2.0  # cards from the tin
+HEART, NARROW_CROWN = 1.0, 2.0  # cards from the tin
 ONE_CARD, ONE_PILE = 0.45, 0.75  # in cards from a middle, within which the maps speak of it
 WORTH_JUDGING, WORTH_A_PASS = 0.05, 0.4  # of a card, in a map that adds up to cards
 
@@ -73,9 +73,10 @@ class Change:
     @cached_property
     def is_clear(self) -> bool:
         """A hand may rest at the edge of a wide crown for a whole game, away from the move."""
-        matters = near(TIN, NARROW_CROWN) | masks.grown(self.maps.new > 0.5, 2)
-        arms = self.in_hand & (self.maps.changed > CHANGED)  # a table may look like skin
-        return cards_in(masks.grown(self.crown, 1) & arms & matters) < UNDER_AN_ARM
+        arms = masks.grown(self.crown, 1) & self.in_hand & (self.maps.changed > CHANGED)
+        new = self.maps.new > 0.5
+        reach = HEART if cards_in(new) > 0.5 else NARROW_CROWN
+        return cards_in(arms & (near(TIN, reach) | masks.grown(new, 2))) < UNDER_AN_ARM
 
     @cached_property
     def crown(self) -> Array:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from treeferee.game.baobab.cards import HANGING, PLANTS, CardType
+from treeferee.game.baobab.observations import Chances
 from treeferee.models.crops import Array
 from treeferee.vision import masks
 from treeferee.vision.tree.change import ONE_CARD, WORTH_JUDGING, Change, cards_in, enlarged, near
@@ -22,6 +24,14 @@ class LastCard:
     one: TreeCard
     bed: Bed
     player: str | None = None  # if that is sure
+    suspicion: float = 0  # the probability that it breaks a rule, for all that the tracker knows
+
+    def suspect(self, card: str, chances: Chances) -> None:
+        """A chameleon may have to keep any rule."""
+        weight = 1 - (card == CardType.CHAMELEON) / 2
+        faults = [chance for _, chance in chances.on_bees if card not in PLANTS]
+        faults += [weight * chances.ground_on_tree] * (card in (*HANGING, CardType.CHAMELEON))
+        self.suspicion = max([*faults, chances.on_top * (card == CardType.SNAKE)])
 
     def gone_in(self, change: Change) -> float:
         return float(change.maps.gone[near(self.one.card.centre, ONE_CARD)].sum())
@@ -58,6 +68,7 @@ class LastCard:
             *(fit.pattern, fit.colour, one.fit, one.is_wrong, float(maps.changed[own].mean())),
             math.log1p(max(view.dropped for view in views)),
             np.clip(maps.gone.sum() - max(view.dropped + view.touched for view in views), -1, 1),
-            came_in,
+            *(came_in, math.sqrt(self.suspicion), self.bed.under),
+            min(float(maps.landed.sum()), 1),
             math.log1p(sum(visit.share for visit in visits if visit.is_an_arm)),
         ]

@@ -30,6 +30,7 @@ ARMS_EVERY_S = 1.0  # what is joined to an arm is looked at no oftener
 PILES_EVERY_S = 0.29
 IN_FULL_VIEW = 0.04  # with less of it and its surroundings under an arm
 SAME_PILE = 0.3  # of a card, overlapping another
+SAME_TOP = 0.7  # likewise: two places that are watched have turned out to be one
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +99,7 @@ class PileWatcher:
         arm, look = self._beside_an_arm(card, seen), self._look_at(card)
         is_plain = arm < IN_FULL_VIEW and card.held < 0.5
         facts = (is_plain, None if is_plain else plain, is_a_pile)
+        self._tops = [top for top in self._tops if geometry.shared(card, top.card) < SAME_TOP]
         self._tops.append(_Top(card, look, self._footage.activity.time_s, *facts))
         return Laid(card, math.inf, arm)
 
@@ -163,7 +165,7 @@ class PileWatcher:
         due = [top for top in touched if self._is_still(top.card)]
         self._piles_s = now if due else self._piles_s
         self._touched.difference_update(due)
-        new = [found for top in due for found in self._look_again(top)]
+        new = [found for top in due if top in self._tops for found in self._look_again(top)]
         parts = list(self._new_places(where))
         new += [found for part in parts for found in self._look_in(part, where)]
         if not (due or parts):

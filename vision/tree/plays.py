@@ -116,15 +116,17 @@ class Plays:
         return max(1 - min(gaps, default=math.inf) / masks.CARD_PX / SAME_CARD, 0)
 
     def _kin(self, fit: Fit) -> list[float]:
-        """Up to 1, by whether the tree has a card of its type that may have slid here: at all, and
-        with little turning. If it has none, the card can only have been played."""
-        alike = [one.card for one in self._tree.cards if one.reference == fit.reference]
+        """Up to 1, by whether the tree has a card of its type that may have slid here: at all, with
+        little turning, and from the top. If it has none, the card can only have been played."""
+        alike = {c.card: s for c, s in self._tree.showing().items() if c.reference == fit.reference}
         gaps = np.array([math.dist(card.centre, fit.card.centre) for card in alike]) / masks.CARD_PX
         shifted = (
             replace(one, corners=one.corners + fit.card.centre - one.centre) for one in alike
         )
         turns = np.array([geometry.travel(card, fit.card) for card in shifted])
-        return [np.exp(-cost).max(initial=0) for cost in (gaps / SLIDES, gaps / SLIDES + 2 * turns)]
+        nearby = np.exp(-gaps / SLIDES)
+        signs = (nearby, nearby * np.exp(-2 * turns), nearby * np.sqrt([*alike.values()]))
+        return [sign.max(initial=0) for sign in signs]
 
     def _play(
         self,
@@ -183,7 +185,7 @@ class Plays:
             return []
         boxes = crown.boxes_within(changed, change.after)
         apart = [b for b in boxes if all(geometry.shared(b, p.fit.card) < 0.7 for p in plays)]
-        return [replace(box, confidence=0) for box in apart[:MOST_AT_ONCE]]
+        return [replace(box, confidence=0) for box in apart[: 2 * MOST_AT_ONCE]]
 
     def in_view(
         self, change: Change, before: Array, ways: Mapping[str, Way], last: TreeCard | None

@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from treeferee.game.baobab.cards import CardType
@@ -67,7 +68,7 @@ class Tree:
         """The share of each card that no other covers."""
         areas = np.bincount(self.owners().ravel(), minlength=len(self.cards) + 1)[1:]
         return {
-            one: min(area / max(np.count_nonzero(self.mask_of(one)), 1), 1)
+            one: min(area / max(cv2.contourArea(one.card.outline.astype(np.float32)), 1), 1)
             for one, area in zip(self.cards, areas.tolist(), strict=True)
         }
 
