@@ -51,6 +51,7 @@ class Account:
         self._was_unsure = False  # what the last card was, or whether there was one
         self._explained_s = start.view.time_s  # all arms at the tree until then have a reason
         self._idle_visits = 0  # since then
+        self._lacks_a_pile = len(start.table.draw_piles) < len(seats.players)
         self.is_rearranged = False  # before the game, so that the table is to be read again
 
     def note(self, news: News) -> None:
@@ -62,8 +63,8 @@ class Account:
         has_begun = self._start.has_begun or self._falls.played_s is not None
         for laid in news.laid:
             self._put_down.note(laid)
-            is_a_back = (self._put_down.face_of(laid) or 0) < 0 and laid.card.confidence > SURE
-            self.is_rearranged |= is_a_back and not has_begun
+            is_dealt = self._lacks_a_pile or (self._put_down.face_of(laid) or 0) < 0
+            self.is_rearranged |= is_dealt and laid.card.confidence > 0.5 and not has_begun
 
     def is_due(self, now: float) -> bool:
         """Whether there is something to `receive`."""

@@ -47,6 +47,11 @@ class Way:
         return self.was_seen_coming and self.nearest < AT_THE_TREE
 
     @property
+    def flew_past(self) -> float:
+        """How strongly it seems to have gone by the tree with no hand on it."""
+        return self.was_seen_coming * (1 - self.held) * min(self.last - self.nearest, 2)
+
+    @property
     def was_laid(self) -> bool:
         """Whether fingers plainly carried it all the way, and low."""
         return self.held > 0.5 and self.nearest < 1 and self.weight > 2 and self.size < LOW

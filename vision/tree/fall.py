@@ -8,6 +8,7 @@ import numpy as np
 
 from treeferee.vision.detection import Detection
 from treeferee.vision.masks import CARD_PX
+from treeferee.vision.tree.carried import Way
 from treeferee.vision.tree.census import Absence
 from treeferee.vision.tree.change import (
     ONE_CARD,
@@ -68,7 +69,7 @@ class Fall:
     cards_before: int  # on the tree
     lay_before: OnTable
     has_landed: bool  # it came with a card that has
-    came_in: float  # how strongly a card seems to have been brought, that has not
+    way: Way  # of a card that seems to have been brought, and has not
     was_visited: bool  # something has moved over the tree
     is_awaited: bool  # cards that are paid for had yet to reach a pile
     views: list[OnTable] = field(default_factory=list)
@@ -76,6 +77,7 @@ class Fall:
     missing: float = 0  # of the tree's cards, as each was looked for
     plainly_missing: float = 0  # of those, the ones that surely are
     below: float = 0  # new cards that seemed to have landed, and lie under the crown's edge
+    lost: int = 0  # that are not at their places
     vacated: float = 0
     tree_left: float = 1  # the share of its area
     unchanged: float = 1  # the share of it that looks as it did
@@ -88,6 +90,7 @@ class Fall:
         self.gone += gone
         self.missing += sum(one.probability for one in absences)
         self.plainly_missing += sum(one.probability > SURE for one in absences)
+        self.lost += sum(one.is_lost for one in absences)
         self.vacated += cards_in(change.vacated)
         stands = maps.tree * (1 - maps.new) + maps.footprint * maps.new
         self.tree_left *= min(cards_in(stands) / was, 1)
@@ -108,14 +111,14 @@ class Fall:
                 self.gone,
                 self.missing / 2,
                 self.vacated / 2,
-                self.came_in / 8,
+                self.way.came_in / 8,
             )
             > 2 * WORTH_JUDGING
         )
 
     def _estimates(self) -> list[float]:
         """Of how many cards came down: by the table, by the tree, and by both."""
-        before, views, missed = self.lay_before, self.views, min(self.came_in, 1)
+        before, views, missed = self.lay_before, self.views, min(self.way.came_in, 1)
         counts = [
             (
                 view.number,
@@ -130,13 +133,18 @@ class Fall:
         each = [self.dropped + self.below, touched, far, boxed, gone, missing, plainly]
         on_the_table, off_the_tree = max(far, touched, boxed), (2 * missing + gone) / 3
         both = [min(on_the_table, off_the_tree), min(HIDING * far + 0.5, missing), np.median(each)]
-        return [near, *each, *both]
+        return [near, self.lost + missed, *each, *both]
 
     def measurements(self, counts: Iterable[int]) -> Iterator[list[float]]:
         """For whether at least each of these numbers of cards came down."""
         estimates, before = np.clip(self._estimates(), 0, None), self.lay_before
         facts = [self.has_landed, self.was_visited, self.is_awaited, self.has_reached_a_pile]
-        facts += [min(self.came_in, 1), min(self.came_in, 4)]
+        facts += [
+            min(self.way.came_in, 1),
+            min(self.way.came_in, 4),
+            self.way.flew_past,
+            self.way.held,
+        ]
         for count in counts:
             yield [
                 *np.tanh((estimates - count + 0.5) / math.sqrt(count) / 0.75),

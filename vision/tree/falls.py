@@ -66,10 +66,10 @@ class Falls:
         if has_landed or not self._goes_on(gone, change.time_s):
             yield from self.stop_waiting(change.time_s)
             cards = len(self._tree.cards) + len(self._tree.lost) + self._start.unseen_cards
-            came_in = 0 if has_landed else ways[likeliest_played(ways)].came_in
+            way = Way() if has_landed else ways[likeliest_played(ways)]
             was_visited = bool(self._whose.visits(change.since_s))
             is_awaited = self._table.expects(change.time_s)
-            facts = (cards, self.on_table, has_landed, came_in, was_visited, is_awaited)
+            facts = (cards, self.on_table, has_landed, way, was_visited, is_awaited)
             self._fall, self.charge = Fall(change.since_s, change.time_s, *facts), None
         assert self._fall
         self._fall.views += self.glimpsed

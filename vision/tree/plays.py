@@ -24,7 +24,8 @@ from treeferee.vision.tree.tree import Tree, TreeCard
 MOST_AT_ONCE = 3  # cards that are tried in one view
 RIVAL = 0.15  # the probability from which a second name is worth a question
 _SLID = (CardType.SNAKE, CardType.CHAMELEON)
-PUSHED = 0.3  # as `_is_an_old_one`: such a card has moved, since none is on the tree twice
+# As `_is_an_old_one`. Such a card has moved, if nothing tells of a new one; or it has been uncovered.
+PUSHED, UNMOVED = 0.3, 0.9
 SLIDES = 1.5  # cards, as far as one usually does in a fall
 SAME_CARD = 0.5  # cards from an old one, within which a new one may be that card, pushed
 
@@ -150,6 +151,10 @@ class Plays:
         name = likeliest_played(ways) if label == BACK else label
         is_old = self._is_an_old_one(fit)
         was_brought = ways[name].was_seen_coming and name == likeliest_played(ways)
+        is_unattested = not was_brought and card.confidence < 0.5
+        most = 0 if is_old > (PUSHED if is_unattested else UNMOVED) else 1
+        if is_unattested and fit.pattern < crown.AGREES:
+            most = min(most, 0.5)  # it may be no card at all
         row = [
             *self._of_the_change(card, change),
             *(min(ways[name].came_in, 2), min(rival_of(name, ways), 2), fit.pattern),
@@ -165,9 +170,7 @@ class Plays:
         is_named = label != BACK or ways[name].was_seen_coming
         has_a_rival = odds[second] > RIVAL and rival not in (BACK, name) and label != BACK
         return Play(
-            0
-            if is_old > PUSHED and not was_brought
-            else self._judges.probability(Question.LANDED, row, asked),
+            most and min(self._judges.probability(Question.LANDED, row, asked), most),
             fit,
             Bed(fit.card, footprint, showing, 1 - card.visible, before, change.after),
             CardType(name) if is_named else None,

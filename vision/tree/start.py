@@ -24,7 +24,7 @@ from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.naming import Reader
 from treeferee.vision.identify.reader import DOUBTED
 from treeferee.vision.tree import crown, turning
-from treeferee.vision.tree.change import Change, Comparer
+from treeferee.vision.tree.change import HEART, TIN, UNDER_AN_ARM, Change, Comparer, cards_in, near
 from treeferee.vision.tree.fall import OnTable
 from treeferee.vision.tree.poses import pose_of
 from treeferee.vision.tree.table import NEAREST_PILE, Table
@@ -98,13 +98,14 @@ def _turned(
     return turning.turn_between(game.surroundings.piles, piles, crown_turn, expected)
 
 
-def _start(look: FirstLook, deck: Deck, reader: Reader, setting: Setting, game: Snapshot) -> Start:
+def _start(
+    look: FirstLook, deck: Deck, reader: Reader, setting: Setting, view: Change, game: Snapshot
+) -> Start:
     now, before = look.frame.time_s, game.surroundings
     labels = labels_of(look, reader, setting.piles)
     backs = [card for card, label in labels.items() if label == BACK]
     # The crown network does not say which way a square card is turned, so all angles are tried.
     catalogue = Catalogue(with_a_back(look.pyramid, deck, backs), round_cards=True)
-    view = Comparer.first_view(now, setting.arena_in(look.pyramid.picture, np.eye(3)))
     tree, strangers, crown_turn = crown.read_crown(view, setting, catalogue, game)
     piles = {
         card: turning.pile_at(card, setting.lid, setting.card_px, is_face_up=label != BACK)
@@ -155,4 +156,7 @@ def read_table(look: FirstLook, deck: Deck, reader: Reader, game: Snapshot) -> S
         return problem
     if setting.card_px < visibility.SMALLEST_CARD_PX:
         return Problem.SMALL
-    return _start(look, deck, reader, setting, game)
+    view = Comparer.first_view(look.frame.time_s, setting.arena_in(look.pyramid.picture, np.eye(3)))
+    if cards_in(view.hidden & near(TIN, HEART)) > UNDER_AN_ARM:
+        return Problem.BLOCKED  # what the arm hides would later pass for a card played
+    return _start(look, deck, reader, setting, view, game)

@@ -35,6 +35,7 @@ HELD_SIZES = (0.75, 2.0)  # times a card on the table
 JOINED_CARDS = 0.25  # what moves this near each other is one thing
 MOST_THINGS = 2
 TUMBLING_S = 0.8  # at most, a view waits for cards that still slide round the tree
+SWAYING_S = 1.5  # after an arm has left, a crown that still moves is only the camera's sway
 LINGER_S = 4.0
 MOVED = 0.3  # of a card's pixels, for it to be on the move
 
@@ -49,6 +50,7 @@ class TreeWatcher(TableWatcher):
         self._stirred = np.zeros_like(self._crown)  # since the last view
         self._covered = np.zeros_like(self._crown)  # the foreground, when cards were last followed
         self._followed_s = self._viewed_s = self._calm_s = self._accepted_s = -math.inf
+        self._reached_s = -math.inf  # when an arm was last over the heart of the crown
         self.news = News(first.time_s)
 
     def _disc(self, cards: float) -> Array:
@@ -145,9 +147,11 @@ class TreeWatcher(TableWatcher):
     def _is_view_due(self) -> bool:
         activity, now = self.activity, self.activity.time_s
         loose = activity.foreground & ~activity.reaching & self._approach
+        if self._is_noticeable(activity.reaching & self._heart):
+            self._reached_s = now
         if self._is_noticeable(activity.busy & self._heart):
             self._calm_s = now
-            return False
+            return self._viewed_s < self._reached_s < now - SWAYING_S
         is_tumbling = self._is_noticeable(activity.busy & loose) and now < self._calm_s + TUMBLING_S
         if is_tumbling or now - self._viewed_s < SETTLE_S:
             return False
