@@ -141,6 +141,7 @@ class Baobab:
             MappingProxyType(dict(self.piles.draw)),
             self.turns.current is not None,
             self.tree.was_joined,
+            MappingProxyType(self.ranges if self.stage == Stage.CHECKING else {}),
         )
 
     def pass_over(self, struck: Observation) -> None:

@@ -28,3 +28,4 @@ class Snapshot:
     draw: Mapping[str, int]
     has_begun: bool
     was_joined: bool  # so the tree may hold cards that are not in the `stack`
+    ranges_to_check: Mapping[str, tuple[int, int]]  # of the scores, from the end until all agree

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from treeferee.game.baobab import observations as seen
 from treeferee.game.baobab.cards import DECK_SIZE, CardType
-from treeferee.game.baobab.observations import Astray, Fell, Landing, Played, Reach
+from treeferee.game.baobab.observations import Astray, Chances, Fell, Landing, Played, Reach
 from treeferee.game.baobab.rules import Baobab, Setup
 from treeferee.game.entries import Correction, Strike
 from treeferee.game.ledger import Ledger
@@ -422,3 +422,23 @@ def test_the_last_cards_of_a_pile_that_is_seen_to_be_empty_may_have_been_penalti
     table = Table("bat", dealt=3)
     table.say(seen.DrawPileSeen("Ana", is_empty=True))
     assert (table.game.ranges["Ana"], table.game.winners) == ((0, 2), ["Ana"])
+
+
+@pytest.mark.parametrize(
+    ("card", "chances", "expected"),
+    [
+        ("monkey", Chances(1, 0.1), ["placed"]),
+        ("monkey", Chances(1, 0.6), ["question", "placed"]),
+        ("monkey", Chances(1, 0.95), ["penalty"]),
+        ("bat", Chances(1, 1, ((0, 0.1),)), ["placed"]),
+        ("bat", Chances(1, 1, ((0, 0.6),)), ["question", "placed"]),
+        ("bat", Chances(1, 1, ((0, 0.95),)), ["penalty"]),
+    ],
+)
+def test_a_chance_outweighs_the_measurements_that_it_was_judged_from(card, chances, expected):
+    game = Baobab(Setup(("Ana", "Ben")))
+    game.apply(Played(Reach(("Ana",)), CardType.BEES, Landing(0)))
+    game.apply(seen.BeesSeen(frozenset({0} if chances.on_bees else ())))
+    landing = Landing(1, 0.5, ((0, 0.2),), chances=chances)
+    calls = game.apply(Played(Reach(("Ben",)), CardType(card), landing))
+    assert [call.type for call in calls] == expected

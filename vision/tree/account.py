@@ -246,6 +246,7 @@ class Account:
         elif probability > SURE:
             yield from self._falls.stop_waiting(now)
             yield (played := self._unpaid(laid, owner))
+            self._falls.played_s = now
             top.owner = None if played.reach.is_unsure else played.reach.by[0]
             self._last, self._explained_s, self._idle_visits = None, now, 0
             self._put_down.declined = laid if played.outcome == Astray.DECLINED else None

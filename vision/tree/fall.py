@@ -137,13 +137,10 @@ class Fall:
 
     def measurements(self, counts: Iterable[int]) -> Iterator[list[float]]:
         """For whether at least each of these numbers of cards came down."""
-        estimates, before = np.clip(self._estimates(), 0, None), self.lay_before
-        facts = [self.has_landed, self.was_visited, self.is_awaited, self.has_reached_a_pile]
-        facts += [
-            min(self.way.came_in, 1),
-            min(self.way.came_in, 4),
-            self.way.flew_past,
-            self.way.held,
+        estimates, before, way = np.clip(self._estimates(), 0, None), self.lay_before, self.way
+        facts = [
+            *(self.has_landed, self.was_visited, self.is_awaited, self.has_reached_a_pile),
+            *(min(way.came_in, 1), min(way.came_in, 4), way.flew_past, way.held),
         ]
         for count in counts:
             yield [

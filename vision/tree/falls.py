@@ -95,9 +95,10 @@ class Falls:
         return Charge(signs, reach, miss, card, fall.has_landed, is_waiting=reach.is_unsure)
 
     def _tell(self, charge: Charge, now: float) -> Iterator[Played | Fell]:
-        if not charge.is_waiting:
+        after_s = None if self.played_s is None else round(now - self.played_s, 1)
+        for told in () if charge.is_waiting else charge.told(after_s):
             self._table.payer = None if charge.reach.is_unsure else charge.reach.by[0]
-            yield from charge.told(None if self.played_s is None else round(now - self.played_s, 1))
+            yield told
 
     def stop_waiting(self, now: float) -> Iterator[Played | Fell]:
         if self.charge and self.charge.is_waiting:

@@ -117,7 +117,7 @@ class Measurer:
     def _areas(self, part: Array) -> Array:
         """Of each of the tree's cards that shows within a mask, as shares of this one."""
         counts = np.bincount(self._owners[part], minlength=len(self._tree.cards) + 1)[1:]
-        return np.asarray(counts / max(np.count_nonzero(self._face), 1))
+        return np.asarray(counts / max(int(self._face.sum()), 1))
 
     def landing(self, subject: Subject, setting: Setting, *, is_shaky: bool) -> Landing:
         one, tree, under = self._one, self._tree, self._chance_of_cover(subject)

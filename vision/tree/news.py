@@ -53,4 +53,5 @@ class News:
     view: TreeView | None = None
     laid: list[SeenCard] = field(default_factory=list)  # away from the tree
     lying: list[Detection] | None = None  # all that lie there, if they have been looked at
+    laid_out: list[Detection] | None = None  # all on a still table, if they are to be counted
     gap_s: float = 0  # since the frame before

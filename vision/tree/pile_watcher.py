@@ -13,6 +13,7 @@ from treeferee.models.crops import Array
 from treeferee.vision import geometry, masks
 from treeferee.vision.detect.looks import Look
 from treeferee.vision.detect.passes import Pass
+from treeferee.vision.detect.photos import once_each
 from treeferee.vision.detect.sightings import COVERED, pass_round
 from treeferee.vision.detection import Detection
 from treeferee.vision.motion.footage import Footage
@@ -83,6 +84,12 @@ class PileWatcher:
             and seen.under_arm(card) < COVERED
         )
         return sorted(cards, key=lambda card: -card.confidence * card.visible), seen
+
+    def all_cards(self) -> list[Detection]:
+        """Those that lie in the whole picture, looked for afresh."""
+        whole, card_px = crops.UNIT * self._footage.size_wh, self._setting.card_px
+        boxes = pass_round(self._footage.picture, whole, card_px, 0).cards
+        return once_each(box for box in boxes if box.confidence > 0.5 and box.held < 0.5)
 
     def _look_at(self, card: Detection) -> Look:
         return Look.in_picture(self._footage.picture, card.corners)

@@ -24,7 +24,7 @@ from treeferee.vision.tree.tree import Tree, TreeCard
 MOST_AT_ONCE = 3  # cards that are tried in one view
 RIVAL = 0.15  # the probability from which a second name is worth a question
 _SLID = (CardType.SNAKE, CardType.CHAMELEON)
-# As `_is_an_old_one`. Such a card has moved, if nothing tells of a new one; or it has been uncovered.
+# As `_is_an_old_one`: a card that has moved, unless a new one was seen, and one that has not.
 PUSHED, UNMOVED = 0.3, 0.9
 SLIDES = 1.5  # cards, as far as one usually does in a fall
 SAME_CARD = 0.5  # cards from an old one, within which a new one may be that card, pushed
@@ -152,7 +152,7 @@ class Plays:
         is_old = self._is_an_old_one(fit)
         was_brought = ways[name].was_seen_coming and name == likeliest_played(ways)
         is_unattested = not was_brought and card.confidence < 0.5
-        most = 0 if is_old > (PUSHED if is_unattested else UNMOVED) else 1
+        most = float(is_old <= (PUSHED if is_unattested else UNMOVED))
         if is_unattested and fit.pattern < crown.AGREES:
             most = min(most, 0.5)  # it may be no card at all
         row = [

@@ -18,6 +18,7 @@ from treeferee.vision.tree.account import Account
 from treeferee.vision.tree.change import Change, Comparer
 from treeferee.vision.tree.draw_piles import DrawPiles
 from treeferee.vision.tree.judges import Judges
+from treeferee.vision.tree.laid_out import LaidOut
 from treeferee.vision.tree.news import News
 from treeferee.vision.tree.start import Start
 from treeferee.vision.tree.watcher import TreeWatcher
@@ -34,6 +35,7 @@ class Reporter:
         seats.see_draw_piles(bearing_of(tuple(0.5 + place / start.size_wh)) for place in places)
         self.account, self._now_s = Account(start, seats, judges), start.view.time_s
         self._draw_piles = DrawPiles(seats, start.size_wh)
+        self.laid_out = LaidOut(seats, start.table, start.size_wh)
         self._bees: frozenset[int] | None = None
         self.steps = Steps[Snapshot, Observation](
             start.as_found, lambda game: [self._table_seen(game, start.turned)], self.take_stock
@@ -49,6 +51,7 @@ class Reporter:
         self._seats.follow(game.surroundings.arms)
         self._draw_piles.note_counts(game.draw, self._now_s)
         self.account.tree.agree_with(game)
+        self.laid_out.follow(game)
         if (bees := self.account.tree.bees()) != self._bees:
             self._bees = bees
             yield BeesSeen(bees)
@@ -69,6 +72,9 @@ class Reporter:
     def feed(self, news: News, change: Change | None) -> None:
         account, self._now_s = self.account, news.time_s
         account.note(news)
+        self.laid_out.note(news.laid)
+        if news.laid_out:
+            self._tell(partial(self.laid_out.counts, news.laid_out))
         if change:
             self._tell(partial(account.judge, change))
         if account.is_due(news.time_s):
@@ -98,7 +104,10 @@ class TreeTracker:
         if change and change.is_clear:  # so that its face may tell whether the camera mirrors
             landed = (card for card in change.landings() if card.confidence > 0.5)
             self.watcher.laid += [card.carried(self._setting.from_arena) for card in landed]
-        self.change = change or self.change
+        self.change, self.watcher.is_counting = (
+            change or self.change,
+            self._reporter.laid_out.is_wanted,
+        )
         self.is_stale = self._reporter.account.is_rearranged and not self.steps
 
     def still_view(self) -> tuple[Array, list[Detection], Detection | None]:

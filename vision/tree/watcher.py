@@ -36,6 +36,7 @@ JOINED_CARDS = 0.25  # what moves this near each other is one thing
 MOST_THINGS = 2
 TUMBLING_S = 0.8  # at most, a view waits for cards that still slide round the tree
 SWAYING_S = 1.5  # after an arm has left, a crown that still moves is only the camera's sway
+COUNTING_S = 4.0  # of stillness: a player who is laying out cards does not stop for so long
 LINGER_S = 4.0
 MOVED = 0.3  # of a card's pixels, for it to be on the move
 
@@ -51,7 +52,8 @@ class TreeWatcher(TableWatcher):
         self._covered = np.zeros_like(self._crown)  # the foreground, when cards were last followed
         self._followed_s = self._viewed_s = self._calm_s = self._accepted_s = -math.inf
         self._reached_s = -math.inf  # when an arm was last over the heart of the crown
-        self.news = News(first.time_s)
+        self.news, self.is_counting = News(first.time_s), False
+        self._count_s = math.inf  # when the cards are next to be counted
 
     def _disc(self, cards: float) -> Array:
         mask = np.zeros(self.gate.pending.shape, np.uint8)
@@ -182,6 +184,10 @@ class TreeWatcher(TableWatcher):
         if (laid := self.piles.look(~self._crown)) is not None:
             news.laid, news.lying = [self._lying(one) for one in laid], self.piles.lying
             self.laid = [one.card for one in news.laid if self._is_face_up(one)]
+        if activity.moving is not None and self._is_noticeable(activity.moving):
+            self._count_s = now + COUNTING_S
+        elif self.is_counting and now > self._count_s:
+            news.laid_out, self._count_s = self.piles.all_cards(), math.inf
         self.has_looked = bool(news.view) or laid is not None
         self.has_news = bool(news.view or news.laid)
         if self.has_news or (now > self._accepted_s + TUMBLING_S and self.gate.pending.any()):
