@@ -122,6 +122,7 @@ class Seats:
 
     def _sum_up(self) -> None:
         """Where each player's arms have come from, starting with where they seem to sit."""
+        self._are_known: bool | None = None  # until it is asked
         self._arms_from = np.array([self.bearings[name] for name in self._players])
         for index, name in enumerate(self._players):
             seat = self._arms_from[index]
@@ -170,8 +171,11 @@ class Seats:
 
     def leads(self, bearing: float) -> Array:
         """For each player, from -1 to 1, how much nearer their arms come to a bearing than
-        anybody else's."""
-        gaps = _apart(self._arms_from, bearing)
+        anybody else's. Until the seats are known, an arm there is itself a sign of them."""
+        seats = self._arms_from
+        if not self.are_known:
+            seats = np.array([*self._likeliest(self._with_arm_from(bearing)).values()])
+        gaps = _apart(seats, bearing)
         nearest, second = np.sort(gaps)[:2]
         return np.asarray(np.tanh((np.where(gaps == nearest, second, nearest) - gaps) / ARM[0]))
 
@@ -186,9 +190,11 @@ class Seats:
 
     @property
     def are_known(self) -> bool:
-        likeliest = np.array(list(self.bearings.values()))
-        is_alike = (_apart(DIRECTIONS[self._seatings], likeliest) < SAME_SIDE).all(1)
-        return bool(self._belief[is_alike].sum() > KNOWN)
+        if self._are_known is None:
+            likeliest = np.array(list(self.bearings.values()))
+            is_alike = (_apart(DIRECTIONS[self._seatings], likeliest) < SAME_SIDE).all(1)
+            self._are_known = bool(self._belief[is_alike].sum() > KNOWN)
+        return self._are_known
 
     def players_at(self, origin: Point | None, *, with_neighbours: bool = False) -> tuple[str, ...]:
         """Who may have reached in from there, the likeliest first. Asking teaches it nothing.

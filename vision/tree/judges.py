@@ -14,7 +14,7 @@ from treeferee.vision.detection import Detection
 
 # Probabilities: from which a card is charged, and from which one widens a range.
 SURE, POSSIBLE = 0.8, 0.2
-SURE_OF_A_HEAP = 0.94  # since a mistake there costs several cards
+SURE_OF_A_HEAP = 0.9  # since a mistake there costs several cards
 
 
 class Question(StrEnum):

@@ -150,7 +150,8 @@ def read_table(look: FirstLook, deck: Deck, reader: Reader, game: Snapshot) -> S
     aspect, size_wh = max(sides) / min(sides), np.array(look.pyramid.picture.shape[1::-1])
     if (setting := find_setting(look.pyramid, look.cards)) is None:
         return visibility.problem_with(look.cards, aspect, size_wh) or Problem.EMPTY
-    if {pile.round for pile in setting.piles if pile.confidence > 0.8} == {not deck.round}:
+    is_alike = [pile.round == deck.round for pile in setting.piles if pile.confidence > 0.8]
+    if 2 * sum(is_alike) < len(is_alike):
         return Problem.OTHER_CARDS
     if problem := visibility.problem_with(setting.piles, aspect, size_wh):
         return problem

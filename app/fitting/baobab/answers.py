@@ -19,6 +19,7 @@ from treeferee.vision.tree.judges import Judges, Question, Subject
 SAME_CARD = 0.45  # cards between a true middle and the one that is asked about
 FEW = 5
 EARLY_S, LATE_S = 0.3, 8.0  # between which a card is seen on a pile
+HOLDING_S = 0.8
 LEAVING_S = 0.5  # that a card may hang on, from the start of the act that brings it down
 _PLAYS = (Deed.LAY, Deed.SLIDE, Deed.THROW, Deed.DROP)
 
@@ -107,9 +108,12 @@ class Examiner(Judges):
         recent = (act for act in self._acts if -EARLY_S <= subject.time_s - act.piled_s < LATE_S)
         return [act for act in recent if self._is_at(act.pile, subject, 2 * SAME_CARD)]
 
+    def _about(self, subject: Subject) -> list[Done]:
+        """A card may be seen at its place just before the fingers let it go."""
+        return [a for a in self._acts if subject.since_s < a.time_s <= subject.time_s + HOLDING_S]
+
     def _landed(self, subject: Subject) -> list[Done]:
-        acts = (act for act in self._acts if subject.since_s < act.time_s <= subject.time_s)
-        return [act for act in acts if act.shows and self._is_at(act.place, subject)]
+        return [a for a in self._about(subject) if a.shows and self._is_at(a.place, subject)]
 
     def _of_a_pile(self, subject: Subject) -> list[bool]:
         """There is no answer for a new card that is misread, nor for one that lies there while its
@@ -122,8 +126,8 @@ class Examiner(Judges):
         is_misread = any(act.piled_s < subject.time_s for act in new)
         return [] if is_thought_over or is_misread else [False]
 
-    def _of_a_lie(self, question: Question, subject: Subject, acts: Sequence[Done]) -> list[bool]:
-        lies = [act.lie for act in acts if act.lie and self._is_at(act.lie.place, subject)]
+    def _of_a_lie(self, question: Question, subject: Subject) -> list[bool]:
+        lies = [a.lie for a in self._about(subject) if a.lie and self._is_at(a.lie.place, subject)]
         if not lies or not subject.place:
             return []
         lie, reach_px = lies[-1], SAME_CARD * subject.place.size_px
@@ -143,7 +147,7 @@ class Examiner(Judges):
             case Question.NAMED:
                 return [label == act.shows for act in landed[-1:] for label in subject.options]
             case Question.COVERED | Question.GROUNDED | Question.TOUCHED:
-                return self._of_a_lie(question, subject, acts)
+                return self._of_a_lie(question, subject)
             case Question.ABSENT if isinstance(landing := subject.options[0], Subject):
                 left_s = [act.left_s for act in self._landed(landing)[-1:]]
                 return [subject.since_s - LEAVING_S < at_s <= subject.time_s for at_s in left_s]
