@@ -22,7 +22,7 @@ SIDE_PX, CARD_PX = 320, 60
 SPRITE_PX = 80
 MOVES_AN_ART = 20
 DEEPEST = 16  # cards from the top: those under them are drawn only if they stick out
-COVERED = 0.9  # with less of a card showing, it lies under another
+COVERED = 0.02  # with more of a card under others, it counts as lying under one
 _FRAME = paint.box(-0.5, -0.5, 0.5, 0.5)
 
 
@@ -40,12 +40,23 @@ def _shrunk(sprite: Array) -> Array:
     return cv2.resize(sprite, (SPRITE_PX, SPRITE_PX), interpolation=cv2.INTER_AREA)
 
 
+def _paint_over(rng: Rng, deck: dict[str, Array], pictures: Library) -> None:
+    """Mix a painting into each picture of a deck, since no real one is drawn as ours are."""
+    share, is_shared = rng.uniform(0.25, 0.9), rng.random() < 0.5
+    painting = pictures.backdrop(rng, *deck["back"].shape[1::-1])
+    for sprite in deck.values():
+        painting = painting if is_shared else pictures.backdrop(rng, *sprite.shape[1::-1])
+        sprite[..., :3] = cv2.addWeighted(sprite[..., :3].copy(), 1 - share, painting, share, 0)
+
+
 class _Art:
     """What a run of moves is drawn with. It takes longer to make than they do."""
 
     def __init__(self, rng: Rng, take: Take, pictures: Library) -> None:
         layout = baobab.Layout.random(rng, square=take.layout.square)
         deck = baobab.game_deck(rng, layout, plain=rng.random() < 0.4)
+        if rng.random() < 0.15:
+            _paint_over(rng, deck, pictures)
         if rng.random() < 0.5:
             library.print_animals(rng, deck, pictures)
         if rng.random() < 0.3:
@@ -70,25 +81,26 @@ class _Set:
         self._rng, self._art, self._move = rng, art, move
         tilt, towards = paint.pick(rng, (0.15, 0.6)) * rng.random(), rng.uniform(0, math.tau)
         distance, card_px = paint.log_uniform(rng, 8, 18), CARD_PX * rng.uniform(0.88, 1.14)
-        eye = (
-            np.array([*paint.turned([(0, math.sin(tilt))], towards)[0], math.cos(tilt)]) * distance
-        )
+        roll = rng.uniform(0, math.tau)
+        aside = paint.turned([(0, math.sin(tilt))], towards - roll)[0]
+        eye = np.array([*aside, math.cos(tilt)]) * distance
         eye[:2] += rng.normal(0, 0.8, 2)
         lamp = np.array([*rng.normal(0, 6, 2), 16])
         self._room = Room(eye, lamp, paint.pick(rng, (0, 0.3, 0.6)))
-        view = camera((SIDE_PX,) * 2, card_px, tilt, towards, 0, distance * card_px / SIDE_PX)
+        view = camera((SIDE_PX,) * 2, card_px, tilt, towards, roll, distance * card_px / SIDE_PX)
         lid = self._room.on_table(np.array([[*move.after.tin, move.take.tin_size[1]]]))
-        # The network is trained on a part of what it sees in play, so the tin may be to one side.
-        news = [*move.after.on_table.values(), *(move.after.on_tree[card] for card in move.landed)]
-        lying = [pose[:2] for pose in news] or [rng.normal(0, 1.2, 2)]
-        middle = lid + (0.55 * np.mean(lying, 0) + rng.normal(0, 0.15, 2)).clip(-1.3, 1.3)
+        # The network is trained on a part of what it sees in play, so the tin is to one side:
+        # always as far, or that would give the move away.
+        news = [*move.after.on_table.values()] or [move.after.on_tree[c] for c in move.landed]
+        way = np.mean([pose[:2] for pose in news] or [rng.normal(0, 1, 2)], 0)
+        middle = lid + way / np.linalg.norm(way) * rng.uniform(0.3, 1.2)
         shift = np.eye(3)
         shift[:2, 2] = SIDE_PX / 2 - project(middle, view)[0]
         self._bare = Stage(rng, (SIDE_PX,) * 2, shift @ view, art.surface)
         self.tin = project(lid, self._bare.view)[0]
-        self._has_shadow, self._types = rng.random() < 0.75, list(art.deck)[:-1]
-        self._slices = 2 + round(8 * tilt)
-        self._renamed = paint.pick(rng, (0, 0, int(rng.integers(1, 9))))
+        self._has_shadow, self._slices = rng.random() < 0.75, 2 + round(8 * tilt)
+        cards = move.take.cards
+        self._labels = rng.permutation(cards).tolist() if rng.random() < 0.5 else cards
         if rng.random() < 0.2:
             Item(art.prop.sprite, self._far_place(3.2), 1, art.prop.width).lay(self._bare)
 
@@ -98,9 +110,8 @@ class _Set:
         )
 
     def _card(self, number: int, pose: Array) -> Card:
-        cards, deck = self._move.take.cards, self._art.deck
-        index = self._types.index(cards[number % len(cards)]) + self._renamed
-        return Card(self._room, (deck[self._types[index % len(self._types)]], deck["back"]), pose)
+        label, deck = self._labels[number % len(self._labels)], self._art.deck
+        return Card(self._room, (deck[label], deck["back"]), pose)
 
     def corners(self, pose: Array) -> Array:
         return self.seen(placed(_FRAME, pose))
@@ -118,11 +129,11 @@ class _Set:
     def _reach_in(self, stage: Stage) -> list[Laid | None]:
         rng, art, heading = self._rng, self._art, self._rng.uniform(0, math.tau)
         way = paint.turned([(1, 0)], heading)[0]
-        place = way * rng.uniform(0.6, 2.8) + rng.normal(0, 0.4, 2)
+        place = way * rng.uniform(0.8, 3) + rng.normal(0, 0.4, 2)
         lowest = 0.3 if np.hypot(*place) > 2.4 else self._move.take.tin_size[1] + 0.6
         fingers = np.array([*place, rng.uniform(lowest, 3.2)])
         laid = []
-        if rng.random() < 0.7:
+        if rng.random() < 0.5:
             held = pose_at(fingers - (*way * rng.uniform(0.1, 0.55), 0.05), rng.uniform(0, 7))
             card = self._card(int(rng.integers(108)), held)
             laid.append(
@@ -149,7 +160,8 @@ class _Set:
         cards = {card: self._card(card, moment.on_table[card]).lay(stage) for card in rising}
         lid = Tin(self._room, self._art.lid, moment.tin, (width, height), self._slices).lay(stage)
         cards |= {c: self._card(c, moment.on_tree[c]).lay(stage) for c in self._drawn(moment)}
-        reaching = self._reach_in(stage) if self._rng.random() < arm_chance else []
+        arm_count = self._rng.binomial(2, arm_chance)
+        reaching = [laid for _ in range(arm_count) for laid in self._reach_in(stage)]
         in_view = {card: laid for card, laid in cards.items() if laid}
         return stage, in_view, [lid] if lid else [], [laid for laid in reaching if laid]
 
@@ -180,16 +192,18 @@ def _photographed(rng: Rng, before: Array, after: Array) -> tuple[Array, Array]:
             optics.glare(same, lit, same.uniform(0.15, 0.55), (0.15, 0.6))
         lit = optics.exposed(same, lit, paint.pick(same, (0.2, 0.5)))
         lit = cv2.transform(lit, np.diag(np.exp(rng.normal(0, 0.03, 3) + rng.normal(0, 0.08))))
-        soft = cv2.GaussianBlur(lit, (0, 0), same.uniform(0.3, 0.9))
+        soft = cv2.GaussianBlur(lit, (0, 0), same.uniform(0.3, 1.2))
         grain = rng.integers(-(spread := int(same.integers(1, 6))), spread + 1, soft.shape, np.int8)
-        pictures.append(cv2.add(soft, grain, dtype=cv2.CV_8U))
+        grainy, quality = cv2.add(soft, grain, dtype=cv2.CV_8U), int(same.integers(55, 101))
+        jpeg = cv2.imencode(".jpg", grainy, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+        pictures.append(np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR)))
     return pictures[0], pictures[1]
 
 
 def _pictures_of(rng: Rng, art: _Art, move: Move) -> MovePictures:
     scene = _Set(rng, art, move)
-    before = scene.film(move.before, 0.08)[0]
-    stage, cards, lid, reaching = scene.film(move.after, 0.55)
+    before = scene.film(move.before, 0.05)[0]
+    stage, cards, lid, reaching = scene.film(move.after, 0.28)
 
     def showing(numbers: Sequence[int] | dict[int, Array], *others: Laid) -> Array:
         return stage.showing([*others, *(cards[card] for card in numbers if card in cards)])
@@ -203,8 +217,9 @@ def _pictures_of(rng: Rng, art: _Art, move: Move) -> MovePictures:
     for card in (card for card in move.landed if card in cards):
         face = np.zeros(arm.shape, np.uint8)
         paint.fill(face, scene.seen(placed(art.outline, after.on_tree[card])), paint.WHITE)
-        shows = (showing([card]) | arm)[face > 127].mean() if face.any() else 1
-        landed.append((cards[card].corners, bool(shows < COVERED)))
+        inner = cv2.erode(face, np.ones((3, 3), np.uint8)) > 250
+        covered = np.count_nonzero(inner & masks[0] & ~showing([card]))
+        landed.append((cards[card].corners, bool(covered > COVERED * np.count_nonzero(inner))))
     return MovePictures(
         *_photographed(rng, before.picture, stage.picture),
         scene.tin + rng.normal(0, 0.2 * CARD_PX, 2),

@@ -46,11 +46,17 @@ class Move:
         earlier = self.before.on_table
         return [card for card, pose in self.after.on_table.items() if earlier.get(card) is not pose]
 
+    @property
+    def missed(self) -> list[int]:
+        """The cards on the table that have come from a hand."""
+        earlier = {*self.before.on_tree, *self.before.on_table}
+        return [card for card in self.after.on_table if card not in earlier]
+
 
 def _interest(act: Act) -> float:
     """How much oftener than a plain move an act is drawn."""
     is_rare = act.deed in (Deed.SLIDE, Deed.TAKE_BACK, Deed.ADJUST, Deed.NUDGE, Deed.PUSH_TIN)
-    return (act.deed != Deed.DECLINE) * (1 + is_rare + min(len(act.fallen), 5))
+    return (act.deed != Deed.DECLINE) * (1 + is_rare + min(len(act.fallen), 3))
 
 
 def _as_played(take: Take, first: int, count: int) -> Move:
@@ -78,14 +84,28 @@ def _scatter(rng: Rng, moment: Moment, cards: Sequence[int], heading: float, mos
 
 
 def _shed(rng: Rng, move: Move) -> None:
-    """The highest cards on one side leave the tree. Some land out of sight, or are carried off."""
+    """The highest cards on one side leave the tree."""
     after, heading = move.after, rng.uniform(0, math.tau)
     way = np.array([math.cos(heading), math.sin(heading), rng.uniform(2, 12)])
     order = sorted(after.on_tree, key=lambda card: -after.on_tree[card][:3] @ way)
-    order = [card for card in order if card not in move.landed or rng.random() < 0.3]
-    cards = order[: round(paint.log_uniform(rng, 0.6, 9))]
+    order = [card for card in order if card not in move.landed or rng.random() < 0.15]
+    cards = order[: round(paint.log_uniform(rng, 0.6, 7))]
     after.on_tree = {card: pose for card, pose in after.on_tree.items() if card not in cards}
-    _scatter(rng, after, cards if rng.random() < 0.85 else cards[1:], heading, 2.6)
+    _scatter(rng, after, cards, heading, 2.6)
+
+
+def _shove(rng: Rng, move: Move) -> None:
+    """The highest cards, or all, slide and turn together, and none of them falls."""
+    poses = move.after.on_tree
+    falling = sorted(poses, key=lambda card: -poses[card][2])
+    way, turn = rng.normal(0, paint.log_uniform(rng, 0.04, 0.25), 2), rng.normal(0, 0.12)
+    for card in falling[: round(paint.log_uniform(rng, 1, 60))]:
+        pose, share = poses[card], rng.uniform(0.4, 1.2)
+        place = move.after.tin + paint.turned([pose[:2] - move.after.tin], share * turn)[0]
+        cos, sin = np.cos(half := share * turn / 2 + rng.normal(0, 0.04)), np.sin(half)
+        w, x, y, z = pose[3:]
+        turned = cos * np.array([w, x, y, z]) + sin * np.array([-z, -y, x, w])
+        poses[card] = np.r_[place + share * way, pose[2], turned]
 
 
 def _miss(rng: Rng, move: Move) -> None:
@@ -98,23 +118,31 @@ def _miss(rng: Rng, move: Move) -> None:
 
 def _leave_lying(rng: Rng, move: Move) -> None:
     """Cards lie on the table from an earlier fall. They stay, are gathered or are spread out."""
-    cards = range(STRAY + 1, STRAY + 1 + round(paint.log_uniform(rng, 0.6, 12)))
+    count = round(paint.log_uniform(rng, 0.6, paint.pick(rng, (4, 12, 30))))
+    cards = range(STRAY + 1, STRAY + 1 + count)
     _scatter(rng, move.before, cards, heading := rng.uniform(0, math.tau), 3.2)
     if (choice := rng.random()) < 0.7:
         kept = cards[: len(cards) if choice < 0.3 else rng.integers(len(cards))]
         move.after.on_table |= {card: move.before.on_table[card] for card in kept}
         return
-    step = rng.uniform(0.45, 1.15)
+    step, in_a_row = rng.uniform(0.45, 1.15), 3 + count // 3
     for index, card in enumerate(cards):
-        spot = (2 + index // 4 * step, (index % 4 - 1.5) * step) + rng.normal(0, 0.08, 2)
-        place = move.after.tin + paint.turned([spot], heading)[0]
+        far = 2 + index // in_a_row * step
+        turn = heading + (index % in_a_row - in_a_row / 2) * step / far
+        place = move.after.tin + paint.turned([(far, 0)], turn)[0] + rng.normal(0, 0.08, 2)
         move.after.on_table[card] = _lying(rng, place, index)
+
+
+def _gather(rng: Rng, move: Move) -> None:
+    """A hand has been quick, and some or all of the fallen cards are carried off already."""
+    kept = paint.pick(rng, (0, rng.random()))
+    move.after.on_table = {c: at for c, at in move.after.on_table.items() if rng.random() < kept}
 
 
 def _rearrange(rng: Rng, move: Move) -> None:
     """Leave some cards out and shift the others, alike before and after."""
     spared = {*move.landed, *move.gone}
-    is_flat, left_out = rng.random() < 0.15, rng.uniform(0, 0.3)
+    is_flat, left_out = rng.random() < 0.25, rng.uniform(0, 0.3)
     cards = {*move.before.on_tree, *move.after.on_tree}
     kept = [card for card in sorted(cards) if card in spared or rng.random() > left_out]
     shifts = {card: np.r_[rng.normal(0, 0.025, 2), np.zeros(5)] for card in kept}
@@ -129,11 +157,15 @@ def _rearrange(rng: Rng, move: Move) -> None:
 def any_move(rng: Rng, takes: Sequence[Take]) -> Move:
     take = paint.pick(rng, takes)
     first = paint.pick(rng, range(len(take.acts)), [_interest(act) for act in take.acts])
-    move = _as_played(take, first, paint.pick(rng, (0, 1, 2), (24, 70, 6)))
+    move = _as_played(take, first, paint.pick(rng, (0, 1, 2), (18, 78, 4)))
     _rearrange(rng, move)
-    if rng.random() < 0.22:
+    if rng.random() < (0.3 if move.landed else 0.12):
         _shed(rng, move)
-    if rng.random() < (0.04 if move.landed else 0.4):
+    if rng.random() < 0.18:
+        _shove(rng, move)
+    if rng.random() < 0.15:
+        _gather(rng, move)
+    if not move.missed and rng.random() < (0.02 if move.landed or move.gone else 0.3):
         _miss(rng, move)
     if rng.random() < (0.08 if move.landed else 0.3):
         _leave_lying(rng, move)

@@ -15,9 +15,7 @@ CARD_PX = 60  # on the table, in the pictures that are compared
 CELL_PX = 8  # of those pictures, for each cell of a map
 CHANNELS = 10  # two pictures at half size, three measures of change, and the way from the tin
 
-# The maps, in order. Shares of a cell are in log-odds, and numbers of cards are in logs.
-TREE, FOOTPRINT, LYING, ARM, NEW = range(5)
-LANDED, DROPPED, ON_TABLE, GONE = range(5, 9)
+# The maps, in the order of `CrownMaps`. Shares are in log-odds, and numbers of cards in logs.
 SHARES, NUMBERS = slice(0, 5), slice(5, 9)
 SHIFT, SHAPE, UNDER = slice(9, 11), slice(11, 14), 14
 OUTPUTS = 15

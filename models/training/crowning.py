@@ -15,132 +15,129 @@ from treeferee.datasets.simulator.tree.take import Take
 from treeferee.models import crown_maps
 from treeferee.models.crown_maps import CARD_PX, CELL_PX
 from treeferee.models.training import networks
-from treeferee.models.training.loop import BATCH_SCALE, Batch, Lesson
+from treeferee.models.training.loop import BATCH_SCALE, DEVICE, Batch, Lesson
 
-MOVES_A_BATCH, BATCH = 500, 16 * BATCH_SCALE
+MOVES_A_BATCH, BATCH = 500, 16 * BATCH_SCALE**2
 SPREAD_CARDS = 0.14  # over which a card's middle is blurred
 NEAR_CARDS = 0.22  # from a card's middle, within which cells tell its outline
-SHARE_WEIGHTS = (1, 2, 1, 1, 2)  # of the tree, its footprint, lying cards, arms and a new card
+SHARE_WEIGHTS = (1, 3, 1, 1, 2)  # of the tree, its footprint, lying cards, arms and a new card
 NUMBER_WEIGHTS = (1, 0.5, 0.3, 0.4)  # of cards that landed, were dropped, lie and are gone
+_TELLS_AN_OUTLINE = crown_maps.OUTPUTS  # the truth has the network's maps, and then this mask
 _CELLS = SIDE_PX // CELL_PX
 _MIDDLES = (np.indices((_CELLS, _CELLS), np.float32)[::-1] + 0.5) * CELL_PX - 0.5
-_TURN = np.array([[0, 1], [-1, 0]])  # of points, as `np.rot90` turns a picture
+_ACROSS, _DOWN, _WIDTH, _HEIGHT, _SHEAR = range(crown_maps.SHIFT.start, crown_maps.SHAPE.stop)
+
+Stored = tuple[Tensor, Tensor]  # one move's channels, and its truth
 
 
-def _record(move: MovePictures) -> dict[str, Array]:
-    channels = crown_maps.compared(move.before, move.after)[0]
+def _number_map(middles: Sequence[Array]) -> Array:
+    """It adds up to one for each card."""
+    spread_px, gaps = SPREAD_CARDS * CARD_PX, _MIDDLES[0, 0] - np.reshape(middles, (-1, 2, 1))
+    across, down = np.exp(-0.5 * (gaps / spread_px) ** 2).transpose(1, 0, 2)
+    return np.asarray(down.T @ across * CELL_PX**2 / (2 * np.pi * spread_px**2))
+
+
+def _truth(move: MovePictures) -> Array:
+    maps = np.zeros((_TELLS_AN_OUTLINE + 1, _CELLS, _CELLS), np.float16)
     masks = cv2.resize(move.masks * np.uint8(255), (_CELLS,) * 2, interpolation=cv2.INTER_AREA)
-    middles = [(kind, *at) for kind, places in enumerate(move.middles) for at in places]
-    landed = [(*corners.ravel(), is_under) for corners, is_under in move.landed]
-    return {
-        "channels": crown_maps.with_tin(channels, move.tin),
-        "masks": masks,
-        "middles": np.array(middles, np.float32).reshape(-1, 3),
-        "landed": np.array(landed, np.float32).reshape(-1, 9),
-    }
+    maps[crown_maps.SHARES] = masks.transpose(2, 0, 1) / 255
+    maps[crown_maps.NUMBERS] = [_number_map(middles) for middles in move.middles]
+    for corners, is_under in move.landed:
+        a, b, c, d = corners / CARD_PX
+        shifts = ((a + b + c + d) / 4)[:, None, None] - _MIDDLES / CARD_PX
+        left, sizes, _ = np.linalg.svd(np.array([b - a + c - d, d - a + c - b]).T / 2)
+        shape = left * sizes @ left.T - crown_maps.USUAL_SIZE * np.eye(2)
+        near = np.hypot(*shifts) < NEAR_CARDS
+        maps[_TELLS_AN_OUTLINE, near], maps[crown_maps.UNDER, near] = 1, is_under
+        maps[crown_maps.SHIFT, near] = shifts[:, near] / crown_maps.SHAPE_UNIT
+        maps[crown_maps.SHAPE, near] = shape[(0, 1, 0), (0, 1, 1)][:, None] / crown_maps.SHAPE_UNIT
+    return maps
 
 
 def write_batch(
     folder: Path, seed: int, takes: Sequence[Take], pictures: Library, batch: int, count: int
 ) -> None:
     """Write one batch of moves, unless it exists."""
-    file = folder / f"{batch:04}.npz"
+    file = folder / f"{batch:04}.truth.npy"
     if file.exists():
         return
-    rng = np.random.default_rng([seed, batch, 11])
-    records = [_record(move) for move in move_pictures(rng, takes, pictures, count)]
-    parts = {name: [record[name] for record in records] for name in records[0]}
-    ends = np.cumsum([(len(one["middles"]), len(one["landed"])) for one in records], axis=0)[:-1]
+    channels, truths = [], []
+    for move in move_pictures(np.random.default_rng([seed, batch, 11]), takes, pictures, count):
+        compared = crown_maps.compared(move.before, move.after)[0]
+        channels.append(crown_maps.with_tin(compared, move.tin))
+        truths.append(_truth(move))
     folder.mkdir(parents=True, exist_ok=True)
-    np.save(folder / f"{batch:04}.npy", np.stack(parts["channels"]))
+    np.save(folder / f"{batch:04}.npy", np.stack(channels))
     with file.with_suffix(".part").open("wb") as draft:
-        middles, landed = np.concatenate(parts["middles"]), np.concatenate(parts["landed"])
-        np.savez(draft, masks=np.stack(parts["masks"]), middles=middles, landed=landed, ends=ends)
+        np.save(draft, np.stack(truths))
     file.with_suffix(".part").replace(file)
 
 
-def _load(folder: Path) -> Iterator[tuple[Array, Array, Array, Array]]:
-    """The pictures stay on the disk."""
-    for file in sorted(folder.glob("*.npz")):
-        batch, channels = np.load(file), np.load(file.with_suffix(".npy"), mmap_mode="r")
-        middle_ends, landed_ends = batch["ends"].T
-        lists = np.split(batch["middles"], middle_ends), np.split(batch["landed"], landed_ends)
-        yield from zip(channels, batch["masks"], *lists, strict=True)
+def _moves_in(truth_file: Path) -> Iterator[Stored]:
+    """A GPU keeps them in its own memory. Otherwise they stay on the disk."""
+    files = truth_file.with_name(truth_file.name.replace(".truth", "")), truth_file
+    channels, truths = (torch.from_numpy(np.load(file, "c")).to(DEVICE) for file in files)
+    return zip(channels, truths, strict=True)
 
 
-def _numbers(kinds: Array, middles: Array) -> Array:
-    """Maps that add up to one for each card."""
-    maps, spread_px = np.zeros((4, _CELLS, _CELLS), np.float32), SPREAD_CARDS * CARD_PX
-    for kind, middle in zip(kinds.astype(int), middles, strict=True):
-        across, down = np.exp(-0.5 * ((_MIDDLES[0, 0] - middle[:, None]) / spread_px) ** 2)
-        maps[kind] += np.outer(down, across) * CELL_PX**2 / (2 * np.pi * spread_px**2)
-    return maps
+def _turned(rng: Rng, channels: Tensor, truth: Tensor) -> tuple[Tensor, Tensor]:
+    """Some moves, all mirrored or turned alike, in one of eight ways."""
+    for axis, shift in ((1, _DOWN), (2, _ACROSS)):
+        if rng.random() < 0.5:
+            channels, truth = channels.flip(axis), truth.flip(axis + 1)
+            truth[:, shift] *= -1
+            truth[:, _SHEAR] *= -1
+    if rng.random() < 0.5:
+        channels, truth = channels.transpose(1, 2), truth.transpose(2, 3)
+        truth[:, [_ACROSS, _DOWN, _WIDTH, _HEIGHT]] = truth[:, [_DOWN, _ACROSS, _HEIGHT, _WIDTH]]
+    return channels, truth
 
 
-def _outlines(corners: Array, is_under: Array) -> Array:
-    """Maps of where a card's outline is told, and of what is to be told there."""
-    maps = np.zeros((7, _CELLS, _CELLS), np.float32)
-    for (a, b, c, d), under in zip(corners / CARD_PX, is_under, strict=True):
-        shifts = ((a + b + c + d) / 4)[:, None, None] - _MIDDLES / CARD_PX
-        left, sizes, _ = np.linalg.svd(np.array([b - a + c - d, d - a + c - b]).T / 2)
-        shape = left * sizes @ left.T - crown_maps.USUAL_SIZE * np.eye(2)
-        near = np.hypot(*shifts) < NEAR_CARDS
-        maps[0, near], maps[6, near] = 1, under
-        maps[1:3, near] = shifts[:, near] / crown_maps.SHAPE_UNIT
-        maps[3:6, near] = shape[(0, 1, 0), (0, 1, 1)][:, None] / crown_maps.SHAPE_UNIT
-    return maps
+def _tinted(rng: Rng, channels: Tensor) -> Tensor:
+    """The network's input, with the colours of each move's two pictures changed alike."""
+    count, inputs = len(channels), torch.from_numpy(crown_maps.INPUT_LEVELS).to(DEVICE)
+    mixes, tints = np.tile(np.eye(len(inputs)), (count, 1, 1)), np.zeros((count, 1, len(inputs)))
+    colours = np.eye(3) * rng.normal(1, 0.12, (count, 1, 1)) + rng.normal(0, 0.07, (count, 3, 3))
+    colours[: count // 6] = colours[: count // 6, rng.permutation(3)]
+    mixes[:, :3, :3] = mixes[:, 3:6, 3:6] = colours
+    tints[:, 0, :6] = np.tile(rng.normal(0, 0.08, (count, 3)) + rng.normal(0, 0.15, (count, 1)), 2)
+    plain = inputs[torch.arange(len(inputs), device=DEVICE), channels.flatten(1, 2).int()]
+    return torch.baddbmm(plain.new_tensor(tints), plain, plain.new_tensor(mixes)).view_as(channels)
 
 
-def _sample(
-    rng: Rng, channels: Array, masks: Array, middles: Array, landed: Array
-) -> tuple[Array, Array]:
-    """A move, turned, mirrored and tinted, and all that is to be said of it."""
-    turns, side = int(rng.integers(4)), int(rng.choice((1, -1)))
-    matrix = np.linalg.matrix_power(_TURN, turns) * (side, 1)
-    channels, masks = (np.rot90(part[:, ::side], turns) for part in (channels, masks))
-    middle = (SIDE_PX - 1) / 2
-    places, corners = (
-        (points - middle) @ matrix.T + middle
-        for points in (middles[:, 1:], landed[:, :8].reshape(-1, 4, 2))
-    )
-    picture = crown_maps.as_input(np.ascontiguousarray(channels))
-    picture[..., :6] += np.tile(rng.normal(0, 0.08, 3) + rng.normal(0, 0.15), 2).astype(np.float32)
-    shares = masks.transpose(2, 0, 1) / np.float32(255)
-    return picture, np.r_[shares, _numbers(middles[:, 0], places), _outlines(corners, landed[:, 8])]
+def _mean_within(losses: Tensor, mask: Tensor) -> Tensor:
+    return (losses.sum(1) * mask).sum() / mask.sum().clamp(min=1)
 
 
 def _loss(model: nn.Module, batch: Batch) -> Tensor:
     functions, truth = nn.functional, batch["truth"]
-    said = model(batch["pictures"]).float()
-    shares = functions.binary_cross_entropy_with_logits(
-        said[:, crown_maps.SHARES], truth[:, crown_maps.SHARES], reduction="none"
-    ).mean((0, 2, 3))
+    said, wanted = model(batch["pictures"]).float(), truth[:, : crown_maps.OUTPUTS]
+    surprise = functions.binary_cross_entropy_with_logits(said, wanted, reduction="none")
     # Poisson's loss makes each map add up to the number of cards that is to be expected.
     logs, numbers = said[:, crown_maps.NUMBERS], truth[:, crown_maps.NUMBERS]
     rates = logs.clamp(max=2).exp() * (1 + (logs - 2).clamp(min=0))
     counts = (rates - numbers * (logs + 1) + torch.xlogy(numbers, numbers)).sum((2, 3)).mean(0)
-    near = truth[:, crown_maps.NUMBERS.stop] > 0
-    told, outlines = said.permute(0, 2, 3, 1)[near], truth.permute(0, 2, 3, 1)[near]
-    ways = functions.smooth_l1_loss(told[:, 9:14], outlines[:, 10:15], reduction="sum", beta=0.1)
-    under = functions.binary_cross_entropy_with_logits(
-        told[:, crown_maps.UNDER], outlines[:, -1], reduction="sum"
-    )
+    ways = (part[:, _ACROSS : _SHEAR + 1] for part in (said, wanted))
+    outlines = functions.smooth_l1_loss(*ways, reduction="none", beta=0.1)
     return (
-        15 * shares @ shares.new_tensor(SHARE_WEIGHTS)
-        + counts @ counts.new_tensor(NUMBER_WEIGHTS)
-        + (0.5 * ways + under) / max(len(told), 1)
+        15 * surprise[:, crown_maps.SHARES].mean((0, 2, 3)) @ said.new_tensor(SHARE_WEIGHTS)
+        + counts @ said.new_tensor(NUMBER_WEIGHTS)
+        + 0.5 * _mean_within(outlines, truth[:, _TELLS_AN_OUTLINE])
+        + _mean_within(surprise[:, crown_maps.UNDER, None], truth[:, _TELLS_AN_OUTLINE])
     )
 
 
 def lesson(folder: Path) -> Lesson:
-    stored = list(_load(folder))
+    stored = [move for file in sorted(folder.glob("*.truth.npy")) for move in _moves_in(file)]
 
-    def draw(rng: Rng) -> dict[str, Array]:
-        samples = (_sample(rng, *stored[index]) for index in rng.integers(len(stored), size=BATCH))
-        pictures, truth = zip(*samples, strict=True)
-        return {"pictures": np.stack(pictures), "truth": np.stack(truth)}
+    def draw(rng: Rng) -> dict[str, Tensor]:
+        drawn = zip(
+            *(stored[index] for index in rng.integers(len(stored), size=BATCH)), strict=True
+        )
+        channels, truth = _turned(rng, *map(torch.stack, drawn))
+        return {"pictures": _tinted(rng, channels), "truth": truth.float()}
 
     model = networks.crown(crown_maps.CHANNELS, crown_maps.OUTPUTS)
     with torch.no_grad():  # nearly every cell holds no card
         model.model[-1].bias[crown_maps.SHARES], model.model[-1].bias[crown_maps.NUMBERS] = -2, -7
-    return Lesson(model, draw, _loss)
+    return Lesson(model, draw, _loss, drawers=0)

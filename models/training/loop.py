@@ -10,7 +10,7 @@ import multiprocessing
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,12 +45,12 @@ class Lesson:
     """A network and what it should learn."""
 
     model: nn.Module
-    draw: Callable[
-        [Rng], dict[str, Array]
-    ]  # a batch; its "pictures" are (n, rows, columns, colours)
+    # A batch. Its "pictures" are (n, rows, columns, colours).
+    draw: Callable[[Rng], Mapping[str, Array | Tensor]]
     loss: Callable[[nn.Module, Batch], Tensor]
     pace: float = 1  # of the learning rates, which are lower for a network that knows much already
     as_input: Callable[[Tensor], Tensor] = lambda pictures: pictures
+    drawers: int = DRAWERS  # none, for a lesson that keeps its pictures on the GPU
 
 
 def _prepared(lesson: Lesson, drawn: Batch) -> Batch:
@@ -67,7 +67,7 @@ class _Draws(torch.utils.data.Dataset[Batch]):
 
     def __getitem__(self, step: int) -> Batch:
         arrays = self.lesson.draw(np.random.default_rng([self.seed, step]))
-        return {name: torch.from_numpy(array) for name, array in arrays.items()}
+        return {name: torch.as_tensor(array) for name, array in arrays.items()}
 
 
 def batch_for(lesson: Lesson, seed: int, step: int) -> Batch:
@@ -81,8 +81,8 @@ def _batches(lesson: Lesson, seed: int, steps: range) -> Iterator[Batch]:
         _Draws(lesson, seed),
         batch_size=None,
         sampler=steps,
-        num_workers=DRAWERS,
-        multiprocessing_context="fork" if DRAWERS else None,
+        num_workers=lesson.drawers,
+        multiprocessing_context="fork" if lesson.drawers else None,
     ):
         yield _prepared(lesson, {name: part.to(DEVICE) for name, part in drawn.items()})
 

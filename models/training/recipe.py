@@ -112,7 +112,7 @@ def _game_of_moves(seed: int, number: int) -> Take:
 
 
 def _write_moves(folder: Path, seed: int, effort: float, pictures: Library) -> Iterator[Progress]:
-    if (folder / f"{len(_counts(MOVES * effort, crowning.MOVES_A_BATCH)) - 1:04}.npz").exists():
+    if len([*folder.glob("*.truth.npy")]) == len(_counts(MOVES * effort, crowning.MOVES_A_BATCH)):
         return
     with multiprocessing.get_context("spawn").Pool() as pool:
         takes = pool.map(partial(_game_of_moves, seed), range(math.ceil(MOVE_GAMES * effort)))

@@ -12,6 +12,7 @@ import numpy as np
 
 from treeferee.game.baobab import observations as seen
 from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.limits import CHANCE
 from treeferee.game.baobab.observations import Astray, Landing, Observation, Played
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.vision import geometry
@@ -48,7 +49,7 @@ class Account:
         self._whose = Whose(seats, start.setting.lid.centre, start.size_wh, judges)
         self._falls = Falls(start, self._carried, self._whose, judges)
         self._last: LastCard | None = None
-        self._was_unsure = False  # what the last card was, or whether there was one
+        self._was_unsure = False  # what the last card was, or whether it stood
         self._explained_s = start.view.time_s  # all arms at the tree until then have a reason
         self._idle_visits = 0  # since then
         self._lacks_a_pile = len(start.table.draw_piles) < len(seats.players)
@@ -153,8 +154,8 @@ class Account:
         self._last = LastCard(one, play.bed, None if reach.is_unsure else reach.by[0])
         is_unsure = play.probability < SURE
         is_shaky = is_unsure or play.rival is not None or not play.fit.is_lined_up
-        self._was_unsure = is_shaky = is_shaky or copies_a_doubt
-        measured = self._measured(self._last, change, is_shaky=is_shaky)
+        measured = self._measured(self._last, change, is_shaky=is_shaky or copies_a_doubt)
+        self._was_unsure = measured.is_shaky or POSSIBLE < self._last.suspicion < CHANCE.high
         self.tree.slide_under(one, measured.under)
         outcome = replace(measured, was_laid=play.way.was_laid)
         return Played(reach, play.card, outcome, play.rival, is_unsure=is_unsure), signs
