@@ -148,7 +148,8 @@ def _start(
 def read_table(look: FirstLook, deck: Deck, reader: Reader, game: Snapshot) -> Start | Problem:
     sides = crops.sides(pictures.opened(deck.references[0])[1])
     aspect, size_wh = max(sides) / min(sides), np.array(look.pyramid.picture.shape[1::-1])
-    if (setting := find_setting(look.pyramid, look.cards)) is None:
+    is_crowned = game.has_begun and bool(game.stack)
+    if (setting := find_setting(look.pyramid, look.cards, is_crowned=is_crowned)) is None:
         return visibility.problem_with(look.cards, aspect, size_wh) or Problem.EMPTY
     is_alike = [pile.round == deck.round for pile in setting.piles if pile.confidence > 0.8]
     if 2 * sum(is_alike) < len(is_alike):

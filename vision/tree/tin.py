@@ -114,5 +114,12 @@ def _by_crown(pyramid: Pyramid, cards: Sequence[Detection]) -> Setting | None:
     return Setting(_disc(under[0], USUAL_LID_CARDS * card_px), card_px, piles)
 
 
-def find_setting(pyramid: Pyramid, cards: Sequence[Detection]) -> Setting | None:
-    return _by_lid(pyramid, cards) or _by_crown(pyramid, cards)
+def find_setting(
+    pyramid: Pyramid, cards: Sequence[Detection], *, is_crowned: bool
+) -> Setting | None:
+    """If cards are known to lie on the tree, a lid that is not under them is some other thing."""
+    by_lid = _by_lid(pyramid, cards)
+    by_crown = _by_crown(pyramid, cards) if is_crowned or not by_lid else None
+    if by_lid and by_crown and by_crown.distance(by_lid.lid) > USUAL_LID_CARDS:
+        return by_crown
+    return by_lid or by_crown
