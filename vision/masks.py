@@ -90,6 +90,10 @@ def grown(mask: Array, radius_px: float) -> Array:
     return _shaped(mask, cv2.MORPH_DILATE, 2 * radius_px + 1)
 
 
+def shrunk(mask: Array, radius_px: float) -> Array:
+    return np.asarray(~grown(~mask, radius_px))
+
+
 def connected_to(mask: Array, seeds: Array) -> Array:
     """The patches of a mask that hold a seed."""
     if not (seeded := seeds & mask).any():

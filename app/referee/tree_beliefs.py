@@ -9,6 +9,7 @@ from treeferee.referee import beliefs, report
 from treeferee.referee.beliefs import ARM, DETECTION, LINE_PX, MOVING, READY, RIVAL, TRACK
 from treeferee.vision.geometry import scaling
 from treeferee.vision.tree.change import Change, enlarged, peaks
+from treeferee.vision.tree.judges import Question, Subject
 from treeferee.vision.tree.tracker import TreeTracker
 
 SHOWN_S = 1.0  # a view is of one frame, which would pass too quickly to be read
@@ -32,6 +33,13 @@ def _draw_view(drawn: Array, change: Change, from_arena: Array) -> None:
         beliefs.write(drawn, crops.mapped([place], from_arena)[0], "gone", FALLEN)
 
 
+def _answer(question: Question, subject: Subject, said: Array) -> str:
+    """With the names and numbers among its options that are not out of the question."""
+    names = (option if isinstance(option, str | int) else "" for option in subject.options)
+    likely = [f"{name} {p:.2f}" for name, p in zip(names, said.tolist(), strict=True) if p > 0.01]
+    return f"{question}: {', '.join(likely[:6]) or 'no'}"
+
+
 def with_tree(picture: Array, tracker: TreeTracker) -> Array:
     """A whole frame, steadied, with the hands in it."""
     watcher, tree, change = tracker.watcher, tracker.tree, tracker.change
@@ -47,7 +55,11 @@ def with_tree(picture: Array, tracker: TreeTracker) -> Array:
         beliefs.write(drawn, points.mean(0) - LINE_PX, tree.label_of(one), TRACK)
     for card in (*watcher.piles.lying, *(seen.card for seen in watcher.news.moving)):
         beliefs.outline(drawn, crops.mapped(card.outline, from_table), DETECTION)
-    answers = (line for time_s, line in tracker.judges.said if now - time_s < 2 * SHOWN_S)
+    answers = (
+        _answer(question, subject, said)
+        for question, subject, said in tracker.judges.said
+        if now - subject.time_s < 2 * SHOWN_S
+    )
     for row, (line, colour) in enumerate([*KEY.items(), *((one, RIVAL) for one in answers)], 1):
         beliefs.write(drawn, (6, LINE_PX * row), line, colour)
     return drawn

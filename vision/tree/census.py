@@ -31,6 +31,7 @@ class Census:
         self._tree, self._change, self._before, self._judges = tree, change, before, judges
         self._covered = covers | (enlarged(change.in_hand) > 0.5)
         self._stands = enlarged(change.maps.tree) > 0.5
+        self._vacated = enlarged(change.vacated) > 0.5
         self._changed = (enlarged(change.maps.changed) > CHANGED) | ~self._stands
         self._owners, self._found = tree.owners(), list[TreeCard]()
 
@@ -51,12 +52,10 @@ class Census:
 
     def _absence(self, one: TreeCard, face: Array, showed: Array) -> Absence:
         change, free = self._change, face & ~self._covered
-        fit, template = self._best_fit(one, free), self._tree.catalogue.templates[one.reference]
-        ((earlier, _),) = faces.agreements(
-            template, one.earlier or one.card, self._before, [showed]
-        )
+        fit = self._best_fit(one, free)
+        earlier = self._tree.agreement(one, one.earlier or one.card, self._before, showed)
         bare = masks.share(free & ~self._stands, face)
-        vacated = masks.share(free & (enlarged(change.vacated) > 0.5), face)
+        vacated = masks.share(free & self._vacated, face)
         row = [
             *(fit.pattern, fit.colour, fit.is_lined_up, earlier),
             min(geometry.travel(one.card, fit.card), 0.5),

@@ -23,7 +23,7 @@ MIDDLES = np.moveaxis((np.indices((CELLS, CELLS), np.float32)[::-1] + 0.5) * CEL
 TIN = np.full(2, ARENA_PX / 2)
 UNDER_AN_ARM = 0.1  # of a card's area: with more of the tree hidden, a view is not clear
 CHANGED = 0.3  # as the crown maps measure it
-HEART, NARROW_CROWN = 1.0, 2.0  # cards from the tin
+OVER_THE_LID, NARROW_CROWN = 1.0, 2.0  # cards from the tin
 ONE_CARD, ONE_PILE = 0.45, 0.75  # in cards from a middle, within which the maps speak of it
 WORTH_JUDGING, WORTH_A_PASS = 0.05, 0.4  # of a card, in a map that adds up to cards
 
@@ -75,7 +75,7 @@ class Change:
         """A hand may rest at the edge of a wide crown for a whole game, away from the move."""
         arms = masks.grown(self.crown, 1) & self.in_hand & (self.maps.changed > CHANGED)
         new = self.maps.new > 0.5
-        reach = HEART if cards_in(new) > 0.5 else NARROW_CROWN
+        reach = OVER_THE_LID if cards_in(new) > 0.5 else NARROW_CROWN
         return cards_in(arms & (near(TIN, reach) | masks.grown(new, 2))) < UNDER_AN_ARM
 
     @cached_property

@@ -49,7 +49,7 @@ def agreements(
     seen, corners = picture[window], (card.corners - masks.corner_of(window)).astype(np.float32)
     drawing, known = template.drawn(corners, seen.shape)
     both = cv2.copyTo(drawing, known.view(np.uint8), seen.copy()), seen
-    inner = ~masks.grown(~known, 3)
+    inner = masks.shrunk(known, 3)
     patterns = [cv2.blur(camera.grey_contrast(one), (2, 2)) for one in both]
     colours = [cv2.blur(texture.colours(one), (3, 3)) for one in both]
     return [

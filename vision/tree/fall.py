@@ -128,12 +128,12 @@ class Fall:
             )
             for view in views
         ]
-        near, touched, boxed, far = np.max(counts, 0) - before.number - before.touched
+        nearby, touched, boxed, far = np.max(counts, 0) - before.number - before.touched
         gone, missing, plainly = np.add([self.gone, self.missing, self.plainly_missing], missed)
         each = [self.dropped + self.below, touched, far, boxed, gone, missing, plainly]
         on_the_table, off_the_tree = max(far, touched, boxed), (2 * missing + gone) / 3
         both = [min(on_the_table, off_the_tree), min(HIDING * far + 0.5, missing), np.median(each)]
-        return [near, self.lost + missed, *each, *both]
+        return [nearby, self.lost + missed, *each, *both]
 
     def measurements(self, counts: Iterable[int]) -> Iterator[list[float]]:
         """For whether at least each of these numbers of cards came down."""

@@ -45,18 +45,14 @@ class Judges:
     def __init__(self, networks: Mapping[str, SmallNet] | None = None) -> None:
         """By default, those that are shipped."""
         self._networks = runtime.networks().baobab_judges if networks is None else networks
-        self.said: deque[tuple[float, str]] = deque(maxlen=16)  # lately, and when, to be drawn
+        self.said: deque[tuple[Question, Subject, Array]] = deque(maxlen=16)  # lately, to be drawn
 
     def probabilities(
         self, question: Question, rows: Sequence[Sequence[float]], subject: Subject
     ) -> Array:
         """For each of the subject's options, from a row of measurements."""
         said = runtime.sigmoid(self._networks[question].log_odds(np.array(rows)))
-        answers = zip(subject.options, said.tolist(), strict=True)
-        names = (
-            f"{one if isinstance(one, str | int) else ''} {p:.2f}" for one, p in answers if p > 0.01
-        )
-        self.said.append((subject.time_s, f"{question}: {', '.join([*names][:6]) or 'no'}"))
+        self.said.append((question, subject, said))
         return said
 
     def probability(self, question: Question, row: Sequence[float], subject: Subject) -> float:

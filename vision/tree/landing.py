@@ -10,7 +10,6 @@ from treeferee.game.baobab.observations import Chances, Landing
 from treeferee.models.crops import Array
 from treeferee.vision import masks
 from treeferee.vision.detection import Detection
-from treeferee.vision.tree import faces
 from treeferee.vision.tree.judges import Judges, Question, Subject
 from treeferee.vision.tree.tin import Setting
 from treeferee.vision.tree.tree import Tree, TreeCard
@@ -35,10 +34,6 @@ class Bed:
         return self.under > 0.5
 
 
-def _shrunk(mask: Array, px: int) -> Array:
-    return np.asarray(~masks.grown(~mask, px))
-
-
 def _log_odds(probability: float) -> float:
     return float(np.clip(np.log((probability + 1e-4) / (1.0001 - probability)), -6, 6))
 
@@ -49,13 +44,9 @@ class Measurer:
     def __init__(self, one: TreeCard, tree: Tree, bed: Bed, judges: Judges) -> None:
         self._one, self._tree, self._bed, self._judges = one, tree, bed, judges
         self._face, self._owners = tree.mask_of(one), tree.owners(without=one)
-        self._inner = _shrunk(self._face, RIM_PX)
+        self._inner = masks.shrunk(self._face, RIM_PX)
         self._hidden = self._inner & (bed.showing < 0.5)
-        self._supported = _shrunk(bed.footprint >= 0.5, RIM_PX)
-
-    def _agreement(self, one: TreeCard, card: Detection, picture: Array, where: Array) -> float:
-        template = self._tree.catalogue.templates[one.reference]
-        return faces.agreements(template, card, picture, [where])[0][0]
+        self._supported = masks.shrunk(bed.footprint >= 0.5, RIM_PX)
 
     def _share(self, part: Array) -> float:
         return masks.share(part, self._face)
@@ -65,8 +56,10 @@ class Measurer:
         row = [
             _log_odds(bed.under),
             math.sqrt(self._share(self._hidden)),
-            self._agreement(one, one.card, bed.after, self._hidden),
-            self._agreement(one, one.card, bed.after, self._face & ~_shrunk(self._face, 9)),
+            self._tree.agreement(one, one.card, bed.after, self._hidden),
+            self._tree.agreement(
+                one, one.card, bed.after, self._face & ~masks.shrunk(self._face, 9)
+            ),
             one.fit,
             label == CardType.SNAKE,
             label == CardType.CHAMELEON,
@@ -75,7 +68,12 @@ class Measurer:
 
     def _chance_of_grounding(self, ground: Array, subject: Subject) -> float:
         tree, one = self._bed.footprint >= 0.5, self._one
-        outlines = (masks.grown(tree, RIM_PX), tree, self._supported, _shrunk(tree, 2 * RIM_PX))
+        outlines = (
+            masks.grown(tree, RIM_PX),
+            tree,
+            self._supported,
+            masks.shrunk(tree, 2 * RIM_PX),
+        )
         row = [
             *(math.sqrt(masks.share(outline, ground)) for outline in outlines),
             math.sqrt(self._bed.footprint[ground].mean()),
@@ -89,12 +87,19 @@ class Measurer:
     def _signs_of_touching(self, bee: TreeCard) -> list[float]:
         """Whether the bee card was on top just there is checked in the earlier picture."""
         shows, whole = self._owners == self._tree.cards.index(bee) + 1, self._tree.mask_of(bee)
-        outlines = (masks.grown(self._face, RIM_PX), self._inner, _shrunk(self._face, 3 * RIM_PX))
+        outlines = (
+            masks.grown(self._face, RIM_PX),
+            self._inner,
+            masks.shrunk(self._face, 3 * RIM_PX),
+        )
         parts = (*(shows & outline for outline in outlines), whole & self._face)
         earlier, before = bee.earlier or bee.card, self._bed.before
         return [
             *(math.sqrt(min(self._share(part), 0.3)) for part in (*parts, shows & self._hidden)),
-            *(self._agreement(bee, earlier, before, part) for part in (parts[0], parts[-1], shows)),
+            *(
+                self._tree.agreement(bee, earlier, before, part)
+                for part in (parts[0], parts[-1], shows)
+            ),
             bee.bee or 0,
             masks.share(shows, whole),
             self._bed.under,

@@ -24,7 +24,15 @@ from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.naming import Reader
 from treeferee.vision.identify.reader import DOUBTED
 from treeferee.vision.tree import crown, turning
-from treeferee.vision.tree.change import HEART, TIN, UNDER_AN_ARM, Change, Comparer, cards_in, near
+from treeferee.vision.tree.change import (
+    OVER_THE_LID,
+    TIN,
+    UNDER_AN_ARM,
+    Change,
+    Comparer,
+    cards_in,
+    near,
+)
 from treeferee.vision.tree.fall import OnTable
 from treeferee.vision.tree.poses import pose_of
 from treeferee.vision.tree.table import NEAREST_PILE, Table
@@ -159,6 +167,6 @@ def read_table(look: FirstLook, deck: Deck, reader: Reader, game: Snapshot) -> S
     if setting.card_px < visibility.SMALLEST_CARD_PX:
         return Problem.SMALL
     view = Comparer.first_view(look.frame.time_s, setting.arena_in(look.pyramid.picture, np.eye(3)))
-    if cards_in(view.hidden & near(TIN, HEART)) > UNDER_AN_ARM:
+    if cards_in(view.hidden & near(TIN, OVER_THE_LID)) > UNDER_AN_ARM:
         return Problem.BLOCKED  # what the arm hides would later pass for a card played
     return _start(look, deck, reader, setting, view, game)

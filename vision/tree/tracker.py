@@ -104,10 +104,8 @@ class TreeTracker:
         if change and change.is_clear:  # so that its face may tell whether the camera mirrors
             landed = (card for card in change.landings() if card.confidence > 0.5)
             self.watcher.laid += [card.carried(self._setting.from_arena) for card in landed]
-        self.change, self.watcher.is_counting = (
-            change or self.change,
-            self._reporter.laid_out.is_wanted,
-        )
+        self.change = change or self.change
+        self.watcher.is_counting = self._reporter.laid_out.is_wanted
         self.is_stale = self._reporter.account.is_rearranged and not self.steps
 
     def still_view(self) -> tuple[Array, list[Detection], Detection | None]:

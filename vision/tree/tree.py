@@ -98,6 +98,12 @@ class Tree:
             if np.hypot(*shift) > UNMOVED_PX:
                 one.card = replace(one.card, corners=one.card.corners - shift)
 
+    def agreement(self, one: TreeCard, place: Detection, picture: Array, where: Array) -> float:
+        """The correlation of a card's pattern with a picture within a mask, if it lies just so."""
+        template = self.catalogue.templates[one.reference]
+        ((pattern, _),) = faces.agreements(template, place, picture, [where])
+        return pattern
+
     def look_for(self, one: TreeCard, change: Change, where: Array) -> Fit:
         """Near where it lay, going by the pixels within a mask."""
         template, rough = self.catalogue.templates[one.reference], Fit(one.reference, one.card, 0)

@@ -9,7 +9,7 @@ import numpy as np
 
 from treeferee.datasets.simulator.tree.film import SimulatedBaobab
 from treeferee.datasets.simulator.tree.take import RATE, Deed, axes
-from treeferee.fitting.baobab.lies import Lie, lie_after
+from treeferee.fitting.baobab.lies import Lie, lie_after, place_of
 from treeferee.fitting.examples import Example
 from treeferee.models.crops import Array
 from treeferee.models.small_net import SmallNet
@@ -19,7 +19,7 @@ from treeferee.vision.tree.judges import Judges, Question, Subject
 SAME_CARD = 0.45  # cards between a true middle and the one that is asked about
 FEW = 5
 EARLY_S, LATE_S = 0.3, 8.0  # between which a card is seen on a pile
-HOLDING_S = 0.8
+HOLDING_S = 0.8  # that fingers may hold a card at its place
 LEAVING_S = 0.5  # that a card may hang on, from the start of the act that brings it down
 _PLAYS = (Deed.LAY, Deed.SLIDE, Deed.THROW, Deed.DROP)
 
@@ -52,13 +52,13 @@ def acts_of(game: SimulatedBaobab) -> list[Done]:
         for card in (*act.fallen, *[act.card] * (act.deed == Deed.TAKE_BACK))
     }
     for index, (act, time_s) in enumerate(timed):
-        pile = game.staging.seats[act.player].penalties_at[None, :2]
+        pile = game.studio.in_picture(game.staging.seats[act.player].penalties_at[None, :2])[0]
         shows, place = None, pile
         if act.deed in _PLAYS and act.card is not None and act.card not in act.fallen:
             pose = act.paths[act.card][-1]
             shows = game.take.cards[act.card] if axes(pose)[2, 2] > 0 else BACK
-            place = game.room.on_table(pose[None, :3] + (*game.tin, 0))
-        player, in_picture = game.players[act.player], game.studio.in_picture(place)[0]
+            place = place_of(game, pose)
+        player = game.players[act.player]
         steps = (
             (act.paths[card][:, 2] < 0.7 * game.take.tin_size[1]).argmax() for card in act.fallen
         )
@@ -67,7 +67,7 @@ def acts_of(game: SimulatedBaobab) -> list[Done]:
         paid = [*act.fallen, act.card if is_paid else None]
         cues = (cue for card in paid if card is not None for cue in game.staging.cards[card])
         piled_s = min((cue.time_s for cue in cues if cue.is_paid), default=math.inf)
-        facts = (shows, in_picture, len(act.fallen), fell_s, game.studio.in_picture(pile)[0])
+        facts = (shows, place, len(act.fallen), fell_s, pile)
         thought_s = (
             game.staging.thought_s.get(act.card, math.inf) if act.deed in _PLAYS else math.inf
         )
