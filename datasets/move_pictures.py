@@ -8,17 +8,17 @@ import cv2
 import numpy as np
 
 from treeferee.datasets import optics
-from treeferee.datasets.art import arms, baobab, library, paint, props, surfaces
+from treeferee.datasets.art import arms, backs, baobab, library, paint, props, surfaces
 from treeferee.datasets.art.library import Library
 from treeferee.datasets.art.paint import Array, Rng
 from treeferee.datasets.moves import Moment, Move, any_move
 from treeferee.datasets.simulator.studio import Item
 from treeferee.datasets.simulator.tree.film import long_arm
 from treeferee.datasets.simulator.tree.solids import Card, Limb, Room, Shadow, Tin
-from treeferee.datasets.simulator.tree.take import Take, placed, pose_at
+from treeferee.datasets.simulator.tree.take import Take, axes, placed, pose_at
 from treeferee.datasets.stage import Laid, Stage, camera, project
 
-SIDE_PX, CARD_PX = 320, 60
+SIDE_PX, CARD_PX = 448, 60  # as the crown network has them
 SPRITE_PX = 80
 MOVES_AN_ART = 20
 DEEPEST = 16  # cards from the top: those under them are drawn only if they stick out
@@ -28,9 +28,9 @@ _FRAME = paint.box(-0.5, -0.5, 0.5, 0.5)
 
 @dataclass(frozen=True)
 class MovePictures:
+    move: Move
     before: Array
     after: Array
-    tin: Array  # the middle of its lid, in pixels
     masks: Array  # in the later picture: the tree, its earlier footprint, lying cards, arms, new
     middles: list[list[Array]]  # of the cards that landed, were dropped, are on the table, are gone
     landed: list[tuple[Array, bool]]  # each one's corners, and whether it lies under another
@@ -49,6 +49,11 @@ def _paint_over(rng: Rng, deck: dict[str, Array], pictures: Library) -> None:
         sprite[..., :3] = cv2.addWeighted(sprite[..., :3].copy(), 1 - share, painting, share, 0)
 
 
+def _repaint_back(rng: Rng, deck: dict[str, Array]) -> None:
+    back = deck["back"]
+    back[..., :3] = backs.any_back(rng, *back.shape[1::-1], disc=True)
+
+
 class _Art:
     """What a run of moves is drawn with. It takes longer to make than they do."""
 
@@ -59,6 +64,8 @@ class _Art:
             _paint_over(rng, deck, pictures)
         if rng.random() < 0.5:
             library.print_animals(rng, deck, pictures)
+        if rng.random() < 0.2:
+            _repaint_back(rng, deck)
         if rng.random() < 0.3:
             rim = paint.pick(rng, (paint.ink(rng), paint.shade(paint.WHITE, 0.6)))
             for sprite in deck.values():
@@ -89,20 +96,16 @@ class _Set:
         self._room = Room(eye, lamp, paint.pick(rng, (0, 0.3, 0.6)))
         view = camera((SIDE_PX,) * 2, card_px, tilt, towards, roll, distance * card_px / SIDE_PX)
         lid = self._room.on_table(np.array([[*move.after.tin, move.take.tin_size[1]]]))
-        # The network is trained on a part of what it sees in play, so the tin is to one side:
-        # always as far, or that would give the move away.
-        news = [*move.after.on_table.values()] or [move.after.on_tree[c] for c in move.landed]
-        way = np.mean([pose[:2] for pose in news] or [rng.normal(0, 1, 2)], 0)
-        middle = lid + way / np.linalg.norm(way) * rng.uniform(0.3, 1.2)
+        middle = lid + rng.normal(0, paint.pick(rng, (0.2, 0.6), (4, 1)), 2)
         shift = np.eye(3)
         shift[:2, 2] = SIDE_PX / 2 - project(middle, view)[0]
         self._bare = Stage(rng, (SIDE_PX,) * 2, shift @ view, art.surface)
-        self.tin = project(lid, self._bare.view)[0]
+        self._shading = paint.pick(rng, (0, rng.uniform(0, 0.8)))
         self._has_shadow, self._slices = rng.random() < 0.75, 2 + round(8 * tilt)
         cards = move.take.cards
         self._labels = rng.permutation(cards).tolist() if rng.random() < 0.5 else cards
         if rng.random() < 0.2:
-            Item(art.prop.sprite, self._far_place(3.2), 1, art.prop.width).lay(self._bare)
+            Item(art.prop.sprite, self._far_place(3.4), 1, art.prop.width).lay(self._bare)
 
     def _far_place(self, cards: float) -> Array:
         return np.asarray(
@@ -111,7 +114,10 @@ class _Set:
 
     def _card(self, number: int, pose: Array) -> Card:
         label, deck = self._labels[number % len(self._labels)], self._art.deck
-        return Card(self._room, (deck[label], deck["back"]), pose)
+        facing = abs(axes(pose)[2] @ self._room.lamp) / np.linalg.norm(self._room.lamp)
+        gains = np.diag([1 - self._shading * (1 - facing)] * 3 + [1])
+        face, back = (cv2.transform(deck[side], gains) for side in (label, "back"))
+        return Card(self._room, (face, back), pose)
 
     def corners(self, pose: Array) -> Array:
         return self.seen(placed(_FRAME, pose))
@@ -193,6 +199,7 @@ def _photographed(rng: Rng, before: Array, after: Array) -> tuple[Array, Array]:
         lit = optics.exposed(same, lit, paint.pick(same, (0.2, 0.5)))
         lit = cv2.transform(lit, np.diag(np.exp(rng.normal(0, 0.03, 3) + rng.normal(0, 0.08))))
         soft = cv2.GaussianBlur(lit, (0, 0), same.uniform(0.3, 1.2))
+        soft = optics.streamed(same, soft) if same.random() < 0.12 else soft
         grain = rng.integers(-(spread := int(same.integers(1, 6))), spread + 1, soft.shape, np.int8)
         grainy, quality = cv2.add(soft, grain, dtype=cv2.CV_8U), int(same.integers(55, 101))
         jpeg = cv2.imencode(".jpg", grainy, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
@@ -221,8 +228,8 @@ def _pictures_of(rng: Rng, art: _Art, move: Move) -> MovePictures:
         covered = np.count_nonzero(inner & masks[0] & ~showing([card]))
         landed.append((cards[card].corners, bool(covered > COVERED * np.count_nonzero(inner))))
     return MovePictures(
+        move,
         *_photographed(rng, before.picture, stage.picture),
-        scene.tin + rng.normal(0, 0.2 * CARD_PX, 2),
         np.dstack([*masks, showing(move.landed)]),
         [
             middles(move.landed, after.on_tree),

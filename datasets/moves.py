@@ -14,7 +14,9 @@ from treeferee.datasets.art import paint
 from treeferee.datasets.art.paint import Array, Rng
 from treeferee.datasets.simulator.tree.take import Act, Deed, Take, axes, pose_at
 
-STRAY = 1000  # the first number of a card that is not one of the take's
+# The first numbers of cards that are not the take's: those round the tree, and those on piles.
+STRAY, PILED = 1000, 2000
+_PILE_SIZES = ((1, 1), (1, 1), (2, 2), (2, 2), (1, 2), (2, 3), (2, 1), (0, 1))  # before and after
 
 
 @dataclass
@@ -48,9 +50,9 @@ class Move:
 
     @property
     def missed(self) -> list[int]:
-        """The cards on the table that have come from a hand."""
+        """The cards on the table that have come from a hand, and were meant for the tree."""
         earlier = {*self.before.on_tree, *self.before.on_table}
-        return [card for card in self.after.on_table if card not in earlier]
+        return [card for card in self.after.on_table if card not in earlier and card < PILED]
 
 
 def _interest(act: Act) -> float:
@@ -98,7 +100,7 @@ def _shove(rng: Rng, move: Move) -> None:
     """The highest cards, or all, slide and turn together, and none of them falls."""
     poses = move.after.on_tree
     falling = sorted(poses, key=lambda card: -poses[card][2])
-    way, turn = rng.normal(0, paint.log_uniform(rng, 0.04, 0.25), 2), rng.normal(0, 0.12)
+    way, turn = rng.normal(0, paint.log_uniform(rng, 0.04, 0.3), 2), rng.normal(0, 0.12)
     for card in falling[: round(paint.log_uniform(rng, 1, 60))]:
         pose, share = poses[card], rng.uniform(0.4, 1.2)
         place = move.after.tin + paint.turned([pose[:2] - move.after.tin], share * turn)[0]
@@ -131,6 +133,15 @@ def _leave_lying(rng: Rng, move: Move) -> None:
         turn = heading + (index % in_a_row - in_a_row / 2) * step / far
         place = move.after.tin + paint.turned([(far, 0)], turn)[0] + rng.normal(0, 0.08, 2)
         move.after.on_table[card] = _lying(rng, place, index)
+
+
+def _pile_up(rng: Rng, move: Move) -> None:
+    """A player's pile lies at the edge of the view. It may gain a card, or lose one."""
+    place = move.after.tin + paint.turned([(rng.uniform(3, 4.4), 0)], rng.uniform(0, math.tau))[0]
+    first = PILED + len(move.before.on_table) + len(move.after.on_table)
+    poses = [_lying(rng, place + rng.normal(0, 0.06, 2), layer) for layer in range(3)]
+    for moment, count in zip((move.before, move.after), paint.pick(rng, _PILE_SIZES), strict=True):
+        moment.on_table |= dict(enumerate(poses[:count], first))
 
 
 def _gather(rng: Rng, move: Move) -> None:
@@ -169,4 +180,6 @@ def any_move(rng: Rng, takes: Sequence[Take]) -> Move:
         _miss(rng, move)
     if rng.random() < (0.08 if move.landed else 0.3):
         _leave_lying(rng, move)
+    for _ in range(rng.binomial(3, 0.2)):
+        _pile_up(rng, move)
     return move

@@ -11,18 +11,30 @@ import numpy as np
 from treeferee.models import runtime
 from treeferee.models.crops import Array
 
-CARD_PX = 60  # on the table, in the pictures that are compared
+SIDE_PX = 448  # of the pictures that are compared, which have the tin at their middle
+CARD_PX = 60  # on the table, in those pictures
 CELL_PX = 8  # of those pictures, for each cell of a map
 CHANNELS = 10  # two pictures at half size, three measures of change, and the way from the tin
 
 # The maps, in the order of `CrownMaps`. Shares are in log-odds, and numbers of cards in logs.
 SHARES, NUMBERS = slice(0, 5), slice(5, 9)
 SHIFT, SHAPE, UNDER = slice(9, 11), slice(11, 14), 14
-OUTPUTS = 15
+MAPS = 15
+# Then come the statements of a `Verdict`. The log-odds of each is its map's mean over the tin.
+MOST_COUNTED = 9
+OUTPUTS = MAPS + 3 + MOST_COUNTED
 SHAPE_UNIT, USUAL_SIZE = 0.2, 1.15  # in cards, to keep those outputs near unit size
 
 _LOG = np.log(np.arange(256, dtype=np.float32) + 16)
 _FAINT = 0.02**2  # the energy of a pattern that may be only noise
+_FROM_THE_TIN = cv2.convertScaleAbs(
+    np.hypot(*np.indices((SIDE_PX // 2,) * 2) * 2 + 1 - SIDE_PX / 2) / CARD_PX, alpha=50
+)
+
+
+def over_the_tin(cells: int) -> slice:
+    """Of a map with so many cells each way."""
+    return slice(cells // 2 - CARD_PX // CELL_PX, cells // 2 + CARD_PX // CELL_PX)
 
 
 def _halved(picture: Array) -> Array:
@@ -50,7 +62,7 @@ def relit(before: Array, after: Array) -> Array:
 
 
 def compared(before: Array, after: Array) -> tuple[Array, Array]:
-    """Nine of the network's channels, and for each of their pixels the way to where it was."""
+    """The network's channels, and for each of their pixels the way to where it was."""
     before = relit(before, after)
     old, new = _detail(before), _detail(after)
     small_old, small_new = _halved(before), _halved(after)
@@ -63,14 +75,8 @@ def compared(before: Array, after: Array) -> tuple[Array, Array]:
     followed = cv2.remap(old, sources, None, cv2.INTER_LINEAR)
     travel = np.sqrt(cv2.magnitude(*cv2.split(flow)) / CARD_PX)
     changes = cv2.merge([_unlikeness(old, new), _unlikeness(followed, new), 2 * travel])
-    return np.dstack([small_new, small_old, cv2.convertScaleAbs(changes, alpha=128)]), flow
-
-
-def with_tin(channels: Array, tin: Array) -> Array:
-    """All of the network's input. `tin` is the middle of its lid, in the compared pictures."""
-    rows, columns = np.indices(channels.shape[:2], np.float32) * 2 + 0.5
-    cards = cv2.magnitude(columns - np.float32(tin[0]), rows - np.float32(tin[1])) / CARD_PX
-    return np.dstack([channels, cv2.convertScaleAbs(cards, alpha=50)])
+    changes = cv2.convertScaleAbs(changes, alpha=128)
+    return cv2.merge([small_new, small_old, changes, _FROM_THE_TIN]), flow
 
 
 INPUT_LEVELS = np.stack([_LOG - 4.6] * 6 + [np.linspace(-1, 1, 256, dtype=np.float32)] * 4)
@@ -79,6 +85,16 @@ INPUT_LEVELS = np.stack([_LOG - 4.6] * 6 + [np.linspace(-1, 1, 256, dtype=np.flo
 
 def as_input(channels: Array) -> Array:
     return cv2.LUT(channels, INPUT_LEVELS.T[None].copy())
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """The probabilities of statements on the whole move."""
+
+    has_landed: float
+    has_left: float  # a card that was on the tree
+    has_missed: float
+    at_least: Array  # that 1, 2... cards have left the tree or missed it
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,11 +115,12 @@ class CrownMaps:
     under: Array  # the log-odds that it lies under another card
     changed: Array  # about 1 where the pattern is another, even allowing for movement
     flow: Array  # (..., 2): in pixels, from a cell to where what shows in it was
+    verdict: Verdict
 
 
-def maps_of(before: Array, after: Array, tin: Array) -> CrownMaps:
+def maps_of(before: Array, after: Array) -> CrownMaps:
     channels, flow = compared(before, after)
-    said = runtime.networks().crown(as_input(with_tin(channels, tin)))
+    said = runtime.networks().crown(as_input(channels))
     shape = said[SHAPE] * SHAPE_UNIT + np.array([USUAL_SIZE, USUAL_SIZE, 0])[:, None, None]
     shares, numbers = runtime.sigmoid(said[SHARES]), np.exp(said[NUMBERS].clip(max=2))
     changed, flow = (
@@ -113,6 +130,9 @@ def maps_of(before: Array, after: Array, tin: Array) -> CrownMaps:
     tree, footprint, lying, arm, new = shares
     landed, dropped, on_table, gone = numbers
     outlines = said[SHIFT] * SHAPE_UNIT, shape, said[UNDER]
+    middle = over_the_tin(said.shape[-1])
+    odds = runtime.sigmoid(said[MAPS:, middle, middle].mean((1, 2)))
+    whole = changed, flow, Verdict(odds[0], odds[1], odds[2], np.minimum.accumulate(odds[3:]))
     return CrownMaps(
-        tree, footprint, lying, arm, new, landed, dropped, on_table, gone, *outlines, changed, flow
+        tree, footprint, lying, arm, new, landed, dropped, on_table, gone, *outlines, *whole
     )

@@ -17,7 +17,8 @@ def stretch(log_odds: Array, is_so: Array) -> float:
     factor = 1.0
     for _ in range(4):
         said = 0.5 + 0.5 * np.tanh(factor * log_odds / 2)
-        factor -= (said - is_so) @ log_odds / ((said * (1 - said)) @ log_odds**2 + 1)
+        step = (said - is_so) @ log_odds / ((said * (1 - said)) @ log_odds**2 + 1)
+        factor -= min(step, factor / 2)  # a longer one could turn every answer round
     return factor
 
 

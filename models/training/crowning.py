@@ -11,23 +11,25 @@ from torch import Tensor, nn
 from treeferee.datasets.art.library import Library
 from treeferee.datasets.art.paint import Array, Rng
 from treeferee.datasets.move_pictures import SIDE_PX, MovePictures, move_pictures
+from treeferee.datasets.moves import Move
 from treeferee.datasets.simulator.tree.take import Take
 from treeferee.models import crown_maps
 from treeferee.models.crown_maps import CARD_PX, CELL_PX
 from treeferee.models.training import networks
 from treeferee.models.training.loop import BATCH_SCALE, DEVICE, Batch, Lesson
 
-MOVES_A_BATCH, BATCH = 500, 16 * BATCH_SCALE**2
+MOVES_A_BATCH, BATCH = 200, 16 * BATCH_SCALE**2
 SPREAD_CARDS = 0.14  # over which a card's middle is blurred
 NEAR_CARDS = 0.22  # from a card's middle, within which cells tell its outline
 SHARE_WEIGHTS = (1, 3, 1, 1, 2)  # of the tree, its footprint, lying cards, arms and a new card
 NUMBER_WEIGHTS = (1, 0.5, 0.3, 0.4)  # of cards that landed, were dropped, lie and are gone
-_TELLS_AN_OUTLINE = crown_maps.OUTPUTS  # the truth has the network's maps, and then this mask
+VERDICT_WEIGHT = 0.5
+_TELLS_AN_OUTLINE = crown_maps.MAPS  # the truth has the network's maps, and then this mask
 _CELLS = SIDE_PX // CELL_PX
 _MIDDLES = (np.indices((_CELLS, _CELLS), np.float32)[::-1] + 0.5) * CELL_PX - 0.5
 _ACROSS, _DOWN, _WIDTH, _HEIGHT, _SHEAR = range(crown_maps.SHIFT.start, crown_maps.SHAPE.stop)
 
-Stored = tuple[Tensor, Tensor]  # one move's channels, and its truth
+Stored = tuple[Tensor, Tensor, Tensor]  # one move's channels, its true verdict and its true maps
 
 
 def _number_map(middles: Sequence[Array]) -> Array:
@@ -54,6 +56,12 @@ def _truth(move: MovePictures) -> Array:
     return maps
 
 
+def _verdict(move: Move) -> Array:
+    down = len(move.gone) + len(move.missed)
+    at_least = down > np.arange(crown_maps.MOST_COUNTED)
+    return np.array([*map(bool, (move.landed, move.gone, move.missed)), *at_least], np.float32)
+
+
 def write_batch(
     folder: Path, seed: int, takes: Sequence[Take], pictures: Library, batch: int, count: int
 ) -> None:
@@ -61,13 +69,14 @@ def write_batch(
     file = folder / f"{batch:04}.truth.npy"
     if file.exists():
         return
-    channels, truths = [], []
+    channels, verdicts, truths = [], [], []
     for move in move_pictures(np.random.default_rng([seed, batch, 11]), takes, pictures, count):
-        compared = crown_maps.compared(move.before, move.after)[0]
-        channels.append(crown_maps.with_tin(compared, move.tin))
+        channels.append(crown_maps.compared(move.before, move.after)[0])
+        verdicts.append(_verdict(move.move))
         truths.append(_truth(move))
     folder.mkdir(parents=True, exist_ok=True)
-    np.save(folder / f"{batch:04}.npy", np.stack(channels))
+    np.save(folder / f"{batch:04}.channels.npy", np.stack(channels))
+    np.save(folder / f"{batch:04}.verdicts.npy", np.stack(verdicts))
     with file.with_suffix(".part").open("wb") as draft:
         np.save(draft, np.stack(truths))
     file.with_suffix(".part").replace(file)
@@ -75,9 +84,10 @@ def write_batch(
 
 def _moves_in(truth_file: Path) -> Iterator[Stored]:
     """A GPU keeps them in its own memory. Otherwise they stay on the disk."""
-    files = truth_file.with_name(truth_file.name.replace(".truth", "")), truth_file
-    channels, truths = (torch.from_numpy(np.load(file, "c")).to(DEVICE) for file in files)
-    return zip(channels, truths, strict=True)
+    parts = ("channels", "verdicts", "truth")
+    files = (truth_file.with_name(truth_file.name.replace("truth", part)) for part in parts)
+    channels, verdicts, truths = (torch.from_numpy(np.load(f, "c")).to(DEVICE) for f in files)
+    return zip(channels, verdicts, truths, strict=True)
 
 
 def _turned(rng: Rng, channels: Tensor, truth: Tensor) -> tuple[Tensor, Tensor]:
@@ -111,7 +121,10 @@ def _mean_within(losses: Tensor, mask: Tensor) -> Tensor:
 
 def _loss(model: nn.Module, batch: Batch) -> Tensor:
     functions, truth = nn.functional, batch["truth"]
-    said, wanted = model(batch["pictures"]).float(), truth[:, : crown_maps.OUTPUTS]
+    outputs, wanted = model(batch["pictures"]).float(), truth[:, : crown_maps.MAPS]
+    said, middle = outputs[:, : crown_maps.MAPS], crown_maps.over_the_tin(outputs.shape[-1])
+    verdicts = outputs[:, crown_maps.MAPS :, middle, middle].mean((2, 3))
+    errors = functions.binary_cross_entropy_with_logits(verdicts, batch["verdicts"])
     surprise = functions.binary_cross_entropy_with_logits(said, wanted, reduction="none")
     # Poisson's loss makes each map add up to the number of cards that is to be expected.
     logs, numbers = said[:, crown_maps.NUMBERS], truth[:, crown_maps.NUMBERS]
@@ -122,20 +135,23 @@ def _loss(model: nn.Module, batch: Batch) -> Tensor:
     return (
         15 * surprise[:, crown_maps.SHARES].mean((0, 2, 3)) @ said.new_tensor(SHARE_WEIGHTS)
         + counts @ said.new_tensor(NUMBER_WEIGHTS)
+        + VERDICT_WEIGHT * errors * verdicts.shape[1]
         + 0.5 * _mean_within(outlines, truth[:, _TELLS_AN_OUTLINE])
         + _mean_within(surprise[:, crown_maps.UNDER, None], truth[:, _TELLS_AN_OUTLINE])
     )
 
 
 def lesson(folder: Path) -> Lesson:
-    stored = [move for file in sorted(folder.glob("*.truth.npy")) for move in _moves_in(file)]
+    files = sorted(folder.glob("*.truth.npy"))
+    return lesson_from([move for file in files for move in _moves_in(file)])
 
+
+def lesson_from(stored: Sequence[Stored]) -> Lesson:
     def draw(rng: Rng) -> dict[str, Tensor]:
-        drawn = zip(
-            *(stored[index] for index in rng.integers(len(stored), size=BATCH)), strict=True
-        )
-        channels, truth = _turned(rng, *map(torch.stack, drawn))
-        return {"pictures": _tinted(rng, channels), "truth": truth.float()}
+        drawn = (stored[index] for index in rng.integers(len(stored), size=BATCH))
+        channels, verdicts, truth = map(torch.stack, zip(*drawn, strict=True))
+        channels, truth = _turned(rng, channels, truth)
+        return {"pictures": _tinted(rng, channels), "verdicts": verdicts, "truth": truth.float()}
 
     model = networks.crown(crown_maps.CHANNELS, crown_maps.OUTPUTS)
     with torch.no_grad():  # nearly every cell holds no card

@@ -110,11 +110,11 @@ def corners(outputs: int) -> nn.Module:
 def crown(channels: int, outputs: int) -> nn.Module:
     """Sees the whole tree from each cell, and has cells fine enough to measure an overhang by."""
     backbone = [
-        *(_down(24), _down(40), _residual(40, 0.6), _down(64), _residual(64)),
-        *(_down(96), _residual(96, repeats=2), _down(128), _residual(128)),
+        *(_down(24), _down(48), _residual(48), _down(80), _residual(80, 0.6)),
+        *(_down(128), _residual(128, repeats=2), _down(192), _residual(192, repeats=2)),
     ]
-    head = [*_up_to(6, 96), _residual(96), *_up_to(4, 64), _residual(64), *_up_to(2, 48)]
-    last: list[Layer] = [[-1, 1, "Conv", [32, 3, 1]], [-1, 1, "nn.Conv2d", [32, outputs, 1]]]
+    head = [*_up_to(6, 128), _residual(128), *_up_to(4, 80), _residual(80, 0.6), *_up_to(2, 48)]
+    last: list[Layer] = [[-1, 1, "Conv", [40, 3, 1]], [-1, 1, "nn.Conv2d", [40, outputs, 1]]]
     return _Mapper(backbone, [*head, *last], channels)
 
 

@@ -257,7 +257,7 @@ def rebuild(
         "species": (lambda: reading.species_lesson(portraits), 3, crops.SPECIES_WH),
         "numeral": (lambda: reading.numeral_lesson(portraits), 1, crops.NUMERAL_WH),
         "corners": (lambda: cornering.lesson(folder / "spreads"), 3, (SIZE_PX, SIZE_PX)),
-        "crown": (lambda: crowning.lesson(folder / "moves"), crown_maps.CHANNELS, (160, 160)),
+        "crown": (lambda: crowning.lesson(folder / "moves"), crown_maps.CHANNELS, (224, 224)),
     }
     for name, (prepare, channels, (width, height)) in lessons.items():
         steps, input_chw = math.ceil(STEPS[name] * effort), (channels, height, width)

@@ -100,7 +100,8 @@ class Account:
     def _take_back(self, last: LastCard, now: float) -> seen.TakenBack:
         self.tree.remove([last.one])
         self.table.expect([self.tree.label_of(last.one)], now, are_sure=True)
-        self._last, self.table.payer = None, last.player
+        self.table.note_payer(last.player, now)
+        self._last = None
         return seen.TakenBack(last.one.key, conceded=not last.one.is_wrong)
 
     def _second_thoughts(
@@ -259,7 +260,7 @@ class Account:
             card, time_s = laid.seen.card, laid.seen.time_s
             still_lies = self._put_down.old_top_shows(laid)
             is_on_top = self.table.has_on_top(card) or laid.is_covered
-            row = [*laid.measurements(), still_lies, is_on_top]
+            row = [*laid.measurements(still_lies), is_on_top]
             row += self.table.measurements(card, time_s)
             subject = Subject(time_s, time_s, card, [laid.label])
             if (probability := self._judges.probability(Question.PILED, row, subject)) > 0.5:

@@ -9,7 +9,7 @@ from treeferee.vision.tree import faces
 from treeferee.vision.tree.change import CHANGED, ONE_CARD, Change, enlarged, near
 from treeferee.vision.tree.crown import AGREES, PLAINLY
 from treeferee.vision.tree.faces import Fit
-from treeferee.vision.tree.judges import Judges, Question, Subject
+from treeferee.vision.tree.judges import Judges, Question, Subject, log_odds
 from treeferee.vision.tree.tree import SHOWS, Tree, TreeCard
 
 UNDISTURBED = 0.15  # of what shows of a card may have changed
@@ -63,6 +63,7 @@ class Census:
             masks.share(self._changed, free),
             min(change.maps.gone[near(one.card.centre, ONE_CARD)].sum(), 1.5),
             *(math.log1p(cards.sum()) for cards in (change.maps.gone, change.maps.dropped)),
+            log_odds(change.maps.verdict.has_left),
         ]
         subject = Subject(change.since_s, change.time_s, options=[one.landing])
         probability = self._judges.probability(Question.ABSENT, row, subject)

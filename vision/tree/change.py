@@ -22,6 +22,8 @@ CELLS = ARENA_PX // CELL_PX
 MIDDLES = np.moveaxis((np.indices((CELLS, CELLS), np.float32)[::-1] + 0.5) * CELL_PX - 0.5, 0, -1)
 TIN = np.full(2, ARENA_PX / 2)
 UNDER_AN_ARM = 0.1  # of a card's area: with more of the tree hidden, a view is not clear
+ON_THE_MOVE = 0.2  # of a card: nor is it with more of the new ones moving
+FURTHEST_CARDS = 2.9  # from the tin, as a rule, for a card that has fallen
 CHANGED = 0.3  # as the crown maps measure it
 OVER_THE_LID, NARROW_CROWN = 1.0, 2.0  # cards from the tin
 ONE_CARD, ONE_PILE = 0.45, 0.75  # in cards from a middle, within which the maps speak of it
@@ -61,6 +63,15 @@ def _in_hand(maps: CrownMaps) -> Array:
     return masks.connected_to(touched, arms)
 
 
+def _is_settled(maps: CrownMaps, moving: Array) -> bool:
+    """A card may still be in the air at the edge of a crown whose heart is still. If all of that
+    moves, it is the camera that does."""
+    falling = moving & near(TIN, FURTHEST_CARDS) & ~_in_hand(maps)
+    cards = cards_in(moving & (maps.new > 0.5))
+    cards += float(maps.dropped[falling].sum() * maps.verdict.at_least[0])
+    return cards < ON_THE_MOVE or masks.share(moving, near(TIN, OVER_THE_LID)) > 0.5
+
+
 @dataclass(frozen=True, eq=False)
 class Change:
     since_s: float
@@ -69,6 +80,7 @@ class Change:
     maps: CrownMaps
     hidden: Array  # the cells under an arm, or on the move
     boxes: tuple[Detection, ...] = ()  # the detector's, of the whole arena, if cards have fallen
+    is_settled: bool = True  # the cards that are new have come to rest
 
     @cached_property
     def is_clear(self) -> bool:
@@ -76,7 +88,8 @@ class Change:
         arms = masks.grown(self.crown, 1) & self.in_hand & (self.maps.changed > CHANGED)
         new = self.maps.new > 0.5
         reach = OVER_THE_LID if cards_in(new) > 0.5 else NARROW_CROWN
-        return cards_in(arms & (near(TIN, reach) | masks.grown(new, 2))) < UNDER_AN_ARM
+        over_the_move = arms & (near(TIN, reach) | masks.grown(new, 2))
+        return self.is_settled and cards_in(over_the_move) < UNDER_AN_ARM
 
     @cached_property
     def crown(self) -> Array:
@@ -122,7 +135,7 @@ class Comparer:
 
     @staticmethod
     def first_view(time_s: float, picture: Array) -> Change:
-        maps = crown_maps.maps_of(picture, picture, TIN)
+        maps = crown_maps.maps_of(picture, picture)
         return Change(time_s, time_s, picture, maps, maps.arm > 0.5)
 
     def compare(self, time_s: float, view: TreeView) -> Change:
@@ -132,11 +145,12 @@ class Comparer:
             before = cv2.warpPerspective(
                 before, rest, (ARENA_PX, ARENA_PX), borderMode=cv2.BORDER_REPLICATE
             )
-        maps = crown_maps.maps_of(before, after, TIN)
+        maps = crown_maps.maps_of(before, after)
         hidden = masks.grown(_in_hand(maps), 1) | (view.moving & (maps.tree < 0.5))
         has_fallen = max(maps.dropped.sum(), maps.gone.sum()) > WORTH_A_PASS
         boxes = pass_round(after, crops.UNIT * ARENA_PX, CARD_PX, 0).cards if has_fallen else []
-        change = Change(self._since_s, time_s, after, maps, hidden, tuple(boxes))
+        is_settled = _is_settled(maps, view.moving)
+        change = Change(self._since_s, time_s, after, maps, hidden, tuple(boxes), is_settled)
         if change.is_clear:
             kept = masks.resized(hidden & (maps.tree < 0.5), after.shape).view(np.uint8)
             self._since_s = time_s

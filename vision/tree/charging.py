@@ -10,7 +10,15 @@ from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Astray, Fell, Played, Reach
 from treeferee.vision.tree.carried import Way, likeliest_played, rival_of
 from treeferee.vision.tree.fall import HEAP, Fall
-from treeferee.vision.tree.judges import POSSIBLE, SURE, SURE_OF_A_HEAP, Judges, Question, Subject
+from treeferee.vision.tree.judges import (
+    POSSIBLE,
+    SURE,
+    SURE_OF_A_HEAP,
+    Judges,
+    Question,
+    Subject,
+    log_odds,
+)
 from treeferee.vision.tree.news import Visit
 from treeferee.vision.tree.whose import Signs
 
@@ -58,6 +66,8 @@ def chance_of_a_miss(
         min(ways[label].weight_inward, 3),
         ways[label].first > APPROACHING,
         min(rival_of(label, ways), 2),
+        log_odds(max(view.verdict.has_missed for view in fall.views)),
+        log_odds(fall.views[-1].verdict.has_left),
     ]
     return judges.probability(Question.MISSED, row, Subject(fall.since_s, now))
 

@@ -6,11 +6,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from treeferee.models.crops import Array
+from treeferee.models.crown_maps import CELL_PX, MOST_COUNTED, Verdict
+from treeferee.vision import masks
 from treeferee.vision.detection import Detection
 from treeferee.vision.masks import CARD_PX
 from treeferee.vision.tree.carried import Way
 from treeferee.vision.tree.census import Absence
 from treeferee.vision.tree.change import (
+    FURTHEST_CARDS,
     ONE_CARD,
     ONE_PILE,
     TIN,
@@ -19,7 +23,7 @@ from treeferee.vision.tree.change import (
     cards_in,
     near,
 )
-from treeferee.vision.tree.judges import SURE
+from treeferee.vision.tree.judges import SURE, log_odds
 
 HEAP = 3.5  # cards, from which they hide each other
 ALIKE = 0.4  # as the crown maps measure a change
@@ -27,18 +31,19 @@ SIZES = (0.75, 1.25)  # of a card on the table, against the usual one
 PLAIN_BOX = 0.7  # as the detector scores one
 HIDING = 1.7  # times as many cards as show may lie in a heap
 FAINTEST = 0.01  # of a card, in one cell
-FURTHEST_CARDS = 2.9  # from the tin, as a rule, for a card that has fallen
 
 
 @dataclass(frozen=True)
 class OnTable:
     """The cards round the tree in one view, by several measures."""
 
+    verdict: Verdict
     number: float = 0
     dropped: float = 0  # of those, the ones that are new
     touched: float = 0  # further ones, which a hand may be holding
     far: float = 0  # further ones, which lie where piles may too
     boxed: float = 0  # by the detector, if it has been asked
+    arm: float = 0  # the area of any that is by the crown, and may still hold its card
 
     @classmethod
     def in_view(cls, change: Change, piles: Sequence[Detection]) -> "OnTable":
@@ -59,7 +64,8 @@ class OnTable:
             if SIZES[0] < box.size_px / CARD_PX < SIZES[1]
             and is_off_the_tree[near(box.centre, ONE_CARD / 2)].any()
         )
-        return cls(number, dropped, touched, far, boxed)
+        arm = cards_in(change.in_hand & masks.grown(change.crown, CARD_PX / CELL_PX))
+        return cls(maps.verdict, number, dropped, touched, far, boxed, arm)
 
 
 @dataclass
@@ -73,7 +79,8 @@ class Fall:
     was_visited: bool  # something has moved over the tree
     is_awaited: bool  # cards that are paid for had yet to reach a pile
     views: list[OnTable] = field(default_factory=list)
-    gone: float = 0  # by the crown network
+    gone: float = 0  # by the crown network's map
+    shares: Array = field(default_factory=lambda: np.ones(1))  # by its verdicts, of 0, 1... cards
     missing: float = 0  # of the tree's cards, as each was looked for
     plainly_missing: float = 0  # of those, the ones that surely are
     below: float = 0  # new cards that seemed to have landed, and lie under the crown's edge
@@ -87,6 +94,10 @@ class Fall:
         """Take in a clear view, with what the crown network and the tree say has left in it."""
         maps = change.maps
         was = max(cards_in(maps.footprint), 1)
+        shares = -np.diff([1, *maps.verdict.at_least, 0])
+        explained = min(max(maps.gone.sum() - gone, 0), 1)  # as by a card that was taken back
+        shares += explained * (np.r_[shares[0] + shares[1], shares[2:], 0] - shares)
+        self.shares = np.convolve(self.shares, shares)
         self.gone += gone
         self.missing += sum(one.probability for one in absences)
         self.plainly_missing += sum(one.probability > SURE for one in absences)
@@ -109,6 +120,7 @@ class Fall:
                 self.dropped + self.below,
                 touched * self.was_visited,
                 self.gone,
+                1 - self.shares[0],
                 self.missing / 2,
                 self.vacated / 2,
                 self.way.came_in / 8,
@@ -135,19 +147,28 @@ class Fall:
         both = [min(on_the_table, off_the_tree), min(HIDING * far + 0.5, missing), np.median(each)]
         return [nearby, self.lost + missed, *each, *both]
 
+    def _verdicts(self, count: int) -> list[float]:
+        """That so many came down, by all clear views together and by any single view."""
+        if count > MOST_COUNTED:
+            return [0, 0]
+        at_most = max(view.verdict.at_least[count - 1] for view in self.views)
+        return [log_odds(min(self.shares[count:].sum(), 1)), log_odds(at_most)]
+
     def measurements(self, counts: Iterable[int]) -> Iterator[list[float]]:
         """For whether at least each of these numbers of cards came down."""
         estimates, before, way = np.clip(self._estimates(), 0, None), self.lay_before, self.way
         facts = [
             *(self.has_landed, self.was_visited, self.is_awaited, self.has_reached_a_pile),
             *(min(way.came_in, 1), min(way.came_in, 4), way.flew_past, way.held),
+            min(self.views[-1].arm, 1),
         ]
         for count in counts:
             yield [
                 *np.tanh((estimates - count + 0.5) / math.sqrt(count) / 0.75),
+                *self._verdicts(count),
                 *np.divide(facts, count),
                 *(math.log(count), count == 1, count == 2),
-                min(count / (self.cards_before + 1), 1.2),
+                min((count - 1) / (self.cards_before + 1), 1.2),
                 *(
                     math.log1p(cards)
                     for cards in (before.number + before.touched, self.cards_before)

@@ -97,7 +97,7 @@ class Falls:
     def _tell(self, charge: Charge, now: float) -> Iterator[Played | Fell]:
         after_s = None if self.played_s is None else round(now - self.played_s, 1)
         for told in () if charge.is_waiting else charge.told(after_s):
-            self._table.payer = None if charge.reach.is_unsure else charge.reach.by[0]
+            self._table.note_payer(None if charge.reach.is_unsure else charge.reach.by[0], now)
             yield told
 
     def stop_waiting(self, now: float) -> Iterator[Played | Fell]:

@@ -1,5 +1,6 @@
 """The judgements of a game of Baobab, each by a small network that `treeferee train` fits."""
 
+import math
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -39,6 +40,11 @@ class Subject:
     time_s: float
     place: Detection | None = None  # in the table's pixels
     options: Sequence[object] = (None,)  # the labels, numbers or players that are asked about
+
+
+def log_odds(probability: float) -> float:
+    """As a measurement: certainty counts for no more than 400 to 1."""
+    return min(max(math.log((probability + 1e-4) / (1.0001 - probability)), -6), 6)
 
 
 class Judges:

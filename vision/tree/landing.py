@@ -10,9 +10,9 @@ from treeferee.game.baobab.observations import Chances, Landing
 from treeferee.models.crops import Array
 from treeferee.vision import masks
 from treeferee.vision.detection import Detection
-from treeferee.vision.tree.judges import Judges, Question, Subject
+from treeferee.vision.tree.judges import Judges, Question, Subject, log_odds
 from treeferee.vision.tree.tin import Setting
-from treeferee.vision.tree.tree import Tree, TreeCard
+from treeferee.vision.tree.tree import SHAPE, Tree, TreeCard
 
 PERHAPS_UNDER = 0.1  # as a probability
 RIM_PX = 2  # of a card is not counted as touching, since neither outline is exact
@@ -34,10 +34,6 @@ class Bed:
         return self.under > 0.5
 
 
-def _log_odds(probability: float) -> float:
-    return float(np.clip(np.log((probability + 1e-4) / (1.0001 - probability)), -6, 6))
-
-
 class Measurer:
     """Of one card, which is among the tree's."""
 
@@ -54,7 +50,7 @@ class Measurer:
     def _chance_of_cover(self, subject: Subject) -> float:
         one, bed, label = self._one, self._bed, self._tree.label_of(self._one)
         row = [
-            _log_odds(bed.under),
+            log_odds(bed.under),
             math.sqrt(self._share(self._hidden)),
             self._tree.agreement(one, one.card, bed.after, self._hidden),
             self._tree.agreement(
@@ -66,8 +62,9 @@ class Measurer:
         ]
         return self._judges.probability(Question.COVERED, row, subject)
 
-    def _chance_of_grounding(self, ground: Array, subject: Subject) -> float:
+    def _chance_of_grounding(self, ground: Array, subject: Subject, setting: Setting) -> float:
         tree, one = self._bed.footprint >= 0.5, self._one
+        lid = masks.filled(SHAPE, setting.lid.carried(setting.to_arena).outline)
         outlines = (
             masks.grown(tree, RIM_PX),
             tree,
@@ -77,7 +74,7 @@ class Measurer:
         row = [
             *(math.sqrt(masks.share(outline, ground)) for outline in outlines),
             math.sqrt(self._bed.footprint[ground].mean()),
-            math.sqrt(masks.share(self._owners > 0, ground)),
+            math.sqrt(masks.share(self._owners | lid > 0, ground)),
             masks.share(self._hidden, ground),
             one.fit,
             math.log(len(self._tree.cards)),
@@ -135,7 +132,7 @@ class Measurer:
         older = [other.key for other in tree.cards if other is not one][-1:]
         chances = Chances(
             round(1 - under, 3),
-            round(self._chance_of_grounding(ground, subject), 3) if ground.any() else 0,
+            round(self._chance_of_grounding(ground, subject, setting), 3) if ground.any() else 0,
             tuple(sorted(self._chances_of_touching(subject, setting).items())),
         )
         return Landing(

@@ -12,6 +12,7 @@ from treeferee.models.crops import Array
 from treeferee.vision import masks
 from treeferee.vision.tree.change import ONE_CARD, WORTH_JUDGING, Change, cards_in, enlarged, near
 from treeferee.vision.tree.fall import OnTable
+from treeferee.vision.tree.judges import log_odds
 from treeferee.vision.tree.landing import Bed
 from treeferee.vision.tree.news import Visit
 from treeferee.vision.tree.tree import Tree, TreeCard
@@ -69,6 +70,6 @@ class LastCard:
             math.log1p(max(view.dropped for view in views)),
             np.clip(maps.gone.sum() - max(view.dropped + view.touched for view in views), -1, 1),
             *(came_in, math.sqrt(self.suspicion), self.bed.under),
-            min(float(maps.landed.sum()), 1),
+            *(min(float(maps.landed.sum()), 1), log_odds(maps.verdict.has_left)),
             math.log1p(sum(visit.share for visit in visits if visit.is_an_arm)),
         ]

@@ -16,7 +16,7 @@ from treeferee.vision.tree import crown, faces
 from treeferee.vision.tree.carried import Way, likeliest_played, rival_of
 from treeferee.vision.tree.change import CHANGED, ONE_CARD, WORTH_JUDGING, Change, enlarged, near
 from treeferee.vision.tree.faces import Fit
-from treeferee.vision.tree.judges import SURE, Judges, Question, Subject
+from treeferee.vision.tree.judges import SURE, Judges, Question, Subject, log_odds
 from treeferee.vision.tree.landing import Bed
 from treeferee.vision.tree.tin import Setting
 from treeferee.vision.tree.tree import Tree, TreeCard
@@ -100,6 +100,9 @@ class Plays:
             min(float(maps.dropped[own].sum()), 1),
             min(float(maps.gone[own].sum()), 1),
             min(float(maps.gone.sum()), 2) * (1 - min(card.confidence, 1)),
+            math.log1p(maps.gone.sum()),
+            log_odds(maps.verdict.has_landed),
+            log_odds(maps.verdict.has_missed),
         ]
 
     def _is_low(self, fit: Fit) -> float:
@@ -146,7 +149,7 @@ class Plays:
         fits = faces.fits_of(card, self._tree.catalogue, change.after, change.contrast, showing)
         subject = Subject(change.since_s, change.time_s, card.carried(self._setting.from_arena))
         odds = self._names(fits, min(showing.sum() / masks.CARD_AREA, 1.2), ways, subject)
-        first, second = np.argsort(odds)[::-1][:2]
+        first, second = np.argsort(np.negative(odds), kind="stable")[:2]
         fit, label, rival = fits[first], self._label(fits[first]), self._label(fits[second])
         name = likeliest_played(ways) if label == BACK else label
         is_old = self._is_an_old_one(fit)

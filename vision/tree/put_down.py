@@ -19,6 +19,7 @@ from treeferee.vision.tree.table import PenaltyPile, Table
 
 # How long a card must lie before it counts as put down: on a penalty pile, and anywhere else.
 ON_A_PILE_S, THINKING_S = 0.6, 2.0
+UNLIKE = 0.4  # as a change between two looks, from which they are of two cards
 UNTAUGHT = -2  # as a vote: for the back if it is not known, and for what is surely no face
 
 
@@ -27,15 +28,16 @@ class LaidCard:
     seen: SeenCard
     fit: Fit
     label: str
-    face: float  # the log-odds that it lies face up
     since_s: float
     due_s: float
     shifted: float = 0  # in cards, from one look at it to the next: what fingers hold never rests
     is_covered: bool = False  # by a later card
 
-    def measurements(self) -> list[float]:
+    def measurements(self, old_top_shows: float) -> list[float]:
+        """In some decks all cards are much alike, so the old top counts only as it nears this."""
         seen, fit = self.seen, self.fit
-        looks = (fit.pattern, fit.colour, math.tanh(self.face / 4), min(seen.change, 0.6))
+        is_the_old_one = max(old_top_shows - fit.pattern + 0.5, 0)
+        looks = (fit.pattern, fit.colour, min(is_the_old_one, 0.6), min(seen.change, UNLIKE))
         hands = (seen.card.held, math.tanh(10 * seen.beside_an_arm), min(self.shifted, 0.3))
         return [*looks, *hands, seen.is_handled]
 
@@ -78,7 +80,7 @@ class PutDown:
         label = self._catalogue.references[fit.reference].label
         is_let_go = table.is_on_a_penalty_pile(seen.card) and seen.beside_an_arm < IN_FULL_VIEW
         due_s = now + (ON_A_PILE_S if is_let_go else THINKING_S)
-        laid = LaidCard(seen, fit, label, face, now, due_s)
+        laid = LaidCard(seen, fit, label, now, due_s)
         there = (one for one in self._waiting if table.pile_under(seen.card, [one.seen.card]))
         if earlier := max(there, key=lambda one: one.since_s, default=None):
             self._waiting.remove(earlier)

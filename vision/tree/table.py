@@ -39,6 +39,7 @@ class Table:
         self.expected: list[str | None] = []  # None for a card whose face is not known
         self.payer: str | None = None  # of those, if that is known
         self._owed_s, self._are_sure = -math.inf, False
+        self._charged_s: dict[str | None, float] = {}  # when each payer last was
 
     def pile_under(self, card: Detection, piles: Sequence[Detection]) -> Detection | None:
         reach_px = SAME_PILE * self._setting.card_px
@@ -71,6 +72,15 @@ class Table:
         earlier = self.expected if now - self._owed_s < LONG_S else []
         self.expected, self._owed_s = [*earlier, *labels], now
         self._are_sure = are_sure and not earlier
+
+    def note_payer(self, player: str | None, now: float) -> None:
+        self.payer, self._charged_s[player] = player, now
+
+    def _may_be_late(self, pile: PenaltyPile | None, now: float) -> float:
+        """From 0 to 1, by how lately a card was paid for that may only now show on a pile."""
+        owner = pile.owner if pile else None
+        times = (at for payer, at in self._charged_s.items() if owner in (payer, None) or not payer)
+        return math.exp(min(max(times, default=-math.inf) - now, 0) / LONG_S)
 
     def expects(self, time_s: float) -> bool:
         """Whether a card that was laid at a time may be one that is paid for."""
@@ -137,5 +147,6 @@ class Table:
         return [
             *(value * (pile is None) for value in of_a_new_place),
             self.expects(now),
+            self._may_be_late(pile, now),
             math.exp((pile.laid_s - now) / SOON_S) if pile else 0,
         ]

@@ -19,7 +19,7 @@ WIDEST_SPREAD = 1.8  # of the piles' sizes, that a slant explains
 LEVEL = 8  # in square cards: how much the camera is taken to look straight down, until piles tell
 MIN_SCORE = 0.3
 SIDES_PX = (384, 544, 768)  # of the picture, in the passes that look for the lid
-ARENA_PX = 448  # the tree and where its cards fall, at the working scale
+ARENA_PX = crown_maps.SIDE_PX  # the tree and where its cards fall, at the working scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,7 @@ def _by_lid(pyramid: Pyramid, cards: Sequence[Detection]) -> Setting | None:
         card_px = _size_at(lid.centre, piles) if piles else lid.size_px / USUAL_LID_CARDS
         # A lid of unknown design may pass for a round card, and then only its size tells.
         trust = 1 if is_a_tin else 0.7 * bool(piles)
-        if LID_CARDS[0] < lid.size_px / card_px < LID_CARDS[1]:
+        if (1 if is_a_tin else LID_CARDS[0]) < lid.size_px / card_px < LID_CARDS[1]:
             central = 1.1 - np.abs(2 * lid.centre / size_wh - 1).max()
             setting = Setting(_disc(lid.centre, lid.size_px), card_px, piles)
             ranked.append((lid.confidence * trust * central, setting))
@@ -106,7 +106,7 @@ def _by_crown(pyramid: Pyramid, cards: Sequence[Detection]) -> Setting | None:
     card_px = _size_at(top.centre, piles) if piles else top.size_px / crown_maps.USUAL_SIZE
     setting = Setting(_disc(top.centre, USUAL_LID_CARDS * card_px), card_px, piles)
     arena = setting.arena_in(pyramid.picture, np.eye(3))
-    cells = np.argwhere(crown_maps.maps_of(arena, arena, np.full(2, ARENA_PX / 2)).tree > 0.5)
+    cells = np.argwhere(crown_maps.maps_of(arena, arena).tree > 0.5)
     if len(cells) * crown_maps.CELL_PX**2 < LID_CARDS[0] ** 2 * masks.CARD_AREA:
         return None
     # What holds a crown up is under its middle.

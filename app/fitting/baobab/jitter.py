@@ -1,17 +1,62 @@
 """Spoils what the crown network says, so that the judges do not learn our simulator's clarity."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from treeferee.vision.tree.change import Change
+from treeferee.models.crown_maps import CELL_PX, USUAL_SIZE, CrownMaps, Verdict
+from treeferee.vision import masks
+from treeferee.vision.tree.change import MIDDLES, Change, near, peaks
 
-MISTAKEN = 0.15  # of the views: in other art, a new card may pass for one that was uncovered
+MISTAKEN = 0.1  # of the views: in other art, a new card may pass for one that was uncovered
+MISTAKEN_AT_THE_EDGE = 0.3  # of those in which a card has come down beside the crown
 SPREAD = 0.12  # in logs, of each count
+DOUBT = 0.7  # in log-odds, of each verdict
+
+
+def _jittered_verdict(verdict: Verdict, kept: float, rng: np.random.Generator) -> Verdict:
+    """The card that has landed is taken for one that has left, but for a share that is `kept`."""
+
+    def shifted(probability: Any) -> Any:
+        odds = probability * np.exp(rng.normal(0, DOUBT))
+        return odds / (odds + 1 - probability)
+
+    lost, at_least = verdict.has_landed * (1 - kept), verdict.at_least
+    return Verdict(
+        shifted(verdict.has_landed - lost),
+        shifted(verdict.has_left + lost * (1 - verdict.has_left)),
+        shifted(verdict.has_missed),
+        shifted(at_least + lost * (np.r_[1, at_least[:-1]] - at_least)),
+    )
+
+
+def _with_a_card_taken_for_landed(maps: CrownMaps, share: float) -> CrownMaps:
+    """One that has come down by the crown's edge passes in part for one that was slid in there."""
+    beside = maps.dropped * masks.grown(maps.tree > 0.5, masks.CARD_PX / CELL_PX / 2)
+    if maps.landed.sum() > 0.5 or (card := next(peaks(beside), beside)).sum() < 0.5:
+        return maps
+    own, verdict = near(MIDDLES.reshape(-1, 2)[card.argmax()], 0.6), maps.verdict
+    size = 1 + share * (USUAL_SIZE - 1)
+    return replace(
+        maps,
+        landed=maps.landed + share * card,
+        dropped=maps.dropped - share * card,
+        new=np.maximum(maps.new, share * maps.lying * own),
+        shift=maps.shift * ~own,
+        shape=np.where(own, np.reshape([size, size, 0], (3, 1, 1)), maps.shape),
+        verdict=replace(
+            verdict,
+            has_landed=max(verdict.has_landed, share),
+            has_missed=verdict.has_missed * (1 - share),
+        ),
+    )
 
 
 def jittered(change: Change, rng: np.random.Generator) -> Change:
     maps = change.maps
+    if rng.random() < MISTAKEN_AT_THE_EDGE:
+        maps = _with_a_card_taken_for_landed(maps, rng.uniform(0.1, 0.6))
     kept = np.float32(rng.random() ** 2 if rng.random() < MISTAKEN else 1)
     gone, on_table = np.exp(rng.normal(0, SPREAD, 2)).astype(np.float32)
     spoiled = replace(
@@ -19,5 +64,6 @@ def jittered(change: Change, rng: np.random.Generator) -> Change:
         landed=maps.landed * kept,
         gone=maps.gone * gone + maps.landed * (1 - kept),
         dropped=maps.dropped * on_table,
+        verdict=_jittered_verdict(maps.verdict, float(kept), rng),
     )
     return replace(change, maps=spoiled)

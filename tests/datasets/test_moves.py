@@ -1,0 +1,32 @@
+"""The moves that the crown network learns from."""
+
+import numpy as np
+
+from treeferee.datasets.art.library import Library
+from treeferee.datasets.move_pictures import move_pictures
+from treeferee.datasets.moves import PILED, any_move
+from treeferee.datasets.simulator.tree.take import Take
+from treeferee.models import crown_maps
+
+
+def test_a_card_that_comes_onto_a_players_pile_has_not_missed_the_tree():
+    rng, takes = np.random.default_rng(0), [Take.shipped("demo")]
+    moves = [any_move(rng, takes) for _ in range(300)]
+    piled = [move for move in moves if any(card >= PILED for card in move.dropped)]
+    assert len(piled) > 20
+    assert all(card < PILED for move in piled for card in move.missed)
+    assert any(move.missed for move in moves)
+
+
+def test_the_shipped_network_tells_most_moves_that_it_has_not_seen():
+    moves = move_pictures(np.random.default_rng(1), [Take.shipped("demo")], Library(), 30)
+    agreed = []
+    for one in moves:
+        said, move = crown_maps.maps_of(one.before, one.after).verdict, one.move
+        agreed.append(
+            (
+                (said.has_landed > 0.5) == bool(move.landed),
+                (said.at_least[0] > 0.5) == bool(move.gone or move.missed),
+            )
+        )
+    assert (np.mean(agreed, axis=0) > 0.8).all()
