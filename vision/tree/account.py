@@ -59,6 +59,8 @@ class Account:
         """Take in what moves in a frame."""
         self._carried.note(news.time_s, news.moving)
         self._whose.note(news)
+        if self.tree.cards and (top := self.tree.cards[-1]).is_wrong:
+            self.table.note_wrong_card(self.tree.label_of(top), news.time_s)
         if news.lying is not None:
             self.table.see(news.lying, news.time_s)
         has_begun = self._start.has_begun or self._falls.played_s is not None
@@ -99,7 +101,7 @@ class Account:
 
     def _take_back(self, last: LastCard, now: float) -> seen.TakenBack:
         self.tree.remove([last.one])
-        self.table.expect([self.tree.label_of(last.one)], now, are_sure=True)
+        self.table.expect([self.tree.label_of(last.one)], now)
         self.table.note_payer(last.player, now)
         self._last = None
         return seen.TakenBack(last.one.key, conceded=not last.one.is_wrong)
@@ -241,10 +243,8 @@ class Account:
         yield from self._told(self._falls.reach_a_pile(laid.since_s, owner), now)
         if (last := self._last_on_the_tree()) and self._is_the_last_card(last, laid):
             yield self._take_back(last, now)
-        wrong = (self.tree.label_of(one) for one in self.tree.cards[-1:] if one.is_wrong)
-        if table.awaits(card, laid.label, now) or laid.label in wrong:
-            top.owner = table.payer if table.expects(now) else None
-            table.expected = table.expected if self._falls.on_table.number > 0.5 else []
+        if table.awaits(card, laid.label, now):
+            table.settle(card, top, is_all=self._falls.on_table.number <= 0.5)
         elif probability > SURE:
             yield from self._falls.stop_waiting(now)
             yield (played := self._unpaid(laid, owner))
@@ -261,7 +261,7 @@ class Account:
             still_lies = self._put_down.old_top_shows(laid)
             is_on_top = self.table.has_on_top(card) or laid.is_covered
             row = [*laid.measurements(still_lies), is_on_top]
-            row += self.table.measurements(card, time_s)
+            row += self.table.measurements(card, laid.label, time_s)
             subject = Subject(time_s, time_s, card, [laid.label])
             if (probability := self._judges.probability(Question.PILED, row, subject)) > 0.5:
                 yield from self._pile_up(laid, probability)

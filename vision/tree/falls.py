@@ -116,7 +116,7 @@ class Falls:
             if fallen or count.sure > charge.count.sure:
                 missed = [charge.card] * charge.is_a_miss
                 labels = [*map(self._tree.label_of, fallen), *missed] or [None]
-                self._table.expect(labels, now, are_sure=count.most == 1 and any(missed))
+                self._table.expect(labels, now)
             charge.raise_to(count, {one.key for one in fallen})
 
     def tell(self, now: float, owner: str | None = None) -> Iterator[Played | Fell]:

@@ -12,6 +12,7 @@ from treeferee.vision.tree.turning import SAME_PILE, pile_at
 
 NEAREST_PILE = 2.8  # cards from the tin
 LONG_S = 15.0  # for this long, a card that is paid for is expected on a pile
+HIDDEN_S = 30.0  # and for this long on its payer's, if no card has been seen to come there
 LATE_S = 0.5  # it may reach the pile this long before it is charged
 SOON_S = 3.0
 REMEMBERED = 100
@@ -38,8 +39,10 @@ class Table:
         self.lying: Sequence[Detection] = [*backs, *faces]
         self.expected: list[str | None] = []  # None for a card whose face is not known
         self.payer: str | None = None  # of those, if that is known
-        self._owed_s, self._are_sure = -math.inf, False
-        self._charged_s: dict[str | None, float] = {}  # when each payer last was
+        self._owed_s = -math.inf
+        # When each payer, and each wrong card, was charged and has not shown on a pile since.
+        self._unseen_s: dict[str | None, float] = {}
+        self._wrong_s: dict[str, float] = {}
 
     def pile_under(self, card: Detection, piles: Sequence[Detection]) -> Detection | None:
         reach_px = SAME_PILE * self._setting.card_px
@@ -67,31 +70,43 @@ class Table:
             for pile in (*self.draw_piles, *self.penalty_piles)
         )
 
-    def expect(self, labels: Sequence[str | None], now: float, *, are_sure: bool = False) -> None:
+    def expect(self, labels: Sequence[str | None], now: float) -> None:
         """These cards are paid for. Which ones have fallen from the tree is only a guess."""
         earlier = self.expected if now - self._owed_s < LONG_S else []
         self.expected, self._owed_s = [*earlier, *labels], now
-        self._are_sure = are_sure and not earlier
 
     def note_payer(self, player: str | None, now: float) -> None:
-        self.payer, self._charged_s[player] = player, now
+        self.payer, self._unseen_s[player] = player, now
 
-    def _may_be_late(self, pile: PenaltyPile | None, now: float) -> float:
-        """From 0 to 1, by how lately a card was paid for that may only now show on a pile."""
-        owner = pile.owner if pile else None
-        times = (at for payer, at in self._charged_s.items() if owner in (payer, None) or not payer)
-        return math.exp(min(max(times, default=-math.inf) - now, 0) / LONG_S)
+    def note_wrong_card(self, label: str, now: float) -> None:
+        """It is paid for, and still lies on the tree."""
+        self._wrong_s[label] = now
 
     def expects(self, time_s: float) -> bool:
         """Whether a card that was laid at a time may be one that is paid for."""
         return bool(self.expected) and -LATE_S < time_s - self._owed_s < LONG_S
 
     def awaits(self, card: Detection, label: str, time_s: float) -> bool:
-        """Whether this one is. Nobody pays onto another player's pile."""
+        """Whether this one is. Nobody pays onto another player's pile, but a hand may hide their
+        own for long."""
         owner = pile.owner if (pile := self.penalty_pile_at(card)) else None
         is_anothers = None not in (owner, self.payer) and owner != self.payer
-        is_likely = label in self.expected or time_s - self._owed_s < SOON_S
-        return self.expects(time_s) and (is_likely or not (is_anothers or self._are_sure))
+        is_likely = label in self.expected or time_s - self._owed_s < SOON_S or not is_anothers
+        unseen_s = [at for payer, at in self._unseen_s.items() if owner in (payer, None)]
+        return (
+            (self.expects(time_s) and is_likely)
+            or time_s - self._wrong_s.get(label, -math.inf) < LONG_S
+            or any(0 < time_s - at_s < HIDDEN_S for at_s in unseen_s)
+        )
+
+    def settle(self, card: Detection, top: PenaltyPile, *, is_all: bool) -> None:
+        """A card that was awaited has come onto a pile."""
+        owner = pile.owner if (pile := self.penalty_pile_at(card)) else None
+        is_late = owner != self.payer and owner in self._unseen_s
+        top.owner = self.payer if self.expects(top.laid_s) and not is_late else owner
+        self._unseen_s.pop(top.owner or self.payer, None)
+        self._wrong_s.pop(top.label, None)
+        self.expected = [] if is_all and not is_late else self.expected
 
     def top_at(self, card: Detection) -> PenaltyPile | None:
         """What was last seen face up where a card lies."""
@@ -133,7 +148,7 @@ class Table:
         lying = (pile for pile in self.penalty_piles if self.pile_under(pile, self.lying))
         return seat_of(card) in map(seat_of, lying)
 
-    def measurements(self, card: Detection, now: float) -> list[float]:
+    def measurements(self, card: Detection, label: str, now: float) -> list[float]:
         """Of a card's place, for whether it has been put on a penalty pile, or has begun one."""
         pile = self.penalty_pile_at(card)
         seats = [self._setting.distance(one) for one in self.draw_piles] or [NEAREST_PILE]
@@ -146,7 +161,7 @@ class Table:
         ]
         return [
             *(value * (pile is None) for value in of_a_new_place),
-            self.expects(now),
-            self._may_be_late(pile, now),
+            self.awaits(card, label, now),
+            pile is not None and pile.label == label,
             math.exp((pile.laid_s - now) / SOON_S) if pile else 0,
         ]

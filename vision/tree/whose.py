@@ -116,7 +116,9 @@ class Whose:
         last = np.flatnonzero(self._seats.odds_of_last())
         is_a_fall |= not signs.is_a_play
         if is_a_fall and last.size and (order[0] - last[0]) % len(players) > 1:
-            is_sure = False  # only the last player and the next one have anything to do there
+            # Only the last player and the next have anything to do there, unless a card was
+            # given to the wrong one. So another pays only on gathering the cards.
+            is_sure &= bool(sum(signs.afterwards)[order[0]] > 0)
         is_sure &= not signs.has_a_gap
         by = (
             order[:1] if is_sure else [*order[:2], *(n for n in order[2:] if shares[n] > CANDIDATE)]

@@ -104,9 +104,11 @@ class Examiner(Judges):
         return place is not None and math.dist(point, place.centre) < cards * place.size_px
 
     def _piled(self, subject: Subject) -> list[Done]:
-        """The acts whose cards have just been put on the pile that is asked about."""
-        recent = (act for act in self._acts if -EARLY_S <= subject.time_s - act.piled_s < LATE_S)
-        return [act for act in recent if self._is_at(act.pile, subject, 2 * SAME_CARD)]
+        """The acts whose cards have just been put on the pile that is asked about, or else the
+        last one whose cards were."""
+        paid = (act for act in self._acts if act.piled_s <= subject.time_s + EARLY_S)
+        there = [act for act in paid if self._is_at(act.pile, subject, 2 * SAME_CARD)]
+        return [act for act in there if subject.time_s - act.piled_s < LATE_S] or there[-1:]
 
     def _about(self, subject: Subject) -> list[Done]:
         """A card may be seen at its place just before the fingers let it go."""
@@ -123,7 +125,7 @@ class Examiner(Judges):
             return [True]
         soon = (act for act in self._acts if 0 < act.time_s - subject.time_s < LATE_S)
         is_thought_over = any(act.thought_at_s <= subject.time_s for act in soon)
-        is_misread = any(act.piled_s < subject.time_s for act in new)
+        is_misread = any(0 < subject.time_s - act.piled_s < LATE_S for act in new)
         return [] if is_thought_over or is_misread else [False]
 
     def _of_a_lie(self, question: Question, subject: Subject) -> list[bool]:
