@@ -217,9 +217,8 @@ class Account:
         card, way = laid.seen.card, self._carried.way_of(laid.label, laid.since_s)
         is_astray = self._idle_visits > 1
         origins = way.origins * way.has_reached_the_tree + [*filter(None, [laid.seen.origin])]
-        signs = self._whose.signs(
-            Subject(math.inf, laid.seen.time_s, card), origins, is_a_play=True, pile=card
-        )
+        subject, pile = Subject(math.inf, laid.seen.time_s, card), None if owner else card
+        signs = self._whose.signs(subject, origins, is_a_play=True, pile=pile)
         return Played(
             self._whose.of(self._whose.with_gatherer(signs, self._explained_s, owner)),
             CardType(laid.label),
@@ -270,4 +269,4 @@ class Account:
                 self.table.pass_over(card, laid.as_top(), is_plainer=is_plainer)
         if self._falls.due_s <= now:
             last_s = self._falls.change.time_s
-            yield from self._told(self._falls.stop_waiting(last_s), last_s)
+            yield from self._told(self._falls.time_out(), last_s)

@@ -113,6 +113,11 @@ class Fall:
         return max(view.dropped for view in self.views)
 
     @property
+    def _cards_lying_before(self) -> float:
+        """One in a hand was being brought, unless fallen ones were still to be gathered."""
+        return self.lay_before.number + self.lay_before.touched * self.is_awaited
+
+    @property
     def is_worth_judging(self) -> bool:
         touched = max(view.touched for view in self.views) - self.lay_before.touched
         return (
@@ -140,7 +145,7 @@ class Fall:
             )
             for view in views
         ]
-        nearby, touched, boxed, far = np.max(counts, 0) - before.number - before.touched
+        nearby, touched, boxed, far = np.max(counts, 0) - self._cards_lying_before
         gone, missing, plainly = np.add([self.gone, self.missing, self.plainly_missing], missed)
         each = [self.dropped + self.below, touched, far, boxed, gone, missing, plainly]
         on_the_table, off_the_tree = max(far, touched, boxed), (2 * missing + gone) / 3
@@ -156,7 +161,7 @@ class Fall:
 
     def measurements(self, counts: Iterable[int]) -> Iterator[list[float]]:
         """For whether at least each of these numbers of cards came down."""
-        estimates, before, way = np.clip(self._estimates(), 0, None), self.lay_before, self.way
+        estimates, way = np.clip(self._estimates(), 0, None), self.way
         facts = [
             *(self.has_landed, self.was_visited, self.is_awaited, self.has_reached_a_pile),
             *(min(way.came_in, 1), min(way.came_in, 4), way.flew_past, way.held),
@@ -169,9 +174,6 @@ class Fall:
                 *np.divide(facts, count),
                 *(math.log(count), count == 1, count == 2),
                 min((count - 1) / (self.cards_before + 1), 1.2),
-                *(
-                    math.log1p(cards)
-                    for cards in (before.number + before.touched, self.cards_before)
-                ),
+                *(math.log1p(self._cards_lying_before), math.log1p(self.cards_before)),
                 *(self.unchanged, self.tree_left),
             ]

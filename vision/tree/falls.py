@@ -119,17 +119,27 @@ class Falls:
                 self._table.expect(labels, now)
             charge.raise_to(count, {one.key for one in fallen})
 
-    def tell(self, now: float, owner: str | None = None) -> Iterator[Played | Fell]:
-        """What is new of the fall. `owner` is that of a pile which its cards have reached."""
-        if not ((fall := self._fall) and (charge := self.charge)):
-            return
-        if now > fall.began_s and charge.count.sure:
+    def _see_who_gathers(self, fall: Fall, charge: Charge, owner: str | None) -> None:
+        if charge.is_waiting and charge.count.sure:
             is_a_heap = charge.count.sure >= HEAP
             signs = self._whose.with_gatherer(charge.signs, fall.began_s, owner)
             reach = self._whose.of(signs, is_a_heap=is_a_heap, is_a_fall=not charge.is_a_miss)
-            if charge.is_waiting and not reach.is_unsure:
+            if not reach.is_unsure:
                 charge.reach, charge.is_waiting = reach, False
-        yield from self._tell(charge, now)
+
+    def tell(self, now: float, owner: str | None = None) -> Iterator[Played | Fell]:
+        """What is new of the fall. `owner` is that of a pile which its cards have reached."""
+        if (fall := self._fall) and (charge := self.charge):
+            if now > fall.began_s:
+                self._see_who_gathers(fall, charge, owner)
+            yield from self._tell(charge, now)
+
+    def time_out(self) -> Iterator[Played | Fell]:
+        """The wait is over, though hands may have hidden the tree all the while."""
+        if self._fall and self.charge:
+            self._see_who_gathers(self._fall, self.charge, None)
+            self.charge.is_waiting = False
+            yield from self._tell(self.charge, self.change.time_s)
 
     def reach_a_pile(self, time_s: float, owner: str | None) -> Iterator[Played | Fell]:
         """A card has been put on a pile, which may be the first sure sign of the fall."""

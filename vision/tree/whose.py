@@ -70,7 +70,7 @@ class Whose:
         pile: Detection | None = None,
     ) -> Signs:
         """`brought` are the origins of the card itself, if it was seen on its way. It may have
-        gone straight to a `pile`."""
+        gone straight to a `pile` whose owner is not known."""
         seats, visits = self._seats, self.visits(subject.since_s)
         arms, weights = [one.origin for one in visits], [one.share + 0.02 for one in visits]
         was_an_arm = np.average([one.is_an_arm for one in visits], 0, weights) if visits else 0
