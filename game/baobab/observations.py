@@ -77,6 +77,7 @@ class Played:
     rival: CardType | None = None  # what else it may be
     is_lost: bool = False  # it cannot be seen anywhere
     is_unsure: bool = False  # that a card was played at all
+    risk: float = 0  # in cards, of mistakes about its player that the camera has no inkling of
     asked: tuple[StoredQuestion, ...] = ()
     # Only the players can say these.
     player: str | None = None  # whatever the arm and the turn order say

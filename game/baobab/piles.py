@@ -35,6 +35,7 @@ class Piles:
         self._fewer_to_draw, self._more_to_draw, self._fewer_penalties, self._more_penalties = (
             dict.fromkeys(players, 0) for _ in range(4)
         )
+        self._risks = dict.fromkeys(players, 0.0)
 
     def charge(self, player: str, cards: int) -> Standing:
         """A negative number withdraws a penalty, unless a recount has taken it away already."""
@@ -59,6 +60,10 @@ class Piles:
     def may_not_have_placed(self, player: str) -> None:
         self._more_to_draw[player] += 1
 
+    def risk(self, player: str, cards: float) -> None:
+        """Over a long game, small risks add up to a card or two either way."""
+        self._risks[player] += cards
+
     def range_of(self, player: str) -> Range:
         """Of the cards in both piles."""
         draw, penalties = self.draw[player], self.penalties[player]
@@ -66,7 +71,8 @@ class Piles:
         fewer = min(self._fewer_to_draw[player], draw) + min(
             self._fewer_penalties[player], penalties
         )
-        return Range(draw + penalties - fewer, draw + penalties + more)
+        cards, slack = draw + penalties, int(self._risks[player])
+        return Range(max(cards - max(fewer, slack), 0), cards + max(more, slack))
 
     def run_out(self, player: str) -> None:
         """A draw pile is seen to be empty. Its last cards may have been penalties, or placed."""
@@ -84,3 +90,5 @@ class Piles:
             self._fewer_to_draw[player] = self._more_to_draw[player] = 0
         if penalties is not None:
             self._fewer_penalties[player] = self._more_penalties[player] = 0
+        if (draw if self._long_game else penalties) is not None:
+            self._risks[player] = 0

@@ -240,6 +240,7 @@ class Baobab:
         player, of_turn = self.turns.play(played)
         self._last_reach, self._second_try = played.reach, None
         self.piles.draw[player] -= 1
+        self.piles.risk(player, played.risk)
         arm = Arm(played.reach.bearing, player, is_sure=played.player is not None)
         self.surroundings = self.surroundings.with_arm(arm)
         asked = self._doubts(played)

@@ -142,11 +142,8 @@ def _loss(model: nn.Module, batch: Batch) -> Tensor:
 
 
 def lesson(folder: Path) -> Lesson:
-    files = sorted(folder.glob("*.truth.npy"))
-    return lesson_from([move for file in files for move in _moves_in(file)])
+    stored = [move for file in sorted(folder.glob("*.truth.npy")) for move in _moves_in(file)]
 
-
-def lesson_from(stored: Sequence[Stored]) -> Lesson:
     def draw(rng: Rng) -> dict[str, Tensor]:
         drawn = (stored[index] for index in rng.integers(len(stored), size=BATCH))
         channels, verdicts, truth = map(torch.stack, zip(*drawn, strict=True))

@@ -38,7 +38,7 @@ from treeferee.models.training import (
 SCENES, PORTRAITS, SPREADS, DECKS = 20_000, 30_000, 24_000, 1500
 MOVES, MOVE_GAMES = 19_000, 16
 STEPS = {"finder": 13_000, "outliner": 12_000, "embedder": 4000, "species": 4000, "numeral": 3000}
-STEPS |= {"corners": 13_000, "detector": 6000, "crown": 10_500}
+STEPS |= {"corners": 13_000, "detector": 6000, "crown": 15_000}
 CARRYING_ON = 0.5  # of the learning rates, for a network that starts from earlier weights
 TUNING = 0.15  # the same, for one that is only to learn a table
 TUNING_SCENES, TUNING_STEPS = 4000, 1000

@@ -381,6 +381,16 @@ def test_a_range_that_cannot_change_the_outcome_needs_no_count():
     assert (game.ranges["Ana"], game.winners) == ((2, 7), ["Ben"])
 
 
+def test_small_risks_add_up_to_a_card_either_way_until_the_piles_are_counted():
+    table, ranges = Table(dealt=10), []
+    for key in range(3):
+        table.say(Played(Reach(("Ana",)), CardType.BAT, lying(key), risk=0.4))
+        ranges.append(table.game.ranges["Ana"])
+    assert ranges == [(9, 9), (8, 8), (6, 8)]
+    table.say(seen.Recount("Ana", 7, 1))
+    assert table.game.ranges == {"Ana": (8, 8), "Ben": (10, 10)}
+
+
 def test_a_count_that_is_asked_about_may_be_wrong_either_way():
     game = finished_with(Fell(Reach(("Ana",)), 2, on_table=1)).game
     assert (game.ranges["Ana"], game.winners) == ((1, 3), None)

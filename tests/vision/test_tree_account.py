@@ -8,7 +8,7 @@ from treeferee.game.baobab.observations import Astray, Reach
 from treeferee.models import crops
 from treeferee.vision.detection import Detection
 from treeferee.vision.tree.charging import Charge, Count
-from treeferee.vision.tree.table import LONG_S, SOON_S, PenaltyPile, Table
+from treeferee.vision.tree.table import HIDDEN_S, LONG_S, SOON_S, PenaltyPile, Table
 from treeferee.vision.tree.tin import Setting
 
 CARD_PX = 60
@@ -44,6 +44,36 @@ def test_a_penalty_is_not_expected_on_another_players_pile(table):
     assert not table.awaits(BENS, "snake", later_s)
     assert table.awaits(BENS, "toucan", later_s)
     assert not table.awaits(ANAS, "toucan", 11 + LONG_S)
+
+
+def test_a_penalty_is_awaited_for_longer_on_its_payers_pile_until_a_card_shows_there(table):
+    table.pile_up(ANAS, PenaltyPile("bat", owner="Ana"))
+    table.pile_up(BENS, PenaltyPile("bat", owner="Ben"))
+    table.expect(["toucan"], 10)
+    table.note_payer("Ana", 10)
+    late_s = 11 + LONG_S
+    assert table.awaits(ANAS, "snake", late_s)
+    assert not table.awaits(BENS, "snake", late_s)
+    assert not table.awaits(ANAS, "snake", 11 + HIDDEN_S)
+    table.settle(ANAS, PenaltyPile("snake", laid_s=late_s), is_all=True)
+    assert not table.awaits(ANAS, "snake", late_s + 1)
+
+
+def test_a_wrong_card_is_still_awaited_when_the_cards_that_it_brought_down_are_piled(table):
+    table.pile_up(ANAS, PenaltyPile("flower", owner="Ana"))
+    table.note_named("bat", 10)
+    table.expect(["toucan"], 10)
+    table.note_payer("Ana", 10)
+    table.settle(ANAS, PenaltyPile("toucan", laid_s=13), is_all=True)
+    assert (table.awaits(ANAS, "bat", 16), table.awaits(ANAS, "snake", 16)) == (True, False)
+
+
+def test_a_card_that_is_plainly_not_the_one_that_missed_is_not_awaited(table):
+    table.expect(["bat"], 10)
+    table.note_named("bat", 10)
+    table.note_payer("Ana", 10)
+    awaited = [table.awaits(ANAS, label, 11 + SOON_S) for label in ("bat", None, "snake")]
+    assert awaited == [True, True, False]
 
 
 def test_a_pile_that_goes_was_none_and_a_card_that_stays_is_one(table):

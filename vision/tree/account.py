@@ -60,7 +60,7 @@ class Account:
         self._carried.note(news.time_s, news.moving)
         self._whose.note(news)
         if self.tree.cards and (top := self.tree.cards[-1]).is_wrong:
-            self.table.note_wrong_card(self.tree.label_of(top), news.time_s)
+            self.table.note_named(self.tree.label_of(top), news.time_s)
         if news.lying is not None:
             self.table.see(news.lying, news.time_s)
         has_begun = self._start.has_begun or self._falls.played_s is not None
@@ -102,6 +102,7 @@ class Account:
     def _take_back(self, last: LastCard, now: float) -> seen.TakenBack:
         self.tree.remove([last.one])
         self.table.expect([self.tree.label_of(last.one)], now)
+        self.table.note_named(self.tree.label_of(last.one), now)
         self.table.note_payer(last.player, now)
         self._last = None
         return seen.TakenBack(last.one.key, conceded=not last.one.is_wrong)
@@ -120,6 +121,7 @@ class Account:
         taken = signs and self._judges.probability(
             Question.TAKEN, signs, self._subject(change, one)
         )
+        last.may_be_taken |= (taken or 0) > POSSIBLE
         again = [play for play in plays if play.card == label and not play.way.was_seen_coming]
         may_be_put_right = one.is_wrong and any(visit.is_an_arm for visit in visits)
         if may_be_put_right and again:
@@ -173,8 +175,9 @@ class Account:
             yield from self._second_thoughts(last, change, plays)
             gone -= 0 if self._last else last.gone_in(change)
         gone = max(gone - sum(play.taken_for_gone for play in plays), 0)
-        # A new card that is not on the tree lies under its edge, on the table.
+        # A new card is either on the tree, or under its edge on the table.
         below = sum(play.new * max(1 - 2 * play.probability, 0) for play in possible)
+        below -= sum(play.taken_for_dropped for play in plays)
         covers = np.any([np.zeros(SHAPE), *(play.covers(self.tree) for play in plays)], axis=0)
         absences = Census(self.tree, change, falls.change.after, covers, self._judges).absences()
         yield from falls.follow(change, gone, below, absences, ways, has_landed=bool(plays))
@@ -219,8 +222,9 @@ class Account:
         origins = way.origins * way.has_reached_the_tree + [*filter(None, [laid.seen.origin])]
         subject, pile = Subject(math.inf, laid.seen.time_s, card), None if owner else card
         signs = self._whose.signs(subject, origins, is_a_play=True, pile=pile)
+        signs = self._whose.with_gatherer(signs, self._explained_s, owner, laid.since_s)
         return Played(
-            self._whose.of(self._whose.with_gatherer(signs, self._explained_s, owner)),
+            self._whose.of(signs),
             CardType(laid.label),
             Astray.MISSED if is_astray else Astray.DECLINED,
             is_unsure=is_astray and not way.has_reached_the_tree,
@@ -232,7 +236,8 @@ class Account:
         was_fetched = any(one.is_an_arm and one.time_s < laid.since_s for one in visits)
         if not was_fetched or laid.label != self.tree.label_of(last.one):
             return False
-        return last.one in self.tree.lost or not last.still_shows(self.tree, self._falls.change)
+        is_gone = last.may_be_taken or last.one in self.tree.lost
+        return is_gone or not last.still_shows(self.tree, self._falls.change)
 
     def _pile_up(self, laid: LaidCard, probability: float) -> Iterator[Observation]:
         """Every penalty ends on a pile, so a card there that none accounts for is a new one."""
@@ -242,7 +247,7 @@ class Account:
         yield from self._told(self._falls.reach_a_pile(laid.since_s, owner), now)
         if (last := self._last_on_the_tree()) and self._is_the_last_card(last, laid):
             yield self._take_back(last, now)
-        if table.awaits(card, laid.label, now):
+        if table.awaits(card, laid.plain_label, now):
             table.settle(card, top, is_all=self._falls.on_table.number <= 0.5)
         elif probability > SURE:
             yield from self._falls.stop_waiting(now)
@@ -260,7 +265,7 @@ class Account:
             still_lies = self._put_down.old_top_shows(laid)
             is_on_top = self.table.has_on_top(card) or laid.is_covered
             row = [*laid.measurements(still_lies), is_on_top]
-            row += self.table.measurements(card, laid.label, time_s)
+            row += self.table.measurements(card, laid.plain_label, time_s)
             subject = Subject(time_s, time_s, card, [laid.label])
             if (probability := self._judges.probability(Question.PILED, row, subject)) > 0.5:
                 yield from self._pile_up(laid, probability)

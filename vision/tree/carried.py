@@ -32,6 +32,7 @@ class Way:
     size: float = 1  # at most, times that of a card on the table
     age_s: float = MEMORY_S
     origins: list[Point] = field(default_factory=list)
+    was_gripped: bool = False  # fingers showed on it at the tree
 
     @property
     def came_in(self) -> float:
@@ -54,7 +55,7 @@ class Way:
     @property
     def was_laid(self) -> bool:
         """Whether fingers plainly carried it all the way, and low."""
-        return self.held > 0.5 and self.nearest < 1 and self.weight > 2 and self.size < LOW
+        return self.was_gripped and self.nearest < 1 and self.weight > 2 and self.size < LOW
 
 
 class Carried:
@@ -92,6 +93,7 @@ class Carried:
             max(card.size_px for card in cards) / self._setting.card_px,
             now - plain[-1][0].time_s,
             [one.origin for one, _ in inward if one.origin],
+            any(c.held > 0.5 and at < AT_THE_TREE for c, at in zip(cards, distances, strict=True)),
         )
 
     def ways(self, now: float) -> dict[str, Way]:

@@ -47,12 +47,18 @@ def count_of(fall: Fall, judges: Judges, now: float) -> Count:
 
 
 def chance_of_a_miss(
-    fall: Fall, ways: Mapping[str, Way], visits: Sequence[Visit], judges: Judges, now: float
+    fall: Fall,
+    ways: Mapping[str, Way],
+    visits: Sequence[Visit],
+    teetering: Sequence[float],
+    judges: Judges,
+    now: float,
 ) -> float:
-    """That one of the cards which came down had just been played."""
-    if fall.has_landed:
-        return 0
+    """That one of the cards which came down had just been played, and has not been called.
+    `teetering` are the signs that it is the last one, which seemed to have landed."""
     label = likeliest_played(ways)
+    if fall.has_landed or not (visits or ways[label].was_seen_coming):
+        return 0
     surplus = (fall.dropped - fall.gone) / np.sqrt(fall.gone + 1)
     was_thrown = bool(visits) and not visits[0].is_an_arm
     row = [
@@ -68,6 +74,7 @@ def chance_of_a_miss(
         min(rival_of(label, ways), 2),
         log_odds(max(view.verdict.has_missed for view in fall.views)),
         log_odds(fall.views[-1].verdict.has_left),
+        *teetering,
     ]
     return judges.probability(Question.MISSED, row, Subject(fall.since_s, now))
 

@@ -83,22 +83,24 @@ class Fall:
     shares: Array = field(default_factory=lambda: np.ones(1))  # by its verdicts, of 0, 1... cards
     missing: float = 0  # of the tree's cards, as each was looked for
     plainly_missing: float = 0  # of those, the ones that surely are
-    below: float = 0  # new cards that seemed to have landed, and lie under the crown's edge
+    below: float = 0  # cards under the crown's edge that seemed to have landed, less the opposite
     lost: int = 0  # that are not at their places
     vacated: float = 0
     tree_left: float = 1  # the share of its area
     unchanged: float = 1  # the share of it that looks as it did
     has_reached_a_pile: bool = False
 
-    def note(self, change: Change, gone: float, absences: Sequence[Absence]) -> None:
+    def note(self, change: Change, gone: float, below: float, absences: Sequence[Absence]) -> None:
         """Take in a clear view, with what the crown network and the tree say has left in it."""
         maps = change.maps
         was = max(cards_in(maps.footprint), 1)
         shares = -np.diff([1, *maps.verdict.at_least, 0])
-        explained = min(max(maps.gone.sum() - gone, 0), 1)  # as by a card that was taken back
+        # One may be a card that was taken back, or one that has landed.
+        explained = min(max(maps.gone.sum() - gone, -below, 0), 1)
         shares += explained * (np.r_[shares[0] + shares[1], shares[2:], 0] - shares)
         self.shares = np.convolve(self.shares, shares)
         self.gone += gone
+        self.below += below
         self.missing += sum(one.probability for one in absences)
         self.plainly_missing += sum(one.probability > SURE for one in absences)
         self.lost += sum(one.is_lost for one in absences)
@@ -135,7 +137,9 @@ class Fall:
 
     def _estimates(self) -> list[float]:
         """Of how many cards came down: by the table, by the tree, and by both."""
-        before, views, missed = self.lay_before, self.views, min(self.way.came_in, 1)
+        before, views = self.lay_before, self.views
+        in_hand = before.touched * (not self.is_awaited and not self.has_landed)
+        missed = min(max(self.way.came_in, in_hand), 1)
         counts = [
             (
                 view.number,
@@ -145,7 +149,9 @@ class Fall:
             )
             for view in views
         ]
-        nearby, touched, boxed, far = np.max(counts, 0) - self._cards_lying_before
+        nearby, touched, boxed, far = (
+            np.max(counts, 0) - self._cards_lying_before + min(self.below, 0)
+        )
         gone, missing, plainly = np.add([self.gone, self.missing, self.plainly_missing], missed)
         each = [self.dropped + self.below, touched, far, boxed, gone, missing, plainly]
         on_the_table, off_the_tree = max(far, touched, boxed), (2 * missing + gone) / 3

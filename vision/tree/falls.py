@@ -73,18 +73,25 @@ class Falls:
             self._fall, self.charge = Fall(change.since_s, change.time_s, *facts), None
         assert self._fall
         self._fall.views += self.glimpsed
-        self._fall.below += below
-        self._fall.note(change, gone, absences)
+        self._fall.note(change, gone, below, absences)
         for absence in sorted(absences, key=lambda absence: absence.probability):
             if absence.is_lost:
                 self._tree.bury(absence.one)
         self.change, self.on_table, self.glimpsed = change, self.glimpsed[-1], []
 
+    def _teetering(self, now: float) -> list[float]:
+        """From 0 to 1, how lately a card was played, and the same if the newest is gone."""
+        lately = 0 if self.played_s is None else math.exp((self.played_s - now) / TEETER_S)
+        newest = max((*self._tree.cards, *self._tree.lost), key=lambda one: one.key, default=None)
+        return [lately, lately * (newest in self._tree.lost)]
+
     def _opened(self, fall: Fall, count: Count, signs: Signs | None, now: float) -> Charge:
         """`signs` are those of a card which landed with the fall."""
         ways, visits = self._carried.ways(now), self._whose.visits(fall.since_s)
         label = likeliest_played(ways)
-        miss = charging.chance_of_a_miss(fall, ways, visits, self._judges, now)
+        miss = charging.chance_of_a_miss(
+            fall, ways, visits, self._teetering(now), self._judges, now
+        )
         card = CardType(label) if miss > 0.5 and ways[label].was_seen_coming else None
         signs = signs or self._whose.signs(
             Subject(fall.since_s if visits else now - TEETER_S, now),
@@ -117,6 +124,8 @@ class Falls:
                 missed = [charge.card] * charge.is_a_miss
                 labels = [*map(self._tree.label_of, fallen), *missed] or [None]
                 self._table.expect(labels, now)
+                if charge.card and not charge.count.sure:
+                    self._table.note_named(charge.card, now)
             charge.raise_to(count, {one.key for one in fallen})
 
     def _see_who_gathers(self, fall: Fall, charge: Charge, owner: str | None) -> None:

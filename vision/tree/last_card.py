@@ -26,6 +26,7 @@ class LastCard:
     bed: Bed
     player: str | None = None  # if that is sure
     suspicion: float = 0  # the probability that it breaks a rule, for all that the tracker knows
+    may_be_taken: bool = False  # a hand seemed to lift it off, but that was not sure
 
     def suspect(self, card: str, chances: Chances) -> None:
         """A chameleon may have to keep any rule."""

@@ -42,6 +42,7 @@ class Play:
     way: Way
     new: float  # how much of a card that was not there before the crown network has there
     taken_for_gone: float  # how much of it the crown network takes for a card that has left
+    taken_for_dropped: float  # and for one on the table
 
     def covers(self, tree: Tree) -> Array:
         """The mask of what it hides."""
@@ -156,7 +157,8 @@ class Plays:
         was_brought = ways[name].was_seen_coming and name == likeliest_played(ways)
         is_unattested = not was_brought and card.confidence < 0.5
         most = float(is_old <= (PUSHED if is_unattested else UNMOVED))
-        if is_unattested and fit.pattern < crown.AGREES:
+        is_unlike_any = card.visible > 0.5 and fit.pattern + fit.colour < crown.AGREES
+        if (is_unattested and fit.pattern < crown.AGREES) or (is_unlike_any and not was_brought):
             most = min(most, 0.5)  # it may be no card at all
         row = [
             *self._of_the_change(card, change),
@@ -172,6 +174,7 @@ class Plays:
         asked, footprint = replace(subject, options=[label]), enlarged(change.maps.footprint)
         is_named = label != BACK or ways[name].was_seen_coming
         has_a_rival = odds[second] > RIVAL and rival not in (BACK, name) and label != BACK
+        place, unaccounted = near(card.centre, ONE_CARD), max(1 - card.confidence, 0)
         return Play(
             most and min(self._judges.probability(Question.LANDED, row, asked), most),
             fit,
@@ -180,8 +183,8 @@ class Plays:
             CardType(rival) if has_a_rival else None,
             ways[name],
             min(card.confidence, 1) * (is_old <= PUSHED and fit.pattern > crown.AGREES),
-            min(change.maps.gone[near(card.centre, ONE_CARD)].sum(), 1)
-            * max(1 - card.confidence, 0),
+            min(change.maps.gone[place].sum(), 1) * unaccounted,
+            min(change.maps.dropped[place].sum(), unaccounted),
         )
 
     def _boxes_beside(self, change: Change, plays: Sequence[Play]) -> list[Detection]:

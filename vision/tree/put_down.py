@@ -33,6 +33,10 @@ class LaidCard:
     shifted: float = 0  # in cards, from one look at it to the next: what fingers hold never rests
     is_covered: bool = False  # by a later card
 
+    @property
+    def plain_label(self) -> str | None:
+        return self.label if self.fit.pattern > PLAINLY else None
+
     def measurements(self, old_top_shows: float) -> list[float]:
         """In some decks all cards are much alike, so the old top counts only as it nears this."""
         seen, fit = self.seen, self.fit

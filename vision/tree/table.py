@@ -40,9 +40,9 @@ class Table:
         self.expected: list[str | None] = []  # None for a card whose face is not known
         self.payer: str | None = None  # of those, if that is known
         self._owed_s = -math.inf
-        # When each payer, and each wrong card, was charged and has not shown on a pile since.
+        # When each payer, and each named card, was charged and has not shown on a pile since.
         self._unseen_s: dict[str | None, float] = {}
-        self._wrong_s: dict[str, float] = {}
+        self._named_s: dict[str, float] = {}
 
     def pile_under(self, card: Detection, piles: Sequence[Detection]) -> Detection | None:
         reach_px = SAME_PILE * self._setting.card_px
@@ -78,26 +78,32 @@ class Table:
     def note_payer(self, player: str | None, now: float) -> None:
         self.payer, self._unseen_s[player] = player, now
 
-    def note_wrong_card(self, label: str, now: float) -> None:
-        """It is paid for, and still lies on the tree."""
-        self._wrong_s[label] = now
+    def note_named(self, label: str, now: float) -> None:
+        """A card that is paid for and whose face is known, which may come after the others."""
+        self._named_s[label] = now
 
     def expects(self, time_s: float) -> bool:
         """Whether a card that was laid at a time may be one that is paid for."""
         return bool(self.expected) and -LATE_S < time_s - self._owed_s < LONG_S
 
-    def awaits(self, card: Detection, label: str, time_s: float) -> bool:
-        """Whether this one is. Nobody pays onto another player's pile, but a hand may hide their
-        own for long."""
+    def _is_another_than_the_one(self, label: str | None, time_s: float) -> bool:
+        """Whether just one card is expected, whose face is known and is not this."""
+        is_named = len(self.expected) == 1 and self.expected[0] in self._named_s
+        return is_named and label not in (None, *self.expected) and time_s - self._owed_s > SOON_S
+
+    def awaits(self, card: Detection, label: str | None, time_s: float) -> bool:
+        """Whether this one is, whose label is given if that is plain. Nobody pays onto another
+        player's pile, but a hand may hide their own for long."""
+        if label and time_s - self._named_s.get(label, -math.inf) < LONG_S:
+            return True
+        if self._is_another_than_the_one(label, time_s):
+            return False
         owner = pile.owner if (pile := self.penalty_pile_at(card)) else None
         is_anothers = None not in (owner, self.payer) and owner != self.payer
         is_likely = label in self.expected or time_s - self._owed_s < SOON_S or not is_anothers
-        unseen_s = [at for payer, at in self._unseen_s.items() if owner in (payer, None)]
-        return (
-            (self.expects(time_s) and is_likely)
-            or time_s - self._wrong_s.get(label, -math.inf) < LONG_S
-            or any(0 < time_s - at_s < HIDDEN_S for at_s in unseen_s)
-        )
+        unseen_s = (at for payer, at in self._unseen_s.items() if owner in (payer, None))
+        is_hidden = any(0 < time_s - at_s < HIDDEN_S for at_s in unseen_s)
+        return (self.expects(time_s) and is_likely) or is_hidden
 
     def settle(self, card: Detection, top: PenaltyPile, *, is_all: bool) -> None:
         """A card that was awaited has come onto a pile."""
@@ -105,7 +111,7 @@ class Table:
         is_late = owner != self.payer and owner in self._unseen_s
         top.owner = self.payer if self.expects(top.laid_s) and not is_late else owner
         self._unseen_s.pop(top.owner or self.payer, None)
-        self._wrong_s.pop(top.label, None)
+        self._named_s.pop(top.label, None)
         self.expected = [] if is_all and not is_late else self.expected
 
     def top_at(self, card: Detection) -> PenaltyPile | None:
@@ -148,7 +154,7 @@ class Table:
         lying = (pile for pile in self.penalty_piles if self.pile_under(pile, self.lying))
         return seat_of(card) in map(seat_of, lying)
 
-    def measurements(self, card: Detection, label: str, now: float) -> list[float]:
+    def measurements(self, card: Detection, label: str | None, now: float) -> list[float]:
         """Of a card's place, for whether it has been put on a penalty pile, or has begun one."""
         pile = self.penalty_pile_at(card)
         seats = [self._setting.distance(one) for one in self.draw_piles] or [NEAREST_PILE]

@@ -24,6 +24,9 @@ from treeferee.vision.tree.start import Start
 from treeferee.vision.tree.watcher import TreeWatcher
 from treeferee.vision.viewing.framing import FirstLook
 
+# For each card that a player plays: cards go unseen, and a sure call is now and then wrong.
+RISK = 0.055
+
 
 class Reporter:
     """Turns the news of each frame into steps. It needs no video, so stored news will do."""
@@ -64,7 +67,9 @@ class Reporter:
             for observation in judge(game):
                 if isinstance(observation, Played):
                     yield from self._draw_piles.remaining_ones()
-                yield observation
+                    yield replace(observation, risk=RISK)
+                else:
+                    yield observation
 
         self.steps.add(step)
         self.steps.add(self.take_stock)

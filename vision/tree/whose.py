@@ -90,9 +90,12 @@ class Whose:
         afterwards = [self._votes([])] * 2
         return Signs(subject, [*arms[-8:], *brought], columns, afterwards, is_a_play, has_a_gap)
 
-    def with_gatherer(self, signs: Signs, since_s: float, owner: str | None) -> Signs:
+    def with_gatherer(
+        self, signs: Signs, since_s: float, owner: str | None, until_s: float = math.inf
+    ) -> Signs:
         """With the arms that have come to the fallen cards, and the pile that they went to."""
-        arms = [one.origin for one in self._nearby if one.time_s > since_s and one.is_an_arm]
+        visits = (one for one in self._nearby if since_s < one.time_s < until_s)
+        arms = [one.origin for one in visits if one.is_an_arm]
         owners = np.array(
             [0 if owner is None else 2 * (n == owner) - 1 for n in self._seats.players]
         )
@@ -118,7 +121,7 @@ class Whose:
         if is_a_fall and last.size and (order[0] - last[0]) % len(players) > 1:
             # Only the last player and the next have anything to do there, unless a card was
             # given to the wrong one. So another pays only on gathering the cards.
-            is_sure &= bool(sum(signs.afterwards)[order[0]] > 0)
+            is_sure &= bool(np.sum(signs.afterwards, 0)[order[0]] > 0)
         is_sure &= not signs.has_a_gap
         by = (
             order[:1] if is_sure else [*order[:2], *(n for n in order[2:] if shares[n] > CANDIDATE)]

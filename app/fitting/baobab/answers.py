@@ -97,6 +97,7 @@ class Examiner(Judges):
         self._acts = acts
         self.examples: dict[str, list[Example]] = defaultdict(list)
         self._last: dict[Question, list[Example]] = {}
+        self._landed_s = -math.inf  # when a card was last taken to have landed
         self._noticed: set[Done] = set()  # the acts whose cards have been seen on a pile
 
     def _is_at(self, point: Array, subject: Subject, cards: float = SAME_CARD) -> bool:
@@ -161,7 +162,8 @@ class Examiner(Judges):
                 fallen = sum(act.fallen for act in falls)
                 return [count <= fallen for count in range(1, len(subject.options) + 1)]
             case Question.MISSED:
-                return [any(act.deed in _PLAYS and not act.shows for act in falls)] * bool(falls)
+                uncalled = (act for act in falls if act.time_s > self._landed_s + HOLDING_S / 2)
+                return [any(act.deed in _PLAYS and not act.shows for act in uncalled)] * bool(falls)
             case Question.PILED:
                 return self._of_a_pile(subject)
         moves = landed or falls or self._piled(subject)
@@ -182,6 +184,8 @@ class Examiner(Judges):
             said = super().probabilities(question, rows, subject)
         else:
             said = np.array(answers or [False] * len(rows), float)
+        if question == Question.LANDED and said[0] > 0.5:
+            self._landed_s = subject.time_s
         if question == Question.PILED and said[0] > 0.5:
             piled = self._piled(subject)
             shown = (act.piled_s for act in piled if act.pile_shows == subject.options[0])

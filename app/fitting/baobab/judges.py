@@ -12,7 +12,7 @@ from treeferee.models import runtime, small_net
 from treeferee.models.small_net import SmallNet
 from treeferee.vision.tree.judges import Question
 
-GAMES, FEWEST_GAMES = 30, 5
+GAMES, FEWEST_GAMES = 50, 5
 ROUNDS = 2  # the truth leads the first, and in the next the judges meet their own mistakes
 
 
