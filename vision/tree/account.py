@@ -101,8 +101,9 @@ class Account:
 
     def _take_back(self, last: LastCard, now: float) -> seen.TakenBack:
         self.tree.remove([last.one])
-        self.table.expect([self.tree.label_of(last.one)], now)
-        self.table.note_named(self.tree.label_of(last.one), now)
+        label = self.tree.label_of(last.one)
+        self.table.expect([label], now)
+        self.table.note_named(label, now)
         self.table.note_payer(last.player, now)
         self._last = None
         return seen.TakenBack(last.one.key, conceded=not last.one.is_wrong)

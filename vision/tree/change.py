@@ -63,10 +63,10 @@ def _in_hand(maps: CrownMaps) -> Array:
     return masks.connected_to(touched, arms)
 
 
-def _is_settled(maps: CrownMaps, moving: Array) -> bool:
+def _is_settled(maps: CrownMaps, moving: Array, in_hand: Array) -> bool:
     """A card may still be in the air at the edge of a crown whose heart is still. If all of that
     moves, it is the camera that does."""
-    falling = moving & near(TIN, FURTHEST_CARDS) & ~_in_hand(maps)
+    falling = moving & near(TIN, FURTHEST_CARDS) & ~in_hand
     cards = cards_in(moving & (maps.new > 0.5))
     cards += float(maps.dropped[falling].sum() * maps.verdict.at_least[0])
     return cards < ON_THE_MOVE or masks.share(moving, near(TIN, OVER_THE_LID)) > 0.5
@@ -146,10 +146,11 @@ class Comparer:
                 before, rest, (ARENA_PX, ARENA_PX), borderMode=cv2.BORDER_REPLICATE
             )
         maps = crown_maps.maps_of(before, after)
-        hidden = masks.grown(_in_hand(maps), 1) | (view.moving & (maps.tree < 0.5))
+        in_hand = _in_hand(maps)
+        hidden = masks.grown(in_hand, 1) | (view.moving & (maps.tree < 0.5))
         has_fallen = max(maps.dropped.sum(), maps.gone.sum()) > WORTH_A_PASS
         boxes = pass_round(after, crops.UNIT * ARENA_PX, CARD_PX, 0).cards if has_fallen else []
-        is_settled = _is_settled(maps, view.moving)
+        is_settled = _is_settled(maps, view.moving, in_hand)
         change = Change(self._since_s, time_s, after, maps, hidden, tuple(boxes), is_settled)
         if change.is_clear:
             kept = masks.resized(hidden & (maps.tree < 0.5), after.shape).view(np.uint8)
