@@ -10,7 +10,7 @@ from treeferee.fitting.judges import report
 from treeferee.models import runtime, small_net
 from treeferee.models.small_net import SmallNet
 
-DECAYS = (0.0005, 0.002, 0.008)
+DECAYS = (0.0005, 0.0015, 0.004)
 FOLDS, STEPS = 4, 1500
 
 

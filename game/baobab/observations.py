@@ -68,6 +68,11 @@ class Reach:
     is_plain: bool = False  # it can have been nobody's but of those in `by`
     is_unsure: bool = False  # which of them it was, so that none is to be charged
 
+    @property
+    def player(self) -> str | None:
+        """Whose it was, if that is sure."""
+        return self.by[0] if self.by and not self.is_unsure else None
+
 
 @dataclass(frozen=True)
 class Played:
@@ -99,6 +104,7 @@ class Fell:
     after_s: float | None = None  # since a card was last played
     perhaps: int = 0  # further cards that may have fallen, in the whole of this fall
     may_be_a_miss: bool = False  # one of them may have come from the player's hand
+    is_theirs: bool = False  # whose reach it was, whatever the turn order says
     asked: tuple[StoredQuestion, ...] = ()
     # Only the players can say these.
     player: str | None = None

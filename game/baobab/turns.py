@@ -73,7 +73,7 @@ class Turns:
         """Who pays for a fall with no card played: the last player, until the next reaches in."""
         last = self.current or self._players[0]
         able = (last, self._after(last)) if self.current else self._players
-        player = next((name for name in fall.reach.by if name in able), last)
+        player = next((name for name in fall.reach.by if fall.is_theirs or name in able), last)
         if fall.reach.by or fall.no_fault:
             return player, []
         return player, [question(Topic.BLAME, Said.ASK_BLAME, player)]

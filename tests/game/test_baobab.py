@@ -177,6 +177,12 @@ def test_a_fall_with_no_arm_is_asked_about_and_may_be_nobody_s_fault():
     )
 
 
+def test_a_fall_is_charged_to_whoever_was_surely_at_the_tree_though_it_is_not_their_turn():
+    table = Table("bat", "bat", players=4)
+    table.say(Fell(Reach(("Dev",), is_plain=True), 2, is_theirs=True))
+    assert table.game.piles.penalties == {"Ana": 0, "Ben": 0, "Cleo": 0, "Dev": 2}
+
+
 def test_whoever_goes_out_need_not_win_and_a_tie_is_shared():
     table = Table(dealt=2)
     for player, fallen in (("Ana", 0), ("Ben", 0), ("Ana", 2)):

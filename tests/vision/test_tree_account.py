@@ -8,7 +8,8 @@ from treeferee.game.baobab.observations import Astray, Reach
 from treeferee.models import crops
 from treeferee.vision.detection import Detection
 from treeferee.vision.tree.charging import Charge, Count
-from treeferee.vision.tree.table import HIDDEN_S, LONG_S, SOON_S, PenaltyPile, Table
+from treeferee.vision.tree.debts import HIDDEN_S, LONG_S, Debts
+from treeferee.vision.tree.table import PenaltyPile, Table
 from treeferee.vision.tree.tin import Setting
 
 CARD_PX = 60
@@ -35,49 +36,47 @@ def test_cards_are_expected_larger_on_the_side_where_the_piles_are():
     assert sizes == pytest.approx([0.7, 1, 1.4], rel=0.08)
 
 
-def test_a_penalty_is_not_expected_on_another_players_pile(table):
-    table.pile_up(ANAS, PenaltyPile("bat", owner="Ana"))
-    table.pile_up(BENS, PenaltyPile("bat", owner="Ben"))
-    table.expect(["toucan"], 10)
-    table.payer, later_s = "Ana", 11 + SOON_S
-    assert table.awaits(ANAS, "snake", later_s)
-    assert not table.awaits(BENS, "snake", later_s)
-    assert table.awaits(BENS, "toucan", later_s)
-    assert not table.awaits(ANAS, "toucan", 11 + LONG_S)
+def owe(debts, cause, time_s, payer, labels, named=None):
+    debt = debts.note(cause, time_s)
+    debt.payer, debt.labels, debt.named = payer, labels, named
+    return debt
 
 
-def test_a_penalty_is_awaited_for_longer_on_its_payers_pile_until_a_card_shows_there(table):
-    table.pile_up(ANAS, PenaltyPile("bat", owner="Ana"))
-    table.pile_up(BENS, PenaltyPile("bat", owner="Ben"))
-    table.expect(["toucan"], 10)
-    table.note_payer("Ana", 10)
-    late_s = 11 + LONG_S
-    assert table.awaits(ANAS, "snake", late_s)
-    assert not table.awaits(BENS, "snake", late_s)
-    assert not table.awaits(ANAS, "snake", 11 + HIDDEN_S)
-    table.settle(ANAS, PenaltyPile("snake", laid_s=late_s), is_all=True)
-    assert not table.awaits(ANAS, "snake", late_s + 1)
+def test_a_card_on_a_pile_pays_off_its_owners_debt_unless_it_is_plainly_anothers():
+    debts = Debts()
+    anas = owe(debts, "a miss", 10, "Ana", ["toucan"], "toucan")
+    bens = owe(debts, "a fall", 12, "Ben", ["bat", None])
+    assert debts.likeliest("snake", "Ana", 13) is anas
+    assert debts.likeliest("snake", "Ben", 13) is bens
+    assert debts.likeliest("toucan", "Ben", 13) is anas
 
 
-def test_a_wrong_card_is_still_awaited_when_the_cards_that_it_brought_down_are_piled(table):
-    table.pile_up(ANAS, PenaltyPile("flower", owner="Ana"))
-    table.note_named("bat", 10)
-    table.expect(["toucan"], 10)
-    table.note_payer("Ana", 10)
-    table.settle(ANAS, PenaltyPile("toucan", laid_s=13), is_all=True)
-    assert (table.awaits(ANAS, "bat", 16), table.awaits(ANAS, "snake", 16)) == (True, False)
+def test_a_debt_is_expected_until_it_is_settled_and_remembered_for_longer():
+    debts = Debts()
+    debt = owe(debts, "a fall", 10, "Ana", ["bat", None])
+    debt.pay("bat", is_all=False)
+    assert (debts.expected(11), debts.expected(11 + LONG_S)) == (["bat", None], [])
+    debt.pay("snake", is_all=True)
+    assert debts.expected(12) == []
+    assert debts.likeliest(None, "Ana", 11 + LONG_S) is debt
+    assert debts.likeliest(None, "Ana", 11 + HIDDEN_S) is None
 
 
-def test_a_card_that_is_plainly_not_the_one_that_missed_is_not_awaited(table):
-    table.expect(["bat"], 10)
-    table.note_named("bat", 10)
-    table.note_payer("Ana", 10)
-    awaited = [table.awaits(ANAS, label, 11 + SOON_S) for label in ("bat", None, "snake")]
-    assert awaited == [True, True, False]
+def test_a_wrong_card_that_is_still_on_the_tree_accounts_only_for_its_like():
+    debts = Debts()
+    wrong = owe(debts, "the bat", 10, None, [], "bat")
+    assert (debts.likeliest("bat", "Ana", 11), debts.likeliest("snake", "Ana", 11)) == (wrong, None)
+    assert debts.expected(11) == []
+
+
+def test_one_payment_by_another_does_not_take_a_pile_from_its_owner(table):
+    for payer in ("Ana", None, "Ana", "Ben"):
+        table.pile_up(ANAS, PenaltyPile("bat"), payer)
+    assert table.penalty_pile_at(ANAS).owner == "Ana"
 
 
 def test_a_pile_that_goes_was_none_and_a_card_that_stays_is_one(table):
-    table.pile_up(ANAS, PenaltyPile("bat", None, 0, 0))
+    table.pile_up(ANAS, PenaltyPile("bat", None, 0, 0), None)
     table.pass_over(BENS, PenaltyPile("snake", None, 0, 0), is_plainer=True)
     table.see([*DRAW_PILES, BENS], 1)
     assert [*table.penalty_piles] == [ANAS]

@@ -4,7 +4,6 @@ A card reaches the tree only by being played, and the table only from the tree o
 has come down is expected on a penalty pile, so only a card beyond that was declined.
 """
 
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -13,21 +12,21 @@ import numpy as np
 from treeferee.game.baobab import observations as seen
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.limits import CHANCE
-from treeferee.game.baobab.observations import Astray, Landing, Observation, Played
+from treeferee.game.baobab.observations import Landing, Observation, Played
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.vision import geometry
 from treeferee.vision.seats import Seats
 from treeferee.vision.tree.carried import Carried, rival_of
 from treeferee.vision.tree.census import Census
 from treeferee.vision.tree.change import Change, cards_in
-from treeferee.vision.tree.crown import PLAINLY
 from treeferee.vision.tree.falls import Falls
 from treeferee.vision.tree.judges import POSSIBLE, SURE, Judges, Question, Subject
 from treeferee.vision.tree.landing import Measurer
 from treeferee.vision.tree.last_card import LastCard
 from treeferee.vision.tree.news import News
+from treeferee.vision.tree.payments import Payments
 from treeferee.vision.tree.plays import Play, Plays
-from treeferee.vision.tree.put_down import ON_A_PILE_S, THINKING_S, LaidCard, PutDown
+from treeferee.vision.tree.put_down import ON_A_PILE_S, THINKING_S, LaidCard
 from treeferee.vision.tree.start import Start
 from treeferee.vision.tree.tree import SHAPE, TreeCard
 from treeferee.vision.tree.whose import Signs, Whose
@@ -39,19 +38,16 @@ REARRANGED = 0.3  # of a card's area, at the tree before the game
 class Account:
     def __init__(self, start: Start, seats: Seats, judges: Judges) -> None:
         self._start, self._setting, self._judges = start, start.setting, judges
-        self.tree, self.table = start.tree, start.table
+        self.tree, self.table, self.debts = start.tree, start.table, start.debts
         labels = [reference.label for reference in self.tree.catalogue.references]
-        self._put_down, self._carried = (
-            PutDown(start.table, self.tree.catalogue),
-            Carried(start.setting, labels),
-        )
-        self._plays = Plays(start.setting, self.tree, judges)
+        self._carried = Carried(start.setting, labels)
+        self._plays = Plays(start.setting, self.tree, judges, start.tuned)
         self._whose = Whose(seats, start.setting.lid.centre, start.size_wh, judges)
         self._falls = Falls(start, self._carried, self._whose, judges)
+        self._payments = Payments(start, self._carried, self._whose, self._falls, judges)
+        self._put_down = self._payments.put_down
         self._last: LastCard | None = None
         self._was_unsure = False  # what the last card was, or whether it stood
-        self._explained_s = start.view.time_s  # all arms at the tree until then have a reason
-        self._idle_visits = 0  # since then
         self._lacks_a_pile = len(start.table.draw_piles) < len(seats.players)
         self.is_rearranged = False  # before the game, so that the table is to be read again
 
@@ -60,7 +56,7 @@ class Account:
         self._carried.note(news.time_s, news.moving)
         self._whose.note(news)
         if self.tree.cards and (top := self.tree.cards[-1]).is_wrong:
-            self.table.note_named(self.tree.label_of(top), news.time_s)
+            self.debts.note(top, news.time_s).named = self.tree.label_of(top)
         if news.lying is not None:
             self.table.see(news.lying, news.time_s)
         has_begun = self._start.has_begun or self._falls.played_s is not None
@@ -101,10 +97,8 @@ class Account:
 
     def _take_back(self, last: LastCard, now: float) -> seen.TakenBack:
         self.tree.remove([last.one])
-        label = self.tree.label_of(last.one)
-        self.table.expect([label], now)
-        self.table.note_named(label, now)
-        self.table.note_payer(last.player, now)
+        debt, label = self.debts.note(last.one, now), self.tree.label_of(last.one)
+        debt.payer, debt.labels, debt.named = last.player, [label], label
         self._last = None
         return seen.TakenBack(last.one.key, conceded=not last.one.is_wrong)
 
@@ -155,9 +149,9 @@ class Account:
         self.tree.cards.append(one)
         one.landing = self._subject(change, one)
         copies_a_doubt = play.card == CardType.CHAMELEON and self._is_the_rule_in_doubt()
-        signs = self._whose.signs(one.landing, play.way.origins, is_a_play=True)
+        signs = self._whose.signs(one.landing, play.way, is_a_play=True)
         reach = self._whose.of(signs)
-        self._last = LastCard(one, play.bed, None if reach.is_unsure else reach.by[0])
+        self._last = LastCard(one, play.bed, reach.player)
         is_unsure = play.probability < SURE
         is_shaky = is_unsure or play.rival is not None or not play.fit.is_lined_up
         measured = self._measured(self._last, change, is_shaky=is_shaky or copies_a_doubt)
@@ -181,7 +175,10 @@ class Account:
         below -= sum(play.taken_for_dropped for play in plays)
         covers = np.any([np.zeros(SHAPE), *(play.covers(self.tree) for play in plays)], axis=0)
         absences = Census(self.tree, change, falls.change.after, covers, self._judges).absences()
-        yield from falls.follow(change, gone, below, absences, ways, has_landed=bool(plays))
+        landing = max(
+            (p.probability for p in possible if p in plays or p.probability <= 0.5), default=0
+        )
+        yield from falls.follow(change, gone, below, absences, ways, landing=landing)
         for play in plays:
             played, signs = self._land(play, change, game)
             yield played
@@ -193,16 +190,12 @@ class Account:
         yield from falls.tell(now)
         doubtful = [play for play in possible if POSSIBLE < play.probability <= 0.5]
         if doubtful and game.has_begun and not plays:
-            subject, origins = Subject(change.since_s, now), doubtful[0].way.origins
-            signs = self._whose.signs(subject, origins, is_a_play=True)
+            signs = self._whose.signs(Subject(change.since_s, now), doubtful[0].way, is_a_play=True)
             self._was_unsure = True
             yield seen.Unexplained(by=self._whose.of(signs).by)
         is_explained = plays or (falls.charge and falls.charge.count.sure) or self._last is not last
         if visits := self._whose.visits(change.since_s):
-            self._idle_visits = 0 if is_explained else self._idle_visits + 1
-            if is_explained:
-                self._explained_s = visits[-1].time_s
-                self._carried.forget(self._explained_s)
+            self._payments.note_visit(visits[-1].time_s, is_explained=bool(is_explained))
 
     def judge(self, change: Change, game: Snapshot) -> Iterator[Observation]:
         """What has been done at the tree since its last clear view."""
@@ -215,64 +208,26 @@ class Account:
         yield from self._told(self._moves(change, game), now)
         self.tree.see_bees(change)
 
-    def _unpaid(self, laid: LaidCard, owner: str | None) -> Played:
-        """A card may be offered to the tree and declined. One that was fetched back from there,
-        on a second visit, had fallen out of sight."""
-        card, way = laid.seen.card, self._carried.way_of(laid.label, laid.since_s)
-        is_astray = self._idle_visits > 1
-        origins = way.origins * way.has_reached_the_tree + [*filter(None, [laid.seen.origin])]
-        subject, pile = Subject(math.inf, laid.seen.time_s, card), None if owner else card
-        signs = self._whose.signs(subject, origins, is_a_play=True, pile=pile)
-        signs = self._whose.with_gatherer(signs, self._explained_s, owner, laid.since_s)
-        return Played(
-            self._whose.of(signs),
-            CardType(laid.label),
-            Astray.MISSED if is_astray else Astray.DECLINED,
-            is_unsure=is_astray and not way.has_reached_the_tree,
-        )
-
     def _is_the_last_card(self, last: LastCard, laid: LaidCard) -> bool:
         """Whether a card on a pile has been taken back off the tree, though that was not seen."""
-        visits = self._whose.visits(self._explained_s)
+        visits = self._whose.visits(self._payments.explained_s)
         was_fetched = any(one.is_an_arm and one.time_s < laid.since_s for one in visits)
         if not was_fetched or laid.label != self.tree.label_of(last.one):
             return False
         is_gone = last.may_be_taken or last.one in self.tree.lost
         return is_gone or not last.still_shows(self.tree, self._falls.change)
 
-    def _pile_up(self, laid: LaidCard, probability: float) -> Iterator[Observation]:
-        """Every penalty ends on a pile, so a card there that none accounts for is a new one."""
-        table, card, now = self.table, laid.seen.card, laid.seen.time_s
-        top = laid.as_top()
-        owner = pile.owner if (pile := table.penalty_pile_at(card)) else None
-        yield from self._told(self._falls.reach_a_pile(laid.since_s, owner), now)
-        if (last := self._last_on_the_tree()) and self._is_the_last_card(last, laid):
-            yield self._take_back(last, now)
-        if table.awaits(card, laid.plain_label, now):
-            table.settle(card, top, is_all=self._falls.on_table.number <= 0.5)
-        elif probability > SURE:
-            yield from self._falls.stop_waiting(now)
-            yield (played := self._unpaid(laid, owner))
-            self._falls.played_s = now
-            top.owner = None if played.reach.is_unsure else played.reach.by[0]
-            self._last, self._explained_s, self._idle_visits = None, now, 0
-            self._put_down.declined = laid if played.outcome == Astray.DECLINED else None
-        table.pile_up(card, top)
-
     def receive(self, now: float) -> Iterator[Observation]:
         """The cards that players have put down by their places, and that have lain until a time."""
-        for laid in self._put_down.until(now):
-            card, time_s = laid.seen.card, laid.seen.time_s
-            still_lies = self._put_down.old_top_shows(laid)
-            is_on_top = self.table.has_on_top(card) or laid.is_covered
-            row = [*laid.measurements(still_lies), is_on_top]
-            row += self.table.measurements(card, laid.plain_label, time_s)
-            subject = Subject(time_s, time_s, card, [laid.label])
-            if (probability := self._judges.probability(Question.PILED, row, subject)) > 0.5:
-                yield from self._pile_up(laid, probability)
-            else:
-                is_plainer = laid.fit.pattern > max(still_lies, PLAINLY)
-                self.table.pass_over(card, laid.as_top(), is_plainer=is_plainer)
+        for piled in self._payments.piled(now):
+            laid, time_s = piled.laid, piled.laid.seen.time_s
+            yield from self._told(self._falls.reach_a_pile(laid.since_s, piled.owner), time_s)
+            if (last := self._last_on_the_tree()) and self._is_the_last_card(last, laid):
+                yield self._take_back(last, time_s)
+            if played := self._payments.settle(piled):
+                yield from self._falls.stop_waiting(time_s)
+                yield played
+                self._falls.played_s, self._last = time_s, None
         if self._falls.due_s <= now:
             last_s = self._falls.change.time_s
             yield from self._told(self._falls.time_out(), last_s)

@@ -1,5 +1,6 @@
 """The cards that have been seen on the move near the tree since the last move was judged."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -33,11 +34,17 @@ class Way:
     age_s: float = MEMORY_S
     origins: list[Point] = field(default_factory=list)
     was_gripped: bool = False  # fingers showed on it at the tree
+    first_at: Array | None = None  # where it was furthest out on its way in
 
     @property
     def came_in(self) -> float:
         """How strongly it seems to have been brought to the tree."""
         return float(np.log1p(self.weight_inward)) * (0.3 + max(self.first - self.nearest, 0))
+
+    @property
+    def went_out(self) -> float:
+        """How strongly it seems to have been carried away from there."""
+        return float(np.log1p(self.weight - self.weight_inward)) * max(self.last - self.nearest, 0)
 
     @property
     def was_seen_coming(self) -> bool:
@@ -72,12 +79,10 @@ class Carried:
     def forget(self, until_s: float) -> None:
         self._seen = {one: shares for one, shares in self._seen.items() if one.time_s > until_s}
 
-    def way_of(self, label: str, now: float) -> Way:
-        is_its = self._labels == label
-        weights = [
-            float(s[is_its].sum()) * one.card.confidence**0.5 for one, s in self._seen.items()
-        ]
-        plain = [(one, w) for one, w in zip(self._seen, weights, strict=True) if w > PLAINLY]
+    def way_of(self, label: str, now: float, since_s: float = -math.inf) -> Way:
+        is_its, seen = self._labels == label, [one for one in self._seen if one.time_s > since_s]
+        weights = [float(self._seen[one][is_its].sum()) * one.card.confidence**0.5 for one in seen]
+        plain = [(one, w) for one, w in zip(seen, weights, strict=True) if w > PLAINLY]
         if not plain:
             return Way(sum(weights))
         cards = [one.card for one, _ in plain]
@@ -94,10 +99,12 @@ class Carried:
             now - plain[-1][0].time_s,
             [one.origin for one, _ in inward if one.origin],
             any(c.held > 0.5 and at < AT_THE_TREE for c, at in zip(cards, distances, strict=True)),
+            cards[int(np.argmax(distances[: len(inward)]))].centre,
         )
 
-    def ways(self, now: float) -> dict[str, Way]:
-        return {label: self.way_of(label, now) for label in dict.fromkeys(self._labels.tolist())}
+    def ways(self, now: float, since_s: float = -math.inf) -> dict[str, Way]:
+        labels = dict.fromkeys(self._labels.tolist())
+        return {label: self.way_of(label, now, since_s) for label in labels}
 
 
 def rival_of(label: str, ways: Mapping[str, Way]) -> float:

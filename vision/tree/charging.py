@@ -66,6 +66,8 @@ def chance_of_a_miss(
         min(fall.missing, 1),
         np.clip(surplus, -1, 1),
         was_thrown,
+        not any(visit.is_an_arm for visit in visits),
+        ways[label].held,
         min(ways[label].came_in, 3),
     ]
     row += [
@@ -90,7 +92,7 @@ class Charge:
     with_card: bool
     is_waiting: bool = False  # to see who gathers the cards, so that nothing is told yet
     count: Count = field(default_factory=Count)
-    shed: int = 0
+    labels: list[str] = field(default_factory=list)  # of the cards that are taken off the tree
     _told: Count = field(default_factory=Count)
     _gone: set[int] = field(default_factory=set)  # the keys of fallen cards, until they are told
     _has_fallen: bool = False
@@ -103,7 +105,7 @@ class Charge:
         """A card that has been charged stays so."""
         sure = max(count.sure, self._told.sure)
         self.count = Count(sure, count.likeliest, max(count.most, sure))
-        self.shed, self._gone = self.shed + len(gone), self._gone | gone
+        self._gone |= gone
 
     def told(self, after_s: float | None) -> Iterator[Played | Fell]:
         """Whatever the game has yet to hear."""
@@ -120,5 +122,5 @@ class Charge:
             gone = frozenset(self._gone if more else ())
             may_be_a_miss = POSSIBLE < self.miss <= 0.5 and not self._has_fallen
             facts = (self.with_card, self._has_fallen, after_s, perhaps, may_be_a_miss)
-            yield Fell(self.reach, more, gone, None, *facts)
+            yield Fell(self.reach, more, gone, None, *facts, is_theirs=not self.reach.is_unsure)
             self._gone, self._has_fallen = self._gone - gone, True

@@ -30,6 +30,7 @@ ALIKE = 0.4  # as the crown maps measure a change
 SIZES = (0.75, 1.25)  # of a card on the table, against the usual one
 PLAIN_BOX = 0.7  # as the detector scores one
 HIDING = 1.7  # times as many cards as show may lie in a heap
+CLEAR_CELLS = 5
 FAINTEST = 0.01  # of a card, in one cell
 
 
@@ -44,6 +45,7 @@ class OnTable:
     far: float = 0  # further ones, which lie where piles may too
     boxed: float = 0  # by the detector, if it has been asked
     arm: float = 0  # the area of any that is by the crown, and may still hold its card
+    apart: float = 0  # of the new ones, those that lie clear of the crown
 
     @classmethod
     def in_view(cls, change: Change, piles: Sequence[Detection]) -> "OnTable":
@@ -65,10 +67,11 @@ class OnTable:
             and is_off_the_tree[near(box.centre, ONE_CARD / 2)].any()
         )
         arm = cards_in(change.in_hand & masks.grown(change.crown, CARD_PX / CELL_PX))
-        return cls(maps.verdict, number, dropped, touched, far, boxed, arm)
+        apart = float(maps.dropped[is_free & ~masks.grown(change.crown, CLEAR_CELLS)].sum())
+        return cls(maps.verdict, number, dropped, touched, far, boxed, arm, apart)
 
 
-@dataclass
+@dataclass(eq=False)
 class Fall:
     since_s: float  # the last clear view before it
     began_s: float  # the first one of it
@@ -88,6 +91,8 @@ class Fall:
     vacated: float = 0
     tree_left: float = 1  # the share of its area
     unchanged: float = 1  # the share of it that looks as it did
+    may_have_landed: float = 0  # the probability that what seems to have come down is on the tree
+    gathered: float = 0  # how strongly a card seems to have been carried away since
     has_reached_a_pile: bool = False
 
     def note(self, change: Change, gone: float, below: float, absences: Sequence[Absence]) -> None:
@@ -139,7 +144,8 @@ class Fall:
         """Of how many cards came down: by the table, by the tree, and by both."""
         before, views = self.lay_before, self.views
         in_hand = before.touched * (not self.is_awaited and not self.has_landed)
-        missed = min(max(self.way.came_in, in_hand), 1)
+        glimpsed = max(view.verdict.has_landed for view in views) * (not self.has_landed)
+        missed = min(max(self.way.came_in, in_hand, glimpsed * views[-1].verdict.has_missed), 1)
         counts = [
             (
                 view.number,
@@ -156,7 +162,9 @@ class Fall:
         each = [self.dropped + self.below, touched, far, boxed, gone, missing, plainly]
         on_the_table, off_the_tree = max(far, touched, boxed), (2 * missing + gone) / 3
         both = [min(on_the_table, off_the_tree), min(HIDING * far + 0.5, missing), np.median(each)]
-        return [nearby, self.lost + missed, *each, *both]
+        apart = max(view.apart for view in views)
+        cleared = max(view.number for view in views) - views[-1].number
+        return [nearby, apart, cleared, self.lost + missed, *each, *both]
 
     def _verdicts(self, count: int) -> list[float]:
         """That so many came down, by all clear views together and by any single view."""
@@ -169,7 +177,9 @@ class Fall:
         """For whether at least each of these numbers of cards came down."""
         estimates, way = np.clip(self._estimates(), 0, None), self.way
         facts = [
-            *(self.has_landed, self.was_visited, self.is_awaited, self.has_reached_a_pile),
+            *(self.has_landed, self.may_have_landed, self.was_visited, self.has_reached_a_pile),
+            self.is_awaited * min(self.lay_before.number + self.lay_before.touched, 1),
+            min(self.gathered, 2),
             *(min(way.came_in, 1), min(way.came_in, 4), way.flew_past, way.held),
             min(self.views[-1].arm, 1),
         ]

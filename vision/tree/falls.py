@@ -24,7 +24,7 @@ TEETER_S = 3.0  # a fall with no arm near is the doing of one that left within t
 class Falls:
     def __init__(self, start: Start, carried: Carried, whose: Whose, judges: Judges) -> None:
         self._start, self._carried, self._whose, self._judges = start, carried, whose, judges
-        self._tree, self._table = start.tree, start.table
+        self._tree, self._table, self._debts = start.tree, start.table, start.debts
         self.change, self.on_table = start.view, start.on_table  # of the last clear view
         self.glimpsed: list[OnTable] = []  # in the views since, which arms have spoiled
         self._fall: Fall | None = None
@@ -42,14 +42,20 @@ class Falls:
         is_waiting = self._fall and self.charge and self.charge.is_waiting
         return self._fall.began_s + CLAIMING_S if self._fall and is_waiting else math.inf
 
-    def _goes_on(self, gone: float, now: float) -> bool:
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether something may have come down, though nothing is sure."""
+        return self.charge is not None and self.charge.count.most > self.charge.count.sure == 0
+
+    def _goes_on(self, change: Change, gone: float) -> bool:
         """Whether a view is of the last fall. Its cards may show only as they are gathered."""
         if not (self._fall and self.charge):
             return False
-        count, lying, age_s = self.charge.count, self.on_table, now - self._fall.began_s
+        count, lying, age_s = self.charge.count, self.on_table, change.time_s - self._fall.began_s
         is_open = count.most > min(count.sure, 1) and not self._fall.has_reached_a_pile
         is_lying = lying.number + lying.touched > 0.5 or self._fall.gone > HEAP
-        is_awaited = (is_open and is_lying) or self.charge.is_waiting
+        may_be_hidden = self.is_in_doubt and change.maps.verdict.at_least[0] < 0.5
+        is_awaited = (is_open and (is_lying or may_be_hidden)) or self.charge.is_waiting
         return age_s < TUMBLING_S or (is_awaited and gone < 0.5 and age_s < GATHERING_S)
 
     def follow(
@@ -60,20 +66,23 @@ class Falls:
         absences: Sequence[Absence],
         ways: Mapping[str, Way],
         *,
-        has_landed: bool,
+        landing: float,
     ) -> Iterator[Played | Fell]:
-        """Take in a clear view, in which so many cards seem to be `gone`, or `below` the tree."""
-        if has_landed or not self._goes_on(gone, change.time_s):
+        """Take in a clear view, in which so many cards seem to be `gone`, or `below` the tree.
+        `landing` is the probability that one has landed."""
+        has_landed = landing > 0.5
+        if has_landed or not self._goes_on(change, gone):
             yield from self.stop_waiting(change.time_s)
             cards = len(self._tree.cards) + len(self._tree.lost) + self._start.unseen_cards
             way = Way() if has_landed else ways[likeliest_played(ways)]
             was_visited = bool(self._whose.visits(change.since_s))
-            is_awaited = self._table.expects(change.time_s)
+            is_awaited = bool(self._debts.expected(change.time_s))
             facts = (cards, self.on_table, has_landed, way, was_visited, is_awaited)
             self._fall, self.charge = Fall(change.since_s, change.time_s, *facts), None
         assert self._fall
         self._fall.views += self.glimpsed
         self._fall.note(change, gone, below, absences)
+        self._fall.may_have_landed = max(self._fall.may_have_landed, landing * (not has_landed))
         for absence in sorted(absences, key=lambda absence: absence.probability):
             if absence.is_lost:
                 self._tree.bury(absence.one)
@@ -95,7 +104,7 @@ class Falls:
         card = CardType(label) if miss > 0.5 and ways[label].was_seen_coming else None
         signs = signs or self._whose.signs(
             Subject(fall.since_s if visits else now - TEETER_S, now),
-            ways[label].origins if card else [],
+            ways[label] if card else Way(),
             is_a_play=miss > 0.5,
         )
         reach = self._whose.of(signs, is_a_heap=count.sure >= HEAP and not fall.has_landed)
@@ -104,7 +113,8 @@ class Falls:
     def _tell(self, charge: Charge, now: float) -> Iterator[Played | Fell]:
         after_s = None if self.played_s is None else round(now - self.played_s, 1)
         for told in () if charge.is_waiting else charge.told(after_s):
-            self._table.note_payer(None if charge.reach.is_unsure else charge.reach.by[0], now)
+            if charge.count.sure:
+                self._debts.note(self._fall, now).payer = charge.reach.player
             yield told
 
     def stop_waiting(self, now: float) -> Iterator[Played | Fell]:
@@ -115,17 +125,18 @@ class Falls:
     def count(self, now: float, signs: Signs | None = None) -> None:
         """Count the fall anew, and take the cards that seem to have fallen off the tree."""
         assert self._fall
+        later = self._carried.ways(now, self._fall.began_s).values()
+        self._fall.gathered = max(self._fall.gathered, *(way.went_out for way in later))
         count = charging.count_of(self._fall, self._judges, now)
         if count.most and not self.charge:
             self.charge = self._opened(self._fall, count, signs, now)
         if charge := self.charge:
-            fallen = self._tree.shed(count.likeliest - charge.is_a_miss - charge.shed)
-            if fallen or count.sure > charge.count.sure:
-                missed = [charge.card] * charge.is_a_miss
-                labels = [*map(self._tree.label_of, fallen), *missed] or [None]
-                self._table.expect(labels, now)
-                if charge.card and not charge.count.sure:
-                    self._table.note_named(charge.card, now)
+            fallen = self._tree.shed(count.likeliest - charge.is_a_miss - len(charge.labels))
+            if count.sure > charge.count.sure:
+                debt, missed = self._debts.note(self._fall, now), [charge.card] * charge.is_a_miss
+                debt.labels = [*charge.labels, *map(self._tree.label_of, fallen), *missed] or [None]
+                debt.named = debt.named if charge.count.sure else charge.card
+            charge.labels += map(self._tree.label_of, fallen)
             charge.raise_to(count, {one.key for one in fallen})
 
     def _see_who_gathers(self, fall: Fall, charge: Charge, owner: str | None) -> None:

@@ -26,6 +26,7 @@ class Question(StrEnum):
     OWED = "owed"  # Have at least this many cards come down?
     MISSED = "missed"  # Was one of them a card that had just been played?
     PILED = "piled"  # Has a card been put on a penalty pile here?
+    UNPAID = "unpaid"  # Is it one that nobody has been charged for?
     WHOSE = "whose"  # Did this player make the move?
     COVERED = "covered"  # Does the card that has landed lie under another?
     GROUNDED = "grounded"  # Is more of its ground over the tree than is tolerated?
@@ -40,6 +41,7 @@ class Subject:
     time_s: float
     place: Detection | None = None  # in the table's pixels
     options: Sequence[object] = (None,)  # the labels, numbers or players that are asked about
+    earlier: str | None = None  # the label that was last known to lie at that place
 
 
 def log_odds(probability: float) -> float:

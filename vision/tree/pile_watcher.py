@@ -20,6 +20,7 @@ from treeferee.vision.motion.footage import Footage
 from treeferee.vision.tree.tin import Setting
 
 THINNEST_CARDS = 0.4  # a narrower change is a finger or a shadow
+PATCHY_CARDS = 0.3  # a card as bright as the table shows as specks, this far apart
 COARSER = 1.2  # than the usual scale
 SIZES = (0.7, 1.45)  # times the usual card there, as slant and the height of a pile explain
 MIN_SCORE = 0.25
@@ -62,7 +63,9 @@ class PileWatcher:
         cards = setting.piles
         self._tops = [_Top(card, Look.in_picture(footage.picture, card.corners)) for card in cards]
         self._stirred = np.zeros_like(footage.gate.pending)
+        self._unsettled = np.zeros_like(self._stirred)  # cards that were found still moving
         self._on_cards, self._touched = footage.small_mask(cards), set[_Top]()
+        self._beside_a_hand = set[_Top]()  # to be looked at once more, when that has left
         self._arms_s = self._piles_s = -math.inf
 
     @property
@@ -94,31 +97,37 @@ class PileWatcher:
     def _look_at(self, card: Detection) -> Look:
         return Look.in_picture(self._footage.picture, card.corners)
 
-    def _beside_an_arm(self, card: Detection, seen: Pass) -> float:
-        """Fingertips may hold a card by its very edge, so this is of the ring round it too."""
-        footage, ring = self._footage, replace(card, corners=2 * card.corners - card.centre)
-        own, wide = footage.small_mask([card]), footage.small_mask([ring])
-        joined = masks.share(footage.activity.reaching, wide & ~masks.grown(own, 3))
-        return max(seen.under_arm(ring), joined)
+    def _ring_round(self, card: Detection) -> Detection:
+        """Fingertips may hold a card by its very edge."""
+        return replace(card, corners=2 * card.corners - card.centre)
+
+    def _joined_to_an_arm(self, card: Detection) -> float:
+        footage = self._footage
+        own, wide = footage.small_mask([card]), footage.small_mask([self._ring_round(card)])
+        return masks.share(footage.activity.reaching, wide & ~masks.grown(own, 3))
 
     def _put(self, card: Detection, seen: Pass, plain: _Top | None, *, is_a_pile: bool) -> Laid:
         """`plain` is the last top that was seen there with no hand near."""
-        arm, look = self._beside_an_arm(card, seen), self._look_at(card)
+        joined = self._joined_to_an_arm(card)
+        arm = max(seen.under_arm(self._ring_round(card)), joined)
         is_plain = arm < IN_FULL_VIEW and card.held < 0.5
         facts = (is_plain, None if is_plain else plain, is_a_pile)
         self._tops = [top for top in self._tops if geometry.shared(card, top.card) < SAME_TOP]
-        self._tops.append(_Top(card, look, self._footage.activity.time_s, *facts))
+        self._tops.append(_Top(card, self._look_at(card), self._footage.activity.time_s, *facts))
+        self._beside_a_hand.intersection_update(self._tops)
+        if joined >= IN_FULL_VIEW:
+            self._beside_a_hand.add(self._tops[-1])
         return Laid(card, math.inf, arm)
 
     def _change_from(self, top: _Top | None) -> float:
         return self._look_at(top.card).change_from(top.look) if top else math.inf
 
-    def _look_again(self, top: _Top) -> Iterator[Laid]:
+    def _look_again(self, top: _Top, *, is_let_go: bool) -> Iterator[Laid]:
         plain = top if top.is_plain else top.earlier
         if plain and self._change_from(plain) < UNCHANGED:
             self._tops[self._tops.index(top)] = plain  # a hand has come and gone
             return
-        is_as_it_was = self._change_from(top) < UNCHANGED
+        is_as_it_was = not is_let_go and self._change_from(top) < UNCHANGED
         if is_as_it_was and self._footage.activity.time_s < top.looked_s + ARMS_EVERY_S:
             return
         cards, seen = self._free_cards(top.card.corners, 0.5)
@@ -137,13 +146,17 @@ class PileWatcher:
     def _new_places(self, where: Array) -> Iterator[Array]:
         """Two corners of each part with no pile in it that has changed, and is still again."""
         footage, activity = self._footage, self._footage.activity
-        at_rest = self._stirred & where & ~activity.busy & activity.foreground & ~self._on_cards
+        changed = (self._stirred & activity.foreground) | self._unsettled
+        at_rest = changed & where & ~activity.busy & ~self._on_cards
         if activity.time_s < self._arms_s + ARMS_EVERY_S:
             at_rest &= ~activity.reaching
-        due = masks.opened(masks.closed(at_rest, 3), THINNEST_CARDS * footage.gate.card_px)
+        card_px = footage.gate.card_px
+        due = masks.opened(masks.closed(at_rest, PATCHY_CARDS * card_px), THINNEST_CARDS * card_px)
         if not due.any():
             return
-        self._stirred &= activity.busy | ~masks.grown(due, footage.gate.card_px / 4)
+        still_to_see = activity.busy | ~masks.grown(due, card_px / 4)
+        self._stirred &= still_to_see
+        self._unsettled &= still_to_see
         self._arms_s = activity.time_s if (due & activity.reaching).any() else self._arms_s
         for x, y, width, height, _ in cv2.connectedComponentsWithStats(due.view(np.uint8))[2][1:]:
             yield crops.mapped([(x, y), (x + width, y + height)], np.linalg.inv(footage.to_small))
@@ -152,9 +165,33 @@ class PileWatcher:
         cards, seen = self._free_cards(part, 0.5)
         for card in cards:
             is_apart = all(geometry.shared(card, top.card) < SAME_PILE for top in self._tops)
-            is_within = masks.share(where, self._footage.small_mask([card])) > 0.5
-            if is_apart and is_within and card.held < 0.5 and self._is_still(card):
+            own = self._footage.small_mask([card])
+            if not (is_apart and masks.share(where, own) > 0.5 and card.held < 0.5):
+                continue
+            if self._is_still(card):
                 yield self._put(card, seen, None, is_a_pile=False)
+            else:
+                self._unsettled |= own
+
+    def _look_at_piles(self) -> list[Laid] | None:
+        """Those over which something has moved, and those that a hand has left."""
+        now = self._footage.activity.time_s
+        if now <= self._piles_s + PILES_EVERY_S:
+            return None
+        waiting = (top for top in self._tops if top in self._beside_a_hand)
+        let_go = {top for top in waiting if self._joined_to_an_arm(top.card) < IN_FULL_VIEW}
+        stirred = self._touched | let_go
+        if not (due := [top for top in self._tops if top in stirred and self._is_still(top.card)]):
+            return None
+        self._piles_s = now
+        self._touched.difference_update(due)
+        self._beside_a_hand -= let_go.intersection(due)
+        return [
+            found
+            for top in due
+            if top in self._tops
+            for found in self._look_again(top, is_let_go=top in let_go)
+        ]
 
     def look(self, where: Array) -> list[Laid] | None:
         """The cards that are new within a mask. None if nothing was looked at."""
@@ -165,17 +202,9 @@ class PileWatcher:
                 self._touched |= {
                     t for t in self._tops if moving[footage.small_mask([t.card])].any()
                 }
-        now = footage.activity.time_s
-        touched = (
-            t for t in self._tops if t in self._touched and now > self._piles_s + PILES_EVERY_S
-        )
-        due = [top for top in touched if self._is_still(top.card)]
-        self._piles_s = now if due else self._piles_s
-        self._touched.difference_update(due)
-        new = [found for top in due if top in self._tops for found in self._look_again(top)]
-        parts = list(self._new_places(where))
-        new += [found for part in parts for found in self._look_in(part, where)]
-        if not (due or parts):
+        on_piles, parts = self._look_at_piles(), list(self._new_places(where))
+        if on_piles is None and not parts:
             return None
+        new = [*(on_piles or ()), *(laid for part in parts for laid in self._look_in(part, where))]
         self._on_cards = footage.small_mask(top.card for top in self._tops)
         return new

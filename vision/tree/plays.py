@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treeferee.game.baobab.cards import CardType
-from treeferee.models.crops import Array
+from treeferee.models import runtime
+from treeferee.models.crops import Array, Pyramid
 from treeferee.models.crown_maps import USUAL_SIZE
 from treeferee.vision import geometry, masks
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detection import Detection
+from treeferee.vision.identify.tuned import Tuned
 from treeferee.vision.tree import crown, faces
 from treeferee.vision.tree.carried import Way, likeliest_played, rival_of
 from treeferee.vision.tree.change import CHANGED, ONE_CARD, WORTH_JUDGING, Change, enlarged, near
@@ -63,8 +65,8 @@ def _is_the_better_of_two(first: Play, second: Play) -> bool:
 
 
 class Plays:
-    def __init__(self, setting: Setting, tree: Tree, judges: Judges) -> None:
-        self._setting, self._tree, self._judges = setting, tree, judges
+    def __init__(self, setting: Setting, tree: Tree, judges: Judges, tuned: Tuned | None) -> None:
+        self._setting, self._tree, self._judges, self._tuned = setting, tree, judges, tuned
 
     def _label(self, fit: Fit) -> str:
         return self._tree.catalogue.references[fit.reference].label
@@ -92,6 +94,18 @@ class Plays:
         ]
         said = self._judges.probabilities(Question.NAMED, rows, replace(subject, options=labels))
         return list((said + 1e-6) / (said + 1e-6).sum())
+
+    def _with_the_decks_model(
+        self, odds: list[float], fits: Sequence[Fit], change: Change
+    ) -> list[float]:
+        """It is heard between names that fit alike. One that it does not know has no say."""
+        rivals = [index for index, share in enumerate(odds) if share > RIVAL]
+        if not (self._tuned and rivals[1:]):
+            return odds
+        votes = self._tuned.log_odds(Pyramid(change.after), fits[rivals[0]].card.corners)
+        scores = [math.log(odds[at]) + votes.get(self._label(fits[at]), 0) for at in rivals]
+        shares = dict(zip(rivals, runtime.softmax(np.array(scores)).tolist(), strict=True))
+        return [shares.get(index, 0) for index in range(len(odds))]
 
     def _of_the_change(self, card: Detection, change: Change) -> list[float]:
         maps, own = change.maps, near(card.centre, ONE_CARD)
@@ -150,6 +164,7 @@ class Plays:
         fits = faces.fits_of(card, self._tree.catalogue, change.after, change.contrast, showing)
         subject = Subject(change.since_s, change.time_s, card.carried(self._setting.from_arena))
         odds = self._names(fits, min(showing.sum() / masks.CARD_AREA, 1.2), ways, subject)
+        odds = self._with_the_decks_model(odds, fits, change)
         first, second = np.argsort(np.negative(odds), kind="stable")[:2]
         fit, label, rival = fits[first], self._label(fits[first]), self._label(fits[second])
         name = likeliest_played(ways) if label == BACK else label

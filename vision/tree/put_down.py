@@ -31,7 +31,7 @@ class LaidCard:
     since_s: float
     due_s: float
     shifted: float = 0  # in cards, from one look at it to the next: what fingers hold never rests
-    is_covered: bool = False  # by a later card
+    next_label: str | None = None  # of another card that has shown at its place since
 
     @property
     def plain_label(self) -> str | None:
@@ -89,7 +89,7 @@ class PutDown:
         if earlier := max(there, key=lambda one: one.since_s, default=None):
             self._waiting.remove(earlier)
             if earlier.label != label and min(earlier.fit.pattern, fit.pattern) > PLAINLY:
-                self._waiting.append(replace(earlier, due_s=now, is_covered=True))
+                self._waiting.append(replace(earlier, due_s=now, next_label=label))
             else:
                 laid = self._with_earlier(laid, earlier)
         self._waiting += [laid] * (laid.label != BACK)
@@ -99,7 +99,8 @@ class PutDown:
         is_alike = laid.label == earlier.label and laid.fit.pattern > AGREES
         shifted = earlier.shifted + is_alike * geometry.travel(earlier.fit.card, laid.fit.card)
         is_poorer = self._agreement(laid.seen, earlier.fit) > laid.fit.pattern
-        better = replace(earlier, seen=laid.seen) if is_poorer else laid
+        seen = replace(laid.seen, change=max(laid.seen.change, earlier.seen.change))
+        better = replace(earlier if is_poorer else laid, seen=seen)
         due_s = min(earlier.due_s, laid.due_s)
         return replace(better, since_s=earlier.since_s, due_s=due_s, shifted=shifted)
 
@@ -110,8 +111,11 @@ class PutDown:
         return any(one.due_s <= now for one in self._waiting)
 
     def until(self, now: float) -> Iterator[LaidCard]:
-        """The cards that have lain long enough by a time."""
-        due = [one for one in self._waiting if one.due_s <= now]
+        """The cards that have lain long enough by a time, and any that were laid before them, in
+        that order: a heap is paid onto its pile before the next player declines."""
+        last_s = max((one.since_s for one in self._waiting if one.due_s <= now), default=-math.inf)
+        due = [one for one in self._waiting if one.since_s <= last_s]
+        due.sort(key=lambda one: one.since_s)
         self._waiting = [one for one in self._waiting if one not in due]
         return filter(self._still_lies, due)
 

@@ -23,6 +23,7 @@ from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.naming import Reader
 from treeferee.vision.identify.reader import DOUBTED
+from treeferee.vision.identify.tuned import Tuned
 from treeferee.vision.tree import crown, turning
 from treeferee.vision.tree.change import (
     OVER_THE_LID,
@@ -33,6 +34,7 @@ from treeferee.vision.tree.change import (
     cards_in,
     near,
 )
+from treeferee.vision.tree.debts import Debts
 from treeferee.vision.tree.fall import OnTable
 from treeferee.vision.tree.poses import pose_of
 from treeferee.vision.tree.table import NEAREST_PILE, Table
@@ -51,6 +53,7 @@ class Start:
     size_wh: Array
     tree: Tree
     table: Table
+    debts: Debts
     view: Change  # in which nothing has changed
     on_table: OnTable
     turned: Turned  # since the table was last seen
@@ -58,6 +61,7 @@ class Start:
     has_begun: bool
     unseen_cards: int
     taught: int  # how many of the catalogue's pictures are the deck's own
+    tuned: Tuned | None = None  # the deck's own model, if it has one
 
     def pose_of(self, one: TreeCard) -> Pose:
         reference = one.reference if one.reference < self.taught else -1
@@ -135,7 +139,8 @@ def _start(
     # What was paid for and does not show on a pile may be under the crown, or in a hand.
     is_paid = {labels[card] for card in table.penalty_piles}.intersection(before.paid_for)
     unpaid = [*([] if is_paid else before.paid_for), *(labels[c] for c in labels if c not in piled)]
-    table.expect(unpaid or [None] * round(on_table.number), now)
+    debts = Debts()
+    debts.note(None, now).labels = unpaid or [None] * round(on_table.number)
     is_joined = game.was_joined or (bool(strangers) and not game.has_begun)
     size_wh, taught = np.array(look.pyramid.picture.shape[1::-1]), len(deck.references)
     return Start(
@@ -143,6 +148,7 @@ def _start(
         size_wh,
         tree,
         table,
+        debts,
         view,
         on_table,
         turned,
@@ -150,6 +156,7 @@ def _start(
         game.has_begun,
         UNSEEN_CARDS * is_joined,
         taught,
+        Tuned.of(deck),
     )
 
 

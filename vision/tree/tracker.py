@@ -45,9 +45,9 @@ class Reporter:
         )
 
     def _table_seen(self, game: Snapshot, turned: Turned) -> TableSeen:
-        table = self.account.table
+        piles, paid_for = self.account.table.piles(), self.account.debts.expected(self._now_s)
         is_mirrored = game.surroundings.is_mirrored != turned.is_mirrored
-        return TableSeen(table.piles(), tuple(table.expected), is_mirrored, turned)
+        return TableSeen(piles, tuple(paid_for), is_mirrored, turned)
 
     def take_stock(self, game: Snapshot) -> Iterator[Observation]:
         """Take the game's word on the cards, and tell it which bees show and what lies about."""

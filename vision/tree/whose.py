@@ -11,8 +11,9 @@ from treeferee.models.crops import Array
 from treeferee.vision.detection import Detection
 from treeferee.vision.motion.reach import Point, usual
 from treeferee.vision.seats import Seats, bearing_of
+from treeferee.vision.tree.carried import Way
 from treeferee.vision.tree.judges import SURE, SURE_OF_A_HEAP, Judges, Question, Subject
-from treeferee.vision.tree.news import News, Visit
+from treeferee.vision.tree.news import News, SeenCard, Visit
 
 BEYOND_EDGE = 0.35  # how much further than its arm shows, a player sits
 MEMORY_S = 8.0
@@ -61,17 +62,37 @@ class Whose:
         leads = [self._seats.leads(self._bearing(origin)) for origin in origins]
         return np.asarray(np.average(leads, 0, weights))
 
+    def nearest(self, seen: SeenCard) -> str:
+        """The player by whom a card lies, going by its place and the arm that laid it."""
+        signs = [tuple(seen.card.centre / self._size_wh), *filter(None, [seen.origin])]
+        return self._seats.players[int(self._votes(signs).argmax())]
+
+    def lead_of(self, player: str, origin: Point | None) -> float:
+        """From -1 to 1, how an arm speaks for a player."""
+        return float(self._votes([origin] if origin else [])[self._seats.players.index(player)])
+
+    def _along(self, way: Way) -> Array:
+        """The votes of the line on which a card came in. A thrown one has no arm to go by."""
+        if way.first_at is None:
+            return self._votes([])
+        outward = way.first_at / self._size_wh - self._tin
+        at_the_edge = self._tin + outward * 0.5 / max(np.abs(outward).max(), 1e-6)
+        return self._votes([tuple(at_the_edge)]) * np.clip(way.first - 1, 0, 1)
+
+    def chance_of_turn(self, player: str) -> float:
+        return float(self._seats.odds_by_turn()[self._seats.players.index(player)])
+
     def signs(
         self,
         subject: Subject,
-        brought: Sequence[Point],
+        way: Way,
         *,
         is_a_play: bool,
         pile: Detection | None = None,
     ) -> Signs:
-        """`brought` are the origins of the card itself, if it was seen on its way. It may have
-        gone straight to a `pile` whose owner is not known."""
-        seats, visits = self._seats, self.visits(subject.since_s)
+        """The `way` is that of the card itself, if it was seen. It may have gone straight to a
+        `pile` whose owner is not known."""
+        seats, visits, brought = self._seats, self.visits(subject.since_s), way.origins
         arms, weights = [one.origin for one in visits], [one.share + 0.02 for one in visits]
         was_an_arm = np.average([one.is_an_arm for one in visits], 0, weights) if visits else 0
         by_arms = self._votes(arms, weights)
@@ -82,6 +103,8 @@ class Whose:
             self._votes(arms[-3:]),
             self._votes(brought),
             self._votes(brought[:2]),
+            self._along(way) * way.held,
+            self._along(way) * (1 - way.held),
             self._votes([tuple(pile.centre / self._size_wh)] if pile else []),
             np.log(seats.odds_by_turn() + 0.02) * is_a_play,
             seats.odds_of_last() * (not is_a_play),

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from treeferee.fitting.examples import Example
 from treeferee.models.crops import Array
 from treeferee.models.small_net import SmallNet
 from treeferee.vision.decks.deck import BACK
-from treeferee.vision.tree.judges import Judges, Question, Subject
+from treeferee.vision.tree.judges import SURE, Judges, Question, Subject
 
 SAME_CARD = 0.45  # cards between a true middle and the one that is asked about
 FEW = 5
@@ -33,8 +34,7 @@ class Done:
     player: str
     shows: str | None  # the label that is uppermost on the card that has landed, if one has
     place: Array
-    fallen: int
-    fell_s: float  # when the first of them had left the tree
+    fell_s: tuple[float, ...]  # when each card that it brought down had left the tree
     pile: Array  # where its player's penalties lie
     piled_s: float  # when its cards were put there; infinite if they were not
     thought_at_s: float  # the same, for when its card was first laid face up to be thought over
@@ -62,12 +62,12 @@ def acts_of(game: SimulatedBaobab) -> list[Done]:
         steps = (
             (act.paths[card][:, 2] < 0.7 * game.take.tin_size[1]).argmax() for card in act.fallen
         )
-        fell_s = time_s + min(steps, default=0) / RATE
+        fell_s = tuple(time_s + step / RATE for step in steps)
         is_paid = act.deed in (Deed.DECLINE, Deed.TAKE_BACK)
         paid = [*act.fallen, act.card if is_paid else None]
         cues = (cue for card in paid if card is not None for cue in game.staging.cards[card])
         piled_s = min((cue.time_s for cue in cues if cue.is_paid), default=math.inf)
-        facts = (shows, place, len(act.fallen), fell_s, pile)
+        facts = (shows, place, fell_s, pile)
         thought_s = (
             game.staging.thought_s.get(act.card, math.inf) if act.deed in _PLAYS else math.inf
         )
@@ -99,6 +99,9 @@ class Examiner(Judges):
         self._last: dict[Question, list[Example]] = {}
         self._landed_s = -math.inf  # when a card was last taken to have landed
         self._noticed: set[Done] = set()  # the acts whose cards have been seen on a pile
+        self._counted: set[Done] = set()  # and those of whose fall a card is sure
+        self._charged_s: dict[str, float] = {}  # when each player last was
+        self._is_unpaid: list[bool] = []  # the card that was last asked about, if it is on a pile
 
     def _is_at(self, point: Array, subject: Subject, cards: float = SAME_CARD) -> bool:
         place = subject.place
@@ -118,14 +121,38 @@ class Examiner(Judges):
     def _landed(self, subject: Subject) -> list[Done]:
         return [a for a in self._about(subject) if a.shows and self._is_at(a.place, subject)]
 
+    def _falls(self, subject: Subject) -> list[Done]:
+        """The act that brought it down, for each card that has left the tree in that time."""
+        cards = ((act, time_s) for act in self._acts for time_s in act.fell_s)
+        return [act for act, time_s in cards if subject.since_s < time_s <= subject.time_s]
+
+    def hear(self, call: Mapping[str, Any]) -> None:
+        """Take in one of the referee's calls."""
+        if call.get("count", 0) > 0 and "player" in call:
+            self._charged_s[call["player"]] = call["t"]
+
+    def _went_unpaid(self, act: Done) -> list[bool]:
+        """There is no answer if its call may be about to be made, or has gone to another player."""
+        plays = (one.time_s for one in self._acts if one.deed in _PLAYS and one.time_s < act.time_s)
+        since_s = max(plays) if act.deed == Deed.TAKE_BACK else act.time_s
+        if act.deed != Deed.DECLINE and self._charged_s.get(act.player, -math.inf) > since_s:
+            return [False]
+        return [] if act.deed == Deed.TAKE_BACK or act in self._counted else [True]
+
     def _of_a_pile(self, subject: Subject) -> list[bool]:
-        """There is no answer for a new card that is misread, nor for one that lies there while its
-        player thinks, which is declined until it is played."""
-        new = [act for act in self._piled(subject) if act not in self._noticed]
-        if any(act.pile_shows == subject.options[0] for act in new):
+        """There is no answer for a new card that is misread, nor for one that lies there while a
+        player with no pile thinks, which is declined until it is played."""
+        piled, label = self._piled(subject), subject.options[0]
+        new = [act for act in piled if act not in self._noticed]
+        shown = [act for act in new if act.pile_shows == label][:1]
+        self._is_unpaid = self._went_unpaid(shown[0]) if shown else []
+        if not shown and piled and piled[-1].pile_shows == label != subject.earlier:
+            self._is_unpaid = [False]  # it is read rightly only now
+        if shown or self._is_unpaid:
             return [True]
         soon = (act for act in self._acts if 0 < act.time_s - subject.time_s < LATE_S)
-        is_thought_over = any(act.thought_at_s <= subject.time_s for act in soon)
+        thinkers = {act.player for act in soon if act.thought_at_s <= subject.time_s}
+        is_thought_over = thinkers - {a.player for a in self._acts if a.piled_s < subject.time_s}
         is_misread = any(0 < subject.time_s - act.piled_s < LATE_S for act in new)
         return [] if is_thought_over or is_misread else [False]
 
@@ -139,11 +166,17 @@ class Examiner(Judges):
         places = map(np.asarray, subject.options)
         return [any(math.dist(bee, at) < reach_px for bee in lie.bees) for at in places]
 
+    def _has_left(self, subject: Subject) -> list[bool]:
+        """There is no answer for a card that was not seen to land."""
+        landing = subject.options[0]
+        acts = self._landed(landing)[-1:] if isinstance(landing, Subject) else []
+        return [subject.since_s - LEAVING_S < act.left_s <= subject.time_s for act in acts]
+
     def answers(self, question: Question, subject: Subject) -> list[bool]:
         """For each of the subject's options. Empty if it has no true answer."""
         acts = [act for act in self._acts if subject.since_s < act.time_s <= subject.time_s]
         landed = self._landed(subject)
-        falls = [a for a in self._acts if a.fallen and subject.since_s < a.fell_s <= subject.time_s]
+        falls = self._falls(subject)
         match question:
             case Question.LANDED:
                 return [any(act.shows == subject.options[0] for act in landed)]
@@ -151,21 +184,19 @@ class Examiner(Judges):
                 return [label == act.shows for act in landed[-1:] for label in subject.options]
             case Question.COVERED | Question.GROUNDED | Question.TOUCHED:
                 return self._of_a_lie(question, subject)
-            case Question.ABSENT if isinstance(landing := subject.options[0], Subject):
-                left_s = [act.left_s for act in self._landed(landing)[-1:]]
-                return [subject.since_s - LEAVING_S < at_s <= subject.time_s for at_s in left_s]
             case Question.ABSENT:
-                return []
+                return self._has_left(subject)
             case Question.TAKEN:
                 return [any(act.deed == Deed.TAKE_BACK for act in acts)]
             case Question.OWED:
-                fallen = sum(act.fallen for act in falls)
-                return [count <= fallen for count in range(1, len(subject.options) + 1)]
+                return [count <= len(falls) for count in range(1, len(subject.options) + 1)]
             case Question.MISSED:
                 uncalled = (act for act in falls if act.time_s > self._landed_s + HOLDING_S / 2)
                 return [any(act.deed in _PLAYS and not act.shows for act in uncalled)] * bool(falls)
             case Question.PILED:
                 return self._of_a_pile(subject)
+            case Question.UNPAID:
+                return self._is_unpaid
         moves = landed or falls or self._piled(subject)
         return [name == act.player for act in moves[-1:] for name in subject.options]
 
@@ -186,6 +217,8 @@ class Examiner(Judges):
             said = np.array(answers or [False] * len(rows), float)
         if question == Question.LANDED and said[0] > 0.5:
             self._landed_s = subject.time_s
+        if question == Question.OWED and said[0] > SURE:
+            self._counted.update(self._falls(subject))
         if question == Question.PILED and said[0] > 0.5:
             piled = self._piled(subject)
             shown = (act.piled_s for act in piled if act.pile_shows == subject.options[0])

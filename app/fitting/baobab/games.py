@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,7 +14,7 @@ import numpy as np
 from treeferee.datasets.simulator.totals import totals_of
 from treeferee.errors import InputError
 from treeferee.fitting.baobab.answers import Done, Examiner, acts_of
-from treeferee.fitting.baobab.jitter import jittered
+from treeferee.fitting.baobab.jitter import jittered, thinned
 from treeferee.fitting.baobab.watched import Json, Watched, watched
 from treeferee.fitting.examples import Example
 from treeferee.game.settings import GameSettings
@@ -86,6 +86,10 @@ def judged(
     if is_jittered:
         rng = np.random.default_rng([seed, len(networks)])
         changes = [jittered(change, rng) for change in changes]
+        seen = replace(seen, news=thinned(seen.news, rng))
     examiner = Examiner(game.acts, networks)
-    calls = list(seen.refereed(changes, examiner))
+    calls = []
+    for call in seen.refereed(changes, examiner):
+        examiner.hear(call)
+        calls.append(call)
     return totals_of(game.truth, game.scores, calls), dict(examiner.examples)

@@ -1,5 +1,6 @@
-"""Spoils what the crown network says, so that the judges do not learn our simulator's clarity."""
+"""Spoils what the networks say, so that the judges do not learn our simulator's clarity."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,11 +9,13 @@ import numpy as np
 from treeferee.models.crown_maps import CELL_PX, USUAL_SIZE, CrownMaps, Verdict
 from treeferee.vision import masks
 from treeferee.vision.tree.change import MIDDLES, Change, near, peaks
+from treeferee.vision.tree.news import News
 
 MISTAKEN = 0.1  # of the views: in other art, a new card may pass for one that was uncovered
 MISTAKEN_AT_THE_EDGE = 0.3  # of those in which a card has come down beside the crown
 SPREAD = 0.12  # in logs, of each count
 DOUBT = 0.7  # in log-odds, of each verdict
+BLURRED, BLURRED_S = 0.3, 3.0  # in this share of stretches so long, moving cards are seldom found
 
 
 def _jittered_verdict(verdict: Verdict, kept: float, rng: np.random.Generator) -> Verdict:
@@ -67,3 +70,13 @@ def jittered(change: Change, rng: np.random.Generator) -> Change:
         verdict=_jittered_verdict(maps.verdict, float(kept), rng),
     )
     return replace(change, maps=spoiled)
+
+
+def thinned(news: Sequence[News], rng: np.random.Generator) -> list[News]:
+    """With many of the moving cards unseen, as in poor light or at a quicker pace."""
+    stretches = int(news[-1].time_s / BLURRED_S) + 1
+    kept = np.where(rng.random(stretches) < BLURRED, rng.random(stretches) / 2, 1)
+    return [
+        replace(one, moving=[]) if rng.random() > kept[int(one.time_s / BLURRED_S)] else one
+        for one in news
+    ]

@@ -1,0 +1,132 @@
+"""Decides whether a card has been put on a penalty pile, and whether it was paid for already."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.observations import Astray, Played
+from treeferee.vision.tree.carried import Carried, Way, rival_of
+from treeferee.vision.tree.crown import PLAINLY
+from treeferee.vision.tree.falls import Falls
+from treeferee.vision.tree.judges import POSSIBLE, SURE, Judges, Question, Subject
+from treeferee.vision.tree.put_down import THINKING_S, LaidCard, PutDown
+from treeferee.vision.tree.start import Start
+from treeferee.vision.tree.whose import Whose
+
+
+@dataclass(frozen=True, eq=False)
+class Piled:
+    """A card that is taken to have been put on a penalty pile, or to have begun one."""
+
+    laid: LaidCard
+    probability: float
+    owner: str | None  # of the pile, if that is known and no other player's arm laid the card
+    player: str  # the owner, or else who sits nearest
+
+    @property
+    def subject(self) -> Subject:
+        seen = self.laid.seen
+        return Subject(seen.time_s, seen.time_s, seen.card, [self.laid.label])
+
+
+class Payments:
+    def __init__(
+        self, start: Start, carried: Carried, whose: Whose, falls: Falls, judges: Judges
+    ) -> None:
+        self._carried, self._whose, self._falls, self._judges = carried, whose, falls, judges
+        self._table, self._debts = start.table, start.debts
+        self.put_down = PutDown(start.table, start.tree.catalogue)
+        self.explained_s = start.view.time_s  # all arms at the tree until then have a reason
+        self._idle_visits = 0  # since then
+
+    def note_visit(self, time_s: float, *, is_explained: bool) -> None:
+        """An arm has been at the tree, perhaps to do something that was not seen."""
+        self._idle_visits = 0 if is_explained else self._idle_visits + 1
+        if is_explained:
+            self.explained_s = time_s
+            self._carried.forget(time_s)
+
+    def _afterwards(self, laid: LaidCard, now: float) -> list[float]:
+        """A card that was only held over a pile uncovers its top again, and goes to the tree."""
+        top = self._table.top_at(laid.seen.card)
+        is_uncovered = top is not None and top.label == laid.next_label
+        later = self._carried.ways(now, laid.since_s)
+        return [
+            self._table.has_on_top(laid.seen.card),
+            is_uncovered,
+            laid.next_label is not None and not is_uncovered,
+            min(later[laid.label].came_in, 2),
+            min(rival_of(laid.label, later), 2),
+            min(laid.seen.time_s - laid.since_s, THINKING_S),
+        ]
+
+    def piled(self, now: float) -> Iterator[Piled]:
+        """Of the cards that players have put down by their places, and that have lain till now."""
+        table = self._table
+        for laid in self.put_down.until(now):
+            card, time_s = laid.seen.card, laid.seen.time_s
+            owner = pile.owner if (pile := table.penalty_pile_at(card)) else None
+            player = owner or self._whose.nearest(laid.seen)
+            still_lies = self.put_down.old_top_shows(laid)
+            row = [
+                *laid.measurements(still_lies),
+                *self._afterwards(laid, now),
+                self._whose.lead_of(player, laid.seen.origin),
+                *table.measurements(laid.fit.card, laid.plain_label, player, time_s),
+                *self._debts.measurements(laid.plain_label, player, time_s),
+            ]
+            old = table.top_at(card)
+            subject = Subject(time_s, time_s, card, [laid.label], old.label if old else None)
+            if (probability := self._judges.probability(Question.PILED, row, subject)) > 0.5:
+                # Nobody pays onto another player's pile, though a heap may be spread up to it.
+                is_theirs = self._whose.lead_of(player, laid.seen.origin) >= 0
+                yield Piled(laid, probability, owner if is_theirs else None, player)
+            else:
+                is_plainer = probability < POSSIBLE and laid.fit.pattern > max(still_lies, PLAINLY)
+                table.pass_over(card, laid.as_top(), is_plainer=is_plainer)
+
+    def _chance_unpaid(self, piled: Piled) -> float:
+        laid, falls = piled.laid, self._falls
+        way = self._carried.way_of(laid.label, laid.since_s)
+        row = [
+            *self._debts.measurements(laid.plain_label, piled.player, laid.since_s),
+            *(min(self._idle_visits, 2), falls.is_in_doubt, min(falls.on_table.number, 1)),
+            *(min(way.came_in, 2), way.has_reached_the_tree, min(way.went_out, 2)),
+            self._whose.chance_of_turn(piled.player),
+            laid.plain_label is None,
+        ]
+        return self._judges.probability(Question.UNPAID, row, piled.subject)
+
+    def _played(self, piled: Piled) -> Played:
+        """A card may be offered to the tree and declined. One that was fetched back from there,
+        on a second visit, had fallen out of sight."""
+        laid, owner = piled.laid, piled.owner
+        card, way = laid.seen.card, self._carried.way_of(laid.label, laid.since_s)
+        is_astray = self._idle_visits > 1
+        origins = way.origins * way.has_reached_the_tree + [*filter(None, [laid.seen.origin])]
+        subject, pile = Subject(math.inf, laid.seen.time_s, card), None if owner else card
+        signs = self._whose.signs(subject, Way(origins=origins), is_a_play=True, pile=pile)
+        signs = self._whose.with_gatherer(signs, self.explained_s, owner, laid.since_s)
+        return Played(
+            self._whose.of(signs),
+            CardType(laid.label),
+            Astray.MISSED if is_astray else Astray.DECLINED,
+            is_unsure=is_astray and not way.has_reached_the_tree,
+        )
+
+    def settle(self, piled: Piled) -> Played | None:
+        """Every penalty ends on a pile, so a card there that none accounts for is a new one."""
+        laid, played, payer = piled.laid, None, None
+        debt = self._debts.likeliest(laid.plain_label, piled.player, laid.since_s)
+        unpaid = self._chance_unpaid(piled) if debt else 1
+        if unpaid * piled.probability > SURE:
+            played = self._played(piled)
+            payer = played.reach.player
+            self.explained_s, self._idle_visits = laid.seen.time_s, 0
+            self.put_down.declined = laid if played.outcome == Astray.DECLINED else None
+        elif debt and unpaid < 0.5:
+            payer = None if debt.is_settled else debt.payer
+            debt.pay(laid.label, is_all=self._falls.on_table.number <= 0.5)
+        self._table.pile_up(laid.seen.card, laid.as_top(), payer)
+        return played
