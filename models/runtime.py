@@ -19,9 +19,9 @@ from treeferee.models.crops import Array, Pyramid
 from treeferee.models.small_net import SmallNet
 
 SHIPPED = Path(__file__).parent / "weights"
-NAMES = ("detector", "finder", "outliner", "embedder", "species", "numeral", "corners")  # in play
+NAMES = ("detector", "finder", "outliner", "embedder", "species", "numeral", "corners", "crown")
 JUDGES_FILE = "judges.json"  # small networks, fitted to what those say
-BAOBAB_FILE = "baobab.json"  # the same, for `vision/tree/`, which alone needs it and the crown
+BAOBAB_FILE = "baobab.json"  # the same, for Baobab
 FINDER_STRIDE = 16
 _SIDE_MULTIPLE = 32  # the deepest map's stride, which a picture's sides must divide by
 _TILE_PIXELS, _TILE_WIDTH_PX, _TILE_OVERLAP_PX = 320_000, 1216, 96
@@ -188,12 +188,7 @@ class Networks:
 
     def boxes(self, picture: Array, min_score: float) -> list[Box]:
         """Every box that the finder proposes in a BGR picture, with repeats, best first."""
-        return self.boxes_and_arms(picture, min_score)[0]
-
-    def boxes_and_arms(self, picture: Array, min_score: float) -> tuple[list[Box], Array]:
-        """The boxes, and the share of each FINDER_STRIDE square that an arm covers."""
-        maps = self._maps("finder", padded(picture), FINDER_STRIDE, 1 / 255)
-        maps, arms = maps[: 5 + HAND], sigmoid(maps[5 + HAND])
+        maps = self._maps("finder", padded(picture), FINDER_STRIDE, 1 / 255)[: 5 + HAND]
         scores = sigmoid(maps[5:].max(axis=0))
         sides = maps[:2] + maps[2:4]
         rows, columns = np.nonzero((scores >= min_score) & (sides.min(axis=0) > 0.5))
@@ -205,7 +200,7 @@ class Networks:
         corners = ((upright @ turns + middles) * FINDER_STRIDE - 0.5).astype(np.float32)
         kinds = cells[:, 5:].argmax(axis=1).tolist()
         boxes = map(Box, map(crops.portrait, corners), kinds, scores[rows, columns].tolist())
-        return sorted(boxes, key=lambda box: -box.score), arms
+        return sorted(boxes, key=lambda box: -box.score)
 
     def classes_at_middle(self, picture: Array) -> Array:
         """The finder's log-odds for each class, where four cells meet in a square picture."""

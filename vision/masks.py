@@ -48,11 +48,6 @@ def window_over(points: Array, shape: tuple[int, ...], margin_px: int) -> Window
     return np.s_[top:bottom, left:right]
 
 
-def windows_meet(first: Window, second: Window) -> bool:
-    (a, b), (c, d) = first, second
-    return bool(a.start < c.stop and c.start < a.stop and b.start < d.stop and d.start < b.stop)
-
-
 def size_of(window: Window) -> tuple[int, int]:
     return window[1].stop - window[1].start, window[0].stop - window[0].start
 

@@ -196,20 +196,12 @@ class Seats:
             self._are_known = bool(self._belief[is_alike].sum() > KNOWN)
         return self._are_known
 
-    def players_at(self, origin: Point | None, *, with_neighbours: bool = False) -> tuple[str, ...]:
-        """Who may have reached in from there, the likeliest first. Asking teaches it nothing.
-
-        Neighbours sit so near the likeliest that their arms may be taken for each other.
-        """
+    def players_at(self, origin: Point | None) -> tuple[str, ...]:
+        """Who may have reached in from there, the likeliest first. Asking teaches it nothing."""
         if origin is None:
             return ()
         bearing = bearing_of(origin)
         seats = self._likeliest(self._with_arm_from(bearing))
         gaps = {name: float(_apart(bearing, seat)) for name, seat in seats.items()}
         nearest, *others = sorted(gaps, key=gaps.__getitem__)
-
-        def may_be(name: str) -> bool:
-            is_neighbour = _apart(seats[name], seats[nearest]) < 1.3 * SHARED_SIDE
-            return gaps[name] < gaps[nearest] + AMBIGUOUS or bool(with_neighbours and is_neighbour)
-
-        return (nearest, *filter(may_be, others))
+        return (nearest, *(name for name in others if gaps[name] < gaps[nearest] + AMBIGUOUS))

@@ -30,11 +30,6 @@ class Texture:
     def __getitem__(self, window: Window) -> "Texture":
         return Texture(self.detail[window], self.energy[window], self.colour[window])
 
-    @property
-    def patterned(self) -> Array:
-        """Where there is a pattern to go by. Plain parts agree with too much to prove anything."""
-        return self.energy > (1.5 * NOISE_CONTRAST) ** 2
-
 
 def _patches(picture: Array) -> Array:
     return cv2.blur(picture, (PATCH_PX, PATCH_PX))
@@ -82,13 +77,9 @@ class Noise:
         return cls(max(cls.pattern, NOISE_MARGIN * pattern), max(cls.colour, NOISE_MARGIN * colour))
 
 
-def same_pattern(
-    first: Texture, second: Texture, noise: Noise, *, any_contrast: bool = False
-) -> Array:
+def same_pattern(first: Texture, second: Texture, noise: Noise) -> Array:
     """Where the patterns agree, or both are flat."""
     total = first.energy + second.energy
-    if any_contrast:  # glare may have taken most of one's contrast
-        total = np.maximum(2 * np.sqrt(np.abs(first.energy * second.energy)), 0.4 * total)
     limit = SAME_PATTERN * total + np.float32(noise.pattern)
     return np.asarray(_pattern_gap(first, second, total) < limit)
 

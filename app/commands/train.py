@@ -100,8 +100,6 @@ def _check_start(start: Path, only: list[Network] | None) -> None:
     missing = runtime.missing_from(start)
     if len(missing) == len(runtime.NAMES):
         raise InputError(f"{start} holds no networks; give a folder of weights that `train` made")
-    if Network.BAOBAB in (only or ()) and not (start / "crown.bin").is_file():
-        missing.append("crown")
     if only and (untrained := [name for name in missing if name not in only]):
         more = " ".join(f"--only {name}" for name in untrained)
         raise InputError(f"{start} lacks {', '.join(untrained)}", f"add {more}")
@@ -145,13 +143,13 @@ def _finish(
     """Fit the judges that were asked for, are missing, or depend on a network that is new."""
     from treeferee.fitting import judges
     from treeferee.fitting.baobab.judges import fit as fit_for_baobab
-    from treeferee.models.runtime import JUDGES_FILE
+    from treeferee.models.runtime import BAOBAB_FILE, JUDGES_FILE
 
     stale = {name for name, networks in _JUDGED.items() if trained & {name, *networks}}
     if Network.JUDGES in stale or not (weights / JUDGES_FILE).is_file():
         print("Fitting the judges on generated photos and clips.", flush=True)
         print(judges.fit(weights, seed, effort, pictures))
-    if Network.BAOBAB in stale:
+    if Network.BAOBAB in stale or not (weights / BAOBAB_FILE).is_file():
         print("Fitting Baobab's judges on whole simulated games.", flush=True)
         print(fit_for_baobab(weights, weights.with_name("games"), seed, effort))
     print(f"Done. To use the new networks, set TREEFEREE_MODELS={weights}")
@@ -165,7 +163,7 @@ def train(
     data: Annotated[
         Path | None,
         typer.Option(
-            metavar="FOLDER", help="Fine-tune both YOLOs on this data set of real pictures."
+            metavar="FOLDER", help="Fine-tune the detector on this data set of real pictures."
         ),
     ] = None,
     folder: Annotated[
@@ -256,4 +254,4 @@ def train(
     elif deck and taught:
         _put_in_deck(deck, taught, weights)
     else:
-        _finish(weights, seed, effort, pictures, set(() if real else only or [Network.JUDGES]))
+        _finish(weights, seed, effort, pictures, set(() if real else only or Network))

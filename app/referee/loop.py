@@ -97,13 +97,8 @@ class Referee(Generic[Seen, State]):
         return calls
 
     def feed(self, frame: Frame) -> list[Call]:
-        before = self.tracker
         self._watch(frame)
-        again = self.tracker and self.framing.frames_to_watch_again(
-            frame,
-            self.tracker.watcher,
-            has_a_move=self.tracker is before and bool(self.tracker.steps),
-        )
+        again = self.tracker and self.framing.frames_to_watch_again(frame, self.tracker.watcher)
         if not again:
             return self._judge()
         self.look_afresh()

@@ -14,10 +14,8 @@ from treeferee.hardware.frame import Frame
 from treeferee.hardware.recorder import VideoWriter
 from treeferee.models.crops import Array
 from treeferee.referee import report, tracked, warnings
-from treeferee.referee.beliefs import Beliefs
 from treeferee.referee.loop import Referee
 from treeferee.referee.tree_beliefs import with_tree
-from treeferee.vision.scene.watcher import Watcher
 from treeferee.vision.track.rest_watcher import RestWatcher
 from treeferee.vision.tree.tracker import TreeTracker
 from treeferee.vision.viewing.visibility import Problem
@@ -33,12 +31,10 @@ class Recording:
     duration_s: float | None
 
 
-def _with_beliefs(frame: Frame, referee: Referee[Any, Any], beliefs: Beliefs) -> Array:
+def _with_beliefs(frame: Frame, referee: Referee[Any, Any]) -> Array:
     picture, watcher = referee.framing.picture(frame.picture()), referee.lookout.watcher
     if isinstance(referee.tracker, TreeTracker):
         return with_tree(picture, referee.tracker)
-    if isinstance(watcher, Watcher):
-        return report.with_beliefs(picture, watcher, beliefs)
     return tracked.with_tracks(picture, watcher if isinstance(watcher, RestWatcher) else None)
 
 
@@ -56,7 +52,7 @@ def replay(
     lines, times_s = list[str](), list[float]()
     time_s, console = 0.0, Console(stderr=True)
 
-    lookout, beliefs = referee.lookout, Beliefs()
+    lookout = referee.lookout
 
     def tell(line: str, event: dict[str, Any]) -> None:
         lines.append(translated(line, language))
@@ -82,7 +78,7 @@ def replay(
                 break
             if writer:
                 picture = (
-                    _with_beliefs(frame, referee, beliefs)
+                    _with_beliefs(frame, referee)
                     if debug
                     else report.shown(referee.steadied(frame.picture()), presenter, language)
                 )

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
-import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
@@ -11,9 +10,7 @@ from treeferee import drawing
 from treeferee.game.calls import Call, CallType
 from treeferee.game.phrases import joined, phrase
 from treeferee.models.crops import Array
-from treeferee.referee.beliefs import Beliefs
 from treeferee.vision.detection import Detection
-from treeferee.vision.scene.watcher import Watcher
 from treeferee.wording.calls import replaced, sentence
 from treeferee.wording.languages import DEFAULT
 
@@ -96,13 +93,6 @@ def video_size(picture: Array) -> tuple[int, int]:
 
 def shown(picture: Array, presenter: Presenter, language: str = DEFAULT) -> Array:
     return presenter.picture(picture, video_size(picture), language)
-
-
-def with_beliefs(picture: Array, watcher: Watcher, beliefs: Beliefs) -> Array:
-    """A whole frame, hands included, with what each stage of vision believes drawn on it."""
-    drawn = cv2.resize(watcher.steadied(picture), video_size(picture), interpolation=cv2.INTER_AREA)
-    beliefs.draw(drawn, watcher)
-    return drawn
 
 
 def captioned(picture: Array, lines: Sequence[str], standings: Sequence[str] = ()) -> Array:

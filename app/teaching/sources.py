@@ -16,7 +16,6 @@ from treeferee.vision.decks.deck import Game, Reference
 from treeferee.vision.decks.teaching import outline_repair, rows, singles
 from treeferee.vision.detect.photos import find_cards
 from treeferee.vision.detection import Detection
-from treeferee.vision.scene import finder
 
 SMALL_PX = 60  # a card narrower than this in the photo has lost its small marks
 SINGLE_SIDE_PX = 1200  # a single card's picture is kept no larger while the folder is read
@@ -76,9 +75,7 @@ def _proof(pyramid: Pyramid, laid: list[list[Detection]], names: list[str]) -> A
 def from_photo(photo: Path, typed: str | None, game: Game | None) -> Taken:
     given = None if typed is None else labels.typed_labels(typed, game)
     pyramid = Pyramid(read_photo(photo))
-    # Baobab's scene was tuned on the finder's outlines, and loses calls with any others.
-    find = finder.find_cards if game == "baobab" else find_cards
-    cards, doubts = find(pyramid, thoroughly=True), []
+    cards, doubts = find_cards(pyramid, thoroughly=True), []
     if given and len(given) == 1 and (not cards or singles.is_printed_panel(cards[0], pyramid)):
         taken = from_files([(given[0], photo)])
         if taken.cropped:

@@ -1,6 +1,5 @@
 """The finder's lesson: rotated boxes round cards and tins, and a map of the arms."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -12,28 +11,13 @@ from ultralytics.utils.ops import xyxyxyxy2xywhr
 from treeferee.datasets import optics, scene_files
 from treeferee.datasets.art.paint import Array, Rng
 from treeferee.datasets.scenes import SIZE_PX
-from treeferee.models import crops, runtime
+from treeferee.models import runtime
 from treeferee.models.training import networks
 from treeferee.models.training.loop import BATCH_SCALE, Batch, Lesson
 
 BATCH = 24 * BATCH_SCALE
 ARM_WEIGHT = 12  # brings the loss on the map of arms to about a tenth of that on the boxes
 _CELLS = SIZE_PX // runtime.FINDER_STRIDE
-
-
-def _piece(rng: Rng, picture: Array, labels: Array) -> tuple[Array, Array]:
-    """A scene's worth of a larger picture, cut round one of its labels."""
-    size = np.array(picture.shape[1::-1])
-    corners = labels[:, 1:].reshape(-1, 4, 2) * size
-    middle = corners[rng.integers(len(corners))].mean(0) if len(corners) else rng.random(2) * size
-    corner, zoom = middle + rng.uniform(-0.4, 0.4, 2) * SIZE_PX, rng.uniform(0.6, 1.1)
-    shift = SIZE_PX / 2 - corner * zoom
-    piece = cv2.warpAffine(
-        picture, np.c_[np.eye(2) * zoom, shift], (SIZE_PX, SIZE_PX), borderValue=crops.OUTSIDE
-    )
-    corners = (corners * zoom + shift) / SIZE_PX
-    inside = (np.abs(corners.mean(1) - 0.5) < 0.5).all(1)
-    return piece, np.c_[labels[:, 0], corners.reshape(-1, 8)][inside].astype(np.float32)
 
 
 def _sample(rng: Rng, image: Path, *, any_face: bool) -> tuple[Array, Array, Array]:
@@ -46,8 +30,6 @@ def _sample(rng: Rng, image: Path, *, any_face: bool) -> tuple[Array, Array, Arr
     arms = np.full((1, 1), -1, np.float32) if arms is None else arms
     arms = cv2.resize(arms, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
     labels = labels[labels[:, 0] != runtime.HAND] if any_face else labels
-    if picture.shape[:2] != (SIZE_PX, SIZE_PX):
-        picture, labels = _piece(rng, picture, labels)
     corners = labels[:, 1:].reshape(-1, 4, 2)
     swap, *flips = rng.random(3) < 0.5
     if not any_face:  # an even number of mirrorings is a turn
@@ -71,16 +53,12 @@ def _arm_loss(scores: Tensor, arms: Tensor) -> Tensor:
     return ARM_WEIGHT * (each * (arms >= 0)).mean()
 
 
-def lesson(scenes: Path, real: Sequence[Path] = (), deck_labels: int | None = None) -> Lesson:
-    """A quarter of each batch is from the `real` pictures, if there are any."""
+def lesson(scenes: Path, deck_labels: int | None = None) -> Lesson:
     images = scene_files.finished_pictures(scenes)
 
     def draw(rng: Rng) -> dict[str, Array]:
-        pools = [real if real and i < BATCH // 4 else images for i in range(BATCH)]
-        samples = [
-            _sample(rng, pool[int(rng.integers(len(pool)))], any_face=not deck_labels)
-            for pool in pools
-        ]
+        chosen = (images[int(rng.integers(len(images)))] for _ in range(BATCH))
+        samples = [_sample(rng, image, any_face=not deck_labels) for image in chosen]
         pictures, labels, arms = zip(*samples, strict=True)
         rows = np.concatenate(labels)
         return {

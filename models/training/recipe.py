@@ -158,15 +158,6 @@ def _start_from(
     shipped.unfold_norms(lesson.model, loop.batch_for(lesson, 0, 0)["pictures"])
 
 
-def _tune_detector(folder: Path, seed: int, steps: int, real: Sequence[Path]) -> Iterator[Progress]:
-    photos = [photo for photo in map(real_photos.with_outlines, real) if photo.things]
-    lesson = detector_lesson.lesson(folder / "scenes", photos, pretrained=False)
-    _start_from(lesson, runtime.networks().folder, "detector", _SCENE_CHW)
-    for step, loss in loop.fit(replace(lesson, pace=TUNING), steps, seed, folder / "detector.ckpt"):
-        yield Progress("detector", step, steps, loss)
-    loop.export(lesson.model, _SCENE_CHW, folder / "weights", "detector")
-
-
 def fine_tune(
     folder: Path,
     seed: int,
@@ -175,22 +166,29 @@ def fine_tune(
     deck: OwnDeck | None,
     real: Sequence[Path],
 ) -> Iterator[Progress]:
-    """Go on from the shipped finder with a deck's labels as classes, or both YOLOs on pictures."""
+    """Go on from the finder, with a deck's labels as classes, or from the detector on pictures."""
     sprites = b"".join(sprite.tobytes() for sprite in deck.art.sprites) if deck else b""
     source = hashlib.sha256(sprites + repr((deck and deck.labels, real)).encode()).hexdigest()[:12]
     _claim(folder, {"seed": seed, "effort": effort, "source": source} | _contents(pictures))
-    scenes, weights, steps = folder / "scenes", folder / "weights", math.ceil(TUNING_STEPS * effort)
-    yield from _write_scenes(scenes, seed, TUNING_SCENES * effort, pictures, deck)
+    steps = math.ceil(TUNING_STEPS * effort)
+    yield from _write_scenes(folder / "scenes", seed, TUNING_SCENES * effort, pictures, deck)
     torch.manual_seed(seed)
-    lesson = finding.lesson(scenes, real, len(deck.labels) if deck else None)
-    _start_from(lesson, runtime.networks().folder, "finder", _SCENE_CHW)
-    lesson = replace(lesson, pace=0.5 if deck else TUNING)
-    for step, loss in loop.fit(lesson, steps, seed, folder / "finder.ckpt"):
-        yield Progress("finder", step, steps, loss)
-    if not deck:  # the other networks stay as they are
-        shutil.copytree(runtime.networks().folder, weights, dirs_exist_ok=True)
-        yield from _tune_detector(folder, seed, steps, real)
-    loop.export(lesson.model, _SCENE_CHW, weights, "finder")
+    if deck:
+        name, pace, lesson = (
+            "finder",
+            CARRYING_ON,
+            finding.lesson(folder / "scenes", len(deck.labels)),
+        )
+    else:
+        photos = [photo for photo in map(real_photos.with_outlines, real) if photo.things]
+        name, pace = "detector", TUNING
+        lesson = detector_lesson.lesson(folder / "scenes", photos, pretrained=False)
+        # The other networks stay as they are.
+        shutil.copytree(runtime.networks().folder, folder / "weights", dirs_exist_ok=True)
+    _start_from(lesson, runtime.networks().folder, name, _SCENE_CHW)
+    for step, loss in loop.fit(replace(lesson, pace=pace), steps, seed, folder / f"{name}.ckpt"):
+        yield Progress(name, step, steps, loss)
+    loop.export(lesson.model, _SCENE_CHW, folder / "weights", name)
 
 
 def _copy_missing(source: Path, weights: Path, names: set[str]) -> None:
@@ -230,8 +228,7 @@ def rebuild(
 ) -> Iterator[Progress]:
     """Generate, train and export into `folder / "weights"`. `effort` scales every stage.
 
-    Networks go on from the weights in `start`. `only` names those to train, if not all that
-    are in play.
+    Networks go on from the weights in `start`. `only` names those to train, if not all.
     """
     settings = {"photos": len(real), "start": str(start)}
     _claim(folder, {"seed": seed, "effort": effort} | settings | _contents(pictures))

@@ -44,6 +44,7 @@ def record(folder):
     for card in cards:
         networks.embed(Pyramid(picture).crop(card.corners, crops.EMBEDDER_WH))
     networks.boxes(picture, 0.5)
+    networks.crown(np.load(runtime.SHIPPED / "crown.npz")["picture"])
     x, y, width, height = cv2.boundingRect(cards[len(cards) // 2].corners)
     part = picture[y - height // 4 : y + height + height // 4, x - width - 20 : x + 2 * width + 20]
     kept = {

@@ -56,7 +56,6 @@ def test_an_open_seat_is_learned_beside_given_ones():
 def test_two_on_one_side_sit_clockwise():
     seats = seated(FOUR[:3], ["s", "s", "n"])
     assert [seats.players_at((x, 1)) for x in (0.75, 0.25)] == [("Ana",), ("Ben",)]
-    assert set(seats.players_at(S)) == set(seats.players_at((0.75, 1), with_neighbours=True))
 
 
 def test_correcting_the_first_card_changes_the_seats_but_one_slip_later_does_not():

@@ -14,7 +14,6 @@ from treeferee.game.baobab.observations import Fell, Reach, Stop
 from treeferee.referee import simulated
 from treeferee.referee.report import call_json
 from treeferee.vision.tree.judges import Judges, Question
-from treeferee.vision.tree.tracker import TreeTracker
 
 pytestmark = pytest.mark.slow
 
@@ -27,8 +26,7 @@ def moves(calls):
     return [call["text"] for call in calls if call["type"] in ("placed", "penalty")]
 
 
-def test_a_game_with_a_fall_is_called_alike_live_and_from_what_was_kept(monkeypatch):
-    monkeypatch.setenv("TREEFEREE_TREE_TRACKER", "1")
+def test_a_game_with_a_fall_is_called_alike_live_and_from_what_was_kept():
     game, live = film(), []
     acts, (referee, presenter) = acts_of(game), simulated.refereeing(game)
 
@@ -38,7 +36,6 @@ def test_a_game_with_a_fall_is_called_alike_live_and_from_what_was_kept(monkeypa
             yield frame
 
     kept = watched(frames(), simulated.settings_of(game), simulated.taught_deck(game))
-    assert isinstance(referee.tracker, TreeTracker)
     changes, examiner = kept.changes(), Examiner(acts, {})
     again, led = (list(kept.refereed(changes, judges)) for judges in (Judges(), examiner))
     live += [call_json(game.studio.time_s, call) for call in referee.finish()]
@@ -55,8 +52,7 @@ def test_a_game_with_a_fall_is_called_alike_live_and_from_what_was_kept(monkeypa
 
 
 @pytest.fixture
-def table(monkeypatch):
-    monkeypatch.setenv("TREEFEREE_TREE_TRACKER", "1")
+def table():
     return Table(dealt=3)
 
 

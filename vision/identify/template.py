@@ -12,7 +12,6 @@ from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import masks
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import Reference
-from treeferee.vision.detection import CIRCLE, Detection
 from treeferee.vision.geometry import scaling
 
 DISC_TURNS = 24  # the embedder forgives about 8 degrees
@@ -33,37 +32,24 @@ def embedding(pyramid: Pyramid, corners: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Template:
-    """A card's face, either taught or as the camera saw it on the table."""
+    """A taught card's face."""
 
     pyramid: Pyramid  # a picture of the card with a margin round it
     corners: Array  # where the card's frame is in that picture
     outline: Array  # in card coordinates
     round: bool
-    seen: Array | None = None  # a uint8 mask of the picture, if only part of the card has shown
-    reference: int = -1  # its place in the deck, if it was taught
 
     @classmethod
-    def taught(cls, reference: Reference, index: int, *, round_card: bool) -> "Template":
+    def taught(cls, reference: Reference, *, round_card: bool) -> "Template":
         pyramid, corners = pictures.opened(reference)
-        return cls(
-            pyramid, corners, np.array(reference.outline, np.float32), round_card, None, index
-        )
-
-    @classmethod
-    def captured(cls, picture: Array, card: Detection, visible: Array) -> "Template":
-        """From a picture at the working scale, with a mask of where the card may show."""
-        window = masks.window_over(card.corners, picture.shape, 4)
-        corners = (card.corners - masks.corner_of(window)).astype(np.float32)
-        seen = visible[window].astype(np.uint8)
-        outline = CIRCLE if card.round else crops.UNIT
-        return cls(Pyramid(picture[window].copy()), corners, outline, card.round, seen)
+        return cls(pyramid, corners, np.array(reference.outline, np.float32), round_card)
 
     @cached_property
     def _working(self) -> tuple[Array, Array]:
         """The picture, no larger than drawing needs, and the homography from card coordinates."""
         scale = SHARPNESS * masks.CARD_PX / math.sqrt(cv2.contourArea(self.corners))
         to_picture = crops.card_to_picture(self.corners)
-        if scale >= 1 or self.seen is not None:
+        if scale >= 1:
             return self.pyramid.picture, to_picture
         small = self.pyramid.scaled(scale)
         resized = scaling(np.divide(small.shape[1::-1], self.pyramid.picture.shape[1::-1]))
@@ -77,10 +63,7 @@ class Template:
         picture, to_picture = self._working
         matrix, size = crops.card_to_picture(corners) @ np.linalg.inv(to_picture), shape[1::-1]
         drawing = cv2.warpPerspective(picture, matrix, size, borderMode=cv2.BORDER_REPLICATE)
-        known = masks.filled(shape, self.outline_at(corners))
-        if self.seen is not None:
-            known &= cv2.warpPerspective(self.seen, matrix, size, flags=cv2.INTER_NEAREST)
-        return drawing, known.view(bool)
+        return drawing, masks.filled(shape, self.outline_at(corners)).view(bool)
 
     @cached_property
     def _turns(self) -> Array:

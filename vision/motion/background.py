@@ -6,13 +6,12 @@ scale, with the camera's movement and any change of light taken out.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
 
 from treeferee.models import crops
-from treeferee.models.crops import Array, Pyramid
+from treeferee.models.crops import Array
 from treeferee.vision import masks, texture
 from treeferee.vision.detection import Detection
 from treeferee.vision.geometry import scaling
@@ -29,9 +28,6 @@ class View:
     window: Window  # of the background
     from_table: Array  # the homography from the table's pixels to this view's
     picture: Array
-    before: Array  # the same window, as it was last accepted
-    photo: Pyramid  # the part of the frame that it was cut from, untouched, for the networks
-    to_photo: Array  # the homography from this view's pixels to those
     texture: Texture
     noise: Noise
     changed: Array
@@ -39,10 +35,6 @@ class View:
     @property
     def shape(self) -> tuple[int, ...]:
         return self.picture.shape[:2]
-
-    @cached_property
-    def contrast(self) -> Array:
-        return camera.grey_contrast(self.picture)
 
     def unlike(self, picture: Array) -> Array:
         """Where it differs from another picture of the same window."""
@@ -73,12 +65,9 @@ class Background:
         self._light: Array = np.eye(3, 4)
         self._noise = Noise()
         self.settled = np.zeros((height, width, 3), np.uint8)
-        self.settled = self._levelled(picture, np.eye(3), self.whole, swayed=False)[0]
+        self.settled = self._levelled(picture, np.eye(3), self.whole, swayed=False)
         self.first = self.settled.copy()  # the table with nothing on it
-        self.beneath = self.settled.copy()  # what lay at each place before cards covered it
         self.guessed = np.zeros((height, width), bool)  # where the bare table has never shown
-        self.unseen = self.guessed.copy()  # under an arm ever since the start
-        self.strange = self.guessed.copy()  # changed, and explained by no card
 
     def rescale(self, card_px: float) -> None:
         """Go on at the scale that suits cards of another size."""
@@ -86,14 +75,11 @@ class Background:
         width, height = np.ceil(self.table_wh * self.scale).astype(int)
         self.whole, old = np.s_[0:height, 0:width], self.settled.shape
         how = cv2.INTER_AREA if height < old[0] else cv2.INTER_CUBIC
-        self.settled, self.first, self.beneath = (
+        self.settled, self.first = (
             cv2.resize(picture, (width, height), interpolation=how)
-            for picture in (self.settled, self.first, self.beneath)
+            for picture in (self.settled, self.first)
         )
-        self.guessed, self.unseen, self.strange = (
-            masks.resized(mask, (height, width))
-            for mask in (self.guessed, self.unseen, self.strange)
-        )
+        self.guessed = masks.resized(self.guessed, (height, width))
 
     def guess_table(self, covered: Array) -> None:
         """Suppose that what is covered from the start has the colour of the table round it."""
@@ -102,8 +88,7 @@ class Background:
         small = cv2.resize(self.first, size, interpolation=cv2.INTER_AREA)
         holes = masks.grown(masks.resized(self.guessed, small.shape), 1).view(np.uint8)
         guess = cv2.resize(cv2.inpaint(small, holes, 2, cv2.INPAINT_TELEA), covered.shape[::-1])
-        for picture in (self.first, self.beneath):
-            cv2.copyTo(guess, self.guessed.view(np.uint8), picture)
+        cv2.copyTo(guess, self.guessed.view(np.uint8), self.first)
 
     def level_light(self, picture: Array, to_frame: Array, ignored: Array) -> None:
         """Measure the light in a frame. `ignored` is a mask, of any size, of what has changed."""
@@ -114,13 +99,11 @@ class Background:
         self._light = light.levelling(now[calm], then[calm])
         if abs(np.log((then[calm].mean() + 1) / (now[calm].mean() + 1))) > np.log(NEW_LIGHT):
             forward, self._light = light.levelling(then[calm], now[calm]), np.eye(3, 4)
-            for old in (self.settled, self.first, self.beneath):
+            for old in (self.settled, self.first):
                 old[:] = cv2.transform(old, forward)
 
-    def _levelled(
-        self, picture: Array, to_frame: Array, window: Window, *, swayed: bool
-    ) -> tuple[Array, Array, Array]:
-        """A window at the working scale, the part of the frame with it in, and the way there."""
+    def _levelled(self, picture: Array, to_frame: Array, window: Window, *, swayed: bool) -> Array:
+        """A window of a frame, at the working scale."""
         before = self.settled[window]
         size = before.shape[1::-1]
         to_photo = to_frame @ np.linalg.inv(scaling(self.scale, masks.corner_of(window)))
@@ -131,7 +114,7 @@ class Background:
         if swayed and (rest := camera.residual_movement(before, now)) is not None:
             to_photo = to_photo @ rest
             now = _sampled(smooth, to_photo, size)
-        return cv2.transform(now, self._light), photo, to_photo
+        return cv2.transform(now, self._light)
 
     def view(
         self,
@@ -146,16 +129,13 @@ class Background:
 
         `swayed` lines the window up once more, as the small frames cannot do finely enough.
         """
-        now, photo, to_photo = self._levelled(picture, to_frame, window, swayed=swayed)
-        before = self.settled[window].copy()
-        old, new = texture.texture(before), texture.texture(now)
+        now = self._levelled(picture, to_frame, window, swayed=swayed)
+        old, new = texture.texture(self.settled[window]), texture.texture(now)
         if calm is not None and masks.cards_of(calm) > 2:
             self._noise = Noise.between(old, new, calm)
         from_table = scaling(self.scale, masks.corner_of(window))
         changed = texture.differing(old, new, self._noise)
-        return View(
-            window, from_table, now, before, Pyramid(photo), to_photo, new, self._noise, changed
-        )
+        return View(window, from_table, now, new, self._noise, changed)
 
     def _to_small(self, shape: tuple[int, ...]) -> Array:
         return scaling(np.divide(shape[::-1], self.table_wh))
@@ -196,29 +176,10 @@ class Background:
             masks.filled(mask.shape, crops.mapped(card.outline, scaling(self.scale)), mask)
         return mask.view(bool)
 
-    def border(self, window: Window, at_the_edge: Array) -> Array:
-        """A window's sides, as a mask. Those at the picture's edge count where `at_the_edge`."""
-        rows, columns = window
-        mask = at_the_edge.copy()
-        mask[1:-1, 1:-1] = False
-        mask[0] |= rows.start > 0
-        mask[-1] |= rows.stop < self.whole[0].stop
-        mask[:, 0] |= columns.start > 0
-        mask[:, -1] |= columns.stop < self.whole[1].stop
-        return mask
-
-    def is_as_at_first(self, view: View) -> Array:
-        return ~view.unlike(self.first[view.window])
-
     def shows_table(self, view: View) -> Array:
         """Where a view shows the table with no card on it, as far as that is known."""
-        first, beneath = self.first[view.window], self.beneath[view.window]
-        bare, guessed = self.is_as_at_first(view), self.guessed[view.window]
-        if (unlike := cv2.absdiff(first, beneath)[..., 1] > 0).any():
-            part = masks.window_round(unlike, texture.PATCH_PX)
-            bare[part] |= ~texture.differing(
-                texture.texture(beneath[part]), view.texture[part], view.noise
-            )
+        first, guessed = self.first[view.window], self.guessed[view.window]
+        bare = ~view.unlike(first)
         if guessed.any():
             part, wide = masks.window_round(guessed, 0), (CARD_PX // 4,) * 2
             tones = [cv2.blur(picture[part], wide) for picture in (first, view.picture)]
@@ -232,22 +193,3 @@ class Background:
     def settle(self, view: View, seen: Array) -> None:
         """Take the `seen` part of a view as what later ones are compared with."""
         cv2.copyTo(view.picture, seen.view(np.uint8), self.settled[view.window])
-
-    def accept(
-        self, view: View, seen: Array, on_cards: Array, changed: Array, strange: Array
-    ) -> None:
-        """Take the `seen` part of a view as the table's state."""
-        window = view.window
-        uncovered = seen & ~masks.grown(on_cards, 4)
-        # Only what is news is written, so that the bare table is not worn away by noise.
-        learned = uncovered & (self.guessed[window] | self.unseen[window])
-        was_strange = self.strange[window]
-        self.settle(view, seen)
-        for picture, where in (
-            (self.beneath, learned | (uncovered & changed & (strange | was_strange))),
-            (self.first, learned & ~strange),
-        ):
-            picture[window] = cv2.copyTo(view.picture, where.view(np.uint8), picture[window].copy())
-        self.guessed[window] &= ~learned
-        self.unseen[window] &= ~seen
-        self.strange[window] = np.where(seen & changed, strange, was_strange)

@@ -210,11 +210,10 @@ class Gate:
         """For each pixel, the seconds since it last moved. Out of the picture, for ever."""
         return np.where(self.outside, np.float32(np.inf), now - self._moved_s)
 
-    def put_off(self, where: Array, now: float, *, soon: bool = False) -> None:
-        """Look here again after as long again as it has been still, or else `soon`."""
+    def put_off(self, where: Array, now: float) -> None:
+        """Look here again after as long again as it has been still."""
         self.pending |= where
-        wait_s = SETTLE_S if soon else np.maximum(now - self._moved_s[where], HOVER_S)
-        self._retry_s[where] = now + wait_s
+        self._retry_s[where] = now + np.maximum(now - self._moved_s[where], HOVER_S)
 
     def accept(self, where: Array) -> None:
         """Take the newest frame as the table at rest, within a mask."""

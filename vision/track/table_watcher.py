@@ -9,8 +9,6 @@ from treeferee.vision.motion.reach import Reaches
 
 
 class TableWatcher(Footage, ABC):
-    goes_by_faces = False  # whether it needs the taught pictures to find cards
-
     def __init__(self, first: Frame) -> None:
         super().__init__(first)
         self.reaches = Reaches(first.small.shape)
@@ -18,10 +16,9 @@ class TableWatcher(Footage, ABC):
         self.laid: list[Detection] = []  # the new cards, in the table's pixels
         self.has_looked = False  # at more than its small grey picture
         self.has_news = False  # the table has changed
-        self.is_strange = False  # and no card explains that
 
     def feed(self, frame: Frame) -> None:
-        self.laid, self.has_looked, self.has_news, self.is_strange = [], False, False, False
+        self.laid, self.has_looked, self.has_news = [], False, False
         activity = self.advance(frame)
         if activity.lost:
             return

@@ -1,6 +1,5 @@
 """Gives a tracker pictures that are never mirrored, and always of one size."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -8,6 +7,7 @@ import cv2
 
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array, Pyramid
+from treeferee.vision.detect.photos import find_cards
 from treeferee.vision.detection import Detection
 from treeferee.vision.track.table_watcher import TableWatcher
 from treeferee.vision.viewing.mirror import Mirror, flipped
@@ -26,8 +26,8 @@ class FirstLook:
 
 
 class Framing:
-    def __init__(self, mirror: Mirror, find_cards: Callable[[Pyramid], list[Detection]]) -> None:
-        self._mirror, self._find_cards, self._rewind = mirror, find_cards, Rewind()
+    def __init__(self, mirror: Mirror) -> None:
+        self._mirror, self._rewind = mirror, Rewind()
         self._size_wh: tuple[int, ...] | None = None  # of the first look
         self.is_resized = self._is_same_view = False
 
@@ -62,19 +62,17 @@ class Framing:
         self.let_go()
         self._mirror.doubt()
         is_same_view, self._is_same_view = self._is_same_view, False
-        cards = self._find_cards(pyramid := Pyramid(frame.picture()))
+        cards = find_cards(pyramid := Pyramid(frame.picture()))
         if self._mirror.changes_its_mind(pyramid, cards):
             frame, is_same_view = flipped(frame), False
-            cards = self._find_cards(pyramid := Pyramid(frame.picture()))
+            cards = find_cards(pyramid := Pyramid(frame.picture()))
         return FirstLook(frame, pyramid, cards, self.is_mirrored, is_same_view)
 
     def hold(self, look: FirstLook) -> None:
         """A tracker has started from this."""
         self._size_wh = look.pyramid.picture.shape[1::-1]
 
-    def frames_to_watch_again(
-        self, frame: Frame, watcher: TableWatcher, *, has_a_move: bool
-    ) -> list[Frame]:
+    def frames_to_watch_again(self, frame: Frame, watcher: TableWatcher) -> list[Frame]:
         """Take in the camera's frame, and what came of it. If the cards show that the picture was
         taken the wrong way round, returns the frames of the move that gave that away."""
         mirror, seen = self._mirror, self.frame(frame)
@@ -84,9 +82,5 @@ class Framing:
         if watcher.laid and not mirror.is_settled:
             cards = [card.carried(watcher.to_frame) for card in watcher.laid]
             is_wrong = mirror.changes_its_mind(Pyramid(seen.picture()), cards)
-        may_have_missed_one = watcher.goes_by_faces and (has_a_move or watcher.is_strange)
-        if may_have_missed_one and mirror.is_in_doubt:
-            pyramid = Pyramid(seen.picture())
-            is_wrong = mirror.changes_its_mind(pyramid, self._find_cards(pyramid))
         self._is_same_view |= is_wrong
         return (self._rewind.take() or [frame]) if is_wrong else []

@@ -20,7 +20,6 @@ from treeferee.games.parts import GameParts, Refereeing
 from treeferee.referee.loop import Referee
 from treeferee.vision.arboretum.live.tracker import ArboretumTracker
 from treeferee.vision.decks.deck import Deck
-from treeferee.vision.detect.photos import find_cards
 from treeferee.vision.seats import given_bearings
 from treeferee.vision.viewing.framing import FirstLook, Framing
 from treeferee.vision.viewing.mirror import Mirror
@@ -38,7 +37,7 @@ def _refereeing(
         given = given_bearings(setup.players, settings.seats, Turned(0, look.is_mirrored))
         return ArboretumTracker.start(reader(), given, look, game)
 
-    referee: ArboretumReferee = Referee(ledger, tracker, Framing(Mirror(reader), find_cards))
+    referee: ArboretumReferee = Referee(ledger, tracker, Framing(Mirror(reader)))
     return referee, ArboretumPresenter(referee)
 
 

@@ -1,6 +1,5 @@
 """Puts the Baobab rules and the tree's tracker into the referee loop."""
 
-import os
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
 
@@ -20,11 +19,7 @@ from treeferee.games.baobab.presenter import BaobabPresenter
 from treeferee.games.baobab.speech import BaobabNarrator
 from treeferee.games.parts import GameParts, Refereeing
 from treeferee.referee.loop import Referee
-from treeferee.vision.baobab import start
-from treeferee.vision.baobab.tracker import BaobabTracker
 from treeferee.vision.decks.deck import Deck
-from treeferee.vision.detect import photos
-from treeferee.vision.scene.finder import find_cards
 from treeferee.vision.seats import Seats, given_bearings
 from treeferee.vision.tree.start import read_table
 from treeferee.vision.tree.tracker import TreeTracker
@@ -46,22 +41,14 @@ def baobab_referee(
         in_all = game.surroundings.turned.then(turned)
         return Seats(setup.players, given_bearings(setup.players, sides, in_all))
 
-    def tracker(look: FirstLook, game: Snapshot) -> BaobabTracker | Problem:
-        table = start.read_table(look, deck, reader(), game)
-        if isinstance(table, Problem):
-            return table
-        return BaobabTracker(table, deck, seats(game, table.lying.turned))
-
-    def tree_tracker(look: FirstLook, game: Snapshot) -> TreeTracker | Problem:
+    def tracker(look: FirstLook, game: Snapshot) -> TreeTracker | Problem:
         table = read_table(look, deck, reader(), game)
         if isinstance(table, Problem):
             return table
         return TreeTracker(look, table, seats(game, table.turned))
 
     mirror = Mirror(reader, is_there=ledger.state.surroundings.is_mirrored)
-    if os.environ.get("TREEFEREE_TREE_TRACKER"):
-        return Referee(ledger, tree_tracker, Framing(mirror, photos.find_cards))
-    return Referee(ledger, tracker, Framing(mirror, find_cards))
+    return Referee(ledger, tracker, Framing(mirror))
 
 
 def _refereeing(

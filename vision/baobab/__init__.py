@@ -1,1 +1,0 @@
-"""Measures what lands on the Baobab tree, and what falls from it."""

@@ -1,1 +1,0 @@
-"""The cards on the table, each with a lasting identity, and what happens to them."""
