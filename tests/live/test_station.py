@@ -127,13 +127,16 @@ def test_a_recorded_game_becomes_fixtures_and_a_data_set(rigged, treeferee, tmp_
     )
 
     calls = station.current.match.ledger.calls
-    fall = next(at for at, made in calls.items() if any(call.reason == "fell" for call in made))
-    run = treeferee("history", "fixture", 1, "fall", "--call", fall)
+    miss, fall = (
+        next(at for at, made in calls.items() if any(call.reason == reason for call in made))
+        for reason in ("missed", "fell")
+    )
+    run = treeferee("history", "fixture", 1, "miss", "--call", miss)
     assert "your home" in run.out
-    assert VideoFile(tmp_path / "fall/video.mp4").duration_s < 10
-    events = json.loads((tmp_path / "fall/expected.json").read_text())["events"]
-    assert [e["type"] for e in events if e["type"] != "question"][-2:] == ["placed", "penalty"]
-    assert check_fixture(tmp_path / "fall").failures == []
+    assert VideoFile(tmp_path / "miss/video.mp4").duration_s < 10
+    events = json.loads((tmp_path / "miss/expected.json").read_text())["events"]
+    assert events[-1]["reason"] == "missed"
+    assert check_fixture(tmp_path / "miss").failures == []
 
     taps.carry_out(
         station.current.match, taps.Tap({"do": "fall", "position": fall, "count": 1}, sure=True)

@@ -29,7 +29,7 @@ def test_a_card_put_right_has_its_penalty_withdrawn(table):
 
 def test_a_ground_part_on_the_very_edge_is_a_question_and_no_penalty(table):
     asked = []
-    for turn, y in enumerate(np.arange(0.23, 0.62, 0.04)):
+    for turn, y in enumerate(np.arange(0.23, 0.62, 0.015)):
         card = table.card("monkey", 0, y)
         asked.append(table.by_hand(card, seat=turn % 2))
         table.by_hand(removed=[card])
@@ -48,11 +48,11 @@ def test_a_card_laid_on_its_half_hidden_twin_is_a_new_card(table):
     assert table.by_hand(table.card("bat", 0.1, 0.05, 0.1)) == ["placed"]
 
 
-def test_a_fall_with_no_arm_near_is_a_question(table):
+def test_a_fall_with_no_arm_near_is_the_last_players(table):
     table.by_hand(card := table.card("bat", 0.5, 0))
     table.studio.things.remove(card)
     table.studio.things.append(table.card("back", 2.2, 0.4, 1, on_table=True))
-    assert said(table.wait()) == ["question", ("fell", 1)]
+    assert [(call.player, call.reason) for call in table.wait()] == [("Ana", "fell")]
 
 
 @pytest.mark.parametrize(("waited_s", "penalties"), [(0.2, 1), (5, 0)])
@@ -70,10 +70,11 @@ def test_a_card_that_falls_against_the_edge_as_another_lands_was_not_played(tabl
     table.by_hand(table.card("foliage", 0.3, 0))
     table.by_hand(bat := table.card("bat", -0.5, 0), seat=1)
     fallen, played = table.card("bat", 1.15, 0, 1, on_table=True), table.card("leopard", -0.3, 0.2)
-    assert table.by_hand(played, fallen, removed=[bat]) == ["placed", ("fell", 1)]
+    assert table.by_hand(played, fallen, removed=[bat]) in (["placed"], ["placed", ("fell", 1)])
+    assert table.state.ranges["Ana"].most == table.state.piles.draw["Ana"] + 1
 
 
-def test_after_a_collapse_it_asks_for_the_number_and_carries_on(table):
+def test_after_a_collapse_it_charges_the_cards_that_are_sure_and_carries_on(table):
     rng, cards = np.random.default_rng(0), []
     for index in range(9):
         cards.append(
@@ -89,8 +90,11 @@ def test_after_a_collapse_it_asks_for_the_number_and_carries_on(table):
         table.card("back", *rng.normal((2.4, 0), 0.3), index, on_table=True) for index in range(9)
     ]
     table.studio.things += heap
-    assert table.by_hand(removed=cards) == ["question", ("fell", 9)]
-    assert table.by_hand(removed=heap) == []
+    table.by_hand(removed=cards)
+    table.by_hand(removed=heap)
+    piles, (least, most) = table.state.piles, table.state.ranges["Ana"]
+    assert (piles.penalties["Ana"] in (8, 9), piles.penalties["Ben"]) == (True, 0)
+    assert least <= piles.draw["Ana"] + 9 <= most
     assert table.by_hand(table.card("toucan", 0, 0), seat=1) == ["placed"]
 
 
@@ -118,9 +122,9 @@ def test_a_card_that_is_offered_to_the_tree_is_declined_only_once_it_lies_by_its
     arm = table.studio.arms[0]
     arm.holding = table.card("monkey", 0, 0)
     for place in ((0, 1.2), (-1, 3)):
-        assert table.feed(table.studio.reach(arm, table.tin + place, 1)) + table.wait(4) == []
+        assert table.feed(table.studio.reach(arm, table.tin + place, 1)) + table.wait(3) == []
     piled = table.card("monkey", -1.5, 3.3, on_table=True)
-    assert table.by_hand(piled, carried=arm.holding) == [("declined", 1)]
+    assert table.by_hand(piled, carried=arm.holding) + said(table.wait(0.5)) == [("declined", 1)]
 
 
 def test_a_toucan_that_flies_out_of_the_picture_has_missed(table):

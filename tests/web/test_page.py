@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from treeferee import decks
+from treeferee.game.baobab import rules
 from treeferee.hardware.recorder import VideoWriter
 
 pytestmark = pytest.mark.slow
@@ -29,7 +30,8 @@ def start_game(page, game, names):
         page.get_by_label(f"Player {number}").fill(name)
 
 
-def test_a_game_of_baobab_on_two_phones(serve, phone, looks_right, fixtures):
+def test_a_game_of_baobab_on_two_phones(serve, phone, looks_right, fixtures, monkeypatch):
+    monkeypatch.setattr(rules, "WORTH_SPREADING", 0)  # so that the plain fall is asked about
     site, address = serve(fixtures / "simulated-square" / "video.mp4")
     page, board = phone(address), phone(address + "#/board", (1180, 740))
     tap(page, "Speak here")
@@ -39,8 +41,8 @@ def test_a_game_of_baobab_on_two_phones(serve, phone, looks_right, fixtures):
     looks_right(page, "new-game")
     tap(page, "Start the game")
 
-    question = page.locator(".ask")
-    expect(question).to_contain_text("cards fall?")
+    question = page.locator(".ask", has_text="How many cards fell?")
+    expect(question).to_be_visible()
     site.station.camera.clock.sleep = lambda _: site.station.stopping.wait(1)  # hold play here
     looks_right(page, "question")
     looks_right(board, "board")

@@ -1,1 +1,1 @@
-"""Follows Baobab by the crown network and fitted judges, to replace `baobab/` and `scene/`."""
+"""Follows a game of Baobab, by the crown network and fitted judges."""

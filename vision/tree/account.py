@@ -47,6 +47,7 @@ class Account:
         self._payments = Payments(start, self._carried, self._whose, self._falls, judges)
         self._put_down = self._payments.put_down
         self._last: LastCard | None = None
+        self._taken: LastCard | None = None  # back off the tree, since its last clear view
         self._was_unsure = False  # what the last card was, or whether it stood
         self._lacks_a_pile = len(start.table.draw_piles) < len(seats.players)
         self.is_rearranged = False  # before the game, so that the table is to be read again
@@ -99,7 +100,7 @@ class Account:
         self.tree.remove([last.one])
         debt, label = self.debts.note(last.one, now), self.tree.label_of(last.one)
         debt.payer, debt.labels, debt.named = last.player, [label], label
-        self._last = None
+        self._last, self._taken = None, last
         return seen.TakenBack(last.one.key, conceded=not last.one.is_wrong)
 
     def _second_thoughts(
@@ -168,7 +169,8 @@ class Account:
         plays = sorted((p for p in possible if p.probability > 0.5), key=lambda p: -p.way.age_s)
         if last and last.one in self.tree.cards:
             yield from self._second_thoughts(last, change, plays)
-            gone -= 0 if self._last else last.gone_in(change)
+        if self._taken:
+            gone, self._taken = gone - self._taken.gone_in(change), None
         gone = max(gone - sum(play.taken_for_gone for play in plays), 0)
         # A new card is either on the tree, or under its edge on the table.
         below = sum(play.new * max(1 - 2 * play.probability, 0) for play in possible)
@@ -202,6 +204,7 @@ class Account:
         now = change.time_s
         self._falls.glimpse(change)
         if not change.is_clear:
+            self.is_rearranged |= change.is_covered and not game.has_begun
             return
         has_gone_on = bool(self._whose.visits(change.since_s))
         yield from self.receive(now + (THINKING_S - ON_A_PILE_S) * has_gone_on)

@@ -22,6 +22,7 @@ CELLS = ARENA_PX // CELL_PX
 MIDDLES = np.moveaxis((np.indices((CELLS, CELLS), np.float32)[::-1] + 0.5) * CELL_PX - 0.5, 0, -1)
 TIN = np.full(2, ARENA_PX / 2)
 UNDER_AN_ARM = 0.1  # of a card's area: with more of the tree hidden, a view is not clear
+LID_SHOWS = 0.4  # of its middle, at least, unless it is covered
 ON_THE_MOVE = 0.2  # of a card: nor is it with more of the new ones moving
 FURTHEST_CARDS = 2.9  # from the tin, as a rule, for a card that has fallen
 CHANGED = 0.3  # as the crown maps measure it
@@ -83,13 +84,18 @@ class Change:
     is_settled: bool = True  # the cards that are new have come to rest
 
     @cached_property
+    def is_covered(self) -> bool:
+        """Even a bare lid counts as tree, so with little of that something stands in the way."""
+        return float(np.mean((self.maps.tree + self.maps.arm)[near(TIN, ONE_PILE)])) < LID_SHOWS
+
+    @cached_property
     def is_clear(self) -> bool:
         """A hand may rest at the edge of a wide crown for a whole game, away from the move."""
         arms = masks.grown(self.crown, 1) & self.in_hand & (self.maps.changed > CHANGED)
         new = self.maps.new > 0.5
         reach = OVER_THE_LID if cards_in(new) > 0.5 else NARROW_CROWN
         over_the_move = arms & (near(TIN, reach) | masks.grown(new, 2))
-        return self.is_settled and cards_in(over_the_move) < UNDER_AN_ARM
+        return self.is_settled and not self.is_covered and cards_in(over_the_move) < UNDER_AN_ARM
 
     @cached_property
     def crown(self) -> Array:

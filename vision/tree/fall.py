@@ -26,11 +26,11 @@ from treeferee.vision.tree.change import (
 from treeferee.vision.tree.judges import SURE, log_odds
 
 HEAP = 3.5  # cards, from which they hide each other
-ALIKE = 0.4  # as the crown maps measure a change
 SIZES = (0.75, 1.25)  # of a card on the table, against the usual one
 PLAIN_BOX = 0.7  # as the detector scores one
 HIDING = 1.7  # times as many cards as show may lie in a heap
-CLEAR_CELLS = 5
+CLEAR_CELLS = 5  # from the crown, beyond which a card cannot be hanging on to it
+AGREEMENT = 0.25  # cards, by which even the best counts may differ
 FAINTEST = 0.01  # of a card, in one cell
 
 
@@ -89,8 +89,6 @@ class Fall:
     below: float = 0  # cards under the crown's edge that seemed to have landed, less the opposite
     lost: int = 0  # that are not at their places
     vacated: float = 0
-    tree_left: float = 1  # the share of its area
-    unchanged: float = 1  # the share of it that looks as it did
     may_have_landed: float = 0  # the probability that what seems to have come down is on the tree
     gathered: float = 0  # how strongly a card seems to have been carried away since
     has_reached_a_pile: bool = False
@@ -98,7 +96,6 @@ class Fall:
     def note(self, change: Change, gone: float, below: float, absences: Sequence[Absence]) -> None:
         """Take in a clear view, with what the crown network and the tree say has left in it."""
         maps = change.maps
-        was = max(cards_in(maps.footprint), 1)
         shares = -np.diff([1, *maps.verdict.at_least, 0])
         # One may be a card that was taken back, or one that has landed.
         explained = min(max(maps.gone.sum() - gone, -below, 0), 1)
@@ -110,10 +107,6 @@ class Fall:
         self.plainly_missing += sum(one.probability > SURE for one in absences)
         self.lost += sum(one.is_lost for one in absences)
         self.vacated += cards_in(change.vacated)
-        stands = maps.tree * (1 - maps.new) + maps.footprint * maps.new
-        self.tree_left *= min(cards_in(stands) / was, 1)
-        is_alike = np.maximum((maps.changed < ALIKE) * maps.tree, maps.new)
-        self.unchanged *= cards_in(maps.footprint * is_alike) / was
 
     @property
     def dropped(self) -> float:
@@ -140,8 +133,9 @@ class Fall:
             > 2 * WORTH_JUDGING
         )
 
-    def _estimates(self) -> list[float]:
-        """Of how many cards came down: by the table, by the tree, and by both."""
+    def _estimates(self) -> tuple[list[float], list[float]]:
+        """Of how many cards came down: by the table, by the tree, and by both. Then those few
+        again that owe nothing to each other, so that it means much if they agree."""
         before, views = self.lay_before, self.views
         in_hand = before.touched * (not self.is_awaited and not self.has_landed)
         glimpsed = max(view.verdict.has_landed for view in views) * (not self.has_landed)
@@ -163,8 +157,8 @@ class Fall:
         on_the_table, off_the_tree = max(far, touched, boxed), (2 * missing + gone) / 3
         both = [min(on_the_table, off_the_tree), min(HIDING * far + 0.5, missing), np.median(each)]
         apart = max(view.apart for view in views)
-        cleared = max(view.number for view in views) - views[-1].number
-        return [nearby, apart, cleared, self.lost + missed, *each, *both]
+        independent = [self.dropped + self.below, far, boxed, plainly, self.lost + missed]
+        return [nearby, apart, self.lost + missed, *each, *both], independent
 
     def _verdicts(self, count: int) -> list[float]:
         """That so many came down, by all clear views together and by any single view."""
@@ -175,10 +169,11 @@ class Fall:
 
     def measurements(self, counts: Iterable[int]) -> Iterator[list[float]]:
         """For whether at least each of these numbers of cards came down."""
-        estimates, way = np.clip(self._estimates(), 0, None), self.way
+        estimates, independent = (np.clip(some, 0, None) for some in self._estimates())
+        least, usual, most = np.sort(independent)[1:-1]  # any one of them may be far out
+        spread, way = most - least + AGREEMENT, self.way
         facts = [
             *(self.has_landed, self.may_have_landed, self.was_visited, self.has_reached_a_pile),
-            self.is_awaited * min(self.lay_before.number + self.lay_before.touched, 1),
             min(self.gathered, 2),
             *(min(way.came_in, 1), min(way.came_in, 4), way.flew_past, way.held),
             min(self.views[-1].arm, 1),
@@ -186,10 +181,9 @@ class Fall:
         for count in counts:
             yield [
                 *np.tanh((estimates - count + 0.5) / math.sqrt(count) / 0.75),
+                *np.tanh((np.array([least, usual, most]) - count + 0.5) / spread / 2),
                 *self._verdicts(count),
                 *np.divide(facts, count),
                 *(math.log(count), count == 1, count == 2),
-                min((count - 1) / (self.cards_before + 1), 1.2),
-                *(math.log1p(self._cards_lying_before), math.log1p(self.cards_before)),
-                *(self.unchanged, self.tree_left),
+                math.log1p(self._cards_lying_before),
             ]

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from treeferee.game.baobab.cards import CardType
-from treeferee.game.baobab.observations import Astray, Played
+from treeferee.game.baobab.observations import Astray, Played, Reach
 from treeferee.vision.tree.carried import Carried, Way, rival_of
 from treeferee.vision.tree.crown import PLAINLY
 from treeferee.vision.tree.falls import Falls
 from treeferee.vision.tree.judges import POSSIBLE, SURE, Judges, Question, Subject
-from treeferee.vision.tree.put_down import THINKING_S, LaidCard, PutDown
+from treeferee.vision.tree.put_down import THINKING_S, UNLIKE, LaidCard, PutDown
 from treeferee.vision.tree.start import Start
 from treeferee.vision.tree.whose import Whose
 
@@ -88,13 +88,20 @@ class Payments:
 
     def _chance_unpaid(self, piled: Piled) -> float:
         laid, falls = piled.laid, self._falls
-        way = self._carried.way_of(laid.label, laid.since_s)
+        way, old = (
+            self._carried.way_of(laid.label, laid.since_s),
+            self._table.top_at(laid.seen.card),
+        )
+        # What was paid for long ago may be read rightly only now.
+        is_reread = (
+            [old.label != laid.label, 1 - (old.fit.pattern if old.fit else 0)] if old else [0, 0]
+        )
         row = [
             *self._debts.measurements(laid.plain_label, piled.player, laid.since_s),
             *(min(self._idle_visits, 2), falls.is_in_doubt, min(falls.on_table.number, 1)),
             *(min(way.came_in, 2), way.has_reached_the_tree, min(way.went_out, 2)),
             self._whose.chance_of_turn(piled.player),
-            laid.plain_label is None,
+            *(laid.plain_label is None, min(laid.seen.change, UNLIKE), *is_reread),
         ]
         return self._judges.probability(Question.UNPAID, row, piled.subject)
 
@@ -108,8 +115,11 @@ class Payments:
         subject, pile = Subject(math.inf, laid.seen.time_s, card), None if owner else card
         signs = self._whose.signs(subject, Way(origins=origins), is_a_play=True, pile=pile)
         signs = self._whose.with_gatherer(signs, self.explained_s, owner, laid.since_s)
+        reach = self._whose.of(signs)
+        if reach.player and self._whose.lead_of(reach.player, laid.seen.origin) < 0:
+            reach = Reach(is_unsure=True)  # the arm that laid it speaks for another
         return Played(
-            self._whose.of(signs),
+            reach,
             CardType(laid.label),
             Astray.MISSED if is_astray else Astray.DECLINED,
             is_unsure=is_astray and not way.has_reached_the_tree,
@@ -119,7 +129,9 @@ class Payments:
         """Every penalty ends on a pile, so a card there that none accounts for is a new one."""
         laid, played, payer = piled.laid, None, None
         debt = self._debts.likeliest(laid.plain_label, piled.player, laid.since_s)
-        unpaid = self._chance_unpaid(piled) if debt else 1
+        unpaid = self._chance_unpaid(piled)
+        if debt and debt.is_plainly(laid.label, piled.player, laid.since_s):
+            unpaid = 0
         if unpaid * piled.probability > SURE:
             played = self._played(piled)
             payer = played.reach.player

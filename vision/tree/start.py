@@ -36,8 +36,10 @@ from treeferee.vision.tree.change import (
 )
 from treeferee.vision.tree.debts import Debts
 from treeferee.vision.tree.fall import OnTable
+from treeferee.vision.tree.judges import SURE
+from treeferee.vision.tree.pile_top import CloseUp
 from treeferee.vision.tree.poses import pose_of
-from treeferee.vision.tree.table import NEAREST_PILE, Table
+from treeferee.vision.tree.table import NEAREST_PILE, PenaltyPile, Table
 from treeferee.vision.tree.tin import Setting, find_setting
 from treeferee.vision.tree.tree import Tree, TreeCard
 from treeferee.vision.viewing import visibility
@@ -62,6 +64,7 @@ class Start:
     unseen_cards: int
     taught: int  # how many of the catalogue's pictures are the deck's own
     tuned: Tuned | None = None  # the deck's own model, if it has one
+    is_round: bool = True  # its cards
 
     def pose_of(self, one: TreeCard) -> Pose:
         reference = one.reference if one.reference < self.taught else -1
@@ -83,10 +86,13 @@ class Start:
             yield seen.Unexplained(while_away=True)
 
 
-def labels_of(look: FirstLook, reader: Reader, cards: Sequence[Detection]) -> dict[Detection, str]:
-    """A card that cannot be read is taken to lie face down."""
+def labels_of(
+    look: FirstLook, reader: Reader, cards: Sequence[Detection], *, has_begun: bool
+) -> dict[Detection, str]:
+    """A card that cannot be read is taken to lie face down. Before the game nearly all do."""
+    least = DOUBTED if has_begun else SURE
     return {
-        card: reader.labels[int(odds.labels.argmax())] if odds.belongs > DOUBTED else BACK
+        card: reader.labels[int(odds.labels.argmax())] if odds.belongs > least else BACK
         for card, odds in zip(cards, reader.read(look.pyramid, cards), strict=True)
     }
 
@@ -110,11 +116,20 @@ def _turned(
     return turning.turn_between(game.surroundings.piles, piles, crown_turn, expected)
 
 
+def _top_of(
+    card: Detection, look: FirstLook, setting: Setting, catalogue: Catalogue
+) -> PenaltyPile:
+    """How it lies tells it from another of its type that is put on it."""
+    close_up = CloseUp.of(card, look.pyramid.picture, setting.card_px_at(card.centre))
+    fit = close_up.top(card, catalogue)
+    return PenaltyPile(catalogue.references[fit.reference].label, fit)
+
+
 def _start(
     look: FirstLook, deck: Deck, reader: Reader, setting: Setting, view: Change, game: Snapshot
 ) -> Start:
     now, before = look.frame.time_s, game.surroundings
-    labels = labels_of(look, reader, setting.piles)
+    labels = labels_of(look, reader, setting.piles, has_begun=game.has_begun)
     backs = [card for card, label in labels.items() if label == BACK]
     # The crown network does not say which way a square card is turned, so all angles are tried.
     catalogue = Catalogue(with_a_back(look.pyramid, deck, backs), round_cards=True)
@@ -132,9 +147,8 @@ def _start(
         return game.has_begun and is_new and (setting.distance(card) < NEAREST_PILE or is_awaited)
 
     piled = [card for card in labels if not is_loose(card)]
-    table = Table(
-        setting, [c for c in piled if c in backs], {c: labels[c] for c in piled if c not in backs}
-    )
+    tops = {c: _top_of(c, look, setting, catalogue) for c in piled if c not in backs}
+    table = Table(setting, [card for card in piled if card in backs], tops)
     on_table = OnTable.in_view(view, [card.carried(setting.to_arena) for card in piled])
     # What was paid for and does not show on a pile may be under the crown, or in a hand.
     is_paid = {labels[card] for card in table.penalty_piles}.intersection(before.paid_for)
@@ -157,6 +171,7 @@ def _start(
         UNSEEN_CARDS * is_joined,
         taught,
         Tuned.of(deck),
+        deck.round,
     )
 
 

@@ -32,11 +32,11 @@ class PenaltyPile:
 
 class Table:
     def __init__(
-        self, setting: Setting, backs: Sequence[Detection], faces: Mapping[Detection, str]
+        self, setting: Setting, backs: Sequence[Detection], faces: Mapping[Detection, PenaltyPile]
     ) -> None:
-        """The piles lie face down, or face up with a label on top."""
+        """The piles lie face down, or face up with a card that has been read on top."""
         self._setting, self.draw_piles = setting, list(backs)
-        self.penalty_piles = {card: PenaltyPile(label) for card, label in faces.items()}
+        self.penalty_piles = dict(faces)
         self._strays: dict[Detection, PenaltyPile] = {}  # cards that were not taken for a pile
         self._left: list[Detection] = []  # where cards have lain, and gone again
         self.lying: Sequence[Detection] = [*backs, *faces]

@@ -99,6 +99,7 @@ class TreeTracker:
         self._setting, self.tree, self.judges = start.setting, start.tree, Judges()
         self.watcher = TreeWatcher(look.frame, start.setting, start.tree.catalogue)
         self._comparer, self._reporter = Comparer(start.view), Reporter(start, seats, self.judges)
+        self._is_round = start.is_round
         self.change = start.view  # the latest, clear or not
         self.steps, self.is_stale = self._reporter.steps, False
 
@@ -110,12 +111,16 @@ class TreeTracker:
             landed = (card for card in change.landings() if card.confidence > 0.5)
             self.watcher.laid += [card.carried(self._setting.from_arena) for card in landed]
         self.change = change or self.change
+        self.watcher.is_covered = self.change.is_covered
         self.watcher.is_counting = self._reporter.laid_out.is_wanted
         self.is_stale = self._reporter.account.is_rearranged and not self.steps
 
     def still_view(self) -> tuple[Array, list[Detection], Detection | None]:
         to_arena = self._setting.to_arena
-        on_tree = (replace(one.card, visible=share) for one, share in self.tree.showing().items())
+        on_tree = (
+            replace(one.card, visible=share, round=self._is_round)
+            for one, share in self.tree.showing().items()
+        )
         cards = [*(card.carried(to_arena) for card in self.watcher.piles.lying), *on_tree]
         return self._comparer.before, cards, self._setting.lid.carried(to_arena)
 

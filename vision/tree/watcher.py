@@ -53,6 +53,7 @@ class TreeWatcher(TableWatcher):
         self._followed_s = self._viewed_s = self._calm_s = self._accepted_s = -math.inf
         self._reached_s = -math.inf  # when an arm was last over the heart of the crown
         self.news, self.is_counting = News(first.time_s), False
+        self.is_covered = False  # the tree, in the latest view
         self._count_s = math.inf  # when the cards are next to be counted
 
     def _disc(self, cards: float) -> Array:
@@ -66,7 +67,8 @@ class TreeWatcher(TableWatcher):
 
     def out_of_sight(self) -> tuple[float, float]:
         busy, reaching = self.activity.busy, self.activity.reaching
-        return masks.share(busy | reaching, self._heart), masks.share(busy, self._heart)
+        hidden = 1 if self.is_covered else masks.share(busy | reaching, self._heart)
+        return hidden, masks.share(busy, self._heart)
 
     def _round(self, point: Array, cards: float) -> tuple[tuple[float, float], float]:
         """As the reaches take a place."""

@@ -77,7 +77,7 @@ class Whose:
             return self._votes([])
         outward = way.first_at / self._size_wh - self._tin
         at_the_edge = self._tin + outward * 0.5 / max(np.abs(outward).max(), 1e-6)
-        return self._votes([tuple(at_the_edge)]) * np.clip(way.first - 1, 0, 1)
+        return self._votes([tuple(at_the_edge)]) * min(max(way.first - 1, 0), 1)
 
     def chance_of_turn(self, player: str) -> float:
         return float(self._seats.odds_by_turn()[self._seats.players.index(player)])
@@ -109,7 +109,9 @@ class Whose:
             np.log(seats.odds_by_turn() + 0.02) * is_a_play,
             seats.odds_of_last() * (not is_a_play),
         ]
-        has_a_gap = self._gap_s > min([subject.time_s, *(one.time_s for one in visits)])
+        has_a_gap = self._gap_s > min(
+            (one.time_s for one in visits), default=min(subject.since_s, subject.time_s)
+        )
         afterwards = [self._votes([])] * 2
         return Signs(subject, [*arms[-8:], *brought], columns, afterwards, is_a_play, has_a_gap)
 
@@ -133,13 +135,14 @@ class Whose:
         return np.asarray(odds / odds.sum())
 
     def of(self, signs: Signs, *, is_a_heap: bool = False, is_a_fall: bool = False) -> Reach:
-        players = self._seats.players
+        players, last = self._seats.players, np.flatnonzero(self._seats.odds_of_last())
         if not signs.origins:
-            return Reach(is_unsure=True)
+            # A fall with no arm near is the last player's, unless one may have gone unseen.
+            is_theirs = last.size and not (signs.is_a_play or signs.has_a_gap)
+            return Reach((players[last[0]],)) if is_theirs else Reach(is_unsure=True)
         shares = self._shares(signs)
         order = np.argsort(-shares).tolist()
         is_sure = bool(shares.max() > (SURE_OF_A_HEAP if is_a_heap else SURE))
-        last = np.flatnonzero(self._seats.odds_of_last())
         is_a_fall |= not signs.is_a_play
         if is_a_fall and last.size and (order[0] - last[0]) % len(players) > 1:
             # Only the last player and the next have anything to do there, unless a card was

@@ -99,7 +99,7 @@ class Examiner(Judges):
         self._last: dict[Question, list[Example]] = {}
         self._landed_s = -math.inf  # when a card was last taken to have landed
         self._noticed: set[Done] = set()  # the acts whose cards have been seen on a pile
-        self._counted: set[Done] = set()  # and those of whose fall a card is sure
+        self._counted: dict[Done, float] = {}  # the falls that are sure, and the view before each
         self._charged_s: dict[str, float] = {}  # when each player last was
         self._is_unpaid: list[bool] = []  # the card that was last asked about, if it is on a pile
 
@@ -122,9 +122,15 @@ class Examiner(Judges):
         return [a for a in self._about(subject) if a.shows and self._is_at(a.place, subject)]
 
     def _falls(self, subject: Subject) -> list[Done]:
-        """The act that brought it down, for each card that has left the tree in that time."""
+        """The act that brought it down, for each card that has left the tree in that time, or
+        that came down unseen before it and still lies there."""
+
+        def is_new(act: Done, time_s: float) -> bool:
+            is_uncounted = self._counted.get(act, subject.since_s) == subject.since_s
+            return time_s > subject.since_s or (is_uncounted and act.piled_s > subject.since_s)
+
         cards = ((act, time_s) for act in self._acts for time_s in act.fell_s)
-        return [act for act, time_s in cards if subject.since_s < time_s <= subject.time_s]
+        return [act for act, time_s in cards if time_s <= subject.time_s and is_new(act, time_s)]
 
     def hear(self, call: Mapping[str, Any]) -> None:
         """Take in one of the referee's calls."""
@@ -218,7 +224,7 @@ class Examiner(Judges):
         if question == Question.LANDED and said[0] > 0.5:
             self._landed_s = subject.time_s
         if question == Question.OWED and said[0] > SURE:
-            self._counted.update(self._falls(subject))
+            self._counted = dict.fromkeys(self._falls(subject), subject.since_s) | self._counted
         if question == Question.PILED and said[0] > 0.5:
             piled = self._piled(subject)
             shown = (act.piled_s for act in piled if act.pile_shows == subject.options[0])

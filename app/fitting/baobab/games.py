@@ -14,7 +14,7 @@ import numpy as np
 from treeferee.datasets.simulator.totals import totals_of
 from treeferee.errors import InputError
 from treeferee.fitting.baobab.answers import Done, Examiner, acts_of
-from treeferee.fitting.baobab.jitter import jittered, thinned
+from treeferee.fitting.baobab.jitter import jittered, obscured, with_throws_too_far
 from treeferee.fitting.baobab.watched import Json, Watched, watched
 from treeferee.fitting.examples import Example
 from treeferee.game.settings import GameSettings
@@ -85,8 +85,8 @@ def judged(
     changes = _kept(folder / f"{name}-{_version('crown')}.pickle", seen.changes)
     if is_jittered:
         rng = np.random.default_rng([seed, len(networks)])
-        changes = [jittered(change, rng) for change in changes]
-        seen = replace(seen, news=thinned(seen.news, rng))
+        changes = [jittered(change, rng) for change in with_throws_too_far(changes, game.acts, rng)]
+        seen = replace(seen, news=obscured(seen.news, rng))
     examiner = Examiner(game.acts, networks)
     calls = []
     for call in seen.refereed(changes, examiner):

@@ -6,15 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from treeferee.datasets.simulator.tree.take import Deed
+from treeferee.fitting.baobab.answers import Done
 from treeferee.models.crown_maps import CELL_PX, USUAL_SIZE, CrownMaps, Verdict
 from treeferee.vision import masks
 from treeferee.vision.tree.change import MIDDLES, Change, near, peaks
-from treeferee.vision.tree.news import News
+from treeferee.vision.tree.news import News, SeenCard
 
 MISTAKEN = 0.1  # of the views: in other art, a new card may pass for one that was uncovered
 MISTAKEN_AT_THE_EDGE = 0.3  # of those in which a card has come down beside the crown
-SPREAD = 0.12  # in logs, of each count
+SPREAD = 0.15  # in logs, of each count in every other view: counts that agree must stay telling
 DOUBT = 0.7  # in log-odds, of each verdict
+FLOWN_OFF, GATHERED_S = 0.4, 4.0  # of the thrown cards that miss alone, and how long each would lie
+CROWDED = 0.25  # of the looks at a card by a player: some rest their hands right beside their piles
 BLURRED, BLURRED_S = 0.3, 3.0  # in this share of stretches so long, moving cards are seldom found
 
 
@@ -61,7 +65,7 @@ def jittered(change: Change, rng: np.random.Generator) -> Change:
     if rng.random() < MISTAKEN_AT_THE_EDGE:
         maps = _with_a_card_taken_for_landed(maps, rng.uniform(0.1, 0.6))
     kept = np.float32(rng.random() ** 2 if rng.random() < MISTAKEN else 1)
-    gone, on_table = np.exp(rng.normal(0, SPREAD, 2)).astype(np.float32)
+    gone, on_table = np.exp(rng.normal(0, SPREAD * rng.integers(2), 2)).astype(np.float32)
     spoiled = replace(
         maps,
         landed=maps.landed * kept,
@@ -72,11 +76,44 @@ def jittered(change: Change, rng: np.random.Generator) -> Change:
     return replace(change, maps=spoiled)
 
 
-def thinned(news: Sequence[News], rng: np.random.Generator) -> list[News]:
-    """With many of the moving cards unseen, as in poor light or at a quicker pace."""
+def _without_fallen_cards(change: Change) -> Change:
+    maps, nothing = change.maps, np.zeros_like(change.maps.dropped)
+    verdict = replace(maps.verdict, has_missed=0, at_least=0 * maps.verdict.at_least)
+    maps = replace(maps, dropped=nothing, on_table=nothing, verdict=verdict)
+    return replace(change, maps=maps, boxes=())
+
+
+def with_throws_too_far(
+    changes: Sequence[Change], acts: Sequence[Done], rng: np.random.Generator
+) -> list[Change]:
+    """Some cards that are thrown past the tree come down out of sight, as ours never do."""
+    misses = (act for act in acts if act.deed == Deed.THROW and not act.shows)
+    times_s = [act.time_s for act in misses if len(act.fell_s) == 1 and rng.random() < FLOWN_OFF]
+    return [
+        _without_fallen_cards(change)
+        if any(0 < change.time_s - time_s < GATHERED_S for time_s in times_s)
+        else change
+        for change in changes
+    ]
+
+
+def _beside_a_hand(seen: SeenCard, rng: np.random.Generator) -> SeenCard:
+    if rng.random() > CROWDED:
+        return seen
+    held, arm = rng.random(2) / 2
+    card = replace(seen.card, held=max(seen.card.held, held))
+    return replace(seen, card=card, beside_an_arm=max(seen.beside_an_arm, arm))
+
+
+def obscured(news: Sequence[News], rng: np.random.Generator) -> list[News]:
+    """With many of the moving cards unseen, as in poor light, and more hands by the piles."""
     stretches = int(news[-1].time_s / BLURRED_S) + 1
     kept = np.where(rng.random(stretches) < BLURRED, rng.random(stretches) / 2, 1)
     return [
-        replace(one, moving=[]) if rng.random() > kept[int(one.time_s / BLURRED_S)] else one
+        replace(
+            one,
+            moving=one.moving if rng.random() < kept[int(one.time_s / BLURRED_S)] else [],
+            laid=[_beside_a_hand(seen, rng) for seen in one.laid],
+        )
         for one in news
     ]
