@@ -132,11 +132,11 @@ class Falls:
             self.charge = self._opened(self._fall, count, signs, now)
         if charge := self.charge:
             fallen = self._tree.shed(count.likeliest - charge.is_a_miss - len(charge.labels))
+            charge.labels += map(self._tree.label_of, fallen)
             if count.sure > charge.count.sure:
                 debt, missed = self._debts.note(self._fall, now), [charge.card] * charge.is_a_miss
-                debt.labels = [*charge.labels, *map(self._tree.label_of, fallen), *missed] or [None]
+                debt.labels = [*charge.labels, *missed] or [None]
                 debt.named = debt.named if charge.count.sure else charge.card
-            charge.labels += map(self._tree.label_of, fallen)
             charge.raise_to(count, {one.key for one in fallen})
 
     def _see_who_gathers(self, fall: Fall, charge: Charge, owner: str | None) -> None:

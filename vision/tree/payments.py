@@ -12,6 +12,7 @@ from treeferee.vision.tree.falls import Falls
 from treeferee.vision.tree.judges import POSSIBLE, SURE, Judges, Question, Subject
 from treeferee.vision.tree.put_down import THINKING_S, UNLIKE, LaidCard, PutDown
 from treeferee.vision.tree.start import Start
+from treeferee.vision.tree.table import PenaltyPile
 from treeferee.vision.tree.whose import Whose
 
 
@@ -23,6 +24,7 @@ class Piled:
     probability: float
     owner: str | None  # of the pile, if that is known and no other player's arm laid the card
     player: str  # the owner, or else who sits nearest
+    old: PenaltyPile | None  # what was last seen face up there
 
     @property
     def subject(self) -> Subject:
@@ -47,10 +49,9 @@ class Payments:
             self.explained_s = time_s
             self._carried.forget(time_s)
 
-    def _afterwards(self, laid: LaidCard, now: float) -> list[float]:
+    def _afterwards(self, laid: LaidCard, old: PenaltyPile | None, now: float) -> list[float]:
         """A card that was only held over a pile uncovers its top again, and goes to the tree."""
-        top = self._table.top_at(laid.seen.card)
-        is_uncovered = top is not None and top.label == laid.next_label
+        is_uncovered = old is not None and old.label == laid.next_label
         later = self._carried.ways(now, laid.since_s)
         return [
             self._table.has_on_top(laid.seen.card),
@@ -68,30 +69,25 @@ class Payments:
             card, time_s = laid.seen.card, laid.seen.time_s
             owner = pile.owner if (pile := table.penalty_pile_at(card)) else None
             player = owner or self._whose.nearest(laid.seen)
+            old, lead = table.top_at(card), self._whose.lead_of(player, laid.seen.origin)
             still_lies = self.put_down.old_top_shows(laid)
             row = [
                 *laid.measurements(still_lies),
-                *self._afterwards(laid, now),
-                self._whose.lead_of(player, laid.seen.origin),
+                *self._afterwards(laid, old, now),
+                lead,
                 *table.measurements(laid.fit.card, laid.plain_label, player, time_s),
                 *self._debts.measurements(laid.plain_label, player, time_s),
             ]
-            old = table.top_at(card)
             subject = Subject(time_s, time_s, card, [laid.label], old.label if old else None)
             if (probability := self._judges.probability(Question.PILED, row, subject)) > 0.5:
                 # Nobody pays onto another player's pile, though a heap may be spread up to it.
-                is_theirs = self._whose.lead_of(player, laid.seen.origin) >= 0
-                yield Piled(laid, probability, owner if is_theirs else None, player)
+                yield Piled(laid, probability, owner if lead >= 0 else None, player, old)
             else:
                 is_plainer = probability < POSSIBLE and laid.fit.pattern > max(still_lies, PLAINLY)
                 table.pass_over(card, laid.as_top(), is_plainer=is_plainer)
 
-    def _chance_unpaid(self, piled: Piled) -> float:
-        laid, falls = piled.laid, self._falls
-        way, old = (
-            self._carried.way_of(laid.label, laid.since_s),
-            self._table.top_at(laid.seen.card),
-        )
+    def _chance_unpaid(self, piled: Piled, way: Way) -> float:
+        laid, old, falls = piled.laid, piled.old, self._falls
         # What was paid for long ago may be read rightly only now.
         is_reread = (
             [old.label != laid.label, 1 - (old.fit.pattern if old.fit else 0)] if old else [0, 0]
@@ -105,11 +101,10 @@ class Payments:
         ]
         return self._judges.probability(Question.UNPAID, row, piled.subject)
 
-    def _played(self, piled: Piled) -> Played:
+    def _played(self, piled: Piled, way: Way) -> Played:
         """A card may be offered to the tree and declined. One that was fetched back from there,
         on a second visit, had fallen out of sight."""
-        laid, owner = piled.laid, piled.owner
-        card, way = laid.seen.card, self._carried.way_of(laid.label, laid.since_s)
+        laid, owner, card = piled.laid, piled.owner, piled.laid.seen.card
         is_astray = self._idle_visits > 1
         origins = way.origins * way.has_reached_the_tree + [*filter(None, [laid.seen.origin])]
         subject, pile = Subject(math.inf, laid.seen.time_s, card), None if owner else card
@@ -129,11 +124,12 @@ class Payments:
         """Every penalty ends on a pile, so a card there that none accounts for is a new one."""
         laid, played, payer = piled.laid, None, None
         debt = self._debts.likeliest(laid.plain_label, piled.player, laid.since_s)
-        unpaid = self._chance_unpaid(piled)
+        way = self._carried.way_of(laid.label, laid.since_s)
+        unpaid = self._chance_unpaid(piled, way)
         if debt and debt.is_plainly(laid.label, piled.player, laid.since_s):
             unpaid = 0
         if unpaid * piled.probability > SURE:
-            played = self._played(piled)
+            played = self._played(piled, way)
             payer = played.reach.player
             self.explained_s, self._idle_visits = laid.seen.time_s, 0
             self.put_down.declined = laid if played.outcome == Astray.DECLINED else None
