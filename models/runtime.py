@@ -5,18 +5,22 @@ import math
 import os
 import shlex
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import ncnn
 import numpy as np
 
-from treeferee.models import crops, layers, small_net
+from treeferee.models import crops, layers, small_net, small_trees
 from treeferee.models.crops import Array, Pyramid
 from treeferee.models.small_net import SmallNet
+from treeferee.models.small_trees import SmallTrees
+
+Loaded = TypeVar("Loaded")
 
 SHIPPED = Path(__file__).parent / "weights"
 NAMES = ("detector", "finder", "outliner", "embedder", "species", "numeral", "corners", "crown")
@@ -110,21 +114,21 @@ class Networks:
                 raise OSError(f"{file} is missing or is not a network made by `treeferee train`")
         return net
 
-    def _judges_in(self, name: str, stage: str) -> dict[str, SmallNet]:
+    def _judges_in(self, name: str, stage: str, load: Callable[[Path], Loaded]) -> Loaded:
         file = self.folder / name
         try:
-            return small_net.load(file)
-        except (FileNotFoundError, ValueError):
+            return load(file)
+        except (FileNotFoundError, TypeError, ValueError):
             advice = f"`treeferee train --start FOLDER --only {stage}` fits them"
             raise OSError(f"{file} is missing or holds no judges; {advice}") from None
 
     @cached_property
     def _judges(self) -> dict[str, SmallNet]:
-        return self._judges_in(JUDGES_FILE, "judges")
+        return self._judges_in(JUDGES_FILE, "judges", small_net.load)
 
     @cached_property
-    def baobab_judges(self) -> dict[str, SmallNet]:
-        return self._judges_in(BAOBAB_FILE, "baobab")
+    def baobab_judges(self) -> dict[str, SmallTrees]:
+        return self._judges_in(BAOBAB_FILE, "baobab", small_trees.load)
 
     def judge(self, name: str) -> SmallNet:
         return self._judges[name]

@@ -1,7 +1,7 @@
 """A network of one hidden layer, which turns a few measurements into log-odds with numpy alone."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,31 +33,22 @@ class SmallNet:
         return np.asarray(units @ self.output[:-1] + self.output[-1])
 
     @classmethod
-    def mean(cls, nets: Sequence["SmallNet"], factor: float) -> "SmallNet":
-        """One that says the mean of their log-odds, times a factor."""
-        outputs = np.array([net.output for net in nets]) * factor / len(nets)
-        hidden = np.hstack([net.hidden for net in nets])
-        return cls(hidden, np.append(outputs[:, :-1], outputs[:, -1].sum()))
-
-    @classmethod
-    def fitted(
-        cls, measurements: Array, is_so: Array, seed: int, decay: float = DECAY, steps: int = STEPS
-    ) -> "SmallNet":
+    def fitted(cls, measurements: Array, is_so: Array, seed: int) -> "SmallNet":
         """By Adam on the log loss. The decay keeps it smooth where it has seen no examples."""
         rng = np.random.default_rng(seed)
         mean, spread = measurements.mean(0), measurements.std(0) + 1e-6
         rows = np.c_[(measurements - mean) / spread, np.ones(len(is_so))]
         weights = [rng.normal(0, 0.3, (rows.shape[1], HIDDEN)), rng.normal(0, 0.3, HIDDEN + 1)]
         means, squares = ([np.zeros_like(one) for one in weights] for _ in range(2))
-        for step in range(1, steps + 1):
+        for step in range(1, STEPS + 1):
             batch = rng.integers(len(rows), size=BATCH)
             units = np.c_[np.tanh(rows[batch] @ weights[0]), np.ones(BATCH)]
             error = (0.5 + 0.5 * np.tanh(units @ weights[1] / 2) - is_so[batch]) / BATCH
             at_units = np.outer(error, weights[1][:-1]) * (1 - units[:, :-1] ** 2)
             slopes = (rows[batch].T @ at_units, error @ units)
-            rate = LEARNING_RATE * (1 - step / steps)
+            rate = LEARNING_RATE * (1 - step / STEPS)
             for layer, slope in enumerate(slopes):
-                pull = slope + decay * weights[layer]
+                pull = slope + DECAY * weights[layer]
                 means[layer] += 0.1 * (pull - means[layer])
                 squares[layer] += 0.01 * (pull**2 - squares[layer])
                 weights[layer] -= rate * means[layer] / (np.sqrt(squares[layer]) + 1e-8)

@@ -50,14 +50,19 @@ def refereeing(game: Simulated) -> Refereeing:
     return registry.refereeing(settings_of(game), deck)
 
 
-def varied_take(seed: int) -> Take:
-    """A whole game. Consecutive seeds go through the players, their skill and the card shapes."""
+def varied_take(seed: int, *, is_rough: bool = False) -> Take:
+    """A whole game. Consecutive seeds go through the players, their skill and the card shapes.
+    A rough one is short, and hands often catch its tree."""
     try:
         from treeferee.datasets.simulator.tree.players import Players
     except ModuleNotFoundError as error:
         raise InputError("this needs the physics engine: pip install '.[physics]'") from error
     count, clumsiness = 2 + seed % 3, (0.4, 0.7, 1, 0.7, 1.2)[seed % 5]
-    return Players(seed, count, 108 // count, square=seed % 7 == 4, clumsiness=clumsiness).take()
+    cards, snags = (36, 0.5) if is_rough else (108, 0)
+    square = seed % 7 == 4
+    return Players(
+        seed, count, cards // count, square=square, clumsiness=clumsiness, snags=snags
+    ).take()
 
 
 def varied_film(take: Take, seed: int) -> SimulatedBaobab:

@@ -26,6 +26,9 @@ HANGING = (CardType.FLOWER, CardType.MONKEY, CardType.SNAKE)
 FLYING = (CardType.TOUCAN, CardType.LEOPARD, CardType.BAT)
 """The types that are thrown or dropped."""
 
+SLID = (CardType.SNAKE, CardType.CHAMELEON)
+"""The types that may have to go in under another card."""
+
 PLANTS = (CardType.FOLIAGE, CardType.FLOWER)
 """The only types that may cover an active bee card."""
 

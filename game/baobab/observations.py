@@ -82,7 +82,9 @@ class Played:
     rival: CardType | None = None  # what else it may be
     is_lost: bool = False  # it cannot be seen anywhere
     is_unsure: bool = False  # that a card was played at all
-    risk: float = 0  # in cards, of mistakes about its player that the camera has no inkling of
+    risk: float = (
+        0  # the variance that it adds to its player's score, by mistakes that leave no sign
+    )
     asked: tuple[StoredQuestion, ...] = ()
     # Only the players can say these.
     player: str | None = None  # whatever the arm and the turn order say
@@ -104,6 +106,7 @@ class Fell:
     after_s: float | None = None  # since a card was last played
     perhaps: int = 0  # further cards that may have fallen, in the whole of this fall
     may_be_a_miss: bool = False  # one of them may have come from the player's hand
+    risk: float = 0  # the same variance as of a card that is played
     is_theirs: bool = False  # whose reach it was, whatever the turn order says
     asked: tuple[StoredQuestion, ...] = ()
     # Only the players can say these.

@@ -1,9 +1,12 @@
 """How many cards each player has left, and how sure that is."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from treeferee.game.baobab.cards import DECK_SIZE
+from treeferee.game.baobab.limits import DEVIATIONS
 
 
 class Standing(NamedTuple):
@@ -23,6 +26,21 @@ class Range(NamedTuple):
         return self.least == self.most
 
 
+@dataclass
+class Doubts:
+    """By how many cards a pile may differ from its count."""
+
+    fewer: int = 0
+    more: int = 0
+    variance: float = 0
+
+    def note(self, *, fewer: int = 0, more: int = 0) -> None:
+        """Any number up to that is taken to be as likely. A negative one takes a doubt back."""
+        cards = fewer + more
+        self.fewer, self.more = self.fewer + fewer, max(self.more + more, 0)
+        self.variance = max(self.variance + cards * (abs(cards) + 2) / 12, 0)
+
+
 class Piles:
     def __init__(self, players: Sequence[str], dealt: int | None, *, long_game: bool) -> None:
         self.draw = dict.fromkeys(players, dealt or DECK_SIZE // len(players))
@@ -31,10 +49,8 @@ class Piles:
         # a miscounted fall shows as one player's surplus until the tree is counted too.
         self.set_aside = DECK_SIZE - sum(self.draw.values())
         self._long_game = long_game
-        # The cards by which a pile may differ from its count.
-        self._fewer_to_draw, self._more_to_draw, self._fewer_penalties, self._more_penalties = (
-            dict.fromkeys(players, 0) for _ in range(4)
-        )
+        self._of_draw = {player: Doubts() for player in players}
+        self._of_penalties = {player: Doubts() for player in players}
         self._risks = dict.fromkeys(players, 0.0)
 
     def charge(self, player: str, cards: int) -> Standing:
@@ -48,35 +64,36 @@ class Piles:
 
     def may_owe(self, player: str, cards: int) -> None:
         """Nothing is charged. A negative number takes such a doubt back."""
-        doubts = self._more_to_draw if self._long_game else self._more_penalties
-        doubts[player] = max(doubts[player] + cards, 0)
+        (self._of_draw if self._long_game else self._of_penalties)[player].note(more=cards)
 
     def may_not_owe(self, player: str, cards: int) -> None:
-        (self._fewer_to_draw if self._long_game else self._fewer_penalties)[player] += cards
+        (self._of_draw if self._long_game else self._of_penalties)[player].note(fewer=cards)
 
     def may_have_placed(self, player: str) -> None:
-        self._fewer_to_draw[player] += 1
+        self._of_draw[player].note(fewer=1)
 
     def may_not_have_placed(self, player: str) -> None:
-        self._more_to_draw[player] += 1
+        self._of_draw[player].note(more=1)
 
-    def risk(self, player: str, cards: float) -> None:
-        """Over a long game, small risks add up to a card or two either way."""
-        self._risks[player] += cards
+    def risk(self, player: str, variance: float) -> None:
+        """Of mistakes that leave no sign. Over a long game they add up to a card either way."""
+        self._risks[player] += variance
 
     def range_of(self, player: str) -> Range:
-        """Of the cards in both piles."""
-        draw, penalties = self.draw[player], self.penalties[player]
-        more = self._more_to_draw[player] + self._more_penalties[player]
-        fewer = min(self._fewer_to_draw[player], draw) + min(
-            self._fewer_penalties[player], penalties
-        )
-        cards, slack = draw + penalties, int(self._risks[player])
-        return Range(max(cards - max(fewer, slack), 0), cards + max(more, slack))
+        """Of the cards in both piles. It is most unlikely that many doubts all go one way."""
+        draw, penalties, risk = self.draw[player], self.penalties[player], self._risks[player]
+        of_draw, of_penalties = self._of_draw[player], self._of_penalties[player]
+        more = of_draw.more + of_penalties.more
+        fewer = min(of_draw.fewer, draw) + min(of_penalties.fewer, penalties)
+        spread = DEVIATIONS * math.sqrt(of_draw.variance + of_penalties.variance + risk)
+        slack = math.ceil(DEVIATIONS * math.sqrt(risk))
+        below = min(max(round(spread - (more - fewer) / 2), 0), fewer + slack)
+        above = min(max(round(spread + (more - fewer) / 2), 0), more + slack)
+        return Range(max(draw + penalties - below, 0), draw + penalties + above)
 
     def run_out(self, player: str) -> None:
         """A draw pile is seen to be empty. Its last cards may have been penalties, or placed."""
-        unseen = self.draw[player] + self._more_to_draw[player]
+        unseen = self.draw[player] + self._of_draw[player].more
         self.recount(player, 0)
         self.may_owe(player, 0 if self._long_game else unseen)
 
@@ -87,8 +104,8 @@ class Piles:
                 self.set_aside += pile[player] - count
                 pile[player] = count
         if draw is not None:
-            self._fewer_to_draw[player] = self._more_to_draw[player] = 0
+            self._of_draw[player] = Doubts()
         if penalties is not None:
-            self._fewer_penalties[player] = self._more_penalties[player] = 0
+            self._of_penalties[player] = Doubts()
         if (draw if self._long_game else penalties) is not None:
             self._risks[player] = 0

@@ -209,6 +209,7 @@ class Baobab:
         return Call(CallType.CORRECTED, Said.PILE_NOT_EMPTY, player)
 
     def _unexplained(self, change: seen.Unexplained) -> Call:
+        self.turns.lose_count()
         for player in change.by or self.turns.allowed:
             self.piles.may_have_placed(player)
         said = Said.ASK_CHANGED_WHILE_AWAY if change.while_away else Said.ASK_CHANGED
@@ -288,7 +289,8 @@ class Baobab:
         else:
             if played.rival and not played.is_named:
                 asked.append(question(Topic.CARD, Said.ASK_RIVAL, card=card, rival=played.rival))
-            if not (played.ruling or (asked and landing.is_blind)):
+            is_paid_for = placing.fault(card, landing, self.situation)
+            if not (played.ruling or is_paid_for or (asked and landing.is_blind)):
                 asked += placing.doubts(card, landing, self.situation)
         return [stored.call for stored in played.asked] or asked
 
@@ -357,6 +359,8 @@ class Baobab:
 
     def _doubt_fall(self, fall: Fell, may_owe: dict[str, int]) -> None:
         """What is seen later of a fall takes the place of the earlier doubt."""
+        if fall.perhaps or fall.may_be_a_miss:
+            self.turns.lose_count()
         for player, cards in self._fall_doubt.items() if fall.is_more else ():
             self.piles.may_owe(player, -cards)
         self._fall_doubt, self._is_fall_counted = may_owe, fall.is_counted and fall.perhaps > 0
@@ -411,6 +415,7 @@ class Baobab:
         if fall.no_fault:
             self.piles.set_aside += count
             return [*asked, Call(CallType.CORRECTED, Said.SET_ASIDE, count=count)]
+        self.piles.risk(player, 0 if fall.is_counted else fall.risk)
         facts = {"standing": self.piles.charge(player, count)}
         if fall.is_more and player == self._last_faller:
             return [Call(CallType.CORRECTED, Said.MORE_FELL, player, count=count, facts=facts)]

@@ -16,6 +16,7 @@ class Turns:
         self._played = 0
         self._also: list[str] = []  # who may play next if the last call was a wrong guess
         self._was_told = False  # the players have corrected who played what in this turn
+        self._is_unsure = False  # of the cards that have been played in this turn
 
     def _after(self, player: str) -> str:
         return self._players[(self._players.index(player) + 1) % len(self._players)]
@@ -38,6 +39,10 @@ class Turns:
         """The players have struck a card."""
         self._was_told = True
 
+    def lose_count(self) -> None:
+        """A card may have gone unseen, or one that was called may not have been played."""
+        self._is_unsure = True
+
     def _foul(self, player: str) -> Call:
         if player == self.current:
             return Call(CallType.FOUL, Said.FOURTH_CARD, player, reason="fourth-card")
@@ -56,7 +61,8 @@ class Turns:
         elif by and (card.reach.is_plain or self._was_told):
             # What the players said of one card is no reason to give another to someone else.
             player, self._played = by[0], 0
-            calls = [question(Topic.PLAYER, Said.ASK_NOT_THEIR_TURN, player)]
+            is_odd = not (self._is_unsure and card.reach.is_plain)
+            calls = [question(Topic.PLAYER, Said.ASK_NOT_THEIR_TURN, player)] * is_odd
         else:
             # A guess must not use up a card of the turn, or one slip would echo round the table.
             player, counts = allowed[-1] if by else allowed[0], False
@@ -64,7 +70,9 @@ class Turns:
             said = Said.ASK_OTHER_ARM if by else Said.ASK_NO_ARM
             calls = [question(Topic.PLAYER, said, player, arm=by[0] if by else None)]
         if player != self.current:
-            self.current, self._played, self._was_told = player, 0, False
+            self.current, self._played = player, 0
+            self._was_told = self._is_unsure = False
+        self._is_unsure |= card.is_unsure or card.reach.is_unsure
         self._played += counts
         self._was_told |= card.player is not None
         return player, calls

@@ -390,11 +390,38 @@ def test_a_range_that_cannot_change_the_outcome_needs_no_count():
 def test_small_risks_add_up_to_a_card_either_way_until_the_piles_are_counted():
     table, ranges = Table(dealt=10), []
     for key in range(3):
-        table.say(Played(Reach(("Ana",)), CardType.BAT, lying(key), risk=0.4))
+        table.say(Played(Reach(("Ana",)), CardType.BAT, lying(key), risk=0.02))
         ranges.append(table.game.ranges["Ana"])
     assert ranges == [(9, 9), (8, 8), (6, 8)]
     table.say(seen.Recount("Ana", 7, 1))
     assert table.game.ranges == {"Ana": (8, 8), "Ben": (10, 10)}
+
+
+def test_many_small_doubts_are_not_taken_to_go_all_one_way():
+    table = Table(*["bat"] * 12)
+    for _ in range(12):
+        table.say(Fell(Reach(("Ana",)), 0, perhaps=1))
+    least, most = table.game.ranges["Ana"]
+    assert (least, most - least) == (table.game.scores["Ana"], 10)
+
+
+def test_a_card_that_is_a_penalty_anyway_is_not_asked_about():
+    game = Baobab(Setup(("Ana", "Ben")))
+    game.apply(Played(Reach(("Ana",)), CardType.BEES, Landing(0)))
+    game.apply(seen.BeesSeen(frozenset({0})))
+    landing = Landing(1, 0.2, ((0, 0.2),), chances=Chances(1, 0.8, ((0, 0.99),)))
+    calls = game.apply(Played(Reach(("Ben",)), CardType.MONKEY, landing))
+    assert [call.reason for call in calls] == ["bee"]
+
+
+@pytest.mark.parametrize(("doubts", "expected"), [(0, ["question", "placed"]), (1, ["placed"])])
+def test_a_turn_is_not_asked_about_after_a_card_may_have_gone_unseen(doubts, expected):
+    game = Baobab(Setup(("Ana", "Ben", "Cleo")))
+    game.apply(Played(Reach(("Ana",), is_plain=True), CardType.BAT, lying(0)))
+    for _ in range(doubts):
+        game.apply(seen.Unexplained(by=("Ben",)))
+    calls = game.apply(Played(Reach(("Cleo",), is_plain=True), CardType.BAT, lying(1)))
+    assert ([call.type for call in calls], calls[-1].player) == (expected, "Cleo")
 
 
 def test_a_count_that_is_asked_about_may_be_wrong_either_way():
@@ -444,10 +471,10 @@ def test_the_last_cards_of_a_pile_that_is_seen_to_be_empty_may_have_been_penalti
     ("card", "chances", "expected"),
     [
         ("monkey", Chances(1, 0.1), ["placed"]),
-        ("monkey", Chances(1, 0.6), ["question", "placed"]),
+        ("monkey", Chances(1, 0.7), ["question", "placed"]),
         ("monkey", Chances(1, 0.95), ["penalty"]),
         ("bat", Chances(1, 1, ((0, 0.1),)), ["placed"]),
-        ("bat", Chances(1, 1, ((0, 0.6),)), ["question", "placed"]),
+        ("bat", Chances(1, 1, ((0, 0.7),)), ["question", "placed"]),
         ("bat", Chances(1, 1, ((0, 0.95),)), ["penalty"]),
     ],
 )

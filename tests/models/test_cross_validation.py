@@ -4,8 +4,7 @@ from treeferee.fitting import cross_validation
 from treeferee.models.runtime import sigmoid
 
 
-def test_a_judge_fitted_to_few_noisy_examples_is_calibrated(monkeypatch):
-    monkeypatch.setattr(cross_validation, "STEPS", 300)
+def test_a_judge_fitted_to_few_noisy_examples_is_calibrated():
     rng = np.random.default_rng(0)
     rows = rng.normal(size=(1200, 4))
     is_so = rng.random(len(rows)) < sigmoid(2 * rows[:, 0])

@@ -19,14 +19,15 @@ from treeferee.vision.seats import Seats
 from treeferee.vision.tree.carried import Carried, rival_of
 from treeferee.vision.tree.census import Census
 from treeferee.vision.tree.change import Change, cards_in
+from treeferee.vision.tree.draw_piles import DrawPiles
 from treeferee.vision.tree.falls import Falls
-from treeferee.vision.tree.judges import POSSIBLE, SURE, Judges, Question, Subject
+from treeferee.vision.tree.judges import CHARGED, POSSIBLE, SURE, Judges, Question, Subject
 from treeferee.vision.tree.landing import Measurer
 from treeferee.vision.tree.last_card import LastCard
 from treeferee.vision.tree.news import News
-from treeferee.vision.tree.payments import Payments
+from treeferee.vision.tree.payments import Payments, Piled
 from treeferee.vision.tree.plays import Play, Plays
-from treeferee.vision.tree.put_down import ON_A_PILE_S, THINKING_S, LaidCard
+from treeferee.vision.tree.put_down import ON_A_PILE_S, THINKING_S
 from treeferee.vision.tree.start import Start
 from treeferee.vision.tree.tree import SHAPE, TreeCard
 from treeferee.vision.tree.whose import Signs, Whose
@@ -41,8 +42,9 @@ class Account:
         self.tree, self.table, self.debts = start.tree, start.table, start.debts
         labels = [reference.label for reference in self.tree.catalogue.references]
         self._carried = Carried(start.setting, labels)
-        self._plays = Plays(start.setting, self.tree, judges, start.tuned)
-        self._whose = Whose(seats, start.setting.lid.centre, start.size_wh, judges)
+        self.draw_piles = DrawPiles(seats, start)
+        self._plays = Plays(start, self.draw_piles, judges)
+        self._whose = Whose(seats, start, self.draw_piles, judges)
         self._falls = Falls(start, self._carried, self._whose, judges)
         self._payments = Payments(start, self._carried, self._whose, self._falls, judges)
         self._put_down = self._payments.put_down
@@ -56,13 +58,14 @@ class Account:
         """Take in what moves in a frame."""
         self._carried.note(news.time_s, news.moving)
         self._whose.note(news)
+        self.draw_piles.note(news)
         if self.tree.cards and (top := self.tree.cards[-1]).is_wrong:
             self.debts.note(top, news.time_s).named = self.tree.label_of(top)
         if news.lying is not None:
             self.table.see(news.lying, news.time_s)
         has_begun = self._start.has_begun or self._falls.played_s is not None
         for laid in news.laid:
-            self._put_down.note(laid)
+            self._put_down.note(laid, self._falls.faces_in_doubt)
             is_dealt = self._lacks_a_pile or (self._put_down.face_of(laid) or 0) < 0
             self.is_rearranged |= is_dealt and laid.card.confidence > 0.5 and not has_begun
 
@@ -72,7 +75,9 @@ class Account:
 
     def _last_on_the_tree(self) -> LastCard | None:
         """One that cannot be found may have been taken back, which its pile will show."""
-        if self._last and self._last.one not in (*self.tree.cards, *self.tree.lost):
+        last = self._last
+        is_open = last and last.may_be_taken and self._falls.is_in_doubt
+        if last and not is_open and last.one not in (*self.tree.cards, *self.tree.lost):
             self._last = None
         return self._last
 
@@ -91,7 +96,7 @@ class Account:
     def _is_conceded(self, taken: float, plays: list[Play]) -> bool:
         """A card that was called legal is given up only by a hand that came for nothing else."""
         return (
-            taken > SURE
+            taken > CHARGED
             and not any(p.way.was_seen_coming for p in plays)
             and self._falls.glimpsed[-1].dropped < 0.5
         )
@@ -119,7 +124,8 @@ class Account:
         )
         last.may_be_taken |= (taken or 0) > POSSIBLE
         again = [play for play in plays if play.card == label and not play.way.was_seen_coming]
-        may_be_put_right = one.is_wrong and any(visit.is_an_arm for visit in visits)
+        may_be_put_right = last.is_doubted and any(visit.is_an_arm for visit in visits)
+        is_pushed = geometry.apart(lay, one.card) > PUSHED
         if may_be_put_right and again:
             plays.remove(play := again[0])
             one.card, last.bed = play.fit.card, replace(play.bed, footprint=last.bed.footprint)
@@ -127,7 +133,7 @@ class Account:
         elif (taken or 0) > 0.5 and (one.is_wrong or self._is_conceded(taken or 0, plays)):
             plays[:] = [play for play in plays if play.way.was_seen_coming]  # others are uncovered
             yield self._take_back(last, change.time_s)
-        elif may_be_put_right and not plays and geometry.apart(lay, one.card) > PUSHED:
+        elif may_be_put_right and not plays and is_pushed and last.still_shows(self.tree, change):
             last.bed = replace(last.bed, card=one.card, after=change.after)
             yield seen.Adjusted(self._measured(last, change))
 
@@ -152,6 +158,8 @@ class Account:
         copies_a_doubt = play.card == CardType.CHAMELEON and self._is_the_rule_in_doubt()
         signs = self._whose.signs(one.landing, play.way, is_a_play=True)
         reach = self._whose.of(signs)
+        if reach.player:
+            self.draw_piles.learn(reach.player, signs.began_s)
         self._last = LastCard(one, play.bed, reach.player)
         is_unsure = play.probability < SURE
         is_shaky = is_unsure or play.rival is not None or not play.fit.is_lined_up
@@ -165,7 +173,8 @@ class Account:
         now, last, falls, signs = change.time_s, self._last_on_the_tree(), self._falls, None
         ways, gone = self._carried.ways(now), float(change.maps.gone.sum())
         self.tree.follow(change)
-        possible = self._plays.in_view(change, falls.change.after, ways, last.one if last else None)
+        doubted = last.one if last and last.is_doubted else None
+        possible = self._plays.in_view(change, falls.change.after, ways, doubted)
         plays = sorted((p for p in possible if p.probability > 0.5), key=lambda p: -p.way.age_s)
         if last and last.one in self.tree.cards:
             yield from self._second_thoughts(last, change, plays)
@@ -177,10 +186,7 @@ class Account:
         below -= sum(play.taken_for_dropped for play in plays)
         covers = np.any([np.zeros(SHAPE), *(play.covers(self.tree) for play in plays)], axis=0)
         absences = Census(self.tree, change, falls.change.after, covers, self._judges).absences()
-        landing = max(
-            (p.probability for p in possible if p in plays or p.probability <= 0.5), default=0
-        )
-        yield from falls.follow(change, gone, below, absences, ways, landing=landing)
+        yield from falls.follow(change, gone, below, absences, ways, possible, plays)
         for play in plays:
             played, signs = self._land(play, change, game)
             yield played
@@ -190,12 +196,12 @@ class Account:
             self.is_rearranged |= has_changed or falls.charge is not None
             falls.charge = None
         yield from falls.tell(now)
-        doubtful = [play for play in possible if POSSIBLE < play.probability <= 0.5]
-        if doubtful and game.has_begun and not plays:
+        is_explained = plays or (falls.charge and falls.charge.count.sure) or self._last is not last
+        doubtful = [play for play in possible if play.probability > POSSIBLE]
+        if doubtful and game.has_begun and not is_explained:
             signs = self._whose.signs(Subject(change.since_s, now), doubtful[0].way, is_a_play=True)
             self._was_unsure = True
             yield seen.Unexplained(by=self._whose.of(signs).by)
-        is_explained = plays or (falls.charge and falls.charge.count.sure) or self._last is not last
         if visits := self._whose.visits(change.since_s):
             self._payments.note_visit(visits[-1].time_s, is_explained=bool(is_explained))
 
@@ -211,11 +217,12 @@ class Account:
         yield from self._told(self._moves(change, game), now)
         self.tree.see_bees(change)
 
-    def _is_the_last_card(self, last: LastCard, laid: LaidCard) -> bool:
+    def _is_the_last_card(self, last: LastCard, piled: Piled) -> bool:
         """Whether a card on a pile has been taken back off the tree, though that was not seen."""
-        visits = self._whose.visits(self._payments.explained_s)
+        laid, visits = piled.laid, self._whose.visits(self._payments.explained_s)
         was_fetched = any(one.is_an_arm and one.time_s < laid.since_s for one in visits)
-        if not was_fetched or laid.label != self.tree.label_of(last.one):
+        is_theirs = last.player in (piled.player, None)
+        if not (was_fetched and is_theirs) or laid.label != self.tree.label_of(last.one):
             return False
         is_gone = last.may_be_taken or last.one in self.tree.lost
         return is_gone or not last.still_shows(self.tree, self._falls.change)
@@ -224,9 +231,11 @@ class Account:
         """The cards that players have put down by their places, and that have lain until a time."""
         for piled in self._payments.piled(now):
             laid, time_s = piled.laid, piled.laid.seen.time_s
-            yield from self._told(self._falls.reach_a_pile(laid.since_s, piled.owner), time_s)
-            if (last := self._last_on_the_tree()) and self._is_the_last_card(last, laid):
+            if (last := self._last_on_the_tree()) and self._is_the_last_card(last, piled):
                 yield self._take_back(last, time_s)
+            unpaid = self._payments.chance_unpaid(piled)
+            told = self._falls.reach_a_pile(laid.since_s, piled.owner, laid.plain_label, unpaid)
+            yield from self._told(told, time_s)
             if played := self._payments.settle(piled):
                 yield from self._falls.stop_waiting(time_s)
                 yield played

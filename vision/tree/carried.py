@@ -35,6 +35,7 @@ class Way:
     origins: list[Point] = field(default_factory=list)
     was_gripped: bool = False  # fingers showed on it at the tree
     first_at: Array | None = None  # where it was furthest out on its way in
+    arrived_s: float | None = None  # when it came nearest
 
     @property
     def came_in(self) -> float:
@@ -100,6 +101,7 @@ class Carried:
             [one.origin for one, _ in inward if one.origin],
             any(c.held > 0.5 and at < AT_THE_TREE for c, at in zip(cards, distances, strict=True)),
             cards[int(np.argmax(distances[: len(inward)]))].centre,
+            inward[-1][0].time_s,
         )
 
     def ways(self, now: float, since_s: float = -math.inf) -> dict[str, Way]:
@@ -109,7 +111,7 @@ class Carried:
 
 def rival_of(label: str, ways: Mapping[str, Way]) -> float:
     """How strongly a card with another face seems to have been brought."""
-    return min(max(way.came_in for other, way in ways.items() if other not in (label, BACK)), 4)
+    return max(way.came_in for other, way in ways.items() if other not in (label, BACK))
 
 
 def likeliest_played(ways: Mapping[str, Way]) -> str:

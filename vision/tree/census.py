@@ -9,7 +9,7 @@ from treeferee.vision.tree import faces
 from treeferee.vision.tree.change import CHANGED, ONE_CARD, Change, enlarged, near
 from treeferee.vision.tree.crown import AGREES, PLAINLY
 from treeferee.vision.tree.faces import Fit
-from treeferee.vision.tree.judges import Judges, Question, Subject, log_odds
+from treeferee.vision.tree.judges import Judges, Question, Subject
 from treeferee.vision.tree.tree import SHOWS, Tree, TreeCard
 
 UNDISTURBED = 0.15  # of what shows of a card may have changed
@@ -34,6 +34,7 @@ class Census:
         self._vacated = enlarged(change.vacated) > 0.5
         self._changed = (enlarged(change.maps.changed) > CHANGED) | ~self._stands
         self._owners, self._found = tree.owners(), list[TreeCard]()
+        self._absent = 0.0  # of the cards that have been looked for so far
 
     def _best_fit(self, one: TreeCard, free: Array) -> Fit:
         """It may have slid too far to be lined up from where it lay."""
@@ -58,15 +59,16 @@ class Census:
         vacated = masks.share(free & self._vacated, face)
         row = [
             *(fit.pattern, fit.colour, fit.is_lined_up, earlier),
-            min(geometry.travel(one.card, fit.card), 0.5),
-            *map(math.sqrt, (masks.share(free, face), masks.share(showed, face), bare, vacated)),
+            *(geometry.travel(one.card, fit.card), fit.pattern - earlier),
+            *(masks.share(free, face), masks.share(showed, face), bare, vacated),
             masks.share(self._changed, free),
-            min(change.maps.gone[near(one.card.centre, ONE_CARD)].sum(), 1.5),
-            *(math.log1p(cards.sum()) for cards in (change.maps.gone, change.maps.dropped)),
-            log_odds(change.maps.verdict.has_left),
+            change.maps.gone[near(one.card.centre, ONE_CARD)].sum(),
+            *(change.maps.gone.sum(), change.maps.dropped.sum(), change.maps.verdict.has_left),
+            change.maps.gone.sum() - self._absent,
         ]
         subject = Subject(change.since_s, change.time_s, options=[one.landing])
         probability = self._judges.probability(Question.ABSENT, row, subject)
+        self._absent += probability
         is_lost = probability > 0.5 or (bare > BARE and fit.pattern < AGREES)
         if fit.is_lined_up and not is_lost:
             one.card = fit.card

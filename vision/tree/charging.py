@@ -11,18 +11,15 @@ from treeferee.game.baobab.observations import Astray, Fell, Played, Reach
 from treeferee.vision.tree.carried import Way, likeliest_played, rival_of
 from treeferee.vision.tree.fall import HEAP, Fall
 from treeferee.vision.tree.judges import (
+    CHARGED,
+    CHARGED_IN_A_HEAP,
     POSSIBLE,
-    SURE,
-    SURE_OF_A_HEAP,
     Judges,
     Question,
     Subject,
-    log_odds,
 )
 from treeferee.vision.tree.news import Visit
 from treeferee.vision.tree.whose import Signs
-
-APPROACHING = 1.8  # cards from the tin: what is seen coming from there is not falling
 
 
 class Count(NamedTuple):
@@ -31,6 +28,7 @@ class Count(NamedTuple):
     sure: int = 0
     likeliest: int = 0
     most: int = 0
+    any: float = 0  # the probability that there is one at all
 
 
 def count_of(fall: Fall, judges: Judges, now: float) -> Count:
@@ -41,9 +39,13 @@ def count_of(fall: Fall, judges: Judges, now: float) -> Count:
     )
     rows = list(fall.measurements(counts))
     said = judges.probabilities(Question.OWED, rows, Subject(fall.since_s, now, None, counts))
-    at_least = np.minimum.accumulate(said)
-    sure = np.where(np.greater(counts, HEAP + 1), SURE_OF_A_HEAP, SURE)
-    return Count(*(int((at_least > least).sum()) for least in (sure, 0.5, 1 - sure)))
+    # More cards are never likelier than fewer.
+    at_least = (np.minimum.accumulate(said) + np.maximum.accumulate(said[::-1])[::-1]) / 2
+    charged = np.where(np.greater(counts, HEAP + 1), CHARGED_IN_A_HEAP, CHARGED)
+    sure, likeliest, most = (int((at_least > least).sum()) for least in (charged, 0.5, POSSIBLE))
+    if sure > HEAP:  # it may hide any card that cannot be found on the tree
+        most = max(most, fall.lost)
+    return Count(sure, likeliest, most, float(at_least[0]))
 
 
 def chance_of_a_miss(
@@ -59,24 +61,13 @@ def chance_of_a_miss(
     label = likeliest_played(ways)
     if fall.has_landed or not (visits or ways[label].was_seen_coming):
         return 0
-    surplus = (fall.dropped - fall.gone) / np.sqrt(fall.gone + 1)
-    was_thrown = bool(visits) and not visits[0].is_an_arm
+    way, was_thrown = ways[label], bool(visits) and not visits[0].is_an_arm
     row = [
-        min(fall.gone, 1),
-        min(fall.missing, 1),
-        np.clip(surplus, -1, 1),
-        was_thrown,
-        not any(visit.is_an_arm for visit in visits),
-        ways[label].held,
-        min(ways[label].came_in, 3),
-    ]
-    row += [
-        min(ways[label].weight_inward, 3),
-        ways[label].first > APPROACHING,
-        min(rival_of(label, ways), 2),
-        log_odds(max(view.verdict.has_missed for view in fall.views)),
-        log_odds(fall.views[-1].verdict.has_left),
-        *teetering,
+        *(fall.gone, fall.missing, fall.dropped - fall.gone, fall.dropped - fall.missing),
+        *(was_thrown, not any(visit.is_an_arm for visit in visits)),
+        *(way.held, way.came_in, way.weight_inward, way.first, rival_of(label, ways)),
+        max(view.verdict.has_missed for view in fall.views),
+        *(fall.views[-1].verdict.has_left, *teetering, fall.none_drawn, fall.may_be_paid_for),
     ]
     return judges.probability(Question.MISSED, row, Subject(fall.since_s, now))
 
@@ -101,15 +92,20 @@ class Charge:
     def is_a_miss(self) -> bool:
         return self.miss > 0.5
 
+    def think_again(self, other: "Charge") -> None:
+        """Take a later word on whose it is, and on whether a card has missed."""
+        self.signs, self.reach, self.is_waiting = other.signs, other.reach, other.is_waiting
+        self.miss, self.card = other.miss, other.card
+
     def raise_to(self, count: Count, gone: set[int]) -> None:
         """A card that has been charged stays so."""
         sure = max(count.sure, self._told.sure)
-        self.count = Count(sure, count.likeliest, max(count.most, sure))
+        self.count = count._replace(sure=sure, most=max(count.most, sure))
         self._gone |= gone
 
     def told(self, after_s: float | None) -> Iterator[Played | Fell]:
         """Whatever the game has yet to hear."""
-        earlier, (sure, _, most), self._told = self._told, self.count, self.count
+        earlier, (sure, _, most, _), self._told = self._told, self.count, self.count
         if (sure, most) == (earlier.sure, earlier.most):
             return
         more, perhaps = sure - earlier.sure, most - sure

@@ -24,11 +24,6 @@ class Debt:
         self.named = None if label == self.named else self.named
         self.arrivals, self.is_settled = self.arrivals + 1, self.is_settled or is_all
 
-    def is_plainly(self, label: str | None, player: str, now: float) -> bool:
-        """Whether a card is the first of these to reach their payer's pile, beyond a doubt."""
-        is_awaited = self.payer == player and not self.arrivals and now - self.time_s < LONG_S
-        return is_awaited and (label in self.labels or now - self.time_s < SOON_S)
-
     def fit(self, label: str | None, player: str | None) -> tuple[float, ...]:
         """By which debts are ranked, for a card that has come onto a player's pile."""
         is_named = label is not None and label == self.named
@@ -67,6 +62,7 @@ class Debts:
         facts = [
             is_open,
             debt.payer not in (player, None),
+            debt.payer == player and not debt.arrivals,
             debt.arrivals > 0,
             len(debt.labels) > debt.arrivals,
             label is not None and label == debt.named,

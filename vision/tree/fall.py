@@ -7,68 +7,21 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from treeferee.models.crops import Array
-from treeferee.models.crown_maps import CELL_PX, MOST_COUNTED, Verdict
-from treeferee.vision import masks
-from treeferee.vision.detection import Detection
-from treeferee.vision.masks import CARD_PX
+from treeferee.models.crown_maps import MOST_COUNTED
 from treeferee.vision.tree.carried import Way
 from treeferee.vision.tree.census import Absence
 from treeferee.vision.tree.change import (
-    FURTHEST_CARDS,
-    ONE_CARD,
-    ONE_PILE,
-    TIN,
     WORTH_JUDGING,
     Change,
     cards_in,
-    near,
 )
-from treeferee.vision.tree.judges import SURE, log_odds
+from treeferee.vision.tree.judges import SURE
+from treeferee.vision.tree.on_table import OnTable
+from treeferee.vision.tree.plays import Play
 
 HEAP = 3.5  # cards, from which they hide each other
-SIZES = (0.75, 1.25)  # of a card on the table, against the usual one
-PLAIN_BOX = 0.7  # as the detector scores one
 HIDING = 1.7  # times as many cards as show may lie in a heap
-CLEAR_CELLS = 5  # from the crown, beyond which a card cannot be hanging on to it
 AGREEMENT = 0.25  # cards, by which even the best counts may differ
-FAINTEST = 0.01  # of a card, in one cell
-
-
-@dataclass(frozen=True)
-class OnTable:
-    """The cards round the tree in one view, by several measures."""
-
-    verdict: Verdict
-    number: float = 0
-    dropped: float = 0  # of those, the ones that are new
-    touched: float = 0  # further ones, which a hand may be holding
-    far: float = 0  # further ones, which lie where piles may too
-    boxed: float = 0  # by the detector, if it has been asked
-    arm: float = 0  # the area of any that is by the crown, and may still hold its card
-    apart: float = 0  # of the new ones, those that lie clear of the crown
-
-    @classmethod
-    def in_view(cls, change: Change, piles: Sequence[Detection]) -> "OnTable":
-        maps, off_piles = change.maps, np.ones_like(change.hidden)
-        for pile in piles:
-            off_piles &= ~near(pile.centre, ONE_PILE)
-        is_near = off_piles & near(TIN, FURTHEST_CARDS)
-        is_free = is_near & ~change.in_hand
-        number, touched, far = (
-            float(maps.on_table[where].sum())
-            for where in (is_free, is_near & change.in_hand, off_piles & ~is_near & ~change.in_hand)
-        )
-        dropped = float(maps.dropped[is_free].sum())
-        is_off_the_tree = is_free & (maps.lying + maps.tree > 0.5) & (maps.on_table > FAINTEST)
-        boxed = sum(
-            min(box.confidence / PLAIN_BOX, 1) ** 2
-            for box in change.boxes
-            if SIZES[0] < box.size_px / CARD_PX < SIZES[1]
-            and is_off_the_tree[near(box.centre, ONE_CARD / 2)].any()
-        )
-        arm = cards_in(change.in_hand & masks.grown(change.crown, CARD_PX / CELL_PX))
-        apart = float(maps.dropped[is_free & ~masks.grown(change.crown, CLEAR_CELLS)].sum())
-        return cls(maps.verdict, number, dropped, touched, far, boxed, arm, apart)
 
 
 @dataclass(eq=False)
@@ -78,9 +31,13 @@ class Fall:
     cards_before: int  # on the tree
     lay_before: OnTable
     has_landed: bool  # it came with a card that has
-    way: Way  # of a card that seems to have been brought, and has not
-    was_visited: bool  # something has moved over the tree
     is_awaited: bool  # cards that are paid for had yet to reach a pile
+    is_joined: bool  # the game was, so that the tree holds cards which cannot be looked for
+    way: Way = field(default_factory=Way)  # of a card that was brought, and has not landed
+    was_visited: bool = False  # something has moved over the tree
+    none_drawn: float = 0  # how surely no card has left a draw pile since the last was played
+    may_be_paid_for: bool = False  # the card that was seen on the move is like one of those
+    may_be_slid: bool = False  # or is one that may be out of sight under the crown
     views: list[OnTable] = field(default_factory=list)
     gone: float = 0  # by the crown network's map
     shares: Array = field(default_factory=lambda: np.ones(1))  # by its verdicts, of 0, 1... cards
@@ -89,9 +46,13 @@ class Fall:
     below: float = 0  # cards under the crown's edge that seemed to have landed, less the opposite
     lost: int = 0  # that are not at their places
     vacated: float = 0
+    standing: float = 0  # the area of the tree that is left
     may_have_landed: float = 0  # the probability that what seems to have come down is on the tree
+    read: float = 0  # how plainly the face of one that has come down by the crown was read
     gathered: float = 0  # how strongly a card seems to have been carried away since
     has_reached_a_pile: bool = False
+    unpaid: float = 0  # the probability that nobody had been charged for the card that did
+    faces: set[str] = field(default_factory=set)  # the labels seen coming, gathered or piled
 
     def note(self, change: Change, gone: float, below: float, absences: Sequence[Absence]) -> None:
         """Take in a clear view, with what the crown network and the tree say has left in it."""
@@ -107,6 +68,13 @@ class Fall:
         self.plainly_missing += sum(one.probability > SURE for one in absences)
         self.lost += sum(one.is_lost for one in absences)
         self.vacated += cards_in(change.vacated)
+        self.standing = cards_in(change.crown * maps.tree)
+
+    def note_strays(self, strays: Sequence[Play]) -> None:
+        """Take in the cards that were looked at as having landed, and probably have not."""
+        for one in strays:
+            self.may_have_landed = max(self.may_have_landed, one.probability)
+            self.read = max(self.read, one.read * min(one.new + one.taken_for_dropped, 1))
 
     @property
     def dropped(self) -> float:
@@ -157,33 +125,45 @@ class Fall:
         on_the_table, off_the_tree = max(far, touched, boxed), (2 * missing + gone) / 3
         both = [min(on_the_table, off_the_tree), min(HIDING * far + 0.5, missing), np.median(each)]
         apart = max(view.apart for view in views)
-        independent = [self.dropped + self.below, far, boxed, plainly, self.lost + missed]
-        return [nearby, apart, self.lost + missed, *each, *both], independent
+        off_it = [gone, gone] if self.is_joined else [plainly, self.lost + missed]
+        independent = [self.dropped + self.below, far, boxed, *off_it]
+        gathered = max(view.number for view in views) - views[-1].number
+        fullest = max(view.dropped + view.touched for view in views) - before.touched
+        others = [
+            nearby,
+            apart,
+            gathered,
+            len(self.faces),
+            fullest,
+            views[0].dropped,
+            self.lost + missed,
+            self.gone,
+        ]
+        return [*others, *each, *both], independent
 
     def _verdicts(self, count: int) -> list[float]:
         """That so many came down, by all clear views together and by any single view."""
         if count > MOST_COUNTED:
-            return [0, 0]
+            return [-1, -1]
         at_most = max(view.verdict.at_least[count - 1] for view in self.views)
-        return [log_odds(min(self.shares[count:].sum(), 1)), log_odds(at_most)]
+        return [self.shares[count:].sum(), at_most]
 
     def measurements(self, counts: Iterable[int]) -> Iterator[list[float]]:
         """For whether at least each of these numbers of cards came down."""
         estimates, independent = (np.clip(some, 0, None) for some in self._estimates())
         least, usual, most = np.sort(independent)[1:-1]  # any one of them may be far out
         spread, way = most - least + AGREEMENT, self.way
+        of_the_card = (way.came_in, way.flew_past, way.held, self.may_be_paid_for, self.may_be_slid)
         facts = [
-            *(self.has_landed, self.may_have_landed, self.was_visited, self.has_reached_a_pile),
-            min(self.gathered, 2),
-            *(min(way.came_in, 1), min(way.came_in, 4), way.flew_past, way.held),
-            min(self.views[-1].arm, 1),
+            *(self.has_landed, self.may_have_landed, self.read, self.was_visited, self.none_drawn),
+            *(*of_the_card, self.gathered, self.has_reached_a_pile, self.views[-1].arm),
+            *(self.is_awaited, self._cards_lying_before, self.lay_before.touched),
+            *(self.is_joined, self.vacated, self.standing, spread),
         ]
         for count in counts:
             yield [
-                *np.tanh((estimates - count + 0.5) / math.sqrt(count) / 0.75),
-                *np.tanh((np.array([least, usual, most]) - count + 0.5) / spread / 2),
-                *self._verdicts(count),
-                *np.divide(facts, count),
-                *(math.log(count), count == 1, count == 2),
-                math.log1p(self._cards_lying_before),
+                *(estimates - count + 0.5) / math.sqrt(count),
+                *(np.array([least, usual, most]) - count + 0.5) / spread,
+                *(*self._verdicts(count), *facts, count, self.cards_before - count),
+                self.unpaid * (count == 1),
             ]

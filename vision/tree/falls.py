@@ -3,15 +3,17 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.cards import SLID, CardType
 from treeferee.game.baobab.observations import Fell, Played
 from treeferee.vision.tree import charging
-from treeferee.vision.tree.carried import Carried, Way, likeliest_played
+from treeferee.vision.tree.carried import SEEN_COMING, Carried, Way, likeliest_played
 from treeferee.vision.tree.census import Absence
 from treeferee.vision.tree.change import Change
-from treeferee.vision.tree.charging import Charge, Count
-from treeferee.vision.tree.fall import HEAP, Fall, OnTable
-from treeferee.vision.tree.judges import Judges, Subject
+from treeferee.vision.tree.charging import Charge
+from treeferee.vision.tree.fall import HEAP, Fall
+from treeferee.vision.tree.judges import POSSIBLE, Judges, Subject
+from treeferee.vision.tree.on_table import OnTable
+from treeferee.vision.tree.plays import Play
 from treeferee.vision.tree.start import Start
 from treeferee.vision.tree.whose import Signs, Whose
 
@@ -47,6 +49,16 @@ class Falls:
         """Whether something may have come down, though nothing is sure."""
         return self.charge is not None and self.charge.count.most > self.charge.count.sure == 0
 
+    @property
+    def doubt(self) -> float:
+        """The probability that something has come down, while nothing is sure."""
+        return self.charge.count.any if self.charge and self.is_in_doubt else 0
+
+    @property
+    def faces_in_doubt(self) -> set[str]:
+        """The labels that have been seen of such a fall."""
+        return self._fall.faces if self._fall and self.is_in_doubt else set()
+
     def _goes_on(self, change: Change, gone: float) -> bool:
         """Whether a view is of the last fall. Its cards may show only as they are gathered."""
         if not (self._fall and self.charge):
@@ -58,6 +70,20 @@ class Falls:
         is_awaited = (is_open and (is_lying or may_be_hidden)) or self.charge.is_waiting
         return age_s < TUMBLING_S or (is_awaited and gone < 0.5 and age_s < GATHERING_S)
 
+    def _is_undecided(self, fall: Fall, now: float) -> bool:
+        """Its first view may have been of a card that was still on its way to the tree."""
+        return now - fall.began_s < TUMBLING_S and not (self.charge and self.charge.count.sure)
+
+    def _note_what_came(self, fall: Fall, ways: Mapping[str, Way], now: float) -> None:
+        label = likeliest_played(ways)
+        fall.was_visited = bool(self._whose.visits(fall.since_s))
+        fall.none_drawn = self._whose.draw_piles.none_drawn(now)
+        if not fall.has_landed and ways[label].came_in >= fall.way.came_in:
+            fall.way, is_seen = ways[label], ways[label].was_seen_coming
+            fall.faces = {label} if is_seen else set()
+            fall.may_be_paid_for = is_seen and label in self._debts.expected(now)
+            fall.may_be_slid = is_seen and label in SLID
+
     def follow(
         self,
         change: Change,
@@ -65,24 +91,24 @@ class Falls:
         below: float,
         absences: Sequence[Absence],
         ways: Mapping[str, Way],
-        *,
-        landing: float,
+        possible: Sequence[Play],
+        plays: Sequence[Play],
     ) -> Iterator[Played | Fell]:
         """Take in a clear view, in which so many cards seem to be `gone`, or `below` the tree.
-        `landing` is the probability that one has landed."""
-        has_landed = landing > 0.5
+        Of the cards that may have landed, the `plays` have."""
+        has_landed, others = bool(plays), [one for one in possible if one.probability <= 0.5]
         if has_landed or not self._goes_on(change, gone):
             yield from self.stop_waiting(change.time_s)
             cards = len(self._tree.cards) + len(self._tree.lost) + self._start.unseen_cards
-            way = Way() if has_landed else ways[likeliest_played(ways)]
-            was_visited = bool(self._whose.visits(change.since_s))
             is_awaited = bool(self._debts.expected(change.time_s))
-            facts = (cards, self.on_table, has_landed, way, was_visited, is_awaited)
+            facts = (cards, self.on_table, has_landed, is_awaited, bool(self._start.unseen_cards))
             self._fall, self.charge = Fall(change.since_s, change.time_s, *facts), None
         assert self._fall
+        if self._is_undecided(self._fall, change.time_s):
+            self._note_what_came(self._fall, ways, change.time_s)
         self._fall.views += self.glimpsed
         self._fall.note(change, gone, below, absences)
-        self._fall.may_have_landed = max(self._fall.may_have_landed, landing * (not has_landed))
+        self._fall.note_strays(others)
         for absence in sorted(absences, key=lambda absence: absence.probability):
             if absence.is_lost:
                 self._tree.bury(absence.one)
@@ -94,7 +120,7 @@ class Falls:
         newest = max((*self._tree.cards, *self._tree.lost), key=lambda one: one.key, default=None)
         return [lately, lately * (newest in self._tree.lost)]
 
-    def _opened(self, fall: Fall, count: Count, signs: Signs | None, now: float) -> Charge:
+    def _opened(self, fall: Fall, signs: Signs | None, now: float) -> Charge:
         """`signs` are those of a card which landed with the fall."""
         ways, visits = self._carried.ways(now), self._whose.visits(fall.since_s)
         label = likeliest_played(ways)
@@ -107,7 +133,7 @@ class Falls:
             ways[label] if card else Way(),
             is_a_play=miss > 0.5,
         )
-        reach = self._whose.of(signs, is_a_heap=count.sure >= HEAP and not fall.has_landed)
+        reach = self._whose.of(signs)
         return Charge(signs, reach, miss, card, fall.has_landed, is_waiting=reach.is_unsure)
 
     def _tell(self, charge: Charge, now: float) -> Iterator[Played | Fell]:
@@ -125,11 +151,14 @@ class Falls:
     def count(self, now: float, signs: Signs | None = None) -> None:
         """Count the fall anew, and take the cards that seem to have fallen off the tree."""
         assert self._fall
-        later = self._carried.ways(now, self._fall.began_s).values()
-        self._fall.gathered = max(self._fall.gathered, *(way.went_out for way in later))
+        later = self._carried.ways(now, self._fall.began_s)
+        self._fall.gathered = max(self._fall.gathered, *(way.went_out for way in later.values()))
+        self._fall.faces.update(label for label, way in later.items() if way.went_out > SEEN_COMING)
         count = charging.count_of(self._fall, self._judges, now)
         if count.most and not self.charge:
-            self.charge = self._opened(self._fall, count, signs, now)
+            self.charge = self._opened(self._fall, signs, now)
+        elif self.charge and self._is_undecided(self._fall, now) and not self._fall.has_landed:
+            self.charge.think_again(self._opened(self._fall, None, now))
         if charge := self.charge:
             fallen = self._tree.shed(count.likeliest - charge.is_a_miss - len(charge.labels))
             charge.labels += map(self._tree.label_of, fallen)
@@ -141,9 +170,8 @@ class Falls:
 
     def _see_who_gathers(self, fall: Fall, charge: Charge, owner: str | None) -> None:
         if charge.is_waiting and charge.count.sure:
-            is_a_heap = charge.count.sure >= HEAP
             signs = self._whose.with_gatherer(charge.signs, fall.began_s, owner)
-            reach = self._whose.of(signs, is_a_heap=is_a_heap, is_a_fall=not charge.is_a_miss)
+            reach = self._whose.of(signs, is_a_fall=not charge.is_a_miss)
             if not reach.is_unsure:
                 charge.reach, charge.is_waiting = reach, False
 
@@ -161,11 +189,17 @@ class Falls:
             self.charge.is_waiting = False
             yield from self._tell(self.charge, self.change.time_s)
 
-    def reach_a_pile(self, time_s: float, owner: str | None) -> Iterator[Played | Fell]:
-        """A card has been put on a pile, which may be the first sure sign of the fall."""
+    def reach_a_pile(
+        self, time_s: float, owner: str | None, label: str | None, unpaid: float
+    ) -> Iterator[Played | Fell]:
+        """A card has been put on a pile. If it is `unpaid`, as a probability, it may be the first
+        sure sign of the fall. Otherwise it is of this fall only if that is charged."""
         fall, now = self._fall, max(time_s, self.change.time_s)
-        if fall and self.charge and fall.began_s < time_s and not fall.has_reached_a_pile:
-            fall.has_reached_a_pile = True
+        if not (fall and self.charge and fall.began_s < time_s) or fall.has_reached_a_pile:
+            return
+        if self.charge.count.sure or unpaid > POSSIBLE:
+            fall.has_reached_a_pile, fall.unpaid = True, unpaid
+            fall.faces.update(filter(None, [label]))
             self.count(now)
             yield from self.tell(now, owner)
             yield from self.stop_waiting(now)

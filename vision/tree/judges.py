@@ -1,6 +1,5 @@
-"""The judgements of a game of Baobab, each by a small network that `treeferee train` fits."""
+"""The judgements of a game of Baobab, each by decision trees that `treeferee train` fits."""
 
-import math
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,12 +9,12 @@ import numpy as np
 
 from treeferee.models import runtime
 from treeferee.models.crops import Array
-from treeferee.models.small_net import SmallNet
+from treeferee.models.small_trees import SmallTrees
 from treeferee.vision.detection import Detection
 
-# Probabilities: from which a card is charged, and from which one widens a range.
-SURE, POSSIBLE = 0.8, 0.2
-SURE_OF_A_HEAP = 0.9  # since a mistake there costs several cards
+# Probabilities: from which a card is charged, a thing is gone by, and a doubt widens a range.
+CHARGED, SURE, POSSIBLE = 0.86, 0.8, 0.2
+CHARGED_IN_A_HEAP = 0.95  # since a mistake there costs several cards
 
 
 class Question(StrEnum):
@@ -44,13 +43,16 @@ class Subject:
     earlier: str | None = None  # the label that was last known to lie at that place
 
 
-def log_odds(probability: float) -> float:
-    """As a measurement: certainty counts for no more than 400 to 1."""
-    return min(max(math.log((probability + 1e-4) / (1.0001 - probability)), -6), 6)
+def one_of(probabilities: Array) -> Array:
+    """The shares of options of which just one is true. Each sign is heard twice: for one of them,
+    and against another."""
+    said = probabilities.clip(1e-4, 1 - 1e-4)
+    odds = np.sqrt(said / (1 - said))
+    return np.asarray(odds / odds.sum())
 
 
 class Judges:
-    def __init__(self, networks: Mapping[str, SmallNet] | None = None) -> None:
+    def __init__(self, networks: Mapping[str, SmallTrees] | None = None) -> None:
         """By default, those that are shipped."""
         self._networks = runtime.networks().baobab_judges if networks is None else networks
         self.said: deque[tuple[Question, Subject, Array]] = deque(maxlen=16)  # lately, to be drawn

@@ -10,7 +10,8 @@ from treeferee.game.baobab.observations import Chances, Landing
 from treeferee.models.crops import Array
 from treeferee.vision import masks
 from treeferee.vision.detection import Detection
-from treeferee.vision.tree.judges import Judges, Question, Subject, log_odds
+from treeferee.vision.tree import faces
+from treeferee.vision.tree.judges import Judges, Question, Subject
 from treeferee.vision.tree.tin import Setting
 from treeferee.vision.tree.tree import SHAPE, Tree, TreeCard
 
@@ -50,8 +51,8 @@ class Measurer:
     def _chance_of_cover(self, subject: Subject) -> float:
         one, bed, label = self._one, self._bed, self._tree.label_of(self._one)
         row = [
-            log_odds(bed.under),
-            math.sqrt(self._share(self._hidden)),
+            bed.under,
+            self._share(self._hidden),
             self._tree.agreement(one, one.card, bed.after, self._hidden),
             self._tree.agreement(
                 one, one.card, bed.after, self._face & ~masks.shrunk(self._face, 9)
@@ -72,14 +73,28 @@ class Measurer:
             masks.shrunk(tree, 2 * RIM_PX),
         )
         row = [
-            *(math.sqrt(masks.share(outline, ground)) for outline in outlines),
-            math.sqrt(self._bed.footprint[ground].mean()),
-            math.sqrt(masks.share(self._owners | lid > 0, ground)),
+            *(masks.share(outline, ground) for outline in outlines),
+            self._bed.footprint[ground].mean(),
+            masks.share(self._owners | lid > 0, ground),
+            masks.share(masks.shrunk(self._owners | lid > 0, RIM_PX), ground),
             masks.share(self._hidden, ground),
-            one.fit,
-            math.log(len(self._tree.cards)),
+            *(self._share(tree), one.fit, len(self._tree.cards), self._bed.under),
         ]
         return self._judges.probability(Question.GROUNDED, row, subject)
+
+    def _signs_of_bees(self, bee: TreeCard, shows: Array) -> list[float]:
+        """How much of a bee showed before this card came: by where the cards lay, by its pattern,
+        by its colours, and by all three."""
+        lay, catalogue = replace(bee, card=bee.earlier or bee.card), self._tree.catalogue
+        spots = [self._tree.mask_of(lay, one) for one in catalogue.references[bee.reference].bees]
+        template, parts = catalogue.templates[bee.reference], [masks.grown(s, 1) for s in spots]
+        agreements = faces.agreements(template, lay.card, self._bed.before, parts)
+        signs = [
+            (share, pattern, colour, math.sqrt(share) * max(pattern + colour, 0))
+            for spot, (pattern, colour) in zip(spots, agreements, strict=True)
+            for share in [masks.share(shows, spot)]
+        ]
+        return list(np.max([(0, 0, 0, 0), *signs], 0))
 
     def _signs_of_touching(self, bee: TreeCard) -> list[float]:
         """Whether the bee card was on top just there is checked in the earlier picture."""
@@ -92,7 +107,7 @@ class Measurer:
         parts = (*(shows & outline for outline in outlines), whole & self._face)
         earlier, before = bee.earlier or bee.card, self._bed.before
         return [
-            *(math.sqrt(min(self._share(part), 0.3)) for part in (*parts, shows & self._hidden)),
+            *(self._share(part) for part in (*parts, shows & self._hidden)),
             *(
                 self._tree.agreement(bee, earlier, before, part)
                 for part in (parts[0], parts[-1], shows)
@@ -100,6 +115,8 @@ class Measurer:
             bee.bee or 0,
             masks.share(shows, whole),
             self._bed.under,
+            *(self._one.fit, self._one.card.size_px / bee.card.size_px),
+            *self._signs_of_bees(bee, shows),
         ]
 
     def _chances_of_touching(self, subject: Subject, setting: Setting) -> dict[int, float]:

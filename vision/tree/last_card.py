@@ -1,20 +1,16 @@
 """The card that was played last, which may yet be put right or taken back."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
 
 from treeferee.game.baobab.cards import HANGING, PLANTS, CardType
 from treeferee.game.baobab.observations import Chances
 from treeferee.models.crops import Array
 from treeferee.vision import masks
 from treeferee.vision.tree.change import ONE_CARD, WORTH_JUDGING, Change, cards_in, enlarged, near
-from treeferee.vision.tree.fall import OnTable
-from treeferee.vision.tree.judges import log_odds
 from treeferee.vision.tree.landing import Bed
 from treeferee.vision.tree.news import Visit
+from treeferee.vision.tree.on_table import OnTable
 from treeferee.vision.tree.tree import Tree, TreeCard
 
 BARED = 0.2  # of what showed of a card is the table now
@@ -34,6 +30,11 @@ class LastCard:
         faults = [chance for _, chance in chances.on_bees if card not in PLANTS]
         faults += [weight * chances.ground_on_tree] * (card in (*HANGING, CardType.CHAMELEON))
         self.suspicion = max([*faults, chances.on_top * (card == CardType.SNAKE)])
+
+    @property
+    def is_doubted(self) -> bool:
+        """Whether its player has a reason to touch it again."""
+        return self.one.is_wrong or self.suspicion > 0.5
 
     def gone_in(self, change: Change) -> float:
         return float(change.maps.gone[near(self.one.card.centre, ONE_CARD)].sum())
@@ -60,17 +61,16 @@ class LastCard:
         one, maps, gone = self.one, change.maps, self.gone_in(change)
         shows = self._shows(tree)
         is_bared = masks.share(enlarged(change.vacated) > 0.5, shows) > BARED
-        if gone < WORTH_JUDGING and not (one.is_wrong or is_bared):
+        if gone < WORTH_JUDGING and not (self.is_doubted or is_bared):
             return None
         own, fit = near(one.card.centre, ONE_CARD), tree.look_for(one, change, shows)
-        if one.is_wrong and fit.is_lined_up and fit.pattern > one.fit / 2:
+        if self.is_doubted and fit.is_lined_up and fit.pattern > one.fit / 2:
             one.card = fit.card
         return [
-            *(min(gone, 1.5), math.log1p(maps.gone.sum() - gone), cards_in(change.vacated * own)),
-            *(fit.pattern, fit.colour, one.fit, one.is_wrong, float(maps.changed[own].mean())),
-            math.log1p(max(view.dropped for view in views)),
-            np.clip(maps.gone.sum() - max(view.dropped + view.touched for view in views), -1, 1),
-            *(came_in, math.sqrt(self.suspicion), self.bed.under),
-            *(min(float(maps.landed.sum()), 1), log_odds(maps.verdict.has_left)),
-            math.log1p(sum(visit.share for visit in visits if visit.is_an_arm)),
+            *(gone, maps.gone.sum() - gone, cards_in(change.vacated * own)),
+            *(fit.pattern, fit.colour, one.fit, fit.pattern - one.fit, one.is_wrong),
+            *(maps.changed[own].mean(), max(view.dropped for view in views)),
+            maps.gone.sum() - max(view.dropped + view.touched for view in views),
+            *(came_in, self.suspicion, self.bed.under, maps.landed.sum(), maps.verdict.has_left),
+            sum(visit.share for visit in visits if visit.is_an_arm),
         ]

@@ -1,6 +1,7 @@
 """What the pictures tell of a Baobab table, before anything is judged."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from treeferee.models.crops import Array
@@ -54,4 +55,5 @@ class News:
     laid: list[SeenCard] = field(default_factory=list)  # away from the tree
     lying: list[Detection] | None = None  # all that lie there, if they have been looked at
     laid_out: list[Detection] | None = None  # all on a still table, if they are to be counted
+    reached: Sequence[int] = ()  # which of the piles that lay there at first a hand moves over
     gap_s: float = 0  # since the frame before

@@ -9,8 +9,8 @@ from treeferee.game.baobab.observations import Astray, Played, Reach
 from treeferee.vision.tree.carried import Carried, Way, rival_of
 from treeferee.vision.tree.crown import PLAINLY
 from treeferee.vision.tree.falls import Falls
-from treeferee.vision.tree.judges import POSSIBLE, SURE, Judges, Question, Subject
-from treeferee.vision.tree.put_down import THINKING_S, UNLIKE, LaidCard, PutDown
+from treeferee.vision.tree.judges import CHARGED, POSSIBLE, Judges, Question, Subject
+from treeferee.vision.tree.put_down import LaidCard, PutDown
 from treeferee.vision.tree.start import Start
 from treeferee.vision.tree.table import PenaltyPile
 from treeferee.vision.tree.whose import Whose
@@ -57,9 +57,8 @@ class Payments:
             self._table.has_on_top(laid.seen.card),
             is_uncovered,
             laid.next_label is not None and not is_uncovered,
-            min(later[laid.label].came_in, 2),
-            min(rival_of(laid.label, later), 2),
-            min(laid.seen.time_s - laid.since_s, THINKING_S),
+            *(later[laid.label].came_in, rival_of(laid.label, later)),
+            laid.seen.time_s - laid.since_s,
         ]
 
     def piled(self, now: float) -> Iterator[Piled]:
@@ -74,7 +73,8 @@ class Payments:
             row = [
                 *laid.measurements(still_lies),
                 *self._afterwards(laid, old, now),
-                lead,
+                *(lead, self._whose.draw_piles.none_drawn(laid.since_s, player)),
+                self._whose.chance_of_turn(player),
                 *table.measurements(laid.fit.card, laid.plain_label, player, time_s),
                 *self._debts.measurements(laid.plain_label, player, time_s),
             ]
@@ -86,18 +86,27 @@ class Payments:
                 is_plainer = probability < POSSIBLE and laid.fit.pattern > max(still_lies, PLAINLY)
                 table.pass_over(card, laid.as_top(), is_plainer=is_plainer)
 
-    def _chance_unpaid(self, piled: Piled, way: Way) -> float:
+    def chance_unpaid(self, piled: Piled) -> float:
+        """That it is a new card on the pile, and that nobody has been charged for it."""
         laid, old, falls = piled.laid, piled.old, self._falls
+        way = self._carried.way_of(laid.label, laid.since_s)
         # What was paid for long ago may be read rightly only now.
         is_reread = (
             [old.label != laid.label, 1 - (old.fit.pattern if old.fit else 0)] if old else [0, 0]
         )
         row = [
             *self._debts.measurements(laid.plain_label, piled.player, laid.since_s),
-            *(min(self._idle_visits, 2), falls.is_in_doubt, min(falls.on_table.number, 1)),
-            *(min(way.came_in, 2), way.has_reached_the_tree, min(way.went_out, 2)),
+            *(
+                piled.probability,
+                piled.owner is None,
+                self._idle_visits,
+                falls.doubt,
+                falls.on_table.number,
+            ),
+            *(way.came_in, way.nearest, way.went_out),
             self._whose.chance_of_turn(piled.player),
-            *(laid.plain_label is None, min(laid.seen.change, UNLIKE), *is_reread),
+            self._whose.draw_piles.none_drawn(laid.since_s, piled.player),
+            *(laid.fit.pattern, laid.change, *is_reread),
         ]
         return self._judges.probability(Question.UNPAID, row, piled.subject)
 
@@ -124,12 +133,8 @@ class Payments:
         """Every penalty ends on a pile, so a card there that none accounts for is a new one."""
         laid, played, payer = piled.laid, None, None
         debt = self._debts.likeliest(laid.plain_label, piled.player, laid.since_s)
-        way = self._carried.way_of(laid.label, laid.since_s)
-        unpaid = self._chance_unpaid(piled, way)
-        if debt and debt.is_plainly(laid.label, piled.player, laid.since_s):
-            unpaid = 0
-        if unpaid * piled.probability > SURE:
-            played = self._played(piled, way)
+        if (unpaid := self.chance_unpaid(piled)) > CHARGED:
+            played = self._played(piled, self._carried.way_of(laid.label, laid.since_s))
             payer = played.reach.player
             self.explained_s, self._idle_visits = laid.seen.time_s, 0
             self.put_down.declined = laid if played.outcome == Astray.DECLINED else None

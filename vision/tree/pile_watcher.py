@@ -1,7 +1,7 @@
 """Looks at the table away from the tree, wherever something has come to rest."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -66,6 +66,7 @@ class PileWatcher:
         self._unsettled = np.zeros_like(self._stirred)  # cards that were found still moving
         self._on_cards, self._touched = footage.small_mask(cards), set[_Top]()
         self._beside_a_hand = set[_Top]()  # to be looked at once more, when that has left
+        self.unwatched: Sequence[Detection] = ()  # piles at which nothing needs to be seen
         self._arms_s = self._piles_s = -math.inf
 
     @property
@@ -199,9 +200,8 @@ class PileWatcher:
         if moving is not None:
             self._stirred |= moving
             if (moving & self._on_cards).any():
-                self._touched |= {
-                    t for t in self._tops if moving[footage.small_mask([t.card])].any()
-                }
+                tops = (top for top in self._tops if top.card not in self.unwatched)
+                self._touched |= {t for t in tops if moving[footage.small_mask([t.card])].any()}
         on_piles, parts = self._look_at_piles(), list(self._new_places(where))
         if on_piles is None and not parts:
             return None

@@ -6,26 +6,32 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treeferee.game.baobab.cards import CardType
+from treeferee.game.baobab.cards import SLID, CardType
 from treeferee.models import runtime
 from treeferee.models.crops import Array, Pyramid
-from treeferee.models.crown_maps import USUAL_SIZE
 from treeferee.vision import geometry, masks
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detection import Detection
-from treeferee.vision.identify.tuned import Tuned
 from treeferee.vision.tree import crown, faces
 from treeferee.vision.tree.carried import Way, likeliest_played, rival_of
-from treeferee.vision.tree.change import CHANGED, ONE_CARD, WORTH_JUDGING, Change, enlarged, near
+from treeferee.vision.tree.change import (
+    CHANGED,
+    ONE_CARD,
+    WORTH_JUDGING,
+    Change,
+    cards_in,
+    enlarged,
+    near,
+)
+from treeferee.vision.tree.draw_piles import DrawPiles
 from treeferee.vision.tree.faces import Fit
-from treeferee.vision.tree.judges import SURE, Judges, Question, Subject, log_odds
+from treeferee.vision.tree.judges import SURE, Judges, Question, Subject, one_of
 from treeferee.vision.tree.landing import Bed
-from treeferee.vision.tree.tin import Setting
+from treeferee.vision.tree.start import Start
 from treeferee.vision.tree.tree import Tree, TreeCard
 
 MOST_AT_ONCE = 3  # cards that are tried in one view
 RIVAL = 0.15  # the probability from which a second name is worth a question
-_SLID = (CardType.SNAKE, CardType.CHAMELEON)
 # As `_is_an_old_one`: a card that has moved, unless a new one was seen, and one that has not.
 PUSHED, UNMOVED = 0.3, 0.9
 SLIDES = 1.5  # cards, as far as one usually does in a fall
@@ -45,6 +51,7 @@ class Play:
     new: float  # how much of a card that was not there before the crown network has there
     taken_for_gone: float  # how much of it the crown network takes for a card that has left
     taken_for_dropped: float  # and for one on the table
+    read: float  # how plainly its face was read, if no card of the tree lay there
 
     def covers(self, tree: Tree) -> Array:
         """The mask of what it hides."""
@@ -54,7 +61,7 @@ class Play:
 
 def _leads(values: Sequence[float]) -> list[float]:
     """How far each is ahead of the best of the others."""
-    *_, second, best = sorted([0, *values])
+    *_, second, best = sorted(values)
     return [value - (second if value == best else best) for value in values]
 
 
@@ -65,8 +72,9 @@ def _is_the_better_of_two(first: Play, second: Play) -> bool:
 
 
 class Plays:
-    def __init__(self, setting: Setting, tree: Tree, judges: Judges, tuned: Tuned | None) -> None:
-        self._setting, self._tree, self._judges, self._tuned = setting, tree, judges, tuned
+    def __init__(self, start: Start, draw_piles: DrawPiles, judges: Judges) -> None:
+        self._setting, self._tree, self._tuned = start.setting, start.tree, start.tuned
+        self._draw_piles, self._judges = draw_piles, judges
 
     def _label(self, fit: Fit) -> str:
         return self._tree.catalogue.references[fit.reference].label
@@ -76,24 +84,23 @@ class Plays:
     ) -> list[float]:
         """The probability of each fit's label."""
         labels, on_top = [self._label(fit) for fit in fits], fits[0].card.visible
-        came_in = [min(ways[label].came_in, 4) for label in labels]
-        leads = (
-            np.clip(_leads([fit.vote + 50 for fit in fits]), -10, 10),
-            _leads([fit.pattern for fit in fits]),
-            _leads([fit.colour for fit in fits]),
-            _leads(came_in),
+        came_in = [ways[label].came_in for label in labels]
+        signs = (
+            [fit.vote for fit in fits],
+            [fit.pattern for fit in fits],
+            [fit.colour for fit in fits],
+            came_in,
         )
         rows = [
             [
-                *(fit.vote / 10, fit.is_lined_up, fit.pattern, fit.colour, *lead),
-                *(brought, math.log1p(ways[label].weight), min(ways[label].nearest, 4), shows),
-                (1 - on_top) * (label in _SLID),
+                *(*own, fit.is_lined_up, ways[label].weight, ways[label].nearest, shows),
+                (1 - on_top) * (label in SLID),
                 label == BACK,
             ]
-            for fit, label, brought, *lead in zip(fits, labels, came_in, *leads, strict=True)
+            for fit, label, *own in zip(fits, labels, *signs, *map(_leads, signs), strict=True)
         ]
         said = self._judges.probabilities(Question.NAMED, rows, replace(subject, options=labels))
-        return list((said + 1e-6) / (said + 1e-6).sum())
+        return list(one_of(said))
 
     def _with_the_decks_model(
         self, odds: list[float], fits: Sequence[Fit], change: Change
@@ -110,23 +117,15 @@ class Plays:
     def _of_the_change(self, card: Detection, change: Change) -> list[float]:
         maps, own = change.maps, near(card.centre, ONE_CARD)
         return [
-            math.log(min(card.confidence, 1) + WORTH_JUDGING),
-            float((maps.changed * maps.tree * own).sum() / (own.sum() + 1)),
-            min(float(maps.dropped[own].sum()), 1),
-            min(float(maps.gone[own].sum()), 1),
-            min(float(maps.gone.sum()), 2) * (1 - min(card.confidence, 1)),
-            math.log1p(maps.gone.sum()),
-            log_odds(maps.verdict.has_landed),
-            log_odds(maps.verdict.has_missed),
+            *(card.confidence, (maps.changed * maps.tree * own).sum() / (own.sum() + 1)),
+            *(maps.dropped[own].sum(), maps.gone[own].sum(), maps.gone.sum(), maps.dropped.sum()),
+            *(maps.verdict.has_landed, maps.verdict.has_missed, cards_in(change.vacated)),
         ]
 
     def _is_low(self, fit: Fit) -> float:
-        """From 0 to 1, by how much smaller it looks than the lowest cards on the tree."""
+        """By how much smaller it looks than the lowest cards on the tree."""
         sizes = [one.card.size_px for one in self._tree.cards]
-        if not (sizes and fit.is_lined_up):
-            return 0
-        lowest = np.percentile(sizes, 20)
-        return float(np.clip((1 - fit.card.size_px / lowest) / (USUAL_SIZE - 1), 0, 1))
+        return 1 - fit.card.size_px / np.percentile(sizes, 20) if sizes and fit.is_lined_up else 0
 
     def _is_an_old_one(self, fit: Fit) -> float:
         """Up to 1, by how nearly a card of its type lay just so before."""
@@ -163,7 +162,7 @@ class Plays:
         showing /= max(float(showing.max()), 0.2)
         fits = faces.fits_of(card, self._tree.catalogue, change.after, change.contrast, showing)
         subject = Subject(change.since_s, change.time_s, card.carried(self._setting.from_arena))
-        odds = self._names(fits, min(showing.sum() / masks.CARD_AREA, 1.2), ways, subject)
+        odds = self._names(fits, showing.sum() / masks.CARD_AREA, ways, subject)
         odds = self._with_the_decks_model(odds, fits, change)
         first, second = np.argsort(np.negative(odds), kind="stable")[:2]
         fit, label, rival = fits[first], self._label(fits[first]), self._label(fits[second])
@@ -177,14 +176,16 @@ class Plays:
             most = min(most, 0.5)  # it may be no card at all
         row = [
             *self._of_the_change(card, change),
-            *(min(ways[name].came_in, 2), min(rival_of(name, ways), 2), fit.pattern),
+            *(ways[name].came_in, ways[name].nearest, rival_of(name, ways)),
+            *(fit.pattern, fit.colour, odds[first], label == BACK, len(self._tree.cards)),
             *(
                 is_old,
                 *self._kin(fit),
                 self._is_low(fit),
-                (1 - card.visible) * (name not in _SLID),
+                (1 - card.visible) * (name not in SLID),
             ),
-            geometry.shared(card, last.card) if last and last.is_wrong else 0,
+            geometry.shared(card, last.card) if last and self._tree.label_of(last) == label else 0,
+            self._draw_piles.none_drawn(change.time_s),
         ]
         asked, footprint = replace(subject, options=[label]), enlarged(change.maps.footprint)
         is_named = label != BACK or ways[name].was_seen_coming
@@ -200,6 +201,7 @@ class Plays:
             min(card.confidence, 1) * (is_old <= PUSHED and fit.pattern > crown.AGREES),
             min(change.maps.gone[place].sum(), 1) * unaccounted,
             min(change.maps.dropped[place].sum(), unaccounted),
+            fit.pattern * (is_old <= PUSHED),
         )
 
     def _boxes_beside(self, change: Change, plays: Sequence[Play]) -> list[Detection]:
@@ -215,7 +217,7 @@ class Plays:
         self, change: Change, before: Array, ways: Mapping[str, Way], last: TreeCard | None
     ) -> list[Play]:
         """When cards fall, the crown network may take a new one for one that they uncovered, so
-        the detector is asked too."""
+        the detector is asked too. `last` is a card that its player may have been putting right."""
         cards = change.landings()[:MOST_AT_ONCE]
         plays = [self._play(card, change, before, ways, last) for card in cards]
         if not any(play.probability > SURE for play in plays):

@@ -1,7 +1,7 @@
 """Cards that players lay by their own places, which are paid for, declined or only resting."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,7 +19,6 @@ from treeferee.vision.tree.table import PenaltyPile, Table
 
 # How long a card must lie before it counts as put down: on a penalty pile, and anywhere else.
 ON_A_PILE_S, THINKING_S = 0.6, 2.0
-UNLIKE = 0.4  # as a change between two looks, from which they are of two cards
 UNTAUGHT = -2  # as a vote: for the back if it is not known, and for what is surely no face
 
 
@@ -37,13 +36,16 @@ class LaidCard:
     def plain_label(self) -> str | None:
         return self.label if self.fit.pattern > PLAINLY else None
 
+    @property
+    def change(self) -> float:
+        """From the card that lay there before. Where none did, it is as from an unlike one."""
+        return min(self.seen.change, 1)
+
     def measurements(self, old_top_shows: float) -> list[float]:
         """In some decks all cards are much alike, so the old top counts only as it nears this."""
         seen, fit = self.seen, self.fit
-        is_the_old_one = max(old_top_shows - fit.pattern + 0.5, 0)
-        looks = (fit.pattern, fit.colour, min(is_the_old_one, 0.6), min(seen.change, UNLIKE))
-        hands = (seen.card.held, math.tanh(10 * seen.beside_an_arm), min(self.shifted, 0.3))
-        return [*looks, *hands, seen.is_handled]
+        looks = (fit.pattern, fit.colour, old_top_shows - fit.pattern, self.change)
+        return [*looks, seen.card.held, seen.beside_an_arm, self.shifted, seen.is_handled]
 
     def as_top(self) -> PenaltyPile:
         return PenaltyPile(self.label, self.fit, self.seen.time_s, self.seen.time_s)
@@ -76,14 +78,15 @@ class PutDown:
             return laid.fit.pattern * (laid.label == old.label)
         return self._agreement(laid.seen, old.fit)
 
-    def note(self, seen: SeenCard) -> None:
+    def note(self, seen: SeenCard, awaited: Set[str]) -> None:
+        """A card with one of the `awaited` labels need not lie for long, as it is no surprise."""
         table, now, face = self._table, seen.time_s, self.face_of(seen)
         if face is None or face < UNTAUGHT or not seen.close_up:
             return
         fit = seen.close_up.top(seen.card, self._catalogue)
         label = self._catalogue.references[fit.reference].label
         is_let_go = table.is_on_a_penalty_pile(seen.card) and seen.beside_an_arm < IN_FULL_VIEW
-        due_s = now + (ON_A_PILE_S if is_let_go else THINKING_S)
+        due_s = now + (ON_A_PILE_S * (label not in awaited) if is_let_go else THINKING_S)
         laid = LaidCard(seen, fit, label, now, due_s)
         there = (one for one in self._waiting if table.pile_under(seen.card, [one.seen.card]))
         if earlier := max(there, key=lambda one: one.since_s, default=None):

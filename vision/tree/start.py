@@ -35,8 +35,8 @@ from treeferee.vision.tree.change import (
     near,
 )
 from treeferee.vision.tree.debts import Debts
-from treeferee.vision.tree.fall import OnTable
 from treeferee.vision.tree.judges import SURE
+from treeferee.vision.tree.on_table import OnTable
 from treeferee.vision.tree.pile_top import CloseUp
 from treeferee.vision.tree.poses import pose_of
 from treeferee.vision.tree.table import NEAREST_PILE, PenaltyPile, Table

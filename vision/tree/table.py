@@ -118,7 +118,7 @@ class Table:
         ]
         return [
             *(value * (pile is None) for value in of_a_new_place),
-            min(abs(math.log(card.size_px / (place.size_px if place else usual_px))), 0.3),
+            card.size_px / (place.size_px if place else usual_px),
             pile is not None and pile.label == label,
             math.exp((pile.laid_s - now) / SOON_S) if pile else 0,
         ]

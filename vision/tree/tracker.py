@@ -5,18 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from treeferee.game.baobab.observations import BeesSeen, Observation, Played, TableSeen
+from treeferee.game.baobab.observations import BeesSeen, Fell, Observation, Played, TableSeen
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.game.bearings import UNTURNED, Turned
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array
 from treeferee.vision.detection import Detection
-from treeferee.vision.seats import Seats, bearing_of
+from treeferee.vision.seats import Seats
 from treeferee.vision.steps import Steps
 from treeferee.vision.tree import turning
 from treeferee.vision.tree.account import Account
 from treeferee.vision.tree.change import Change, Comparer
-from treeferee.vision.tree.draw_piles import DrawPiles
 from treeferee.vision.tree.judges import Judges
 from treeferee.vision.tree.laid_out import LaidOut
 from treeferee.vision.tree.news import News
@@ -24,8 +23,9 @@ from treeferee.vision.tree.start import Start
 from treeferee.vision.tree.watcher import TreeWatcher
 from treeferee.vision.viewing.framing import FirstLook
 
-# For each card that a player plays: cards go unseen, and a sure call is now and then wrong.
-RISK = 0.055
+# Cards go unseen, and a sure call is now and then wrong. As standard deviations of a score, for
+# each card that is played, and as a share of those that fall.
+UNNOTICED = 0.1
 
 
 class Reporter:
@@ -34,10 +34,8 @@ class Reporter:
     def __init__(self, start: Start, seats: Seats, judges: Judges) -> None:
         self._seats = seats
         start.tree.see_bees(start.view)
-        places = (pile.centre - start.setting.lid.centre for pile in start.table.draw_piles)
-        seats.see_draw_piles(bearing_of(tuple(0.5 + place / start.size_wh)) for place in places)
         self.account, self._now_s = Account(start, seats, judges), start.view.time_s
-        self._draw_piles = DrawPiles(seats, start.size_wh)
+        self._draw_piles = self.account.draw_piles
         self.laid_out = LaidOut(seats, start.table, start.size_wh)
         self._bees: frozenset[int] | None = None
         self.steps = Steps[Snapshot, Observation](
@@ -67,7 +65,9 @@ class Reporter:
             for observation in judge(game):
                 if isinstance(observation, Played):
                     yield from self._draw_piles.remaining_ones()
-                    yield replace(observation, risk=RISK)
+                    yield replace(observation, risk=UNNOTICED**2)
+                elif isinstance(observation, Fell):
+                    yield replace(observation, risk=(UNNOTICED * observation.count) ** 2)
                 else:
                     yield observation
 
@@ -84,8 +84,6 @@ class Reporter:
             self._tell(partial(account.judge, change))
         if account.is_due(news.time_s):
             self._tell(lambda _: account.receive(news.time_s))
-        if news.lying is not None:
-            self._draw_piles.note_places(account.table.draw_piles, news.lying, news.time_s)
         if self._draw_piles.is_idle(news.time_s) and any(self._draw_piles.empty_ones()):
             self._tell(lambda _: self._draw_piles.empty_ones())
 
@@ -113,6 +111,8 @@ class TreeTracker:
         self.change = change or self.change
         self.watcher.is_covered = self.change.is_covered
         self.watcher.is_counting = self._reporter.laid_out.is_wanted
+        ample = self._reporter.account.draw_piles.ample()
+        self.watcher.piles.unwatched = () if self.watcher.is_counting else ample
         self.is_stale = self._reporter.account.is_rearranged and not self.steps
 
     def still_view(self) -> tuple[Array, list[Detection], Detection | None]:

@@ -48,6 +48,7 @@ class TreeWatcher(TableWatcher):
         self.gate.card_px = setting.card_px * self.to_small[0, 0]
         self._heart, self._crown, self._approach = map(self._disc, (HEART, EDGE, APPROACH))
         self.piles = PileWatcher(self, setting, lambda card: self._read(card)[0].max())
+        self._first_piles = [np.nonzero(self.small_mask([pile])) for pile in setting.piles]
         self._stirred = np.zeros_like(self._crown)  # since the last view
         self._covered = np.zeros_like(self._crown)  # the foreground, when cards were last followed
         self._followed_s = self._viewed_s = self._calm_s = self._accepted_s = -math.inf
@@ -179,6 +180,8 @@ class TreeWatcher(TableWatcher):
             self._stirred |= activity.moving
             news.visit = self._visit(activity.moving, HEART, self._heart)
             news.nearby = self._visit(activity.moving, EDGE, self._crown)
+            shares = (activity.moving[pile].mean() for pile in self._first_piles)
+            news.reached = [index for index, share in enumerate(shares) if share > STIRRED]
             news.moving = self._moving_cards(activity.moving)
         if self._is_view_due():
             news.view, self._viewed_s = self._view_of(frame), now

@@ -12,8 +12,10 @@ from treeferee.vision.detection import Detection
 from treeferee.vision.motion.reach import Point, usual
 from treeferee.vision.seats import Seats, bearing_of
 from treeferee.vision.tree.carried import Way
-from treeferee.vision.tree.judges import SURE, SURE_OF_A_HEAP, Judges, Question, Subject
+from treeferee.vision.tree.draw_piles import DrawPiles
+from treeferee.vision.tree.judges import CHARGED, Judges, Question, Subject, one_of
 from treeferee.vision.tree.news import News, SeenCard, Visit
+from treeferee.vision.tree.start import Start
 
 BEYOND_EDGE = 0.35  # how much further than its arm shows, a player sits
 MEMORY_S = 8.0
@@ -27,6 +29,7 @@ class Signs:
     """What speaks for each player, of one move."""
 
     subject: Subject
+    began_s: float  # when it reached the tree
     origins: Sequence[Point]
     at_the_time: Sequence[Array]  # each has a number for each player
     afterwards: Sequence[Array]
@@ -35,8 +38,9 @@ class Signs:
 
 
 class Whose:
-    def __init__(self, seats: Seats, tin: Array, size_wh: Array, judges: Judges) -> None:
-        self._seats, self._tin, self._size_wh, self._judges = seats, tin / size_wh, size_wh, judges
+    def __init__(self, seats: Seats, start: Start, draw_piles: DrawPiles, judges: Judges) -> None:
+        self._seats, self.draw_piles, self._judges = seats, draw_piles, judges
+        self._tin, self._size_wh = start.setting.lid.centre / start.size_wh, start.size_wh
         self._visits: list[Visit] = []
         self._nearby: list[Visit] = []
         self._gap_s = -math.inf  # when the last gap in the pictures ended
@@ -96,6 +100,8 @@ class Whose:
         arms, weights = [one.origin for one in visits], [one.share + 0.02 for one in visits]
         was_an_arm = np.average([one.is_an_arm for one in visits], 0, weights) if visits else 0
         by_arms = self._votes(arms, weights)
+        began_s = way.arrived_s or next((one.time_s for one in visits), subject.time_s)
+        drawn = self.draw_piles.drawn(began_s)
         columns = [
             by_arms * was_an_arm,
             by_arms * (1 - was_an_arm),
@@ -106,14 +112,17 @@ class Whose:
             self._along(way) * way.held,
             self._along(way) * (1 - way.held),
             self._votes([tuple(pile.centre / self._size_wh)] if pile else []),
-            np.log(seats.odds_by_turn() + 0.02) * is_a_play,
+            seats.odds_by_turn() * is_a_play - (not is_a_play),
             seats.odds_of_last() * (not is_a_play),
+            self.draw_piles.leads(began_s) * is_a_play,
+            (drawn - drawn.max()) * is_a_play,
         ]
         has_a_gap = self._gap_s > min(
             (one.time_s for one in visits), default=min(subject.since_s, subject.time_s)
         )
         afterwards = [self._votes([])] * 2
-        return Signs(subject, [*arms[-8:], *brought], columns, afterwards, is_a_play, has_a_gap)
+        origins = [*arms[-8:], *brought]
+        return Signs(subject, began_s, origins, columns, afterwards, is_a_play, has_a_gap)
 
     def with_gatherer(
         self, signs: Signs, since_s: float, owner: str | None, until_s: float = math.inf
@@ -128,13 +137,12 @@ class Whose:
         return replace(signs, origins=[*signs.origins, *arms[-8:]], afterwards=afterwards)
 
     def _shares(self, signs: Signs) -> Array:
-        rows = np.transpose([*signs.at_the_time, *signs.afterwards]).tolist()
+        columns = [*signs.at_the_time, *signs.afterwards]
+        rows = np.transpose([*columns, np.sum(columns, 0)]).tolist()
         asked = replace(signs.subject, options=self._seats.players)
-        odds = self._judges.probabilities(Question.WHOSE, rows, asked).clip(1e-4, 1 - 1e-4)
-        odds = np.sqrt(odds / (1 - odds))  # each sign is heard for one player, and against another
-        return np.asarray(odds / odds.sum())
+        return one_of(self._judges.probabilities(Question.WHOSE, rows, asked))
 
-    def of(self, signs: Signs, *, is_a_heap: bool = False, is_a_fall: bool = False) -> Reach:
+    def of(self, signs: Signs, *, is_a_fall: bool = False) -> Reach:
         players, last = self._seats.players, np.flatnonzero(self._seats.odds_of_last())
         if not signs.origins:
             # A fall with no arm near is the last player's, unless one may have gone unseen.
@@ -142,7 +150,7 @@ class Whose:
             return Reach((players[last[0]],)) if is_theirs else Reach(is_unsure=True)
         shares = self._shares(signs)
         order = np.argsort(-shares).tolist()
-        is_sure = bool(shares.max() > (SURE_OF_A_HEAP if is_a_heap else SURE))
+        is_sure = bool(shares.max() > CHARGED)
         is_a_fall |= not signs.is_a_play
         if is_a_fall and last.size and (order[0] - last[0]) % len(players) > 1:
             # Only the last player and the next have anything to do there, unless a card was

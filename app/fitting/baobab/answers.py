@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,16 +12,18 @@ from treeferee.datasets.simulator.tree.film import SimulatedBaobab
 from treeferee.datasets.simulator.tree.take import RATE, Deed, axes
 from treeferee.fitting.baobab.lies import Lie, lie_after, place_of
 from treeferee.fitting.examples import Example
+from treeferee.game.baobab.observations import Ruling
 from treeferee.models.crops import Array
-from treeferee.models.small_net import SmallNet
+from treeferee.models.small_trees import SmallTrees
 from treeferee.vision.decks.deck import BACK
-from treeferee.vision.tree.judges import SURE, Judges, Question, Subject
+from treeferee.vision.tree.judges import CHARGED, Judges, Question, Subject
 
 SAME_CARD = 0.45  # cards between a true middle and the one that is asked about
 FEW = 5
 EARLY_S, LATE_S = 0.3, 8.0  # between which a card is seen on a pile
 HOLDING_S = 0.8  # that fingers may hold a card at its place
 LEAVING_S = 0.5  # that a card may hang on, from the start of the act that brings it down
+TEETERS_S = 0.8  # that a card may seem to lie on the tree, before it falls off
 _PLAYS = (Deed.LAY, Deed.SLIDE, Deed.THROW, Deed.DROP)
 
 
@@ -92,16 +94,19 @@ def acts_of(game: SimulatedBaobab) -> list[Done]:
 class Examiner(Judges):
     """Keeps each question with its true answer. What it has no network for, it answers truly."""
 
-    def __init__(self, acts: Sequence[Done], networks: Mapping[str, SmallNet]) -> None:
+    def __init__(self, acts: Sequence[Done], networks: Mapping[str, SmallTrees]) -> None:
         super().__init__(networks)
         self._acts = acts
+        self.overlooks: Callable[[], bool] = bool  # a card that has left, as if it were not known
         self.examples: dict[str, list[Example]] = defaultdict(list)
         self._last: dict[Question, list[Example]] = {}
         self._landed_s = -math.inf  # when a card was last taken to have landed
         self._noticed: set[Done] = set()  # the acts whose cards have been seen on a pile
         self._counted: dict[Done, float] = {}  # the falls that are sure, and the view before each
         self._charged_s: dict[str, float] = {}  # when each player last was
-        self._is_unpaid: list[bool] = []  # the card that was last asked about, if it is on a pile
+        self._wrong_s: list[float] = []  # when cards on the tree were called wrong
+        # Of the card that was last asked about on a pile: its act, or that it is no new one.
+        self._on_a_pile: list[Done | None] = []
 
     def _is_at(self, point: Array, subject: Subject, cards: float = SAME_CARD) -> bool:
         place = subject.place
@@ -130,15 +135,29 @@ class Examiner(Judges):
             return time_s > subject.since_s or (is_uncounted and act.piled_s > subject.since_s)
 
         cards = ((act, time_s) for act in self._acts for time_s in act.fell_s)
-        return [act for act, time_s in cards if time_s <= subject.time_s and is_new(act, time_s)]
+        falls = [act for act, time_s in cards if time_s <= subject.time_s and is_new(act, time_s)]
+        for act in filter(self._drops_a_wrong_card, set(falls)):
+            falls.remove(act)  # that one is paid for
+        return falls
+
+    def _drops_a_wrong_card(self, act: Done) -> bool:
+        """As it is put right, or just after it was called wrong."""
+        if act.deed == Deed.ADJUST:
+            return act.lie is None
+        was_called = any(-HOLDING_S < time_s - act.time_s < TEETERS_S for time_s in self._wrong_s)
+        return act.deed in _PLAYS and not act.shows and was_called
 
     def hear(self, call: Mapping[str, Any]) -> None:
         """Take in one of the referee's calls."""
         if call.get("count", 0) > 0 and "player" in call:
             self._charged_s[call["player"]] = call["t"]
+        if call.get("reason") in (Ruling.BEE, Ruling.OVERHANG, Ruling.SNAKE):
+            self._wrong_s.append(call["t"])
 
-    def _went_unpaid(self, act: Done) -> list[bool]:
+    def _went_unpaid(self, act: Done | None) -> list[bool]:
         """There is no answer if its call may be about to be made, or has gone to another player."""
+        if act is None:
+            return [False]
         plays = (one.time_s for one in self._acts if one.deed in _PLAYS and one.time_s < act.time_s)
         since_s = max(plays) if act.deed == Deed.TAKE_BACK else act.time_s
         if act.deed != Deed.DECLINE and self._charged_s.get(act.player, -math.inf) > since_s:
@@ -151,16 +170,16 @@ class Examiner(Judges):
         piled, label = self._piled(subject), subject.options[0]
         new = [act for act in piled if act not in self._noticed]
         shown = [act for act in new if act.pile_shows == label][:1]
-        self._is_unpaid = self._went_unpaid(shown[0]) if shown else []
-        if not shown and piled and piled[-1].pile_shows == label != subject.earlier:
-            self._is_unpaid = [False]  # it is read rightly only now
-        if shown or self._is_unpaid:
+        is_reread = bool(piled) and piled[-1].pile_shows == label != subject.earlier
+        self._on_a_pile = [*shown] or [None]
+        if shown or is_reread:
             return [True]
         soon = (act for act in self._acts if 0 < act.time_s - subject.time_s < LATE_S)
         thinkers = {act.player for act in soon if act.thought_at_s <= subject.time_s}
         is_thought_over = thinkers - {a.player for a in self._acts if a.piled_s < subject.time_s}
-        is_misread = any(0 < subject.time_s - act.piled_s < LATE_S for act in new)
-        return [] if is_thought_over or is_misread else [False]
+        misread = [act for act in new if 0 < subject.time_s - act.piled_s < LATE_S]
+        self._on_a_pile = [*misread[:1]] or [None] * (not is_thought_over)
+        return [] if is_thought_over or misread else [False]
 
     def _of_a_lie(self, question: Question, subject: Subject) -> list[bool]:
         lies = [a.lie for a in self._about(subject) if a.lie and self._is_at(a.lie.place, subject)]
@@ -193,7 +212,10 @@ class Examiner(Judges):
             case Question.ABSENT:
                 return self._has_left(subject)
             case Question.TAKEN:
-                return [any(act.deed == Deed.TAKE_BACK for act in acts)]
+                recent = (a for a in self._acts if max(a.fell_s, default=0) > subject.since_s)
+                dropped = (a for a in recent if a.time_s <= subject.time_s)
+                is_taken = any(act.deed == Deed.TAKE_BACK for act in acts)
+                return [is_taken or any(map(self._drops_a_wrong_card, dropped))]
             case Question.OWED:
                 return [count <= len(falls) for count in range(1, len(subject.options) + 1)]
             case Question.MISSED:
@@ -202,7 +224,7 @@ class Examiner(Judges):
             case Question.PILED:
                 return self._of_a_pile(subject)
             case Question.UNPAID:
-                return self._is_unpaid
+                return [is_so for act in self._on_a_pile for is_so in self._went_unpaid(act)]
         moves = landed or falls or self._piled(subject)
         return [name == act.player for act in moves[-1:] for name in subject.options]
 
@@ -221,9 +243,11 @@ class Examiner(Judges):
             said = super().probabilities(question, rows, subject)
         else:
             said = np.array(answers or [False] * len(rows), float)
+        if question == Question.ABSENT and self.overlooks():
+            return np.zeros(1)
         if question == Question.LANDED and said[0] > 0.5:
             self._landed_s = subject.time_s
-        if question == Question.OWED and said[0] > SURE:
+        if question == Question.OWED and said[0] > CHARGED:
             self._counted = dict.fromkeys(self._falls(subject), subject.since_s) | self._counted
         if question == Question.PILED and said[0] > 0.5:
             piled = self._piled(subject)

@@ -14,16 +14,27 @@ import numpy as np
 from treeferee.datasets.simulator.totals import totals_of
 from treeferee.errors import InputError
 from treeferee.fitting.baobab.answers import Done, Examiner, acts_of
-from treeferee.fitting.baobab.jitter import jittered, obscured, with_throws_too_far
+from treeferee.fitting.baobab.jitter import (
+    JOINED,
+    OVERLOOKED,
+    jittered,
+    obscured,
+    with_throws_too_far,
+)
 from treeferee.fitting.baobab.watched import Json, Watched, watched
 from treeferee.fitting.examples import Example
 from treeferee.game.settings import GameSettings
 from treeferee.hardware.recorder import VideoWriter
 from treeferee.hardware.video import VideoFile
 from treeferee.models import runtime
-from treeferee.models.small_net import SmallNet
+from treeferee.models.small_trees import SmallTrees
 from treeferee.referee import simulated
 from treeferee.vision.decks.deck import Deck
+from treeferee.vision.tree.start import UNSEEN_CARDS
+
+# Whole games have few falls from a small tree, where the cards are plainly seen. So of every
+# thousand seeds, some give rough games, which are only for fitting.
+SEEDS, ROUGH = 1000, range(50, 90)
 
 Kept = TypeVar("Kept")
 Asked = dict[str, list[Example]]  # for each question
@@ -50,7 +61,10 @@ def _kept(file: Path, make: Callable[[], Kept]) -> Kept:
 
 
 def _film(folder: Path, seed: int) -> Filmed:
-    take = _kept(folder / f"{seed}-take.pickle", lambda: simulated.varied_take(seed))
+    is_rough = seed % SEEDS in ROUGH
+    take = _kept(
+        folder / f"{seed}-take.pickle", lambda: simulated.varied_take(seed, is_rough=is_rough)
+    )
     film = simulated.varied_film(take, seed)
     acts, deck = acts_of(film), simulated.taught_deck(film)
     with closing(VideoWriter(folder / f"{seed}.mp4", preset="ultrafast")) as video:
@@ -75,7 +89,7 @@ def _version(*names: str) -> str:
 
 
 def judged(
-    folder: Path, networks: Mapping[str, SmallNet], seed: int, *, is_jittered: bool = False
+    folder: Path, networks: Mapping[str, SmallTrees], seed: int, *, is_jittered: bool = False
 ) -> tuple[Counter[str], Asked]:
     """A game's totals, and the questions that were asked in it. The truth stands in for any
     judge that is not among the `networks`."""
@@ -83,11 +97,14 @@ def judged(
     game = filmed(folder, seed)
     seen = _kept(folder / f"{name}.pickle", lambda: _watch(folder / f"{seed}.mp4", game))
     changes = _kept(folder / f"{name}-{_version('crown')}.pickle", seen.changes)
+    examiner = Examiner(game.acts, networks)
     if is_jittered:
         rng = np.random.default_rng([seed, len(networks)])
         changes = [jittered(change, rng) for change in with_throws_too_far(changes, game.acts, rng)]
         seen = replace(seen, news=obscured(seen.news, rng))
-    examiner = Examiner(game.acts, networks)
+        if rng.random() < JOINED:
+            seen = replace(seen, start=replace(seen.start, unseen_cards=UNSEEN_CARDS))
+            examiner.overlooks = lambda: rng.random() < OVERLOOKED
     calls = []
     for call in seen.refereed(changes, examiner):
         examiner.hear(call)

@@ -20,6 +20,9 @@ DOUBT = 0.7  # in log-odds, of each verdict
 FLOWN_OFF, GATHERED_S = 0.4, 4.0  # of the thrown cards that miss alone, and how long each would lie
 CROWDED = 0.25  # of the looks at a card by a player: some rest their hands right beside their piles
 BLURRED, BLURRED_S = 0.3, 3.0  # in this share of stretches so long, moving cards are seldom found
+JOINED, OVERLOOKED = 0.15, 0.6  # of the games, and of the cards that then fall unmissed
+FIDGETS = 0.25  # of the games, in which hands are never long off the draw piles
+DEALT_AHEAD = 0.25  # and of those in which half of the cards are in a hand long before their turn
 
 
 def _jittered_verdict(verdict: Verdict, kept: float, rng: np.random.Generator) -> Verdict:
@@ -109,11 +112,18 @@ def obscured(news: Sequence[News], rng: np.random.Generator) -> list[News]:
     """With many of the moving cards unseen, as in poor light, and more hands by the piles."""
     stretches = int(news[-1].time_s / BLURRED_S) + 1
     kept = np.where(rng.random(stretches) < BLURRED, rng.random(stretches) / 2, 1)
-    return [
-        replace(
+    piles = 1 + max(max(one.reached, default=0) for one in news)
+    fidgets = rng.random((stretches, piles)) < 0.7 * (rng.random() < FIDGETS)
+    is_drawn = rng.random(stretches) > 0.5 * (rng.random() < DEALT_AHEAD)
+
+    def spoiled(one: News) -> News:
+        stretch = int(one.time_s / BLURRED_S)
+        stirred = np.flatnonzero(fidgets[stretch] & (rng.random(piles) < 0.5)).tolist()
+        return replace(
             one,
-            moving=one.moving if rng.random() < kept[int(one.time_s / BLURRED_S)] else [],
+            moving=one.moving if rng.random() < kept[stretch] else [],
             laid=[_beside_a_hand(seen, rng) for seen in one.laid],
+            reached=[*(one.reached if is_drawn[stretch] else ()), *stirred],
         )
-        for one in news
-    ]
+
+    return list(map(spoiled, news))

@@ -8,19 +8,19 @@ from pathlib import Path
 from treeferee.fitting.baobab.games import Asked, judged
 from treeferee.fitting.cross_validation import fitted
 from treeferee.fitting.judges import pool_for
-from treeferee.models import runtime, small_net
-from treeferee.models.small_net import SmallNet
+from treeferee.models import runtime, small_trees
+from treeferee.models.small_trees import SmallTrees
 from treeferee.vision.tree.judges import Question
 
-GAMES, FEWEST_GAMES = 50, 5
+GAMES, FEWEST_GAMES = 90, 5
 ROUNDS = 2  # the truth leads the first, and in the next the judges meet their own mistakes
 
 
 def fit_to(
-    pool: Pool, questions: Callable[[dict[str, SmallNet], int], Asked], seeds: Sequence[int]
-) -> tuple[dict[str, SmallNet], str]:
+    pool: Pool, questions: Callable[[dict[str, SmallTrees], int], Asked], seeds: Sequence[int]
+) -> tuple[dict[str, SmallTrees], str]:
     """The judges, and a report. `questions` gives those that are asked in the game with a seed."""
-    networks, reports = dict[str, SmallNet](), dict[str, str]()
+    networks, reports = dict[str, SmallTrees](), dict[str, str]()
     games: list[Asked] = [{} for _ in seeds]
     for _ in range(ROUNDS):
         for game, asked in zip(
@@ -33,7 +33,7 @@ def fit_to(
     return networks, "\n".join(f"{name}: {report}." for name, report in reports.items())
 
 
-def _questions(folder: Path, networks: dict[str, SmallNet], seed: int) -> Asked:
+def _questions(folder: Path, networks: dict[str, SmallTrees], seed: int) -> Asked:
     return judged(folder, networks, seed, is_jittered=True)[1]
 
 
@@ -42,5 +42,5 @@ def fit(weights: Path, games: Path, seed: int, effort: float) -> str:
     seeds = range(1000 * seed, 1000 * seed + max(FEWEST_GAMES, round(GAMES * effort)))
     with pool_for(weights) as pool:
         networks, report = fit_to(pool, partial(_questions, games), seeds)
-    small_net.save(networks, weights / runtime.BAOBAB_FILE)
+    small_trees.save(networks, weights / runtime.BAOBAB_FILE)
     return report

@@ -39,10 +39,19 @@ def _way(heading: float) -> Array:
 
 class Players:
     def __init__(
-        self, seed: int, count: int, dealt: int, *, square: bool = False, clumsiness: float = 1
+        self,
+        seed: int,
+        count: int,
+        dealt: int,
+        *,
+        square: bool = False,
+        clumsiness: float = 1,
+        snags: float = 0,
     ) -> None:
-        """`clumsiness` scales all errors: at 0.3 the tree grows large, and at 1 it often sheds."""
+        """`clumsiness` scales all errors: at 0.3 the tree grows large, and at 1 it often sheds.
+        `snags` is the share of turns after which a hand catches a card and drags it outward."""
         rng = self._rng = np.random.default_rng([seed, 5])
+        self._snags = snags
         card_mm = rng.uniform(62, 72) if square else rng.uniform(72, 88)
         self._layout, self._clumsiness = Layout.random(rng, square=square), clumsiness
         self._tin_size = (TIN_MM[0] / card_mm, TIN_MM[1] / card_mm)
@@ -193,7 +202,12 @@ class Players:
         """A finger brushes the crown, or now and then ploughs into it, or the tin is pushed."""
         rng, before = self._rng, self._survey()
         way = self._inward(player, 0.5)
-        if self._chance(0.03):
+        if self._snags and len(before.poses) > 2 and rng.random() < self._snags:
+            act, card = Act(Deed.NUDGE, player), paint.pick(rng, [*before.poses][-8:])
+            start = before.poses[card][:3]
+            outward = _way(math.atan2(*(start[:2] - before.tin)[::-1]) + rng.normal(0, 0.5))
+            push = Push(outward * rng.uniform(2, 4), SLIDE_S, card)
+        elif self._chance(0.03):
             act = Act(Deed.PUSH_TIN, player)
             start = (*before.tin, self._tin_size[1] / 2) - way * self._tin_size[0] / 2
             push = Push(way * rng.uniform(0.3, 0.9), 0.35)
