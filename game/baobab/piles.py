@@ -86,7 +86,7 @@ class Piles:
         more = of_draw.more + of_penalties.more
         fewer = min(of_draw.fewer, draw) + min(of_penalties.fewer, penalties)
         spread = DEVIATIONS * math.sqrt(of_draw.variance + of_penalties.variance + risk)
-        slack = math.ceil(DEVIATIONS * math.sqrt(risk))
+        slack = int(DEVIATIONS * math.sqrt(risk))
         below = min(max(round(spread - (more - fewer) / 2), 0), fewer + slack)
         above = min(max(round(spread + (more - fewer) / 2), 0), more + slack)
         return Range(max(draw + penalties - below, 0), draw + penalties + above)

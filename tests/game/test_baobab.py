@@ -390,7 +390,7 @@ def test_a_range_that_cannot_change_the_outcome_needs_no_count():
 def test_small_risks_add_up_to_a_card_either_way_until_the_piles_are_counted():
     table, ranges = Table(dealt=10), []
     for key in range(3):
-        table.say(Played(Reach(("Ana",)), CardType.BAT, lying(key), risk=0.02))
+        table.say(Played(Reach(("Ana",)), CardType.BAT, lying(key), risk=0.07))
         ranges.append(table.game.ranges["Ana"])
     assert ranges == [(9, 9), (8, 8), (6, 8)]
     table.say(seen.Recount("Ana", 7, 1))

@@ -44,18 +44,14 @@ def likely_cards(pyramid: Pyramid, passes: Iterable[Pass]) -> list[Detection]:
 
 def usual_size(pyramid: Pyramid) -> float | None:
     """Of the cards in a picture, as `Detection.size_px`. None if it seems to hold none."""
-    sizes = [card.size_px for card in find_followed_cards(pyramid)]
+    cards = likely_cards(pyramid, candidates.passes_over(pyramid, FOLLOWED_SIDE_PX))
+    sizes = [card.size_px for card in cards]
     return float(np.median(sizes)) if sizes else None
 
 
 def find_cards(pyramid: Pyramid, *, thoroughly: bool = False) -> list[Detection]:
     """From top to bottom. `thoroughly` goes on looking for smaller cards than any yet found."""
     return likely_cards(pyramid, candidates.passes_over(pyramid, thoroughly=thoroughly))
-
-
-def find_followed_cards(pyramid: Pyramid) -> list[Detection]:
-    """Those that are large enough to be followed in a video, which takes half the time."""
-    return likely_cards(pyramid, candidates.passes_over(pyramid, FOLLOWED_SIDE_PX))
 
 
 def find_near_cards(pyramid: Pyramid) -> list[Detection]:

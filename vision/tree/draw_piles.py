@@ -62,8 +62,8 @@ class DrawPiles:
     def _reached_s(self, until_s: float) -> Array:
         """For each player, when a hand was last at their pile."""
         latest = {pile: time_s for time_s, pile in self._reaches if time_s <= until_s}
-        owners = self._owners()
-        return np.array([latest.get(owners.get(name), -IDLE_S) for name in self._seats.players])
+        times = {name: latest.get(pile, -IDLE_S) for name, pile in self._owners().items()}
+        return np.array([times.get(name, -IDLE_S) for name in self._seats.players])
 
     def leads(self, until_s: float) -> Array:
         """For each player, from -1 to 1, how the piles speak for a card's being theirs."""

@@ -1,6 +1,5 @@
 """Gives a tracker pictures that are never mirrored, and always of one size."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -27,10 +26,8 @@ class FirstLook:
 
 
 class Framing:
-    def __init__(
-        self, mirror: Mirror, find: Callable[[Pyramid], list[Detection]] = find_cards
-    ) -> None:
-        self._mirror, self._find, self._rewind = mirror, find, Rewind()
+    def __init__(self, mirror: Mirror) -> None:
+        self._mirror, self._rewind = mirror, Rewind()
         self._size_wh: tuple[int, ...] | None = None  # of the first look
         self.is_resized = self._is_same_view = False
 
@@ -65,10 +62,10 @@ class Framing:
         self.let_go()
         self._mirror.doubt()
         is_same_view, self._is_same_view = self._is_same_view, False
-        cards = self._find(pyramid := Pyramid(frame.picture()))
+        cards = find_cards(pyramid := Pyramid(frame.picture()))
         if self._mirror.changes_its_mind(pyramid, cards):
             frame, is_same_view = flipped(frame), False
-            cards = self._find(pyramid := Pyramid(frame.picture()))
+            cards = find_cards(pyramid := Pyramid(frame.picture()))
         return FirstLook(frame, pyramid, cards, self.is_mirrored, is_same_view)
 
     def hold(self, look: FirstLook) -> None:

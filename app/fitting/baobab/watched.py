@@ -20,7 +20,7 @@ from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array, Pyramid
 from treeferee.referee.report import call_json
 from treeferee.vision.decks.deck import Deck
-from treeferee.vision.detect.photos import find_followed_cards
+from treeferee.vision.detect.photos import find_cards
 from treeferee.vision.seats import Seats, given_bearings
 from treeferee.vision.tree import start
 from treeferee.vision.tree.change import Change, Comparer
@@ -87,9 +87,7 @@ def watched(frames: Iterable[Frame], settings: GameSettings, deck: Deck) -> Watc
     """None unless the table can be read in the first frame."""
     first = next(coming := iter(frames))
     pyramid = Pyramid(first.picture())
-    look = FirstLook(
-        first, pyramid, find_followed_cards(pyramid), is_mirrored=False, is_same_view=False
-    )
+    look = FirstLook(first, pyramid, find_cards(pyramid), is_mirrored=False, is_same_view=False)
     table = start.read_table(
         look, deck, decks.reader_of(deck), Baobab(settings.baobab()).snapshot()
     )

@@ -20,7 +20,6 @@ from treeferee.games.baobab.speech import BaobabNarrator
 from treeferee.games.parts import GameParts, Refereeing
 from treeferee.referee.loop import Referee
 from treeferee.vision.decks.deck import Deck
-from treeferee.vision.detect.photos import find_followed_cards
 from treeferee.vision.seats import Seats, given_bearings
 from treeferee.vision.tree.start import read_table
 from treeferee.vision.tree.tracker import TreeTracker
@@ -49,7 +48,7 @@ def baobab_referee(
         return TreeTracker(look, table, seats(game, table.turned))
 
     mirror = Mirror(reader, is_there=ledger.state.surroundings.is_mirrored)
-    return Referee(ledger, tracker, Framing(mirror, find_followed_cards))
+    return Referee(ledger, tracker, Framing(mirror))
 
 
 def _refereeing(
