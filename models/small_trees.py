@@ -26,7 +26,7 @@ def _best_question(
     bins: Array, leaves: Array, slopes: Array, curves: Array
 ) -> tuple[np.intp, np.intp]:
     """Which column of `bins` to ask about, and the last bin for which the answer is no."""
-    shape = (bins.shape[1], int(leaves.max()) + 1, LIMITS + 1)
+    shape = (bins.shape[1], int(leaves.max(initial=0)) + 1, LIMITS + 1)
     cells = ((np.arange(shape[0]) * shape[1] + leaves[:, None]) * shape[2] + bins).ravel()
     slope, curve = (
         np.bincount(cells, np.repeat(one, shape[0]), np.prod(shape)).reshape(shape).cumsum(2)

@@ -123,6 +123,7 @@ class Seats:
     def _sum_up(self) -> None:
         """Where each player's arms have come from, starting with where they seem to sit."""
         self._are_known: bool | None = None  # until it is asked
+        self.bearings = self._likeliest(self._belief)  # however unsure that seating is
         self._arms_from = np.array([self.bearings[name] for name in self._players])
         for index, name in enumerate(self._players):
             seat = self._arms_from[index]
@@ -159,11 +160,6 @@ class Seats:
         return learned | {
             name: at for name, at in self._given.items() if _apart(at, learned[name]) < SAME_SIDE
         }
-
-    @property
-    def bearings(self) -> dict[str, float]:
-        """Of the likeliest seating, however unsure that is."""
-        return self._likeliest(self._belief)
 
     @property
     def players(self) -> tuple[str, ...]:

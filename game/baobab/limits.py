@@ -25,9 +25,7 @@ class Limit(NamedTuple):
         return Finding.DOUBTFUL if value > self.low else Finding.CLEAR
 
 
-CHANCE = Limit(
-    0.65, 0.95
-)  # a wrong card that is only questioned is still paid for, once taken back
+CHANCE = Limit(0.65, 0.92)  # a wrong card that is only questioned is paid for once taken back
 ON_TREE = Limit(0.12, 0.37)  # of the ground part: a sixth is tolerated, but layers shift at a slant
 TOUCH = Limit(0.012, 0.04)  # of a card, overlapping the part of another that shows
 COVERED = Limit(0.03, 0.09)  # of the new card, hidden by older ones

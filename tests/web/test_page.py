@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from treeferee import decks
 from treeferee.game.baobab import rules
 from treeferee.hardware.recorder import VideoWriter
+from treeferee.vision.tree import tracker
 
 pytestmark = pytest.mark.slow
 
@@ -32,6 +33,7 @@ def start_game(page, game, names):
 
 def test_a_game_of_baobab_on_two_phones(serve, phone, looks_right, fixtures, monkeypatch):
     monkeypatch.setattr(rules, "WORTH_SPREADING", 0)  # so that the plain fall is asked about
+    monkeypatch.setattr(tracker, "UNNOTICED", 0.2)  # and leaves a score in doubt
     site, address = serve(fixtures / "simulated-square" / "video.mp4")
     page, board = phone(address), phone(address + "#/board", (1180, 740))
     tap(page, "Speak here")

@@ -45,8 +45,10 @@ class Account:
         self.draw_piles = DrawPiles(seats, start)
         self._plays = Plays(start, self.draw_piles, judges)
         self._whose = Whose(seats, start, self.draw_piles, judges)
-        self._falls = Falls(start, self._carried, self._whose, judges)
-        self._payments = Payments(start, self._carried, self._whose, self._falls, judges)
+        self._falls = Falls(start, self._carried, self._whose, self.draw_piles, judges)
+        self._payments = Payments(
+            start, self._carried, self._whose, self.draw_piles, self._falls, judges
+        )
         self._put_down = self._payments.put_down
         self._last: LastCard | None = None
         self._taken: LastCard | None = None  # back off the tree, since its last clear view
@@ -197,7 +199,7 @@ class Account:
             falls.charge = None
         yield from falls.tell(now)
         is_explained = plays or (falls.charge and falls.charge.count.sure) or self._last is not last
-        doubtful = [play for play in possible if play.probability > POSSIBLE]
+        doubtful = [one for one in possible if one.probability > POSSIBLE or one.is_a_stranger]
         if doubtful and game.has_begun and not is_explained:
             signs = self._whose.signs(Subject(change.since_s, now), doubtful[0].way, is_a_play=True)
             self._was_unsure = True

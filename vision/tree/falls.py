@@ -10,6 +10,7 @@ from treeferee.vision.tree.carried import SEEN_COMING, Carried, Way, likeliest_p
 from treeferee.vision.tree.census import Absence
 from treeferee.vision.tree.change import Change
 from treeferee.vision.tree.charging import Charge
+from treeferee.vision.tree.draw_piles import DrawPiles
 from treeferee.vision.tree.fall import HEAP, Fall
 from treeferee.vision.tree.judges import POSSIBLE, Judges, Subject
 from treeferee.vision.tree.on_table import OnTable
@@ -24,7 +25,10 @@ TEETER_S = 3.0  # a fall with no arm near is the doing of one that left within t
 
 
 class Falls:
-    def __init__(self, start: Start, carried: Carried, whose: Whose, judges: Judges) -> None:
+    def __init__(
+        self, start: Start, carried: Carried, whose: Whose, draw_piles: DrawPiles, judges: Judges
+    ) -> None:
+        self._draw_piles = draw_piles
         self._start, self._carried, self._whose, self._judges = start, carried, whose, judges
         self._tree, self._table, self._debts = start.tree, start.table, start.debts
         self.change, self.on_table = start.view, start.on_table  # of the last clear view
@@ -77,7 +81,7 @@ class Falls:
     def _note_what_came(self, fall: Fall, ways: Mapping[str, Way], now: float) -> None:
         label = likeliest_played(ways)
         fall.was_visited = bool(self._whose.visits(fall.since_s))
-        fall.none_drawn = self._whose.draw_piles.none_drawn(now)
+        fall.none_drawn = self._draw_piles.none_drawn(now)
         if not fall.has_landed and ways[label].came_in >= fall.way.came_in:
             fall.way, is_seen = ways[label], ways[label].was_seen_coming
             fall.faces = {label} if is_seen else set()

@@ -8,6 +8,7 @@ from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Astray, Played, Reach
 from treeferee.vision.tree.carried import Carried, Way, rival_of
 from treeferee.vision.tree.crown import PLAINLY
+from treeferee.vision.tree.draw_piles import DrawPiles
 from treeferee.vision.tree.falls import Falls
 from treeferee.vision.tree.judges import CHARGED, POSSIBLE, Judges, Question, Subject
 from treeferee.vision.tree.put_down import LaidCard, PutDown
@@ -34,10 +35,16 @@ class Piled:
 
 class Payments:
     def __init__(
-        self, start: Start, carried: Carried, whose: Whose, falls: Falls, judges: Judges
+        self,
+        start: Start,
+        carried: Carried,
+        whose: Whose,
+        draw_piles: DrawPiles,
+        falls: Falls,
+        judges: Judges,
     ) -> None:
         self._carried, self._whose, self._falls, self._judges = carried, whose, falls, judges
-        self._table, self._debts = start.table, start.debts
+        self._table, self._debts, self._draw_piles = start.table, start.debts, draw_piles
         self.put_down = PutDown(start.table, start.tree.catalogue)
         self.explained_s = start.view.time_s  # all arms at the tree until then have a reason
         self._idle_visits = 0  # since then
@@ -73,7 +80,7 @@ class Payments:
             row = [
                 *laid.measurements(still_lies),
                 *self._afterwards(laid, old, now),
-                *(lead, self._whose.draw_piles.none_drawn(laid.since_s, player)),
+                *(lead, self._draw_piles.none_drawn(laid.since_s, player)),
                 self._whose.chance_of_turn(player),
                 *table.measurements(laid.fit.card, laid.plain_label, player, time_s),
                 *self._debts.measurements(laid.plain_label, player, time_s),
@@ -96,16 +103,11 @@ class Payments:
         )
         row = [
             *self._debts.measurements(laid.plain_label, piled.player, laid.since_s),
-            *(
-                piled.probability,
-                piled.owner is None,
-                self._idle_visits,
-                falls.doubt,
-                falls.on_table.number,
-            ),
+            *(piled.probability, piled.owner is None, self._idle_visits),
+            *(falls.doubt, falls.on_table.number),
             *(way.came_in, way.nearest, way.went_out),
             self._whose.chance_of_turn(piled.player),
-            self._whose.draw_piles.none_drawn(laid.since_s, piled.player),
+            self._draw_piles.none_drawn(laid.since_s, piled.player),
             *(laid.fit.pattern, laid.change, *is_reread),
         ]
         return self._judges.probability(Question.UNPAID, row, piled.subject)

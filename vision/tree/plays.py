@@ -52,6 +52,7 @@ class Play:
     taken_for_gone: float  # how much of it the crown network takes for a card that has left
     taken_for_dropped: float  # and for one on the table
     read: float  # how plainly its face was read, if no card of the tree lay there
+    is_a_stranger: bool  # something has landed, and is like none of the deck's pictures
 
     def covers(self, tree: Tree) -> Array:
         """The mask of what it hides."""
@@ -202,6 +203,7 @@ class Plays:
             min(change.maps.gone[place].sum(), 1) * unaccounted,
             min(change.maps.dropped[place].sum(), unaccounted),
             fit.pattern * (is_old <= PUSHED),
+            is_unlike_any and card.confidence > 0.5,
         )
 
     def _boxes_beside(self, change: Change, plays: Sequence[Play]) -> list[Detection]:

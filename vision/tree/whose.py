@@ -39,7 +39,7 @@ class Signs:
 
 class Whose:
     def __init__(self, seats: Seats, start: Start, draw_piles: DrawPiles, judges: Judges) -> None:
-        self._seats, self.draw_piles, self._judges = seats, draw_piles, judges
+        self._seats, self._draw_piles, self._judges = seats, draw_piles, judges
         self._tin, self._size_wh = start.setting.lid.centre / start.size_wh, start.size_wh
         self._visits: list[Visit] = []
         self._nearby: list[Visit] = []
@@ -101,7 +101,7 @@ class Whose:
         was_an_arm = np.average([one.is_an_arm for one in visits], 0, weights) if visits else 0
         by_arms = self._votes(arms, weights)
         began_s = way.arrived_s or next((one.time_s for one in visits), subject.time_s)
-        drawn = self.draw_piles.drawn(began_s)
+        drawn = self._draw_piles.drawn(began_s)
         columns = [
             by_arms * was_an_arm,
             by_arms * (1 - was_an_arm),
@@ -114,7 +114,7 @@ class Whose:
             self._votes([tuple(pile.centre / self._size_wh)] if pile else []),
             seats.odds_by_turn() * is_a_play - (not is_a_play),
             seats.odds_of_last() * (not is_a_play),
-            self.draw_piles.leads(began_s) * is_a_play,
+            self._draw_piles.leads(began_s) * is_a_play,
             (drawn - drawn.max()) * is_a_play,
         ]
         has_a_gap = self._gap_s > min(

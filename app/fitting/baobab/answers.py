@@ -97,7 +97,8 @@ class Examiner(Judges):
     def __init__(self, acts: Sequence[Done], networks: Mapping[str, SmallTrees]) -> None:
         super().__init__(networks)
         self._acts = acts
-        self.overlooks: Callable[[], bool] = bool  # a card that has left, as if it were not known
+        # Whether to overlook a card that has left the tree, as if it had never been known.
+        self.overlooks: Callable[[], bool] = lambda: False
         self.examples: dict[str, list[Example]] = defaultdict(list)
         self._last: dict[Question, list[Example]] = {}
         self._landed_s = -math.inf  # when a card was last taken to have landed
