@@ -12,11 +12,15 @@ from treeferee.models.crops import Array
 HIDDEN, STEPS, BATCH, LEARNING_RATE, DECAY = 16, 4000, 512, 0.01, 0.003
 
 
+def probabilities(log_odds: Array) -> Array:
+    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
+
+
 def stretch(log_odds: Array, is_so: Array) -> float:
     """The factor that calibrates log-odds which decay has made timid, by Newton's method."""
     factor = 1.0
     for _ in range(4):
-        said = 0.5 + 0.5 * np.tanh(factor * log_odds / 2)
+        said = probabilities(factor * log_odds)
         step = (said - is_so) @ log_odds / ((said * (1 - said)) @ log_odds**2 + 1)
         factor -= min(step, factor / 2)  # a longer one could turn every answer round
     return factor
@@ -43,7 +47,7 @@ class SmallNet:
         for step in range(1, STEPS + 1):
             batch = rng.integers(len(rows), size=BATCH)
             units = np.c_[np.tanh(rows[batch] @ weights[0]), np.ones(BATCH)]
-            error = (0.5 + 0.5 * np.tanh(units @ weights[1] / 2) - is_so[batch]) / BATCH
+            error = (probabilities(units @ weights[1]) - is_so[batch]) / BATCH
             at_units = np.outer(error, weights[1][:-1]) * (1 - units[:, :-1] ** 2)
             slopes = (rows[batch].T @ at_units, error @ units)
             rate = LEARNING_RATE * (1 - step / STEPS)

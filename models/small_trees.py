@@ -11,15 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from treeferee.models.crops import Array
+from treeferee.models.small_net import probabilities
 
 TREES, DEPTH, LIMITS, LEARNING_RATE = 200, 4, 63, 0.1
 DAMPING = 12  # keeps a leaf with few examples near nothing
 NEWTON_STEPS = 8
 TRIED, SAMPLED = 0.25, 0.6  # of the measurements for each question, and of the examples for a tree
-
-
-def _probabilities(log_odds: Array) -> Array:
-    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
 
 
 def _best_question(
@@ -44,7 +41,7 @@ def _line(measurements: Array, is_so: Array, stiffness: float) -> Array:
     rows = np.c_[(measurements - mean) / spread, np.ones(len(is_so))]
     weights, ridge = np.zeros(rows.shape[1]), stiffness * np.eye(rows.shape[1])
     for _ in range(NEWTON_STEPS):
-        said = _probabilities(rows @ weights)
+        said = probabilities(rows @ weights)
         curve = rows.T @ (rows * (said * (1 - said))[:, None]) + ridge
         weights += np.linalg.solve(curve, (is_so - said) @ rows - ridge @ weights)
     return np.append(weights[:-1] / spread, weights[-1] - weights[:-1] @ (mean / spread))
@@ -91,7 +88,7 @@ class SmallTrees:
         line = _line(measurements, is_so, stiffness)
         log_odds, trees = measurements @ line[:-1] + line[-1], []
         for _ in range(TREES):
-            said = _probabilities(log_odds)
+            said = probabilities(log_odds)
             slopes, curves = is_so - said, said * (1 - said)
             # Most examples are soon judged rightly, and a few of those stand for them all.
             shares = np.minimum(np.abs(slopes) / np.abs(slopes).mean() + 0.02, SAMPLED)

@@ -40,14 +40,14 @@ def bearing_of(point: Point) -> float:
     return math.atan2(point[0] - 0.5, 0.5 - point[1])
 
 
-def _apart(first: Array | float, second: Array | float) -> Array:
+def angle_between(first: Array | float, second: Array | float) -> Array:
     return np.asarray(np.abs((first - second + math.pi) % math.tau - math.pi))
 
 
 def _likelihood(bearing: float, sign: tuple[float, float]) -> Array:
     """Of a sign at a bearing, for a seat in each of the directions."""
     spread, astray = sign
-    near = np.exp(-0.5 * (_apart(DIRECTIONS, bearing) / spread) ** 2)
+    near = np.exp(-0.5 * (angle_between(DIRECTIONS, bearing) / spread) ** 2)
     return np.asarray((1 - astray) * near / near.sum() + astray / len(DIRECTIONS))
 
 
@@ -158,7 +158,9 @@ class Seats:
         seating = DIRECTIONS[self._seatings[belief.sum((1, 2)).argmax()]]
         learned = dict(zip(self._players, seating.tolist(), strict=True))
         return learned | {
-            name: at for name, at in self._given.items() if _apart(at, learned[name]) < SAME_SIDE
+            name: at
+            for name, at in self._given.items()
+            if angle_between(at, learned[name]) < SAME_SIDE
         }
 
     @property
@@ -171,7 +173,7 @@ class Seats:
         seats = self._arms_from
         if not self.are_known:
             seats = np.array([*self._likeliest(self._with_arm_from(bearing)).values()])
-        gaps = _apart(seats, bearing)
+        gaps = angle_between(seats, bearing)
         nearest, second = np.sort(gaps)[:2]
         return np.asarray(np.tanh((np.where(gaps == nearest, second, nearest) - gaps) / ARM[0]))
 
@@ -188,7 +190,7 @@ class Seats:
     def are_known(self) -> bool:
         if self._are_known is None:
             likeliest = np.array(list(self.bearings.values()))
-            is_alike = (_apart(DIRECTIONS[self._seatings], likeliest) < SAME_SIDE).all(1)
+            is_alike = (angle_between(DIRECTIONS[self._seatings], likeliest) < SAME_SIDE).all(1)
             self._are_known = bool(self._belief[is_alike].sum() > KNOWN)
         return self._are_known
 
@@ -198,6 +200,6 @@ class Seats:
             return ()
         bearing = bearing_of(origin)
         seats = self._likeliest(self._with_arm_from(bearing))
-        gaps = {name: float(_apart(bearing, seat)) for name, seat in seats.items()}
+        gaps = {name: float(angle_between(bearing, seat)) for name, seat in seats.items()}
         nearest, *others = sorted(gaps, key=gaps.__getitem__)
         return (nearest, *(name for name in others if gaps[name] < gaps[nearest] + AMBIGUOUS))

@@ -82,9 +82,7 @@ class Played:
     rival: CardType | None = None  # what else it may be
     is_lost: bool = False  # it cannot be seen anywhere
     is_unsure: bool = False  # that a card was played at all
-    risk: float = (
-        0  # the variance that it adds to its player's score, by mistakes that leave no sign
-    )
+    risk: float = 0  # the variance that mistakes which leave no sign add to its player's score
     asked: tuple[StoredQuestion, ...] = ()
     # Only the players can say these.
     player: str | None = None  # whatever the arm and the turn order say

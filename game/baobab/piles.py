@@ -62,12 +62,15 @@ class Piles:
             pile[player] += cards
         return Standing(player, pile[player], self._long_game)
 
+    def _of_charges(self, player: str) -> Doubts:
+        return (self._of_draw if self._long_game else self._of_penalties)[player]
+
     def may_owe(self, player: str, cards: int) -> None:
         """Nothing is charged. A negative number takes such a doubt back."""
-        (self._of_draw if self._long_game else self._of_penalties)[player].note(more=cards)
+        self._of_charges(player).note(more=cards)
 
     def may_not_owe(self, player: str, cards: int) -> None:
-        (self._of_draw if self._long_game else self._of_penalties)[player].note(fewer=cards)
+        self._of_charges(player).note(fewer=cards)
 
     def may_have_placed(self, player: str) -> None:
         self._of_draw[player].note(fewer=1)

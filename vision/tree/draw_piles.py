@@ -11,7 +11,8 @@ import numpy as np
 from treeferee.game.baobab.observations import DrawPileSeen
 from treeferee.models.crops import Array
 from treeferee.vision.detection import Detection
-from treeferee.vision.seats import Seats, bearing_of
+from treeferee.vision.seats import Seats, angle_between, bearing_of
+from treeferee.vision.tree.judges import leads_of
 from treeferee.vision.tree.news import News
 from treeferee.vision.tree.start import Start
 
@@ -46,7 +47,7 @@ class DrawPiles:
             return {}
         seats = self._seats.bearings
         piles = [self._bearing(pile, self._size_wh / 2) for pile in self._places]
-        gaps = (np.subtract.outer([*seats.values()], piles) + math.pi) % math.tau - math.pi
+        gaps = angle_between(np.array([*seats.values()])[:, None], np.array(piles))
         chosen = lap.lapjv(gaps**2, extend_cost=True)[1]
         return {name: self._places[at] for name, at in zip(seats, chosen, strict=True) if at >= 0}
 
@@ -67,21 +68,18 @@ class DrawPiles:
 
     def leads(self, until_s: float) -> Array:
         """For each player, from -1 to 1, how the piles speak for a card's being theirs."""
-        times = self._reached_s(until_s)
-        second, last = np.sort(times)[-2:]
         trust = max(2 * np.mean(self._habits, 0)[0] - 1, 0) ** 2
-        return np.asarray(trust * np.tanh(times - np.where(times == last, second, last)))
+        return np.asarray(trust * np.tanh(leads_of(self._reached_s(until_s).tolist())))
 
-    def drawn(self, until_s: float) -> Array:
-        """For each player, 0 or down to -1, by how surely they have drawn no card since the last
-        was played."""
+    def undrawn(self, until_s: float) -> Array:
+        """For each player, from 0 to 1, how surely they have drawn no card since the last play."""
         is_idle = self._reached_s(until_s) < self._played_s
-        return np.asarray(is_idle * -(np.mean(self._habits, 0)[1] ** 4))
+        return np.asarray(is_idle * np.mean(self._habits, 0)[1] ** 4)
 
     def none_drawn(self, until_s: float, player: str | None = None) -> float:
         """From 0 to 1, how surely no card has been drawn since the last was played."""
-        drawn = self.drawn(until_s)
-        return -float(drawn[self._seats.players.index(player)] if player else drawn.max())
+        undrawn = self.undrawn(until_s)
+        return float(undrawn[self._seats.players.index(player)] if player else undrawn.min())
 
     def learn(self, player: str, until_s: float) -> None:
         """From a card that was surely theirs."""

@@ -10,11 +10,7 @@ from treeferee.models.crops import Array
 from treeferee.models.crown_maps import MOST_COUNTED
 from treeferee.vision.tree.carried import Way
 from treeferee.vision.tree.census import Absence
-from treeferee.vision.tree.change import (
-    WORTH_JUDGING,
-    Change,
-    cards_in,
-)
+from treeferee.vision.tree.change import WORTH_JUDGING, Change, cards_in
 from treeferee.vision.tree.judges import SURE
 from treeferee.vision.tree.on_table import OnTable
 from treeferee.vision.tree.plays import Play

@@ -43,6 +43,12 @@ class Subject:
     earlier: str | None = None  # the label that was last known to lie at that place
 
 
+def leads_of(values: Sequence[float]) -> list[float]:
+    """How far each is ahead of the best of the others."""
+    *_, second, best = sorted(values)
+    return [value - (second if value == best else best) for value in values]
+
+
 def one_of(probabilities: Array) -> Array:
     """The shares of options of which just one is true. Each sign is heard twice: for one of them,
     and against another."""

@@ -25,7 +25,7 @@ from treeferee.vision.tree.change import (
 )
 from treeferee.vision.tree.draw_piles import DrawPiles
 from treeferee.vision.tree.faces import Fit
-from treeferee.vision.tree.judges import SURE, Judges, Question, Subject, one_of
+from treeferee.vision.tree.judges import SURE, Judges, Question, Subject, leads_of, one_of
 from treeferee.vision.tree.landing import Bed
 from treeferee.vision.tree.start import Start
 from treeferee.vision.tree.tree import Tree, TreeCard
@@ -60,12 +60,6 @@ class Play:
         return face & (self.bed.showing > 0.5) if self.bed.is_under else face
 
 
-def _leads(values: Sequence[float]) -> list[float]:
-    """How far each is ahead of the best of the others."""
-    *_, second, best = sorted(values)
-    return [value - (second if value == best else best) for value in values]
-
-
 def _is_the_better_of_two(first: Play, second: Play) -> bool:
     """Whether they are one card, seen twice."""
     is_one = first.card == second.card or geometry.shared(first.fit.card, second.fit.card) > 0.7
@@ -98,7 +92,7 @@ class Plays:
                 (1 - on_top) * (label in SLID),
                 label == BACK,
             ]
-            for fit, label, *own in zip(fits, labels, *signs, *map(_leads, signs), strict=True)
+            for fit, label, *own in zip(fits, labels, *signs, *map(leads_of, signs), strict=True)
         ]
         said = self._judges.probabilities(Question.NAMED, rows, replace(subject, options=labels))
         return list(one_of(said))

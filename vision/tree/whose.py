@@ -101,7 +101,7 @@ class Whose:
         was_an_arm = np.average([one.is_an_arm for one in visits], 0, weights) if visits else 0
         by_arms = self._votes(arms, weights)
         began_s = way.arrived_s or next((one.time_s for one in visits), subject.time_s)
-        drawn = self._draw_piles.drawn(began_s)
+        undrawn = self._draw_piles.undrawn(began_s)
         columns = [
             by_arms * was_an_arm,
             by_arms * (1 - was_an_arm),
@@ -115,7 +115,7 @@ class Whose:
             seats.odds_by_turn() * is_a_play - (not is_a_play),
             seats.odds_of_last() * (not is_a_play),
             self._draw_piles.leads(began_s) * is_a_play,
-            (drawn - drawn.max()) * is_a_play,
+            (undrawn.min() - undrawn) * is_a_play,
         ]
         has_a_gap = self._gap_s > min(
             (one.time_s for one in visits), default=min(subject.since_s, subject.time_s)
