@@ -19,10 +19,12 @@ from treeferee.datasets.kit import Kit
 from treeferee.datasets.stage import Pose, Stage, camera
 from treeferee.models import crops
 from treeferee.models.crops import Pyramid
+from treeferee.vision import geometry
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import Deck, Reference
 from treeferee.vision.detect.outlining import outline_card
 from treeferee.vision.detect.passes import pass_over
+from treeferee.vision.detect.photos import MIN_CONFIDENCE, NESTED, once_each
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.class_layer import ClassLayer
 from treeferee.vision.identify.reader import TaughtReader
@@ -55,6 +57,7 @@ def outcomes(seed: int) -> Iterator[tuple[str, str]]:
         )
         pyramid = Pyramid(scene.picture)
         boxes = pass_over(pyramid, 50 / CARD_PX).cards
+        found = once_each(box for box in boxes if box.confidence > MIN_CONFIDENCE)
         for thing in (thing for thing in scene.things if thing.face is not None):
             showing = next((k for k, (lo, hi) in SHOWING.items() if lo <= thing.visible <= hi), "")
             fits = (box for box in boxes if crops.overlap(box.outline, thing.outline()) > IS_OF_IT)
@@ -64,7 +67,8 @@ def outcomes(seed: int) -> Iterator[tuple[str, str]]:
                 if layer.type_of(box) == str(thing.face):
                     yield showing, "named in the detector's pass"
                 closer = outline_card(pyramid, box.corners) or box
-                (read,) = reader.read(pyramid, [replace(box, corners=closer.corners)])
+                others = [one for one in found if geometry.shared(box, one) < NESTED]
+                read, *_ = reader.read(pyramid, [replace(box, corners=closer.corners), *others])
                 if reader.labels[int(read.labels.argmax())] == str(thing.face):
                     yield showing, "named with the close look"
 

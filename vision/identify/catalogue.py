@@ -2,11 +2,25 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
+from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
+from treeferee.vision import geometry, masks
 from treeferee.vision.decks.deck import Reference
+from treeferee.vision.detection import Detection
 from treeferee.vision.identify.template import Template, embedding
+
+
+def _showing(card: Detection, others: Sequence[Detection]) -> Array:
+    """The share of each of the embedder's cells. Of two cards, more shows of the upper one."""
+    size_wh, to_card = crops.EMBEDDER_WH, np.linalg.inv(crops.card_to_picture(card.corners))
+    free = np.ones(size_wh[::-1], np.float32)
+    for other in others:
+        if other.visible > card.visible and geometry.shared(card, other):
+            masks.filled(free.shape, crops.mapped(other.outline, to_card) * size_wh, free, 0)
+    return cv2.resize(free, crops.EMBEDDER_CELLS, interpolation=cv2.INTER_AREA).clip(0.02, 1)
 
 
 class Catalogue:
@@ -14,16 +28,13 @@ class Catalogue:
         self.references = tuple(references)
         self.templates = [Template.taught(one, round_card=round_cards) for one in references]
 
-    def votes(self, pyramid: Pyramid, corners: Array) -> Array:
-        """For each picture, the log-odds that the card at `corners` is it, by the embedder."""
-        card = embedding(pyramid, corners)
-        return np.array([template.likeness(card)[0] for template in self.templates])
-
-    def log_odds(self, pyramid: Pyramid, corners: Array) -> dict[str, float]:
-        """For each label, that the card at `corners` bears it, as the embedder sees it."""
+    def log_odds(
+        self, pyramid: Pyramid, card: Detection, others: Sequence[Detection]
+    ) -> dict[str, float]:
+        """For each label, that a card bears it, as the embedder sees what no other card covers."""
+        vector, showing = embedding(pyramid, card.corners), _showing(card, others)
         votes: dict[str, float] = {}
-        for reference, vote in zip(
-            self.references, self.votes(pyramid, corners).tolist(), strict=True
-        ):
+        for reference, template in zip(self.references, self.templates, strict=True):
+            vote, _ = template.likeness(vector, showing)
             votes[reference.label] = max(vote, votes.get(reference.label, vote))
         return votes

@@ -130,7 +130,6 @@ class Matcher:
     ) -> Iterator[Match]:
         if not candidates:
             return
-        aligner = alignment.Aligner(card)
         pattern = float(
             ((_energy(card.fine - lighting.smooth(card.fine)) + NOISE**2) * self._mask).sum()
         )
@@ -138,7 +137,7 @@ class Matcher:
         frame = (crops.UNIT - 0.5) * (1, height)
         to_picture = cv2.getPerspectiveTransform(frame.astype(np.float32), card.corners)
         for index, _, angle in candidates:
-            warp = aligner.align(self.faces[index], angle)
+            warp = alignment.aligned(card, self.faces[index], angle)
             expected = lighting.relit(alignment.warped(self.faces[index].fine, warp), card.fine)
             error = _energy(card.fine - expected) * self._mask
             corners = np.roll(

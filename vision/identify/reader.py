@@ -74,8 +74,14 @@ class TaughtReader:
         return _fading(best.misfit, MISFIT) * (DOUBTED + (1 - DOUBTED) * ordinary)
 
     def _odds(
-        self, pyramid: Pyramid, card: Detection, best: Match, duels: list[Duel], usual_misfit: float
+        self,
+        pyramid: Pyramid,
+        card: Detection,
+        contest: tuple[Match, list[Duel]],
+        usual_misfit: float,
+        others: Sequence[Detection],
     ) -> Odds:
+        best, duels = contest
         leads = {self._label(best.reference): 0.0}
         for duel in duels:
             label = self._label(duel.rival)
@@ -87,9 +93,10 @@ class TaughtReader:
         }
         odds = runtime.softmax(self._scores(pyramid, best, leads))
         if fits_badly(best):
-            votes = votes or self._catalogue.log_odds(pyramid, card.corners)
+            votes = votes or self._catalogue.log_odds(pyramid, card, others)
             if max(votes.values()) > RECOGNISED:  # the networks know half-hidden and shaded cards
                 return Odds(card, runtime.softmax(self._scores(pyramid, best, votes)), DOUBTED)
+            odds = runtime.softmax(self._scores(pyramid, best, votes) + np.log(odds + 0.01))
             if self.deck.game:  # in a game, a card like none of the faces is most likely face down
                 odds = 0.1 * odds + 0.9 * (np.array(self.labels) == BACK)
             return Odds(card, odds, 0)
@@ -107,6 +114,6 @@ class TaughtReader:
         ]
         usual = float(np.median([best.misfit for best, _ in contests])) if cards else 0
         return [
-            self._odds(pyramid, card, *contest, usual)
+            self._odds(pyramid, card, contest, usual, cards)
             for card, contest in zip(cards, contests, strict=True)
         ]
