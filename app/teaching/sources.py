@@ -13,7 +13,7 @@ from treeferee.teaching import labels
 from treeferee.teaching.doubts import Doubt
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import Game, Reference
-from treeferee.vision.decks.teaching import outline_repair, rows, singles
+from treeferee.vision.decks.teaching import rows, singles
 from treeferee.vision.detect.photos import find_cards
 from treeferee.vision.detection import Detection
 
@@ -91,7 +91,7 @@ def from_photo(photo: Path, typed: str | None, game: Game | None) -> Taken:
             Doubt(phrase("Left out, since they lie apart from the rows: {cards}.", cards=apart))
         )
         cards = block
-    laid = rows.in_rows(outline_repair.evened(pyramid, cards))
+    laid = rows.in_rows(cards)
     lengths = [len(row) for row in laid]
     if len(cards) != len(names):
         proof = _proof(pyramid, laid, names)
