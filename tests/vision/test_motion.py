@@ -32,7 +32,7 @@ def looks(film):
     """When a part of the table is ready, and where its middle is. Each is accepted at once."""
     gate, found = Gate(next(film)), []
     for frame in film:
-        if (ready := gate.feed(frame).ready) is not None:
+        if (ready := gate.take_ready(frame.time_s, gate.feed(frame).busy)) is not None:
             found.append((round(frame.time_s, 1), np.argwhere(ready).mean(0)[::-1]))
             gate.accept(ready)
     return found

@@ -22,6 +22,7 @@ SHAKEN = 0.2  # with this share of the table's corners moving, it may be the cam
 SETTLE_S = 0.19  # two still frames at 10 a second
 PAUSE_S = 0.45  # what is joined to the picture's edge waits this long, since it may be an arm
 HOVER_S = 0.75  # what is joined to something that moves waits this long
+CREEP_S = 1.0  # between checks that the camera has not moved too slowly to be noticed
 NEAR_CARDS = 0.2  # changes that come this near each other are joined
 MARGIN_CARDS = 0.3
 NOTICEABLE = 0.12  # of a card: a smaller change is left to add up
@@ -40,7 +41,6 @@ class Activity:
     foreground: Array  # what differs from the table as it was last accepted
     busy: Array  # where anything moved within the last moments, or the camera does not reach
     reaching: Array  # the foreground that is joined to the picture's edge
-    ready: Array | None  # what has come to rest and is due for a look, if anything
     lost: bool  # the picture is not of the table any more
 
 
@@ -69,7 +69,8 @@ def _logs(frame: Frame) -> Array:
 class Gate:
     def __init__(self, first: Frame) -> None:
         shape = first.small.shape
-        self._last = self._table = _logs(first)
+        self._last = self._table = self._unsteadied = _logs(first)
+        self._checked_s = first.time_s
         self.camera, self._swaying = CameraPose(self._table), False
         self.card_px = max(shape) / 16  # in the small frame, until the scene knows better
         self._cards = self.watched = np.zeros(shape, bool)  # without and with a margin
@@ -115,7 +116,7 @@ class Gate:
 
     def _steadied(self, frame: Frame) -> tuple[Array, Array]:
         """The frame in the table's pixels, and what has moved in it."""
-        logs = _logs(frame)
+        self._unsteadied = logs = _logs(frame)
         picture = self.camera.steadied(logs, self._last)
         if not self._swaying:
             moving = differing(picture, self._last)
@@ -165,20 +166,18 @@ class Gate:
             self.pending |= moving
             self.pending &= self._foreground | self.watched
         busy = (self._moved_s > now - SETTLE_S) | self.outside
-        ready = self._ready(now, busy) if self.pending.any() else None
-        if ready is not None and not self._swaying:  # a creep may have gone unnoticed
-            self._last = self._follow_camera(_logs(frame), self._last)
+        if moved and now > self._checked_s + CREEP_S:
+            self._take_up_creep(now)
         return Activity(
-            now,
-            moving if moved else None,
-            self._foreground,
-            busy,
-            self._reaching,
-            ready,
-            self._lost,
+            now, moving if moved else None, self._foreground, busy, self._reaching, self._lost
         )
 
-    def _ready(self, now: float, busy: Array) -> Array | None:
+    def _take_up_creep(self, now: float) -> None:
+        if not self._swaying:
+            self._last, self._checked_s = self._follow_camera(self._unsteadied, self._last), now
+
+    def take_ready(self, now: float, busy: Array) -> Array | None:
+        """What has come to rest and is due for a look, if anything."""
         due = self.pending & ~busy & (self._retry_s <= now + 0.001)
         least = NOTICEABLE * self.card_px**2
         if np.count_nonzero(due) < least:
@@ -199,6 +198,7 @@ class Gate:
         whole = masks.connected_to(linked | masks.grown(due, near_px), due)
         whole = masks.grown(whole, MARGIN_CARDS * self.card_px)
         self._looked_s[whole] = now
+        self._take_up_creep(now)
         return np.asarray(whole & (self.pending | due) & ~busy)
 
     def is_clear(self, where: Array, now: float) -> bool:

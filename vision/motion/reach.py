@@ -63,7 +63,7 @@ class Reaches:
         if np.count_nonzero(foreground) > 0.4 * foreground.size:
             return  # the light or the camera, not an arm
         joined = cv2.dilate(foreground.view(np.uint8), np.ones((5, 5), np.uint8))
-        _, labels, _, centres = cv2.connectedComponentsWithStats(joined)
+        labels: Array = cv2.connectedComponents(joined, ltype=cv2.CV_16U)[1]
         loose = []
         for label in np.flatnonzero(np.bincount(labels[moving], minlength=2)[1:] > 5) + 1:
             blob = labels == label
@@ -72,11 +72,11 @@ class Reaches:
                 self._origin[y, x] = _shoulders(np.c_[x, y], np.array(contacts), blob) / self._size
                 self._moved_s[y, x] = self._handled_s[y, x] = time_s
             elif len(x) > MIN_AREA_PX:
-                loose.append((label, y, x))
+                loose.append((np.argwhere(blob).mean(0)[::-1], y, x))
         if len(loose) > MAX_LOOSE:
             return
-        for label, y, x in loose:
-            if (origin := self._nearest_origin(centres[label], time_s)) is not None:
+        for centre, y, x in loose:
+            if (origin := self._nearest_origin(centre, time_s)) is not None:
                 self._origin[y, x], self._moved_s[y, x] = origin, time_s
 
     def _around(self, point: Point, radius: float) -> tuple[slice, slice]:

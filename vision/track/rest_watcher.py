@@ -200,7 +200,8 @@ class RestWatcher(TableWatcher):
         super().feed(frame)
 
     def _follow(self, frame: Frame) -> None:
-        now, ready, earlier = frame.time_s, self.activity.ready, self._undecided.copy()
+        now, earlier = frame.time_s, self._undecided.copy()
+        ready = self.gate.take_ready(now, self.activity.busy)
         if ready is None and not earlier:
             return
         self.has_looked = True

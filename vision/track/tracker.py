@@ -174,8 +174,11 @@ class Tracker:
 
     def _follow(self, trail: Trail, view: View) -> Iterator[Event]:
         log_odds = self._judges.is_at_rest(trail, self.usual_px or self._held_px)
-        trail.was_held |= trail.recent[-2][1].card.held > 0.5
-        is_ending = log_odds <= 0 and not trail.is_settled
+        newest, before = trail.newest.card, trail.recent[-2][1].card
+        trail.was_held |= before.held > 0.5
+        # Fingers that show on the same card again so soon have never let go of it.
+        is_kept = newest.held > 0.5 and newest.likeness(before) > SAME_DESIGN
+        is_ending = log_odds <= 0 and not (trail.is_settled or is_kept)
         if is_ending and (trail.at_rest > SURE or min(trail.at_rest, trail.plainness) > LIKELY):
             yield from self._settle(trail, trail.recent[-2][1], view)
         trail.note_rest(0 if self._has_another_face(trail) else log_odds)
