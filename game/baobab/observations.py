@@ -130,7 +130,7 @@ class TakenBack:
 
 @dataclass(frozen=True)
 class TakenUp:
-    """The card that was just declined has been picked up again, to be played after all."""
+    """The card that was declined last has been picked up again, and played or about to be."""
 
 
 @dataclass(frozen=True)

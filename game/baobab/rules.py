@@ -1,6 +1,6 @@
 """A game of Baobab: observations in, calls with their reasons out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import MappingProxyType
 
 from treeferee.game.baobab import observations as seen
@@ -58,6 +58,13 @@ class _SecondTry:
     situation: Situation
 
 
+@dataclass(frozen=True)
+class _Declined:
+    player: str
+    card: CardType | None
+    is_played_again: bool = False  # or another of its type was
+
+
 class Baobab:
     def __init__(self, setup: Setup) -> None:
         self.setup, self.tree, self.turns = setup, Tree(), Turns(setup.players)
@@ -70,7 +77,7 @@ class Baobab:
         self._last_faller: str | None = None
         self._fall_doubt: dict[str, int] = {}  # the cards that each may owe for the last fall
         self._is_fall_counted = False  # by the players, while the camera was still counting
-        self._declined_by: str | None = None  # if that was the last card
+        self._declined: _Declined | None = None  # while it may yet be taken up
         self._stopped = self._agreed = False
 
     @property
@@ -235,7 +242,8 @@ class Baobab:
 
     def _play(self, played: Played) -> list[Call]:
         """Once the game has ended, a card counts only if the players say whose it was."""
-        self._last_reach = self._declined_by = None
+        self._last_reach = None
+        self._follow_the_decline(played)
         if self.finished and not (played.player and self.piles.draw[played.player]):
             return []
         player, of_turn = self.turns.play(played)
@@ -256,7 +264,8 @@ class Baobab:
         is_asked = any(one.topic in (Topic.PLAYER, Topic.HAPPENED) for one in (*asked, *of_turn))
         if (played.is_unsure or is_asked) and not (played.player or played.is_named):
             self.piles.may_not_have_placed(player)
-        self._declined_by = player if call.said == Said.DECLINED and not played.pays else None
+        if call.said == Said.DECLINED and not played.pays:
+            self._declined = _Declined(player, played.card)
         return [*asked, *of_turn, call]
 
     def _of_anybody(self, call: Call, likeliest: str, by: tuple[str, ...]) -> list[Call]:
@@ -271,13 +280,27 @@ class Baobab:
         self._second_try = None
         return [question(Topic.PLAYER, Said.ASK_WHOSE_CARD, card=call.card)]
 
+    def _follow_the_decline(self, played: Played) -> None:
+        """If a card of its type is played next, its place may be seen to be empty only later."""
+        last = self._declined
+        if (
+            last
+            and played.outcome != Astray.DECLINED
+            and (last.is_played_again or last.card == played.card)
+        ):
+            self._declined = replace(last, is_played_again=True)
+        else:
+            self._declined = None
+
     def _take_up(self) -> list[Call]:
-        if (player := self._declined_by) is None:
+        if self._declined is None:
             return []
-        self._declined_by = None
+        player, is_played_again = self._declined.player, self._declined.is_played_again
+        self._declined = None
         facts = {"standing": self.piles.charge(player, -1)}
         self.piles.draw[player] += 1
-        self.turns.take_back()
+        if not is_played_again:
+            self.turns.take_back()
         return [Call(CallType.CORRECTED, Said.TAKEN_UP, player, count=-1, facts=facts)]
 
     def _doubts(self, played: Played) -> list[Call]:

@@ -485,3 +485,19 @@ def test_a_chance_outweighs_the_measurements_that_it_was_judged_from(card, chanc
     landing = Landing(1, 0.5, ((0, 0.2),), chances=chances)
     calls = game.apply(Played(Reach(("Ben",)), CardType(card), landing))
     assert [call.type for call in calls] == expected
+
+
+def test_a_declined_card_may_be_seen_to_be_gone_only_after_it_was_played():
+    table = Table("bat")
+    table.say(Played(Reach(("Ben",)), CardType.BAT, Astray.DECLINED))
+    table.play("bat", by="Ben")
+    table.play("foliage", by="Ben")
+    assert (table.say(seen.TakenUp()), table.calls[0].count) == (["corrected"], -1)
+    assert (table.game.piles.penalties["Ben"], table.game.scores["Ben"]) == (0, 52)
+
+
+def test_a_decline_stands_once_a_card_of_another_type_has_been_played():
+    table = Table("bat")
+    table.say(Played(Reach(("Ben",)), CardType.BAT, Astray.DECLINED))
+    table.play("foliage", by="Ben")
+    assert (table.say(seen.TakenUp()), table.game.piles.penalties["Ben"]) == ([], 1)

@@ -143,7 +143,8 @@ class Account:
         """Any card that is played ends the one before."""
         for move in moves:
             if isinstance(move, Played):
-                yield from self._put_down.taken_up(move.card)
+                self._put_down.note_play(move.card)
+                yield from self._put_down.taken_up()
                 self._falls.played_s = now
                 self._last = self._last if isinstance(move.outcome, Landing) else None
             yield move
@@ -231,6 +232,7 @@ class Account:
 
     def receive(self, now: float) -> Iterator[Observation]:
         """The cards that players have put down by their places, and that have lain until a time."""
+        yield from self._put_down.taken_up()
         for piled in self._payments.piled(now):
             laid, time_s = piled.laid, piled.laid.seen.time_s
             if (last := self._last_on_the_tree()) and self._is_the_last_card(last, piled):

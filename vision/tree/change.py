@@ -25,6 +25,7 @@ UNDER_AN_ARM = 0.1  # of a card's area: with more of the tree hidden, a view is 
 LID_SHOWS = 0.4  # of its middle, at least, unless it is covered
 ON_THE_MOVE = 0.2  # of a card: nor is it with more of the new ones moving
 FURTHEST_CARDS = 2.9  # from the tin, as a rule, for a card that has fallen
+HEAP = 3.5  # cards, from which they hide each other
 CHANGED = 0.3  # as the crown maps measure it
 OVER_THE_LID, NARROW_CROWN = 1.0, 2.0  # cards from the tin
 ONE_CARD, ONE_PILE = 0.45, 0.75  # in cards from a middle, within which the maps speak of it
@@ -94,6 +95,8 @@ class Change:
         arms = masks.grown(self.crown, 1) & self.in_hand & (self.maps.changed > CHANGED)
         new = self.maps.new > 0.5
         reach = OVER_THE_LID if cards_in(new) > 0.5 else NARROW_CROWN
+        if min(self.maps.gone.sum(), self.maps.dropped.sum()) > HEAP:
+            return self.is_settled and not self.is_covered  # hands will be at it for long
         over_the_move = arms & (near(TIN, reach) | masks.grown(new, 2))
         return self.is_settled and not self.is_covered and cards_in(over_the_move) < UNDER_AN_ARM
 

@@ -9,7 +9,8 @@ import numpy as np
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Astray, Fell, Played, Reach
 from treeferee.vision.tree.carried import Way, likeliest_played, rival_of
-from treeferee.vision.tree.fall import HEAP, Fall
+from treeferee.vision.tree.change import HEAP
+from treeferee.vision.tree.fall import Fall
 from treeferee.vision.tree.judges import (
     CHARGED,
     CHARGED_IN_A_HEAP,

@@ -86,10 +86,6 @@ class DrawPiles:
         times, own = self._reached_s(until_s), self._seats.players.index(player)
         self._habits.append((bool(times.argmax() == own), bool(times[own] >= self._played_s)))
 
-    def ample(self) -> list[Detection]:
-        """Those that are far from running out."""
-        return [*self._places] * (min(self._draw.values(), default=0) > 2 * FEW)
-
     def _note_places(self, lying: Sequence[Detection], now: float) -> None:
         for name, place in self._owners().items():
             is_there = any(math.dist(place.centre, card.centre) < card.size_px for card in lying)

@@ -15,7 +15,6 @@ from treeferee.vision.tree.judges import SURE
 from treeferee.vision.tree.on_table import OnTable
 from treeferee.vision.tree.plays import Play
 
-HEAP = 3.5  # cards, from which they hide each other
 HIDING = 1.7  # times as many cards as show may lie in a heap
 AGREEMENT = 0.25  # cards, by which even the best counts may differ
 

@@ -8,10 +8,10 @@ from treeferee.game.baobab.observations import Fell, Played
 from treeferee.vision.tree import charging
 from treeferee.vision.tree.carried import SEEN_COMING, Carried, Way, likeliest_played
 from treeferee.vision.tree.census import Absence
-from treeferee.vision.tree.change import Change
+from treeferee.vision.tree.change import HEAP, Change
 from treeferee.vision.tree.charging import Charge
 from treeferee.vision.tree.draw_piles import DrawPiles
-from treeferee.vision.tree.fall import HEAP, Fall
+from treeferee.vision.tree.fall import Fall
 from treeferee.vision.tree.judges import POSSIBLE, Judges, Subject
 from treeferee.vision.tree.on_table import OnTable
 from treeferee.vision.tree.plays import Play

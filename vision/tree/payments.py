@@ -139,7 +139,7 @@ class Payments:
             played = self._played(piled, self._carried.way_of(laid.label, laid.since_s))
             payer = played.reach.player
             self.explained_s, self._idle_visits = laid.seen.time_s, 0
-            self.put_down.declined = laid if played.outcome == Astray.DECLINED else None
+            self.put_down.decline(laid if played.outcome == Astray.DECLINED else None)
         elif debt and unpaid < 0.5:
             payer = None if debt.is_settled else debt.payer
             debt.pay(laid.label, is_all=self._falls.on_table.number <= 0.5)

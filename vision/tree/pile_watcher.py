@@ -1,7 +1,7 @@
 """Looks at the table away from the tree, wherever something has come to rest."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from treeferee.vision.motion.footage import Footage
 from treeferee.vision.tree.tin import Setting
 
 THINNEST_CARDS = 0.4  # a narrower change is a finger or a shadow
+ARM_CARDS = 0.7  # and one that is joined to an arm is only more of that
 PATCHY_CARDS = 0.3  # a card as bright as the table shows as specks, this far apart
 COARSER = 1.2  # than the usual scale
 SIZES = (0.7, 1.45)  # times the usual card there, as slant and the height of a pile explain
@@ -66,7 +67,6 @@ class PileWatcher:
         self._unsettled = np.zeros_like(self._stirred)  # cards that were found still moving
         self._on_cards, self._touched = footage.small_mask(cards), set[_Top]()
         self._beside_a_hand = set[_Top]()  # to be looked at once more, when that has left
-        self.unwatched: Sequence[Detection] = ()  # piles at which nothing needs to be seen
         self._arms_s = self._piles_s = -math.inf
 
     @property
@@ -152,7 +152,9 @@ class PileWatcher:
         if activity.time_s < self._arms_s + ARMS_EVERY_S:
             at_rest &= ~activity.reaching
         card_px = footage.gate.card_px
-        due = masks.opened(masks.closed(at_rest, PATCHY_CARDS * card_px), THINNEST_CARDS * card_px)
+        changes = masks.closed(at_rest, PATCHY_CARDS * card_px)
+        due = masks.opened(changes & ~activity.reaching, THINNEST_CARDS * card_px)
+        due |= masks.opened(changes, ARM_CARDS * card_px)
         if not due.any():
             return
         still_to_see = activity.busy | ~masks.grown(due, card_px / 4)
@@ -200,8 +202,9 @@ class PileWatcher:
         if moving is not None:
             self._stirred |= moving
             if (moving & self._on_cards).any():
-                tops = (top for top in self._tops if top.card not in self.unwatched)
-                self._touched |= {t for t in tops if moving[footage.small_mask([t.card])].any()}
+                self._touched |= {
+                    top for top in self._tops if moving[footage.small_mask([top.card])].any()
+                }
         on_piles, parts = self._look_at_piles(), list(self._new_places(where))
         if on_piles is None and not parts:
             return None

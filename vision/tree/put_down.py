@@ -56,7 +56,8 @@ class PutDown:
         self._table, self._catalogue = table, catalogue
         self._is_a_back = np.array([one.label == BACK for one in catalogue.references])
         self._waiting: list[LaidCard] = []
-        self.declined: LaidCard | None = None  # since the last card that went to the tree
+        self._declined: LaidCard | None = None  # since the last card that went to the tree
+        self._played_again: LaidCard | None = None  # or else the next card was of its type
 
     def face_of(self, seen: SeenCard) -> float | None:
         """The log-odds that it lies face up. None if it is a draw pile's card, or by the tree."""
@@ -110,8 +111,12 @@ class PutDown:
     def _still_lies(self, laid: LaidCard) -> bool:
         return self._table.pile_under(laid.seen.card, self._table.lying) is not None
 
+    @property
+    def _was_only_thought_over(self) -> bool:
+        return self._played_again is not None and not self._still_lies(self._played_again)
+
     def is_due(self, now: float) -> bool:
-        return any(one.due_s <= now for one in self._waiting)
+        return self._was_only_thought_over or any(one.due_s <= now for one in self._waiting)
 
     def until(self, now: float) -> Iterator[LaidCard]:
         """The cards that have lain long enough by a time, and any that were laid before them, in
@@ -122,14 +127,24 @@ class PutDown:
         self._waiting = [one for one in self._waiting if one not in due]
         return filter(self._still_lies, due)
 
-    def taken_up(self, card: CardType | None) -> Iterator[TakenUp]:
+    def decline(self, laid: LaidCard | None) -> None:
+        """A card has been charged, and this is it if it was declined."""
+        self._declined, self._played_again = laid, None
+
+    def note_play(self, card: CardType | None) -> None:
         """A card is being played, which may be the one that was declined last."""
-        declined, self.declined = self.declined, None
+        declined, self._declined = self._declined, None
         self._waiting = [
             one
             for one in self._waiting
             if one.label != card or self._table.is_on_a_penalty_pile(one.seen.card)
         ]
-        if declined and declined.label == card and not self._still_lies(declined):
-            self._table.penalty_piles.pop(declined.seen.card, None)
+        if declined and declined.label == card:
+            self._played_again = declined
+
+    def taken_up(self) -> Iterator[TakenUp]:
+        """A resting hand may hide for long that such a card has left its place."""
+        if self._played_again and self._was_only_thought_over:
+            self._table.penalty_piles.pop(self._played_again.seen.card, None)
+            self._played_again = None
             yield TakenUp()

@@ -111,8 +111,6 @@ class TreeTracker:
         self.change = change or self.change
         self.watcher.is_covered = self.change.is_covered
         self.watcher.is_counting = self._reporter.laid_out.is_wanted
-        ample = self._reporter.account.draw_piles.ample()
-        self.watcher.piles.unwatched = () if self.watcher.is_counting else ample
         self.is_stale = self._reporter.account.is_rearranged and not self.steps
 
     def still_view(self) -> tuple[Array, list[Detection], Detection | None]:
