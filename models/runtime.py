@@ -29,6 +29,7 @@ BAOBAB_FILE = "baobab.json"  # the same, for Baobab
 FINDER_STRIDE = 16
 _SIDE_MULTIPLE = 32  # the deepest map's stride, which a picture's sides must divide by
 _TILE_PIXELS, _TILE_WIDTH_PX, _TILE_OVERLAP_PX = 320_000, 1216, 96
+_CORNER_TILE_WIDTH_PX = 416  # that network needs far more memory for each pixel
 
 CARD, ROUND_CARD, TIN, HAND = range(4)  # the finder's classes; the last is a map, and has no boxes
 
@@ -166,23 +167,20 @@ class Networks:
             extractor.input("in0", ncnn.Mat(planes).clone())
             return np.array(extractor.extract("out0")[1])
 
-    def _maps(self, name: str, picture: Array, stride: int, gain: float = 1) -> Array:
+    def _maps(self, name: str, picture: Array, stride: int, wide_px: int = _TILE_WIDTH_PX) -> Array:
         """A large picture goes through in overlapping tiles, since memory grows with its area."""
         height, width = picture.shape[:2]
         tall_px = max(_TILE_PIXELS // width // _SIDE_MULTIPLE, 4) * _SIDE_MULTIPLE
-        rows, columns = _tiles(height, tall_px, stride), list(_tiles(width, _TILE_WIDTH_PX, stride))
+        rows, columns = _tiles(height, tall_px, stride), list(_tiles(width, wide_px, stride))
         return np.block(
             [
-                [
-                    self._run(name, picture[down, across] * np.float32(gain))[:, tall, wide]
-                    for across, wide in columns
-                ]
+                [self._run(name, picture[down, across])[:, tall, wide] for across, wide in columns]
                 for down, tall in rows
             ]
         )
 
     def corner_maps(self, picture: Array, stride: int) -> Array:
-        return self._maps("corners", picture, stride)
+        return self._maps("corners", picture, stride, _CORNER_TILE_WIDTH_PX)
 
     def crown(self, channels: Array) -> Array:
         return self._run("crown", channels)
@@ -192,7 +190,9 @@ class Networks:
 
     def boxes(self, picture: Array, min_score: float) -> list[Box]:
         """Every box that the finder proposes in a BGR picture, with repeats, best first."""
-        maps = self._maps("finder", padded(picture), FINDER_STRIDE, 1 / 255)[: 5 + HAND]
+        maps = self._maps("finder", padded(picture) * np.float32(1 / 255), FINDER_STRIDE)[
+            : 5 + HAND
+        ]
         scores = sigmoid(maps[5:].max(axis=0))
         sides = maps[:2] + maps[2:4]
         rows, columns = np.nonzero((scores >= min_score) & (sides.min(axis=0) > 0.5))

@@ -48,10 +48,6 @@ def window_over(points: Array, shape: tuple[int, ...], margin_px: int) -> Window
     return np.s_[top:bottom, left:right]
 
 
-def size_of(window: Window) -> tuple[int, int]:
-    return window[1].stop - window[1].start, window[0].stop - window[0].start
-
-
 def corner_of(window: Window) -> Array:
     return np.array([window[1].start, window[0].start])
 
@@ -87,6 +83,11 @@ def grown(mask: Array, radius_px: float) -> Array:
 
 def shrunk(mask: Array, radius_px: float) -> Array:
     return np.asarray(~grown(~mask, radius_px))
+
+
+def patches(mask: Array) -> list[Array]:
+    count, numbered = cv2.connectedComponents(mask.view(np.uint8))
+    return [np.equal(numbered, number) for number in range(1, count)]
 
 
 def connected_to(mask: Array, seeds: Array) -> Array:

@@ -147,8 +147,7 @@ class Gate:
         ):
             return False
         # One large heap may have been pushed, and then the others are as they were.
-        count, heaps = cv2.connectedComponents(cards.view(np.uint8))
-        alike = [self.camera.likeness(self._last, heaps == n) >= LOST for n in range(1, count)]
+        alike = [self.camera.likeness(self._last, heap) >= LOST for heap in masks.patches(cards)]
         return 2 * sum(alike) < len(alike)
 
     def feed(self, frame: Frame) -> Activity:

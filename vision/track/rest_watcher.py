@@ -20,8 +20,7 @@ from treeferee.vision.detect.looks import Look
 from treeferee.vision.detect.passes import Pass
 from treeferee.vision.detect.sightings import Sighting
 from treeferee.vision.detection import Detection
-from treeferee.vision.masks import CARD_PX, Window
-from treeferee.vision.motion.background import Background, View
+from treeferee.vision.motion.bare_table import BareTable
 from treeferee.vision.track.table_watcher import TableWatcher
 from treeferee.vision.track.tracked_card import Kind
 from treeferee.vision.track.tracker import Tracker
@@ -29,9 +28,9 @@ from treeferee.vision.track.tracker import Tracker
 NOTICEABLE = 0.06  # of a card: a smaller change is not worth a look
 TOUCHED = 0.1  # of a card, within a change
 MOSTLY = 0.5  # of a card
-PEEPING = 0.3  # of a card's place must be free of other cards, to tell whether it is bare
 MARGIN_CARDS = 1.0  # round a change, which may be just a corner of a card
 JOINED_CARDS = 0.3  # changes that come this near each other are one
+RIM_CARDS = 0.1  # round a card, its own shadow may lie
 SHADOW_CARDS = 0.25  # beside an arm, the table is not remembered
 LINGER_S = 10  # what reaches in from the edge is an arm for this long, even if no arm is detected
 DECIDING_S = 0.45  # at most, for the tracker to say which cards are at rest
@@ -43,22 +42,13 @@ def lies_on(card: Detection, places: Sequence[Detection], share: float = TOUCHED
     return geometry.shared_with_all(card, places) > share
 
 
-def _places_in(changed: Array, view: View) -> Iterator[Detection]:
-    """A rectangle round each patch of a mask, in the table's pixels."""
-    joined = masks.closed(changed, JOINED_CARDS * CARD_PX).view(np.uint8)
-    for line in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        if cv2.contourArea(line) > NOTICEABLE / 2 * masks.CARD_AREA:
-            place = Detection(cv2.boxPoints(cv2.minAreaRect(line)))
-            yield place.carried(np.linalg.inv(view.from_table))
-
-
 class RestWatcher(TableWatcher):
     def __init__(self, first: Frame, tracker: Tracker, cards: Sequence[Detection]) -> None:
         """`cards` lie there from the start, and there is at least one."""
         super().__init__(first)
         self.tracker, self.card_px = tracker, statistics.median(card.size_px for card in cards)
-        self.background = Background(self.picture, self.card_px)
-        self.background.guess_table(masks.grown(self.background.mask(cards), 5))
+        self._bare_table = BareTable(self.picture, cards, self.card_px)
+        self.settled = self.picture.copy()  # the table as each part was last seen at rest
         tracker.lay_out(cards, first.time_s, self)
         self.changes: list[Detection] = []  # the places that are news in the newest frame
         self.sightings: list[Sighting] = []  # of the latest look
@@ -82,17 +72,10 @@ class RestWatcher(TableWatcher):
 
     def is_bare(self, place: Detection, others: Sequence[Detection] = ()) -> bool:
         """Whether the table itself shows in a place, apart from where some other cards lie."""
-        background = self.background
-        corners = crops.mapped(place.corners, geometry.scaling(background.scale))
-        view = self._view(masks.window_over(corners, background.settled.shape, CARD_PX // 4))
-        free = whole = view.mask(place.outline)
-        for other in (other for other in others if geometry.shared(place, other)):
-            free = free & ~masks.grown(view.mask(other.outline), 4)
-        is_free = masks.share(free, whole) > PEEPING
-        return is_free and masks.share(background.shows_table(view), free) > MOSTLY
+        return self._bare_table.shows(self.picture, place, others)
 
     def out_of_sight(self) -> tuple[float, float]:
-        cards, busy = self._on_cards, self.activity.busy
+        cards, busy = self._cards if self._cards.any() else ~self._cards, self.activity.busy
         hidden = busy | self.gate.pending | self.small_mask(self._covered)
         return masks.share(hidden, cards), masks.share(busy, cards)
 
@@ -109,56 +92,69 @@ class RestWatcher(TableWatcher):
 
     def _tell_gate(self) -> None:
         self.gate.card_px = self.card_px * self.to_small[0, 0]
-        cards = self.small_mask([*self._lying.values(), *self._covered])
-        self.gate.watch(cards)
-        self._on_cards = cards if cards.any() else ~cards
+        self._cards = self.small_mask([*self._lying.values(), *self._covered])
+        self.gate.watch(self._cards)
 
-    def _view(self, window: Window, calm: Array | None = None) -> View:
-        picture, swayed = self._frame.picture(), self.gate.camera.has_moved
-        return self.background.view(picture, self.to_frame, window, calm, swayed=swayed)
+    def _corners_round(self, mask: Array) -> Array:
+        """Two of them, in the table's pixels."""
+        left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+        corners = np.array([(left, top), (left + width, top + height)]) - 0.5
+        return crops.mapped(corners, np.linalg.inv(self.to_small))
 
-    def _passes_over(self, view: View, changed: Array) -> list[Pass]:
-        left, top, width, height = cv2.boundingRect(changed.view(np.uint8))
-        part = crops.mapped(
-            [(left, top), (left + width, top + height)], np.linalg.inv(view.from_table)
-        )
-        tried = (1,) if self.tracker.usual_px else SIZES_TRIED
+    def _places_in(self, changed: Array) -> Iterator[Detection]:
+        """A rectangle round each patch of a mask, in the table's pixels."""
+        card_px = self.gate.card_px
+        for patch in masks.patches(masks.closed(changed, JOINED_CARDS * card_px)):
+            if np.count_nonzero(patch) > NOTICEABLE / 2 * card_px**2:
+                middle, sides, angle = cv2.minAreaRect(cv2.findNonZero(patch.view(np.uint8)))
+                place = Detection(cv2.boxPoints((middle, np.add(sides, 1).tolist(), angle)))
+                yield place.carried(np.linalg.inv(self.to_small))
+
+    def _passes_over(self, changed: Array) -> list[Pass]:
+        part, tried = self._corners_round(changed), (1,) if self.tracker.usual_px else SIZES_TRIED
         sizes_px = (self.card_px * times for times in tried)
         return [sightings.pass_round(self.picture, part, size, MARGIN_CARDS) for size in sizes_px]
 
-    def _arms(self, view: View, passed: Pass, seen: Sequence[Sighting]) -> Array:
+    def _arms(self, changed: Array, passed: Pass, seen: Sequence[Sighting]) -> Array:
         """An arm takes in its sleeve, its shadow and whatever it holds."""
-        activity, cut = self.activity, self.background.cut
+        activity, card_px = self.activity, self.gate.card_px
         lingering = activity.reaching & (self.gate.still_for(activity.time_s) < LINGER_S)
-        detected = passed.arm_mask(np.linalg.inv(view.from_table), view.shape) & view.changed
-        strange = view.changed.copy()
-        for card in (one.card for one in seen if one.card.confidence > 0.5 > one.card.held):
-            strange &= ~masks.grown(view.mask(card.outline), 6)
-        seeds = detected | cut(activity.busy | lingering, view.window)
-        arms = masks.connected_to(masks.opened(strange, CARD_PX / 8) | detected, seeds)
-        return masks.grown(arms, SHADOW_CARDS * CARD_PX)
+        detected = passed.arm_mask(np.linalg.inv(self.to_small), changed.shape) & changed
+        cards = (one.card for one in seen if one.card.confidence > 0.5 > one.card.held)
+        strange = changed & ~masks.grown(self.small_mask(cards), RIM_CARDS * card_px)
+        joined = masks.opened(strange, RIM_CARDS * card_px) | detected
+        arms = masks.connected_to(joined, detected | activity.busy | lingering)
+        return masks.grown(arms, SHADOW_CARDS * card_px)
 
-    def _look_in(self, window: Window, ready: Array) -> list[Sighting]:
-        activity, background = self.activity, self.background
-        view = self._view(window, background.cut(~(activity.foreground | activity.busy), window))
-        hidden, seen = background.cut(activity.busy, window), []
-        if masks.cards_of(changed := view.changed & ~hidden) > NOTICEABLE:
-            passes, places = self._passes_over(view, changed), list(_places_in(changed, view))
+    def _settle(self, seen: Array) -> None:
+        """Take the newest frame as the table at rest, within a mask."""
+        self.gate.accept(seen)
+        window = masks.window_over(self._corners_round(seen), self.settled.shape, 0)
+        within = masks.resized(seen[masks.window_round(seen, 0)], self.settled[window].shape)
+        cv2.copyTo(self.picture[window], within.view(np.uint8), self.settled[window])
+
+    def _look_in(self, patch: Array, ready: Array) -> list[Sighting]:
+        """On cards a change may be too faint to see, so whatever has passed over them counts."""
+        activity, gate, seen = self.activity, self.gate, []
+        changed, hidden = patch & (activity.foreground | gate.pending & self._cards), activity.busy
+        if np.count_nonzero(changed & ~hidden) > NOTICEABLE * gate.card_px**2:
+            passes = self._passes_over(changed & ~hidden)
+            places = list(self._places_in(changed & ~hidden))
             seen = sightings.sightings_of(
                 passes, self.picture, self._looked_at, lambda box: lies_on(box, places)
             )
-            hidden = hidden | self._arms(view, passes[0], seen)
-            places = list(_places_in(changed & ~hidden, view))
-            self._note_changed(view, changed & ~hidden, places)
+            hidden = hidden | self._arms(changed, passes[0], seen)
+            places = list(self._places_in(changed & ~hidden))
+            self._note_changed(changed & ~hidden, places)
             seen = [one for one in seen if lies_on(one.card, places)]
-        background.settle(view, ~hidden)
-        self.gate.accept(background.in_small(~hidden, view, ready.shape))
-        self.gate.put_off(background.in_small(hidden, view, ready.shape) & ready, activity.time_s)
+        if (patch & ~hidden).any():
+            self._settle(patch & ~hidden)
+        gate.put_off(patch & hidden & ready, activity.time_s)
         return seen
 
-    def _note_changed(self, view: View, changed: Array, places: Sequence[Detection]) -> None:
+    def _note_changed(self, changed: Array, places: Sequence[Detection]) -> None:
         shares = {
-            card: masks.share(changed, view.mask(card.outline))
+            card: masks.share(changed, self.small_mask([card]))
             for card in (*self._lying.values(), *self._covered)
             if lies_on(card, places)
         }
@@ -170,11 +166,11 @@ class RestWatcher(TableWatcher):
         if places:
             self._looked_s = self.activity.time_s
 
-    def _new_sightings(self, frame: Frame, ready: Array) -> list[Sighting]:
-        stirred = self.activity.foreground | self.activity.busy
-        self.background.level_light(frame.picture(), self.to_frame, stirred)
-        windows = self.background.windows_round(ready, self.gate.card_px, self.gate.watched)
-        return [sighting for window in windows for sighting in self._look_in(window, ready)]
+    def _new_sightings(self, ready: Array) -> list[Sighting]:
+        """Patches with cards in them come first, so that a card is missed before it turns up."""
+        patches = masks.patches(masks.grown(ready, self.gate.card_px))
+        patches.sort(key=lambda patch: -masks.share(self.gate.watched, patch))
+        return [sighting for patch in patches for sighting in self._look_in(patch, ready)]
 
     def _seen_again(self, sighting: Sighting) -> Sighting:
         """Where nothing has moved, the detector would only repeat itself."""
@@ -192,7 +188,6 @@ class RestWatcher(TableWatcher):
         self.has_news, usual_px = True, self.tracker.usual_px or self.card_px
         if not 1 / RESCALE < usual_px / self.card_px < RESCALE:
             self.card_px = usual_px
-            self.background.rescale(usual_px)
         self._tell_gate()
 
     def feed(self, frame: Frame) -> None:
@@ -205,7 +200,7 @@ class RestWatcher(TableWatcher):
         if ready is None and not earlier:
             return
         self.has_looked = True
-        new = [] if ready is None else self._new_sightings(frame, ready)
+        new = [] if ready is None else self._new_sightings(ready)
         if not self._undecided:
             return
         since = self._undecided[len(earlier) :]

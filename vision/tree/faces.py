@@ -9,7 +9,7 @@ import numpy as np
 
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision import masks, texture
+from treeferee.vision import masks, tones
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify import posing
 from treeferee.vision.identify.catalogue import Catalogue
@@ -51,7 +51,7 @@ def agreements(
     both = cv2.copyTo(drawing, known.view(np.uint8), seen.copy()), seen
     inner = masks.shrunk(known, 3)
     patterns = [cv2.blur(camera.grey_contrast(one), (2, 2)) for one in both]
-    colours = [cv2.blur(texture.colours(one), (3, 3)) for one in both]
+    colours = [cv2.blur(tones.colours(one), (3, 3)) for one in both]
     return [
         (
             _correlation(*(one[part] for one in patterns)),

@@ -115,10 +115,8 @@ class ArboretumTracker:
         self.steps.add(partial(self._ending.score, at_any_rate=True))
 
     def still_view(self) -> tuple[Array, list[Detection], None]:
-        background, reading = self.watcher.background, self._reading
-        cards = (*reading.not_faces(), *(odds.card for odds in reading.faces))
-        to_view = geometry.scaling(background.scale)
-        return background.settled, [card.carried(to_view) for card in cards], None
+        cards = [*self._reading.not_faces(), *(odds.card for odds in self._reading.faces)]
+        return self.watcher.settled, cards, None
 
     def feed(self, frame: Frame) -> None:
         due, has_rested = self._changes.take_those_in_view(), self._ending.has_come_to_rest()
