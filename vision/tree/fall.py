@@ -10,7 +10,7 @@ from treeferee.models.crops import Array
 from treeferee.models.crown_maps import MOST_COUNTED
 from treeferee.vision.tree.carried import Way
 from treeferee.vision.tree.census import Absence
-from treeferee.vision.tree.change import WORTH_JUDGING, Change, cards_in
+from treeferee.vision.tree.change import HEAP, WORTH_JUDGING, Change, cards_in
 from treeferee.vision.tree.judges import SURE
 from treeferee.vision.tree.on_table import OnTable
 from treeferee.vision.tree.plays import Play
@@ -149,16 +149,19 @@ class Fall:
         least, usual, most = np.sort(independent)[1:-1]  # any one of them may be far out
         spread, way = most - least + AGREEMENT, self.way
         of_the_card = (way.came_in, way.flew_past, way.held, self.may_be_paid_for, self.may_be_slid)
+        fullest = max(self.views, key=lambda view: view.all_boxed)
         facts = [
             *(self.has_landed, self.may_have_landed, self.read, self.was_visited, self.none_drawn),
             *(*of_the_card, self.gathered, self.has_reached_a_pile, self.views[-1].arm),
             *(self.is_awaited, self._cards_lying_before, self.lay_before.touched),
-            *(self.is_joined, self.vacated, self.standing, spread),
+            *(self.is_joined, self.vacated, self.standing, spread, fullest.showing),
         ]
         for count in counts:
+            boxed = math.tanh(2 * (fullest.all_boxed - count + 0.5))
             yield [
                 *(estimates - count + 0.5) / math.sqrt(count),
                 *(np.array([least, usual, most]) - count + 0.5) / spread,
                 *(*self._verdicts(count), *facts, count, self.cards_before - count),
-                self.unpaid * (count == 1),
+                *(self.unpaid * (count == 1), boxed, boxed * fullest.showing**2 * (count > HEAP)),
+                way.flew_past * (count == 1),
             ]

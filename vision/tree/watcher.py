@@ -185,7 +185,7 @@ class TreeWatcher(TableWatcher):
             news.moving = self._moving_cards(activity.moving)
         if self._is_view_due():
             news.view, self._viewed_s = self._view_of(frame), now
-            self._stirred &= activity.busy & activity.foreground  # an arm's wake needs no new view
+            self._stirred &= activity.busy
         if (laid := self.piles.look(~self._crown)) is not None:
             news.laid, news.lying = [self._lying(one) for one in laid], self.piles.lying
             self.laid = [one.card for one in news.laid if self._is_face_up(one)]

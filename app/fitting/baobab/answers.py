@@ -236,7 +236,7 @@ class Examiner(Judges):
         examples = list(zip(map(list, rows), answers, strict=False))
         # The many counts of a heap would outweigh all the small falls.
         is_a_count = question == Question.OWED
-        examples = [*examples[:FEW], *examples[FEW::FEW]] if is_a_count else examples
+        examples = [*examples[: 3 * FEW], *examples[3 * FEW :: FEW]] if is_a_count else examples
         if examples != self._last.get(question):  # a fall is asked about at each view of it
             self.examples[question] += examples
         self._last[question] = examples

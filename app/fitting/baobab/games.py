@@ -17,9 +17,11 @@ from treeferee.fitting.baobab.answers import Done, Examiner, acts_of
 from treeferee.fitting.baobab.jitter import (
     JOINED,
     OVERLOOKED,
+    flown_on,
     jittered,
     obscured,
-    with_throws_too_far,
+    out_of_sight,
+    throws_too_far,
 )
 from treeferee.fitting.baobab.watched import Json, Watched, watched
 from treeferee.fitting.examples import Example
@@ -99,9 +101,12 @@ def judged(
     changes = _kept(folder / f"{name}-{_version('crown')}.pickle", seen.changes)
     examiner = Examiner(game.acts, networks)
     if is_jittered:
-        rng = np.random.default_rng([seed, len(networks)])
-        changes = [jittered(change, rng) for change in with_throws_too_far(changes, game.acts, rng)]
-        seen = replace(seen, news=obscured(seen.news, rng))
+        lines = b"".join(one.line.tobytes() for one in networks.values())
+        rng = np.random.default_rng([seed, zlib.crc32(lines)])  # anew for each round of fitting
+        throws = throws_too_far(game.acts, rng)
+        changes = [jittered(change, rng) for change in out_of_sight(changes, throws, rng)]
+        news = flown_on(seen.news, throws, seen.start.setting, rng)
+        seen = replace(seen, news=obscured(news, rng))
         if rng.random() < JOINED:
             seen = replace(seen, start=replace(seen.start, unseen_cards=UNSEEN_CARDS))
             examiner.overlooks = lambda: rng.random() < OVERLOOKED

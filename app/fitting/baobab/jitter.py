@@ -1,5 +1,7 @@
 """Spoils what the networks say, so that the judges do not learn our simulator's clarity."""
 
+import bisect
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,12 +14,13 @@ from treeferee.models.crown_maps import CELL_PX, USUAL_SIZE, CrownMaps, Verdict
 from treeferee.vision import masks
 from treeferee.vision.tree.change import MIDDLES, Change, near, peaks
 from treeferee.vision.tree.news import News, SeenCard
+from treeferee.vision.tree.tin import Setting
 
 MISTAKEN = 0.1  # of the views: in other art, a new card may pass for one that was uncovered
 MISTAKEN_AT_THE_EDGE = 0.3  # of those in which a card has come down beside the crown
 SPREAD = 0.15  # in logs, of each count in every other view: counts that agree must stay telling
 DOUBT = 0.7  # in log-odds, of each verdict
-FLOWN_OFF, GATHERED_S = 0.4, 4.0  # of the thrown cards that miss alone, and how long each would lie
+FLOWN_OFF, GATHERED_S = 0.5, 4.0  # of the thrown cards that miss alone, and how long each would lie
 CROWDED = 0.25  # of the looks at a card by a player: some rest their hands right beside their piles
 BLURRED, BLURRED_S = 0.3, 3.0  # in this share of stretches so long, moving cards are seldom found
 JOINED, OVERLOOKED = 0.15, 0.6  # of the games, and of the cards that then fall unmissed
@@ -79,25 +82,50 @@ def jittered(change: Change, rng: np.random.Generator) -> Change:
     return replace(change, maps=spoiled)
 
 
-def _without_fallen_cards(change: Change) -> Change:
-    maps, nothing = change.maps, np.zeros_like(change.maps.dropped)
-    verdict = replace(maps.verdict, has_missed=0, at_least=0 * maps.verdict.at_least)
-    maps = replace(maps, dropped=nothing, on_table=nothing, verdict=verdict)
+def _without_fallen_cards(change: Change, earlier: Change, rng: np.random.Generator) -> Change:
+    """The table is as in an earlier view. Its maps keep some noise, since a judge would otherwise
+    know these views by their exact zeros."""
+    maps, left = change.maps, float(10 ** rng.uniform(-3, -1.3))
+    said = maps.verdict
+    verdict = replace(said, has_missed=left * said.has_missed, at_least=left * said.at_least)
+    on_table = earlier.maps.on_table * np.float32(rng.normal(1, 0.02))
+    maps = replace(maps, dropped=left * maps.dropped, on_table=on_table, verdict=verdict)
     return replace(change, maps=maps, boxes=())
 
 
-def with_throws_too_far(
-    changes: Sequence[Change], acts: Sequence[Done], rng: np.random.Generator
-) -> list[Change]:
+def throws_too_far(acts: Sequence[Done], rng: np.random.Generator) -> list[Done]:
     """Some cards that are thrown past the tree come down out of sight, as ours never do."""
     misses = (act for act in acts if act.deed == Deed.THROW and not act.shows)
-    times_s = [act.time_s for act in misses if len(act.fell_s) == 1 and rng.random() < FLOWN_OFF]
-    return [
-        _without_fallen_cards(change)
-        if any(0 < change.time_s - time_s < GATHERED_S for time_s in times_s)
-        else change
-        for change in changes
-    ]
+    return [act for act in misses if len(act.fell_s) == 1 and rng.random() < FLOWN_OFF]
+
+
+def flown_on(
+    news: Sequence[News], throws: Sequence[Done], setting: Setting, rng: np.random.Generator
+) -> list[News]:
+    """With the card of each throw seen again beyond the tree, if it was seen to come."""
+    spoiled, tin = list(news), setting.lid.centre
+    for act in throws:
+        at = bisect.bisect(news, act.time_s, key=lambda one: one.time_s)
+        onward = (tin - act.pile) / math.dist(tin, act.pile) * setting.card_px
+        for seen in [seen for one in news[max(at - 3, 0) : at] for seen in one.moving][-1:]:
+            for index, cards in enumerate(np.sort(rng.uniform(0.5, 3.5, 2)), at):
+                corners = seen.card.corners - seen.card.centre + tin + cards * onward
+                card = replace(seen.card, corners=corners.astype(np.float32), held=0)
+                flying = replace(seen, time_s=news[index].time_s, card=card)
+                spoiled[index] = replace(news[index], moving=[flying])
+    return spoiled
+
+
+def out_of_sight(
+    changes: Sequence[Change], throws: Sequence[Done], rng: np.random.Generator
+) -> list[Change]:
+    """Without the card of each throw."""
+    spoiled = list(changes[:1])
+    for change in changes[1:]:
+        is_out_of_sight = any(0 < change.time_s - act.time_s < GATHERED_S for act in throws)
+        earlier = next((one for one in reversed(spoiled) if one.is_clear), change)
+        spoiled.append(_without_fallen_cards(change, earlier, rng) if is_out_of_sight else change)
+    return spoiled
 
 
 def _beside_a_hand(seen: SeenCard, rng: np.random.Generator) -> SeenCard:

@@ -13,7 +13,7 @@ from treeferee.models.small_trees import SmallTrees
 from treeferee.vision.tree.judges import Question
 
 GAMES, FEWEST_GAMES = 90, 5
-ROUNDS = 2  # the truth leads the first, and in the next the judges meet their own mistakes
+ROUNDS = 3  # the truth leads the first, and in the others the judges meet their own mistakes
 
 
 def fit_to(
