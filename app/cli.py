@@ -21,6 +21,7 @@ COMMANDS = (
     "teach",
     "replay",
     "watch",
+    "check",
     "demo",
     "address",
     "doctor",

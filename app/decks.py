@@ -174,6 +174,10 @@ def _of_game(game: str, deck: str) -> Deck | None:
     return replace(taught, game="arboretum")
 
 
+def game_of(deck: str) -> str | None:
+    return "arboretum" if deck == RETAIL else load(deck).game
+
+
 def _not_ready(deck: str, flaw: "Flaw") -> UserError:
     error = InputError(flaw.cause, terminal=flaw.terminal, page=flaw.page)
     return error.within(phrase("the deck {deck} is not ready", deck=deck))

@@ -28,6 +28,7 @@ class Settings:
     mains: Literal[50, 60] = field(default_factory=local_hz)  # hertz
     voice: str = ""  # a Piper voice's file
     speaker: str = ""  # an ALSA device
+    model: str = ""  # the folder of a YOLO that was trained elsewhere
     pictures_mb: Annotated[int, msgspec.Meta(ge=0, le=100_000)] = 500
 
 

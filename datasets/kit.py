@@ -17,6 +17,7 @@ class OwnDeck:
     art: decks.DeckArt
     faces: list[int]
     labels: list[str]
+    is_baobab: bool
 
 
 def _any_deck(rng: Rng, pictures: Library) -> decks.DeckArt:

@@ -13,7 +13,9 @@ from functools import cache
 from pathlib import Path
 
 import cv2
+import msgspec
 import numpy as np
+import yaml
 
 from treeferee.datasets.art.paint import Array
 from treeferee.datasets.kit import OwnDeck
@@ -43,9 +45,40 @@ def label_rows(things: list[Thing], size_wh: tuple[int, ...]) -> Iterator[str]:
             yield f"{number} {' '.join(f'{x:.4f}' for x in corners.ravel())}\n"
 
 
-def write_description(folder: Path, classes: Sequence[str]) -> None:
-    names = json.dumps(classes)
-    (folder / "data.yaml").write_text(f"train: images/train\nval: images/val\nnames: {names}\n")
+def write_description(folder: Path, classes: Sequence[str], *, round_cards: bool = False) -> None:
+    """Ultralytics ignores `round_cards`, which tells us the shape of the cards in the boxes."""
+    about = {"train": "images/train", "val": "images/val", "round_cards": round_cards}
+    names = {"names": dict(enumerate(map(str, classes)))}
+    (folder / "data.yaml").write_text(yaml.safe_dump(about | names, sort_keys=False))
+
+
+class _Description(msgspec.Struct):
+    names: list[str] | dict[int, str] = msgspec.field(default_factory=CLASS_NAMES.copy)
+    round_cards: bool = False
+
+
+def read_kinds(folder: Path) -> dict[int, Kind]:
+    """What each of a data set's classes is. Raises ValueError if its description is damaged."""
+    file = folder / "data.yaml"
+    try:
+        written = yaml.safe_load(file.read_bytes()) if file.exists() else {}
+        about = msgspec.convert(written, _Description)
+    except (yaml.YAMLError, msgspec.ValidationError) as error:
+        raise ValueError(" ".join(str(error).split())) from None
+    names = about.names if isinstance(about.names, dict) else dict(enumerate(about.names))
+    card = Kind.ROUND_CARD if about.round_cards else Kind.CARD
+    return {n: Kind[name.upper()] if name in CLASS_NAMES else card for n, name in names.items()}
+
+
+def write_labelled(
+    folder: Path, split: str, name: str, picture: Array, things: list[Thing]
+) -> None:
+    """A thing's class is its `face`, or if it has none its kind."""
+    jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 96])[1].tobytes()
+    rows = "".join(label_rows(things, picture.shape[1::-1])).encode()
+    for part, suffix, data in (("images", "jpg", jpeg), ("labels", "txt", rows)):
+        (folder / part / split).mkdir(parents=True, exist_ok=True)
+        (folder / part / split / f"{name}.{suffix}").write_bytes(data)
 
 
 def write_batch(
@@ -59,22 +92,19 @@ def write_batch(
     index = folder / "things" / split / f"{batch:04}.json"
     if index.exists():
         return
-    for part in ("images", "labels", "things", "arms"):
+    for part in ("things", "arms"):
         (folder / part / split).mkdir(parents=True, exist_ok=True)
     write_description(folder, deck.labels if deck else CLASS_NAMES)
     things = {}
     for number, scene in enumerate(scenes):
         name = f"{batch:04}-{number:03}"
-        _, jpeg = cv2.imencode(".jpg", scene.picture, [cv2.IMWRITE_JPEG_QUALITY, 96])
-        (folder / "images" / split / f"{name}.jpg").write_bytes(jpeg.tobytes())
         cv2.imencode(".png", scene.arms)[1].tofile(folder / "arms" / split / f"{name}.png")
         labelled = [
             thing if deck else replace(thing, face=None)
             for thing in scene.labelled()
             if not deck or thing.face is not None
         ]
-        rows = label_rows(labelled, scene.picture.shape[1::-1])
-        (folder / "labels" / split / f"{name}.txt").write_text("".join(rows))
+        write_labelled(folder, split, name, scene.picture, labelled)
         things[name] = {"deck": scene.deck, "things": [_row(thing) for thing in scene.things]}
     # The index marks the batch as whole, so it appears last and at once.
     index.with_suffix(".part").write_text(json.dumps(things))

@@ -66,13 +66,16 @@ class Scene:
         return [t for t in self.things if t.kind < Kind.PROP and t.visible >= MIN_VISIBLE]
 
 
-class _Composer:
+class Composer:
     """Lays out one scene."""
 
-    def __init__(self, rng: Rng, kit: Kit, card_px: float, side_px: int = SIZE_PX) -> None:
+    def __init__(
+        self, rng: Rng, kit: Kit, card_px: float, side_px: int = SIZE_PX, tilt: float | None = None
+    ) -> None:
         self.rng, self.kit, self.side_px = rng, kit, side_px
         self.reach = side_px / card_px / 2
-        tilt = paint.pick(rng, (0.15, 0.55, 1.05), (3.5, 3.5, 3)) * rng.random() ** 0.6
+        if tilt is None:
+            tilt = paint.pick(rng, (0.15, 0.55, 1.05), (3.5, 3.5, 3)) * rng.random() ** 0.6
         square_on = rng.integers(4) * math.pi / 2 + rng.normal(0, 0.06)
         roll = square_on if rng.random() < 0.5 else rng.uniform(0, math.tau)
         towards = paint.pick(rng, (0, rng.uniform(0, math.tau)))
@@ -209,11 +212,23 @@ class _Composer:
         at = Pose((pivot[0], pivot[1]), angle + rng.normal(0, 0.7))
         width = size * arms.WIDTH / arms.CARD_PX
         self._lay_arm(arm.sprite, arm.grip * size, at, width)
-        poses = arrangements.fan(rng, pivot, angle, _height(deck))
+        poses = arrangements.fan(rng, pivot, angle, deck.height)
         if not deck.round and rng.random() < 0.3:
             deck = decks.sleeved(rng, deck)
         self.add_cards(deck, poses, backs=paint.pick(rng, (0, 1), (2, 1)))
         self._lay_arm(arm.thumb, arm.grip * size, at, width)
+
+    def truth(self) -> tuple[list[Thing], Array]:
+        """As a scene has it: the things, and the map of the arms."""
+        covered, things = self.stage.showing(self._arms).view(np.uint8), []
+        for place, (kind, laid) in enumerate(self.laid):
+            if laid:
+                thing = Thing(kind, laid.corners, self.stage.visible(laid), self._faces.get(place))
+                inside = np.zeros_like(covered)
+                cv2.fillConvexPoly(inside, thing.outline().round().astype(np.int32), (1,))
+                share = np.count_nonzero(inside & covered) / max(laid.area_px, 1)
+                things.append(replace(thing, under_arm=float(share)))
+        return things, cv2.resize(255 * covered, (ARM_MAP_PX,) * 2, interpolation=cv2.INTER_AREA)
 
     def finished(self, *, labelled: bool = True) -> Scene:
         rng, outside = self.rng, []
@@ -222,30 +237,17 @@ class _Composer:
             outside = [np.s_[:, right:], np.s_[bottom:, :]]
         for part in outside:
             self.stage.cut_off(part)
-        covered = self.stage.showing(self._arms).view(np.uint8)
-        things = []
-        for place, (kind, laid) in enumerate(self.laid):
-            if laid and labelled:
-                thing = Thing(kind, laid.corners, self.stage.visible(laid), self._faces.get(place))
-                inside = np.zeros_like(covered)
-                cv2.fillConvexPoly(inside, thing.outline().round().astype(np.int32), (1,))
-                share = np.count_nonzero(inside & covered) / max(laid.area_px, 1)
-                things.append(replace(thing, under_arm=float(share)))
-        arm_map = cv2.resize(255 * covered, (ARM_MAP_PX,) * 2, interpolation=cv2.INTER_AREA)
+        things, arm_map = self.truth()
         picture = optics.photographed(rng, self.stage.picture)
         if rng.random() < 0.08:
             optics.captioned(rng, picture)
         picture = optics.streamed(rng, picture) if rng.random() < 0.2 else picture
         for part in outside:
             picture[part] = PADDING
-        return Scene(picture, things, arm_map)
+        return Scene(picture, things if labelled else [], arm_map)
 
 
-def _height(deck: decks.DeckArt) -> float:
-    return float(deck.sprites[0].shape[0] / deck.sprites[0].shape[1])
-
-
-def _set_table(rng: Rng, composer: _Composer, deck: decks.DeckArt) -> None:
+def _set_table(rng: Rng, composer: Composer, deck: decks.DeckArt) -> None:
     if blends_in := rng.random() < 0.2:
         composer.camouflage(deck)
     elif rng.random() < 0.05:
@@ -257,7 +259,7 @@ def _set_table(rng: Rng, composer: _Composer, deck: decks.DeckArt) -> None:
     if rng.random() < 0.92:
         ways = (arrangements.grid, arrangements.scatter, arrangements.piles, arrangements.shingled)
         poses = paint.pick(rng, ways, (6 if blends_in else 3, 4, 3, 0.4))(
-            rng, composer.reach, _height(deck)
+            rng, composer.reach, deck.height
         )
         composer.add_cards(deck, poses, backs=paint.pick(rng, (0.05, 0.5, 0.9), (8, 1, 1)))
     for _ in range(paint.pick(rng, (0, 1, 2), (6, 3, 1))):
@@ -277,11 +279,11 @@ def scene(rng: Rng, kit: Kit) -> Scene:
 
 def _scene_of(rng: Rng, kit: Kit, deck: decks.DeckArt) -> Scene:
     if rng.random() < 0.025:
-        composer = _Composer(rng, kit, paint.log_uniform(rng, *FAR_PX))
-        composer.add_cards(deck, arrangements.grid(rng, 2, _height(deck)))
+        composer = Composer(rng, kit, paint.log_uniform(rng, *FAR_PX))
+        composer.add_cards(deck, arrangements.grid(rng, 2, deck.height))
         return composer.finished(labelled=False)
     if rng.random() < 0.07:
-        composer = _Composer(rng, kit, paint.log_uniform(rng, *CLOSE_UP_PX))
+        composer = Composer(rng, kit, paint.log_uniform(rng, *CLOSE_UP_PX))
         composer.add_cards(deck, arrangements.stack(rng, np.zeros(2), 0.3, 2), backs=0.2)
         return composer.finished(labelled=False)
     return table(rng, kit, deck, paint.log_uniform(rng, *paint.pick(rng, (CARD_PX, (30, 64)))))
@@ -289,7 +291,7 @@ def _scene_of(rng: Rng, kit: Kit, deck: decks.DeckArt) -> Scene:
 
 def table(rng: Rng, kit: Kit, deck: decks.DeckArt, card_px: float, side_px: int = SIZE_PX) -> Scene:
     """A square picture, in which a card on the table is `card_px` wide."""
-    composer = _Composer(rng, kit, card_px, side_px)
+    composer = Composer(rng, kit, card_px, side_px)
     _set_table(rng, composer, deck)
     if rng.random() < 0.18:
         composer.add_fan(deck, min(card_px * rng.uniform(1, 2.6), CARD_PX[1] * side_px / SIZE_PX))

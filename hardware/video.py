@@ -1,6 +1,7 @@
 """Reads video files. A frame is turned into colour only if someone asks for its picture."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,6 +18,7 @@ from treeferee.hardware.errors import SourceError, next_step
 from treeferee.hardware.frame import Frame, small_size
 
 MIN_STEP_S = 0.055  # frames closer than this are skipped: nothing at a table is that quick
+ROUNDING_S = 0.006  # of a time that has been stored
 MAX_PIXELS = 7680 * 4320
 MIN_SIDE_PX = 64
 # A playlist would have FFmpeg open other files or addresses, so only these formats are let in.
@@ -82,9 +84,9 @@ class VideoFile:
         self.path = path
         self.read_s, self._broken = 0.0, False
         self._last_packet_s = 0.0  # of the sound too, which may outlast the pictures
-        with self._file() as file, self._container(file) as container:
+        with self.opened() as container:
             stream = container.streams.video[0]
-            self._is_reduced = REDUCED.items() <= container.metadata.items()
+            self.is_reduced = REDUCED.items() <= container.metadata.items()
             self._raw = container.format.name in _RAW
             if self._raw and rate is None:
                 raise RateNeededError(
@@ -129,6 +131,16 @@ class VideoFile:
             )
         return container
 
+    @contextmanager
+    def opened(self) -> Iterator[InputContainer]:
+        with self._file() as file, self._container(file) as container:
+            yield container
+
+    def first_stamp_s(self) -> float:
+        """The file's own time of the frame that counts as 0."""
+        with self.opened() as container:
+            return next((frame.time or 0.0 for frame in self._decoded(container)), 0.0)
+
     @property
     def cut_short(self) -> bool:
         """Ask once it has been read to its end."""
@@ -156,23 +168,26 @@ class VideoFile:
             self._broken = True
 
     def __iter__(self) -> Iterator[Frame]:
+        return self.frames()
+
+    def frames(self, from_s: float = 0) -> Iterator[Frame]:
         count, last_s, start_s, size = 0, -1.0, None, None
         reformatter = VideoReformatter()
 
         def picture(frame: av.VideoFrame, width: int, height: int) -> NDArray[Any]:
-            if self._is_reduced:
+            if self.is_reduced:
                 width, height = width * 4 // 3, height * 4 // 3
             colour = reformatter.reformat(frame, width, height, "bgr24")
             return np.ascontiguousarray(_upright(colour.to_ndarray(), frame))
 
-        with self._file() as file, self._container(file) as container:
+        with self.opened() as container:
             for count, frame in enumerate(self._decoded(container), 1):
                 stamp_s = count / self.rate if self._raw or frame.time is None else frame.time
                 start_s = stamp_s if start_s is None else start_s
                 if size is None or (size[0] > size[1]) != (frame.width > frame.height):
                     size = (frame.width, frame.height)  # a phone may be turned as it films
                 time_s = round(stamp_s - start_s, 4)
-                if time_s - last_s >= MIN_STEP_S:
+                if time_s - last_s >= MIN_STEP_S and time_s >= from_s - ROUNDING_S:
                     last_s = self.read_s = time_s
                     grey = _brightness(
                         frame if (frame.width, frame.height) == size else frame.reformat(*size)

@@ -1,6 +1,7 @@
 """The detector's outputs: each card's outline and design, the tin, and where the arms are."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from treeferee.models import crops, runtime
 from treeferee.models.crops import Array
 
 STRIDE = 16
+CARD_PX = 56  # a card's size in its pictures of a video, amid those that it was trained on
 CLASSES, EMBEDDING = 3, 48
 DETAILS = 11  # the channels from SHIFTS to ARM
 
@@ -22,6 +24,8 @@ LIKENESS = slice(19, 19 + EMBEDDING)
 LIKENESS_LOG_ODDS = 16.0  # for a design, with each unit of likeness to it
 SAME_BOX = 0.62  # the overlap from which two cells speak of one thing
 
+OtherBox = tuple[Array, int, float]  # from another model: corners, a kind and a score
+
 
 @dataclass(frozen=True, eq=False)
 class Find:
@@ -33,7 +37,7 @@ class Find:
     design: Array  # a unit vector: the product of two is the likeness of their cards
 
 
-def _corners(cells: Array, places: Array) -> Array:
+def corners_of(cells: Array, places: Array) -> Array:
     """(n, 4, 2) pixels, for cells at some columns and rows."""
     reaches, is_oblong = cells[:, None, REACHES], cells[:, SCORES].argmax(1) == runtime.CARD
     upright = crops.UNIT * (reaches[..., :2] + reaches[..., 2:]) - reaches[..., :2]
@@ -53,16 +57,37 @@ def _joined(cells: Array, corners: Array, scores: Array) -> Find:
     return Find(crops.portrait(outline), kind, float(scores[0]), visible, held, design)
 
 
-def finds_in(picture: Array, min_score: float) -> tuple[list[Find], Array]:
-    """One pass over a BGR picture: each thing once, best first, and each cell's share of arm."""
-    maps = runtime.networks().detector_maps(picture, STRIDE)
+def finds_on(maps: Array, min_score: float) -> list[Find]:
+    """Each thing once, best first."""
     scores = runtime.sigmoid(maps[SCORES].max(0))
     sides = maps[REACHES][:2] + maps[REACHES][2:]
     rows, columns = np.nonzero((scores >= min_score) & (sides.min(0) > 0.5))
     order = np.argsort(-scores[rows, columns])
     rows, columns = rows[order], columns[order]
     cells, scores = maps[:, rows, columns].T, scores[rows, columns]
-    corners = _corners(cells, np.c_[columns, rows])
+    corners = corners_of(cells, np.c_[columns, rows])
     groups = crops.coinciding(list(corners), SAME_BOX)
-    finds = [_joined(cells[group], corners[group], scores[group]) for group in groups]
-    return finds, runtime.sigmoid(maps[ARM])
+    return [_joined(cells[group], corners[group], scores[group]) for group in groups]
+
+
+def _together(finds: list[Find], others: Sequence[OtherBox], maps: Array) -> list[Find]:
+    """A card that both have keeps our outline, and takes the better score. What another model
+    does not tell of a card is read from our maps."""
+    for corners, kind, score in others:
+        overlaps = [crops.overlap(corners, find.corners) for find in finds]
+        if max(overlaps, default=0) > SAME_BOX:
+            ours = finds[at := int(np.argmax(overlaps))]
+            finds[at] = replace(ours, score=max(ours.score, score))
+        else:
+            x, y = (corners.mean(0) / STRIDE).clip(0, np.subtract(maps.shape[:0:-1], 1)).astype(int)
+            find = _joined(maps[None, :, y, x], corners[None], np.array([score]))
+            finds.append(replace(find, kind=kind))
+    return sorted(finds, key=lambda find: -find.score)
+
+
+def finds_in(
+    picture: Array, min_score: float, others: Sequence[OtherBox] = ()
+) -> tuple[list[Find], Array]:
+    """One pass over a BGR picture: each thing once, best first, and each cell's share of arm."""
+    maps = runtime.networks().detector_maps(picture, STRIDE)
+    return _together(finds_on(maps, min_score), others, maps), runtime.sigmoid(maps[ARM])

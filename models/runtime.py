@@ -96,6 +96,30 @@ def _tiles(side_px: int, step_px: int, stride: int) -> Iterator[tuple[slice, sli
         yield pixels, slice(before // stride, math.ceil((before + step_px) / stride))
 
 
+def load_network(param: Path) -> ncnn.Net:
+    net = ncnn.Net()
+    net.opt.use_vulkan_compute = False
+    # A Pi 5 would compute in half precision, which moves the answers by up to 2%.
+    net.opt.use_fp16_arithmetic = False
+    net.opt.num_threads = 1  # the networks are too small to gain from more
+    for file, load in ((param, net.load_param), (param.with_suffix(".bin"), net.load_model)):
+        if not file.is_file() or load(str(file)):
+            raise OSError(f"{file} is missing or is not a network made by `treeferee train`")
+    return net
+
+
+def run_network(net: ncnn.Net, picture: Array) -> Array:
+    planes = np.ascontiguousarray(picture.transpose(2, 0, 1), np.float32)
+    # Left to itself, a network would keep the memory of its largest pictures for good.
+    memory = ncnn.UnlockedPoolAllocator()
+    with net.create_extractor() as extractor:
+        extractor.set_blob_allocator(memory)
+        extractor.set_workspace_allocator(memory)
+        extractor.input("in0", ncnn.Mat(planes).clone())
+        has_failed, answer = extractor.extract("out0")
+        return np.zeros(0) if has_failed else np.array(answer)
+
+
 class Networks:
     """The networks in a folder, each loaded when first used."""
 
@@ -104,16 +128,7 @@ class Networks:
         self._loaded: dict[str, ncnn.Net] = {}
 
     def _load(self, name: str) -> ncnn.Net:
-        net = ncnn.Net()
-        net.opt.use_vulkan_compute = False
-        # A Pi 5 would compute in half precision, which moves the answers by up to 2%.
-        net.opt.use_fp16_arithmetic = False
-        net.opt.num_threads = 1  # the networks are too small to gain from more
-        for suffix, load in (("param", net.load_param), ("bin", net.load_model)):
-            file = self.folder / f"{name}.{suffix}"
-            if not file.is_file() or load(str(file)):
-                raise OSError(f"{file} is missing or is not a network made by `treeferee train`")
-        return net
+        return load_network(self.folder / f"{name}.param")
 
     def _judges_in(self, name: str, stage: str, load: Callable[[Path], Loaded]) -> Loaded:
         file = self.folder / name
@@ -158,14 +173,7 @@ class Networks:
     def _run(self, name: str, picture: Array) -> Array:
         if name not in self._loaded:
             self._loaded[name] = self._load(name)
-        planes = np.ascontiguousarray(picture.transpose(2, 0, 1), np.float32)
-        # Left to itself, a network would keep the memory of its largest pictures for good.
-        memory = ncnn.UnlockedPoolAllocator()
-        with self._loaded[name].create_extractor() as extractor:
-            extractor.set_blob_allocator(memory)
-            extractor.set_workspace_allocator(memory)
-            extractor.input("in0", ncnn.Mat(planes).clone())
-            return np.array(extractor.extract("out0")[1])
+        return run_network(self._loaded[name], picture)
 
     def _maps(self, name: str, picture: Array, stride: int, wide_px: int = _TILE_WIDTH_PX) -> Array:
         """A large picture goes through in overlapping tiles, since memory grows with its area."""

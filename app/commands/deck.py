@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from treeferee import decks
+from treeferee.commands import deck_yolo
 from treeferee.commands.deck_news import after_a_change, say_if_not_ready
 from treeferee.commands.options import DeckName
 from treeferee.errors import InputError
@@ -14,8 +15,11 @@ from treeferee.vision.decks import store
 from treeferee.vision.decks.deck import Deck, DeckError
 
 commands = typer.Typer(
-    help="List, show, correct, remove, export and import taught decks.", no_args_is_help=True
+    help="Look after taught decks, and make YOLO data sets and models of them.",
+    no_args_is_help=True,
 )
+commands.command()(deck_yolo.dataset)
+commands.command()(deck_yolo.model)
 Picture = Annotated[
     int | None, typer.Option(min=1, help="Which of the label's pictures, as numbered on the sheet.")
 ]

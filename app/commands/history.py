@@ -1,6 +1,7 @@
 """`treeferee history`: past games, and what can be made of them."""
 
 import json
+import shlex
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -14,6 +15,7 @@ from treeferee.errors import InputError
 from treeferee.game.words import UNFINISHED, counted, listed
 
 if TYPE_CHECKING:
+    from treeferee.fixtures.recorded import RecordedGame
     from treeferee.journal.store import Journal
     from treeferee.record.people import People
 
@@ -37,6 +39,16 @@ def _people(journal: "Journal") -> "People":
     from treeferee.record.people import People
 
     return People(journal)
+
+
+def _recorded(journal: "Journal", number: int) -> "RecordedGame":
+    """Ready to be replayed, as it would be played today."""
+    from treeferee.fixtures.recorded import RecordedGame
+    from treeferee.hardware.tuning import tune_for_video
+    from treeferee.own_models import ChosenModel
+
+    tune_for_video()
+    return RecordedGame(journal, journal.game(number), ChosenModel.of(None))
 
 
 @commands.callback(invoke_without_command=True)
@@ -141,17 +153,43 @@ def fixture(
     from treeferee.live.filming import WARNING
 
     with _journal() as journal:
-        write_fixture(journal, journal.game(number), folder, call)
-    print(f"Saved in {folder}. Put it in tests/fixtures/, and `make test` replays it.\n{WARNING}")
+        verdict = write_fixture(_recorded(journal, number), folder, call)
+    print(f"Saved in {folder}. {verdict}")
+    print(f"To replay it another day: treeferee check {shlex.quote(str(folder))}\n{WARNING}")
 
 
 @commands.command()
-def dataset(number: Number, folder: Folder) -> None:
-    """Export a recorded game's still views as a YOLO data set, for `train --data`."""
-    from treeferee.fixtures.dataset import write_dataset
-    from treeferee.live.filming import WARNING
+def report(
+    number: Number,
+    call: Annotated[int, typer.Argument(metavar="CALL", help="As `history show` numbers it.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A new zip file.")],
+) -> None:
+    """Make one small file that reproduces a call, with no names in it. Nothing is sent."""
+    from treeferee.fixtures import reporting
 
     with _journal() as journal:
-        count = write_dataset(journal, journal.game(number), folder)
-    print(f"Saved {counted(count, 'picture')} in {folder}. They are model-labelled: check them.")
+        verdict, contents = reporting.write_report(_recorded(journal, number), call, file)
+    print(
+        f"Saved in {file}. {verdict} Nothing has been sent. Look at all of it before you share it:"
+    )
+    print(*(f"  {name}: {about}" for name, about in contents.items()), sep="\n")
+
+
+@commands.command()
+def dataset(
+    numbers: Annotated[list[int], typer.Argument(metavar="GAME...", help="Their numbers.")],
+    folder: Folder,
+) -> None:
+    """Export recorded games as an Ultralytics OBB data set, with the cards' types."""
+    from treeferee.fixtures.dataset import DOUBTFUL, write_dataset
+    from treeferee.folders import new_folder
+    from treeferee.live.filming import WARNING
+
+    with _journal() as journal, new_folder(folder) as draft:
+        games = [_recorded(journal, number) for number in dict.fromkeys(numbers)]
+        count, doubtful = write_dataset(games, draft)
+    print(f"Saved {counted(count, 'picture')} in {folder}. They are model-labelled.")
+    print(f"Check them, and first the {doubtful} that {folder / DOUBTFUL} lists.")
+    if not games[1:]:
+        print("The end of the game is for validation. Another game would be a fairer test.")
     print(WARNING)

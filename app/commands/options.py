@@ -36,6 +36,12 @@ Language = Annotated[
     str | None,
     typer.Option(metavar="CODE", help="For what people read and hear: en, de, fr or es."),
 ]
+Model = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FOLDER", help="An Ultralytics OBB model of the deck's cards, exported for ncnn."
+    ),
+]
 Keep = Annotated[bool, typer.Option("--keep", help="Keep the game in the journal and the record.")]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from treeferee import decks
-from treeferee.commands.options import Language, Network, Port, Rate, Source
+from treeferee.commands.options import Language, Model, Network, Port, Rate, Source
 from treeferee.settings import read_settings
 from treeferee.wording import languages
 
@@ -19,6 +19,7 @@ def play(
     voice: Annotated[
         str | None, typer.Option(metavar="ONNX", help="A Piper voice, in place of espeak-ng.")
     ] = None,
+    model: Model = None,
     rate: Rate = None,
     language: Language = None,
 ) -> None:
@@ -36,16 +37,17 @@ def play(
     from treeferee.hardware.camera import camera_for
     from treeferee.hardware.tuning import tune_for_video
     from treeferee.models import runtime
+    from treeferee.own_models import ChosenModel
     from treeferee.web import serving
 
     runtime.networks()  # a folder that lacks a network is refused now, and not in mid-game
     tune_for_video()
+    (own := ChosenModel.of(model, for_one_deck=False)).check()
     camera, speaker = (
         camera_for(settings.source, folder, settings.mains, rate),
         serving.local_speaker(settings),
     )
-    with serving.serving(folder, camera, settings, speaker, network=network, language=chosen) as (
-        site,
-        reached,
-    ):
+    with serving.serving(
+        folder, camera, settings, speaker, network=network, language=chosen, model=own
+    ) as (site, reached):
         serving.run(site, reached)

@@ -8,7 +8,15 @@ import typer
 
 from treeferee import decks
 from treeferee.commands import refereeing as given
-from treeferee.commands.options import GameName, Json, Keep, Language, Rate, refuse_overwriting
+from treeferee.commands.options import (
+    GameName,
+    Json,
+    Keep,
+    Language,
+    Model,
+    Rate,
+    refuse_overwriting,
+)
 from treeferee.errors import InputError
 from treeferee.game.baobab.observations import Recount
 from treeferee.game.phrases import phrase
@@ -45,6 +53,7 @@ def replay(
     debug: Annotated[
         bool, typer.Option("--debug", help="Draw what each stage believes on the --out video.")
     ] = False,
+    model: Model = None,
     rate: Rate = None,
     keep: Keep = False,
     language: Language = None,
@@ -68,10 +77,12 @@ def replay(
     from treeferee.games import registry
     from treeferee.games.baobab.counts import impossible
     from treeferee.hardware.tuning import tune_for_video
+    from treeferee.own_models import ChosenModel
     from treeferee.referee import replaying
 
     tune_for_video()
     referee, presenter = registry.refereeing(settings, taught, counts)
+    referee.own_model = ChosenModel.of(model).for_deck(taught)
     if counts and (doubts := impossible(referee.ledger.state)):
         print(f"warning: {doubts[0]} Check --count and --dealt.", file=sys.stderr)
     with given.opened(video, rate, out) as (source, writer):

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from treeferee import decks
+from treeferee.commands import train_data
 from treeferee.commands.deck_news import after_a_change
 from treeferee.errors import InputError
-from treeferee.typed.tables import PHOTO_SUFFIXES
 from treeferee.vision.decks.deck import Deck, Model
 
 if TYPE_CHECKING:
@@ -38,40 +38,6 @@ class Network(StrEnum):
 
 # Each set of judges, with the networks after whose training it is fitted again.
 _JUDGED = {Network.JUDGES: {Network.DETECTOR, Network.EMBEDDER}, Network.BAOBAB: {Network.CROWN}}
-
-
-def _pictures_in(folder: Path) -> list[Path]:
-    files = sorted(file for file in folder.iterdir() if file.suffix.lower() in PHOTO_SUFFIXES)
-    if not files:
-        raise InputError(f"{folder}: no pictures in this folder", "give one with JPEG or PNG files")
-    return files
-
-
-def _data_set(folder: Path, *, is_rotated: bool) -> list[Path]:
-    """The training pictures of an Ultralytics data set. With upright boxes, those that have any."""
-    from treeferee.datasets.scene_files import CLASS_NAMES, ROTATED, UPRIGHT, read_labels
-
-    if not (folder / "images" / "train").is_dir():
-        maker = (
-            "`treeferee history dataset` makes one" if is_rotated else "give a data set of boxes"
-        )
-        raise InputError(f"{folder} has no images/train; {maker}")
-    files, labelled = _pictures_in(folder / "images" / "train"), []
-    for file in files:
-        try:
-            classes = set(read_labels(file, ROTATED if is_rotated else UPRIGHT)[:, 0].tolist())
-            if is_rotated and not classes <= set(range(len(CLASS_NAMES))):
-                raise ValueError
-        except ValueError:
-            form = " from 0 to 3 and four corners" if is_rotated else ", a middle and a size"
-            raise InputError(
-                f"the labels of {file} are not rows of a class{form}",
-                "write them in UTF-8, as shares of the picture with spaces between",
-            ) from None
-        labelled += [file] if classes else []
-    if not labelled:
-        raise InputError(f"{folder}: no picture has a label in labels/train")
-    return files if is_rotated else labelled
 
 
 def _show(steps: Iterator["Step"], minutes: float | None) -> bool:
@@ -126,7 +92,9 @@ def _library(textures: Path | None, clip_art: Path | None) -> "Library":
 
     if clip_art and not any(clip_art.rglob("*.png")):
         raise InputError(f"{clip_art}: no PNG drawings in this folder, or in any within it")
-    backgrounds = [read_photo(file) for file in _pictures_in(textures)] if textures else []
+    backgrounds = (
+        [read_photo(file) for file in train_data.pictures_in(textures)] if textures else []
+    )
     return Library.of(backgrounds, clip_art)
 
 
@@ -235,11 +203,14 @@ def train(
     keep_freed_memory(2000)
     pictures, boxed = (
         _library(textures, clip_art),
-        _data_set(photos, is_rotated=False) if photos else [],
+        train_data.data_set(photos, is_rotated=False) if photos else [],
     )
-    taught = decks.load(deck) if deck else None
+    taught = train_data.trainable(deck) if deck else None
     own = own_deck(taught) if taught else None
-    real = _data_set(data, is_rotated=True) if data else []
+    real, held_back = (
+        train_data.data_set(data, is_rotated=True, split=split) if data else []
+        for split in ("train", "val")
+    )
     steps = (
         recipe.fine_tune(folder, seed, effort, pictures, own, real)
         if own or real
@@ -252,6 +223,9 @@ def train(
     if not finished:
         print("Stopped for now. Run the same command to carry on.")
     elif deck and taught:
+        train_data.validate_deck(taught, folder, effort)
         _put_in_deck(deck, taught, weights)
     else:
+        if data:
+            train_data.validate_detector(data, held_back, weights)
         _finish(weights, seed, effort, pictures, set(() if real else only or Network))

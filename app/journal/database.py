@@ -18,7 +18,8 @@ NAME, BACKUP, BEFORE_MIGRATION = (
     "journal-version-1.sqlite",
 )
 SET_ASIDE = "journal-damaged-%Y%m%d-%H%M%S.sqlite"  # with the local time
-PICTURES, RECORDINGS, SAVED_TESTS = "pictures", "recordings", "fixtures"  # folders beside it
+# The folders beside it.
+PICTURES, RECORDINGS, SAVED_TESTS, REPORTS = "pictures", "recordings", "fixtures", "reports"
 PATIENCE_S = 10.0  # how long a command waits for another program's lock
 
 
@@ -134,7 +135,7 @@ def _skip_used_numbers(folder: Path) -> None:
 
 
 def _of_games(folder: Path) -> Iterator[Path]:
-    for name in (PICTURES, RECORDINGS, SAVED_TESTS):
+    for name in (PICTURES, RECORDINGS, SAVED_TESTS, REPORTS):
         yield from (folder / name).glob("*")
 
 

@@ -8,16 +8,18 @@ from pathlib import Path
 
 from treeferee.journal import database, reserve
 from treeferee.journal.connection import Statement
-from treeferee.journal.database import RECORDINGS, SAVED_TESTS
+from treeferee.journal.database import RECORDINGS, REPORTS, SAVED_TESTS
+
+UNUSED_DECKS = "DELETE FROM decks WHERE NOT EXISTS (SELECT 1 FROM games WHERE deck = hash)", ()
 
 
-def deletions(number: int, *more_tables: str) -> list[Statement]:
-    """A game's rows, and any deck that only it used."""
-    tables = ("entries", "calls", "recordings", *more_tables)
+def deletions(number: int, last_table: str = "earlier_decks") -> list[Statement]:
+    """A game's rows, and any deck that only it used. Version 1 had another last table."""
+    tables = ("entries", "calls", "recordings", last_table)
     return [
         *((f"DELETE FROM {table} WHERE game = ?", (number,)) for table in tables),
         ("DELETE FROM games WHERE id = ?", (number,)),
-        ("DELETE FROM decks WHERE NOT EXISTS (SELECT 1 FROM games WHERE deck = hash)", ()),
+        UNUSED_DECKS,
     ]
 
 
@@ -64,6 +66,9 @@ def made_from(folder: Path, number: int) -> list[Path]:
         f"{RECORDINGS}/game-{number}-*.mkv",
         f"{SAVED_TESTS}/game-{number}",
         f"{SAVED_TESTS}/game-{number}-call-*",
+        f"{SAVED_TESTS}/.game-{number}-*",  # one that was cut off as it was being saved
+        f"{REPORTS}/game-{number}-*",
+        f"{REPORTS}/.game-{number}-*",
     )
     return [path for pattern in patterns for path in folder.glob(pattern)]
 

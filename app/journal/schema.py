@@ -9,7 +9,7 @@ import msgspec
 from treeferee.game.settings import GameSettings
 from treeferee.journal import version1, version2
 
-VERSION = 3
+VERSION = 4
 _TABLES = (
     "decks (hash TEXT PRIMARY KEY, archive BLOB NOT NULL)",
     """games (id INTEGER PRIMARY KEY AUTOINCREMENT, started TEXT NOT NULL, settings TEXT NOT NULL,
@@ -21,6 +21,8 @@ _TABLES = (
     """calls (game INTEGER REFERENCES games, position INTEGER NOT NULL, call TEXT NOT NULL,
         recipe TEXT)""",
     "recordings (game INTEGER REFERENCES games, start_s REAL NOT NULL, path TEXT NOT NULL)",
+    """earlier_decks (game INTEGER REFERENCES games, until_s REAL NOT NULL, name TEXT NOT NULL,
+        data BLOB NOT NULL)""",
     "preferences (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
 )
 _NEW_COLUMNS = (

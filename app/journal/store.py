@@ -7,6 +7,7 @@ import contextlib
 import hashlib
 import io
 import json
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -23,7 +24,7 @@ from treeferee.journal import database, erasing, renamings, reserve, tags
 from treeferee.journal.connection import Connection, Statement
 from treeferee.journal.database import RECORDINGS, JournalError
 from treeferee.journal.renamings import Renaming
-from treeferee.vision.decks import store
+from treeferee.vision.decks import manifest, store
 from treeferee.vision.decks.deck import Deck
 
 Json = dict[str, Any]
@@ -179,8 +180,18 @@ class Journal:
         row = (msgspec.json.encode(settings).decode(), game)
         self._sql.write([("UPDATE games SET settings = ? WHERE id = ?", row)])
 
-    def change_deck(self, game: int, deck: Deck) -> None:
-        self._sql.write(_deck_of(game, deck))
+    def change_deck(self, game: int, time_s: float, old: Deck | None, new: Deck) -> None:
+        """Of the old one, the files that differ are kept, so that earlier calls can be replayed."""
+        now, was = manifest.files(new), manifest.files(old) if old else {}
+        kept: list[Statement] = [
+            (
+                "INSERT INTO earlier_decks VALUES (?, ?, ?, ?)",
+                (game, time_s, name, zlib.compress(data)),
+            )
+            for name, data in was.items()
+            if now.get(name) != data
+        ]
+        self._sql.write([*kept, *_deck_of(game, new), erasing.UNUSED_DECKS])
 
     def write(
         self, game: int, lines: Iterable[Line], result: Json, *, closed: bool, feats: object = None
@@ -280,6 +291,17 @@ class Journal:
         for (archive,) in self._sql.rows(query, game.number):
             return store.read_archive(io.BytesIO(archive), f"game {game.number}'s deck")
         return None
+
+    def deck_at(self, game: Game, time_s: float) -> Deck | None:
+        """As it was at a moment of the game."""
+        if (last := self.deck(game)) is None:
+            return None
+        query = (
+            "SELECT name, data FROM earlier_decks WHERE game = ? AND until_s >= ? ORDER BY rowid"
+        )
+        earlier = dict(reversed(self._sql.rows(query, game.number, time_s)))
+        files = manifest.files(last) | {name: zlib.decompress(d) for name, d in earlier.items()}
+        return manifest.parse(files.__getitem__)
 
     def calls(self, game: Game, *, in_english: bool = False) -> list[tuple[int, bool, Json]]:
         """Each call as it was announced, after its position and whether players brought it on."""

@@ -14,6 +14,7 @@ from treeferee.live.announcer import Announcer
 from treeferee.live.caller import Caller
 from treeferee.live.match import Match
 from treeferee.live.views import match_view
+from treeferee.own_models import ChosenModel
 
 
 class CurrentGame:
@@ -29,6 +30,7 @@ class CurrentGame:
         self._journal, self._pictures = journal, pictures
         self._announcer, self._tell = announcer, tell
         self.match: Match | None = None
+        self.model = ChosenModel()
         self.view: Json | None = None
         self.changes = 0  # counts each time that a game is seated, given up or deleted
         self.on_new_game: Callable[[GameSettings], GameSettings] = lambda settings: settings
@@ -57,8 +59,9 @@ class CurrentGame:
     def begin(self, settings: GameSettings) -> None:
         settings = self.on_new_game(settings)
         deck = decks.ready_for(settings.game, settings.deck)
+        model = self.model.for_deck(deck)
         game, caller = self._journal.begin(settings, deck), Caller(self._announcer, self._tell)
-        self._seat(Match(game, deck, (), self._journal, self._pictures, caller))
+        self._seat(Match(game, deck, (), self._journal, self._pictures, caller, model))
 
     def take_up(self, game: Game) -> None:
         """It starts paused, so that the cards can be laid out. A finished one can be corrected."""
@@ -67,7 +70,8 @@ class CurrentGame:
             raise InputError("that game was given up", "take that back under Past games")
         if keeping.is_from_photos(lines := journal.lines(game)):
             raise InputError("that game was scored from photos", "open it under Past games")
-        match = Match(game, journal.deck(game), lines, journal, self._pictures, caller)
+        model = self.model.for_deck(deck := journal.deck(game))
+        match = Match(game, deck, lines, journal, self._pictures, caller, model)
         if game.closed and not match.is_over:
             match.carry_on()
         match.pause()

@@ -20,6 +20,7 @@ from treeferee.live.game_log import GameLog
 from treeferee.live.replays import Replays
 from treeferee.referee.warnings import WARNINGS
 from treeferee.vision.decks.deck import Deck
+from treeferee.vision.detect.own_model import OwnModel
 
 LAST_LOOK_S = 8  # once the camera has seen the end, a card may still fall or a hand be read better
 _REPLAYED = (CallType.PENALTY, CallType.QUESTION)
@@ -36,14 +37,16 @@ class Match:
         journal: Journal,
         pictures: Pictures,
         caller: Caller,
+        model: OwnModel | None = None,
     ) -> None:
         """A new game, or with its lines one that is taken up from the journal."""
         self.game, self.parts, self.log = game, PARTS[game.settings.game], GameLog(lines)
-        self._journal, self._caller = journal, caller
+        self._journal, self._caller, self._model = journal, caller, model
         self.evidence, self.time_s = Evidence(pictures, game.number), self.log.last_s
         self.replays, self._reminded_s = Replays(pictures, game.number), -1.0
         self._moved_s = self.time_s
         self.is_put_aside = self.is_paused = self._has_looked_away = False
+        self.note = ""  # for whoever made the last tap
         self._last_look_s = 0.0  # when it ends
         self._set_up(deck)
         self._verdict = self._verdict_now()
@@ -52,11 +55,12 @@ class Match:
         entries = [line.entry for line in self.log.lines]
         self.referee, self.presenter = self.parts.refereeing(self.game.settings, deck, entries)
         self.deck, self.ledger = deck, self.referee.ledger
+        self.referee.own_model = self._model
         self.corrections = self.parts.corrections(self.ledger)
         self._narrator = self.parts.narrator(self.ledger)
 
     def change_deck(self, deck: Deck) -> None:
-        self._journal.change_deck(self.game.number, deck)
+        self._journal.change_deck(self.game.number, self.time_s, self.deck, deck)
         self._set_up(deck)
 
     @property

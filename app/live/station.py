@@ -4,9 +4,11 @@ import logging
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Protocol
 
 import cv2
 
+from treeferee.errors import InputError
 from treeferee.game.ledger import Stage
 from treeferee.hardware import system
 from treeferee.hardware.camera import Camera
@@ -27,6 +29,14 @@ from treeferee.referee import report
 
 IDLE_S = 0.1
 UNATTENDED_S = 20 * 60  # with no move for this long, the players have left and the game is paused
+
+
+class Exercise(Protocol):
+    """Something other than a game that needs every frame: a rehearsal, or a deck being dealt."""
+
+    is_over: bool
+
+    def feed(self, frame: Frame) -> None: ...
 
 
 class Station:
@@ -50,6 +60,7 @@ class Station:
         self.current = CurrentGame(journal, pictures, announcer, tell_calls)
         self.saving = Saving(journal, pictures, clock)
         self.secrecy = secrecy.Secrecy(journal, self.current)
+        self.exercise: Exercise | None = None  # the latest, which a game ends
         self._seated: Match | None = None
         self._offset_s: float | None = None  # from the game's time to the camera's
         self._attended_s = 0.0
@@ -77,9 +88,26 @@ class Station:
         scale = min(1, report.VIDEO_WIDTH_PX / picture.shape[1])
         return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
 
+    def begin_exercise(self, exercise: Exercise) -> None:
+        if self.current.under_way:
+            raise InputError("a game is under way", "finish it, or put it aside")
+        self.exercise = exercise
+        self.camera.refocus()
+        if isinstance(self.camera, Played):
+            self.camera.rewind(0)
+
+    def end_exercise(self) -> None:
+        if self._is_exercising:
+            self.announcer.withdraw()
+        self.exercise = None
+
+    @property
+    def _is_exercising(self) -> bool:
+        return self.exercise is not None and not self.exercise.is_over
+
     def _seat(self, match: Match) -> None:
         """The camera focuses for each game. A video that stands in for it goes to where that is."""
-        self._seated, self._offset_s = match, None
+        self._seated, self._offset_s, self.exercise = match, None, None
         self.filming.stop_game()
         self.camera.refocus()
         if isinstance(self.camera, Played):
@@ -96,7 +124,7 @@ class Station:
             match, self._offset_s = None, None
             self.filming.stop_game()
         if isinstance(self.camera, Played):
-            self.camera.rolling = match is not None
+            self.camera.rolling = match is not None or self._is_exercising
         return match
 
     def _in_game_time(self, match: Match, frame: Frame) -> Frame:
@@ -134,7 +162,8 @@ class Station:
             self.saving.when_due()
             if not (match := self._watched()):
                 self.saving.between_games()
-        if not (match or self.filming.on_request or self.feed.is_wanted):
+            exercise = self.exercise  # one that begins during the read gets only the next frame
+        if not (match or self._is_exercising or self.filming.on_request or self.feed.is_wanted):
             self.feed.switch_off()
             self.feed.problem = ""  # it may be mended before the camera is next tried
             self._clock.sleep(IDLE_S)
@@ -142,6 +171,8 @@ class Station:
             with self.lock:
                 if match and match is self.current.match and match.watching:
                     self._referee(match, self._in_game_time(match, frame))
+                elif exercise and exercise is self.exercise:
+                    exercise.feed(frame)
                 self.filming.take_on_request(frame)
 
     def run(self) -> None:

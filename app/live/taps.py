@@ -30,7 +30,7 @@ _MOVES = (CallType.PLACED, CallType.PENALTY, CallType.PLANTED, CallType.DISCARDE
 class Tap(msgspec.Struct, forbid_unknown_fields=True):
     edit: Json | None = None
     answer: Answer | None = None  # the question that the edit answers, or that is just confirmed
-    keep: bool = False  # add the picture of a renamed card to the deck
+    keep: bool = True  # add the picture of a renamed card to the deck
     sure: bool = False  # the players have seen what else it changes
     version: Annotated[int, msgspec.Meta(ge=0)] | None = None  # None for the game as it is now
 
@@ -59,7 +59,10 @@ def _entries(match: Match, ledger: AnyLedger, tap: Tap, version: int) -> list[En
         since = (line for line in match.log.lines[version:] if line.calls and not line.by_players)
         positions = (line.position for line in since if line.position in ledger.standing)
         edit = edit | {"before": next(positions, None)}
-    return [*match.parts.corrections(ledger).entries_for(edit), *answers]
+    entries = match.parts.corrections(ledger).entries_for(edit)
+    if tap.keep and (renamed := card_pictures.renamed_by(match, edit)) is not None:
+        entries = [card_pictures.with_its_own_picture(match, renamed, entry) for entry in entries]
+    return [*entries, *answers]
 
 
 def _repeats_another(match: Match, tap: Tap, version: int) -> bool:
@@ -124,7 +127,7 @@ def _side_effects(
     return effects
 
 
-def _preview(match: Match, tap: Tap, entries: list[Entry[Any]], shown: AnyLedger) -> Json | None:
+def _preview(match: Match, entries: list[Entry[Any]], shown: AnyLedger) -> Json | None:
     """What the players must agree to first, if anything. `shown` is the game that they saw."""
     every_entry = [*match.ledger.entries, *entries]
     trial, presenter = match.parts.refereeing(match.game.settings, match.deck, every_entry)
@@ -132,10 +135,6 @@ def _preview(match: Match, tap: Tap, entries: list[Entry[Any]], shown: AnyLedger
         *match.corrections.doubts(trial.ledger, shown),
         *_called_meanwhile(match, trial.ledger, len(shown.entries)),
     ]
-    if tap.keep:
-        notes.append(
-            phrase("The deck will keep this picture for later games. Undo does not remove it.")
-        )
     changes = _side_effects(match, entries, trial.ledger, presenter)
     return {"changes": changes, "note": joined(notes)} if changes or notes else None
 
@@ -150,16 +149,16 @@ def carry_out(match: Match, tap: Tap) -> Json | None:
     if version > len(ledger.entries) or _subject(match, shown, tap) != _subject(match, ledger, tap):
         raise InputError(_STALE, _LOOK_AGAIN)
     entries = _entries(match, ledger, tap, version)
-    kept = card_pictures.to_keep(match, tap.edit or {}) if tap.keep else None
+    kept = card_pictures.renamed_by(match, tap.edit or {}) if tap.keep else None
     try:
-        if not tap.sure and (preview := _preview(match, tap, entries, shown)):
+        if not tap.sure and (preview := _preview(match, entries, shown)):
             return preview
         if entries:
             match.amend(entries)
     except ValueError as error:
         raise InputError(error.args[0]) from None
     if kept is not None:
-        card_pictures.keep(match, kept)
+        match.note = card_pictures.keep(match, kept)
     return None
 
 
@@ -170,4 +169,7 @@ def undo(match: Match, positions: tuple[int, ...]) -> None:
     steps = (step.entry for step in match.log.steps() if step)
     if not (entries := [entry for entry in steps if entry.positions == positions]):
         raise InputError("another change has been made since")
+    before = dict(match.ledger.record.observations)
     match.amend(entries)
+    now = match.ledger.record.observations
+    card_pictures.follow(match, (at for at in before if at in now and now[at] != before[at]))

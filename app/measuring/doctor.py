@@ -17,10 +17,10 @@ from treeferee.hardware.errors import SourceError
 from treeferee.hardware.phone_camera import PHONE_NEEDS_PLAY, PhoneCamera
 from treeferee.hardware.speaker import SpeakerError
 from treeferee.live import access, running
-from treeferee.live.advice import SMALL_PX, advise
 from treeferee.measuring.timing import timed
 from treeferee.models.crops import Array
 from treeferee.referee import simulated
+from treeferee.rehearsal.advice import SMALL_PX, advise
 from treeferee.settings import Settings
 from treeferee.vision.viewing.visibility import LONGEST_GAP_S
 from treeferee.web.serving import local_speaker

@@ -9,6 +9,7 @@ from treeferee.game.entries import Entry, Seen
 from treeferee.game.ledger import Ledger, Rules, Stage
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array
+from treeferee.vision.detect.own_model import OwnModel, using
 from treeferee.vision.detection import Detection
 from treeferee.vision.steps import Steps
 from treeferee.vision.track.table_watcher import TableWatcher
@@ -37,8 +38,8 @@ class Tracker(Protocol):
     def feed(self, frame: Frame) -> None:
         """Go by what the watcher has just made of this frame."""
 
-    def still_view(self) -> tuple[Array, list[Detection], Detection | None]:
-        """The table with no arms over it, and in that picture the cards and any tin."""
+    def known_cards(self, game: Any) -> tuple[list[tuple[Detection, str]], Detection | None]:
+        """Where the cards that have been played lie, with a snapshot's names, and any tin."""
 
     def adopt(self, game: Any) -> None:
         """Go on from a snapshot of a game that the players have corrected."""
@@ -60,6 +61,7 @@ class Referee(Generic[Seen, State]):
         self.ledger, self.lookout = ledger, Lookout(self._start_tracker)
         self.tracker: Tracker | None = None
         self._start, self.framing = start, framing
+        self.own_model: OwnModel | None = None
 
     def _start_tracker(self, frame: Frame) -> TableWatcher | Problem:
         gc.collect()  # an earlier tracker holds many pictures, and parts that refer to each other
@@ -97,6 +99,10 @@ class Referee(Generic[Seen, State]):
         return calls
 
     def feed(self, frame: Frame) -> list[Call]:
+        with using(self.own_model):
+            return self._feed(frame)
+
+    def _feed(self, frame: Frame) -> list[Call]:
         self._watch(frame)
         again = self.tracker and self.framing.frames_to_watch_again(frame, self.tracker.watcher)
         if not again:
@@ -109,9 +115,10 @@ class Referee(Generic[Seen, State]):
         return calls
 
     def finish(self) -> list[Call]:
-        if self.tracker:
-            self.tracker.finish()
-        return self._calls()
+        with using(self.own_model):
+            if self.tracker:
+                self.tracker.finish()
+            return self._calls()
 
     def steadied(self, picture: Array) -> Array:
         """The newest frame's picture, in the pixels in which the tracker knows the cards."""

@@ -1,15 +1,18 @@
 """Cards that have been photographed for a deck. The deck is untouched until they are kept."""
 
 import secrets
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from treeferee import decks
 from treeferee.errors import InputError
+from treeferee.game.baobab.cards import CardType
 from treeferee.game.phrases import from_recipe, phrase, recipe
-from treeferee.teaching import doubts, keeping, lesson, sources
+from treeferee.game.words import cards as in_cards
+from treeferee.teaching import doubts, keeping, lesson, sorting, sources
 from treeferee.teaching.doubts import Doubt
 from treeferee.vision.decks import store
 from treeferee.vision.decks.deck import Deck, Game, Reference
@@ -47,6 +50,7 @@ class Photo:
     replacing: bool  # the deck's earlier pictures of these labels are to be forgotten
     instead_of: str | None  # the file of one earlier picture, in the deck or the draft
     in_columns: bool = False
+    copies: dict[str, int] = field(default_factory=dict)  # as `Sorted` has them, if it was sorted
 
     @property
     def has_columns(self) -> bool:
@@ -127,7 +131,7 @@ class Draft:
         return lesson.merged(deck, self.cards, self.forgotten(deck))
 
     def doubts(self, stored: Deck | None) -> list[Doubt]:
-        if not self.cards:
+        if not (self.cards or self.copies):
             return []
         shown = {card.file: card for card in self.cards}
         found = []
@@ -137,7 +141,33 @@ class Draft:
                 found.append(Doubt(from_recipe(finding.words)))
             elif left := [shown[file] for file in finding.files if file in shown]:
                 found.append(Doubt.about(left, from_recipe(finding.words)))
-        return [*doubts.about(self._applied(stored), self.cards), *dict.fromkeys(found)]
+        numbers = sorting.about_the_numbers(self.counts(stored)) if self.copies else ()
+        return [*numbers, *doubts.about(self._applied(stored), self.cards), *dict.fromkeys(found)]
+
+    @property
+    def copies(self) -> Counter[str]:
+        return sum((Counter(photo.copies) for photo in self.photos), Counter[str]())
+
+    def counts(self, stored: Deck | None) -> dict[CardType, int]:
+        return sorting.counted(self.copies, self._applied(stored).references)
+
+    def so_far(self) -> Deck | None:
+        return self._applied(self.stored()) if self.cards else self.stored()
+
+    def add_the_rest(self, cards: list[Reference], hidden: int = 0) -> None:
+        """Of cards with no labels, only the new designs are kept."""
+        if not cards:
+            raise InputError("no cards in the picture", "lay them apart on a plain table")
+        found = sorting.sort(cards, deck := sorting.refuse_unless_begun(self.so_far()))
+        left_out = phrase(
+            "Left out, since they overlap or are partly hidden: {cards}.", cards=in_cards(hidden)
+        )
+        findings, labels = (
+            [Finding(recipe(left_out), ())] * bool(hidden),
+            [c.label for c in found.new],
+        )
+        photo = Photo(found.new, labels, [], deck.round, findings, None, False, None)
+        self.photos.append(replace(photo, copies=found.copies))
 
     def add(
         self, file: Path, labels: str | None, *, replacing: bool, instead_of: str | None = None
@@ -145,7 +175,7 @@ class Draft:
         taken = sources.from_photo(file, labels, self.game)
         if taken.cropped:
             raise sources.no_cards(file)
-        so_far = self._applied(self.stored()) if self.cards else self.stored()
+        so_far = self.so_far()
         lesson.refuse_another_shape(so_far, taken)
         lesson.refuse_a_false_back(so_far, taken)
         if {card.file for card in taken.references} & {card.file for card in self.cards}:
@@ -190,7 +220,7 @@ class Draft:
 
     def keep(self) -> None:
         """Save the cards. What is left is an empty draft of the same deck."""
-        if not self.cards:
+        if not (self.cards or (self.copies and self.stored())):
             raise InputError("no cards have been photographed yet")
         # Another phone may have taken the name meanwhile.
         name = self.name if self.adding else decks.free_name(self.name)

@@ -32,6 +32,7 @@ class _Photo(msgspec.Struct):
     replacing: bool
     instead_of: str | None
     in_columns: bool
+    copies: dict[str, int] = {}
 
     @classmethod
     def of(cls, photo: Photo) -> "_Photo":

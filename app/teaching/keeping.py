@@ -4,12 +4,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from treeferee.errors import InputError
 from treeferee.game.phrases import phrase
 from treeferee.teaching import doubts, lesson, sources
 from treeferee.teaching.labels import labelled_files
 from treeferee.vision.decks import pictures, store
 from treeferee.vision.decks.deck import Deck, Game, Reference
+from treeferee.vision.decks.teaching import shapes
+from treeferee.vision.detection import CIRCLE
 
 
 def game_of(old: Deck | None, game: Game | None, name: str) -> Game | None:
@@ -45,10 +49,13 @@ def teach_deck(
     return deck, new, found
 
 
-def with_picture(deck: Deck, label: str, jpeg: bytes) -> Deck:
-    """A deck with one more picture of a card, cut from a game."""
-    taken = sources.Taken([Reference(label, jpeg)], deck.round)
-    return lesson.extended(deck, taken, deck.game, replacing=False)[0]
+def cut_from_a_game(deck: Deck, label: str, jpeg: bytes) -> Reference:
+    """A card's edge cannot be traced among other cards, so a round one gets the deck's mean."""
+    card = Reference(label, jpeg)
+    if deck.round:
+        radius = np.linalg.norm(np.subtract(deck.references[0].outline, 0.5), axis=1).mean()
+        card = replace(card, outline=shapes.as_polygon(0.5 + (CIRCLE - 0.5) * 2 * radius))
+    return lesson.renamed(card, label, deck.game)
 
 
 def change_deck(folder: Path, change: Callable[[Deck], Deck], seen: str | None = None) -> Deck:

@@ -5,7 +5,6 @@ import numpy as np
 
 from treeferee.datasets.art.decks import WIDTH, DeckArt
 from treeferee.datasets.kit import OwnDeck
-from treeferee.errors import InputError
 from treeferee.models.crops import Array
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import Deck, Reference
@@ -20,12 +19,7 @@ def _sprite(reference: Reference) -> Array:
 
 
 def own_deck(deck: Deck) -> OwnDeck:
-    labels = list(deck.labels)
-    if len(labels) < 2:
-        raise InputError("a deck needs two labels or more to train on")
-    if deck.game == "arboretum":
-        raise InputError(
-            "an Arboretum card's value is too small for the YOLO to see, so training would not help"
-        )
+    """Its classes are the deck's types."""
     art = DeckArt([_sprite(reference) for reference in deck.references], deck.round)
-    return OwnDeck(art, [labels.index(reference.label) for reference in deck.references], labels)
+    faces = [deck.types.index(deck.type_of(reference.label)) for reference in deck.references]
+    return OwnDeck(art, faces, list(deck.types), deck.game == "baobab")

@@ -9,14 +9,19 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from treeferee import decks
-from treeferee.hardware.photos import as_jpeg
+from treeferee.errors import InputError
+from treeferee.game.baobab.cards import DECK
+from treeferee.hardware.photos import as_jpeg, read_photo
 from treeferee.live import deck_changes
+from treeferee.models.crops import Pyramid
+from treeferee.teaching import sorting
+from treeferee.teaching.dealing import Dealing
 from treeferee.teaching.draft import Draft, Photo, Step, Typed
 from treeferee.teaching.draft_folder import DraftFolder
 from treeferee.teaching.sources import MiscountError
 from treeferee.vision.decks import store
 from treeferee.vision.decks.deck import BACK, Game
-from treeferee.web.photo_routes import photo_file
+from treeferee.web.photo_routes import check_no_hand_is_secret, photo_file
 from treeferee.web.routing import Asked, Handler, Site, jpeg, route
 from treeferee.web.taught_cards import Correction, Seen, cards_view, unless_stale
 from treeferee.wording.languages import for_page, translated
@@ -47,6 +52,7 @@ def _photo_view(photo: Photo) -> dict[str, Any]:
         "instead_of": photo.instead_of,
         "has_columns": photo.has_columns,
         "in_columns": photo.in_columns,
+        "is_sorted": bool(photo.copies),
     }
 
 
@@ -69,6 +75,11 @@ def _view(draft: Draft) -> dict[str, Any]:
         "photos": len(draft.photos),
         "last": _photo_view(draft.photos[-1]) if draft.photos else None,
         "doubts": doubts,
+        "copies": draft.copies,
+        "counts": [
+            {"label": card, "count": count, "of": DECK[card]}
+            for card, count in (draft.counts(stored).items() if draft.copies else ())
+        ],
     }
 
 
@@ -81,6 +92,36 @@ def add_photo(asked: Asked, draft: Draft) -> None:
     draft.typed.pop("again", None)
     if not (given.again or given.instead_of or given.labels == BACK):
         draft.typed.pop("lay", None)
+
+
+def add_spread(asked: Asked, draft: Draft) -> None:
+    if asked.posted(NewPhoto).again:
+        draft.undo_photo()
+    deck = sorting.refuse_unless_begun(draft.so_far())
+    with photo_file(asked) as file:
+        draft.add_the_rest(*sorting.spread_in(Pyramid(read_photo(file)), deck))
+
+
+def begin_dealing(asked: Asked, draft: Draft) -> None:
+    dealing = Dealing(sorting.refuse_unless_begun(draft.so_far()))
+    with asked.station.lock:
+        check_no_hand_is_secret(asked.station)
+        asked.station.begin_exercise(dealing)
+
+
+def dealt_so_far(asked: Asked) -> dict[str, int | None]:
+    dealing = asked.station.exercise
+    return {"cards": len(dealing.cards) if isinstance(dealing, Dealing) else None}
+
+
+def add_dealt(asked: Asked, draft: Draft) -> None:
+    with asked.station.lock:
+        if not isinstance(dealing := asked.station.exercise, Dealing):
+            raise InputError("that was cut off", "try again")
+        cards = list(dealing.cards)
+    draft.add_the_rest(cards, dealing.left_out)
+    with asked.station.lock:
+        asked.station.end_exercise()
 
 
 def correct_card(asked: Asked, draft: Draft, file: str) -> None:
@@ -174,6 +215,10 @@ def routes(site: Site) -> list[Route]:
         "POST /drafts/{key}/discard": unless_stale(drafts.discard),
         "POST /drafts/{key}/cards/{file}": drafts.tap(correct_card),
         "POST /drafts/{key}/photo": drafts.tap(add_photo),
+        "POST /drafts/{key}/spread": drafts.tap(add_spread),
+        "POST /drafts/{key}/deal": drafts.tap(begin_dealing),
+        "GET /dealt": dealt_so_far,
+        "POST /drafts/{key}/dealt": drafts.tap(add_dealt),
         "POST /drafts/{key}/undo-photo": drafts.tap(lambda _, draft: draft.undo_photo()),
         "POST /drafts/{key}/turn-order": drafts.tap(lambda _, draft: draft.turn_order()),
         "POST /drafts/{key}/keep": drafts.tap(keep),

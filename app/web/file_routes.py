@@ -1,4 +1,4 @@
-"""Recordings and saved tests: paging through them, downloading and deleting."""
+"""Recordings, saved tests and reports: paging through them, downloading and deleting."""
 
 import contextlib
 import re
@@ -13,16 +13,16 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from treeferee.errors import InputError
-from treeferee.fixtures.writing import time_of
+from treeferee.fixtures.recorded import time_of
 from treeferee.game.phrases import phrase
 from treeferee.hardware import system
 from treeferee.journal import erasing, export
-from treeferee.journal.database import RECORDINGS, SAVED_TESTS, JournalError
+from treeferee.journal.database import RECORDINGS, REPORTS, SAVED_TESTS, JournalError
 from treeferee.journal.store import Journal
 from treeferee.web.routing import Asked, Handler, Site, route
 
 PAGE = 20
-FOLDERS = {"recordings": RECORDINGS, "tests": SAVED_TESTS}
+FOLDERS = {"recordings": RECORDINGS, "tests": SAVED_TESTS, "reports": REPORTS}
 _OF_A_GAME = re.compile(r"game-(\d{1,9})(?:-call-(\d{1,9}))?\b")
 
 
@@ -33,13 +33,13 @@ def _kept(asked: Asked, kind: str) -> dict[str, Path]:
     paths = [
         path
         for path in (asked.station.journal.folder / FOLDERS[kind]).glob("[!.]*")
-        if path.is_dir() == (kind == "tests") and path.exists() and path.name.isprintable()
+        if path.is_dir() == (kind != "recordings") and path.exists() and path.name.isprintable()
     ]
     paths.sort(key=lambda path: (path.stat().st_mtime, path.name), reverse=True)
     return {path.name: path for path in paths}
 
 
-def _finished(asked: Asked, kind: str, name: str) -> Path:
+def finished(asked: Asked, kind: str, name: str) -> Path:
     if (path := _kept(asked, kind).get(name)) is None:
         raise InputError("that is no longer here")
     if path in asked.station.filming.being_written:
@@ -61,6 +61,11 @@ def _no_downloads(asked: Asked) -> str:
             "is finished, or given up under Past games"
         )
     return ""
+
+
+def refuse_a_download(asked: Asked) -> None:
+    if reason := _no_downloads(asked):
+        raise InputError(reason)
 
 
 def _about(journal: Journal, name: str) -> dict[str, Any]:
@@ -99,10 +104,9 @@ def listed(asked: Asked, kind: str, page: int) -> dict[str, Any]:
 
 
 def downloaded(asked: Asked, kind: str, name: str) -> Response:
-    """Either may be larger than a Pi's memory, so it is sent from the disk."""
-    if reason := _no_downloads(asked):
-        raise InputError(reason)
-    path = _finished(asked, kind, name)
+    """It may be larger than a Pi's memory, so it is sent from the disk."""
+    refuse_a_download(asked)
+    path = finished(asked, kind, name)
     if path.is_file():
         return FileResponse(path, filename=name)
     scratch = tempfile.TemporaryDirectory(dir=path.parent, prefix=".")
@@ -111,7 +115,7 @@ def downloaded(asked: Asked, kind: str, name: str) -> Response:
 
 
 def delete(asked: Asked, kind: str, name: str) -> None:
-    erasing.remove(_finished(asked, kind, name))
+    erasing.remove(finished(asked, kind, name))
 
 
 def routes(site: Site) -> list[Route]:

@@ -112,7 +112,8 @@ def _current(asked: Asked, number: int) -> Iterator[Match]:
 
 def tap(asked: Asked, number: int) -> Json:
     with _current(asked, number) as match:
-        return {"ask_first": taps.carry_out(match, asked.posted(taps.Tap))}
+        match.note = ""
+        return {"ask_first": taps.carry_out(match, asked.posted(taps.Tap)), "note": match.note}
 
 
 def undo(asked: Asked, number: int) -> None:

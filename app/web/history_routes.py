@@ -1,4 +1,4 @@
-"""Looking back at past games: their calls, pictures, exports and tests, and deleting them."""
+"""Looking back at past games: their calls, pictures and exports, and deleting them."""
 
 import json
 from typing import Any
@@ -8,22 +8,15 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from treeferee.errors import InputError
-from treeferee.fixtures.writing import write_fixture
-from treeferee.game.phrases import joined, phrase
 from treeferee.games import looking_back
 from treeferee.hardware.photos import as_jpeg
 from treeferee.journal import corrections, erasing, export, pictures
-from treeferee.journal.database import SAVED_TESTS
 from treeferee.journal.store import NO_GAME, Game
-from treeferee.live import filming, secrecy
+from treeferee.live import secrecy
 from treeferee.record.people import People
 from treeferee.web.routing import Asked, Handler, Site, download, jpeg, route
 
 PAGE = 30  # games
-
-
-class Clip(msgspec.Struct):
-    position: int | None = None
 
 
 class GivingUp(msgspec.Struct):
@@ -44,7 +37,11 @@ def past_games(asked: Asked, before: int = NO_GAME) -> dict[str, Any]:
     newest_first = people.games[::-1]
     # If the last page has been emptied, the oldest games stand in for it.
     games = [game for game in newest_first if game.number < before] or newest_first[-PAGE:]
-    return {"games": [_listed(game, people) for game in games[:PAGE]], "more": len(games) > PAGE}
+    return {
+        "games": [_listed(game, people) for game in games[:PAGE]],
+        "more": len(games) > PAGE,
+        "decks": sorted({game.settings.deck for game in newest_first if game.settings.has_camera}),
+    }
 
 
 def past_game(asked: Asked, number: int) -> dict[str, Any]:
@@ -82,13 +79,6 @@ def picture(asked: Asked, number: int, position: int, kind: str) -> Response:
     return jpeg(file.read_bytes())
 
 
-def fixture(asked: Asked, number: int) -> dict[str, str]:
-    journal, position = asked.station.journal, asked.posted(Clip).position
-    name = f"game-{number}" + ("" if position is None else f"-call-{position}")
-    write_fixture(journal, journal.game(number), journal.folder / SAVED_TESTS / name, position)
-    return {"text": joined([phrase("It is under More, in Saved tests."), filming.WARNING])}
-
-
 def delete(asked: Asked, number: int) -> dict[str, bool]:
     with asked.station.lock:
         asked.station.current.delete(asked.station.journal.game(number))
@@ -115,7 +105,6 @@ def routes(site: Site) -> list[Route]:
         "GET /games/{number:int}": past_game,
         "GET /games/{number:int}/export/{form}": exported,
         "GET /games/{number:int}/pictures/{position:int}/{kind}": picture,
-        "POST /games/{number:int}/fixture": fixture,
         "POST /games/{number:int}/delete": delete,
     }
     return [route(site, line, handler) for line, handler in handlers.items()]

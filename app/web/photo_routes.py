@@ -13,8 +13,8 @@ from starlette.routing import Route
 
 from treeferee.errors import InputError
 from treeferee.hardware.photos import as_jpeg
-from treeferee.live.advice import advise
 from treeferee.live.station import Station
+from treeferee.rehearsal.advice import advise
 from treeferee.web.routing import UPLOAD_BYTES, Asked, Handler, Site, jpeg, route
 
 
@@ -30,7 +30,7 @@ def photo_file(asked: Asked) -> Iterator[Path]:
         yield file
 
 
-def _check_no_hand_is_secret(station: Station) -> None:
+def check_no_hand_is_secret(station: Station) -> None:
     with station.lock:
         if station.hands_are_secret:
             raise InputError(
@@ -40,9 +40,9 @@ def _check_no_hand_is_secret(station: Station) -> None:
 
 
 def _cameras_photo(station: Station) -> bytes:
-    _check_no_hand_is_secret(station)
+    check_no_hand_is_secret(station)
     picture = station.still()
-    _check_no_hand_is_secret(station)  # a game may have begun while the camera started
+    check_no_hand_is_secret(station)  # a game may have begun while the camera started
     return as_jpeg(picture, 96)
 
 

@@ -18,6 +18,7 @@ from treeferee.errors import InputError, UserError
 from treeferee.game.phrases import phrase
 from treeferee.live.access import Pin
 from treeferee.live.station import Station
+from treeferee.web.errands import Errands
 from treeferee.web.guard import HEADER, PIN_COOKIE, same
 from treeferee.wording.languages import for_page, translated
 
@@ -41,6 +42,7 @@ class Site:
     pin: Pin
     demo: bool = False
     token: str = field(default_factory=secrets.token_urlsafe)  # lets our own commands past the PIN
+    errands: Errands = field(default_factory=Errands)
     _kept: dict[str, bytes] = field(default_factory=dict)
 
     @property

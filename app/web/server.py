@@ -22,6 +22,7 @@ from treeferee.web import (
     deck_routes,
     draft_routes,
     file_routes,
+    fixture_routes,
     game_routes,
     history_routes,
     language_routes,
@@ -29,6 +30,7 @@ from treeferee.web import (
     phone_routes,
     photo_routes,
     record_routes,
+    rehearsal_routes,
     table_routes,
 )
 from treeferee.web.guard import PIN_COOKIE, Guard, set_cookie
@@ -41,9 +43,11 @@ PARTS = (
     deck_routes,
     draft_routes,
     file_routes,
+    fixture_routes,
     phone_routes,
     photo_routes,
     record_routes,
+    rehearsal_routes,
     table_routes,
     language_routes,
     machine_routes,

@@ -22,6 +22,7 @@ from treeferee.journal.store import Journal
 from treeferee.live import access
 from treeferee.live.announcer import Announcer, Mode
 from treeferee.live.station import Station
+from treeferee.own_models import ChosenModel
 from treeferee.settings import Settings
 from treeferee.vision.decks.deck import DeckError
 from treeferee.web.listener import Listener
@@ -67,6 +68,7 @@ def serving(
     *,
     network: bool,
     language: str | None = None,
+    model: ChosenModel | None = None,
 ) -> Iterator[tuple[Site, access.Running]]:
     """The site and how it is reached, while the page is served. The caller runs the station."""
     with ExitStack() as stack:
@@ -79,6 +81,7 @@ def serving(
         stack.callback(announcer.close)
         pictures = Pictures(folder, settings.pictures_mb * 10**6)
         station = Station(camera, journal, pictures, announcer, clock, _tell)
+        station.current.model = model or ChosenModel()
         stack.callback(station.saving.at_exit)
         try:
             station.current.offer_unfinished()
@@ -90,6 +93,7 @@ def serving(
         if notice:
             print(f"warning: {notice}", file=sys.stderr)
         site = Site(station, access.Pin(journal, clock))
+        stack.callback(site.errands.close)
         secret = access.secret(folder) if network or wants_phone else None
         encryption = _encryption(folder) if secret else None
         listener = Listener(application(site, secret), settings.port, encryption)

@@ -22,9 +22,9 @@ _IN_SCRIPTS = {"t": None, "plural": (1, 2)}
 _WITHIN_TEMPLATES = {"parse_template_string": True}
 # Their errors are only ever printed in a terminal, where errors are in English.
 _NOT_ON_THE_PAGE = (
-    "cli", "commands", "datasets", "fixtures/checking", "fixtures/dataset", "hardware/video",
-    "live/running", "measuring", "models", "record/keeping", "referee", "scoring/request",
-    "settings", "typed", "wording",
+    "cli", "commands", "datasets", "fixtures/checking", "fixtures/dataset", "fixtures/expected",
+    "folders", "hardware/video", "live/running", "measuring", "models", "record/keeping", "referee",
+    "scoring/request", "settings", "typed", "vision/detect", "wording",
 )  # fmt: skip
 
 

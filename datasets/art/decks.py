@@ -24,6 +24,11 @@ class DeckArt:
     round: bool
     leafy: bool = False  # of the kind that is heaped on a tin
 
+    @property
+    def height(self) -> float:
+        """Of a card, in its widths."""
+        return float(self.sprites[0].shape[0] / self.sprites[0].shape[1])
+
 
 def _index(rng: Rng, face: Array, colour: Colour, pip: Array, size: float, *, four: bool) -> None:
     """Print a rank and a small pip in two or four corners."""

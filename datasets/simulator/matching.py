@@ -9,7 +9,7 @@ Event = Mapping[str, Any]
 
 EARLY_S, LATE_S = 3.5, 3.0  # how far a call may be from the moment that the arm has left
 _FAULTS = ("penalty", "foul")
-_FIELDS = {
+MOVES = {
     "placed": ("card",),
     "planted": ("card",),
     "discarded": ("card",),
@@ -27,22 +27,24 @@ class Comparison:
     unjust: list[Event]  # the wrong calls that blame a player who was not at fault
 
 
-def _in_time(truth: Event, call: Event) -> bool:
-    return bool(-EARLY_S <= call["t"] - truth["t"] <= LATE_S)
+def in_time(truth: Event, call: Event) -> bool:
+    """An event whose time is known only roughly came after its `since`."""
+    earliest_s = min(truth["t"] - EARLY_S, truth.get("since", truth["t"]))
+    return bool(earliest_s <= call["t"] <= truth["t"] + LATE_S)
 
 
-def _same(truth: Event, call: Event) -> bool:
-    fields = ("type", "player", *_FIELDS[truth["type"]])
-    return _in_time(truth, call) and all(truth.get(key) == call.get(key) for key in fields)
+def same(truth: Event, call: Event) -> bool:
+    fields = ("type", "player", *MOVES.get(truth["type"], ["count"]))
+    return in_time(truth, call) and all(truth.get(key) == call.get(key) for key in fields)
 
 
 def compare(truth: Iterable[Event], calls: Iterable[Event]) -> Comparison:
     """Questions and results are left out on both sides. So are draws, if the truth lists none."""
-    events = [event for event in truth if event["type"] in _FIELDS]
-    judged = _FIELDS.keys() - ({"drew"} - {event["type"] for event in events})
+    events = [event for event in truth if event["type"] in MOVES]
+    judged = MOVES.keys() - ({"drew"} - {event["type"] for event in events})
     missed, spare = [], [call for call in calls if call["type"] in judged]
     for event in events:
-        if match := next((call for call in spare if _same(event, call)), None):
+        if match := next((call for call in spare if same(event, call)), None):
             spare.remove(match)
         else:
             missed.append(event)
@@ -51,6 +53,6 @@ def compare(truth: Iterable[Event], calls: Iterable[Event]) -> Comparison:
         call
         for call in spare
         if call["type"] in _FAULTS
-        and not any(_in_time(fault, call) and fault["player"] == call["player"] for fault in faults)
+        and not any(in_time(fault, call) and fault["player"] == call["player"] for fault in faults)
     ]
     return Comparison(len(events), missed, spare, unjust)

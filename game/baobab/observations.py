@@ -82,6 +82,8 @@ class Played:
     rival: CardType | None = None  # what else it may be
     is_lost: bool = False  # it cannot be seen anywhere
     is_unsure: bool = False  # that a card was played at all
+    is_untaught: bool = False  # its design is not in the deck, so `card` is a guess
+    is_a_new_design: bool = False  # and has not been met before in this game
     risk: float = 0  # the variance that mistakes which leave no sign add to its player's score
     asked: tuple[StoredQuestion, ...] = ()
     # Only the players can say these.
@@ -89,6 +91,11 @@ class Played:
     is_named: bool = False  # `card` is their word
     ruling: Ruling | None = None  # on a card that landed, whatever the camera measured
     pays: str | None = None  # takes any penalty, in place of whoever played
+
+    @property
+    def is_a_guess(self) -> bool:
+        """Then no rule is held against it."""
+        return self.is_untaught and not self.is_named
 
 
 @dataclass(frozen=True)

@@ -309,6 +309,8 @@ class Baobab:
             asked += [question(Topic.HAPPENED, Said.ASK_LOST, card=card)] * played.is_lost
         elif card is None:
             asked.append(question(Topic.CARD, Said.ASK_FACE_UNSEEN))
+        elif played.is_a_guess:
+            asked += [question(Topic.CARD, Said.ASK_NEW_DESIGN, card=card)] * played.is_a_new_design
         else:
             if played.rival and not played.is_named:
                 asked.append(question(Topic.CARD, Said.ASK_RIVAL, card=card, rival=played.rival))
@@ -319,7 +321,8 @@ class Baobab:
 
     def _land(self, player: str, played: Played, landing: Landing) -> Call:
         card, situation, tree = played.card or USUALLY_THROWN, self.situation, self.tree
-        wrong = placing.fault(card, landing, situation, played.ruling)
+        ruling = played.ruling or (Ruling.LEGAL if played.is_a_guess else None)
+        wrong = placing.fault(card, landing, situation, ruling)
         if found := tree.card(landing.key):  # the camera came upon it, and the players claim it
             tree.stack.remove(found)
             self.piles.set_aside += not found.illegal
@@ -330,7 +333,9 @@ class Baobab:
         if card == CardType.BEES and played.is_named:
             tree.name_bees(landing.key)
         if not wrong:
-            return self._placed(player, card, situation)
+            placed = self._placed(player, card, situation)
+            self._last_rule = None if played.is_a_guess else self._last_rule
+            return placed
         # A camera that saw nothing amiss cannot tell when the players' fault has been put right.
         is_seen = placing.fault(card, landing, situation) or placing.doubts(
             card, landing, situation

@@ -35,9 +35,12 @@ class Photo:
 
 def with_outlines(file: Path) -> Photo:
     """A picture of an OBB data set, whose labels are outlines already."""
-    size = scene_files.read_picture(file).shape[1::-1]
+    size, kinds = (
+        scene_files.read_picture(file).shape[1::-1],
+        scene_files.read_kinds(file.parents[2]),
+    )
     things = [
-        Thing(Kind(int(row[0])), (row[1:].reshape(4, 2) * size - 0.5).astype(np.float32), 1)
+        Thing(kinds[int(row[0])], (row[1:].reshape(4, 2) * size - 0.5).astype(np.float32), 1)
         for row in scene_files.read_labels(file)
     ]
     clockwise = [

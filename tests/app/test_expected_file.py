@@ -3,7 +3,7 @@
 import pytest
 
 from treeferee.errors import InputError
-from treeferee.fixtures.checking import check_fixture
+from treeferee.fixtures.checking import check
 
 
 @pytest.mark.parametrize(
@@ -20,4 +20,4 @@ def test_a_slip_is_refused_with_its_place(fixtures, tmp_path, right, mistyped, p
     text = (fixtures / "simulated-square" / "expected.json").read_text()
     (tmp_path / "expected.json").write_text(text.replace(right, mistyped, 1))
     with pytest.raises(InputError, match=f"expected.json: .*{place}"):
-        check_fixture(tmp_path)
+        check(tmp_path)

@@ -7,7 +7,7 @@ import pytest
 from treeferee.datasets.simulator.matching import compare
 from treeferee.datasets.simulator.tree.film import SimulatedBaobab
 from treeferee.datasets.simulator.tree.take import Take
-from treeferee.fixtures.checking import check_fixture
+from treeferee.fixtures.checking import check
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Played
 from treeferee.game.entries import Correction
@@ -27,10 +27,10 @@ TABLE = ("--game", "baobab", "--players", "Ana,Ben")
 
 @pytest.mark.parametrize("folder", FIXTURES, ids=lambda folder: folder.name)
 def test_a_recording_gives_its_expected_calls(folder):
-    outcome = check_fixture(folder)
-    assert (outcome.failures, outcome.scores_agree) == ([], True)
-    if outcome.known_failures:
-        pytest.xfail(f"the players had to correct the referee: {outcome.known_failures}")
+    result = check(folder)
+    assert (result.broken, result.calls > 0) == ([], True)
+    if not result.is_faultless:
+        pytest.xfail(f"the players had to correct the referee: {result}")
 
 
 def clip(name, seconds):

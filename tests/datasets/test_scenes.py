@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import yaml
 
 from treeferee.datasets import portraits, scene_files
 from treeferee.datasets.art import paint
@@ -46,7 +47,8 @@ def test_files_are_in_the_ultralytics_obb_format(tmp_path):
         Kind.HAND,
         Kind.UNKNOWN,
     }
-    assert '["card", "round_card", "tin", "hand"]' in (tmp_path / "data.yaml").read_text()
+    names = yaml.safe_load((tmp_path / "data.yaml").read_text())["names"]
+    assert names == {0: "card", 1: "round_card", 2: "tin", 3: "hand"}
 
 
 def test_portraits_cover_every_species_and_value():

@@ -12,8 +12,8 @@ from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import DrawPileSeen, Found, TakenBack, TreeSeen
 from treeferee.hardware.video import VideoFile
 from treeferee.journal.store import Journal
-from treeferee.live.advice import advise
 from treeferee.live.announcer import Announcer, Mode
+from treeferee.rehearsal.advice import advise
 
 
 def test_a_call_is_stored_before_it_is_announced(data):

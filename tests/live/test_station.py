@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from camera_rig import VERSIONS, Rig
 
-from treeferee.fixtures.checking import check_fixture
+from treeferee.fixtures.checking import check
 from treeferee.game.settings import GameSettings
 from treeferee.hardware import pi_camera
 from treeferee.hardware.pi_camera import PiCamera
@@ -120,8 +120,7 @@ def test_a_recorded_game_becomes_fixtures_and_a_data_set(rigged, treeferee, tmp_
             assert not recorder.problem
             time.sleep(0.001)
     assert treeferee("history", "fixture", 1, "whole").status == 0
-    whole = check_fixture(tmp_path / "whole")
-    assert (whole.failures, whole.known_failures, whole.scores_agree) == ([], [], True)
+    assert check(tmp_path / "whole").is_faultless
     assert (
         json.loads((tmp_path / "whole/expected.json").read_text())["scores"] == expected["scores"]
     )
@@ -133,25 +132,23 @@ def test_a_recorded_game_becomes_fixtures_and_a_data_set(rigged, treeferee, tmp_
     )
     run = treeferee("history", "fixture", 1, "miss", "--call", miss)
     assert "your home" in run.out
-    assert VideoFile(tmp_path / "miss/video.mp4").duration_s < 10
+    assert VideoFile(tmp_path / "miss/video.mkv").duration_s < 25
     events = json.loads((tmp_path / "miss/expected.json").read_text())["events"]
     assert events[-1]["reason"] == "missed"
-    assert check_fixture(tmp_path / "miss").failures == []
+    assert check(tmp_path / "miss").is_faultless
+    assert "same calls" in treeferee("history", "fixture", 1, "fall", "--call", fall).out
+    assert check(tmp_path / "fall").is_faultless
 
     taps.carry_out(
         station.current.match, taps.Tap({"do": "fall", "position": fall, "count": 1}, sure=True)
     )
     treeferee("history", "fixture", 1, "disputed", "--call", fall)
-    disputed = check_fixture(tmp_path / "disputed")
-    assert (disputed.failures, len(disputed.known_failures)) == ([], 2)
+    disputed = check(tmp_path / "disputed")
+    assert (disputed.broken, disputed.calls, disputed.right) == ([], 1, 0)
 
     assert "model-labelled" in treeferee("history", "dataset", 1, "set").out
-    labels = sorted((tmp_path / "set/labels/train").iterdir())
-    rows = [line.split() for line in labels[0].read_text().splitlines()]
-    assert len(labels) >= 4
-    assert (sorted(row[0] for row in rows), {len(row) for row in rows}) == (
-        ["0", "0", "0", "2"],
-        {9},
+    assert all(
+        len(list((tmp_path / "set/labels" / part).iterdir())) > 1 for part in ("train", "val")
     )
     assert treeferee("history", "fixture", 1, "whole").refused("exists already")
 

@@ -10,11 +10,10 @@ from drawn_cards import face, photo
 from evening import Evening, Table, a_sting, two_rows
 
 from treeferee import decks
-from treeferee.errors import InputError
 from treeferee.game.arboretum.cards import RETAIL_SPECIES
 from treeferee.game.settings import GameSettings
 from treeferee.hardware.camera import camera_for
-from treeferee.live import card_pictures, deck_changes
+from treeferee.live import deck_changes
 from treeferee.settings import Settings
 from treeferee.teaching import keeping
 from treeferee.vision.decks.deck import Deck, NumeralSpot
@@ -182,7 +181,10 @@ def test_a_game_of_arboretum_keeps_the_species_that_it_began_with(data):
 def test_a_picture_from_a_game_cannot_leave_the_deck_unready(data):
     (evening := Evening(data)).see(*a_sting())
     foliage = decks.load("round").references[0]
-    evening.pictures.save(evening.match.game.number, 0, "card", foliage.jpeg)
-    with pytest.raises(InputError, match="without remembering"):
-        card_pictures.to_keep(evening.match, {"position": 0, "card": "flower"})
-    assert card_pictures.to_keep(evening.match, {"position": 0, "card": "foliage"}) == 0
+    evening.pictures.save(evening.match.game.number, 0, "card", foliage.jpeg + b"from a game")
+    evening.edit(do="card", position=0, card="flower")
+    assert ("known for this game" in evening.match.note, len(evening.match.deck.references)) == (
+        True,
+        10,
+    )
+    assert decks.is_ready(decks.load("round"))

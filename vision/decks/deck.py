@@ -110,3 +110,12 @@ class Deck:
     def labels(self) -> tuple[str, ...]:
         """Each label once, in the order first taught."""
         return tuple(dict.fromkeys(reference.label for reference in self.references))
+
+    def type_of(self, label: str) -> str:
+        """A numeral is too small for a YOLO, so Arboretum's types are the species."""
+        return label.partition(":")[0] if self.game == "arboretum" else label
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        """A YOLO's classes for this deck."""
+        return tuple(dict.fromkeys(map(self.type_of, self.labels)))

@@ -8,6 +8,7 @@ import numpy as np
 from treeferee.models import crops, detecting, runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry
+from treeferee.vision.detect import own_model
 from treeferee.vision.detection import Detection
 
 MIN_SCORE = 0.15  # a box with less is not worth the time that judging it takes
@@ -49,7 +50,8 @@ def pass_over(pyramid: Pyramid, scale: float, *, roughly: bool = False) -> Pass:
     """`roughly` resizes more quickly, for video."""
     picture = pyramid.scaled(scale, roughly=roughly)
     scales = np.divide(picture.shape[1::-1], pyramid.picture.shape[1::-1])
-    finds, arms = detecting.finds_in(picture, MIN_SCORE)
+    own = own_model.in_use()
+    finds, arms = detecting.finds_in(picture, MIN_SCORE, own.finds(picture) if own else ())
     (narrowest, widest), back = KNOWN_WIDTHS_PX, geometry.scaling(1 / scales)
     cards = [
         Detection(

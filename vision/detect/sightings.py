@@ -9,12 +9,12 @@ import numpy as np
 
 from treeferee.models import crops, detecting, runtime
 from treeferee.models.crops import Array, Pyramid
+from treeferee.models.detecting import CARD_PX
 from treeferee.vision import geometry, masks
 from treeferee.vision.detect.looks import Look
 from treeferee.vision.detect.passes import MAX_ENLARGEMENT, Pass, pass_over
 from treeferee.vision.detection import Detection
 
-CARD_PX = 56  # a card's size in the detector's picture, amid those that it was trained on
 SCALE_STEP = 1.2  # so that the scale does not change with every card that is laid
 NARROWEST_PX = 24  # in the frame: the limit below which no card is followed
 MARGIN_CARDS = 0.6  # round what has moved, so that a card of which a part did is whole

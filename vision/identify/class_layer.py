@@ -36,10 +36,7 @@ class ClassLayer:
     """It is worked out from the deck's pictures, so a deck holds nothing that can go stale."""
 
     def __init__(self, deck: Deck) -> None:
-        labels = [reference.label for reference in deck.references]
-        # A numeral is too small for the detector, so Arboretum's types are the species.
-        is_numbered = deck.game == "arboretum"
-        self._types = [label.partition(":")[0] if is_numbered else label for label in labels]
+        self._types = [deck.type_of(reference.label) for reference in deck.references]
         # A linear discriminant, which discounts whatever changes between views of one picture.
         views = [_designs_in(reference) for reference in deck.references]
         means = np.array([one.mean(0) for one in views])

@@ -9,6 +9,7 @@ import numpy as np
 from treeferee.models import runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.decks.deck import BACK, Deck
+from treeferee.vision.detect import own_model
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.matcher import Duel, Match, Matcher
@@ -86,13 +87,16 @@ class TaughtReader:
         for duel in duels:
             label = self._label(duel.rival)
             leads[label] = max(leads.get(label, RULED_OUT), -LEAD_WEIGHT * duel.lead)
-        votes = self._tuned.log_odds(pyramid, card.corners) if self._tuned else {}
+        own = own_model.in_use()
+        votes = model.log_odds(pyramid, card.corners) if (model := own or self._tuned) else {}
         leads |= {
             label: vote - max(votes.values()) + leads.get(label, RULED_OUT)
             for label, vote in votes.items()
         }
         odds = runtime.softmax(self._scores(pyramid, best, leads))
         if fits_badly(best):
+            if own:  # it ranks the types, and cannot say whether this is a card of the deck
+                votes = {}
             votes = votes or self._catalogue.log_odds(pyramid, card, others)
             if max(votes.values()) > RECOGNISED:  # the networks know half-hidden and shaded cards
                 return Odds(card, runtime.softmax(self._scores(pyramid, best, votes)), DOUBTED)

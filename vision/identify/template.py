@@ -1,8 +1,9 @@
 """What a card looks like, kept so that it can be drawn anywhere and known again."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from treeferee.vision.decks.deck import Reference
 from treeferee.vision.geometry import scaling
 
 DISC_TURNS = 24  # the embedder forgives about 8 degrees
+KEPT = 160  # templates, so that a table can be read afresh at once even with a whole deck
 SHARPNESS = 1.2  # of the working scale, at which a template is kept
 OBLONG = 1.25  # with sides in a greater ratio, a card is not mistaken for one lying across
 
@@ -40,6 +42,7 @@ class Template:
     round: bool
 
     @classmethod
+    @lru_cache(maxsize=KEPT)
     def taught(cls, reference: Reference, *, round_card: bool) -> "Template":
         pyramid, corners = pictures.opened(reference)
         return cls(pyramid, corners, np.array(reference.outline, np.float32), round_card)
@@ -66,7 +69,7 @@ class Template:
         return drawing, masks.filled(shape, self.outline_at(corners)).view(bool)
 
     @cached_property
-    def _turns(self) -> Array:
+    def turns(self) -> Array:
         width, height = crops.sides(self.corners)
         oblong = max(width, height) > OBLONG * min(width, height)
         count = DISC_TURNS if self.round else 2 if oblong else 4
@@ -75,20 +78,39 @@ class Template:
         return np.asarray(first + np.arange(count) * math.tau / count)
 
     @cached_property
-    def _embeddings(self) -> Array:
-        return np.array([embedding(self.pyramid, turned(self.corners, a)) for a in self._turns])
+    def embeddings(self) -> Array:
+        """A crop is square, so one serves for each quarter turn."""
+        quarters = min(len(self.turns), 4)
+        first = (turned(self.corners, a) for a in self.turns[: len(self.turns) // quarters])
+        cut = [self.pyramid.crop(corners, crops.EMBEDDER_WH) for corners in first]
+        each = (np.rot90(crop, turn) for turn in range(0, 4, 4 // quarters) for crop in cut)
+        return np.array([runtime.networks().embed(np.ascontiguousarray(crop)) for crop in each])
 
-    def likeness(self, card: Array, showing: Array | None = None) -> tuple[float, float]:
-        """The log-odds that a detection with this embedding is this card, and the angle by which
-        to turn its frame so that it starts at the card's top left.
+
+class Views:
+    """What the embedder sees in some templates, at each of their turns."""
+
+    def __init__(self, templates: Sequence[Template]) -> None:
+        most = max(len(one.turns) for one in templates)
+        repeats = [np.arange(most) % len(one.turns) for one in templates]
+        both = list(zip(templates, repeats, strict=True))
+        self._turns = np.array([one.turns[chosen] for one, chosen in both])
+        self._vectors = np.vstack([one.embeddings[chosen] for one, chosen in both])
+        cells = math.prod(crops.EMBEDDER_CELLS)  # a vector has one map of them for each channel
+        self._energies = np.square(self._vectors).reshape(len(self._vectors), -1, cells).sum(1)
+
+    def likenesses(self, card: Array, showing: Array | None = None) -> tuple[Array, Array]:
+        """For each template, the log-odds that a detection with this embedding is that card, and
+        the angle by which to turn its frame so that it starts at the card's top left.
 
         `showing` weighs each of the embedding's EMBEDDER_CELLS, to leave out what covers the card.
         """
-        alike = self._embeddings @ card
-        if showing is not None:
-            weights = np.resize(showing.ravel(), len(card))  # one map for each channel
-            spreads = (np.square(self._embeddings) @ weights) * (np.square(card) @ weights)
-            alike = self._embeddings @ (card * weights) / np.sqrt(spreads + 1e-9)
-        best = int(alike.argmax())
-        log_odds = runtime.LIKENESS_LOG_ODDS * (float(alike[best]) - runtime.STRANGER_LIKENESS)
-        return log_odds, -float(self._turns[best])
+        if showing is None:
+            alike = self._vectors @ card
+        else:
+            weighed = card * np.resize(showing.ravel(), len(card)).astype(np.float32)
+            spreads = (self._energies @ showing.ravel()) * (card @ weighed)
+            alike = self._vectors @ weighed / np.sqrt(spreads + 1e-9)
+        alike = alike.reshape(self._turns.shape).astype(float)
+        log_odds = runtime.LIKENESS_LOG_ODDS * (alike.max(1) - runtime.STRANGER_LIKENESS)
+        return log_odds, -self._turns[np.arange(len(alike)), alike.argmax(1)]

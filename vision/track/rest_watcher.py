@@ -48,7 +48,6 @@ class RestWatcher(TableWatcher):
         super().__init__(first)
         self.tracker, self.card_px = tracker, statistics.median(card.size_px for card in cards)
         self._bare_table = BareTable(self.picture, cards, self.card_px)
-        self.settled = self.picture.copy()  # the table as each part was last seen at rest
         tracker.lay_out(cards, first.time_s, self)
         self.changes: list[Detection] = []  # the places that are news in the newest frame
         self.sightings: list[Sighting] = []  # of the latest look
@@ -118,20 +117,15 @@ class RestWatcher(TableWatcher):
     def _arms(self, changed: Array, passed: Pass, seen: Sequence[Sighting]) -> Array:
         """An arm takes in its sleeve, its shadow and whatever it holds."""
         activity, card_px = self.activity, self.gate.card_px
-        lingering = activity.reaching & (self.gate.still_for(activity.time_s) < LINGER_S)
+        # A camera that has crept leaves thin streaks along the grain, which reach the edge too.
+        thick = masks.opened(activity.reaching & activity.foreground, MOSTLY * card_px)
+        lingering = thick & (self.gate.still_for(activity.time_s) < LINGER_S)
         detected = passed.arm_mask(np.linalg.inv(self.to_small), changed.shape) & changed
         cards = (one.card for one in seen if one.card.confidence > 0.5 > one.card.held)
         strange = changed & ~masks.grown(self.small_mask(cards), RIM_CARDS * card_px)
         joined = masks.opened(strange, RIM_CARDS * card_px) | detected
         arms = masks.connected_to(joined, detected | activity.busy | lingering)
         return masks.grown(arms, SHADOW_CARDS * card_px)
-
-    def _settle(self, seen: Array) -> None:
-        """Take the newest frame as the table at rest, within a mask."""
-        self.gate.accept(seen)
-        window = masks.window_over(self._corners_round(seen), self.settled.shape, 0)
-        within = masks.resized(seen[masks.window_round(seen, 0)], self.settled[window].shape)
-        cv2.copyTo(self.picture[window], within.view(np.uint8), self.settled[window])
 
     def _look_in(self, patch: Array, ready: Array) -> list[Sighting]:
         """On cards a change may be too faint to see, so whatever has passed over them counts."""
@@ -148,7 +142,7 @@ class RestWatcher(TableWatcher):
             self._note_changed(changed & ~hidden, places)
             seen = [one for one in seen if lies_on(one.card, places)]
         if (patch & ~hidden).any():
-            self._settle(patch & ~hidden)
+            self.gate.accept(patch & ~hidden)
         gate.put_off(patch & hidden & ready, activity.time_s)
         return seen
 

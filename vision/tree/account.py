@@ -16,6 +16,7 @@ from treeferee.game.baobab.observations import Landing, Observation, Played
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.vision import geometry
 from treeferee.vision.seats import Seats
+from treeferee.vision.tree import new_designs
 from treeferee.vision.tree.carried import Carried, rival_of
 from treeferee.vision.tree.census import Census
 from treeferee.vision.tree.change import Change, cards_in
@@ -156,6 +157,9 @@ class Account:
     def _land(self, play: Play, change: Change, game: Snapshot) -> tuple[Played, Signs]:
         key = max([game.next_key, *(one.key + 1 for one in (*self.tree.cards, *self.tree.lost))])
         one = TreeCard(key, play.fit.reference, play.fit.card, play.fit.pattern)
+        if play.new_design:
+            new_designs.take_its_picture(one, play.new_design, self.tree.catalogue, change.after)
+        is_untaught = one.reference >= self.tree.catalogue.taught
         self.tree.cards.append(one)
         one.landing = self._subject(change, one)
         copies_a_doubt = play.card == CardType.CHAMELEON and self._is_the_rule_in_doubt()
@@ -165,12 +169,14 @@ class Account:
             self.draw_piles.learn(reach.player, signs.began_s)
         self._last = LastCard(one, play.bed, reach.player)
         is_unsure = play.probability < SURE
-        is_shaky = is_unsure or play.rival is not None or not play.fit.is_lined_up
+        is_shaky = is_unsure or is_untaught or play.rival is not None or not play.fit.is_lined_up
         measured = self._measured(self._last, change, is_shaky=is_shaky or copies_a_doubt)
         self._was_unsure = measured.is_shaky or POSSIBLE < self._last.suspicion < CHANCE.high
         self.tree.slide_under(one, measured.under)
         outcome = replace(measured, was_laid=play.way.was_laid)
-        return Played(reach, play.card, outcome, play.rival, is_unsure=is_unsure), signs
+        played = Played(reach, play.card, outcome, play.rival, is_unsure=is_unsure)
+        is_new = play.new_design is not None
+        return replace(played, is_untaught=is_untaught, is_a_new_design=is_new), signs
 
     def _moves(self, change: Change, game: Snapshot) -> Iterator[Observation]:
         now, last, falls, signs = change.time_s, self._last_on_the_tree(), self._falls, None

@@ -76,11 +76,12 @@ def fits_of(
     the card's own."""
     vector = embedding(Pyramid(picture), card.corners)
     cells = Pyramid(showing).crop(card.corners, crops.EMBEDDER_CELLS).clip(0.02, 1)
-    likenesses = [template.likeness(vector, cells) for template in catalogue.templates]
+    votes, angles = (one.tolist() for one in catalogue.likenesses(vector, cells))
     best: dict[str, Fit] = {}
-    for index in sorted(range(len(likenesses)), key=lambda index: -likenesses[index][0]):
-        (vote, angle), label = likenesses[index], catalogue.references[index].label
-        best.setdefault(label, Fit(index, replace(card, corners=turned(card.corners, angle)), vote))
+    for index in sorted(range(len(votes)), key=lambda index: -votes[index]):
+        if (label := catalogue.references[index].label) not in best:
+            upright = replace(card, corners=turned(card.corners, angles[index]))
+            best[label] = Fit(index, upright, votes[index])
     fits, where = list(best.values()), showing > 0.5
     closely = [
         lined_up(catalogue.templates[fit.reference], fit, picture, contrast, where)
@@ -99,7 +100,8 @@ def fit_of(
 ) -> Fit:
     """Of one picture, whichever way it is turned."""
     template = catalogue.templates[reference]
-    vote, angle = template.likeness(embedding(Pyramid(picture), card.corners))
+    likenesses = catalogue.likenesses(embedding(Pyramid(picture), card.corners))
+    vote, angle = (float(one[reference]) for one in likenesses)
     rough = Fit(reference, replace(card, corners=turned(card.corners, angle)), vote)
     return lined_up(template, rough, picture, contrast, where) if vote > UNLIKE else rough
 

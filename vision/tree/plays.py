@@ -11,8 +11,9 @@ from treeferee.models import runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry, masks
 from treeferee.vision.decks.deck import BACK
+from treeferee.vision.detect import own_model
 from treeferee.vision.detection import Detection
-from treeferee.vision.tree import crown, faces
+from treeferee.vision.tree import crown, faces, new_designs
 from treeferee.vision.tree.carried import Way, likeliest_played, rival_of
 from treeferee.vision.tree.change import (
     CHANGED,
@@ -53,6 +54,7 @@ class Play:
     taken_for_dropped: float  # and for one on the table
     read: float  # how plainly its face was read, if no card of the tree lay there
     is_a_stranger: bool  # something has landed, and is like none of the deck's pictures
+    new_design: Detection | None  # its outline, if it is plainly a card all the same
 
     def covers(self, tree: Tree) -> Array:
         """The mask of what it hides."""
@@ -69,7 +71,7 @@ def _is_the_better_of_two(first: Play, second: Play) -> bool:
 class Plays:
     def __init__(self, start: Start, draw_piles: DrawPiles, judges: Judges) -> None:
         self._setting, self._tree, self._tuned = start.setting, start.tree, start.tuned
-        self._draw_piles, self._judges = draw_piles, judges
+        self._draw_piles, self._judges, self._is_round = draw_piles, judges, start.is_round
 
     def _label(self, fit: Fit) -> str:
         return self._tree.catalogue.references[fit.reference].label
@@ -100,11 +102,13 @@ class Plays:
     def _with_the_decks_model(
         self, odds: list[float], fits: Sequence[Fit], change: Change
     ) -> list[float]:
-        """It is heard between names that fit alike. One that it does not know has no say."""
-        rivals = [index for index, share in enumerate(odds) if share > RIVAL]
-        if not (self._tuned and rivals[1:]):
+        """It is heard between names that fit alike, and one from elsewhere between any. A name
+        that it does not know has no say."""
+        own = own_model.in_use()
+        rivals = [index for index, share in enumerate(odds) if share > (0 if own else RIVAL)]
+        if not ((model := own or self._tuned) and rivals[1:]):
             return odds
-        votes = self._tuned.log_odds(Pyramid(change.after), fits[rivals[0]].card.corners)
+        votes = model.log_odds(Pyramid(change.after), fits[rivals[0]].card.corners)
         scores = [math.log(odds[at]) + votes.get(self._label(fits[at]), 0) for at in rivals]
         shares = dict(zip(rivals, runtime.softmax(np.array(scores)).tolist(), strict=True))
         return [shares.get(index, 0) for index in range(len(odds))]
@@ -155,7 +159,9 @@ class Plays:
         )
         showing = enlarged(shown) * own
         showing /= max(float(showing.max()), 0.2)
-        fits = faces.fits_of(card, self._tree.catalogue, change.after, change.contrast, showing)
+        catalogue = self._tree.catalogue
+        fits = faces.fits_of(card, catalogue, change.after, change.contrast, showing)
+        fits = new_designs.with_one_met_before(fits, card, catalogue, change, showing > 0.5)
         subject = Subject(change.since_s, change.time_s, card.carried(self._setting.from_arena))
         odds = self._names(fits, showing.sum() / masks.CARD_AREA, ways, subject)
         odds = self._with_the_decks_model(odds, fits, change)
@@ -167,6 +173,10 @@ class Plays:
         is_unattested = not was_brought and card.confidence < 0.5
         most = float(is_old <= (PUSHED if is_unattested else UNMOVED))
         is_unlike_any = card.visible > 0.5 and fit.pattern + fit.colour < crown.AGREES
+        new_design = new_designs.outline_if_new(
+            card, fit, catalogue, change, is_round=self._is_round
+        )
+        is_unlike_any &= new_design is None
         if (is_unattested and fit.pattern < crown.AGREES) or (is_unlike_any and not was_brought):
             most = min(most, 0.5)  # it may be no card at all
         row = [
@@ -198,6 +208,7 @@ class Plays:
             min(change.maps.dropped[place].sum(), unaccounted),
             fit.pattern * (is_old <= PUSHED),
             is_unlike_any and card.confidence > 0.5,
+            new_design,
         )
 
     def _boxes_beside(self, change: Change, plays: Sequence[Play]) -> list[Detection]:

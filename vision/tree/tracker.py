@@ -9,7 +9,7 @@ from treeferee.game.baobab.observations import BeesSeen, Fell, Observation, Play
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.game.bearings import UNTURNED, Turned
 from treeferee.hardware.frame import Frame
-from treeferee.models.crops import Array
+from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detection import Detection
 from treeferee.vision.seats import Seats
 from treeferee.vision.steps import Steps
@@ -113,14 +113,17 @@ class TreeTracker:
         self.watcher.is_counting = self._reporter.laid_out.is_wanted
         self.is_stale = self._reporter.account.is_rearranged and not self.steps
 
-    def still_view(self) -> tuple[Array, list[Detection], Detection | None]:
-        to_arena = self._setting.to_arena
-        on_tree = (
-            replace(one.card, visible=share, round=self._is_round)
+    def known_cards(self, game: Snapshot) -> tuple[list[tuple[Detection, str]], Detection]:
+        names, setting = {one.key: str(one.card) for one in game.stack}, self._setting
+        cards = [
+            (
+                replace(one.card.carried(setting.from_arena), visible=share, round=self._is_round),
+                name,
+            )
             for one, share in self.tree.showing().items()
-        )
-        cards = [*(card.carried(to_arena) for card in self.watcher.piles.lying), *on_tree]
-        return self._comparer.before, cards, self._setting.lid.carried(to_arena)
+            if (name := names.get(one.key)) and self.tree.label_of(one) != BACK
+        ]
+        return cards, setting.lid
 
     def adopt(self, game: Snapshot) -> None:
         """Go by what the players have corrected."""

@@ -80,7 +80,9 @@ class TreeWatcher(TableWatcher):
         """The votes for each picture, and the card turned as the likeliest one lies."""
         window = masks.window_over(card.corners, self.picture.shape, 2)
         vector = embedding(Pyramid(self.picture[window]), card.corners - masks.corner_of(window))
-        votes, angles = np.transpose([one.likeness(vector) for one in self._catalogue.templates])
+        votes, angles = (
+            one[: self._catalogue.taught] for one in self._catalogue.likenesses(vector)
+        )
         return votes, replace(card, corners=turned(card.corners, angles[votes.argmax()]))
 
     def _seen(self, card: Detection, since_s: float) -> SeenCard:

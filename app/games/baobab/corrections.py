@@ -129,9 +129,11 @@ class BaobabCorrections:
         move = self._ledger.record.observations[position]
 
         def change(label: str, field: str, value: object) -> Json:
-            """To confirm a count that is in doubt is an edit too, since it narrows a range."""
+            """To confirm a count or a design that is in doubt is an edit too, since it narrows a
+            range or teaches a picture."""
             edit = {"do": now["do"], "position": position, field: value}
             settles = field == "count" and isinstance(move, Fell) and move.perhaps
+            settles = settles or (field == "card" and isinstance(move, Played) and move.is_a_guess)
             return answer(label, None if now.get(field) == value and not settles else edit)
 
         match question.topic:

@@ -1,9 +1,10 @@
 // Calls and questions: the list, and one call with its pictures.
 
-import { button, clock, closeSheets, folding, h, heading, row, sheet, soft, text, zoomable } from "./dom.js";
+import { button, clock, closeSheets, folding, h, heading, row, sheet, soft, zoomable } from "./dom.js";
 import { addCall, changeCall } from "./editing.js";
+import { testOrReport } from "./fixtures.js";
 import { gameOf } from "./games.js";
-import { live, post } from "./net.js";
+import { live } from "./net.js";
 import { replay } from "./replay.js";
 import { edit } from "./taps.js";
 import { t } from "./words.js";
@@ -17,10 +18,6 @@ export const latestCall = (match) => match.rows.findLast((item) => item.calls.le
 
 export const pictures = (game, position) =>
   Object.entries({ before: t("Before"), after: t("After") }).map(([kind, caption]) => zoomable(`/api/games/${game}/pictures/${position}/${kind}`, caption));
-
-export function fixtureButton(label, game, position) {
-  return button(label, async () => sheet(t("Saved as a test"), text((await post(`/games/${game}/fixture`, { position })).text)));
-}
 
 const editing = (match, label, change, more, kind) => button(label, async () => (await edit(match, change, more)) && closeSheets(), kind);
 
@@ -70,7 +67,7 @@ export function openCall(match, item) {
     changes(match, item),
     row(button(t("Add a call before it"), () => addCall(match, { before: position })), button(t("Add a call after it"), () => addCall(match, { after: position }))),
     item.pictures === null ? soft(t("The players added this, so it has no pictures.")) : pictures(match.number, item.pictures),
-    live.state.recording && fixtureButton(t("Save it as a test"), match.number, position),
+    live.state.recording && testOrReport(match.number, position),
   );
 }
 

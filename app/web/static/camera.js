@@ -76,6 +76,7 @@ export const cameraScreen = () =>
     tableView(),
     advice(),
     soft(t("Everyone's cards and piles should be in the picture.")),
+    live.state.may_change && link(t("Rehearsal"), "#/rehearsal"),
     !live.state.phone && button(t("Focus again"), () => post("/refocus")),
     link(t("Done"), "#/", ".primary"),
   );

@@ -4,7 +4,7 @@ import { photoButtons, tableView } from "./camera.js";
 import { button, card, closeSheets, confirming, field, filePicker, h, heading, link, redraw, row, screen, sentence, sheet, show, soft, stack, text, title, zoomable } from "./dom.js";
 import { cardGrid, tapOn } from "./marking.js";
 import { get, live, post, upload } from "./net.js";
-import { teach, unfinished } from "./teach.js";
+import { teach, unfinished, wholeDeckButton } from "./teach.js";
 import { t } from "./words.js";
 
 const deckPath = (name) => `/decks/${encodeURIComponent(name)}`;
@@ -54,6 +54,7 @@ export async function deckScreen(name) {
     deck.in_game && inTheGame(name, deck.in_game),
     cardGrid({ path: deckPath(name), state: deck.state, names: deck.names, changed: redraw, again: more }, deck.cards, deck.flaws.flatMap((flaw) => flaw.files)),
     link(t("Check my deck"), `#/check/${encodeURIComponent(name)}`, ".primary"),
+    deck.game === "baobab" && wholeDeckButton(name),
     row(button(t("Teach more"), () => more()), link(t("Back it up"), `/api${deckPath(name)}/backup`)),
     soft(t("A backup holds pictures of the publisher's art, so keep it for yourself.")),
     remove,

@@ -8,7 +8,7 @@ import { t } from "./words.js";
 /** Only what is touched is added to `change` and sent, so that the rest is judged afresh. */
 export function form(match, fields, change, { isNew, canKeep, ...more } = {}) {
   const untouched = JSON.stringify(change);
-  const keep = checkbox(t("Remember this picture of the card"), false, (on) => (more.keep = on));
+  const keep = checkbox(t("Remember this picture of the card"), true, (on) => (more.keep = on));
   keep.hidden = true;
   const set = (field) => (value) => {
     change[field] = value;

@@ -1,7 +1,8 @@
 // Past games.
 
-import { fixtureButton, pictures, tagged } from "./calls.js";
+import { pictures, tagged } from "./calls.js";
 import { button, clock, confirming, h, heading, link, redraw, row, screen, sheet, soft, text, title } from "./dom.js";
+import { fixtureButton, testOrReport } from "./fixtures.js";
 import { corrections } from "./game.js";
 import { get, post } from "./net.js";
 import { scorePad } from "./pad.js";
@@ -44,7 +45,7 @@ function reopening({ number, result, from_photos: isFromPhotos, given_up: isGive
 function losses(game) {
   const all = [
     t("Its calls and pictures go for good."),
-    game.has_files && t("So do its recordings and saved tests."),
+    game.has_files && t("So do its recordings, saved tests and reports."),
     game.in_damaged_copy && t("So does the whole of the damaged journal that was set aside, since it may hold this game."),
   ];
   return all.filter(Boolean).join(" ");
@@ -53,7 +54,7 @@ function losses(game) {
 export async function pastGameScreen(number, before) {
   const game = await get(`/games/${Number(number)}`);
   const open = (call) =>
-    sheet(t("The call at {time}", { time: clock(call.t) }), h("p.big", {}, tagged(call)), ["penalty", "question"].includes(call.type) && replay(game.number, call.position), pictures(game.number, call.position), game.recorded && fixtureButton(t("Save it as a test"), game.number, call.position));
+    sheet(t("The call at {time}", { time: clock(call.t) }), h("p.big", {}, tagged(call)), ["penalty", "question"].includes(call.type) && replay(game.number, call.position), pictures(game.number, call.position), game.recorded && testOrReport(game.number, call.position));
   const announced = (call) => h("button.call", { onclick: () => open(call) }, h("small", {}, clock(call.t)), h("span", {}, tagged(call)));
   const remove = async () => {
     deleted = { number: game.number, ...(await post(`/games/${game.number}/delete`)) };

@@ -5,6 +5,7 @@ import { latestCall } from "./calls.js";
 import { checkScreen, deckScreen, decksScreen } from "./decks.js";
 import { button, closeSheets, h, holdTaps, link, screen, sentence, show, text } from "./dom.js";
 import { filesScreen } from "./files.js";
+import { reportScreen } from "./fixtures.js";
 import { boardScreen, gameScreen } from "./game.js";
 import { historyScreen, pastGameScreen } from "./history.js";
 import { lensScreen } from "./lens.js";
@@ -12,6 +13,7 @@ import { moreScreen } from "./more.js";
 import { changes, connect, live } from "./net.js";
 import { photoScreen, tableScreen } from "./photo.js";
 import { recordScreen } from "./record.js";
+import { rehearsalScreen } from "./rehearsal.js";
 import { reviewScreen } from "./review.js";
 import { homeScreen, newGameScreen } from "./start.js";
 import { draftScreen, teachScreen } from "./teach.js";
@@ -37,9 +39,11 @@ const SCREENS = {
   record: recordScreen,
   board: boardScreen,
   files: filesScreen,
+  rehearsal: rehearsalScreen,
+  report: reportScreen,
   more: moreScreen,
 };
-const NEED_THE_PIN = ["new", "teach", "draft", "check", "photo"];
+const NEED_THE_PIN = ["new", "teach", "draft", "check", "photo", "rehearsal"];
 const lockedScreen = () => screen(t("This needs the PIN"), text(t("Without it, this phone can only watch.")), link(t("Enter the PIN"), "#/more", ".primary"));
 const main = document.querySelector("main");
 const place = () => location.hash.split("/").slice(1).map(decodeURIComponent);

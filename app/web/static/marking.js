@@ -77,7 +77,7 @@ function naming(card, names, send) {
 
 /**
  * `owner` is a deck or a draft: its `path` and `state`, the `names` that its cards can have, `changed`, which
- * is given the answer to a correction, and `again`, which teaches one card anew.
+ * is given the answer to a correction, and `again`, which teaches one card anew. It may have `copies` of each picture.
  */
 function openCard(owner, taught) {
   const card = structuredClone(taught);
@@ -107,7 +107,7 @@ function openCard(owner, taught) {
 export function cardGrid(owner, cards, doubted = []) {
   const tile = (card) => {
     const doubt = doubted.includes(card.file);
-    return h(doubt ? "button.ask" : "button", { onclick: () => openCard(owner, card) }, markedCard(owner.path, card), `${doubt ? "⚠ " : ""}${title(card.label)}`);
+    return h(doubt ? "button.ask" : "button", { onclick: () => openCard(owner, card) }, markedCard(owner.path, card), `${doubt ? "⚠ " : ""}${title(card.label)}${owner.copies?.[card.file] > 1 ? ` ×${owner.copies[card.file]}` : ""}`);
   };
   return [
     cards.some((card) => card.ground || card.bees.length) && soft(t("A solid line shows the part that must hang off the tree, and a dashed line each bee.")),

@@ -113,7 +113,7 @@ export function moreScreen() {
     t("More"),
     row(link(t("Camera"), "#/camera"), link(t("Decks"), "#/decks"), link(t("Past games"), "#/history"), link(t("The record"), "#/record"), link(t("Scoreboard"), "#/board"), link(t("New game"), "#/new"), link(t("Score a photo"), "#/photo")),
     state.may_change && settings,
-    row(link(t("Recordings"), "#/files/recordings"), link(t("Saved tests"), "#/files/tests")),
+    row(link(t("Recordings"), "#/files/recordings"), link(t("Saved tests"), "#/files/tests"), link(t("Reports"), "#/files/reports")),
     heading(t("Phones")),
     button(t("Open on another phone"), invite, ".anyone"),
     following((now) => now.pin, pin),

@@ -4,6 +4,7 @@ import { liveView } from "./camera.js";
 import { button, card, checkbox, choice, field, h, link, row, screen, sentence, show, soft, stack, stepper, text, title } from "./dom.js";
 import { languageChoice } from "./more.js";
 import { get, live } from "./net.js";
+import { offerRehearsal } from "./rehearsal.js";
 import { postIfSure } from "./taps.js";
 import { firstSteps } from "./welcome.js";
 import { t } from "./words.js";
@@ -100,7 +101,7 @@ const notReady = ({ name, flaws = [] }) =>
   card(text(t("The deck {deck} is not ready to play with.", { deck: name })), flaws.map((flaw) => soft(sentence(flaw.text))), link(t("Finish {deck}", { deck: name }), `#/deck/${encodeURIComponent(name)}`));
 
 export async function newGameScreen(game, deck) {
-  const [listed, { games }] = await Promise.all([get("/decks"), get("/games")]);
+  const [listed, { games, decks: played }] = await Promise.all([get("/decks"), get("/games")]);
   const decks = await Promise.all(listed.decks.map(withFlaws));
   const last = games[0] ?? { game: decks.some((deck) => deck.game === "baobab") ? "baobab" : "arboretum", players: ["", ""], rules: [] };
   const everyone = [0, 1, 2, 3].map((index) => ({ name: typedName(last.players[index], index), seat: last.seats?.[index] ?? "" }));
@@ -119,9 +120,10 @@ export async function newGameScreen(game, deck) {
     const players = everyone.slice(0, form.count);
     const most = 108 / form.count;
     if (!names.includes(form.deck)) form.deck = names[0];
-    const deckList = h("select", { onchange: () => (form.deck = deckList.value) }, names.map((name) => h("option", { selected: name === form.deck }, name)));
+    const deckList = h("select", { onchange: () => set("deck")(deckList.value) }, names.map((name) => h("option", { selected: name === form.deck }, name)));
     const rest = () => [
       own.length > 1 && field(t("Deck"), deckList),
+      !live.state.demo && !played.includes(form.deck) && offerRehearsal(form.game, form.deck),
       choice(t("How many players?"), [2, 3, 4].map((count) => [count, count]), form.count, set("count")),
       form.game === "arboretum"
         ? text(t("Use any {number} species, and deal 7 cards each.", { number: 2 + 2 * form.count }))

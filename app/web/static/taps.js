@@ -18,7 +18,8 @@ function agrees({ changes, note }, label) {
 
 /** Resolves to whether it was done. It asks again if what was agreed to is no longer so. */
 export async function postIfSure(path, body, label) {
-  const { ask_first: effects } = await post(path, body);
+  const { ask_first: effects, note } = await post(path, body);
+  if (note) setTimeout(() => sheet(t("Changed"), text(note))); // once the form has been closed
   if (!effects) return true;
   return (await agrees(effects, label)) && postIfSure(path, { ...body, ...effects.about, sure: true }, label);
 }
@@ -36,7 +37,7 @@ export function undoAndRedo(undo, words, redo) {
 
 /**
  * `match` is the game as it was shown when the button was drawn or the form opened, never as it is by now.
- * `more` may name the question that this answers, or ask to keep the card's picture. `yes` is the button to go on, if it asks first.
+ * `more` may name the question that this answers, or say not to keep the card's picture. `yes` is the button to go on, if it asks first.
  */
 export const edit = ({ number, version }, change, more, yes = t("Yes, change it")) => postIfSure(`/games/${number}/tap`, { version, edit: change, ...more }, yes);
 export const steer = ({ number }, action) => post(`/games/${number}/steer`, { do: action });

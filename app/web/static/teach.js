@@ -1,6 +1,6 @@
 // Teaching a deck, step by step. Photos go into a draft, and only "They look right" changes the deck.
 
-import { photoButtons, tableView } from "./camera.js";
+import { photoButtons, tableView, whileShown } from "./camera.js";
 import { button, card, checkbox, closeSheets, confirming, field, h, link, redraw, row, screen, sentence, sheet, show, soft, stack, text, title } from "./dom.js";
 import { cardGrid, tapOn } from "./marking.js";
 import { get, post } from "./net.js";
@@ -17,6 +17,11 @@ export async function teach(deck, card) {
   const { draft } = await post("/drafts", deck);
   location.hash = card ? draftAddress(draft, "card", card.label, card.file) : draftAddress(draft);
 }
+
+export const wholeDeckButton = (name) =>
+  button([t("Teach the whole deck"), h("small", {}, t("Cards of one type may have different pictures."))], async () => (location.hash = draftAddress((await post("/drafts", { name, adding: true })).draft, "rest")));
+
+const numbers = (counts) => h(".values.three", {}, counts.map(({ label, count, of }) => h(count > of ? ".card.ask" : ".card", {}, h("small", {}, title(label)), h("br"), `${count === of ? "✓ " : ""}${count}/${of}`)));
 
 /** A tile for each draft that has something in it. */
 export async function unfinished() {
@@ -101,6 +106,7 @@ async function doneScreen({ name, game }) {
     t("The deck is ready"),
     card(text(t("Treeferee now knows {deck}.", { deck: name })), inGame && text(inGame.text)),
     inGame ? link(t("Back to the game"), "#/", ".primary") : game && link(t("Start a game"), `#/new/${game}/${deck}`, ".primary"),
+    game === "baobab" && wholeDeckButton(name),
     link(t("Check my deck"), `#/check/${deck}`),
   );
 }
@@ -115,6 +121,8 @@ export async function draftScreen(key, stepName, ...parts) {
   const draw = (name, ...given) => {
     if (name === "done") return doneScreen(draft).then((content) => show(page, content));
     if (name === "back") return showingBack();
+    if (name === "rest") return theRest();
+    if (name === "deal") return dealing();
     if (name === "card") return oneCard({ label: given[0], file: given[1] });
     if (name === "again" && draft.last) return retaking();
     return name === "lay" || !draft.last ? laying("lay", { labels: "", some: draft.photos > 0, replacing: false }) : checking();
@@ -170,7 +178,31 @@ export async function draftScreen(key, stepName, ...parts) {
   const showingBack = (again = false) =>
     step(t("Show the back"), text(t("Clear the table, and lay one card face down.")), tableView(), takePhoto(() => ({ labels: "back", again })), draft.last ? leave() : button(t("Skip this"), () => go("done")));
 
+  const theRest = (again = false) =>
+    step(
+      t("Show the whole deck"),
+      text(t("Spread as many cards as fit, face up and not touching, in any order. Take a picture, clear them away, and go on with the next.")),
+      tableView(),
+      photoButtons((photo) => tap("spread", { photo, again }).then(() => go())),
+      !again && button(t("Deal them out instead"), () => tap("deal").then(() => go("deal"))),
+      leave(),
+    );
+
+  function dealing() {
+    const count = h("p.big", { role: "status" });
+    const follow = () => get("/dealt").then(({ cards }) => show(count, cards === null ? t("That was cut off. Go back, and begin again.") : plural("{count} card so far", "{count} cards so far", cards)), () => {});
+    step(
+      t("Deal the cards"),
+      text(t("Lay them face up, side by side and not touching. When the table is full, gather them up and go on.")),
+      whileShown(count, 500, follow),
+      tableView(),
+      button(t("That was the last card"), () => tap("dealt").then(() => go()), ".primary"),
+      button(t("Go back"), () => post("/stop-exercise").then(() => go("rest"))),
+    );
+  }
+
   function retaking() {
+    if (draft.last.is_sorted) return theRest(true);
     const { labels, replacing, instead_of: earlier } = draft.last;
     if (earlier) return oneCard({ label: labels, file: earlier }, true);
     if (labels === "back") return showingBack(true);
@@ -190,17 +222,19 @@ export async function draftScreen(key, stepName, ...parts) {
     };
     step(
       t("Check what was learned"),
-      text(plural("Found {count} card. It is not in the deck yet.", "Found {count} cards. They are not in the deck yet.", draft.cards.length)),
+      draft.counts.length
+        ? [numbers(draft.counts), draft.cards.length > 0 && text(plural("Found {count} new design. Its name is a guess, so check it.", "Found {count} new designs. Their names are guesses, so check each one.", draft.cards.length))]
+        : text(plural("Found {count} card. It is not in the deck yet.", "Found {count} cards. They are not in the deck yet.", draft.cards.length)),
       draft.doubts.length > 0 && h(".card.stack.ask", {}, draft.doubts.map((doubt) => text(`⚠ ${doubt.text}`))),
-      cardGrid({ path, state: draft.state, names: draft.names, changed, again: (card) => go("card", card.label, card.file) }, draft.cards, draft.doubts.flatMap((doubt) => doubt.files)),
+      cardGrid({ path, state: draft.state, names: draft.names, copies: draft.copies, changed, again: (card) => go("card", card.label, card.file) }, draft.cards, draft.doubts.flatMap((doubt) => doubt.files)),
       draft.last.has_columns &&
         card(
           text(draft.last.in_columns ? t("The names were given out down the columns.") : t("The names were given out row by row, from the top left.")),
           button(draft.last.in_columns ? t("I laid them in rows") : t("I laid them in columns"), () => tap("turn-order").then(checking)),
         ),
       whatChanges(draft),
-      draft.cards.length > 0 && button(t("They look right"), keep, ".primary"),
-      row(button(t("Take the picture again"), () => go("again")), button(t("Add another picture"), () => go("lay"))),
+      draft.cards.length + draft.counts.length > 0 && button(t("They look right"), keep, ".primary"),
+      row(button(t("Take the picture again"), () => go("again")), button(t("Add another picture"), () => go(draft.last.is_sorted ? "rest" : "lay"))),
       draft.photos > 1 && confirming(t("Remove the last picture"), t("The earlier pictures stay, with your corrections."), () => tap("undo-photo").then(checking)),
       later(),
     );

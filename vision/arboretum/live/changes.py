@@ -34,6 +34,8 @@ class Changes:
         watcher, waiting = self._watcher, [*self._unread, *self._watcher.changes]
         due = [one for one in waiting if watcher.is_in_view(self.with_all_they_touch([one]))]
         self._unread = [change for change in waiting if change not in due]
+        for place in self._places:  # the next player may draw the card before it can be read
+            place.may_hide_a_discard |= place.is_pile_touched_by(self._unread)
         return due
 
     def is_up_to_date(self, place: Place) -> bool:

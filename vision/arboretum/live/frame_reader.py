@@ -10,12 +10,11 @@ import numpy as np
 from treeferee.game.arboretum.observations import Renamed
 from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.game.bearings import Arm
-from treeferee.models import crops
+from treeferee.models import crops, detecting
 from treeferee.models.crops import Pyramid
 from treeferee.vision import geometry
 from treeferee.vision.arboretum.live.known_cards import COVERS, WHOLE, Piece, Place, name_all
 from treeferee.vision.arboretum.reading.whole_table import ONE_PLACE, read_round
-from treeferee.vision.detect import sightings
 from treeferee.vision.detect.outlining import outline_card
 from treeferee.vision.detect.passes import pass_over
 from treeferee.vision.detection import Detection
@@ -105,7 +104,7 @@ class Reading:
 
     def afresh(self, but_for: Sequence[Detection] = ()) -> list[Odds]:
         """The cards on the table, but for some, found with no help from the tracker."""
-        passed = pass_over(self.pyramid, sightings.CARD_PX / self._watcher.card_px)
+        passed = pass_over(self.pyramid, detecting.CARD_PX / self._watcher.card_px)
         likely = (box for box in passed.cards if box.confidence > 0.5 and not box.round)
         wanted = (box for box in likely if geometry.shared_with_all(box, but_for) < COVERS)
         return read_round(self.reader, self.pyramid, [*map(self._exact, wanted)], but_for=but_for)

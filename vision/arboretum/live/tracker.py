@@ -9,7 +9,7 @@ from treeferee.game.arboretum import observations as seen
 from treeferee.game.arboretum.observations import Observation
 from treeferee.game.arboretum.snapshot import Snapshot
 from treeferee.hardware.frame import Frame
-from treeferee.models.crops import Array, Pyramid
+from treeferee.models.crops import Pyramid
 from treeferee.vision import geometry
 from treeferee.vision.arboretum.live import joining, piles, reveal
 from treeferee.vision.arboretum.live.changes import Changes
@@ -84,6 +84,8 @@ class ArboretumTracker:
             )
             reading.name(self.places)
             self.steps.add(lambda _: [joining.joined(place) for place in self.places if place.grid])
+            if len(cards) == 1:  # no draw pile was made out, so the table waited for its first card
+                unseen = faces
         if sitting := joining.bearings(self.places, watcher.size_wh):  # the picture may have turned
             reading.seats = Seats(game.players, sitting)
         self._changes, self._planted = Changes(self.places, watcher), Planted(self.places)
@@ -114,9 +116,8 @@ class ArboretumTracker:
     def finish(self) -> None:
         self.steps.add(partial(self._ending.score, at_any_rate=True))
 
-    def still_view(self) -> tuple[Array, list[Detection], None]:
-        cards = [*self._reading.not_faces(), *(odds.card for odds in self._reading.faces)]
-        return self.watcher.settled, cards, None
+    def known_cards(self, game: Snapshot) -> tuple[list[tuple[Detection, str]], None]:
+        return [(piece.card, piece.label) for piece in self.public() if piece.card], None
 
     def feed(self, frame: Frame) -> None:
         due, has_rested = self._changes.take_those_in_view(), self._ending.has_come_to_rest()
@@ -173,7 +174,8 @@ class ArboretumTracker:
     def _may_be_played(self, card: Detection, game: Snapshot) -> bool:
         """At the edge of the picture, the hand that holds a card may be out of sight."""
         room_px = min(card.corners.min(), (self.watcher.size_wh - card.corners).min())
-        may_be_held = room_px < AT_THE_EDGE * card.size_px
+        is_reached = self.watcher.activity.reaching[self.watcher.small_mask([card])].any()
+        may_be_held = room_px < AT_THE_EDGE * card.size_px or is_reached
         shows = card.visible > PLAYED or self._moves.may_be_late(card, game)
         return shows and not (may_be_held and self._moves.is_out_of_turn(card, game))
 
