@@ -24,6 +24,8 @@ COMMANDS = (
     "check",
     "demo",
     "address",
+    "backup",
+    "restore",
     "doctor",
     "record",
     "bench",

@@ -29,6 +29,7 @@ class Settings:
     voice: str = ""  # a Piper voice's file
     speaker: str = ""  # an ALSA device
     model: str = ""  # the folder of a YOLO that was trained elsewhere
+    mqtt: str = ""  # a broker's address
     pictures_mb: Annotated[int, msgspec.Meta(ge=0, le=100_000)] = 500
 
 

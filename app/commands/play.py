@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from treeferee import decks
-from treeferee.commands.options import Language, Model, Network, Port, Rate, Source
+from treeferee.commands.options import Json, Language, Model, Network, Port, Rate, Source
 from treeferee.settings import read_settings
 from treeferee.wording import languages
 
@@ -22,6 +22,7 @@ def play(
     model: Model = None,
     rate: Rate = None,
     language: Language = None,
+    json: Json = False,
 ) -> None:
     """Referee live, with a voice and a page for phones."""
     chosen = None if language is None else languages.checked(language)
@@ -48,6 +49,6 @@ def play(
         serving.local_speaker(settings),
     )
     with serving.serving(
-        folder, camera, settings, speaker, network=network, language=chosen, model=own
+        folder, camera, settings, speaker, network=network, language=chosen, model=own, as_json=json
     ) as (site, reached):
-        serving.run(site, reached)
+        serving.run(site, reached, as_json=json)

@@ -1,8 +1,8 @@
 """What each game supplies, and the helpers that their corrections share."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
@@ -10,7 +10,7 @@ from treeferee.errors import InputError
 from treeferee.game.calls import Call, CallType, Said
 from treeferee.game.entries import Correction, Entry, Insertion
 from treeferee.game.ledger import Ledger
-from treeferee.game.phrases import Phrase, phrase
+from treeferee.game.phrases import Phrase
 from treeferee.game.settings import GameSettings
 from treeferee.referee.loop import Referee
 from treeferee.referee.report import Presenter
@@ -65,18 +65,34 @@ class Narrator(Protocol):
     def reminder(self) -> str: ...
 
 
-def in_brief(call: Call, narrator: Narrator) -> Iterator[Spoken]:
-    """For the calls that are alike in every game. A question is answered on the page."""
-    if call.type == CallType.QUESTION:
-        yield Spoken(phrase("Check the phone."), is_aside=True)
-    elif call.said == Said.CHANGED:
-        yield Spoken(phrase("Correction."))
-        again = (line for now in call.facts["now"] for line in narrator.brief(now))
-        yield from (line for line in again if not line.is_aside)
-    elif call.said == Said.WITHDRAWN:
-        yield Spoken(phrase("Call withdrawn."))
-    elif call.said != Said.NO_EFFECT:
-        yield Spoken(sentence(call), is_aside=call.type == CallType.CORRECTED)
+def in_brief(call: Call) -> Iterator[Spoken]:
+    """For the calls that are alike in every game."""
+    is_the_players_word = call.said in (Said.CHANGED, Said.WITHDRAWN)
+    is_aside = call.type in (CallType.CORRECTED, CallType.QUESTION) and not is_the_players_word
+    if call.said != Said.NO_EFFECT:
+        yield Spoken(sentence(call), is_aside=is_aside)
+
+
+class CardLesson(NamedTuple):
+    card: str
+    rule: str  # the card whose rule it has
+    text: str
+    said: str  # less, or nothing, to a player who knows it
+
+
+Practice = Callable[[], Mapping[str, Mapping[str, int]]]
+"""For each player and card, how many more times they got it right than wrong in earlier games."""
+
+
+class Lessons(Protocol):
+    def of_a_card(self, label: str, holders: tuple[str, ...]) -> CardLesson | None:
+        """For one that has been turned up."""
+
+    def after(self, call: Call, brief: list[Spoken]) -> list[Spoken]:
+        """What a learner hears of a call, of which others hear `brief`."""
+
+    def prompt(self) -> str:
+        """What to do next, if a learner needs telling."""
 
 
 class Feats(msgspec.Struct, omit_defaults=True):
@@ -104,6 +120,7 @@ class GameParts:
     corrections: Callable[[Ledger[Any, Any]], Corrections]
     page: Callable[[Referee[Any, Any]], Json]  # the standings, and whatever else the page shows
     narrator: Callable[[Ledger[Any, Any]], Narrator]
+    lessons: Callable[[Ledger[Any, Any], Practice], Lessons]
     looking_back: LookingBack
     highest_wins: bool
 

@@ -21,6 +21,12 @@ def _carry_out(sql: sqlite3.Connection, statements: Iterable[Statement]) -> None
             sql.execute(*statement)
 
 
+def _refuse_to_wait(status: int, *_: int) -> None:
+    """Left to itself, a backup waits for ever for another program's lock."""
+    if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        raise sqlite3.OperationalError("another program holds a lock")
+
+
 class Connection:
     """While anything waits, it reads from a copy in memory, which has what waits as well."""
 
@@ -129,6 +135,18 @@ class Connection:
                     database.copy_to(self._for_writing(), self._folder / database.BACKUP)
                 return True
         return False
+
+    def copy_to(self, file: Path) -> None:
+        """With whatever waits. Raises JournalError."""
+        with self.using():
+            database.copy_to(self._for_reading(), file)
+
+    def replace_with(self, file: Path) -> None:
+        """In one transaction, so that other programs may go on reading. Raises JournalError."""
+        with self.using(), contextlib.closing(sqlite3.connect(file)) as other:
+            other.backup(self._for_writing(), progress=_refuse_to_wait)
+            self._waiting = []
+            self._drop_the_copy()
 
     def scrub(self) -> bool:
         """Leave no trace of deleted rows in the file or its log. Says whether it was done."""

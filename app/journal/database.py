@@ -20,6 +20,7 @@ NAME, BACKUP, BEFORE_MIGRATION = (
 SET_ASIDE = "journal-damaged-%Y%m%d-%H%M%S.sqlite"  # with the local time
 # The folders beside it.
 PICTURES, RECORDINGS, SAVED_TESTS, REPORTS = "pictures", "recordings", "fixtures", "reports"
+REPLACED = "replaced"  # by restoring a backup
 PATIENCE_S = 10.0  # how long a command waits for another program's lock
 
 

@@ -16,11 +16,15 @@ JOURNAL_BYTES = 20_000_000  # with less free, the journal may fail for want of s
 class Pictures:
     def __init__(self, data: Path, limit_bytes: int) -> None:
         self._folder, self._limit_bytes = data / PICTURES, limit_bytes
-        found = sorted((file.stat().st_mtime, file) for file in self._folder.glob("*.jpg"))
-        self._files = deque((file, file.stat().st_size) for _, file in found)
-        self._bytes = sum(size for _, size in self._files)
         self._lock = threading.RLock()  # replays are saved from a thread of their own
         self.stopped = False  # by a full disk
+        self.take_stock()
+
+    def take_stock(self) -> None:
+        with self._lock:
+            found = sorted((file.stat().st_mtime, file) for file in self._folder.glob("*.jpg"))
+            self._files = deque((file, file.stat().st_size) for _, file in found)
+            self._bytes = sum(size for _, size in self._files)
 
     def file(self, game: int, position: int, kind: str) -> Path:
         return self._folder / f"{game}-{position}-{kind}.jpg"

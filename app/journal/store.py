@@ -122,6 +122,14 @@ class Journal:
     def back_up(self) -> None:
         self._needs_backup = not self._sql.back_up()
 
+    def copy_to(self, file: Path) -> None:
+        self._sql.copy_to(file)
+
+    def replace_with(self, file: Path) -> None:
+        self._sql.replace_with(file)
+        self.is_erasing = bool(self.preference(_ERASING))
+        self.back_up()
+
     @property
     def has_chores(self) -> bool:
         """Whether the backup is out of date, or an erasing could not be done when it was due."""

@@ -24,6 +24,7 @@ GIST_S = 1.2  # of a sentence, which hold the name and the fault, are never cut
 
 class Mode(StrEnum):
     TABLE = "table"  # brief
+    LEARNING = "learning"  # the same, with the rules
     EVERYTHING = "everything"
     PENALTIES = "penalties"
     MUTE = "mute"
@@ -106,6 +107,13 @@ class Announcer:
                 kept[0].due_s = self._clock.now()
             self._queue = [*kept, sentence] if self.voice else []
             self._changed.notify()
+
+    def say_at_once(self, text: str) -> None:
+        """For words that are of no use a moment later. Only what has hardly begun is finished."""
+        with self._changed:
+            begun_s = self._clock.now() - GIST_S
+            self._queue = [s for s in self._queue if not s.routine and s.due_s > begun_s]
+            self.say(text, routine=True)
 
     def withdraw(self, positions: Collection[int] | None = None) -> None:
         """Never say, or stop saying, what has been corrected. With None, anything."""

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from treeferee.game.calls import Call, CallType, Said
+from treeferee.game.baobab.observations import Agreed, Stop
+from treeferee.game.calls import Call, CallType, Said, Topic
 from treeferee.game.entries import Answer, Entry
 from treeferee.game.ledger import Stage
 from treeferee.game.phrases import phrase
 from treeferee.game.words import UNFINISHED
+from treeferee.games.baobab.counts import impossible
 from treeferee.games.looking_back import feats_in
-from treeferee.games.parts import Json
+from treeferee.games.parts import CardLesson, Json, Practice
 from treeferee.games.registry import PARTS
 from treeferee.hardware.frame import Frame
 from treeferee.journal.pictures import Pictures
@@ -38,6 +40,7 @@ class Match:
         pictures: Pictures,
         caller: Caller,
         model: OwnModel | None = None,
+        practice: Practice = dict,
     ) -> None:
         """A new game, or with its lines one that is taken up from the journal."""
         self.game, self.parts, self.log = game, PARTS[game.settings.game], GameLog(lines)
@@ -48,6 +51,8 @@ class Match:
         self.is_put_aside = self.is_paused = self._has_looked_away = False
         self.note = ""  # for whoever made the last tap
         self._last_look_s = 0.0  # when it ends
+        self._practice, self.is_unasked = practice, False  # it began with no tap
+        self.in_hand: CardLesson | None = None
         self._set_up(deck)
         self._verdict = self._verdict_now()
 
@@ -58,6 +63,7 @@ class Match:
         self.referee.own_model = self._model
         self.corrections = self.parts.corrections(self.ledger)
         self._narrator = self.parts.narrator(self.ledger)
+        self.lessons = self.parts.lessons(self.ledger, self._practice)
 
     def change_deck(self, deck: Deck) -> None:
         self._journal.change_deck(self.game.number, self.time_s, self.deck, deck)
@@ -82,7 +88,25 @@ class Match:
     def watching(self) -> bool:
         if self.is_put_aside or self.is_paused or not self.game.settings.has_camera:
             return False
-        return self.stage in _WATCHED or self.time_s < self._last_look_s
+        is_counting = self.stage == Stage.CHECKING and not self.is_left_to_the_players
+        return self.stage in _WATCHED or is_counting or self.time_s < self._last_look_s
+
+    @property
+    def may_be_followed(self) -> bool:
+        """By another game with no tap: play is over, or its cards have been cleared away."""
+        if not self.game.settings.has_camera or self.stage != Stage.PLAYING:
+            return self.game.settings.has_camera and self.stage != Stage.REVEALING
+        last = next((calls[-1] for calls in reversed(self.ledger.calls.values()) if calls), None)
+        return last is not None and last.topic == Topic.CLEARED
+
+    @property
+    def has_begun(self) -> bool:
+        return any(self.ledger.calls.values())
+
+    @property
+    def is_left_to_the_players(self) -> bool:
+        """The naming of the winner, since they have ended the game or taken back an earlier one."""
+        return any(isinstance(entry, Stop | Agreed) for entry in self.ledger.entries)
 
     @property
     def warning(self) -> str:
@@ -105,12 +129,12 @@ class Match:
         self._journal.write(
             self.game.number, lines, self.result(), closed=self.is_over, feats=feats
         )
-        self._caller.calls(self.time_s, calls, self._narrator)
+        self._caller.calls(self.time_s, calls, self._narrator, self.lessons)
         self._moved_s = self.time_s if any(calls.values()) else self._moved_s
         verdict, told = self._verdict_now(), self._verdict
         self._verdict = verdict
         if verdict and verdict != told:
-            self._caller.winner(self.time_s, verdict)
+            self._caller.winner(self.time_s, self.result())
             self._journal.back_up()
 
     def _commit_seen(self, *, is_a_tap: bool = False) -> dict[int, list[Call]]:
@@ -149,7 +173,30 @@ class Match:
             self.evidence.keep(picture, self.presenter, called, self._caller.announcer.language)
         self._film(frame, calls)
         self._remind()
+        looked |= self._teach() | self._name_a_sure_winner()
         return looked or bool(calls) or before != (tracker, self.warning)
+
+    def _teach(self) -> bool:
+        """Returns whether another card is in hand."""
+        tracker, before = self.referee.tracker, self.in_hand
+        is_wanted = tracker and self._caller.is_teaching and self.stage == Stage.PLAYING
+        held = tracker.card_in_hand() if tracker and is_wanted else None
+        if held is None or before is None or held[0] != before.card:
+            self.in_hand = held and self.lessons.of_a_card(*held)
+            if self.in_hand and self.in_hand.said:
+                self._caller.announcer.say_at_once(self.in_hand.said)
+        return self.in_hand != before
+
+    def _name_a_sure_winner(self) -> bool:
+        """Once nothing more has happened for a while. Undo takes it back, as it would a tap."""
+        is_due = self.stage == Stage.CHECKING and self.time_s > self._moved_s + LAST_LOOK_S
+        if not is_due or self.is_left_to_the_players:
+            return False
+        if self.ledger.state.must_count or impossible(self.ledger.state):
+            return False
+        self.ledger.observe(Agreed(is_unspoken=True))
+        self._commit_seen(is_a_tap=True)
+        return True
 
     def _film(self, frame: Frame, calls: Mapping[int, Sequence[Call]]) -> None:
         """This comes after the announcing, and skips the pictures in which nothing moves."""

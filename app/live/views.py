@@ -101,6 +101,8 @@ def match_view(match: Match) -> Json:
         "rules": match.game.settings.rules,
         "phase": match.phase,
         "looking": match.watching and match.referee.tracker is None,
+        "in_hand": match.in_hand and match.in_hand._asdict(),
+        "is_unasked": match.is_unasked and not match.has_begun,
         "rows": rows,
         "question": _pressed(match, rows),
         "undo": _step(undo),

@@ -41,7 +41,8 @@ def _system() -> Iterator[str]:
 def _set_up(folder: Path, settings: Settings) -> Iterator[str]:
     for name, value in asdict(settings).items():
         is_an_address = name == "source" and re.search(r"://|[@?]", value)
-        yield f"{name} = {'a camera on the network' if is_an_address else value}"
+        shown = "a broker" if name == "mqtt" and value else value
+        yield f"{name} = {'a camera on the network' if is_an_address else shown}"
     yield f"Running: {'yes' if access.running(folder) else 'no'}"
     yield f"USB cameras: {len(usb_camera.plugged_in())}"
     yield f"USB speakers: {', '.join(speaker.usb_speakers()) or 'none'}"

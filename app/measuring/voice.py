@@ -15,7 +15,7 @@ from treeferee import decks
 from treeferee.game.calls import Call
 from treeferee.game.settings import GameSettings
 from treeferee.games import registry
-from treeferee.games.parts import Narrator
+from treeferee.games.parts import Lessons, Narrator
 from treeferee.hardware import speaker
 from treeferee.hardware.clock import Clock
 from treeferee.hardware.tuning import tune_for_video
@@ -42,7 +42,8 @@ class Listener(Clock):
     def __init__(self, language: str) -> None:
         self._now_s, self._ends_s, self._saying = 0.0, 0.0, 0
         self.announcer = Announcer(None, self, Mode.TABLE)
-        self.announcer.language, self._caller = language, Caller(self.announcer, lambda _: None)
+        self.announcer.language = language
+        self._caller = Caller(self.announcer, lambda _: None, lambda _: None)
         self.announcer.give_voice("listener")
         self._asked_s: dict[int, float] = {}
         self.heard: list[tuple[str, float]] = []
@@ -64,9 +65,15 @@ class Listener(Clock):
             self._now_s = min(self._now_s + STEP_S, time_s)
             self._listen()
 
-    def tell(self, time_s: float, calls: Mapping[int, Sequence[Call]], narrator: Narrator) -> None:
+    def tell(
+        self,
+        time_s: float,
+        calls: Mapping[int, Sequence[Call]],
+        narrator: Narrator,
+        lessons: Lessons,
+    ) -> None:
         self.wait_until(time_s)
-        self._caller.calls(time_s, calls, narrator)
+        self._caller.calls(time_s, calls, narrator, lessons)
         self._asked_s = dict.fromkeys(self.announcer.waiting, time_s) | self._asked_s
         self._listen()
 
@@ -85,9 +92,10 @@ def measure(settings: GameSettings, video: Path) -> Iterable[str]:
     referee = registry.refereeing(settings, decks.taught_for(settings.game, settings.deck))[0]
     narrating = registry.PARTS[settings.game].narrator
     listeners = {code: (Listener(code), narrating(referee.ledger)) for code in languages.codes()}
+    lessons = registry.PARTS[settings.game].lessons(referee.ledger, dict)
     for time_s, calls in _calls(referee, video):
         for listener, narrator in listeners.values():
-            listener.tell(time_s, calls, narrator)
+            listener.tell(time_s, calls, narrator, lessons)
     for code, (listener, _) in listeners.items():
         listener.wait_until(listener.now() + 10)
         longest = max(length_s(text, code) for text, _ in listener.heard)

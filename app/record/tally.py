@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from treeferee.game.settings import GameSettings
 from treeferee.games.parts import Feats
 from treeferee.games.registry import PARTS
 from treeferee.journal.store import Game, Journal
@@ -90,3 +91,18 @@ def record(journal: Journal) -> list[dict[str, Any]]:
         }
         for name in sorted(played)
     ]
+
+
+def practice(journal: Journal, settings: GameSettings) -> dict[str, dict[str, int]]:
+    """For each of a game's players and each card, how many more they have placed than failed to."""
+    known = (
+        one for game in record(journal) if game["game"] == settings.game for one in game["players"]
+    )
+    cards = {one["name"].casefold(): one["cards"] for one in known}
+    return {
+        name: {
+            card: 2 * n["placed"] - n["played"]
+            for card, n in cards.get(name.casefold(), {}).items()
+        }
+        for name in settings.players
+    }

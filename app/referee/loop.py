@@ -31,12 +31,17 @@ class Tracker(Protocol):
 
     steps: Steps[Any, Any]
     is_stale: bool  # the table is to be read again
+    is_set_up: bool  # when it was first read, the table lay ready for a new game
 
     @property
     def watcher(self) -> TableWatcher: ...
 
     def feed(self, frame: Frame) -> None:
         """Go by what the watcher has just made of this frame."""
+
+    def card_in_hand(self) -> tuple[str, tuple[str, ...]] | None:
+        """The card that has been turned up and not played yet, and who may hold it. It costs a look
+        at whatever moves, so it is asked at each frame or not at all."""
 
     def known_cards(self, game: Any) -> tuple[list[tuple[Detection, str]], Detection | None]:
         """Where the cards that have been played lie, with a snapshot's names, and any tin."""

@@ -17,12 +17,12 @@ from treeferee.fixtures.recorded import time_of
 from treeferee.game.phrases import phrase
 from treeferee.hardware import system
 from treeferee.journal import erasing, export
-from treeferee.journal.database import RECORDINGS, REPORTS, SAVED_TESTS, JournalError
+from treeferee.journal.database import RECORDINGS, REPLACED, REPORTS, SAVED_TESTS, JournalError
 from treeferee.journal.store import Journal
 from treeferee.web.routing import Asked, Handler, Site, route
 
 PAGE = 20
-FOLDERS = {"recordings": RECORDINGS, "tests": SAVED_TESTS, "reports": REPORTS}
+FOLDERS = {"recordings": RECORDINGS, "tests": SAVED_TESTS, "reports": REPORTS, "replaced": REPLACED}
 _OF_A_GAME = re.compile(r"game-(\d{1,9})(?:-call-(\d{1,9}))?\b")
 
 

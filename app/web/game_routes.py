@@ -38,7 +38,7 @@ class NewGame(Replacing):
 
 
 class Steering(msgspec.Struct):
-    do: Literal["pause", "resume", "score", "put-aside"]
+    do: Literal["pause", "resume", "score", "put-aside", "drop"]
 
 
 class Undoing(msgspec.Struct):
@@ -128,6 +128,7 @@ def steer(asked: Asked, number: int) -> None:
             "resume": match.carry_on,
             "score": lambda: match.finish(is_a_tap=True),
             "put-aside": match.put_aside,
+            "drop": asked.station.current.drop_if_unwanted,
         }
         actions[asked.posted(Steering).do]()
 

@@ -3,9 +3,12 @@
 import html
 import io
 import secrets
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import IO, Any, TypeVar
 
 import msgspec
 import segno
@@ -121,20 +124,39 @@ def _refusal(request: Request, words: str, status: int, language: str) -> Respon
     return HTMLResponse(page, status)
 
 
-async def _body(request: Request, limit: int) -> bytes | None:
-    """None if it is too long, whether it says so or not."""
-    declared, body = request.headers.get("content-length", "0"), bytearray()
+async def _receive(request: Request, limit: int, into: IO[bytes]) -> bool:
+    """False if it is too long, whether it says so or not."""
+    declared = request.headers.get("content-length", "0")
     if not declared.isdecimal() or int(declared) > limit:
-        return None
+        return False
     async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            return None
-    return bytes(body)
+        into.write(chunk)
+        if into.tell() > limit:
+            return False
+    into.flush()
+    return True
+
+
+@contextmanager
+def _place_for(request: Request, folder: Path | None) -> Iterator[IO[bytes]]:
+    """In memory, or in a file that `request.state.upload` names."""
+    if folder is None:
+        yield io.BytesIO()
+        return
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
+        request.state.upload = Path(scratch, "upload")
+        with request.state.upload.open("wb") as file:
+            yield file
 
 
 def route(
-    site: Site, line: str, handler: Handler, *, limit: int = JSON_BYTES, anyone: bool = False
+    site: Site,
+    line: str,
+    handler: Handler,
+    *,
+    limit: int = JSON_BYTES,
+    anyone: bool = False,
+    to_disk: bool = False,
 ) -> Route:
     """`line` is the method and the path. A POST needs the PIN, unless `anyone` may make it."""
     method, path = line.split()
@@ -160,15 +182,13 @@ def route(
                 request, phrase("this phone can only watch; enter the PIN under More"), 403
             )
         try:
-            body = await _body(request, limit)
-        except ClientDisconnect:
+            with _place_for(request, site.station.journal.folder if to_disk else None) as place:
+                if await _receive(request, limit, place):
+                    body = place.getvalue() if isinstance(place, io.BytesIO) else b""
+                    return await run_in_threadpool(answer, Asked(site, request, body))
+        except (ClientDisconnect, OSError):
             return refuse(request, phrase("the upload was cut off"), 400)
-        if body is None:
-            return refuse(
-                request,
-                phrase("that is too large; the limit is {size:g} MB", size=limit / 10**6),
-                413,
-            )
-        return await run_in_threadpool(answer, Asked(site, request, body))
+        too_large = phrase("that is too large; the limit is {size:g} MB", size=limit / 10**6)
+        return refuse(request, too_large, 413)
 
     return Route(f"/api{path}", endpoint, methods=[method])

@@ -19,8 +19,10 @@ from treeferee.game.phrases import known, phrase
 from treeferee.hardware import system
 from treeferee.hardware.phone_camera import PhoneCamera
 from treeferee.web import (
+    backup_routes,
     deck_routes,
     draft_routes,
+    event_routes,
     file_routes,
     fixture_routes,
     game_routes,
@@ -38,6 +40,8 @@ from treeferee.web.routing import Site
 from treeferee.wording.languages import translated
 
 PARTS = (
+    backup_routes,
+    event_routes,
     game_routes,
     history_routes,
     deck_routes,

@@ -1,15 +1,19 @@
 """Puts `treeferee play` together: the journal, the voice, the camera's loop and the page."""
 
+import json
 import signal
 import ssl
 import sys
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
 import segno
 
 from treeferee.errors import UserError
+from treeferee.events import broker
+from treeferee.events.stream import Stream
 from treeferee.game.phrases import phrase
 from treeferee.hardware import speaker, system
 from treeferee.hardware.camera import Camera
@@ -53,6 +57,26 @@ def _tell(line: str) -> None:
         print(line, flush=True)
 
 
+def _warn(line: str) -> None:
+    with suppress(OSError):
+        print(line, file=sys.stderr, flush=True)
+
+
+def _print_events(events: Stream) -> None:
+    for event in events.follow():
+        _tell(json.dumps(event))
+
+
+def _pass_events_on(events: Stream, settings: Settings, stack: ExitStack, *, as_json: bool) -> None:
+    """On threads of their own, so that a slow reader or broker never delays a call."""
+    if settings.mqtt:
+        stack.callback(broker.Broker(broker.address_of(settings.mqtt), events, _warn).close)
+    if as_json:
+        (printer := threading.Thread(target=_print_events, args=(events,), daemon=True)).start()
+        stack.callback(printer.join, broker.LAST_WORDS_S)
+    stack.callback(events.close)
+
+
 def _encryption(folder: Path) -> Callable[[], ssl.SSLContext]:
     from treeferee.web.certificate import Certificate  # its library is slow to load
 
@@ -69,6 +93,7 @@ def serving(
     network: bool,
     language: str | None = None,
     model: ChosenModel | None = None,
+    as_json: bool = False,
 ) -> Iterator[tuple[Site, access.Running]]:
     """The site and how it is reached, while the page is served. The caller runs the station."""
     with ExitStack() as stack:
@@ -80,7 +105,8 @@ def serving(
         announcer.language = language or _stored_language(journal)
         stack.callback(announcer.close)
         pictures = Pictures(folder, settings.pictures_mb * 10**6)
-        station = Station(camera, journal, pictures, announcer, clock, _tell)
+        station = Station(camera, journal, pictures, announcer, clock, _warn if as_json else _tell)
+        _pass_events_on(station.current.events, settings, stack, as_json=as_json)
         station.current.model = model or ChosenModel()
         stack.callback(station.saving.at_exit)
         try:
@@ -137,10 +163,10 @@ def print_address(reached: access.Running) -> None:
     sys.stdout.flush()
 
 
-def run(site: Site, reached: access.Running) -> None:
+def run(site: Site, reached: access.Running, *, as_json: bool = False) -> None:
     """Until Ctrl-C, or until systemd says to stop."""
     if not system.is_service():  # its output goes to a log, which is no place for the secret
-        with suppress(OSError):
+        with suppress(OSError), redirect_stdout(sys.stderr if as_json else sys.stdout):
             print_address(reached)
     signal.signal(signal.SIGTERM, lambda *_: site.station.stopping.set())
     system.tell_systemd("READY=1")

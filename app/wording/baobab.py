@@ -50,6 +50,12 @@ SENTENCES = {
     Said.ASK_RIVAL: template("Is that card the {card}? It could be the {rival}."),
     Said.ASK_LOST: template("Did the {card} miss the tree? It cannot be seen anywhere."),
     Said.ASK_LAID: template("Was the {card} laid on the tree by hand?"),
+    Said.ASK_SHORT_THROW: template(
+        "Was the {card} thrown from too near? It seemed {cm:.0f} cm from the tin."
+    ),
+    Said.ASK_LOW_DROP: template(
+        "Was the {card} let go too low? It seemed {cm:.0f} cm above the lid."
+    ),
     Said.ASK_BEE_FAINT: template(
         "Does the {card} touch the bee card? It lies on that card, but hardly any bee "
         "seems to have shown."

@@ -40,6 +40,10 @@ class Landing:
     is_shaky: bool = False  # the crown is not known well enough to give a penalty by
     is_blind: bool = False  # it cannot be made out where it lies
     was_laid: bool = False  # fingers plainly set it down
+    thrown_from_cm: float | None = (
+        None  # from the tin's edge, if fingers were seen on it near there
+    )
+    dropped_from_cm: float | None = None  # above the lid, if they were seen to bring it over that
     pose: Pose | None = None
     chances: Chances | None = None  # where these do not tell, the measurements do
 
@@ -218,6 +222,8 @@ class Stop:
 @dataclass(frozen=True)
 class Agreed:
     """The players accept the counts of a game that has ended."""
+
+    is_unspoken: bool = False  # nobody has, but the ranges leave only one outcome
 
 
 Observation = (

@@ -4,7 +4,15 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
 from treeferee.game.baobab.cards import FLYING, HANGING, PLANTS, CardType
-from treeferee.game.baobab.limits import CHANCE, COVERED, ON_TREE, TOUCH, Finding
+from treeferee.game.baobab.limits import (
+    CHANCE,
+    COVERED,
+    LOW_DROP_CM,
+    ON_TREE,
+    SHORT_THROW_CM,
+    TOUCH,
+    Finding,
+)
 from treeferee.game.baobab.observations import Landing, Ruling
 from treeferee.game.baobab.said import Said
 from treeferee.game.calls import Call, Topic, question
@@ -131,6 +139,16 @@ def _snake_doubts(card: CardType, landing: Landing, situation: Situation) -> Ite
         yield question(Topic.SNAKE, Said.ASK_SNAKE_ON_LID, card=card)
 
 
+def _technique_doubts(card: CardType, rule: CardType | None, landing: Landing) -> Iterator[Call]:
+    thrown, dropped = landing.thrown_from_cm, landing.dropped_from_cm
+    if rule == CardType.TOUCAN and thrown is not None and thrown < SHORT_THROW_CM:
+        yield question(Topic.TECHNIQUE, Said.ASK_SHORT_THROW, card=card, cm=thrown)
+    elif rule == CardType.LEOPARD and dropped is not None and dropped < LOW_DROP_CM:
+        yield question(Topic.TECHNIQUE, Said.ASK_LOW_DROP, card=card, cm=dropped)
+    elif landing.was_laid:
+        yield question(Topic.TECHNIQUE, Said.ASK_LAID, card=card)
+
+
 def doubts(card: CardType, landing: Landing, situation: Situation) -> list[Call]:
     """Only what would change the call is worth a question. Each gives its measurement."""
     rule, asked = situation.rule_for(card), list[Call]()
@@ -140,6 +158,6 @@ def doubts(card: CardType, landing: Landing, situation: Situation) -> list[Call]
         asked += _ground_doubts(card, landing)
     if rule == CardType.SNAKE:
         asked += _snake_doubts(card, landing, situation)
-    if situation.watch_technique and rule in FLYING and landing.was_laid:
-        asked.append(question(Topic.TECHNIQUE, Said.ASK_LAID, card=card))
+    if situation.watch_technique and rule in FLYING:
+        asked += _technique_doubts(card, rule, landing)
     return asked[:1] if landing.is_blind else asked

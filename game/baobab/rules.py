@@ -79,6 +79,7 @@ class Baobab:
         self._is_fall_counted = False  # by the players, while the camera was still counting
         self._declined: _Declined | None = None  # while it may yet be taken up
         self._stopped = self._agreed = False
+        self._is_named = False  # the winner, by the referee alone
 
     @property
     def on_tree(self) -> int:
@@ -111,7 +112,8 @@ class Baobab:
     def stage(self) -> Stage:
         if not self.finished:
             return Stage.PLAYING
-        return Stage.SCORED if self._agreed else Stage.CHECKING
+        is_settled = self._agreed or (self._is_named and not self.must_count)
+        return Stage.SCORED if is_settled else Stage.CHECKING
 
     @property
     def scores(self) -> dict[str, int]:
@@ -149,6 +151,7 @@ class Baobab:
             self.turns.current is not None,
             self.tree.was_joined,
             MappingProxyType(self.ranges if self.stage == Stage.CHECKING else {}),
+            self.setup.watch_technique,
         )
 
     def pass_over(self, struck: Observation) -> None:
@@ -165,6 +168,7 @@ class Baobab:
         self._check(observation)
         calls = self._dispatch(observation)
         self._agreed &= self.finished
+        self._is_named &= self.finished
         return calls
 
     def _check(self, observation: Observation) -> None:
@@ -203,6 +207,8 @@ class Baobab:
             case seen.Stop():
                 self._stopped = True
                 return [Call(CallType.ENDED, Said.STOPPED)]
+            case seen.Agreed(is_unspoken=True):
+                self._is_named = True
             case seen.Agreed() if self.finished:
                 self._agreed = True
                 return [Call(CallType.ENDED, Said.AGREED)]

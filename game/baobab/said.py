@@ -44,6 +44,8 @@ class Said(Enum):
     ASK_RIVAL = auto()
     ASK_LOST = auto()
     ASK_LAID = auto()
+    ASK_SHORT_THROW = auto()
+    ASK_LOW_DROP = auto()
     ASK_BEE_FAINT = auto()
     ASK_BEE_NEAR = auto()
     ASK_BEE_UNCLEAR = auto()

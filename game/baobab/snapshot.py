@@ -29,3 +29,4 @@ class Snapshot:
     has_begun: bool
     was_joined: bool  # so the tree may hold cards that are not in the `stack`
     ranges_to_check: Mapping[str, tuple[int, int]]  # of the scores, from the end until all agree
+    watches_technique: bool = False

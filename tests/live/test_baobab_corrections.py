@@ -395,10 +395,8 @@ def test_a_close_game_has_no_winner_until_the_player_in_doubt_has_counted(data):
     assert (ana["about"], ana["details"][-1], ben["about"]) == ("about", "0 to 2 in all", "")
     assert (ana["must_count"], ben["must_count"]) == (True, False)
     request = "It is too close to name a winner. Please count the cards of Ana."
-    assert (night.view["to_count"], request in " ".join(filter(None, night.heard()))) == (
-        request,
-        True,
-    )
+    assert night.view["to_count"] == request
+    assert "Ana: pick up both your piles" in " ".join(night.heard())
     with pytest.raises(InputError, match="too close"):
         night.edit(do="agree")
     night.edit(**count("Ana", draw=0, penalties=0))

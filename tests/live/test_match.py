@@ -129,15 +129,19 @@ def test_a_warning_shows_while_it_holds_and_is_heard_once(data, fixtures):
     assert night.penalties == [0, 0]
 
 
-def test_the_table_is_watched_a_little_after_the_last_card(data, fixtures):
-    night, watched = Evening(data, dealt=1), []
+def test_a_sure_winner_is_named_a_little_after_the_last_card_and_can_be_taken_back(data, fixtures):
+    night, phases = Evening(data, dealt=1), []
     frame = next(iter(VideoFile(fixtures / "simulated-round" / "video.mp4")))
     night.match.feed(frame)
     night.see(placed("Ana", "bat", 0))
     for time_s in (3, 9):
-        night.match.time_s = time_s
-        watched.append(night.match.watching)
-    assert (night.view["phase"], watched) == ("checking", [True, False])
+        night.match.feed(replace(frame, time_s=time_s + night.match.time_s))
+        phases.append(night.view["phase"])
+    assert (phases, night.heard()[-1]) == (["checking", "over"], "Ana wins with 0 cards left.")
+    assert night.restarted().view["result"]["winners"] == ["Ana"]
+    night.undo()
+    night.match.feed(replace(frame, time_s=60))
+    assert night.view["phase"] == "checking"
 
 
 def test_the_picture_before_a_call_is_the_one_after_the_last(data, fixtures):

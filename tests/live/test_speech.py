@@ -10,6 +10,7 @@ from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Astray, Played, Reach, Ruling
 from treeferee.game.baobab.said import Said
 from treeferee.game.calls import Call, CallType
+from treeferee.games.baobab.lessons import BaobabLessons
 from treeferee.games.baobab.speech import BaobabNarrator
 from treeferee.hardware.speaker import espeak
 from treeferee.live.announcer import Mode
@@ -89,7 +90,7 @@ def test_every_penalty_takes_under_two_and_a_half_seconds(data, code):
 @every_language
 def test_the_voice_is_never_two_seconds_behind_and_says_every_penalty(data, code):
     ledger, listener, penalties = Evening(data).match.ledger, Listener(code), 0
-    narrator = BaobabNarrator(ledger)
+    narrator, lessons = BaobabNarrator(ledger), BaobabLessons(ledger, dict)
     for key in range(24):
         name = ("Ana", "Ben")[key // 2 % 2]
         moves = [
@@ -100,7 +101,7 @@ def test_the_voice_is_never_two_seconds_behind_and_says_every_penalty(data, code
         ][key % 4]
         calls = {len(ledger.entries): ledger.observe(move) for move in moves}
         penalties += sum(call.type == CallType.PENALTY for made in calls.values() for call in made)
-        listener.tell(2.0 * key, calls, narrator)
+        listener.tell(2.0 * key, calls, narrator, lessons)
     listener.wait_until(60)
     assert max(waited for _, waited in listener.heard) < 2
     assert sum("!" in words for words, _ in listener.heard) == penalties > 12

@@ -15,7 +15,7 @@ from treeferee.hardware.pi_camera import PiCamera
 from treeferee.hardware.video import VideoFile
 from treeferee.journal.pictures import Pictures
 from treeferee.journal.store import Journal
-from treeferee.live import taps
+from treeferee.live import next_game, taps
 from treeferee.live.announcer import Announcer
 from treeferee.live.station import Station
 
@@ -77,8 +77,10 @@ def test_a_game_begins_over_a_plain_cloth_goes_on_after_a_stall_and_ends_right(
     assert rig.opened == 2
     assert sum("stopped sending" in line for line in told) == 1
     assert station.current.match.result()["scores"] == expected["scores"]
-    assert station.current.match.phase == ("checking" if name.endswith("square") else "over")
-    assert rig.user is None  # nobody is playing, so the camera is off
+    assert station.current.match.phase == "over"
+    rig.clock.sleep(next_game.PATIENCE_S)
+    run_until(station, rig, rig.clock.elapsed_s + 15)
+    assert rig.user is None  # nobody has dealt again, so the camera is off
 
 
 def test_each_game_has_the_camera_focus(rigged, monkeypatch):

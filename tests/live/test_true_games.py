@@ -50,7 +50,7 @@ class Corrector(Table):
         voice, pictures = Announcer(None, FakeClock()), Pictures(journal.folder, 0)
         super().__init__(CurrentGame(journal, pictures, voice, print))
         self._journal, deck = journal, DECK if chosen.game == "baobab" else None
-        game, caller = journal.begin(chosen, deck), Caller(voice, lambda _: None)
+        game, caller = journal.begin(chosen, deck), Caller(voice, str, dict)
         self.current.match = Match(game, deck, (), journal, pictures, caller)
 
     def _game(self):

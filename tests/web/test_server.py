@@ -8,20 +8,12 @@ import sys
 import time
 
 import cv2
-import httpx
 import numpy as np
 import pytest
+from clients import BAOBAB, OURS, client_for
 
 from treeferee.live import access
 from treeferee.web import photo_routes, routing, server
-
-OURS = {"X-Treeferee": "page"}
-BAOBAB = {"game": "baobab", "players": ["Ana", "Ben"], "deck": "round", "dealt": 5}
-
-
-def client_for(address, **options):
-    port = re.search(r":(\d+)/", address)[1]
-    return httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60, **options)
 
 
 @pytest.fixture
@@ -45,7 +37,7 @@ def test_on_the_network_every_route_needs_the_secret(serve, video, data):
         ]:
             assert client.request(method, f"{path}?key=wrong").status_code == 403, path
         assert client.get(f"/?key={access.secret(data)}").status_code == 200
-        assert client.get("/api/games").json() == {"games": [], "more": False}
+        assert client.get("/api/games").json()["games"] == []
         assert "frame-ancestors 'none'" in client.get("/").headers["content-security-policy"]
     assert (data / "secret").stat().st_mode & 0o077 == 0
 

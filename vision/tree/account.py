@@ -16,7 +16,7 @@ from treeferee.game.baobab.observations import Landing, Observation, Played
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.vision import geometry
 from treeferee.vision.seats import Seats
-from treeferee.vision.tree import new_designs
+from treeferee.vision.tree import flights, new_designs
 from treeferee.vision.tree.carried import Carried, rival_of
 from treeferee.vision.tree.census import Census
 from treeferee.vision.tree.change import Change, cards_in
@@ -30,6 +30,7 @@ from treeferee.vision.tree.payments import Payments, Piled
 from treeferee.vision.tree.plays import Play, Plays
 from treeferee.vision.tree.put_down import ON_A_PILE_S, THINKING_S
 from treeferee.vision.tree.start import Start
+from treeferee.vision.tree.taken_cards import TakenCards
 from treeferee.vision.tree.tree import SHAPE, TreeCard
 from treeferee.vision.tree.whose import Signs, Whose
 
@@ -51,6 +52,7 @@ class Account:
             start, self._carried, self._whose, self.draw_piles, self._falls, judges
         )
         self._put_down = self._payments.put_down
+        self.taken_cards = TakenCards(seats, self.table, self.debts, self._put_down.face_of)
         self._last: LastCard | None = None
         self._taken: LastCard | None = None  # back off the tree, since its last clear view
         self._was_unsure = False  # what the last card was, or whether it stood
@@ -66,6 +68,7 @@ class Account:
             self.debts.note(top, news.time_s).named = self.tree.label_of(top)
         if news.lying is not None:
             self.table.see(news.lying, news.time_s)
+        self.taken_cards.note(news)
         has_begun = self._start.has_begun or self._falls.played_s is not None
         for laid in news.laid:
             self._put_down.note(laid, self._falls.faces_in_doubt)
@@ -173,7 +176,14 @@ class Account:
         measured = self._measured(self._last, change, is_shaky=is_shaky or copies_a_doubt)
         self._was_unsure = measured.is_shaky or POSSIBLE < self._last.suspicion < CHANCE.high
         self.tree.slide_under(one, measured.under)
-        outcome = replace(measured, was_laid=play.way.was_laid)
+        outcome = replace(
+            measured,
+            was_laid=play.way.was_laid,
+            thrown_from_cm=flights.thrown_from_cm(play.way.inward, self._setting),
+            dropped_from_cm=flights.dropped_from_cm(
+                play.way.inward, self._setting, max(self._start.size_wh)
+            ),
+        )
         played = Played(reach, play.card, outcome, play.rival, is_unsure=is_unsure)
         is_new = play.new_design is not None
         return replace(played, is_untaught=is_untaught, is_a_new_design=is_new), signs

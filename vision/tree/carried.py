@@ -36,6 +36,7 @@ class Way:
     was_gripped: bool = False  # fingers showed on it at the tree
     first_at: Array | None = None  # where it was furthest out on its way in
     arrived_s: float | None = None  # when it came nearest
+    inward: Sequence[SeenCard] = ()  # the sightings until then
 
     @property
     def came_in(self) -> float:
@@ -102,6 +103,7 @@ class Carried:
             any(c.held > 0.5 and at < AT_THE_TREE for c, at in zip(cards, distances, strict=True)),
             cards[int(np.argmax(distances[: len(inward)]))].centre,
             inward[-1][0].time_s,
+            [one for one, _ in inward],
         )
 
     def ways(self, now: float, since_s: float = -math.inf) -> dict[str, Way]:

@@ -20,6 +20,7 @@ from treeferee.vision.tree.judges import Judges
 from treeferee.vision.tree.laid_out import LaidOut
 from treeferee.vision.tree.news import News
 from treeferee.vision.tree.start import Start
+from treeferee.vision.tree.turned_up import TurnedUp
 from treeferee.vision.tree.watcher import TreeWatcher
 from treeferee.vision.viewing.framing import FirstLook
 
@@ -38,6 +39,7 @@ class Reporter:
         self._draw_piles = self.account.draw_piles
         self.laid_out = LaidOut(seats, start.table, start.size_wh)
         self._bees: frozenset[int] | None = None
+        self.played = 0  # cards so far
         self.steps = Steps[Snapshot, Observation](
             start.as_found, lambda game: [self._table_seen(game, start.turned)], self.take_stock
         )
@@ -65,6 +67,9 @@ class Reporter:
             for observation in judge(game):
                 if isinstance(observation, Played):
                     yield from self._draw_piles.remaining_ones()
+                    if game.watches_technique:
+                        yield from self.account.taken_cards.left_before(observation, self._now_s)
+                    self.played += 1
                     yield replace(observation, risk=UNNOTICED**2)
                 elif isinstance(observation, Fell):
                     yield replace(observation, risk=(UNNOTICED * observation.count) ** 2)
@@ -98,6 +103,11 @@ class TreeTracker:
         self.watcher = TreeWatcher(look.frame, start.setting, start.tree.catalogue)
         self._comparer, self._reporter = Comparer(start.view), Reporter(start, seats, self.judges)
         self._is_round = start.is_round
+        self._turned_up = TurnedUp(self.watcher, self._reporter.account)
+        self._seats, self._played = seats, 0
+        piles = start.table.draw_piles
+        is_bare = not (start.tree.cards or start.table.penalty_piles or start.on_table.number > 0.5)
+        self.is_set_up = is_bare and len(piles) >= len(seats.players)
         self.change = start.view  # the latest, clear or not
         self.steps, self.is_stale = self._reporter.steps, False
 
@@ -112,6 +122,13 @@ class TreeTracker:
         self.watcher.is_covered = self.change.is_covered
         self.watcher.is_counting = self._reporter.laid_out.is_wanted
         self.is_stale = self._reporter.account.is_rearranged and not self.steps
+
+    def card_in_hand(self) -> tuple[str, tuple[str, ...]] | None:
+        if self._played != self._reporter.played:
+            self._played, self._turned_up.card = self._reporter.played, None
+        self._turned_up.follow()
+        card = self._turned_up.card
+        return (card.label, self._seats.players_at(card.origin)) if card else None
 
     def known_cards(self, game: Snapshot) -> tuple[list[tuple[Detection, str]], Detection]:
         names, setting = {one.key: str(one.card) for one in game.stack}, self._setting

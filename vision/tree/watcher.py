@@ -85,7 +85,7 @@ class TreeWatcher(TableWatcher):
         )
         return votes, replace(card, corners=turned(card.corners, angles[votes.argmax()]))
 
-    def _seen(self, card: Detection, since_s: float) -> SeenCard:
+    def seen(self, card: Detection, since_s: float) -> SeenCard:
         origin = self.reaches.origin(*self._round(card.centre, 0.5), since_s)
         is_handled = self.reaches.handled(
             *self._round(card.centre, 0.5), self.activity.time_s - LINGER_S
@@ -96,7 +96,7 @@ class TreeWatcher(TableWatcher):
     def _lying(self, laid: Laid) -> SeenCard:
         card, change, arm = laid
         close_up = CloseUp.of(card, self.picture, self.setting.card_px_at(card.centre))
-        seen = self._seen(card, -math.inf)
+        seen = self.seen(card, -math.inf)
         return replace(seen, change=change, beside_an_arm=arm, close_up=close_up)
 
     def _is_face_up(self, seen: SeenCard) -> bool:
@@ -138,7 +138,7 @@ class TreeWatcher(TableWatcher):
         self._covered = self.activity.foreground
         changed = self.activity.busy & masks.closed(self.activity.foreground, 5)
         return [
-            self._seen(box, now - SETTLE_S)
+            self.seen(box, now - SETTLE_S)
             for box in crops.distinct(boxes, [box.corners for box in boxes], SAME_BOX)
             if HELD_SIZES[0] < box.size_px / card_px < HELD_SIZES[1]
             and masks.share(changed, self.small_mask([box])) > MOVED

@@ -12,6 +12,7 @@ from treeferee.game.entries import Entry
 from treeferee.game.ledger import Ledger
 from treeferee.game.settings import GameSettings
 from treeferee.games.arboretum.corrections import ArboretumCorrections
+from treeferee.games.arboretum.lessons import ArboretumLessons
 from treeferee.games.arboretum.looking_back import ArboretumLookingBack
 from treeferee.games.arboretum.page import page
 from treeferee.games.arboretum.presenter import ArboretumPresenter, ArboretumReferee
@@ -46,6 +47,7 @@ PARTS = GameParts(
     ArboretumCorrections,
     page,
     ArboretumNarrator,
+    lambda ledger, _: ArboretumLessons(ledger),
     ArboretumLookingBack(),
     highest_wins=True,
 )

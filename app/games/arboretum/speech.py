@@ -6,8 +6,9 @@ from treeferee.game import words
 from treeferee.game.arboretum.cards import species_title
 from treeferee.game.arboretum.observations import Observation
 from treeferee.game.arboretum.play import Arboretum
+from treeferee.game.arboretum.said import Said
 from treeferee.game.arboretum.turns import DRAWS
-from treeferee.game.calls import Call, CallType
+from treeferee.game.calls import Call, CallType, Topic
 from treeferee.game.ledger import Ledger
 from treeferee.game.phrases import joined, phrase
 from treeferee.games.arboretum.page import whose_turn
@@ -16,6 +17,31 @@ from treeferee.wording.arboretum import left_to_draw, paths_so_far, place_of
 from treeferee.wording.calls import sentence
 
 COUNTED_AT = (10, 5, 2)  # cards left to draw
+# A question is spoken as something to do, after which the table is read again.
+_ON_THE_TABLE = {
+    phrase("I cannot read that card. Lay it flat, with its corners showing."): (
+        Said.ASK_HARD_TO_READ,
+        Said.ASK_ON_TABLE_ALREADY,
+        Said.ASK_SPECIES_TOO_MANY,
+        Said.ASK_TWICE,
+    ),
+    phrase("straighten your cards, so that I can see each one."): (
+        Said.ASK_BESIDE,
+        Said.ASK_BESIDE_HIDDEN,
+        Said.ASK_REARRANGED,
+        Said.ASK_PLACE_TAKEN,
+        Said.ASK_IN_PIECES,
+    ),
+    phrase("plant a card, or uncover the one that you planted."): (Said.ASK_NO_PLANTING,),
+    phrase("discard a card, or uncover your pile."): (Said.ASK_NO_DISCARD, Said.ASK_TURN_UNSEEN),
+    phrase("count your hand. After your turn it has seven cards."): (
+        Said.ASK_TOO_FEW_DRAWS,
+        Said.ASK_TOO_MANY_DRAWS,
+    ),
+    phrase("lay your seven cards apart, face up."): (Said.ASK_HOLDS, Said.ASK_HAND_SIZE),
+    phrase("The cards are gone. Lay them back, or deal again."): (Said.ASK_CLEARED,),
+}
+TO_DO = {said: words for words, questions in _ON_THE_TABLE.items() for said in questions}
 
 
 class ArboretumNarrator:
@@ -61,8 +87,13 @@ class ArboretumNarrator:
                 yield Spoken(paths_so_far(call.facts["paths"]), is_aside=True)
         elif call.type == CallType.SCORING:
             yield from self._species(call)
+        elif call.said in TO_DO:
+            player = call.player or self._ledger.state.turns.current
+            is_about_a_card = call.topic in (Topic.CARD, Topic.TWICE, Topic.CLEARED)
+            to_do = joined([not is_about_a_card and player, TO_DO[Said(call.said)]], ": ")
+            yield Spoken(to_do)
         elif call.type != CallType.DREW:
-            yield from in_brief(call, self)
+            yield from in_brief(call)
 
     def _place(self, player: str, key: int | None) -> str:
         board = self._ledger.state.board

@@ -13,6 +13,7 @@ from treeferee.game.entries import Entry
 from treeferee.game.ledger import Ledger
 from treeferee.game.settings import GameSettings
 from treeferee.games.baobab.corrections import BaobabCorrections
+from treeferee.games.baobab.lessons import BaobabLessons
 from treeferee.games.baobab.looking_back import BaobabLookingBack
 from treeferee.games.baobab.page import page
 from treeferee.games.baobab.presenter import BaobabPresenter
@@ -61,5 +62,11 @@ def _refereeing(
 
 
 PARTS = GameParts(
-    _refereeing, BaobabCorrections, page, BaobabNarrator, BaobabLookingBack(), highest_wins=False
+    _refereeing,
+    BaobabCorrections,
+    page,
+    BaobabNarrator,
+    BaobabLessons,
+    BaobabLookingBack(),
+    highest_wins=False,
 )

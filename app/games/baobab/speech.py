@@ -7,10 +7,10 @@ from treeferee.game.baobab.observations import Observation
 from treeferee.game.baobab.rules import Baobab
 from treeferee.game.baobab.said import Said
 from treeferee.game.baobab.turns import CARDS_A_TURN
-from treeferee.game.calls import Call, CallType
+from treeferee.game.calls import Call, CallType, Topic
 from treeferee.game.ledger import Ledger
 from treeferee.game.phrases import Phrase, joined, known, phrase, plural
-from treeferee.games.baobab.counts import request_to_count
+from treeferee.game.words import listed
 from treeferee.games.baobab.page import whose_turn
 from treeferee.games.parts import CHIME, Spoken, in_brief
 
@@ -24,11 +24,55 @@ _FAULTS = {
     Said.GROUND_ON_TREE: phrase("ground on!"),
     Said.WRONG_TECHNIQUE: phrase("wrong throw!"),
 }
-# The table answers these: a card that is taken back is a penalty, and one that stays is none.
-_TO_TAKE_BACK = {
-    Said.ASK_GROUND_NEAR: phrase("Ground over the tree? Then take it back."),
-    Said.ASK_BEE_NEAR: phrase("On the bees? Then take it back."),
+# The table answers a question: a card that is taken back is a penalty, one that stays is none, and
+# what lies on the piles is counted in the end.
+_ON_THE_TABLE = {
+    phrase("Ground over the tree? Then take it back."): (
+        Said.ASK_GROUND_NEAR,
+        Said.ASK_GROUND_UNCLEAR,
+    ),
+    phrase("On the bees? Then take it back."): (
+        Said.ASK_BEE_NEAR,
+        Said.ASK_BEE_FAINT,
+        Said.ASK_BEE_UNCLEAR,
+    ),
+    phrase("Not between two cards? Then take it back."): (
+        Said.ASK_SNAKE_UNCOVERED,
+        Said.ASK_SNAKE_NEAR,
+        Said.ASK_SNAKE_ON_LID,
+    ),
+    phrase("Too close? Then take it back."): (
+        Said.ASK_LAID,
+        Said.ASK_SHORT_THROW,
+        Said.ASK_LOW_DROP,
+    ),
+    phrase("I missed that. If it is wrong, take it back."): (
+        Said.ASK_FACE_UNSEEN,
+        Said.ASK_RIVAL,
+        Said.ASK_NEW_DESIGN,
+        Said.ASK_CHANGED,
+        Said.ASK_CHANGED_WHILE_AWAY,
+    ),
+    phrase("Whose was that? Put it on your pile."): (
+        Said.ASK_WHOSE_CARD,
+        Said.ASK_WHOSE_FALL,
+        Said.ASK_BLAME,
+        Said.ASK_LOST,
+    ),
+    phrase("Spread them out, and I will count."): (
+        Said.ASK_TO_SPREAD,
+        Said.ASK_COLLAPSE,
+        Said.ASK_FALL_UNSEEN,
+        Said.ASK_FALL_TOO_MANY,
+    ),
+    phrase("Mind whose turn it is, and play on."): (
+        Said.ASK_NOT_THEIR_TURN,
+        Said.ASK_OTHER_ARM,
+        Said.ASK_NO_ARM,
+    ),
 }
+TO_DO = {said: words for words, questions in _ON_THE_TABLE.items() for said in questions}
+_SMALL_DOUBTS = (Topic.CARD, Topic.UNEXPLAINED)
 _TAKE_IT = phrase("Take it back.")
 
 
@@ -57,7 +101,11 @@ class BaobabNarrator:
         game = self._ledger.state
         if game.finished:
             if game.must_count:
-                yield request_to_count(game)
+                yield phrase(
+                    "It is close. {players}: pick up both your piles, and lay the cards out apart. "
+                    "I will count them.",
+                    players=listed(game.must_count),
+                )
             return
         if (
             call.said == Said.PLACED
@@ -86,17 +134,19 @@ class BaobabNarrator:
             yield _to(call.player, phrase("that counts."))
         elif call.said == Said.MORE_FELL:
             yield _to(call.player, phrase("take {number} more.", number=call.count))
-        elif call.said == Said.ASK_TO_SPREAD:
-            yield Spoken(phrase("Spread them out, and I will count."))
-        elif call.said in _TO_TAKE_BACK:
-            yield Spoken(_TO_TAKE_BACK[Said(call.said)])
+        elif call.said in TO_DO:
+            is_aside = call.topic in _SMALL_DOUBTS or call.said == Said.ASK_FALL_UNSEEN
+            yield Spoken(TO_DO[Said(call.said)], is_aside=is_aside)
         elif call.said == Said.PILE_EMPTY:
-            yield from in_brief(call, self)
+            yield from in_brief(call)
             yield from map(Spoken, self._news(call))
         else:
-            yield from in_brief(call, self)
+            yield from in_brief(call)
         if call.type in (CallType.PENALTY, CallType.PLACED):
-            yield from (Spoken(news, is_aside=True) for news in self._news(call))
+            is_over = self._ledger.state.finished
+            yield from (
+                Spoken(news, is_aside=not is_over, is_scoring=is_over) for news in self._news(call)
+            )
 
     def more_about(self, call: Call) -> tuple[str, str]:
         return "", joined(self._news(call)) if call.type == CallType.PLACED else ""

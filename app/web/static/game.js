@@ -5,6 +5,7 @@ import { liveView } from "./camera.js";
 import { button, card, closeSheets, h, heading, holdTaps, link, row, screen, sheet, soft, stack, text, title } from "./dom.js";
 import { addCall } from "./editing.js";
 import { gameOf } from "./games.js";
+import { inHand } from "./how.js";
 import { live, post } from "./net.js";
 import { lookingBack } from "./record.js";
 import { playAgain, rulesText } from "./start.js";
@@ -68,7 +69,9 @@ const PHASES = {
   playing: (match, game) => [
     h("h1", {}, match.looking ? t("Looking at the table…") : match.turn),
     match.looking && soft(game.settingUp),
+    match.is_unasked && card(text(t("The cards were dealt again, so a new game has begun.")), button(t("No, go back to the last game"), () => steer(match, "drop"))),
     scores(match),
+    inHand(match),
     openQuestion(match),
     latest(match),
     match.notes.length > 0 && text(match.notes.join(" ")),
@@ -76,6 +79,7 @@ const PHASES = {
     undoing(match),
     row(adding(match), button(t("Pause"), () => steer(match, "pause")), endGame(match)),
     game.playing(match),
+    link(t("How to play"), `#/how/${match.game}`),
     match.rules.length > 0 && soft(rulesText(match.rules)),
   ],
   paused: (match) => [
@@ -95,6 +99,7 @@ const PHASES = {
     openQuestion(match),
     stillUnsure(match),
     !match.result.finished && button(t("Carry on with this game"), () => steer(match, "resume")),
+    match.result.finished && soft(t("Clear the table and deal again, and the next game begins by itself.")),
     playAgain(match, match.players.map((player) => player.name)),
     match.result.finished && lookingBack(match.number),
     row(link(t("The record"), "#/record"), link(t("Something else"), "#/home")),
@@ -125,5 +130,5 @@ export function boardScreen() {
   if (!match) return screen(t("No game yet"));
   const item = latestCall(match);
   const headline = { paused: t("Paused"), checking: t("Check the counts"), over: match.result?.text }[match.phase] ?? match.turn;
-  return stack(h(headline.length > 45 ? "h1.long" : "h1", {}, headline), scores(match), item && match.phase === "playing" && h("p.latest", {}, callWords(item)));
+  return stack(h(headline.length > 45 ? "h1.long" : "h1", {}, headline), scores(match), match.phase === "playing" && (inHand(match) || (item && h("p.latest", {}, callWords(item)))));
 }

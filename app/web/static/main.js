@@ -8,6 +8,7 @@ import { filesScreen } from "./files.js";
 import { reportScreen } from "./fixtures.js";
 import { boardScreen, gameScreen } from "./game.js";
 import { historyScreen, pastGameScreen } from "./history.js";
+import { howScreen } from "./how.js";
 import { lensScreen } from "./lens.js";
 import { moreScreen } from "./more.js";
 import { changes, connect, live } from "./net.js";
@@ -25,6 +26,7 @@ const SCREENS = {
   home: homeScreen,
   new: newGameScreen,
   camera: cameraScreen,
+  how: howScreen,
   lens: lensScreen,
   decks: decksScreen,
   deck: deckScreen,
@@ -74,6 +76,7 @@ async function draw() {
   }
   if (drawing !== drawings) return;
   document.body.classList.toggle("board", name === "board");
+  document.body.classList.toggle("overlay", name === "board" && parts[0] === "overlay");
   const focused = main.contains(document.activeElement) && nameOf(document.activeElement);
   show(main, content).removeAttribute("aria-busy");
   // A screen reader would otherwise lose its place at every call, and not notice a new screen.

@@ -1,13 +1,14 @@
 // Sound, the PIN, recording and the power.
 
 import { canStayAwake } from "./awake.js";
+import { backups } from "./backups.js";
 import { aboutTheWarning } from "./camera.js";
 import { button, card, checkbox, choice, complain, confirming, field, h, heading, link, row, screen, sentence, sheet, show, soft, stack, text } from "./dom.js";
 import { changes, connect, get, live, post } from "./net.js";
 import { becomeVoice, canSpeak, isVoice } from "./voice.js";
 import { language, t } from "./words.js";
 
-const MODES = [["table", t("What matters")], ["everything", t("Describe everything")], ["penalties", t("Penalties only")], ["mute", t("Nothing")]];
+const MODES = [["table", t("What matters")], ["learning", t("Teach us the rules")], ["everything", t("Describe everything")], ["penalties", t("Penalties only")], ["mute", t("Nothing")]];
 
 /**
  * A part of the screen that is drawn again only when what `select` takes from the state changes.
@@ -108,6 +109,8 @@ export function moreScreen() {
     following(({ speech: { voice, mode, problem } }) => ({ voice, mode, problem }), sound),
     heading(t("Recording")),
     following((now) => now.recording, recording),
+    heading(t("Backup")),
+    backups(),
   ];
   return screen(
     t("More"),

@@ -1,9 +1,9 @@
 // The first screen, and choosing a game.
 
 import { liveView } from "./camera.js";
-import { button, card, checkbox, choice, field, h, link, row, screen, sentence, show, soft, stack, stepper, text, title } from "./dom.js";
+import { button, card, checkbox, choice, complain, field, h, link, row, screen, sentence, show, soft, stack, stepper, text, title } from "./dom.js";
 import { languageChoice } from "./more.js";
-import { get, live } from "./net.js";
+import { get, live, post } from "./net.js";
 import { offerRehearsal } from "./rehearsal.js";
 import { postIfSure } from "./taps.js";
 import { firstSteps } from "./welcome.js";
@@ -16,7 +16,7 @@ const RULES = {
   "fall-ends-turn": t("A fall ends the turn"),
   "no-second-try": t("No second try for a wrong card"),
   "chameleon-avoids-bees": t("A chameleon after bees must avoid them"),
-  "watch-technique": t("Ask if a toucan, leopard or bat is laid by hand"),
+  "watch-technique": t("Watch throws, and cards that are taken and not played"),
 };
 
 export const rulesText = (rules) => rules.length > 0 && t("House rules: {rules}.", { rules: rules.map((rule) => RULES[rule]).join(". ") });
@@ -129,6 +129,8 @@ export async function newGameScreen(game, deck) {
         ? text(t("Use any {number} species, and deal 7 cards each.", { number: 2 + 2 * form.count }))
         : stepper(t("Cards dealt to each player"), Math.min(form.dealt ?? most, most), (count) => (form.dealt = count), most),
       card(h("b", {}, STARTS[form.game]), soft(t("Put them first, then go clockwise. Seats are sides of this picture. Any that you leave open is learned from play.")), seatingPlan(players)),
+      checkbox(t("Teach us the rules as we play"), live.state.speech.mode === "learning", (on) => post("/speech", { mode: on ? "learning" : "table" }).catch(complain)),
+      link(t("How to play"), `#/how/${form.game}`),
       houseRules(form),
       button(t("Start the game"), () => begin("/start", settingsOf(form, players, most)), ".primary"),
     ];

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -25,12 +25,14 @@ TableAt = Callable[[Array], Array]
 
 @dataclass(frozen=True)
 class Habits:
-    """How often players do each of these."""
+    """How often players do each of these, and from how far."""
 
     holds: float = 0  # keep the next card of their turn in the other hand
     thinks: float = 0  # lay a card face up beside them, and then play it after all
     sweeps: float = 0  # gather fallen cards in one go
     spreads: float = 0  # spread a heap out to be counted, as the referee asks
+    throws_from: float | None = None  # cards from the tin's edge, if always the same
+    drops_from: float | None = None  # cards above where it lands, likewise
 
 
 @dataclass
@@ -64,15 +66,25 @@ def _seat(rng: Rng, sides: list[str], index: int, table_at: TableAt, *, quick: b
 
 class Staging:
     def __init__(
-        self, take: Take, rng: Rng, tin: Array, table_at: TableAt, pace_s: float, habits: Habits
+        self,
+        take: Take,
+        rng: Rng,
+        tin: Array,
+        table_at: TableAt,
+        pace_s: float,
+        habits: Habits,
+        dealt_at: Sequence[Seat] = (),
     ) -> None:
-        """`tin` is where it stands at first, and `pace_s` about how long a card takes."""
+        """`tin` is where it stands at first, and `pace_s` about how long a card takes. The piles
+        lie where they do in `dealt_at`, if that is given."""
         self._take, self._rng, self._pace_s, self._habits = take, rng, pace_s, habits
         self._origin = np.pad(tin, (0, 5))
         quick = pace_s < QUICK_S
         self.seats = [
             _seat(rng, take.sides, n, table_at, quick=quick) for n in range(len(take.sides))
         ]
+        for seat, before in zip(self.seats, dealt_at, strict=False):
+            seat.draw_at, seat.penalties_at = before.draw_at, before.penalties_at
         self.cards: dict[int, list[Cue]] = defaultdict(list)
         self.tin = [Cue(0, tin[None])]
         self.started_s: list[float] = []  # for each act, when its card was let go or taken up
@@ -191,6 +203,11 @@ class Staging:
         back = (hand.shoulder - landing[:3]) * (1, 1, 0)
         back, is_thrown = back / np.linalg.norm(back), act.deed == Deed.THROW
         start = landing[:3] + (3.3 * back if is_thrown else (0, 0, self._rng.uniform(1, 3)))
+        if is_thrown and (gap := self._habits.throws_from) is not None:
+            tin = self.tin[-1].at(math.inf)
+            start = np.append(tin, landing[2]) + (gap + self._take.tin_size[0] / 2) * back
+        elif not is_thrown and (height := self._habits.drops_from) is not None:
+            start = landing[:3] + (0, 0, height)
         self._carry(hand, card, pose_at(start, 0), self._grip(hand, start))
         shares = np.linspace(0, 1, round(RATE * (0.35 if is_thrown else 0.2)))[:, None]
         places = start + (landing[:3] - start) * shares ** (1 if is_thrown else 2)

@@ -72,6 +72,7 @@ class ArboretumTracker:
         )
         faces, unseen = [odds for odds in cards if odds.is_face], list[Odds]()
         reading.faces = faces
+        self.is_set_up = len(cards) > len(faces) == 0
         backs = (odds.card for odds in cards if odds.labels[-1] >= 0.5)
         middle = min(backs, key=lambda c: abs(c.centre / watcher.size_wh - 0.5).sum(), default=None)
         self._draw_pile = piles.DrawPile(middle, watcher)
@@ -115,6 +116,9 @@ class ArboretumTracker:
 
     def finish(self) -> None:
         self.steps.add(partial(self._ending.score, at_any_rate=True))
+
+    def card_in_hand(self) -> None:
+        """A hand is secret, so it is never looked at."""
 
     def known_cards(self, game: Snapshot) -> tuple[list[tuple[Detection, str]], None]:
         return [(piece.card, piece.label) for piece in self.public() if piece.card], None

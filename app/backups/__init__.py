@@ -1,0 +1,1 @@
+"""One zip of the journal, decks, settings and saved tests, and putting it back."""

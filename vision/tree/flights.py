@@ -1,0 +1,35 @@
+"""From how far a card was thrown and from how high it was dropped, by its track."""
+
+import math
+from collections.abc import Sequence
+
+from treeferee.vision.geometry import FOCAL_LENGTH
+from treeferee.vision.tree.news import SeenCard
+from treeferee.vision.tree.tin import Setting
+
+# A picture has no scale, so these are supposed. They may be off by a fifth.
+CARD_CM, TIN_RADIUS_CM, TIN_HEIGHT_CM = 8.0, 5.75, 12.0
+FLIGHT_S = 0.35  # no card that is in the air takes longer to cross the watched part of the table
+AIMING_S = 1.05  # in any longer, it could have been carried back to a foot away unseen
+
+
+def _from_the_tin_cm(seen: SeenCard, setting: Setting) -> float:
+    """A card is measured by its own size, since one that is held high looks further out."""
+    return math.dist(seen.card.centre, setting.lid.centre) / seen.card.size_px * CARD_CM
+
+
+def thrown_from_cm(way: Sequence[SeenCard], setting: Setting) -> float | None:
+    """From the tin's edge, where it last was before its flight. None if it was not seen there."""
+    aimed = [seen for seen in way if FLIGHT_S < way[-1].time_s - seen.time_s < AIMING_S]
+    return round(max(_from_the_tin_cm(aimed[-1], setting) - TIN_RADIUS_CM, 0)) if aimed else None
+
+
+def dropped_from_cm(way: Sequence[SeenCard], setting: Setting, width_px: float) -> float | None:
+    """Above the lid, by the largest that it looked. None unless it was followed to over the tin,
+    since a card that is lifted high may leave the detector's range before it gets there."""
+    is_over = [_from_the_tin_cm(seen, setting) < 2 * TIN_RADIUS_CM for seen in way]
+    if sum(is_over) < 2:
+        return None
+    camera_cm = FOCAL_LENGTH * width_px / setting.card_px * CARD_CM
+    largest = max(seen.card.size_px for seen in way) / setting.card_px
+    return round(max(camera_cm * (1 - 1 / largest) - TIN_HEIGHT_CM, 0))
