@@ -27,7 +27,7 @@ PACE_S = 4
 class Family:
     """`heard` has each sentence with the time, in the film, at which the voice began it."""
 
-    def __init__(self, data, takes, seed=0, mode=Mode.TABLE, habits=None, rules=()):
+    def __init__(self, data, takes, seed=0, mode=Mode.TABLE, habits=None):
         self.takes, self.habits = takes, habits or Habits(spreads=1)
         self.film = film = SimulatedBaobab(takes[0], seed, pace_s=PACE_S, habits=self.habits)
         import_deck(decks.folder_of("family"), taught_deck(film))
@@ -40,7 +40,7 @@ class Family:
         self.heard, self.time_s, self.is_done = [], 0.0, False
         self._saying, self._ends_s = 0, 0.0
         sides, dealt = tuple(film.sides), takes[0].dealt
-        self.settings = GameSettings("baobab", film.players, "family", sides, dealt, rules)
+        self.settings = GameSettings("baobab", film.players, "family", sides, dealt)
 
     def play(self):
         self.station.current.begin(self.settings)

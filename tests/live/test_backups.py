@@ -10,7 +10,7 @@ from treeferee import decks
 
 
 def history(treeferee):
-    return treeferee("history").out, treeferee("history", "export").json
+    return treeferee("history").out, treeferee("history", "export").out
 
 
 def files_in(folder):

@@ -54,17 +54,18 @@ def test_a_toucan_from_10_cm_is_questioned_and_one_from_a_foot_is_not():
 
 
 def test_a_leopard_from_a_foot_is_not_questioned_and_some_from_3_cm_are():
-    near, far = (questioned(Take.shipped("2-players"), 0, "leopard", cm) for cm in (3, 30))
+    near, far = (questioned(Take.shipped("evening-1"), 0, "leopard", cm) for cm in (3, 30))
     assert (any(near), any(far), len(far) >= 3) == (True, False, True)
 
 
 @pytest.mark.parametrize("is_watched", [True, False])
 def test_a_card_that_is_taken_and_left_is_a_penalty(is_watched):
     table = Table(watch_technique=is_watched)
+    table.by_hand(table.card("foliage", -0.3, 0.2), seat=1, carried=table.card("foliage", 0, 0))
     taken = [table.card("back", x, 2.6, on_table=True) for x in (-2.6, -3.9)]
     for card in taken:
         table.by_hand(card)
     table.by_hand(removed=taken[:1], at=taken[0].centre)
-    table.by_hand(table.card("foliage", 0, 0), carried=table.card("foliage", 0, 0))
+    table.by_hand(table.card("bat", 0.2, 0.2), carried=table.card("bat", 0, 0))
     table.by_hand(table.card("bees", 0.3, -0.3), seat=1, carried=table.card("bees", 0, 0))
     assert table.state.piles.penalties == {"Ana": int(is_watched), "Ben": 0}

@@ -62,7 +62,7 @@ def test_no_event_holds_a_card_of_a_hand(data):
     night = Evening(data, "arboretum")
     night.see(*two_rows(2))
     night.edit(do="end")
-    night.edit(do="hand", player="Ana", hand=[f"dogwood:{value}" for value in range(1, 8)])
+    night.edit(do="hand", player="Ana", cards=[f"dogwood:{value}" for value in range(1, 8)])
     events = night.current.events.after("")
     assert sum(event["type"] == "planted" for event in events) == 4
     assert "dogwood" not in json.dumps(events).lower()

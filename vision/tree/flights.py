@@ -27,8 +27,8 @@ def thrown_from_cm(way: Sequence[SeenCard], setting: Setting) -> float | None:
 def dropped_from_cm(way: Sequence[SeenCard], setting: Setting, width_px: float) -> float | None:
     """Above the lid, by the largest that it looked. None unless it was followed to over the tin,
     since a card that is lifted high may leave the detector's range before it gets there."""
-    is_over = [_from_the_tin_cm(seen, setting) < 2 * TIN_RADIUS_CM for seen in way]
-    if sum(is_over) < 2:
+    nearest = sorted(_from_the_tin_cm(seen, setting) for seen in way)[:2]
+    if len(nearest) < 2 or nearest[0] > TIN_RADIUS_CM or nearest[1] > 2 * TIN_RADIUS_CM:
         return None
     camera_cm = FOCAL_LENGTH * width_px / setting.card_px * CARD_CM
     largest = max(seen.card.size_px for seen in way) / setting.card_px

@@ -103,9 +103,7 @@ class BaobabLessons:
 
     def prompt(self) -> str:
         """Only before the first card."""
-        is_new = self._ledger.state.turns.current is None
-        return (
-            phrase("On your turn, take one, two or three cards, and play them one by one.")
-            if is_new
-            else ""
-        )
+        if self._ledger.state.turns.current is not None:
+            return ""
+        turn = phrase("On your turn, take one, two or three cards, and play them one by one.")
+        return joined([turn, phrase("Show me each one, and I will say how.")])

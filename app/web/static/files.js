@@ -34,7 +34,7 @@ export async function filesScreen(kind, wanted) {
   };
   return screen(
     KINDS[kind].title,
-    soft(t("They show your home and the publisher's art, so watch one before you share it. {size} is free.", { size: size(free) })),
+    kind !== "replaced" && soft(t("They show your home and the publisher's art, so watch one before you share it. {size} is free.", { size: size(free) })),
     noDownloads && h(".notice", {}, sentence(noDownloads)),
     checks && checks.all,
     files.length ? files.map(entry) : text(KINDS[kind].none),

@@ -48,6 +48,7 @@ function baobab() {
       text(t("Share the cards out, face down, and stand the tin in the middle.")),
       text(t("On your turn, take one, two or three cards, and play them one by one.")),
       text(t("A card that falls, or that you cannot play, goes face up on your own penalty pile.")),
+      text(t("A card's ground is the patch of earth in its picture.")),
       text(t("The game ends when someone has no cards left to take. Whoever has the fewest in both piles wins.")),
     ),
     Object.entries(cards).map(([name, rule]) => lesson(rulePicture(name), h("b", {}, `${title(name)}. `), rule)),

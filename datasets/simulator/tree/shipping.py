@@ -16,6 +16,9 @@ if __name__ == "__main__":
         # Chosen for a fall that is called right. Choose anew whenever it is played again.
         "demo": Players(248, 2, 8, clumsiness=1),
         "brief": Players(LIVE_DEMO_SEED, 2, 3),
+        # Chosen for a close call and a collapse.
+        "evening-1": Players(506, 2, 8, clumsiness=0.5),
+        "evening-2": Players(506, 2, 8, clumsiness=1.6, snags=0.25),
         "square": Players(44, 2, 4, square=True),
         "whole": Players(13, 2, 54, clumsiness=0.5),
     }.items():

@@ -31,6 +31,7 @@ class Habits:
     thinks: float = 0  # lay a card face up beside them, and then play it after all
     sweeps: float = 0  # gather fallen cards in one go
     spreads: float = 0  # spread a heap out to be counted, as the referee asks
+    palms: float = 0.12  # hold a card right under the hand
     throws_from: float | None = None  # cards from the tin's edge, if always the same
     drops_from: float | None = None  # cards above where it lands, likewise
 
@@ -104,8 +105,7 @@ class Staging:
         return self.cards[card][-1].at(math.inf)
 
     def _grip(self, hand: Hand, centre: Array) -> Array:
-        """Now and then the card is right under the hand."""
-        is_palmed = self._rng.random() < 0.12
+        is_palmed = self._rng.random() < self._habits.palms
         return hand.grip_on(centre, 0.9 if is_palmed else self._rng.uniform(0.05, 0.35))
 
     def _hold(self, hand: Hand, card: int, pose: Array, fingers: Array) -> None:
