@@ -88,7 +88,7 @@ class Match:
     def watching(self) -> bool:
         if self.is_put_aside or self.is_paused or not self.game.settings.has_camera:
             return False
-        is_counting = self.stage == Stage.CHECKING and not self.is_left_to_the_players
+        is_counting = self.stage == Stage.CHECKING and not self._has_had(Stop)
         return self.stage in _WATCHED or is_counting or self.time_s < self._last_look_s
 
     @property
@@ -103,10 +103,8 @@ class Match:
     def has_begun(self) -> bool:
         return any(self.ledger.calls.values())
 
-    @property
-    def is_left_to_the_players(self) -> bool:
-        """The naming of the winner, since they have ended the game or taken back an earlier one."""
-        return any(isinstance(entry, Stop | Agreed) for entry in self.ledger.entries)
+    def _has_had(self, kind: type) -> bool:
+        return any(isinstance(entry, kind) for entry in self.ledger.entries)
 
     @property
     def warning(self) -> str:
@@ -190,7 +188,8 @@ class Match:
     def _name_a_sure_winner(self) -> bool:
         """Once nothing more has happened for a while. Undo takes it back, as it would a tap."""
         is_due = self.stage == Stage.CHECKING and self.time_s > self._moved_s + LAST_LOOK_S
-        if not is_due or self.is_left_to_the_players:
+        # Players who have ended the game, or taken back a winner, name the winner themselves.
+        if not is_due or self._has_had(Stop) or self._has_had(Agreed):
             return False
         if self.ledger.state.must_count or impossible(self.ledger.state):
             return False

@@ -29,5 +29,5 @@ CHANCE = Limit(0.65, 0.92)  # a wrong card that is only questioned is paid for o
 ON_TREE = Limit(0.12, 0.37)  # of the ground part: a sixth is tolerated, but layers shift at a slant
 TOUCH = Limit(0.012, 0.04)  # of a card, overlapping the part of another that shows
 COVERED = Limit(0.03, 0.09)  # of the new card, hidden by older ones
-SHORT_THROW_CM, LOW_DROP_CM = 15, 10  # plainly less than the foot that the rules ask for
+SHORT_THROW_CM, LOW_DROP_CM = 15, 5  # plainly less than the foot that the rules ask for
 DEVIATIONS = 2.25  # standard ones, that a score's range reaches either way

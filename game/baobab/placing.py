@@ -143,8 +143,9 @@ def _technique_doubts(card: CardType, rule: CardType | None, landing: Landing) -
     thrown, dropped = landing.thrown_from_cm, landing.dropped_from_cm
     if rule == CardType.TOUCAN and thrown is not None and thrown < SHORT_THROW_CM:
         yield question(Topic.TECHNIQUE, Said.ASK_SHORT_THROW, card=card, cm=thrown)
-    elif rule == CardType.LEOPARD and dropped is not None and dropped < LOW_DROP_CM:
-        yield question(Topic.TECHNIQUE, Said.ASK_LOW_DROP, card=card, cm=dropped)
+    elif rule == CardType.LEOPARD:  # one that is lifted out of the detector's range can seem laid
+        if dropped is not None and dropped < LOW_DROP_CM:
+            yield question(Topic.TECHNIQUE, Said.ASK_LOW_DROP, card=card, cm=dropped)
     elif landing.was_laid:
         yield question(Topic.TECHNIQUE, Said.ASK_LAID, card=card)
 

@@ -25,11 +25,13 @@ def thrown_from_cm(way: Sequence[SeenCard], setting: Setting) -> float | None:
 
 
 def dropped_from_cm(way: Sequence[SeenCard], setting: Setting, width_px: float) -> float | None:
-    """Above the lid, by the largest that it looked. None unless it was followed to over the tin,
-    since a card that is lifted high may leave the detector's range before it gets there."""
-    nearest = sorted(_from_the_tin_cm(seen, setting) for seen in way)[:2]
-    if len(nearest) < 2 or nearest[0] > TIN_RADIUS_CM or nearest[1] > 2 * TIN_RADIUS_CM:
+    """Above the lid, by how large it looked from the tin's edge on. None unless it was seen to
+    cross that. Over the lid a box may take in the crown, so there the largest is left out."""
+    sizes = [(_from_the_tin_cm(seen, setting), seen.card.size_px) for seen in way]
+    crossing = [size for cm, size in sizes if TIN_RADIUS_CM < cm < 2 * TIN_RADIUS_CM]
+    over = sorted(size for cm, size in sizes if cm <= TIN_RADIUS_CM)
+    if not (crossing and over):
         return None
     camera_cm = FOCAL_LENGTH * width_px / setting.card_px * CARD_CM
-    largest = max(seen.card.size_px for seen in way) / setting.card_px
+    largest = max(crossing + over[:-1]) / setting.card_px
     return round(max(camera_cm * (1 - 1 / largest) - TIN_HEIGHT_CM, 0))

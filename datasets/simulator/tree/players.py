@@ -13,12 +13,20 @@ from treeferee.datasets.art.paint import Array
 from treeferee.datasets.simulator.tree.judge import HANGING, PLANTS, Judge
 from treeferee.datasets.simulator.tree.physics import THICKNESS, Pile, Push
 from treeferee.datasets.simulator.tree.survey import TABLE, Survey
-from treeferee.datasets.simulator.tree.take import RATE, SIDES, Act, Deed, Take, axes, pose_at
+from treeferee.datasets.simulator.tree.take import (
+    RATE,
+    SIDES,
+    TIN_MM,
+    Act,
+    Deed,
+    Take,
+    axes,
+    pose_at,
+)
 
 DECK = {"foliage": 10, "bees": 10, "leopard": 10, "bat": 10, "chameleon": 12}
 DECK |= {"flower": 14, "monkey": 14, "snake": 14, "toucan": 14}
 SEATINGS = {2: ("sn", "we", "ss"), 3: ("swn", "ssn", "wne"), 4: ("swne", "ssnn")}
-TIN_MM = (115, 120)
 # For a card that flies: the spread of its aim, and its speed across and down, in cards a second.
 FLIGHTS = {"toucan": (0.4, 4.0, 4.0), "leopard": (0.22, 0.5, 8.0), "bat": (0.3, 1.0, 5.0)}
 SLIDE_CARDS, SLIDE_S = 0.8, 0.35
