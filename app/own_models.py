@@ -60,9 +60,12 @@ class ChosenModel:
                     return deck
         return None
 
-    def check(self) -> None:
-        """Refuse it now, and not at the start of a game, if it fits no deck."""
-        self.for_deck(self._stored_deck())
+    @classmethod
+    def for_play(cls, given: Path | None) -> "ChosenModel":
+        """It is refused now, and not at the start of a game, if it fits no deck."""
+        chosen = cls.of(given, for_one_deck=False)
+        chosen.for_deck(chosen._stored_deck())
+        return chosen
 
     def for_deck(self, deck: Deck | None) -> OwnModel | None:
         """None is the built-in deck."""

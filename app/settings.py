@@ -18,6 +18,7 @@ MAX_BYTES = 20_000
 _LINE = re.compile(r"(?P<name>[^\W\d_][\w-]*(?: +[\w-]+)*) *(?P<sign>[=:;,\t])[ \t]*(?P<value>.*)")
 _COMMENT = re.compile(r"(\s#(?!\d)|(?<=\d)#(?!\S*@)).*")  # "#2" may be in a name or a password
 _NUMBER = re.compile(r"(?i)(\d{1,6})(?:\.0+)? ?(?:hz|mb)?")
+_NOTHING = ("off", "none", "no", "false", "0")
 _HEADINGS = ("sep", "name", "key", "setting", "settings", "option", "title", "date", "treeferee")
 
 
@@ -39,6 +40,8 @@ _NUMBERS = {"port": "0 to 65535", "mains": "50 or 60", "pictures-mb": "0 to 1000
 
 def _value(name: str, text: str) -> int | str:
     value: int | str = text.lower() if re.fullmatch(r"(?i)auto|pi|phone|usb(:\d+)?", text) else text
+    if name in ("model", "mqtt") and text.lower() in _NOTHING:
+        value = ""
     if name in _NUMBERS and (number := _NUMBER.fullmatch(text)):
         value = int(number[1])
     try:
@@ -59,7 +62,7 @@ def _close_names(line: str) -> list[str]:
 
 def _is_title(line: str, below: list[str]) -> bool:
     """Whether the first line is a title or a heading, and not written as the settings are."""
-    if _close_names(line):
+    if _close_names(line) or "://" in line:
         return False
     parts = _parts(line)
     if parts is None or slug(parts["name"]) in _HEADINGS:
@@ -69,12 +72,14 @@ def _is_title(line: str, below: list[str]) -> bool:
 
 
 def _setting(line: str) -> tuple[str, int | str]:
-    if (parts := _parts(line)) is None:
+    if (parts := _parts(line)) is None or parts["value"].startswith("//"):
         raise InputError("write a name and a value, as in 'mains = 60'")
     if (name := slug(parts["name"])) not in _NAMES:
         close = _close_names(line)
         hint = f"did you mean {close[0]}?" if close else f"the settings are {', '.join(_NAMES)}"
         raise InputError(f"there is no setting {name[:40]!r}", hint)
+    if name == "mqtt" and re.search(r'://.*".*@', line):  # quotes are otherwise dropped
+        raise InputError('write a " in a password as %22')
     return _NAMES[name], _value(name, bare(parts["value"]))
 
 

@@ -5,6 +5,7 @@ import json
 import shutil
 import tempfile
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from treeferee import settings
@@ -26,7 +27,17 @@ def copy_the_small_parts(journal: Journal, folder: Path) -> None:
             shutil.copytree(deck, folder / DECKS / deck.name, ignore=shutil.ignore_patterns(".*"))
     with contextlib.suppress(FileNotFoundError):
         shutil.copy(journal.folder / settings.NAME, folder)
-    (folder / ABOUT).write_text(json.dumps({"format": FORMAT, "version": VERSION}))
+
+
+def files_in(folder: Path, pattern: str = "**/*") -> dict[str, Path]:
+    """By their names in a backup. Hidden ones are the system's, and an unzipper may drop them."""
+    files = (one for one in folder.glob(pattern) if one.is_file() and one.name[0] != ".")
+    return {one.relative_to(folder).as_posix(): one for one in files}
+
+
+def about(names: Iterable[str]) -> str:
+    """A zip has a checksum of what each file holds, but none of its list of them."""
+    return json.dumps({"format": FORMAT, "version": VERSION, "files": sorted(names)})
 
 
 def write_backup(journal: Journal, file: Path) -> None:
@@ -36,11 +47,10 @@ def write_backup(journal: Journal, file: Path) -> None:
     with tempfile.TemporaryDirectory(dir=file.parent, prefix=".") as scratch:
         (parts := Path(scratch, "parts")).mkdir()
         copy_the_small_parts(journal, parts)
-        tests = (journal.folder / SAVED_TESTS).glob("[!.]*/**/*")
-        named = [(one, one.relative_to(parts)) for one in parts.rglob("*")]
-        named += [(one, one.relative_to(journal.folder)) for one in tests]
+        named = files_in(parts) | files_in(journal.folder, f"{SAVED_TESTS}/[!.]*/**/*")
         (draft := Path(scratch, "backup.zip")).touch(0o600)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            for source, name in (one for one in named if one[0].is_file()):
+            archive.writestr(ABOUT, about(named))
+            for name, source in named.items():
                 archive.write(source, name)
         draft.replace(file)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from treeferee import settings
-from treeferee.backups.packing import DECKS, copy_the_small_parts
+from treeferee.backups.packing import ABOUT, DECKS, about, copy_the_small_parts, files_in
 from treeferee.journal import database, erasing
 from treeferee.journal.database import PICTURES, RECORDINGS, REPLACED, REPORTS, SAVED_TESTS
 from treeferee.journal.store import Journal
@@ -22,10 +22,12 @@ def would_replace_anything(journal: Journal) -> bool:
 
 
 def _of_other_games(journal: Journal, backup: Path) -> Iterator[Path]:
-    """Pictures and videos are known by a game's number, which the backup may give to another."""
+    """Pictures and videos are known by a game's number, which the backup may give to another.
+    Those whose journal has been lost are taken to be of the backup's games."""
     with Journal(backup) as coming:
-        kept = {(game.number, game.started) for game in coming.games()}
-    same = {game.number for game in journal.games() if (game.number, game.started) in kept}
+        started = {game.number: game.started for game in coming.games()}
+    others = {game.number for game in journal.games() if started.get(game.number) != game.started}
+    same = started.keys() - others
     for file in (file for name in _MEDIA for file in (journal.folder / name).glob("*")):
         if (number := re.match(r"(?:game-)?(\d{1,9})\b", file.name)) and int(number[1]) not in same:
             yield file
@@ -42,11 +44,12 @@ def restore(journal: Journal, backup: Path) -> Path | None:
     """Returns the folder that holds what was replaced, which is itself a backup. Nothing is
     deleted until that is whole, and the journal is then changed in one step."""
     data, kept = journal.folder, None
-    if would_replace_anything(journal) or (data / settings.NAME).exists():
+    stale = [*_of_other_games(journal, backup), *(data / SAVED_TESTS).glob("*")]
+    if stale or would_replace_anything(journal) or (data / settings.NAME).exists():
         (data / REPLACED).mkdir(exist_ok=True)
         kept = Path(tempfile.mkdtemp(dir=data / REPLACED, prefix=time.strftime("%Y%m%d-%H%M%S-")))
         copy_the_small_parts(journal, kept)
-    stale = [*_of_other_games(journal, backup), *(data / SAVED_TESTS).glob("*")]
+        (kept / ABOUT).write_text(about(files_in(kept)))
     journal.replace_with(backup / database.NAME)
     if kept:
         _move(stale, data, kept)

@@ -1,5 +1,6 @@
 """Opens a backup beside the data folder, and checks all of it before anything is replaced."""
 
+import errno
 import shutil
 import tempfile
 import zipfile
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from treeferee.backups.packing import ABOUT, DECKS, FORMAT, VERSION
+from treeferee.backups.packing import ABOUT, DECKS, FORMAT, VERSION, files_in
 from treeferee.errors import InputError
 from treeferee.game.phrases import phrase
 from treeferee.hardware import system
@@ -23,6 +24,7 @@ _ANOTHER_COPY = phrase("nothing was changed, so try another copy")
 class _About(msgspec.Struct):
     format: str
     version: int
+    files: list[str] = []
 
 
 def _damaged(detail: object = "") -> InputError:
@@ -35,8 +37,12 @@ def _unzip(file: Path, folder: Path) -> None:
             if sum(one.file_size for one in archive.infolist()) > system.free_bytes(folder) / 2:
                 raise InputError("there is too little room for that backup", "free some space")
             archive.extractall(folder)  # which keeps every name within the folder
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise _damaged(error) from None
+    except OSError as error:  # as when a place or a name in its list is impossible
+        if error.filename == str(file) or error.errno == errno.ENOSPC:
+            raise
+        raise _damaged(error.strerror) from None
 
 
 def _check(folder: Path) -> None:
@@ -45,10 +51,13 @@ def _check(folder: Path) -> None:
         about = msgspec.json.decode((folder / ABOUT).read_bytes(), type=_About)
     except msgspec.DecodeError as error:
         raise _damaged(error) from None
-    if about.format != FORMAT or not (folder / database.NAME).is_file():
+    journal_file = folder / database.NAME
+    if about.format != FORMAT or not (journal_file.is_file() and journal_file.stat().st_size):
         raise _damaged()
     if about.version > VERSION:
         raise InputError("that backup is from a later Treeferee", "upgrade Treeferee")
+    if missing := sorted(set(about.files) - files_in(folder).keys()):
+        raise _damaged(f"it lacks {missing[0][:80]!r}")
     if not all(
         (folder / name).is_dir()
         for name in (DECKS, database.SAVED_TESTS)

@@ -9,7 +9,7 @@ import typer
 
 from treeferee import decks
 from treeferee.commands.options import Json, Model, print_json
-from treeferee.errors import InputError
+from treeferee.errors import InputError, UserError
 from treeferee.vision.decks.deck import Deck
 
 if TYPE_CHECKING:
@@ -26,7 +26,8 @@ def _print(name: str, result: "Progress", *, as_json: bool) -> None:
         rest = {"invented": len(result.invented), "scores_agree": result.scores_agree}
         print_json({"fixture": name} | counts | rest)
     else:
-        print(f"{name}: {in_words(result)}", *result.broken, sep="\n    ", flush=True)
+        still = (f"still {fault}" for fault in result.never_right)
+        print(f"{name}: {in_words(result)}", *result.broken, *still, sep="\n    ", flush=True)
 
 
 def check(
@@ -70,8 +71,16 @@ def check(
         return own
 
     tune_for_video()
+    has_bad_input = False  # one such does not keep the others from being checked
     for fixture in chosen:
-        result = checking.check(fixture, deck_for, own_model)
+        try:
+            result = checking.check(fixture, deck_for, own_model)
+        except UserError as error:
+            if len(chosen) == 1:
+                raise
+            print(f"treeferee: {fixture.resolve().name}: {error}", file=sys.stderr)
+            has_bad_input = True
+            continue
         _print(fixture.resolve().name, result, as_json=json)
         has_broken |= bool(result.broken)
     for name in sorted(changed):
@@ -79,4 +88,4 @@ def check(
         print(
             f"The deck {name} has changed since. To check it as it is, add {again}", file=sys.stderr
         )
-    raise typer.Exit(int(has_broken))
+    raise typer.Exit(2 if has_bad_input else int(has_broken))

@@ -1,6 +1,7 @@
 """`treeferee play`."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -43,7 +44,7 @@ def play(
 
     runtime.networks()  # a folder that lacks a network is refused now, and not in mid-game
     tune_for_video()
-    (own := ChosenModel.of(model, for_one_deck=False)).check()
+    own = partial(ChosenModel.for_play, model)
     camera, speaker = (
         camera_for(settings.source, folder, settings.mains, rate),
         serving.local_speaker(settings),

@@ -48,6 +48,7 @@ class Spoken:
     text: str  # with none, a short sound
     is_aside: bool = False  # it gives way to whatever happens next
     is_scoring: bool = False  # play is over, so it waits its turn
+    is_for_learners: bool = True  # too
 
 
 CHIME = Spoken("", is_aside=True)
@@ -62,7 +63,7 @@ class Narrator(Protocol):
     def more_about(self, call: Call) -> tuple[str, str]:
         """For someone who cannot see it: what to say before a call, and after it."""
 
-    def reminder(self) -> str: ...
+    def reminder(self, *, for_learners: bool) -> str: ...
 
 
 def in_brief(call: Call) -> Iterator[Spoken]:

@@ -41,7 +41,7 @@ class Caller:
         elif mode in (Mode.TABLE, Mode.LEARNING):
             lines = list(narrator.brief(call))
             if self.is_teaching:
-                lines = lessons.after(call, lines)
+                lines = lessons.after(call, [line for line in lines if line.is_for_learners])
         elif mode == Mode.PENALTIES and call.type not in _ROUTINE:
             lines = [line for line in narrator.brief(call) if call.topic or not line.is_aside]
         for line in lines:
@@ -75,9 +75,12 @@ class Caller:
         if self.announcer.mode in (Mode.TABLE, Mode.LEARNING, Mode.EVERYTHING):
             self.announcer.say(words, routine=True)
 
+    def result(self, time_s: float, result: Json) -> None:
+        self._post({"t": round(time_s, 2), "type": "result"} | result)
+
     def winner(self, time_s: float, result: Json) -> None:
         self._print(report.timed_line(time_s, verdict := result["text"]))
-        self._post({"t": round(time_s, 2), "type": "result"} | result)
+        self.result(time_s, result)
         if self.announcer.mode != Mode.MUTE:
             self.announcer.say(verdict, scoring=True)
 

@@ -100,6 +100,10 @@ class Match:
         return last is not None and last.topic == Topic.CLEARED
 
     @property
+    def awaits_a_count(self) -> bool:
+        return self.stage == Stage.CHECKING and bool(self.ledger.state.must_count)
+
+    @property
     def has_begun(self) -> bool:
         return any(self.ledger.calls.values())
 
@@ -191,7 +195,7 @@ class Match:
         # Players who have ended the game, or taken back a winner, name the winner themselves.
         if not is_due or self._has_had(Stop) or self._has_had(Agreed):
             return False
-        if self.ledger.state.must_count or impossible(self.ledger.state):
+        if self.awaits_a_count or impossible(self.ledger.state):
             return False
         self.ledger.observe(Agreed(is_unspoken=True))
         self._commit_seen(is_a_tap=True)
@@ -230,7 +234,7 @@ class Match:
         is_due = self.time_s - self._moved_s > self._narrator.hesitation_s
         if is_due and self._reminded_s < self._moved_s and self.stage == Stage.PLAYING:
             self._reminded_s = self.time_s
-            self._caller.reminder(self._narrator.reminder())
+            self._caller.reminder(self._narrator.reminder(for_learners=self._caller.is_teaching))
 
     def finish(self, *, is_a_tap: bool = False) -> None:
         """Call what was waiting for a better view."""
@@ -277,3 +281,4 @@ class Match:
             self.is_put_aside = True
             self.pause()
             self._commit((), {})
+            self._caller.result(self.time_s, self.result())

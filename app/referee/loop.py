@@ -31,7 +31,7 @@ class Tracker(Protocol):
 
     steps: Steps[Any, Any]
     is_stale: bool  # the table is to be read again
-    is_set_up: bool  # when it was first read, the table lay ready for a new game
+    face_down_piles: int  # when the table was first read, if it showed no sign of play; or else 0
 
     @property
     def watcher(self) -> TableWatcher: ...

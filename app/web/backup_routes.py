@@ -1,5 +1,6 @@
 """Downloading a backup, and restoring one while Treeferee runs."""
 
+import math
 import tempfile
 import time
 from pathlib import Path
@@ -25,9 +26,11 @@ class Unpacked(msgspec.Struct):
 
 
 def download(asked: Asked) -> Response:
-    """A secret hand can be only in a test that was saved from its own game."""
+    """A secret hand can be only in a test that was saved from its own game or a later one."""
     journal = asked.station.journal
-    made = (erasing.made_from(journal.folder, game.number) for game in asked.station.secrecy.games)
+    first = min((game.number for game in asked.station.secrecy.games), default=math.inf)
+    since = (game.number for game in journal.games() if game.number >= first)
+    made = (erasing.made_from(journal.folder, number) for number in since)
     may_show_a_hand = any(path.parent.name == SAVED_TESTS for paths in made for path in paths)
     if may_show_a_hand or not asked.site.may_change(asked.request):
         refuse_a_download(asked)

@@ -67,10 +67,26 @@ def _print_events(events: Stream) -> None:
         _tell(json.dumps(event))
 
 
-def _pass_events_on(events: Stream, settings: Settings, stack: ExitStack, *, as_json: bool) -> None:
+@contextmanager
+def _optional_for_a_service(station: Station) -> Iterator[None]:
+    """A machine with no keyboard starts without what it lacks, and its page says why."""
+    try:
+        yield
+    except UserError as error:
+        if not system.is_service():
+            raise
+        _warn(f"warning: {error}")
+        station.notice = for_page(error)
+
+
+def _pass_events_on(
+    station: Station, settings: Settings, stack: ExitStack, *, as_json: bool
+) -> None:
     """On threads of their own, so that a slow reader or broker never delays a call."""
+    events = station.current.events
     if settings.mqtt:
-        stack.callback(broker.Broker(broker.address_of(settings.mqtt), events, _warn).close)
+        with _optional_for_a_service(station):
+            stack.callback(broker.Broker(broker.address_of(settings.mqtt), events, _warn).close)
     if as_json:
         (printer := threading.Thread(target=_print_events, args=(events,), daemon=True)).start()
         stack.callback(printer.join, broker.LAST_WORDS_S)
@@ -92,7 +108,7 @@ def serving(
     *,
     network: bool,
     language: str | None = None,
-    model: ChosenModel | None = None,
+    model: Callable[[], ChosenModel] = ChosenModel,
     as_json: bool = False,
 ) -> Iterator[tuple[Site, access.Running]]:
     """The site and how it is reached, while the page is served. The caller runs the station."""
@@ -106,8 +122,9 @@ def serving(
         stack.callback(announcer.close)
         pictures = Pictures(folder, settings.pictures_mb * 10**6)
         station = Station(camera, journal, pictures, announcer, clock, _warn if as_json else _tell)
-        _pass_events_on(station.current.events, settings, stack, as_json=as_json)
-        station.current.model = model or ChosenModel()
+        _pass_events_on(station, settings, stack, as_json=as_json)
+        with _optional_for_a_service(station):
+            station.current.model = model()
         stack.callback(station.saving.at_exit)
         try:
             station.current.offer_unfinished()
@@ -115,7 +132,7 @@ def serving(
             cause = for_page(error) if isinstance(error, UserError) else phrase("it is damaged")
             notice = phrase("The last game cannot be taken up again: {cause}", cause=cause)
             print(f"warning: {error}", file=sys.stderr)
-        station.notice = notice
+        station.notice = notice or station.notice
         if notice:
             print(f"warning: {notice}", file=sys.stderr)
         site = Site(station, access.Pin(journal, clock))

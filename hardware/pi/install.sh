@@ -57,7 +57,7 @@ install_program() {
   copy=$(mktemp -d)
   trap 'rm -rf "$copy"' EXIT
   cp -r "$project"/{app,datasets,game,hardware,models,vision,pyproject.toml,README.md,LICENSE} "$copy"
-  "$venv/bin/python" -m pip install --only-binary :all: "$copy" "${pins[@]}"
+  "$venv/bin/python" -m pip install --only-binary :all: "${copy}[mqtt]" "${pins[@]}"
   "$venv/bin/python" -c 'import picamera2, cv2, ncnn, av' ||
     fail "the camera library does not load; run 'sudo apt full-upgrade', then this again"
   mkdir -p "$(dirname "$command")"

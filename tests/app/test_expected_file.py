@@ -13,6 +13,8 @@ from treeferee.fixtures.checking import check
         ('"t": 3.7', '"t": NaN', r"events\[0\].t"),
         ('"t": 3.7', '"t": "0:04"', r"events\[0\].t"),
         ('"t": 3.7', '"t": 3,7', r"line \d+"),
+        ('"player": "Ana"', '"player": "Anna"', r"events\[0\].player"),
+        ('"card": "', '"card": "a ', r"events\[0\].card"),
         ('"corrected_at"', '"corrected"', "corrected_at"),
     ],
 )
@@ -21,3 +23,9 @@ def test_a_slip_is_refused_with_its_place(fixtures, tmp_path, right, mistyped, p
     (tmp_path / "expected.json").write_text(text.replace(right, mistyped, 1))
     with pytest.raises(InputError, match=f"expected.json: .*{place}"):
         check(tmp_path)
+
+
+def test_each_bad_fixture_is_named_and_none_stops_the_rest(treeferee, tmp_path):
+    result = treeferee("check", tmp_path / "first", tmp_path / "second")
+    assert result.status == 2
+    assert ["first" in result.err, "second" in result.err] == [True, True]

@@ -41,6 +41,9 @@ def test_settings_as_people_save_them(tmp_path, saved):
         ("colour = red\nport = 1", "line 1: there is no setting 'colour'"),
         ("colour: red\nport: 1", "line 1: there is no setting 'colour'"),
         ("port = 70000", "port is 0 to 65535"),
+        ("mqtt://broker", "line 1: write a name and a value"),
+        ("mqtt mqtt://broker\nport = 1", "line 1: write a name and a value"),
+        ('mqtt = mqtt://pi:hu"sh@broker', "as %22"),
         ("mains 60", "line 1: write a name and a value"),
     ],
 )
@@ -91,3 +94,7 @@ def test_a_long_run_of_spaces_is_refused_quickly():
     with pytest.raises(InputError, match="write a name and a value"):
         parse_settings(f"source{' ' * 19_000}x")
     assert time.process_time() - began_s < 1
+
+
+def test_a_broker_and_a_model_can_be_switched_off_in_words():
+    assert parse_settings("mqtt = off\nmodel = None") == parse_settings("")

@@ -61,10 +61,24 @@ def test_a_restore_over_games_asks_first_and_can_itself_be_taken_back(night, dat
     assert (data / "pictures/2-0-after.jpg").read_bytes() == b"a picture"
 
 
-def with_a_spoilt_journal(whole):
+def test_pictures_outlast_a_journal_that_is_lost_and_restored(night, data, treeferee):
+    (data / "pictures").mkdir(exist_ok=True)
+    (picture := data / "pictures/1-0-after.jpg").write_bytes(b"a picture")
+    night.journal.close()
+    for file in data.glob("journal*"):
+        file.unlink()
+    assert treeferee("restore", "b.zip", "--yes").status == 0
+    assert picture.exists()
+
+
+def with_a_name_spoilt(whole):
+    return whole.replace(b"settings.txt", b"settinXs.txt")
+
+
+def with_a_spoilt_journal(whole, kept=5000):
     with zipfile.ZipFile("b.zip") as good, zipfile.ZipFile("spoilt.zip", "w") as spoilt:
         for name in good.namelist():
-            spoilt.writestr(name, good.read(name)[: 5000 if "journal" in name else None])
+            spoilt.writestr(name, good.read(name)[: kept if "journal" in name else None])
     return Path("spoilt.zip").read_bytes()
 
 
@@ -74,7 +88,10 @@ def with_a_spoilt_journal(whole):
         lambda whole: whole[: len(whole) // 2],
         lambda whole: whole[:9000] + bytes(50) + whole[9050:],
         lambda whole: b"",
+        lambda whole: whole[:-4] + b"\xff\x7f" + whole[-2:],
+        with_a_name_spoilt,
         with_a_spoilt_journal,
+        lambda whole: with_a_spoilt_journal(whole, 0),
     ],
 )
 def test_a_damaged_backup_changes_nothing(night, data, treeferee, damage):

@@ -37,6 +37,7 @@ def test_a_chameleon_gets_the_rule_itself(data):
     night.see(placed("Ana", "toucan", 0))
     assert told(night, "chameleon", "Ben") == "A chameleon! Throw it from a foot away."
     assert night.match.lessons.of_a_card("chameleon", ("Ben",)).rule == "toucan"
+    assert not [words for words in heard(night, placed("Ben", "chameleon", 1)) if "Copies" in words]
 
 
 def test_less_is_said_to_whoever_gets_a_rule_right_and_a_slip_brings_it_back(data):

@@ -19,6 +19,7 @@ from paho.mqtt import client as mqtt
 from treeferee.errors import InputError
 from treeferee.events import broker
 from treeferee.live import access
+from treeferee.web import serving
 
 MOSQUITTO = shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin")
 
@@ -56,6 +57,27 @@ def test_an_id_from_before_a_restart_gets_all_that_has_happened_since(data):
     before, night = Evening(data).current.events.last_id, Evening(data)
     night.see(*a_sting())
     assert len(night.current.events.after(before)) == 4
+
+
+def test_a_game_that_is_put_aside_ends_in_a_result_with_no_winner(data):
+    night = Evening(data)
+    night.see(*a_sting())
+    night.current.begin(settings_for("baobab"))
+    result, started = night.current.events.after("")[-2:]
+    assert (result["type"], result["number"], result["winners"]) == ("result", 1, None)
+    assert (started["type"], started["number"]) == ("started", 2)
+
+
+def test_only_a_service_starts_without_the_model_that_its_settings_name(
+    data, treeferee, monkeypatch
+):
+    (data / "settings.txt").write_text("model = gone\nport = 0\nsource = phone")
+    assert treeferee("play").refused("there is no such folder")
+    monkeypatch.setenv("NOTIFY_SOCKET", "notify")
+    notices = []
+    monkeypatch.setattr(serving, "run", lambda site, *_, **__: notices.append(site.station.notice))
+    assert treeferee("play").status == 0
+    assert "model cannot be used" in notices[0]
 
 
 def test_no_event_holds_a_card_of_a_hand(data):

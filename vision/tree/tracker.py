@@ -107,7 +107,7 @@ class TreeTracker:
         self._seats, self._played = seats, 0
         piles = start.table.draw_piles
         is_bare = not (start.tree.cards or start.table.penalty_piles or start.on_table.number > 0.5)
-        self.is_set_up = is_bare and len(piles) >= len(seats.players)
+        self.face_down_piles = len(piles) if is_bare else 0
         self.change = start.view  # the latest, clear or not
         self.steps, self.is_stale = self._reporter.steps, False
 

@@ -114,5 +114,5 @@ class ArboretumNarrator:
             )
         return drew, self._place(call.player, call.key)
 
-    def reminder(self) -> str:
+    def reminder(self, *, for_learners: bool) -> str:
         return joined([whose_turn(self._ledger.state), "."], "")

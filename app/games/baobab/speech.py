@@ -96,6 +96,12 @@ class BaobabNarrator:
         then = phrase("Try again.") if may_mend and self._ledger.state.may_try_again else _TAKE_IT
         return _to(call.player, _FAULTS[Said(call.said)], then)
 
+    def _copied(self, call: Call) -> Iterator[Phrase]:
+        game = self._ledger.state
+        is_a_chameleon = call.said == Said.PLACED and call.card == CardType.CHAMELEON
+        if is_a_chameleon and game.situation.last_rule and not game.finished:
+            yield phrase("Copies the {card}.", card=known(game.situation.last_rule))
+
     def _news(self, call: Call) -> Iterator[Phrase]:
         """What the players cannot see for themselves."""
         game = self._ledger.state
@@ -107,12 +113,6 @@ class BaobabNarrator:
                     players=listed(game.must_count),
                 )
             return
-        if (
-            call.said == Said.PLACED
-            and call.card == CardType.CHAMELEON
-            and game.situation.last_rule
-        ):
-            yield phrase("Copies the {card}.", card=known(game.situation.last_rule))
         # The lead changes with every turn, unless it is by more than a turn's cards.
         leader = min(game.scores, key=game.scores.__getitem__)
         second = min(one.least for name, one in game.ranges.items() if name != leader)
@@ -130,6 +130,8 @@ class BaobabNarrator:
             yield self._penalty(call)
         elif call.type == CallType.PLACED:
             yield CHIME
+            for copied in self._copied(call):
+                yield Spoken(copied, is_aside=True, is_for_learners=False)
         elif call.said == Said.PUT_RIGHT:
             yield _to(call.player, phrase("that counts."))
         elif call.said == Said.MORE_FELL:
@@ -149,10 +151,11 @@ class BaobabNarrator:
             )
 
     def more_about(self, call: Call) -> tuple[str, str]:
-        return "", joined(self._news(call)) if call.type == CallType.PLACED else ""
+        is_placed = call.type == CallType.PLACED
+        return "", joined([*self._copied(call), *self._news(call)]) if is_placed else ""
 
-    def reminder(self) -> str:
+    def reminder(self, *, for_learners: bool) -> str:
         game = self._ledger.state
-        rule = game.situation.last_rule
+        rule = None if for_learners else game.situation.last_rule
         copies = rule and phrase("A chameleon now copies the {card}.", card=known(rule))
         return joined([joined([whose_turn(game), "."], ""), copies])

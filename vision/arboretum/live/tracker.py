@@ -72,7 +72,7 @@ class ArboretumTracker:
         )
         faces, unseen = [odds for odds in cards if odds.is_face], list[Odds]()
         reading.faces = faces
-        self.is_set_up = len(cards) > len(faces) == 0
+        self.face_down_piles = 0 if faces else len(cards)
         backs = (odds.card for odds in cards if odds.labels[-1] >= 0.5)
         middle = min(backs, key=lambda c: abs(c.centre / watcher.size_wh - 0.5).sum(), default=None)
         self._draw_pile = piles.DrawPile(middle, watcher)
