@@ -35,7 +35,9 @@ SYSTEM = {
 }
 VENV = {
     "python": {
-        rf"-m pip install --only-binary :all: /[^ ]+\[mqtt]( {PIN})+": 'test -f "${6%[[]*}/pyproject.toml"',
+        rf"-m pip install --only-binary :all: /[^ ]+\[mqtt]( {PIN})+": (
+            'test -f "${6%[[]*}/pyproject.toml"'
+        ),
         "-c import [a-z0-9, ]+": DONE,
     },
     "treeferee": {"[a-z]+": f'"{Path(sys.executable).with_name("treeferee")}" "$1" --help'},

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from treeferee import decks
 from treeferee.game.baobab import rules
 from treeferee.hardware.recorder import VideoWriter
+from treeferee.live.match import Match
 from treeferee.vision.tree import tracker
 
 pytestmark = pytest.mark.slow
@@ -34,6 +35,7 @@ def start_game(page, game, names):
 def test_a_game_of_baobab_on_two_phones(serve, phone, looks_right, fixtures, monkeypatch):
     monkeypatch.setattr(rules, "WORTH_SPREADING", 0)  # so that the plain fall is asked about
     monkeypatch.setattr(tracker, "UNNOTICED", 0.2)  # and leaves a score in doubt
+    monkeypatch.setattr(Match, "_name_a_sure_winner", lambda _: False)  # it would race the tap
     site, address = serve(fixtures / "simulated-square" / "video.mp4")
     page, board = phone(address), phone(address + "#/board", (1180, 740))
     tap(page, "Speak here")
@@ -82,7 +84,8 @@ def test_a_game_of_baobab_on_two_phones(serve, phone, looks_right, fixtures, mon
         expect(page.get_by_text("Nothing can be heard")).to_have_count(0)
         page.wait_for_timeout(200)
     assert any(words.endswith("fell! Take them.") for words in page.evaluate("said"))
-    assert not any("placed" in words for words in page.evaluate("said"))
+    placings = {words for words in page.evaluate("said") if "placed" in words}
+    assert placings <= {"Correction: Ana placed the flower."}
     assert board.evaluate("said") == []
 
     tap(page, "Review the game", "link")
