@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 # ncnn's numbers for the operations of its BinaryOp and UnaryOp layers.
-TIMES, SINE, COSINE = 2, 9, 10
+TIMES, OVER, SINE, COSINE = 2, 3, 9, 10
 _MAGIC, _FULL_PRECISION = "7767517", bytes(4)
 
 
@@ -42,6 +42,21 @@ class Graph:
         self._weights += np.broadcast_to(np.asarray(biases, "<f4"), len(rows)).tobytes()
         options = f"0={len(rows)} 1=1 5=1 6={rows.size} 9={relu}"
         return self.add("Convolution", source, options=options)
+
+    def softmax(self, source: str) -> str:
+        """Over each cell's channels."""
+        return self.add("Softmax", source, options="0=0 1=1")
+
+    def times(self, first: str, second: str) -> str:
+        return self.add("BinaryOp", first, second, options=f"0={TIMES}")
+
+    def mean_around(self, source: str, weights: str) -> str:
+        """The weighted mean of each cell and its eight neighbours."""
+        sums = (
+            self.add("Pooling", one, options="0=1 1=3 2=1 3=1 5=1 6=1")
+            for one in (self.times(source, weights), weights)
+        )
+        return self.add("BinaryOp", *sums, options=f"0={OVER}")
 
     def include(self, folder: Path, name: str, source: str) -> list[str]:
         """Run a whole network on a map. Returns the maps that it joins, of which the last is its

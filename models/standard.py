@@ -15,6 +15,7 @@ NAME, METADATA = "model.ncnn", "metadata.yaml"
 SUFFIX = "_ncnn_model"  # of the folder, by which Ultralytics knows the format
 SIDE_PX = 640
 _RGB_TO_BGR = np.eye(3)[::-1]
+_NEVER_ZERO = 1e-4  # even in half precision
 
 
 def _write(
@@ -26,7 +27,7 @@ def _write(
 
     def turned(rows: list[Array], operation: int) -> str:
         factor = graph.add("UnaryOp", graph.mixed(maps, [angle, angle]), options=f"0={operation}")
-        return graph.add("BinaryOp", graph.mixed(maps, rows), factor, options=f"0={graphs.TIMES}")
+        return graph.times(graph.mixed(maps, rows), factor)
 
     # Ones, summed along each axis, number the cells of a picture of any size.
     ones = graph.mixed(maps, [0 * angle], 1)
@@ -56,13 +57,22 @@ def write_features(folder: Path) -> None:
     graph.write(folder, "detector")
 
 
+def _type_scores(graph: Graph, log_odds: str, count: int) -> str:
+    """Each cell's chance of a card, shared among the types. Its neighbours have half the say in
+    that, since Ultralytics would keep a lone cell's other type as a second card."""
+    types = np.eye(count, count + 1)
+    of_a_card = graph.mixed(graph.softmax(log_odds), np.tile(types.sum(0), (count, 1)), _NEVER_ZERO)
+    own = graph.mixed(log_odds, types)
+    both = graph.add("Concat", own, graph.mean_around(own, of_a_card))
+    return graph.times(of_a_card, graph.softmax(graph.mixed(both, np.tile(np.eye(count), 2) / 2)))
+
+
 def write_detector(folder: Path, head: TypeHead, names: Sequence[str]) -> None:
     """The head's last class is for a cell that has no card's box."""
     graph = Graph()
     maps, features = _features(graph, graph.mixed("in0", 255 * _RGB_TO_BGR))
     log_odds = graph.mixed(graph.mixed(features, *head.first, relu=1), *head.second)
-    shares = graph.add("Softmax", log_odds, options="0=0 1=1")
-    scores = graph.mixed(shares, np.eye(len(names), len(names) + 1))
+    scores = _type_scores(graph, log_odds, len(names))
     _write(graph, maps, detecting.LIKENESS.stop, scores, names, folder)
 
 

@@ -18,7 +18,8 @@ SCENES = 1000  # from which a model learns, unless its owner says otherwise
 A_BATCH = 50  # scenes that share their tables, arms and props
 VALIDATION_EVERY = 5  # batches
 FITTING_SEED = 2**40  # beyond those that users may give, so that their scenes are always new
-WORTH_LEARNING = 0.03  # the detector's score, below which most cells teach nothing
+WORTH_LEARNING = 0.008  # the detector's score, below which most cells teach nothing
+RIVALS = 3  # of the cards nearest to a box, as on a pile, any of which it may be round
 
 
 def _cards(scene: Scene) -> list[Thing]:
@@ -47,15 +48,16 @@ def _examples(
 ) -> tuple[Array, ...]:
     """Some cells' channels, and the type of the card that each one's box is round."""
     scores = runtime.sigmoid(maps[detecting.SCORES].max(0))
-    rows, columns = np.nonzero((scores > WORTH_LEARNING) | (rng.random(scores.shape) < 0.03))
+    rows, columns = np.nonzero((scores > WORTH_LEARNING) | (rng.random(scores.shape) < 0.08))
     cells, cards = maps[:, rows, columns].T, _cards(scene)
     classes = np.full(len(cells), no_card)
     boxes = detecting.corners_of(cells, np.c_[columns, rows])
     outlines = np.array([scene_files.label_corners(card) for card in cards]).reshape(-1, 4, 2)
     gaps = np.linalg.norm(boxes.mean(1)[:, None] - outlines.mean(1), axis=2)
-    for cell, nearest in enumerate(gaps.argmin(1) if cards else ()):
-        if crops.overlap(boxes[cell], outlines[nearest]) > detecting.SAME_BOX:
-            classes[cell] = cards[nearest].face
+    for cell, nearest in enumerate(gaps.argsort(1)[:, :RIVALS] if cards else ()):
+        overlaps = [crops.overlap(boxes[cell], outlines[card]) for card in nearest]
+        if max(overlaps) > detecting.SAME_BOX:
+            classes[cell] = cards[nearest[np.argmax(overlaps)]].face
     return cells.astype(np.float16), classes
 
 
