@@ -104,8 +104,8 @@ def measure_slower(
 def slower_lines(figures: dict[str, Any]) -> Iterator[str]:
     yield f"A processor {figures['slower']:g} times slower would drop {figures['dropped']} frames."
     yield (
-        f"Of the {figures['events']} calls made with every frame it makes {figures['called']}, "
-        f"and {figures['wrong']} others, of which {figures['unjust']} blame another player."
+        f"Of the {figures['events']} calls made with every frame it makes {figures['called']}. "
+        f"Other calls: {figures['wrong']}. Penalties that are unjust or late: {figures['unjust']}."
     )
     yield "It warns the players." if figures["warned"] else "It gives no warning."
 
