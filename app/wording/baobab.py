@@ -47,6 +47,7 @@ SENTENCES = {
     Said.ASK_TO_SPREAD: template("How many cards fell? Spread them out, and I will count them."),
     Said.ASK_FACE_UNSEEN: template("The card's face was not seen. Is it a toucan?"),
     Said.ASK_NEW_DESIGN: template("That card's picture is new to me. Which card is it?"),
+    Said.ASK_STILL_UNNAMED: template("Nobody has named that picture yet. Which card is it?"),
     Said.ASK_RIVAL: template("Is that card the {card}? It could be the {rival}."),
     Said.ASK_LOST: template("Did the {card} miss the tree? It cannot be seen anywhere."),
     Said.ASK_LAID: template("Was the {card} laid on the tree by hand?"),

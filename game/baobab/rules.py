@@ -316,7 +316,8 @@ class Baobab:
         elif card is None:
             asked.append(question(Topic.CARD, Said.ASK_FACE_UNSEEN))
         elif played.is_a_guess:
-            asked += [question(Topic.CARD, Said.ASK_NEW_DESIGN, card=card)] * played.is_a_new_design
+            said = Said.ASK_NEW_DESIGN if played.is_a_new_design else Said.ASK_STILL_UNNAMED
+            asked.append(question(Topic.CARD, said, card=card))
         else:
             if played.rival and not played.is_named:
                 asked.append(question(Topic.CARD, Said.ASK_RIVAL, card=card, rival=played.rival))

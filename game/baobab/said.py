@@ -41,6 +41,7 @@ class Said(Enum):
     ASK_TO_SPREAD = auto()
     ASK_FACE_UNSEEN = auto()
     ASK_NEW_DESIGN = auto()
+    ASK_STILL_UNNAMED = auto()
     ASK_RIVAL = auto()
     ASK_LOST = auto()
     ASK_LAID = auto()

@@ -69,6 +69,7 @@ def questions(night):
 def test_a_new_design_is_followed_and_asked_about_once_and_costs_nobody_a_card(night, filmed):
     play_on(night)
     assert sum("new to me" in text for text in questions(night)) == 1
+    assert sum("Nobody has named" in text for text in questions(night)) >= 2
     cards = [row["details"] for row in night.view["rows"] if row["details"]]
     guess, played = cards[1]["card"], [e for e in filmed[2].truth if e.get("card") == "flower"]
     assert guess != "flower"
@@ -83,7 +84,7 @@ def test_an_answer_teaches_the_design_and_check_shows_the_gain(night, treeferee)
     night.undo("redo")
     assert (flowers(decks.load("ours")), flowers(night.match.deck)) == (2, 2)
     play_on(night)
-    assert not any("new to me" in text for text in questions(night))
+    assert not any("Which card is it?" in text for text in questions(night))
     named = [row["calls"][0]["card"] for row in night.view["rows"] if row["calls"]]
     assert named.count("flower") >= 3
 

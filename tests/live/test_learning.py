@@ -80,7 +80,8 @@ def test_lessons_are_in_every_language(data, code):
 
 
 def test_every_baobab_question_is_spoken_as_something_to_do():
-    assert {said for said in Said if said.name.startswith("ASK_")} == set(TO_DO)
+    questions = {said for said in Said if said.name.startswith("ASK_")}
+    assert questions - {Said.ASK_STILL_UNNAMED} == set(TO_DO)  # which is shown, and not spoken
 
 
 def test_arboretum_prompts_each_step_until_a_player_knows_them(data):

@@ -136,6 +136,8 @@ class BaobabNarrator:
             yield _to(call.player, phrase("that counts."))
         elif call.said == Said.MORE_FELL:
             yield _to(call.player, phrase("take {number} more.", number=call.count))
+        elif call.said == Said.ASK_STILL_UNNAMED:
+            return  # the table has heard of that design once, and the page shows the doubt
         elif call.said in TO_DO:
             is_aside = call.topic in _SMALL_DOUBTS or call.said == Said.ASK_FALL_UNSEEN
             yield Spoken(TO_DO[Said(call.said)], is_aside=is_aside)
