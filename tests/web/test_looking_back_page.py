@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from treeferee.game.arboretum.cards import Card
 from treeferee.game.arboretum.observations import Discarded
 from treeferee.game.arboretum.table import Player
+from treeferee.live.match import Match
 from treeferee.record.keeping import keep_table
 
 pytestmark = pytest.mark.slow
@@ -18,7 +19,8 @@ def tap(page, name, role="button"):
     page.get_by_role(role, name=name).last.click()
 
 
-def test_a_game_of_baobab_in_german_with_a_replay(serve, phone, looks_right, fixtures):
+def test_a_game_of_baobab_in_german_with_a_replay(serve, phone, looks_right, fixtures, monkeypatch):
+    monkeypatch.setattr(Match, "_name_a_sure_winner", lambda _: False)  # it would race the tap
     page = phone(serve(fixtures / "simulated-square" / "video.mp4")[1])
     tap(page, "Deutsch")
     tap(page, "Hier sprechen")
