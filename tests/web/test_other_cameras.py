@@ -57,7 +57,7 @@ def played_with_a_drop(site, clip, drop):
 
     wait_until(lambda: len(calls()) == 2)
     drop()
-    wait_until(lambda: current.match.phase in ("checking", "over"))
+    wait_until(lambda: current.match.phase == "checking")
     wanted = [event["text"] for event in clip.expected["events"] if event["type"] != "question"]
     assert calls() == wanted
     assert current.match.result()["scores"] == clip.expected["scores"]
