@@ -6,7 +6,7 @@ from dataclasses import replace
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import masks
 from treeferee.vision.decks import pictures
-from treeferee.vision.decks.deck import BACK, Reference
+from treeferee.vision.decks.deck import Reference
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.tree import crown, faces
@@ -19,15 +19,14 @@ FAMILIAR = 5  # as the embedder's vote, which forgives a blur that spoils the co
 
 
 def _is_plain(fit: Fit) -> bool:
-    return fit.vote > FAMILIAR or min(fit.pattern, fit.colour) > crown.PLAINLY
+    """Colour has no say, since a card of plain foliage has none to compare."""
+    return fit.vote > FAMILIAR or fit.pattern > crown.PLAINLY
 
 
-def with_one_met_before(
+def _with_one_met_before(
     fits: list[Fit], card: Detection, catalogue: Catalogue, change: Change, where: Array
 ) -> list[Fit]:
-    """The best for each label, as before. A picture from this game is tried if no other fits."""
-    if any(map(_is_plain, fits)):
-        return fits
+    """The best for each label, as before, if a picture from this game plainly fits."""
     strangers = range(catalogue.taught, len(catalogue.references))
     tried = (
         faces.fit_of(card, at, catalogue, change.after, change.contrast, where) for at in strangers
@@ -38,17 +37,31 @@ def with_one_met_before(
     return [met, *(fit for fit in fits if catalogue.references[fit.reference].label != label)]
 
 
-def outline_if_new(
-    card: Detection, fit: Fit, catalogue: Catalogue, change: Change, *, is_round: bool
-) -> Detection | None:
-    """Of a card that shows whole, and that its likeliest picture does not plainly fit. The crown
-    network does not say how a square card is turned, so that needs the detector's box."""
-    is_a_back = catalogue.references[fit.reference].label == BACK
-    if min(card.confidence, card.visible) < SURE or is_a_back or _is_plain(fit):
-        return None
+def _box_of(card: Detection, change: Change) -> Detection | None:
     boxes = crown.boxes_within(faces.round_about(card), change.after)
     near = (b for b in boxes if math.dist(b.centre, card.centre) < crown.SAME_PLACE * masks.CARD_PX)
-    return next((box for box in near if box.confidence > 0.5), card if is_round else None)
+    return next((box for box in near if box.confidence > 0.5), None)
+
+
+def read(
+    card: Detection, catalogue: Catalogue, change: Change, showing: Array, *, is_round: bool
+) -> tuple[list[Fit], Detection | None]:
+    """The fits of a card that has landed, and its outline if it shows whole and none is plain.
+
+    The crown network's outline is rough, and does not say how a square card is turned. So a card
+    is not taken for a new design until the pictures have been tried in the detector's box too.
+    """
+    pictures = catalogue, change.after, change.contrast, showing
+    fits, outline = faces.fits_of(card, *pictures), None
+    if not any(map(_is_plain, fits)) and min(card.confidence, card.visible) >= SURE:
+        outline = card if is_round else None
+        if box := _box_of(card, change):
+            outline = replace(card, corners=box.corners)
+            again = faces.fits_of(outline, *pictures)
+            fits = again if any(map(_is_plain, again)) else fits
+    if not any(map(_is_plain, fits)):
+        fits = _with_one_met_before(fits, outline or card, catalogue, change, showing > 0.5)
+    return fits, None if any(map(_is_plain, fits)) else outline
 
 
 def take_its_picture(one: TreeCard, outline: Detection, catalogue: Catalogue, view: Array) -> None:

@@ -159,9 +159,9 @@ class Plays:
         )
         showing = enlarged(shown) * own
         showing /= max(float(showing.max()), 0.2)
-        catalogue = self._tree.catalogue
-        fits = faces.fits_of(card, catalogue, change.after, change.contrast, showing)
-        fits = new_designs.with_one_met_before(fits, card, catalogue, change, showing > 0.5)
+        fits, unknown = new_designs.read(
+            card, self._tree.catalogue, change, showing, is_round=self._is_round
+        )
         subject = Subject(change.since_s, change.time_s, card.carried(self._setting.from_arena))
         odds = self._names(fits, showing.sum() / masks.CARD_AREA, ways, subject)
         odds = self._with_the_decks_model(odds, fits, change)
@@ -173,9 +173,7 @@ class Plays:
         is_unattested = not was_brought and card.confidence < 0.5
         most = float(is_old <= (PUSHED if is_unattested else UNMOVED))
         is_unlike_any = card.visible > 0.5 and fit.pattern + fit.colour < crown.AGREES
-        new_design = new_designs.outline_if_new(
-            card, fit, catalogue, change, is_round=self._is_round
-        )
+        new_design = None if label == BACK else unknown
         is_unlike_any &= new_design is None
         if (is_unattested and fit.pattern < crown.AGREES) or (is_unlike_any and not was_brought):
             most = min(most, 0.5)  # it may be no card at all
