@@ -12,7 +12,7 @@ from treeferee.teaching import lesson
 from treeferee.teaching.doubts import Doubt
 from treeferee.vision.decks import pictures, readiness
 from treeferee.vision.decks.deck import BACK, Deck, Reference
-from treeferee.vision.decks.teaching import rows, shapes
+from treeferee.vision.decks.teaching import margins, rows, shapes
 from treeferee.vision.detect.photos import find_cards
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
@@ -43,7 +43,7 @@ def unlabelled(pyramid: Pyramid, card: Detection, deck: Deck) -> Reference:
 
 def spread_in(pyramid: Pyramid, deck: Deck) -> tuple[list[Reference], int]:
     """A photo's cards with no labels yet, in reading order, and how many more are partly hidden."""
-    found = find_cards(pyramid, thoroughly=True)
+    found = margins.made_whole(pyramid, find_cards(pyramid, thoroughly=True))
     whole = [card for row in rows.in_rows(found) for card in row if card.visible >= WHOLE]
     if 2 * sum(card.round != deck.round for card in whole) > len(whole):
         raise InputError(

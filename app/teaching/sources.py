@@ -13,7 +13,7 @@ from treeferee.teaching import labels
 from treeferee.teaching.doubts import Doubt
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import Game, Reference
-from treeferee.vision.decks.teaching import rows, singles
+from treeferee.vision.decks.teaching import margins, rows, singles
 from treeferee.vision.detect.photos import find_cards
 from treeferee.vision.detection import Detection
 
@@ -75,7 +75,7 @@ def _proof(pyramid: Pyramid, laid: list[list[Detection]], names: list[str]) -> A
 def from_photo(photo: Path, typed: str | None, game: Game | None) -> Taken:
     given = None if typed is None else labels.typed_labels(typed, game)
     pyramid = Pyramid(read_photo(photo))
-    cards, doubts = find_cards(pyramid, thoroughly=True), []
+    cards, doubts = margins.made_whole(pyramid, find_cards(pyramid, thoroughly=True)), []
     if given and len(given) == 1 and (not cards or singles.is_printed_panel(cards[0], pyramid)):
         taken = from_files([(given[0], photo)])
         if taken.cropped:

@@ -4,6 +4,7 @@ import json
 import math
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -13,12 +14,16 @@ from drawn_cards import face, photo
 
 from treeferee import decks
 from treeferee.datasets import tables
-from treeferee.datasets.art import baobab
+from treeferee.datasets.art import baobab, motifs, paint
 from treeferee.game.arboretum.cards import RETAIL_SPECIES
 from treeferee.game.arboretum.scoring import score
 from treeferee.game.baobab.cards import GROUNDED, CardType
 from treeferee.hardware.photos import read_photo, write_photo
+from treeferee.models import crops
+from treeferee.models.crops import Pyramid
 from treeferee.vision.decks import store
+from treeferee.vision.decks.teaching import margins, rows
+from treeferee.vision.detect.photos import find_cards
 
 OTHER_NAMES = {name: name for name in RETAIL_SPECIES} | {
     "blue-spruce": "épicéa",
@@ -243,3 +248,24 @@ def test_bad_requests_are_refused_with_their_cause(treeferee, taught):
     assert treeferee("detect", "t.jpg", "--deck", "nine").refused("no deck 'nine'", "mine")
     shutil.copy("t.jpg", next(taught.glob("*.jpg")))
     assert treeferee("detect", "t.jpg", "--deck", "mine").refused("is damaged")
+
+
+def test_a_ground_as_light_as_the_table_is_not_cut_off_a_square_card(treeferee):
+    sprites = [paint.blank(160, 160, (40, 130, 50)) for _ in CardType]
+    for number, (sprite, label) in enumerate(zip(sprites, CardType, strict=True)):
+        motifs.doodle(np.random.default_rng(number), sprite, (80, 60), 30)
+        sprite[130:] = (70, 170, 215) if label in GROUNDED else sprite[130:]
+    cards = [paint.cut_out(sprite, paint.box(0, 0, 159, 159, 4)) for sprite in sprites]
+    pyramid = Pyramid(read_photo(Path(photo("t.jpg", cards, tilt=0.05))))
+    found = find_cards(pyramid)
+    # As the outliner may see them: one without its ground, and one that is only further away.
+    whole = next(card for card in found if math.dist(card.centre, (730, 260)) < 100)
+    upright = rows.as_laid(whole).corners
+    cut = replace(
+        whole, corners=crops.mapped(crops.UNIT * (1, 0.81), crops.card_to_picture(upright))
+    )
+    others = [card for card in found if card is not whole]
+    mended, *_ = margins.made_whole(pyramid, [cut, *others])
+    assert crops.overlap(mended.corners, whole.corners) > 0.93
+    larger = [replace(card, corners=card.corners * 1.1) for card in others]
+    assert margins.made_whole(pyramid, [whole, *larger])[0] is whole
