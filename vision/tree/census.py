@@ -1,14 +1,11 @@
 """Looks for the tree's cards one by one, from the top down. One that has left uncovers others."""
 
-import math
 from dataclasses import dataclass
 
 from treeferee.models.crops import Array
 from treeferee.vision import geometry, masks
-from treeferee.vision.tree import faces
 from treeferee.vision.tree.change import CHANGED, ONE_CARD, Change, enlarged, near
-from treeferee.vision.tree.crown import AGREES, PLAINLY
-from treeferee.vision.tree.faces import Fit
+from treeferee.vision.tree.crown import AGREES
 from treeferee.vision.tree.judges import Judges, Question, Subject
 from treeferee.vision.tree.tree import SHOWS, Tree, TreeCard
 
@@ -33,27 +30,12 @@ class Census:
         self._stands = enlarged(change.maps.tree) > 0.5
         self._vacated = enlarged(change.vacated) > 0.5
         self._changed = (enlarged(change.maps.changed) > CHANGED) | ~self._stands
-        self._owners, self._found = tree.owners(), list[TreeCard]()
+        self._owners = tree.owners()
         self._absent = 0.0  # of the cards that have been looked for so far
-
-    def _best_fit(self, one: TreeCard, free: Array) -> Fit:
-        """It may have slid too far to be lined up from where it lay."""
-        change, where = self._change, self._stands & ~self._covered
-        fit = self._tree.look_for(one, change, free & where)
-        boxes = (
-            box
-            for box in change.boxes
-            if fit.pattern < PLAINLY
-            and math.dist(box.centre, one.card.centre) < masks.CARD_PX
-            and all(geometry.shared(box, other.card) < 0.85 for other in self._found)
-        )
-        pictures = self._tree.catalogue, change.after, change.contrast
-        moved = (faces.fit_of(box, one.reference, *pictures, where) for box in boxes)
-        return max([fit, *(f for f in moved if f.pattern > PLAINLY)], key=lambda f: f.pattern)
 
     def _absence(self, one: TreeCard, face: Array, showed: Array) -> Absence:
         change, free = self._change, face & ~self._covered
-        fit = self._best_fit(one, free)
+        fit = self._tree.look_for(one, change, free & self._stands)
         earlier = self._tree.agreement(one, one.earlier or one.card, self._before, showed)
         bare = masks.share(free & ~self._stands, face)
         vacated = masks.share(free & self._vacated, face)
@@ -85,5 +67,4 @@ class Census:
                 if absences[-1].is_lost:
                     continue
             self._covered |= self._tree.mask_of(one)
-            self._found.append(one)
         return absences

@@ -26,7 +26,7 @@ from treeferee.vision.tree.change import (
 )
 from treeferee.vision.tree.draw_piles import DrawPiles
 from treeferee.vision.tree.faces import Fit
-from treeferee.vision.tree.judges import SURE, Judges, Question, Subject, leads_of, one_of
+from treeferee.vision.tree.judges import Judges, Question, Subject, leads_of, one_of
 from treeferee.vision.tree.landing import Bed
 from treeferee.vision.tree.start import Start
 from treeferee.vision.tree.tree import Tree, TreeCard
@@ -209,25 +209,12 @@ class Plays:
             new_design,
         )
 
-    def _boxes_beside(self, change: Change, plays: Sequence[Play]) -> list[Detection]:
-        """The detector's boxes where the tree has changed, but for those of some plays."""
-        changed = enlarged((change.maps.changed > CHANGED) * change.maps.tree) > 0.5
-        if masks.cards_of(masks.opened(changed, masks.CARD_PX / 4)) < 0.5:
-            return []
-        boxes = crown.boxes_within(changed, change.after)
-        apart = [b for b in boxes if all(geometry.shared(b, p.fit.card) < 0.7 for p in plays)]
-        return [replace(box, confidence=0) for box in apart[: 2 * MOST_AT_ONCE]]
-
     def in_view(
         self, change: Change, before: Array, ways: Mapping[str, Way], last: TreeCard | None
     ) -> list[Play]:
-        """When cards fall, the crown network may take a new one for one that they uncovered, so
-        the detector is asked too. `last` is a card that its player may have been putting right."""
+        """`last` is a card that its player may have been putting right."""
         cards = change.landings()[:MOST_AT_ONCE]
         plays = [self._play(card, change, before, ways, last) for card in cards]
-        if not any(play.probability > SURE for play in plays):
-            boxes = self._boxes_beside(change, plays)
-            plays += [self._play(box, change, before, ways, last) for box in boxes]
         return [
             play for play in plays if not any(_is_the_better_of_two(other, play) for other in plays)
         ]
