@@ -124,6 +124,7 @@ class GameParts:
     lessons: Callable[[Ledger[Any, Any], Practice], Lessons]
     looking_back: LookingBack
     highest_wins: bool
+    has_hands: bool  # players pick their cards up, so a new deal may show fewer piles than players
 
 
 class Edit(msgspec.Struct, tag_field="do", forbid_unknown_fields=True):

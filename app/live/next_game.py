@@ -31,7 +31,7 @@ class NextGame:
         referee.feed(frame)
         piles = referee.tracker.face_down_piles if referee.tracker else 0
         spare = piles - len(settings.players)
-        if settings.game == "arboretum" and piles and spare <= 0:  # hands may have been picked up
+        if registry.PARTS[settings.game].has_hands and piles and spare <= 0:
             return LONG_STILL_S
         if 0 <= spare <= SPARE_PILES:
             return LONG_STILL_S if self.last.awaits_a_count else STILL_S

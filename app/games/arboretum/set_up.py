@@ -50,4 +50,5 @@ PARTS = GameParts(
     lambda ledger, _: ArboretumLessons(ledger),
     ArboretumLookingBack(),
     highest_wins=True,
+    has_hands=True,
 )

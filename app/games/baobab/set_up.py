@@ -69,4 +69,5 @@ PARTS = GameParts(
     BaobabLessons,
     BaobabLookingBack(),
     highest_wins=False,
+    has_hands=False,
 )
