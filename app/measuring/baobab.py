@@ -15,7 +15,7 @@ from treeferee.datasets.simulator.totals import summary
 from treeferee.fitting.baobab.games import judged
 from treeferee.fitting.judges import pool_for
 from treeferee.models import runtime
-from treeferee.vision.tree.judges import Question
+from treeferee.vision.baobab.judges import Question
 
 if __name__ == "__main__":
     folder, first, last, *told = sys.argv[1:]

@@ -16,8 +16,8 @@ from treeferee.models.crops import Array
 from treeferee.referee import report, tracked, warnings
 from treeferee.referee.loop import Referee
 from treeferee.referee.tree_beliefs import with_tree
+from treeferee.vision.baobab.tracker import TreeTracker
 from treeferee.vision.track.rest_watcher import RestWatcher
-from treeferee.vision.tree.tracker import TreeTracker
 from treeferee.vision.viewing.visibility import Problem
 from treeferee.wording.languages import DEFAULT, translated, with_text_in
 

@@ -7,10 +7,10 @@ from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.referee import beliefs, report
 from treeferee.referee.beliefs import ARM, DETECTION, LINE_PX, MOVING, READY, RIVAL, TRACK
+from treeferee.vision.baobab.change import Change, enlarged, peaks
+from treeferee.vision.baobab.judges import Question, Subject
+from treeferee.vision.baobab.tracker import TreeTracker
 from treeferee.vision.geometry import scaling
-from treeferee.vision.tree.change import Change, enlarged, peaks
-from treeferee.vision.tree.judges import Question, Subject
-from treeferee.vision.tree.tracker import TreeTracker
 
 SHOWN_S = 1.0  # a view is of one frame, which would pass too quickly to be read
 FALLEN = (255, 0, 255)

@@ -4,10 +4,10 @@ import numpy as np
 
 from treeferee.game.bearings import UNTURNED
 from treeferee.models import crops
+from treeferee.vision.baobab.draw_piles import DrawPiles
+from treeferee.vision.baobab.news import News
 from treeferee.vision.detection import Detection
 from treeferee.vision.seats import Seats, given_bearings
-from treeferee.vision.tree.draw_piles import DrawPiles
-from treeferee.vision.tree.news import News
 
 PLAYERS = ("Ana", "Ben")
 ANAS, BENS = 0, 1

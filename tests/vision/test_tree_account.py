@@ -1,4 +1,4 @@
-"""Parts of the account in `vision/tree/`, on cards that are only outlines."""
+"""Parts of the account in `vision/baobab/`, on cards that are only outlines."""
 
 import numpy as np
 import pytest
@@ -6,11 +6,11 @@ import pytest
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Astray, Reach
 from treeferee.models import crops
+from treeferee.vision.baobab.charging import Charge, Count
+from treeferee.vision.baobab.debts import HIDDEN_S, LONG_S, Debts
+from treeferee.vision.baobab.table import PenaltyPile, Table
+from treeferee.vision.baobab.tin import Setting
 from treeferee.vision.detection import Detection
-from treeferee.vision.tree.charging import Charge, Count
-from treeferee.vision.tree.debts import HIDDEN_S, LONG_S, Debts
-from treeferee.vision.tree.table import PenaltyPile, Table
-from treeferee.vision.tree.tin import Setting
 
 CARD_PX = 60
 

@@ -1,4 +1,4 @@
-"""The tracker in `vision/tree/`, on a shipped take and on staged tables."""
+"""The tracker in `vision/baobab/`, on a shipped take and on staged tables."""
 
 import numpy as np
 import pytest
@@ -13,7 +13,7 @@ from treeferee.fitting.baobab.watched import watched
 from treeferee.game.baobab.observations import Fell, Reach, Stop
 from treeferee.referee import simulated
 from treeferee.referee.report import call_json
-from treeferee.vision.tree.judges import Judges, Question
+from treeferee.vision.baobab.judges import Judges, Question
 
 pytestmark = pytest.mark.slow
 

@@ -10,7 +10,7 @@ from treeferee import decks
 from treeferee.game.baobab import rules
 from treeferee.hardware.recorder import VideoWriter
 from treeferee.live.match import Match
-from treeferee.vision.tree import tracker
+from treeferee.vision.baobab import tracker
 
 pytestmark = pytest.mark.slow
 

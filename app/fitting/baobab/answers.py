@@ -15,8 +15,8 @@ from treeferee.fitting.examples import Example
 from treeferee.game.baobab.observations import Ruling
 from treeferee.models.crops import Array
 from treeferee.models.small_trees import SmallTrees
+from treeferee.vision.baobab.judges import CHARGED, Judges, Question, Subject
 from treeferee.vision.decks.deck import BACK
-from treeferee.vision.tree.judges import CHARGED, Judges, Question, Subject
 
 SAME_CARD = 0.45  # cards between a true middle and the one that is asked about
 FEW = 5

@@ -31,8 +31,8 @@ from treeferee.hardware.video import VideoFile
 from treeferee.models import runtime
 from treeferee.models.small_trees import SmallTrees
 from treeferee.referee import simulated
+from treeferee.vision.baobab.start import UNSEEN_CARDS
 from treeferee.vision.decks.deck import Deck
-from treeferee.vision.tree.start import UNSEEN_CARDS
 
 # Whole games have few falls from a small tree, where the cards are plainly seen. So of every
 # thousand seeds, some give rough games, which are only for fitting.

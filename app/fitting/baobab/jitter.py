@@ -12,9 +12,9 @@ from treeferee.datasets.simulator.tree.take import Deed
 from treeferee.fitting.baobab.answers import Done
 from treeferee.models.crown_maps import CELL_PX, USUAL_SIZE, CrownMaps, Verdict
 from treeferee.vision import masks
-from treeferee.vision.tree.change import MIDDLES, Change, near, peaks
-from treeferee.vision.tree.news import News, SeenCard
-from treeferee.vision.tree.tin import Setting
+from treeferee.vision.baobab.change import MIDDLES, Change, near, peaks
+from treeferee.vision.baobab.news import News, SeenCard
+from treeferee.vision.baobab.tin import Setting
 
 MISTAKEN = 0.1  # of the views: in other art, a new card may pass for one that was uncovered
 MISTAKEN_AT_THE_EDGE = 0.3  # of those in which a card has come down beside the crown

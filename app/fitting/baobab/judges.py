@@ -10,7 +10,7 @@ from treeferee.fitting.cross_validation import fitted
 from treeferee.fitting.judges import pool_for
 from treeferee.models import runtime, small_trees
 from treeferee.models.small_trees import SmallTrees
-from treeferee.vision.tree.judges import Question
+from treeferee.vision.baobab.judges import Question
 
 GAMES, FEWEST_GAMES = 90, 5
 ROUNDS = 3  # the truth leads the first, and in the others the judges meet their own mistakes

@@ -19,16 +19,16 @@ from treeferee.games.baobab.presenter import BaobabPresenter
 from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array, Pyramid
 from treeferee.referee.report import call_json
+from treeferee.vision.baobab import start
+from treeferee.vision.baobab.change import Change, Comparer
+from treeferee.vision.baobab.judges import Judges
+from treeferee.vision.baobab.news import News
+from treeferee.vision.baobab.start import Start
+from treeferee.vision.baobab.tracker import Reporter
+from treeferee.vision.baobab.watcher import TreeWatcher
 from treeferee.vision.decks.deck import Deck
 from treeferee.vision.detect.photos import find_cards
 from treeferee.vision.seats import Seats, given_bearings
-from treeferee.vision.tree import start
-from treeferee.vision.tree.change import Change, Comparer
-from treeferee.vision.tree.judges import Judges
-from treeferee.vision.tree.news import News
-from treeferee.vision.tree.start import Start
-from treeferee.vision.tree.tracker import Reporter
-from treeferee.vision.tree.watcher import TreeWatcher
 from treeferee.vision.viewing.framing import FirstLook
 
 Json = dict[str, Any]

@@ -17,9 +17,9 @@ from treeferee.games.baobab import marks
 from treeferee.games.baobab.counts import cards_left, request_to_count
 from treeferee.models.crops import Array
 from treeferee.referee.report import Mark
+from treeferee.vision.baobab.poses import card_at
 from treeferee.vision.decks.deck import Deck
 from treeferee.vision.detection import Detection
-from treeferee.vision.tree.poses import card_at
 from treeferee.wording.baobab import penalty_cards
 from treeferee.wording.languages import DEFAULT, translated
 

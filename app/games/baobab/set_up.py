@@ -20,10 +20,10 @@ from treeferee.games.baobab.presenter import BaobabPresenter
 from treeferee.games.baobab.speech import BaobabNarrator
 from treeferee.games.parts import GameParts, Refereeing
 from treeferee.referee.loop import Referee
+from treeferee.vision.baobab.start import read_table
+from treeferee.vision.baobab.tracker import TreeTracker
 from treeferee.vision.decks.deck import Deck
 from treeferee.vision.seats import Seats, given_bearings
-from treeferee.vision.tree.start import read_table
-from treeferee.vision.tree.tracker import TreeTracker
 from treeferee.vision.viewing.framing import FirstLook, Framing
 from treeferee.vision.viewing.mirror import Mirror
 from treeferee.vision.viewing.visibility import Problem

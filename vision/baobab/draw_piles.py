@@ -10,11 +10,11 @@ import numpy as np
 
 from treeferee.game.baobab.observations import DrawPileSeen
 from treeferee.models.crops import Array
+from treeferee.vision.baobab.judges import leads_of
+from treeferee.vision.baobab.news import News
+from treeferee.vision.baobab.start import Start
 from treeferee.vision.detection import Detection
 from treeferee.vision.seats import Seats, angle_between, bearing_of
-from treeferee.vision.tree.judges import leads_of
-from treeferee.vision.tree.news import News
-from treeferee.vision.tree.start import Start
 
 FEW = 5  # cards: a count that is further from nothing is not overruled
 IDLE_S = 10.0  # with no card drawn or played, before an empty place ends the game

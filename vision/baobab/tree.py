@@ -13,14 +13,14 @@ from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.models.crown_maps import CELL_PX
 from treeferee.vision import masks
+from treeferee.vision.baobab import faces
+from treeferee.vision.baobab.change import ONE_CARD, Change, near
+from treeferee.vision.baobab.faces import Fit
+from treeferee.vision.baobab.judges import Subject
+from treeferee.vision.baobab.tin import ARENA_PX
 from treeferee.vision.decks.deck import Polygon
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
-from treeferee.vision.tree import faces
-from treeferee.vision.tree.change import ONE_CARD, Change, near
-from treeferee.vision.tree.faces import Fit
-from treeferee.vision.tree.judges import Subject
-from treeferee.vision.tree.tin import ARENA_PX
 
 SHAPE = (ARENA_PX, ARENA_PX)
 SHOWS = 0.1  # of a card: with less, it cannot be followed by itself

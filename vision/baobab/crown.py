@@ -9,16 +9,16 @@ from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.vision import geometry, masks
+from treeferee.vision.baobab import faces
+from treeferee.vision.baobab.change import Change, enlarged
+from treeferee.vision.baobab.faces import Fit
+from treeferee.vision.baobab.poses import card_at
+from treeferee.vision.baobab.tin import Setting
+from treeferee.vision.baobab.tree import SHAPE, Tree, TreeCard
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detect.sightings import pass_round
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
-from treeferee.vision.tree import faces
-from treeferee.vision.tree.change import Change, enlarged
-from treeferee.vision.tree.faces import Fit
-from treeferee.vision.tree.poses import card_at
-from treeferee.vision.tree.tin import Setting
-from treeferee.vision.tree.tree import SHAPE, Tree, TreeCard
 
 SIZES = (0.9, 1.6)  # of a card on the tree, against one on the table
 AGREES = 0.4  # the correlation of patterns from which a card is taken to be there

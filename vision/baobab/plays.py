@@ -10,12 +10,9 @@ from treeferee.game.baobab.cards import SLID, CardType
 from treeferee.models import runtime
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry, masks
-from treeferee.vision.decks.deck import BACK
-from treeferee.vision.detect import own_model
-from treeferee.vision.detection import Detection
-from treeferee.vision.tree import crown, faces, new_designs
-from treeferee.vision.tree.carried import Way, likeliest_played, rival_of
-from treeferee.vision.tree.change import (
+from treeferee.vision.baobab import crown, faces, new_designs
+from treeferee.vision.baobab.carried import Way, likeliest_played, rival_of
+from treeferee.vision.baobab.change import (
     CHANGED,
     ONE_CARD,
     WORTH_JUDGING,
@@ -24,12 +21,15 @@ from treeferee.vision.tree.change import (
     enlarged,
     near,
 )
-from treeferee.vision.tree.draw_piles import DrawPiles
-from treeferee.vision.tree.faces import Fit
-from treeferee.vision.tree.judges import Judges, Question, Subject, leads_of, one_of
-from treeferee.vision.tree.landing import Bed
-from treeferee.vision.tree.start import Start
-from treeferee.vision.tree.tree import Tree, TreeCard
+from treeferee.vision.baobab.draw_piles import DrawPiles
+from treeferee.vision.baobab.faces import Fit
+from treeferee.vision.baobab.judges import Judges, Question, Subject, leads_of, one_of
+from treeferee.vision.baobab.landing import Bed
+from treeferee.vision.baobab.start import Start
+from treeferee.vision.baobab.tree import Tree, TreeCard
+from treeferee.vision.decks.deck import BACK
+from treeferee.vision.detect import own_model
+from treeferee.vision.detection import Detection
 
 MOST_AT_ONCE = 3  # cards that are tried in one view
 RIVAL = 0.15  # the probability from which a second name is worth a question

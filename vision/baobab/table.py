@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from treeferee.game.baobab.observations import Pile
+from treeferee.vision.baobab.debts import LONG_S, SOON_S
+from treeferee.vision.baobab.faces import Fit
+from treeferee.vision.baobab.tin import Setting
+from treeferee.vision.baobab.turning import SAME_PILE, pile_at
 from treeferee.vision.detection import Detection
-from treeferee.vision.tree.debts import LONG_S, SOON_S
-from treeferee.vision.tree.faces import Fit
-from treeferee.vision.tree.tin import Setting
-from treeferee.vision.tree.turning import SAME_PILE, pile_at
 
 NEAREST_PILE = 2.8  # cards from the tin
 REMEMBERED = 100

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from treeferee.models.crops import Array
+from treeferee.vision.baobab.pile_top import CloseUp
 from treeferee.vision.detection import Detection
 from treeferee.vision.motion.reach import Point
-from treeferee.vision.tree.pile_top import CloseUp
 
 
 @dataclass(frozen=True, eq=False)

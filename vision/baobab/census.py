@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from treeferee.models.crops import Array
 from treeferee.vision import geometry, masks
-from treeferee.vision.tree.change import CHANGED, ONE_CARD, Change, enlarged, near
-from treeferee.vision.tree.crown import AGREES
-from treeferee.vision.tree.judges import Judges, Question, Subject
-from treeferee.vision.tree.tree import SHOWS, Tree, TreeCard
+from treeferee.vision.baobab.change import CHANGED, ONE_CARD, Change, enlarged, near
+from treeferee.vision.baobab.crown import AGREES
+from treeferee.vision.baobab.judges import Judges, Question, Subject
+from treeferee.vision.baobab.tree import SHOWS, Tree, TreeCard
 
 UNDISTURBED = 0.15  # of what shows of a card may have changed
 BARE = 0.3  # of a card's place shows the table: then it is not there, whenever it left

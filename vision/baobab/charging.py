@@ -8,10 +8,10 @@ import numpy as np
 
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Astray, Fell, Played, Reach
-from treeferee.vision.tree.carried import Way, likeliest_played, rival_of
-from treeferee.vision.tree.change import HEAP
-from treeferee.vision.tree.fall import Fall
-from treeferee.vision.tree.judges import (
+from treeferee.vision.baobab.carried import Way, likeliest_played, rival_of
+from treeferee.vision.baobab.change import HEAP
+from treeferee.vision.baobab.fall import Fall
+from treeferee.vision.baobab.judges import (
     CHARGED,
     CHARGED_IN_A_HEAP,
     POSSIBLE,
@@ -19,8 +19,8 @@ from treeferee.vision.tree.judges import (
     Question,
     Subject,
 )
-from treeferee.vision.tree.news import Visit
-from treeferee.vision.tree.whose import Signs
+from treeferee.vision.baobab.news import Visit
+from treeferee.vision.baobab.whose import Signs
 
 
 class Count(NamedTuple):

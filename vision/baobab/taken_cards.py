@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from treeferee.game.baobab.observations import Astray, Played, Reach
+from treeferee.vision.baobab.debts import Debts
+from treeferee.vision.baobab.news import News, SeenCard
+from treeferee.vision.baobab.table import Table
 from treeferee.vision.detection import Detection
 from treeferee.vision.seats import Seats
-from treeferee.vision.tree.debts import Debts
-from treeferee.vision.tree.news import News, SeenCard
-from treeferee.vision.tree.table import Table
 
 MOST = 3  # that a turn may have
 

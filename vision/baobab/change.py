@@ -11,12 +11,12 @@ from treeferee.models import crops, crown_maps
 from treeferee.models.crops import Array
 from treeferee.models.crown_maps import CELL_PX, CrownMaps
 from treeferee.vision import masks
+from treeferee.vision.baobab.news import TreeView
+from treeferee.vision.baobab.tin import ARENA_PX
 from treeferee.vision.detect.sightings import pass_round
 from treeferee.vision.detection import Detection
 from treeferee.vision.masks import CARD_AREA, CARD_PX
 from treeferee.vision.motion import camera
-from treeferee.vision.tree.news import TreeView
-from treeferee.vision.tree.tin import ARENA_PX
 
 CELLS = ARENA_PX // CELL_PX
 MIDDLES = np.moveaxis((np.indices((CELLS, CELLS), np.float32)[::-1] + 0.5) * CELL_PX - 0.5, 0, -1)

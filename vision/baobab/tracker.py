@@ -9,19 +9,19 @@ from treeferee.game.baobab.observations import BeesSeen, Fell, Observation, Play
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.game.bearings import UNTURNED, Turned
 from treeferee.hardware.frame import Frame
+from treeferee.vision.baobab import turning
+from treeferee.vision.baobab.account import Account
+from treeferee.vision.baobab.change import Change, Comparer
+from treeferee.vision.baobab.judges import Judges
+from treeferee.vision.baobab.laid_out import LaidOut
+from treeferee.vision.baobab.news import News
+from treeferee.vision.baobab.start import Start
+from treeferee.vision.baobab.turned_up import TurnedUp
+from treeferee.vision.baobab.watcher import TreeWatcher
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detection import Detection
 from treeferee.vision.seats import Seats
 from treeferee.vision.steps import Steps
-from treeferee.vision.tree import turning
-from treeferee.vision.tree.account import Account
-from treeferee.vision.tree.change import Change, Comparer
-from treeferee.vision.tree.judges import Judges
-from treeferee.vision.tree.laid_out import LaidOut
-from treeferee.vision.tree.news import News
-from treeferee.vision.tree.start import Start
-from treeferee.vision.tree.turned_up import TurnedUp
-from treeferee.vision.tree.watcher import TreeWatcher
 from treeferee.vision.viewing.framing import FirstLook
 
 # Cards go unseen, and a sure call is now and then wrong. As standard deviations of a score, for

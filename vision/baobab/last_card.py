@@ -7,11 +7,11 @@ from treeferee.game.baobab.cards import HANGING, PLANTS, CardType
 from treeferee.game.baobab.observations import Chances
 from treeferee.models.crops import Array
 from treeferee.vision import masks
-from treeferee.vision.tree.change import ONE_CARD, WORTH_JUDGING, Change, cards_in, enlarged, near
-from treeferee.vision.tree.landing import Bed
-from treeferee.vision.tree.news import Visit
-from treeferee.vision.tree.on_table import OnTable
-from treeferee.vision.tree.tree import Tree, TreeCard
+from treeferee.vision.baobab.change import ONE_CARD, WORTH_JUDGING, Change, cards_in, enlarged, near
+from treeferee.vision.baobab.landing import Bed
+from treeferee.vision.baobab.news import Visit
+from treeferee.vision.baobab.on_table import OnTable
+from treeferee.vision.baobab.tree import Tree, TreeCard
 
 BARED = 0.2  # of what showed of a card is the table now
 

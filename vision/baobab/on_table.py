@@ -8,9 +8,7 @@ import numpy as np
 from treeferee.models.crops import Array
 from treeferee.models.crown_maps import CELL_PX, Verdict
 from treeferee.vision import masks
-from treeferee.vision.detection import Detection
-from treeferee.vision.masks import CARD_PX
-from treeferee.vision.tree.change import (
+from treeferee.vision.baobab.change import (
     FURTHEST_CARDS,
     ONE_CARD,
     ONE_PILE,
@@ -19,6 +17,8 @@ from treeferee.vision.tree.change import (
     cards_in,
     near,
 )
+from treeferee.vision.detection import Detection
+from treeferee.vision.masks import CARD_PX
 
 SIZES = (0.75, 1.25)  # of a card on the table, against the usual one
 PLAIN_BOX = 0.7  # as the detector scores one

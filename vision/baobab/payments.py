@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Astray, Played, Reach
-from treeferee.vision.tree.carried import Carried, Way, rival_of
-from treeferee.vision.tree.crown import PLAINLY
-from treeferee.vision.tree.draw_piles import DrawPiles
-from treeferee.vision.tree.falls import Falls
-from treeferee.vision.tree.judges import CHARGED, POSSIBLE, Judges, Question, Subject
-from treeferee.vision.tree.put_down import LaidCard, PutDown
-from treeferee.vision.tree.start import Start
-from treeferee.vision.tree.table import PenaltyPile
-from treeferee.vision.tree.whose import Whose
+from treeferee.vision.baobab.carried import Carried, Way, rival_of
+from treeferee.vision.baobab.crown import PLAINLY
+from treeferee.vision.baobab.draw_piles import DrawPiles
+from treeferee.vision.baobab.falls import Falls
+from treeferee.vision.baobab.judges import CHARGED, POSSIBLE, Judges, Question, Subject
+from treeferee.vision.baobab.put_down import LaidCard, PutDown
+from treeferee.vision.baobab.start import Start
+from treeferee.vision.baobab.table import PenaltyPile
+from treeferee.vision.baobab.whose import Whose
 
 
 @dataclass(frozen=True, eq=False)

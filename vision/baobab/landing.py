@@ -9,11 +9,11 @@ from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Chances, Landing
 from treeferee.models.crops import Array
 from treeferee.vision import masks
+from treeferee.vision.baobab import faces
+from treeferee.vision.baobab.judges import Judges, Question, Subject
+from treeferee.vision.baobab.tin import Setting
+from treeferee.vision.baobab.tree import SHAPE, Tree, TreeCard
 from treeferee.vision.detection import Detection
-from treeferee.vision.tree import faces
-from treeferee.vision.tree.judges import Judges, Question, Subject
-from treeferee.vision.tree.tin import Setting
-from treeferee.vision.tree.tree import SHAPE, Tree, TreeCard
 
 PERHAPS_UNDER = 0.1  # as a probability
 RIM_PX = 2  # of a card is not counted as touching, since neither outline is exact

@@ -8,10 +8,10 @@ import numpy as np
 
 from treeferee.models import runtime
 from treeferee.models.crops import Array
+from treeferee.vision.baobab.news import SeenCard
+from treeferee.vision.baobab.tin import Setting
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.motion.reach import Point
-from treeferee.vision.tree.news import SeenCard
-from treeferee.vision.tree.tin import Setting
 
 MEMORY_S = 5.0  # a card may be held still, and so unseen, for this long
 SEEN_COMING = 0.5  # as `Way.came_in`

@@ -8,14 +8,14 @@ import numpy as np
 
 from treeferee.game.baobab.observations import Reach
 from treeferee.models.crops import Array
+from treeferee.vision.baobab.carried import Way
+from treeferee.vision.baobab.draw_piles import DrawPiles
+from treeferee.vision.baobab.judges import CHARGED, Judges, Question, Subject, one_of
+from treeferee.vision.baobab.news import News, SeenCard, Visit
+from treeferee.vision.baobab.start import Start
 from treeferee.vision.detection import Detection
 from treeferee.vision.motion.reach import Point, usual
 from treeferee.vision.seats import Seats, bearing_of
-from treeferee.vision.tree.carried import Way
-from treeferee.vision.tree.draw_piles import DrawPiles
-from treeferee.vision.tree.judges import CHARGED, Judges, Question, Subject, one_of
-from treeferee.vision.tree.news import News, SeenCard, Visit
-from treeferee.vision.tree.start import Start
 
 BEYOND_EDGE = 0.35  # how much further than its arm shows, a player sits
 MEMORY_S = 8.0

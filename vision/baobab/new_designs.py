@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import masks
+from treeferee.vision.baobab import crown, faces
+from treeferee.vision.baobab.change import Change
+from treeferee.vision.baobab.faces import Fit
+from treeferee.vision.baobab.judges import SURE
+from treeferee.vision.baobab.tree import TreeCard
 from treeferee.vision.decks import pictures
 from treeferee.vision.decks.deck import Reference
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
-from treeferee.vision.tree import crown, faces
-from treeferee.vision.tree.change import Change
-from treeferee.vision.tree.faces import Fit
-from treeferee.vision.tree.judges import SURE
-from treeferee.vision.tree.tree import TreeCard
 
 FAMILIAR = 5  # as the embedder's vote, which forgives a blur that spoils the correlations
 

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
+from treeferee.vision.baobab.news import SeenCard
+from treeferee.vision.baobab.tin import Setting
 from treeferee.vision.geometry import FOCAL_LENGTH
-from treeferee.vision.tree.news import SeenCard
-from treeferee.vision.tree.tin import Setting
 
 # A picture has no scale, so these are supposed. They may be off by a fifth.
 CARD_CM, TIN_RADIUS_CM, TIN_HEIGHT_CM = 8.0, 5.75, 12.0

@@ -11,13 +11,13 @@ import numpy as np
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.vision import geometry, masks
+from treeferee.vision.baobab.tin import Setting
 from treeferee.vision.detect.looks import Look
 from treeferee.vision.detect.passes import Pass
 from treeferee.vision.detect.photos import once_each
 from treeferee.vision.detect.sightings import COVERED, pass_round
 from treeferee.vision.detection import Detection
 from treeferee.vision.motion.footage import Footage
-from treeferee.vision.tree.tin import Setting
 
 THINNEST_CARDS = 0.4  # a narrower change is a finger or a shadow
 ARM_CARDS = 0.7  # and one that is joined to an arm is only more of that

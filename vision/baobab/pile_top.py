@@ -8,11 +8,11 @@ import numpy as np
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import geometry, masks
+from treeferee.vision.baobab import faces
+from treeferee.vision.baobab.faces import Fit
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.motion import camera
-from treeferee.vision.tree import faces
-from treeferee.vision.tree.faces import Fit
 
 SIDE_PX = 2 * masks.CARD_PX
 

@@ -9,13 +9,13 @@ import numpy as np
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import TakenUp
 from treeferee.vision import geometry
+from treeferee.vision.baobab.crown import AGREES, PLAINLY
+from treeferee.vision.baobab.faces import Fit
+from treeferee.vision.baobab.news import SeenCard
+from treeferee.vision.baobab.pile_watcher import IN_FULL_VIEW
+from treeferee.vision.baobab.table import PenaltyPile, Table
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.identify.catalogue import Catalogue
-from treeferee.vision.tree.crown import AGREES, PLAINLY
-from treeferee.vision.tree.faces import Fit
-from treeferee.vision.tree.news import SeenCard
-from treeferee.vision.tree.pile_watcher import IN_FULL_VIEW
-from treeferee.vision.tree.table import PenaltyPile, Table
 
 # How long a card must lie before it counts as put down: on a penalty pile, and anywhere else.
 ON_A_PILE_S, THINKING_S = 0.6, 2.0

@@ -7,11 +7,11 @@ import numpy as np
 
 from treeferee.models import crops
 from treeferee.vision import masks
+from treeferee.vision.baobab.account import Account
+from treeferee.vision.baobab.news import SeenCard
+from treeferee.vision.baobab.watcher import COARSER, EDGE, HELD_SIZES, MOVED, TreeWatcher
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detect.sightings import pass_round
-from treeferee.vision.tree.account import Account
-from treeferee.vision.tree.news import SeenCard
-from treeferee.vision.tree.watcher import COARSER, EDGE, HELD_SIZES, MOVED, TreeWatcher
 
 PLAIN, LEAD = 2.5, 2.0  # the embedder's vote for a card on the move, and over any other label's
 

@@ -13,6 +13,10 @@ from treeferee.models.crops import Array, Pyramid
 from treeferee.models.crown_maps import CELL_PX
 from treeferee.models.detecting import SAME_BOX
 from treeferee.vision import geometry, masks
+from treeferee.vision.baobab.news import News, SeenCard, TreeView, Visit
+from treeferee.vision.baobab.pile_top import CloseUp
+from treeferee.vision.baobab.pile_watcher import Laid, PileWatcher
+from treeferee.vision.baobab.tin import ARENA_PX, Setting
 from treeferee.vision.decks.deck import BACK
 from treeferee.vision.detect.sightings import pass_round
 from treeferee.vision.detection import Detection
@@ -20,10 +24,6 @@ from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.template import embedding, turned
 from treeferee.vision.motion.gate import SETTLE_S
 from treeferee.vision.track.table_watcher import TableWatcher
-from treeferee.vision.tree.news import News, SeenCard, TreeView, Visit
-from treeferee.vision.tree.pile_top import CloseUp
-from treeferee.vision.tree.pile_watcher import Laid, PileWatcher
-from treeferee.vision.tree.tin import ARENA_PX, Setting
 
 # In cards from the tin's middle: the heart of the crown, its furthest edge, and as far as cards
 # are followed. Further out, hands fidget and nothing is played.

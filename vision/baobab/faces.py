@@ -10,12 +10,12 @@ import numpy as np
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
 from treeferee.vision import masks, tones
+from treeferee.vision.baobab.tin import ARENA_PX
 from treeferee.vision.detection import Detection
 from treeferee.vision.identify import posing
 from treeferee.vision.identify.catalogue import Catalogue
 from treeferee.vision.identify.template import Template, embedding, turned
 from treeferee.vision.motion import camera
-from treeferee.vision.tree.tin import ARENA_PX
 
 LINED_UP = 3  # of the likeliest pictures
 UNLIKE = -4  # as a vote, from which a picture is not worth lining up

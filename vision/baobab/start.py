@@ -16,16 +16,8 @@ from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.game.bearings import Turned
 from treeferee.models import crops
 from treeferee.models.crops import Array, Pyramid
-from treeferee.vision.decks import pictures
-from treeferee.vision.decks.deck import BACK, Deck, Reference
-from treeferee.vision.decks.teaching import shapes
-from treeferee.vision.detection import Detection
-from treeferee.vision.identify.catalogue import Catalogue
-from treeferee.vision.identify.naming import Reader
-from treeferee.vision.identify.reader import DOUBTED
-from treeferee.vision.identify.tuned import Tuned
-from treeferee.vision.tree import crown, turning
-from treeferee.vision.tree.change import (
+from treeferee.vision.baobab import crown, turning
+from treeferee.vision.baobab.change import (
     OVER_THE_LID,
     TIN,
     UNDER_AN_ARM,
@@ -34,14 +26,22 @@ from treeferee.vision.tree.change import (
     cards_in,
     near,
 )
-from treeferee.vision.tree.debts import Debts
-from treeferee.vision.tree.judges import SURE
-from treeferee.vision.tree.on_table import OnTable
-from treeferee.vision.tree.pile_top import CloseUp
-from treeferee.vision.tree.poses import pose_of
-from treeferee.vision.tree.table import NEAREST_PILE, PenaltyPile, Table
-from treeferee.vision.tree.tin import Setting, find_setting
-from treeferee.vision.tree.tree import Tree, TreeCard
+from treeferee.vision.baobab.debts import Debts
+from treeferee.vision.baobab.judges import SURE
+from treeferee.vision.baobab.on_table import OnTable
+from treeferee.vision.baobab.pile_top import CloseUp
+from treeferee.vision.baobab.poses import pose_of
+from treeferee.vision.baobab.table import NEAREST_PILE, PenaltyPile, Table
+from treeferee.vision.baobab.tin import Setting, find_setting
+from treeferee.vision.baobab.tree import Tree, TreeCard
+from treeferee.vision.decks import pictures
+from treeferee.vision.decks.deck import BACK, Deck, Reference
+from treeferee.vision.decks.teaching import shapes
+from treeferee.vision.detection import Detection
+from treeferee.vision.identify.catalogue import Catalogue
+from treeferee.vision.identify.naming import Reader
+from treeferee.vision.identify.reader import DOUBTED
+from treeferee.vision.identify.tuned import Tuned
 from treeferee.vision.viewing import visibility
 from treeferee.vision.viewing.framing import FirstLook
 from treeferee.vision.viewing.visibility import Problem

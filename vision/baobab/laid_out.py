@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from treeferee.game.baobab.observations import Recount
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.models.crops import Array
+from treeferee.vision.baobab.news import SeenCard
+from treeferee.vision.baobab.table import Table
 from treeferee.vision.detection import Detection
 from treeferee.vision.seats import Seats
-from treeferee.vision.tree.news import SeenCard
-from treeferee.vision.tree.table import Table
 
 
 class LaidOut:

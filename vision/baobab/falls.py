@@ -5,18 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from treeferee.game.baobab.cards import SLID, CardType
 from treeferee.game.baobab.observations import Fell, Played
-from treeferee.vision.tree import charging
-from treeferee.vision.tree.carried import SEEN_COMING, Carried, Way, likeliest_played
-from treeferee.vision.tree.census import Absence
-from treeferee.vision.tree.change import HEAP, Change
-from treeferee.vision.tree.charging import Charge
-from treeferee.vision.tree.draw_piles import DrawPiles
-from treeferee.vision.tree.fall import Fall
-from treeferee.vision.tree.judges import POSSIBLE, Judges, Subject
-from treeferee.vision.tree.on_table import OnTable
-from treeferee.vision.tree.plays import Play
-from treeferee.vision.tree.start import Start
-from treeferee.vision.tree.whose import Signs, Whose
+from treeferee.vision.baobab import charging
+from treeferee.vision.baobab.carried import SEEN_COMING, Carried, Way, likeliest_played
+from treeferee.vision.baobab.census import Absence
+from treeferee.vision.baobab.change import HEAP, Change
+from treeferee.vision.baobab.charging import Charge
+from treeferee.vision.baobab.draw_piles import DrawPiles
+from treeferee.vision.baobab.fall import Fall
+from treeferee.vision.baobab.judges import POSSIBLE, Judges, Subject
+from treeferee.vision.baobab.on_table import OnTable
+from treeferee.vision.baobab.plays import Play
+from treeferee.vision.baobab.start import Start
+from treeferee.vision.baobab.whose import Signs, Whose
 
 TUMBLING_S = 1.5  # cards that come down within this are one fall
 GATHERING_S = 12.0  # for this long, a heap may be spread to be counted

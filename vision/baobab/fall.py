@@ -8,12 +8,12 @@ import numpy as np
 
 from treeferee.models.crops import Array
 from treeferee.models.crown_maps import MOST_COUNTED
-from treeferee.vision.tree.carried import Way
-from treeferee.vision.tree.census import Absence
-from treeferee.vision.tree.change import HEAP, WORTH_JUDGING, Change, cards_in
-from treeferee.vision.tree.judges import SURE
-from treeferee.vision.tree.on_table import OnTable
-from treeferee.vision.tree.plays import Play
+from treeferee.vision.baobab.carried import Way
+from treeferee.vision.baobab.census import Absence
+from treeferee.vision.baobab.change import HEAP, WORTH_JUDGING, Change, cards_in
+from treeferee.vision.baobab.judges import SURE
+from treeferee.vision.baobab.on_table import OnTable
+from treeferee.vision.baobab.plays import Play
 
 HIDING = 1.7  # times as many cards as show may lie in a heap
 AGREEMENT = 0.25  # cards, by which even the best counts may differ

@@ -15,24 +15,24 @@ from treeferee.game.baobab.limits import CHANCE
 from treeferee.game.baobab.observations import Landing, Observation, Played
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.vision import geometry
+from treeferee.vision.baobab import flights, new_designs
+from treeferee.vision.baobab.carried import Carried, rival_of
+from treeferee.vision.baobab.census import Census
+from treeferee.vision.baobab.change import Change, cards_in
+from treeferee.vision.baobab.draw_piles import DrawPiles
+from treeferee.vision.baobab.falls import Falls
+from treeferee.vision.baobab.judges import CHARGED, POSSIBLE, SURE, Judges, Question, Subject
+from treeferee.vision.baobab.landing import Measurer
+from treeferee.vision.baobab.last_card import LastCard
+from treeferee.vision.baobab.news import News
+from treeferee.vision.baobab.payments import Payments, Piled
+from treeferee.vision.baobab.plays import Play, Plays
+from treeferee.vision.baobab.put_down import ON_A_PILE_S, THINKING_S
+from treeferee.vision.baobab.start import Start
+from treeferee.vision.baobab.taken_cards import TakenCards
+from treeferee.vision.baobab.tree import SHAPE, TreeCard
+from treeferee.vision.baobab.whose import Signs, Whose
 from treeferee.vision.seats import Seats
-from treeferee.vision.tree import flights, new_designs
-from treeferee.vision.tree.carried import Carried, rival_of
-from treeferee.vision.tree.census import Census
-from treeferee.vision.tree.change import Change, cards_in
-from treeferee.vision.tree.draw_piles import DrawPiles
-from treeferee.vision.tree.falls import Falls
-from treeferee.vision.tree.judges import CHARGED, POSSIBLE, SURE, Judges, Question, Subject
-from treeferee.vision.tree.landing import Measurer
-from treeferee.vision.tree.last_card import LastCard
-from treeferee.vision.tree.news import News
-from treeferee.vision.tree.payments import Payments, Piled
-from treeferee.vision.tree.plays import Play, Plays
-from treeferee.vision.tree.put_down import ON_A_PILE_S, THINKING_S
-from treeferee.vision.tree.start import Start
-from treeferee.vision.tree.taken_cards import TakenCards
-from treeferee.vision.tree.tree import SHAPE, TreeCard
-from treeferee.vision.tree.whose import Signs, Whose
 
 PUSHED = 0.03  # cards: a wrong card that has moved this far is measured again
 REARRANGED = 0.3  # of a card's area, at the tree before the game
