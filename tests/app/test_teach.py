@@ -258,14 +258,13 @@ def test_a_ground_as_light_as_the_table_is_not_cut_off_a_square_card(treeferee):
     cards = [paint.cut_out(sprite, paint.box(0, 0, 159, 159, 4)) for sprite in sprites]
     pyramid = Pyramid(read_photo(Path(photo("t.jpg", cards, tilt=0.05))))
     found = find_cards(pyramid)
-    # As the outliner may see them: one without its ground, and one that is only further away.
-    whole = next(card for card in found if math.dist(card.centre, (730, 260)) < 100)
-    upright = rows.as_laid(whole).corners
-    cut = replace(
-        whole, corners=crops.mapped(crops.UNIT * (1, 0.81), crops.card_to_picture(upright))
-    )
-    others = [card for card in found if card is not whole]
-    mended, *_ = margins.made_whole(pyramid, [cut, *others])
-    assert crops.overlap(mended.corners, whole.corners) > 0.93
-    larger = [replace(card, corners=card.corners * 1.1) for card in others]
-    assert margins.made_whole(pyramid, [whole, *larger])[0] is whole
+    flower = next(card for card in found if math.dist(card.centre, (500, 230)) < 130)
+    others = [card for card in found if card is not flower]
+    to_picture = crops.card_to_picture(rows.as_laid(flower).corners)
+    cut = replace(flower, corners=crops.mapped(crops.UNIT * (1, 0.85), to_picture))
+    whole = margins.made_whole(pyramid, [cut, *others])
+    assert np.allclose([crops.sides(card.corners) for card in whole], 125, rtol=0.06)
+    assert crops.overlap(whole[0].corners, flower.corners) > 0.9
+    # One that is only further from the camera stays as it is.
+    nearer = [replace(card, corners=card.corners * 1.1) for card in whole[1:]]
+    assert margins.made_whole(pyramid, [whole[0], *nearer])[0] is whole[0]

@@ -1,6 +1,5 @@
 """Gives a card back a plain band along one edge, such as its ground, that was taken for table."""
 
-import statistics
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,6 +11,7 @@ from treeferee.models.crops import Array, Pyramid
 from treeferee.vision.detection import Detection
 
 BAND = (0.05, 0.4)  # of what was found of a card: the least and the most that it may lack
+WHOLE = 0.75  # the quantile of the sizes that is a whole card's: four of the nine types have a band
 UNLIKE = 12  # between two colours, in Lab: more than the light changes across one card
 
 
@@ -38,7 +38,7 @@ def _with_its_band(pyramid: Pyramid, card: Detection, lacking: float) -> Detecti
 def made_whole(pyramid: Pyramid, cards: Sequence[Detection]) -> list[Detection]:
     """The cards of a photo are of one deck, so one that is smaller than most may lack a band."""
     sizes = [card.size_px for card in cards]
-    lacking = [(statistics.median(sizes) / size) ** 2 - 1 for size in sizes]
+    lacking = [(float(np.quantile(sizes, WHOLE)) / size) ** 2 - 1 for size in sizes]
     return [
         _with_its_band(pyramid, card, share)
         if BAND[0] < share < BAND[1] and not card.round
