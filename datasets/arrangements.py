@@ -6,7 +6,7 @@ import numpy as np
 
 from treeferee.datasets.art import paint
 from treeferee.datasets.art.paint import Array, Rng
-from treeferee.datasets.simulator.tree.take import Take, axes
+from treeferee.datasets.simulator.baobab.take import Take, axes
 from treeferee.datasets.stage import Pose
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from treeferee.datasets.art import arms, decks, hands, library, paint, props, surfaces
 from treeferee.datasets.art.library import Library
 from treeferee.datasets.art.paint import Rng
-from treeferee.datasets.simulator.tree.take import Take
+from treeferee.datasets.simulator.baobab.take import Take
 
 
 @dataclass(frozen=True)

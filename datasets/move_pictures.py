@@ -12,10 +12,10 @@ from treeferee.datasets.art import arms, backs, baobab, library, paint, props, s
 from treeferee.datasets.art.library import Library
 from treeferee.datasets.art.paint import Array, Rng
 from treeferee.datasets.moves import Moment, Move, any_move
+from treeferee.datasets.simulator.baobab.film import long_arm
+from treeferee.datasets.simulator.baobab.solids import Card, Limb, Room, Shadow, Tin
+from treeferee.datasets.simulator.baobab.take import Take, axes, placed, pose_at
 from treeferee.datasets.simulator.studio import Item
-from treeferee.datasets.simulator.tree.film import long_arm
-from treeferee.datasets.simulator.tree.solids import Card, Limb, Room, Shadow, Tin
-from treeferee.datasets.simulator.tree.take import Take, axes, placed, pose_at
 from treeferee.datasets.stage import Laid, Stage, camera, project
 
 SIDE_PX, CARD_PX = 448, 60  # as the crown network has them

@@ -12,7 +12,7 @@ import numpy as np
 
 from treeferee.datasets.art import paint
 from treeferee.datasets.art.paint import Array, Rng
-from treeferee.datasets.simulator.tree.take import Act, Deed, Take, axes, pose_at
+from treeferee.datasets.simulator.baobab.take import Act, Deed, Take, axes, pose_at
 
 # The first numbers of cards that are not the take's: those round the tree, and those on piles.
 STRAY, PILED = 1000, 2000

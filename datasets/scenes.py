@@ -13,7 +13,7 @@ from treeferee.datasets.art import arms, baobab, decks, paint, props, surfaces
 from treeferee.datasets.art.library import Library
 from treeferee.datasets.art.paint import Array, Rng
 from treeferee.datasets.kit import Kit, OwnDeck
-from treeferee.datasets.simulator.tree.take import Take
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.datasets.stage import Laid, Pose, Stage, camera, project
 
 SIZE_PX = 256

@@ -14,8 +14,8 @@ from PIL import Image, ImageDraw
 
 from treeferee import drawing
 from treeferee.commands.score import score
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.take import Take
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.game.calls import CallType
 from treeferee.games.baobab.speech import BaobabNarrator
 from treeferee.models.crops import Array

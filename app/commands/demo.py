@@ -26,8 +26,8 @@ class Part(StrEnum):
 
 def _referee(part: Part) -> None:
     from treeferee.datasets.simulator.arboretum import SimulatedArboretum
-    from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-    from treeferee.datasets.simulator.tree.take import Take
+    from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+    from treeferee.datasets.simulator.baobab.take import Take
     from treeferee.referee import replaying, simulated
 
     print(f"{part.title()}, refereed from video. The game is simulated, with our own card art.")

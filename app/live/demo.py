@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from treeferee import decks
 from treeferee.datasets.simulator.arboretum import SimulatedArboretum
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.take import Take
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.game.settings import GameSettings
 from treeferee.hardware.frame import Frame
 from treeferee.hardware.played import Played

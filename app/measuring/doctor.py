@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.take import Take
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.errors import InputError
 from treeferee.hardware import system
 from treeferee.hardware.camera import camera_for

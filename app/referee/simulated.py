@@ -10,11 +10,11 @@ from typing import Any
 
 from treeferee import decks
 from treeferee.datasets.simulator.arboretum import REVEALS, SimulatedArboretum
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.staging import Habits
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.datasets.simulator.matching import compare
 from treeferee.datasets.simulator.totals import summary, totals_of
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.staging import Habits
-from treeferee.datasets.simulator.tree.take import Take
 from treeferee.errors import InputError
 from treeferee.game.settings import GameSettings
 from treeferee.games import registry
@@ -54,7 +54,7 @@ def varied_take(seed: int, *, is_rough: bool = False) -> Take:
     """A whole game. Consecutive seeds go through the players, their skill and the card shapes.
     A rough one is short, and hands often catch its tree."""
     try:
-        from treeferee.datasets.simulator.tree.players import Players
+        from treeferee.datasets.simulator.baobab.players import Players
     except ModuleNotFoundError as error:
         raise InputError("this needs the physics engine: pip install '.[physics]'") from error
     count, clumsiness = 2 + seed % 3, (0.4, 0.7, 1, 0.7, 1.2)[seed % 5]

@@ -12,7 +12,7 @@ from treeferee.datasets.art.library import Library
 from treeferee.datasets.art.paint import Array, Rng
 from treeferee.datasets.move_pictures import SIDE_PX, MovePictures, move_pictures
 from treeferee.datasets.moves import Move
-from treeferee.datasets.simulator.tree.take import Take
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.models import crown_maps
 from treeferee.models.crown_maps import CARD_PX, CELL_PX
 from treeferee.models.training import networks

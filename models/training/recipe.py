@@ -19,8 +19,8 @@ from treeferee.datasets import scene_files
 from treeferee.datasets.art.library import Library
 from treeferee.datasets.kit import OwnDeck
 from treeferee.datasets.scenes import SCENES_A_KIT, SIZE_PX, Scene, scenes
-from treeferee.datasets.simulator.tree.players import Players
-from treeferee.datasets.simulator.tree.take import Take
+from treeferee.datasets.simulator.baobab.players import Players
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.models import crops, crown_maps, runtime
 from treeferee.models.training import (
     cornering,

@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.datasets.simulator.matching import compare
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.take import Take
 from treeferee.fixtures.checking import check
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Played

@@ -7,9 +7,9 @@ import pytest
 
 from treeferee import decks
 from treeferee.datasets.art import baobab, surfaces
+from treeferee.datasets.simulator.baobab.film import HALF_VIEW, SimulatedBaobab
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.datasets.simulator.studio import Arm, Item, Studio
-from treeferee.datasets.simulator.tree.film import HALF_VIEW, SimulatedBaobab
-from treeferee.datasets.simulator.tree.take import Take
 from treeferee.game.baobab.cards import DECK, CardType
 from treeferee.hardware.photos import write_photo
 from treeferee.hardware.recorder import VideoWriter

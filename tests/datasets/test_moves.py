@@ -5,7 +5,7 @@ import numpy as np
 from treeferee.datasets.art.library import Library
 from treeferee.datasets.move_pictures import move_pictures
 from treeferee.datasets.moves import PILED, any_move
-from treeferee.datasets.simulator.tree.take import Take
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.models import crown_maps
 
 

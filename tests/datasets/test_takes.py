@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from treeferee.datasets.simulator.tree.judge import Judge
-from treeferee.datasets.simulator.tree.survey import Survey
-from treeferee.datasets.simulator.tree.take import RATE, SHIPPED, Deed, Take, pose_at
+from treeferee.datasets.simulator.baobab.judge import Judge
+from treeferee.datasets.simulator.baobab.survey import Survey
+from treeferee.datasets.simulator.baobab.take import RATE, SHIPPED, Deed, Take, pose_at
 
 WHOLE = Take.shipped("whole")
 
@@ -43,7 +43,7 @@ def test_no_card_of_a_shipped_game_gains_energy_from_nowhere(file):
 @pytest.mark.slow
 def test_a_snake_that_jams_does_not_throw_the_crown_into_the_air():
     pytest.importorskip("mujoco")
-    from treeferee.datasets.simulator.tree.players import Players
+    from treeferee.datasets.simulator.baobab.players import Players
 
     take = Players(13, 2, 54, clumsiness=0.5).take()
     assert sum(act.deed == Deed.SLIDE for act in take.acts) >= 10
@@ -74,7 +74,7 @@ def test_the_judge(card, place, fault):
 @pytest.mark.slow
 def test_a_slammed_card_never_sinks_through_the_crown():
     pytest.importorskip("mujoco")
-    from treeferee.datasets.simulator.tree.players import Players
+    from treeferee.datasets.simulator.baobab.players import Players
 
     take, poses, dropped = Players(15, 2, 14, square=True, clumsiness=0.7).take(), {}, 0
     for act in take.acts:

@@ -4,9 +4,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.take import Take
-from treeferee.datasets.simulator.tree.truth import Zone, cards_now, frames_with_truth
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.take import Take
+from treeferee.datasets.simulator.baobab.truth import Zone, cards_now, frames_with_truth
 
 
 def test_the_first_card_goes_from_its_pile_through_a_hand_to_where_the_picture_shows_it():

@@ -7,9 +7,9 @@ import numpy as np
 from fake_clock import FakeClock
 
 from treeferee import decks
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.staging import Habits, Staging
-from treeferee.datasets.simulator.tree.timeline import Cue
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.staging import Habits, Staging
+from treeferee.datasets.simulator.baobab.timeline import Cue
 from treeferee.game.settings import GameSettings
 from treeferee.hardware.played import Played
 from treeferee.journal.pictures import Pictures

@@ -11,8 +11,8 @@ from evening import Evening
 
 from treeferee import decks
 from treeferee.datasets.art import baobab
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.take import Take
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.game.settings import GameSettings
 from treeferee.hardware.recorder import VideoWriter
 from treeferee.hardware.video import VideoFile

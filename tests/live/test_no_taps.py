@@ -6,8 +6,8 @@ import shutil
 import pytest
 from family import Family
 
-from treeferee.datasets.simulator.tree.staging import Habits
-from treeferee.datasets.simulator.tree.take import Take
+from treeferee.datasets.simulator.baobab.staging import Habits
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.game.baobab.cards import CardType
 from treeferee.games.baobab.lessons import NAMES
 from treeferee.live.announcer import Mode

@@ -7,8 +7,8 @@ import pytest
 from baobab_table import Table
 
 from treeferee.datasets.simulator.arboretum import SimulatedArboretum
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.take import Take
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.referee.simulated import taught_deck
 from treeferee.rehearsal.running import Rehearsal
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.datasets.simulator.studio import Arm, Item
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.take import Take
 from treeferee.game.baobab.rules import Setup
 from treeferee.games.baobab.set_up import baobab_referee
 from treeferee.referee.simulated import taught_deck

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.take import Take
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.datasets.stage import Pose, Stage, camera
 from treeferee.game.baobab.cards import CardType
 from treeferee.models.crops import Pyramid

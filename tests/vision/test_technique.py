@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 from baobab_table import Table
 
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.staging import Habits
-from treeferee.datasets.simulator.tree.take import TIN_MM, Deed, Take
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.staging import Habits
+from treeferee.datasets.simulator.baobab.take import TIN_MM, Deed, Take
 from treeferee.game.baobab.rules import Setup
 from treeferee.games.baobab.set_up import baobab_referee
 from treeferee.referee.simulated import taught_deck

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from baobab_table import Table
 
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.datasets.simulator.studio import Item
 from treeferee.datasets.simulator.totals import totals_of
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.take import Take
 from treeferee.fitting.baobab.answers import Examiner, acts_of
 from treeferee.fitting.baobab.watched import watched
 from treeferee.game.baobab.observations import Fell, Reach, Stop

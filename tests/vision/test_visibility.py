@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from treeferee.datasets.simulator.arboretum import SimulatedArboretum
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.datasets.simulator.studio import Item
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.take import Take
 from treeferee.hardware.frame import Frame
 from treeferee.referee import simulated
 from treeferee.vision.viewing import visibility

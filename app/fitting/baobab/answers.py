@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.take import RATE, Deed, axes
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.take import RATE, Deed, axes
 from treeferee.fitting.baobab.lies import Lie, lie_after, place_of
 from treeferee.fitting.examples import Example
 from treeferee.game.baobab.observations import Ruling

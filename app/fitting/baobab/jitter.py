@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from treeferee.datasets.simulator.tree.take import Deed
+from treeferee.datasets.simulator.baobab.take import Deed
 from treeferee.fitting.baobab.answers import Done
 from treeferee.models.crown_maps import CELL_PX, USUAL_SIZE, CrownMaps, Verdict
 from treeferee.vision import masks

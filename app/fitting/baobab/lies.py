@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeferee.datasets.simulator.tree import judge
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.survey import Survey
+from treeferee.datasets.simulator.baobab import judge
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.survey import Survey
 from treeferee.models.crops import Array
 
 

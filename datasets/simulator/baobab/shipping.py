@@ -1,10 +1,10 @@
 """Plays the takes that ship with Treeferee, so that filming them needs no physics engine.
 
-Run `python -m treeferee.datasets.simulator.tree.shipping` after changing the players or the judge.
+Run `python -m treeferee.datasets.simulator.baobab.shipping` after changing the players or judge.
 """
 
-from treeferee.datasets.simulator.tree.players import Players
-from treeferee.datasets.simulator.tree.take import SHIPPED
+from treeferee.datasets.simulator.baobab.players import Players
+from treeferee.datasets.simulator.baobab.take import SHIPPED
 
 LIVE_DEMO_SEED = 43  # the three share it, and so one deck
 

@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from treeferee.datasets.art.paint import Array, Rng
-from treeferee.datasets.simulator.tree.take import RATE, SIDES, Act, Deed, Take, axes, pose_at
-from treeferee.datasets.simulator.tree.timeline import Cue, Hand
+from treeferee.datasets.simulator.baobab.take import RATE, SIDES, Act, Deed, Take, axes, pose_at
+from treeferee.datasets.simulator.baobab.timeline import Cue, Hand
 
 QUICK_S = 2.5  # a card: at a quicker pace than this, hands stay in the picture
 SNATCHED_S = 2.5  # a fall that a hand covers at once is due to be called by then

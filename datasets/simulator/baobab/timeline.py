@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treeferee.datasets.art.paint import Array
-from treeferee.datasets.simulator.tree.take import RATE
+from treeferee.datasets.simulator.baobab.take import RATE
 
 
 class Hand:

@@ -9,11 +9,11 @@ import numpy as np
 
 from treeferee.datasets.art import baobab, hands, paint, props, surfaces
 from treeferee.datasets.art.paint import Array
+from treeferee.datasets.simulator.baobab.solids import Card, Limb, Room, Shadow, Tin
+from treeferee.datasets.simulator.baobab.staging import Habits, Staging
+from treeferee.datasets.simulator.baobab.take import Take, placed
+from treeferee.datasets.simulator.baobab.timeline import Cue, current
 from treeferee.datasets.simulator.studio import NAMES, Item, Studio, Thing
-from treeferee.datasets.simulator.tree.solids import Card, Limb, Room, Shadow, Tin
-from treeferee.datasets.simulator.tree.staging import Habits, Staging
-from treeferee.datasets.simulator.tree.take import Take, placed
-from treeferee.datasets.simulator.tree.timeline import Cue, current
 from treeferee.hardware.frame import Frame
 
 HALF_VIEW = (8.0, 4.5)

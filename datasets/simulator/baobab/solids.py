@@ -7,8 +7,8 @@ import numpy as np
 
 from treeferee.datasets.art import hands, paint
 from treeferee.datasets.art.paint import Array
+from treeferee.datasets.simulator.baobab.take import axes, placed
 from treeferee.datasets.simulator.studio import ARM_WIDTH
-from treeferee.datasets.simulator.tree.take import axes, placed
 from treeferee.datasets.stage import Laid, Stage, project
 
 _FRAME = paint.box(-0.5, -0.5, 0.5, 0.5)

@@ -7,7 +7,7 @@ import numpy as np
 
 from treeferee.datasets.art.baobab import Layout
 from treeferee.datasets.art.paint import Array
-from treeferee.datasets.simulator.tree.take import axes, placed
+from treeferee.datasets.simulator.baobab.take import axes, placed
 
 TABLE, LID = -2, -1  # among the cards' numbers, in a map of what is on top
 _PX, _SIDE = 40, 240  # pixels to a card, and across the map

@@ -10,10 +10,10 @@ import numpy as np
 from treeferee.datasets.art import paint
 from treeferee.datasets.art.baobab import Layout
 from treeferee.datasets.art.paint import Array
-from treeferee.datasets.simulator.tree.judge import HANGING, PLANTS, Judge
-from treeferee.datasets.simulator.tree.physics import THICKNESS, Pile, Push
-from treeferee.datasets.simulator.tree.survey import TABLE, Survey
-from treeferee.datasets.simulator.tree.take import (
+from treeferee.datasets.simulator.baobab.judge import HANGING, PLANTS, Judge
+from treeferee.datasets.simulator.baobab.physics import THICKNESS, Pile, Push
+from treeferee.datasets.simulator.baobab.survey import TABLE, Survey
+from treeferee.datasets.simulator.baobab.take import (
     RATE,
     SIDES,
     TIN_MM,

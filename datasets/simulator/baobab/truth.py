@@ -1,6 +1,6 @@
 """Where each card of a filmed game of Baobab truly is, frame by frame.
 
-`python -m treeferee.datasets.simulator.tree.truth TAKE SEED` prints that of a shipped take, as a
+`python -m treeferee.datasets.simulator.baobab.truth TAKE SEED` prints that of a shipped take, as a
 line of JSON for each frame.
 """
 
@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 
-from treeferee.datasets.simulator.tree import solids
-from treeferee.datasets.simulator.tree.film import SimulatedBaobab
-from treeferee.datasets.simulator.tree.take import Take
-from treeferee.datasets.simulator.tree.timeline import Cue, current
+from treeferee.datasets.simulator.baobab import solids
+from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.take import Take
+from treeferee.datasets.simulator.baobab.timeline import Cue, current
 from treeferee.hardware.frame import Frame
 
 ON_THE_LID, ON_THE_TABLE = 0.6, 0.15  # of the tin's height: a card that droops is below the lid

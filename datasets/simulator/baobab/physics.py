@@ -12,7 +12,7 @@ import numpy as np
 
 from treeferee.datasets.art import paint
 from treeferee.datasets.art.paint import Array
-from treeferee.datasets.simulator.tree.take import RATE, Act
+from treeferee.datasets.simulator.baobab.take import RATE, Act
 
 THICKNESS = 0.01  # 0.8 mm, since thinner plates pass through each other
 BEVEL = 0.03

@@ -6,8 +6,8 @@ It shares no code with `game/`, on purpose: a mistake in the rules then shows as
 import numpy as np
 
 from treeferee.datasets.art.paint import Array
-from treeferee.datasets.simulator.tree.survey import Survey
-from treeferee.datasets.simulator.tree.take import Act, Deed, Verdict
+from treeferee.datasets.simulator.baobab.survey import Survey
+from treeferee.datasets.simulator.baobab.take import Act, Deed, Verdict
 
 HANGING = ("flower", "monkey", "snake")
 PLANTS = ("foliage", "flower")
