@@ -23,18 +23,15 @@ def _is_plain(fit: Fit) -> bool:
     return fit.vote > FAMILIAR or fit.pattern > crown.PLAINLY
 
 
-def _with_one_met_before(
-    fits: list[Fit], card: Detection, catalogue: Catalogue, change: Change, where: Array
-) -> list[Fit]:
-    """The best for each label, as before, if a picture from this game plainly fits."""
+def _one_met_before(
+    card: Detection, catalogue: Catalogue, change: Change, where: Array
+) -> Fit | None:
+    """A picture from this game that plainly fits."""
     strangers = range(catalogue.taught, len(catalogue.references))
     tried = (
         faces.fit_of(card, at, catalogue, change.after, change.contrast, where) for at in strangers
     )
-    if (met := next(filter(_is_plain, tried), None)) is None:
-        return fits
-    label = catalogue.references[met.reference].label
-    return [met, *(fit for fit in fits if catalogue.references[fit.reference].label != label)]
+    return next(filter(_is_plain, tried), None)
 
 
 def _box_of(card: Detection, change: Change) -> Detection | None:
@@ -51,17 +48,20 @@ def read(
     The crown network's outline is rough, and does not say how a square card is turned. So a card
     is not taken for a new design until the pictures have been tried in the detector's box too.
     """
-    pictures = catalogue, change.after, change.contrast, showing
-    fits, outline = faces.fits_of(card, *pictures), None
-    if not any(map(_is_plain, fits)) and min(card.confidence, card.visible) >= SURE:
+    evidence = catalogue, change.after, change.contrast, showing
+    fits, outline = faces.fits_of(card, *evidence), None
+    if any(map(_is_plain, fits)):
+        return fits, None
+    if min(card.confidence, card.visible) >= SURE:
         outline = card if is_round else None
         if box := _box_of(card, change):
             outline = replace(card, corners=box.corners)
-            again = faces.fits_of(outline, *pictures)
-            fits = again if any(map(_is_plain, again)) else fits
-    if not any(map(_is_plain, fits)):
-        fits = _with_one_met_before(fits, outline or card, catalogue, change, showing > 0.5)
-    return fits, None if any(map(_is_plain, fits)) else outline
+            if any(map(_is_plain, again := faces.fits_of(outline, *evidence))):
+                return again, None
+    if (met := _one_met_before(outline or card, catalogue, change, showing > 0.5)) is None:
+        return fits, outline
+    label = catalogue.references[met.reference].label
+    return [met, *(fit for fit in fits if catalogue.references[fit.reference].label != label)], None
 
 
 def take_its_picture(one: TreeCard, outline: Detection, catalogue: Catalogue, view: Array) -> None:

@@ -13,9 +13,7 @@ from treeferee.vision import geometry, masks
 from treeferee.vision.baobab import crown, faces, new_designs
 from treeferee.vision.baobab.carried import Way, likeliest_played, rival_of
 from treeferee.vision.baobab.change import (
-    CHANGED,
     ONE_CARD,
-    WORTH_JUDGING,
     Change,
     cards_in,
     enlarged,
@@ -153,11 +151,7 @@ class Plays:
         ways: Mapping[str, Way],
         last: TreeCard | None,
     ) -> Play:
-        own = faces.round_about(card)
-        shown = (
-            change.maps.new if card.confidence > WORTH_JUDGING else change.maps.changed > CHANGED
-        )
-        showing = enlarged(shown) * own
+        showing = enlarged(change.maps.new) * faces.round_about(card)
         showing /= max(float(showing.max()), 0.2)
         fits, unknown = new_designs.read(
             card, self._tree.catalogue, change, showing, is_round=self._is_round

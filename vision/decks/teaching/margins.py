@@ -37,8 +37,10 @@ def _with_its_band(pyramid: Pyramid, card: Detection, lacking: float) -> Detecti
 
 def made_whole(pyramid: Pyramid, cards: Sequence[Detection]) -> list[Detection]:
     """The cards of a photo are of one deck, so one that is smaller than most may lack a band."""
-    sizes = [card.size_px for card in cards]
-    lacking = [(float(np.quantile(sizes, WHOLE)) / size) ** 2 - 1 for size in sizes]
+    if not cards:
+        return []
+    sizes = np.array([card.size_px for card in cards])
+    lacking = ((np.quantile(sizes, WHOLE) / sizes) ** 2 - 1).tolist()
     return [
         _with_its_band(pyramid, card, share)
         if BAND[0] < share < BAND[1] and not card.round
