@@ -96,7 +96,7 @@ class _Set:
         self._room = Room(eye, lamp, paint.pick(rng, (0, 0.3, 0.6)))
         view = camera((SIDE_PX,) * 2, card_px, tilt, towards, roll, distance * card_px / SIDE_PX)
         lid = self._room.on_table(np.array([[*move.after.tin, move.take.tin_size[1]]]))
-        middle = lid + rng.normal(0, paint.pick(rng, (0.2, 0.6), (4, 1)), 2)
+        middle = lid + rng.normal(0, paint.pick(rng, (0.2, 0.6), (2, 1)), 2)
         shift = np.eye(3)
         shift[:2, 2] = SIDE_PX / 2 - project(middle, view)[0]
         self._bare = Stage(rng, (SIDE_PX,) * 2, shift @ view, art.surface)

@@ -106,9 +106,8 @@ def _write_scene_batch(
 
 def _game_of_moves(seed: int, number: int) -> Take:
     clumsiness, is_square = (0.5, 0.9, 1.3)[number % 3], number % 5 == 4
-    return Players(
-        MOVE_SEEDS + 1000 * seed + number, 2, 54, square=is_square, clumsiness=clumsiness
-    ).take()
+    own_seed, jolts = MOVE_SEEDS + 1000 * seed + number, 0.5 * (number % 4 == 0)
+    return Players(own_seed, 2, 54, square=is_square, clumsiness=clumsiness, jolts=jolts).take()
 
 
 def _write_moves(folder: Path, seed: int, effort: float, pictures: Library) -> Iterator[Progress]:

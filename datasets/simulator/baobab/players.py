@@ -30,6 +30,7 @@ SEATINGS = {2: ("sn", "we", "ss"), 3: ("swn", "ssn", "wne"), 4: ("swne", "ssnn")
 # For a card that flies: the spread of its aim, and its speed across and down, in cards a second.
 FLIGHTS = {"toucan": (0.4, 4.0, 4.0), "leopard": (0.22, 0.5, 8.0), "bat": (0.3, 1.0, 5.0)}
 SLIDE_CARDS, SLIDE_S = 0.8, 0.35
+FULL = 7  # cards on a tree that may be jolted
 TRIES = 120  # places that are looked at before a card is declined
 
 
@@ -55,11 +56,13 @@ class Players:
         square: bool = False,
         clumsiness: float = 1,
         snags: float = 0,
+        jolts: float = 0,
     ) -> None:
         """`clumsiness` scales all errors: at 0.3 the tree grows large, and at 1 it often sheds.
-        `snags` is the share of turns after which a hand catches a card and drags it outward."""
+        `snags` is the share of turns after which a hand catches a card and drags it outward,
+        and `jolts` of those after which it hits the tin, so that a full crown slides or falls."""
         rng = self._rng = np.random.default_rng([seed, 5])
-        self._snags = snags
+        self._snags, self._jolts = snags, jolts
         card_mm = rng.uniform(62, 72) if square else rng.uniform(72, 88)
         self._layout, self._clumsiness = Layout.random(rng, square=square), clumsiness
         self._tin_size = (TIN_MM[0] / card_mm, TIN_MM[1] / card_mm)
@@ -210,7 +213,13 @@ class Players:
         """A finger brushes the crown, or now and then ploughs into it, or the tin is pushed."""
         rng, before = self._rng, self._survey()
         way = self._inward(player, 0.5)
-        if self._snags and len(before.poses) > 2 and rng.random() < self._snags:
+        if self._jolts and len(before.poses) >= FULL and rng.random() < self._jolts:
+            act = Act(Deed.PUSH_TIN, player)
+            # It goes back towards its place, or many jolts would drive it off the table.
+            way = -way if way[:2] @ before.tin > 0 else way
+            start = (*before.tin, self._tin_size[1] / 2) - way * self._tin_size[0] / 2
+            push = Push(way * rng.uniform(5, 10), 0.1)
+        elif self._snags and len(before.poses) > 2 and rng.random() < self._snags:
             act, card = Act(Deed.NUDGE, player), paint.pick(rng, [*before.poses][-8:])
             start = before.poses[card][:3]
             outward = _way(math.atan2(*(start[:2] - before.tin)[::-1]) + rng.normal(0, 0.5))
