@@ -5,9 +5,11 @@ import pytest
 
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Astray, Reach
-from treeferee.models import crops
+from treeferee.models import crops, runtime, small_trees
 from treeferee.vision.baobab.charging import Charge, Count
 from treeferee.vision.baobab.debts import HIDDEN_S, LONG_S, Debts
+from treeferee.vision.baobab.judges import Judges
+from treeferee.vision.baobab.strewn import Strewn
 from treeferee.vision.baobab.table import PenaltyPile, Table
 from treeferee.vision.baobab.tin import Setting
 from treeferee.vision.detection import Detection
@@ -95,3 +97,33 @@ def test_a_fall_is_charged_as_its_cards_become_sure_and_never_twice():
     assert (more.count, more.perhaps, more.gone, more.is_more) == (2, 0, {4}, True)
     charge.raise_to(Count(2, 2, 2), set())
     assert list(charge.told(None)) == []
+
+
+def test_what_a_heap_hides_is_charged_only_if_spreading_does_not_disprove_it():
+    def told(charge):
+        return [(fell.count, fell.perhaps) for fell in charge.told(None)]
+
+    spread, swept = (Charge(None, Reach(("Ana",)), 0, None, with_card=False) for _ in range(2))
+    for charge in (spread, swept):
+        charge.raise_to(Count(11, 12, 14), set())
+        charge.keep_to(4)
+        assert told(charge) == [(4, 10)]
+    spread.raise_to(Count(6, 6, 6), set())
+    spread.add_the_hidden()
+    swept.add_the_hidden()
+    assert (told(spread), told(swept)) == ([(2, 0)], [(7, 3)])
+
+
+def test_doubtful_boxes_add_up_to_a_sure_card():
+    strewn = Strewn(np.array([1, 0.5, 0.5, 0.5]))
+    assert [strewn.at_least(count) for count in (1, 2, 4, 5)] == [1, 0.875, 0.125, 0]
+    assert (strewn.surely, Strewn().surely) == (2, 0)
+
+
+def test_judges_from_another_version_are_refused_with_the_cure(tmp_path, monkeypatch):
+    older = dict(runtime.networks().baobab_judges)
+    del older["strewn"]
+    small_trees.save(older, tmp_path / runtime.BAOBAB_FILE)
+    monkeypatch.setattr(runtime, "networks", lambda: runtime.Networks(tmp_path))
+    with pytest.raises(OSError, match=r"another version.*--only baobab"):
+        Judges()

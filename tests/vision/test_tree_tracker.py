@@ -91,3 +91,21 @@ def test_a_thing_that_is_no_card_is_not_placed(table):
     coin = Item(np.full((20, 20, 4), 255, np.uint8), table.tin + (0.1, 0.1), 0, 0.7)
     assert set(table.by_hand(coin)) <= {"question"}
     assert table.state.on_tree == 1
+
+
+def test_a_heap_is_counted_when_it_is_spread():
+    table = Table()
+    labels = ["foliage", "leopard", "bat", "toucan", "foliage", "bat", "leopard"]
+    crown = [table.card(one, 0.35 * np.cos(n), 0.35 * np.sin(n)) for n, one in enumerate(labels)]
+    for card in crown:
+        table.by_hand(card)
+
+    def lying(places):
+        return [table.card(*one, on_table=True) for one in zip(labels[1:], *places, strict=True)]
+
+    heap = lying((1.8 + 0.12 * np.arange(6), 0.1 * np.arange(6)))
+    table.by_hand(*heap, removed=crown[1:], at=table.tin)
+    assert 0 < table.state.piles.penalties["Ana"] < 6
+    angles = 0.5 * np.arange(-3, 3)
+    table.by_hand(*lying((2.4 * np.cos(angles), 2.4 * np.sin(angles))), removed=heap)
+    assert table.state.piles.penalties == {"Ana": 6, "Ben": 0}

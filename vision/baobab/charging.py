@@ -44,6 +44,8 @@ def count_of(fall: Fall, judges: Judges, now: float) -> Count:
     at_least = (np.minimum.accumulate(said) + np.maximum.accumulate(said[::-1])[::-1]) / 2
     charged = np.where(np.greater(counts, HEAP + 1), CHARGED_IN_A_HEAP, CHARGED)
     sure, likeliest, most = (int((at_least > least).sum()) for least in (charged, 0.5, POSSIBLE))
+    if (showing := fall.shown.surely) > HEAP:  # they need no reckoning
+        sure, likeliest, most = (max(count, showing) for count in (sure, likeliest, most))
     if sure > HEAP:  # it may hide any card that cannot be found on the tree
         most = max(most, fall.lost)
     return Count(sure, likeliest, most, float(at_least[0]))
@@ -84,6 +86,7 @@ class Charge:
     with_card: bool
     is_waiting: bool = False  # to see who gathers the cards, so that nothing is told yet
     count: Count = field(default_factory=Count)
+    hidden: int = 0  # further cards that are sure, and wait for their heap to be spread
     labels: list[str] = field(default_factory=list)  # of the cards that are taken off the tree
     _told: Count = field(default_factory=Count)
     _gone: set[int] = field(default_factory=set)  # the keys of fallen cards, until they are told
@@ -102,7 +105,16 @@ class Charge:
         """A card that has been charged stays so."""
         sure = max(count.sure, self._told.sure)
         self.count = count._replace(sure=sure, most=max(count.most, sure))
+        self.hidden = 0
         self._gone |= gone
+
+    def keep_to(self, showing: int) -> None:
+        """What a heap hides is only reckoned, and spreading it may prove that wrong."""
+        sure = min(self.count.sure, max(showing, self._told.sure, int(HEAP)))
+        self.count, self.hidden = self.count._replace(sure=sure), self.count.sure - sure
+
+    def add_the_hidden(self) -> None:
+        self.count, self.hidden = self.count._replace(sure=self.count.sure + self.hidden), 0
 
     def told(self, after_s: float | None) -> Iterator[Played | Fell]:
         """Whatever the game has yet to hear."""

@@ -10,10 +10,11 @@ from treeferee.models.crops import Array
 from treeferee.models.crown_maps import MOST_COUNTED
 from treeferee.vision.baobab.carried import Way
 from treeferee.vision.baobab.census import Absence
-from treeferee.vision.baobab.change import HEAP, WORTH_JUDGING, Change, cards_in
+from treeferee.vision.baobab.change import WORTH_JUDGING, Change, cards_in
 from treeferee.vision.baobab.judges import SURE
 from treeferee.vision.baobab.on_table import OnTable
 from treeferee.vision.baobab.plays import Play
+from treeferee.vision.baobab.strewn import Scene, Strewn
 
 HIDING = 1.7  # times as many cards as show may lie in a heap
 AGREEMENT = 0.25  # cards, by which even the best counts may differ
@@ -21,7 +22,7 @@ AGREEMENT = 0.25  # cards, by which even the best counts may differ
 
 @dataclass(eq=False)
 class Fall:
-    since_s: float  # the last clear view before it
+    before: Scene  # at the last clear view
     began_s: float  # the first one of it
     cards_before: int  # on the tree
     lay_before: OnTable
@@ -34,6 +35,7 @@ class Fall:
     may_be_paid_for: bool = False  # the card that was seen on the move is like one of those
     may_be_slid: bool = False  # or is one that may be out of sight under the crown
     views: list[OnTable] = field(default_factory=list)
+    strewn: list[Strewn] = field(default_factory=list)  # in the same views
     gone: float = 0  # by the crown network's map
     shares: Array = field(default_factory=lambda: np.ones(1))  # by its verdicts, of 0, 1... cards
     missing: float = 0  # of the tree's cards, as each was looked for
@@ -48,6 +50,15 @@ class Fall:
     has_reached_a_pile: bool = False
     unpaid: float = 0  # the probability that nobody had been charged for the card that did
     faces: set[str] = field(default_factory=set)  # the labels seen coming, gathered or piled
+
+    @property
+    def since_s(self) -> float:
+        return self.before.view.time_s
+
+    @property
+    def shown(self) -> Strewn:
+        """Its cards in the view that shows most of them."""
+        return max(self.strewn, key=lambda one: one.number)
 
     def note(self, change: Change, gone: float, below: float, absences: Sequence[Absence]) -> None:
         """Take in a clear view, with what the crown network and the tree say has left in it."""
@@ -104,17 +115,11 @@ class Fall:
         glimpsed = max(view.verdict.has_landed for view in views) * (not self.has_landed)
         missed = min(max(self.way.came_in, in_hand, glimpsed * views[-1].verdict.has_missed), 1)
         counts = [
-            (
-                view.number,
-                view.number + view.touched,
-                view.boxed,
-                view.number + max(view.far - before.far, 0),
-            )
+            (view.number, view.number + view.touched, view.number + max(view.far - before.far, 0))
             for view in views
         ]
-        nearby, touched, boxed, far = (
-            np.max(counts, 0) - self._cards_lying_before + min(self.below, 0)
-        )
+        nearby, touched, far = np.max(counts, 0) - self._cards_lying_before + min(self.below, 0)
+        boxed = self.shown.number
         gone, missing, plainly = np.add([self.gone, self.missing, self.plainly_missing], missed)
         each = [self.dropped + self.below, touched, far, boxed, gone, missing, plainly]
         on_the_table, off_the_tree = max(far, touched, boxed), (2 * missing + gone) / 3
@@ -149,19 +154,17 @@ class Fall:
         least, usual, most = np.sort(independent)[1:-1]  # any one of them may be far out
         spread, way = most - least + AGREEMENT, self.way
         of_the_card = (way.came_in, way.flew_past, way.held, self.may_be_paid_for, self.may_be_slid)
-        fullest = max(self.views, key=lambda view: view.all_boxed)
         facts = [
-            *(self.has_landed, self.may_have_landed, self.read, self.was_visited, self.none_drawn),
+            *(self.has_landed, self.may_have_landed, self.read, self.was_visited),
             *(*of_the_card, self.gathered, self.has_reached_a_pile, self.views[-1].arm),
             *(self.is_awaited, self._cards_lying_before, self.lay_before.touched),
-            *(self.is_joined, self.vacated, self.standing, spread, fullest.showing),
+            *(self.is_joined, self.vacated, self.standing, spread, self.shown.showing),
         ]
         for count in counts:
-            boxed = math.tanh(2 * (fullest.all_boxed - count + 0.5))
             yield [
                 *(estimates - count + 0.5) / math.sqrt(count),
                 *(np.array([least, usual, most]) - count + 0.5) / spread,
                 *(*self._verdicts(count), *facts, count, self.cards_before - count),
-                *(self.unpaid * (count == 1), boxed, boxed * fullest.showing**2 * (count > HEAP)),
-                way.flew_past * (count == 1),
+                *(self.unpaid * (count == 1), way.flew_past * (count == 1)),
+                self.shown.at_least(count),
             ]

@@ -16,11 +16,13 @@ from treeferee.vision.baobab.judges import POSSIBLE, Judges, Subject
 from treeferee.vision.baobab.on_table import OnTable
 from treeferee.vision.baobab.plays import Play
 from treeferee.vision.baobab.start import Start
+from treeferee.vision.baobab.strewn import Scene, strewn_in
 from treeferee.vision.baobab.whose import Signs, Whose
 
 TUMBLING_S = 1.5  # cards that come down within this are one fall
 GATHERING_S = 12.0  # for this long, a heap may be spread to be counted
-CLAIMING_S = 7.0  # for this long, a fall that may be anybody's waits for somebody to gather it
+WAITING_S = 8.0  # for somebody to gather a fall that may be anybody's, or to spread a heap
+KEPT_VIEWS = 10  # an arm may spoil any number, and each holds a picture
 TEETER_S = 3.0  # a fall with no arm near is the doing of one that left within this
 
 
@@ -31,22 +33,32 @@ class Falls:
         self._draw_piles = draw_piles
         self._start, self._carried, self._whose, self._judges = start, carried, whose, judges
         self._tree, self._table, self._debts = start.tree, start.table, start.debts
-        self.change, self.on_table = start.view, start.on_table  # of the last clear view
+        self._scene = self._scene_of(start.view)  # at the last clear view
+        self.on_table = start.on_table  # in that
         self.glimpsed: list[OnTable] = []  # in the views since, which arms have spoiled
+        self._scenes: list[Scene] = []  # of those views
         self._fall: Fall | None = None
         self.charge: Charge | None = None  # for that fall
         self.played_s: float | None = None
+
+    @property
+    def change(self) -> Change:
+        return self._scene.view
+
+    def _scene_of(self, view: Change) -> Scene:
+        return Scene(view, [one.carried(self._start.setting.to_arena) for one in self._table.lying])
 
     def glimpse(self, change: Change) -> None:
         piles = (*self._table.draw_piles, *self._table.penalty_piles)
         in_arena = [pile.carried(self._start.setting.to_arena) for pile in piles]
         self.glimpsed.append(OnTable.in_view(change, in_arena))
+        self._scenes = [*self._scenes[-KEPT_VIEWS:], self._scene_of(change)]
 
     @property
     def due_s(self) -> float:
-        """When a fall that nobody has claimed is to be told as it is."""
-        is_waiting = self._fall and self.charge and self.charge.is_waiting
-        return self._fall.began_s + CLAIMING_S if self._fall and is_waiting else math.inf
+        """When a fall that nobody has claimed, or has spread, is to be told as it is."""
+        is_waiting = self.charge and (self.charge.is_waiting or self.charge.hidden)
+        return self._fall.began_s + WAITING_S if self._fall and is_waiting else math.inf
 
     @property
     def is_in_doubt(self) -> bool:
@@ -63,6 +75,11 @@ class Falls:
         """The labels that have been seen of such a fall."""
         return self._fall.faces if self._fall and self.is_in_doubt else set()
 
+    @property
+    def _is_a_heap_lying(self) -> bool:
+        is_a_heap = self.charge is not None and self.charge.count.likeliest > HEAP
+        return is_a_heap and self.on_table.number + self.on_table.touched > 0.5
+
     def _goes_on(self, change: Change, gone: float) -> bool:
         """Whether a view is of the last fall. Its cards may show only as they are gathered."""
         if not (self._fall and self.charge):
@@ -72,7 +89,10 @@ class Falls:
         is_lying = lying.number + lying.touched > 0.5 or self._fall.gone > HEAP
         may_be_hidden = self.is_in_doubt and change.maps.verdict.at_least[0] < 0.5
         is_awaited = (is_open and (is_lying or may_be_hidden)) or self.charge.is_waiting
-        return age_s < TUMBLING_S or (is_awaited and gone < 0.5 and age_s < GATHERING_S)
+        # Cards that are spread may come to lie on a pile, or seem to leave the crown's edge.
+        may_be_spread = self._is_a_heap_lying and gone < HEAP
+        goes_on = may_be_spread or (is_awaited and gone < 0.5)
+        return age_s < TUMBLING_S or (goes_on and age_s < GATHERING_S)
 
     def _is_undecided(self, fall: Fall, now: float) -> bool:
         """Its first view may have been of a card that was still on its way to the tree."""
@@ -106,17 +126,20 @@ class Falls:
             cards = len(self._tree.cards) + len(self._tree.lost) + self._start.unseen_cards
             is_awaited = bool(self._debts.expected(change.time_s))
             facts = (cards, self.on_table, has_landed, is_awaited, bool(self._start.unseen_cards))
-            self._fall, self.charge = Fall(change.since_s, change.time_s, *facts), None
+            self._fall, self.charge = Fall(self._scene, change.time_s, *facts), None
         assert self._fall
         if self._is_undecided(self._fall, change.time_s):
             self._note_what_came(self._fall, ways, change.time_s)
         self._fall.views += self.glimpsed
+        before, setting = self._fall.before, self._start.setting
+        self._fall.strewn += [strewn_in(one, before, setting, self._judges) for one in self._scenes]
         self._fall.note(change, gone, below, absences)
         self._fall.note_strays(others)
         for absence in sorted(absences, key=lambda absence: absence.probability):
             if absence.is_lost:
                 self._tree.bury(absence.one)
-        self.change, self.on_table, self.glimpsed = change, self.glimpsed[-1], []
+        self._scene, self.on_table = self._scenes[-1], self.glimpsed[-1]
+        self.glimpsed, self._scenes = [], []
 
     def _teetering(self, now: float) -> list[float]:
         """From 0 to 1, how lately a card was played, and the same if the newest is gone."""
@@ -143,14 +166,15 @@ class Falls:
     def _tell(self, charge: Charge, now: float) -> Iterator[Played | Fell]:
         after_s = None if self.played_s is None else round(now - self.played_s, 1)
         for told in () if charge.is_waiting else charge.told(after_s):
-            if charge.count.sure:
+            if isinstance(told, Played) or told.count:  # a mere doubt does not renew the debt
                 self._debts.note(self._fall, now).payer = charge.reach.player
             yield told
 
     def stop_waiting(self, now: float) -> Iterator[Played | Fell]:
-        if self.charge and self.charge.is_waiting:
-            self.charge.is_waiting = False
-            yield from self._tell(self.charge, now)
+        if charge := self.charge:
+            charge.is_waiting = False
+            charge.add_the_hidden()
+            yield from self._tell(charge, now)
 
     def count(self, now: float, signs: Signs | None = None) -> None:
         """Count the fall anew, and take the cards that seem to have fallen off the tree."""
@@ -171,6 +195,8 @@ class Falls:
                 debt.labels = [*charge.labels, *missed] or [None]
                 debt.named = debt.named if charge.count.sure else charge.card
             charge.raise_to(count, {one.key for one in fallen})
+            if self._is_a_heap_lying and now < self._fall.began_s + WAITING_S:
+                charge.keep_to(self._fall.shown.surely)
 
     def _see_who_gathers(self, fall: Fall, charge: Charge, owner: str | None) -> None:
         if charge.is_waiting and charge.count.sure:
@@ -190,8 +216,7 @@ class Falls:
         """The wait is over, though hands may have hidden the tree all the while."""
         if self._fall and self.charge:
             self._see_who_gathers(self._fall, self.charge, None)
-            self.charge.is_waiting = False
-            yield from self._tell(self.charge, self.change.time_s)
+            yield from self.stop_waiting(self.change.time_s)
 
     def reach_a_pile(
         self, time_s: float, owner: str | None, label: str | None, unpaid: float
@@ -206,4 +231,4 @@ class Falls:
             fall.faces.update(filter(None, [label]))
             self.count(now)
             yield from self.tell(now, owner)
-            yield from self.stop_waiting(now)
+            yield from () if self._is_a_heap_lying else self.stop_waiting(now)

@@ -22,6 +22,7 @@ class Question(StrEnum):
     NAMED = "named"  # Does it show this label?
     TAKEN = "taken"  # Has the last card been lifted off again?
     ABSENT = "absent"  # Has the card that landed then just left the tree?
+    STREWN = "strewn"  # Is this box a card that has just come down, and lies on the table?
     OWED = "owed"  # Have at least this many cards come down?
     MISSED = "missed"  # Was one of them a card that had just been played?
     PILED = "piled"  # Has a card been put on a penalty pile here?
@@ -39,7 +40,7 @@ class Subject:
     since_s: float
     time_s: float
     place: Detection | None = None  # in the table's pixels
-    options: Sequence[object] = (None,)  # the labels, numbers or players that are asked about
+    options: Sequence[object] = (None,)  # the labels, numbers, boxes or players in question
     earlier: str | None = None  # the label that was last known to lie at that place
 
 
@@ -57,10 +58,20 @@ def one_of(probabilities: Array) -> Array:
     return np.asarray(odds / odds.sum())
 
 
+def _shipped() -> Mapping[str, SmallTrees]:
+    networks = runtime.networks()
+    if set(networks.baobab_judges) != set(Question):
+        raise OSError(
+            f"{networks.folder / runtime.BAOBAB_FILE} was fitted for another version of Treeferee; "
+            "`treeferee train --start FOLDER --only baobab` fits it again"
+        )
+    return networks.baobab_judges
+
+
 class Judges:
     def __init__(self, networks: Mapping[str, SmallTrees] | None = None) -> None:
         """By default, those that are shipped."""
-        self._networks = runtime.networks().baobab_judges if networks is None else networks
+        self._networks = _shipped() if networks is None else networks
         self.said: deque[tuple[Question, Subject, Array]] = deque(maxlen=16)  # lately, to be drawn
 
     def probabilities(

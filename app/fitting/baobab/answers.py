@@ -3,20 +3,22 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 
 from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
 from treeferee.datasets.simulator.baobab.take import RATE, Deed, axes
-from treeferee.fitting.baobab.lies import Lie, lie_after, place_of
+from treeferee.fitting.baobab.lies import Lie, Rest, lie_after, place_of, rests_of
 from treeferee.fitting.examples import Example
 from treeferee.game.baobab.observations import Ruling
 from treeferee.models.crops import Array
 from treeferee.models.small_trees import SmallTrees
 from treeferee.vision.baobab.judges import CHARGED, Judges, Question, Subject
 from treeferee.vision.decks.deck import BACK
+from treeferee.vision.detection import Detection
 
 SAME_CARD = 0.45  # cards between a true middle and the one that is asked about
 FEW = 5
@@ -43,6 +45,7 @@ class Done:
     lie: Lie | None
     left_s: float  # when its card left the tree again; infinite if it did not
     pile_shows: str | None  # the label that it leaves on top there
+    rests: list[Rest]  # of the cards that it brought down
 
 
 def acts_of(game: SimulatedBaobab) -> list[Done]:
@@ -86,6 +89,7 @@ def acts_of(game: SimulatedBaobab) -> list[Done]:
                 lie,
                 left_s.get(act.card, math.inf),
                 top,
+                [rest for card in act.fallen for rest in rests_of(game, card, time_s)],
             )
         )
     return done
@@ -198,32 +202,53 @@ class Examiner(Judges):
         acts = self._landed(landing)[-1:] if isinstance(landing, Subject) else []
         return [subject.since_s - LEAVING_S < act.left_s <= subject.time_s for act in acts]
 
+    def _was_taken(self, subject: Subject) -> bool:
+        acts = [act for act in self._acts if act.time_s <= subject.time_s]
+        dropped = (act for act in acts if max(act.fell_s, default=0) > subject.since_s)
+        is_taken = any(a.deed == Deed.TAKE_BACK and a.time_s > subject.since_s for a in acts)
+        return is_taken or any(map(self._drops_a_wrong_card, dropped))
+
+    def _are_strewn(self, subject: Subject) -> list[bool]:
+        """Each card that lies on the table goes to the first of the boxes that is on it. There is
+        no answer while the cards of an earlier fall still lie there, to be moved about."""
+        earlier = (act for act in self._acts if max(act.fell_s, default=math.inf) < subject.since_s)
+        if any(since <= subject.time_s < until for act in earlier for since, until, _ in act.rests):
+            return []
+        rests = (rest for act in dict.fromkeys(self._falls(subject)) for rest in act.rests)
+        places, answers = [at for since, until, at in rests if since <= subject.time_s < until], []
+        for box in cast(Sequence[Detection], subject.options):
+            own = min(places, key=partial(math.dist, box.centre), default=None)
+            answers.append(own is not None and self._is_at(own, replace(subject, place=box)))
+            places = [place for place in places if not (answers[-1] and place is own)]
+        return answers
+
     def answers(self, question: Question, subject: Subject) -> list[bool]:
         """For each of the subject's options. Empty if it has no true answer."""
-        acts = [act for act in self._acts if subject.since_s < act.time_s <= subject.time_s]
-        landed = self._landed(subject)
-        falls = self._falls(subject)
+        match question:
+            case Question.COVERED | Question.GROUNDED | Question.TOUCHED:
+                return self._of_a_lie(question, subject)
+            case Question.ABSENT:
+                return self._has_left(subject)
+            case Question.STREWN:
+                return self._are_strewn(subject)
+            case Question.PILED:
+                return self._of_a_pile(subject)
+        return self._of_a_move(question, subject)
+
+    def _of_a_move(self, question: Question, subject: Subject) -> list[bool]:
+        landed, falls = self._landed(subject), self._falls(subject)
         match question:
             case Question.LANDED:
                 return [any(act.shows == subject.options[0] for act in landed)]
             case Question.NAMED:
                 return [label == act.shows for act in landed[-1:] for label in subject.options]
-            case Question.COVERED | Question.GROUNDED | Question.TOUCHED:
-                return self._of_a_lie(question, subject)
-            case Question.ABSENT:
-                return self._has_left(subject)
             case Question.TAKEN:
-                recent = (a for a in self._acts if max(a.fell_s, default=0) > subject.since_s)
-                dropped = (a for a in recent if a.time_s <= subject.time_s)
-                is_taken = any(act.deed == Deed.TAKE_BACK for act in acts)
-                return [is_taken or any(map(self._drops_a_wrong_card, dropped))]
+                return [self._was_taken(subject)]
             case Question.OWED:
                 return [count <= len(falls) for count in range(1, len(subject.options) + 1)]
             case Question.MISSED:
                 uncalled = (act for act in falls if act.time_s > self._landed_s + HOLDING_S / 2)
                 return [any(act.deed in _PLAYS and not act.shows for act in uncalled)] * bool(falls)
-            case Question.PILED:
-                return self._of_a_pile(subject)
             case Question.UNPAID:
                 return [is_so for act in self._on_a_pile for is_so in self._went_unpaid(act)]
         moves = landed or falls or self._piled(subject)

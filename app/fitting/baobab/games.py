@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -34,9 +35,9 @@ from treeferee.referee import simulated
 from treeferee.vision.baobab.start import UNSEEN_CARDS
 from treeferee.vision.decks.deck import Deck
 
-# Whole games have few falls from a small tree, where the cards are plainly seen. So of every
-# thousand seeds, some give rough games, which are only for fitting.
-SEEDS, ROUGH = 1000, range(50, 90)
+# Whole games have few falls from a small tree, where the cards are plainly seen, and few heaps.
+# So of every thousand seeds, some give short games with many of either, which are only for fitting.
+SEEDS, SNAGGED, JOLTED = 1000, range(50, 90), range(90, 120)
 
 Kept = TypeVar("Kept")
 Asked = dict[str, list[Example]]  # for each question
@@ -63,10 +64,9 @@ def _kept(file: Path, make: Callable[[], Kept]) -> Kept:
 
 
 def _film(folder: Path, seed: int) -> Filmed:
-    is_rough = seed % SEEDS in ROUGH
-    take = _kept(
-        folder / f"{seed}-take.pickle", lambda: simulated.varied_take(seed, is_rough=is_rough)
-    )
+    snags, jolts = 0.5 * (seed % SEEDS in SNAGGED), 0.7 * (seed % SEEDS in JOLTED)
+    play = partial(simulated.varied_take, seed, snags=snags, jolts=jolts)
+    take = _kept(folder / f"{seed}-take.pickle", play)
     film = simulated.varied_film(take, seed)
     acts, deck = acts_of(film), simulated.taught_deck(film)
     with closing(VideoWriter(folder / f"{seed}.mp4", preset="ultrafast")) as video:

@@ -12,7 +12,7 @@ from treeferee.models import runtime, small_trees
 from treeferee.models.small_trees import SmallTrees
 from treeferee.vision.baobab.judges import Question
 
-GAMES, FEWEST_GAMES = 90, 5
+GAMES, FEWEST_GAMES = 120, 5
 ROUNDS = 3  # the truth leads the first, and in the others the judges meet their own mistakes
 
 

@@ -1,6 +1,8 @@
 """How each card of a simulated game truly came to lie, whatever the rule for its type."""
 
+import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,6 +10,9 @@ from treeferee.datasets.simulator.baobab import judge
 from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
 from treeferee.datasets.simulator.baobab.survey import Survey
 from treeferee.models.crops import Array
+
+Rest = tuple[float, float, Array]
+"""From when until when a fallen card lies at a place on the table."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +28,15 @@ class Lie:
 def place_of(game: SimulatedBaobab, pose: Array) -> Array:
     on_table = game.room.on_table(pose[None, :3] + (*game.tin, 0))
     return np.asarray(game.studio.in_picture(on_table)[0])
+
+
+def rests_of(game: SimulatedBaobab, card: int, fell_s: float) -> list[Rest]:
+    """Where it came down, and where it was spread to."""
+    return [
+        (cue.time_s, then.time_s, place_of(game, cue.at(math.inf)[:3] - (*game.tin, 0)))
+        for cue, then in pairwise(game.staging.cards[card])
+        if cue.time_s >= fell_s and not (cue.hand or cue.is_paid)
+    ]
 
 
 def lie_after(game: SimulatedBaobab, index: int) -> Lie | None:
