@@ -11,14 +11,7 @@ from treeferee.game.baobab.observations import Astray, Fell, Played, Reach
 from treeferee.vision.baobab.carried import Way, likeliest_played, rival_of
 from treeferee.vision.baobab.change import HEAP
 from treeferee.vision.baobab.fall import Fall
-from treeferee.vision.baobab.judges import (
-    CHARGED,
-    CHARGED_IN_A_HEAP,
-    POSSIBLE,
-    Judges,
-    Question,
-    Subject,
-)
+from treeferee.vision.baobab.judges import CHARGED, POSSIBLE, Judges, Question, Subject
 from treeferee.vision.baobab.news import Visit
 from treeferee.vision.baobab.whose import Signs
 
@@ -42,8 +35,7 @@ def count_of(fall: Fall, judges: Judges, now: float) -> Count:
     said = judges.probabilities(Question.OWED, rows, Subject(fall.since_s, now, None, counts))
     # More cards are never likelier than fewer.
     at_least = (np.minimum.accumulate(said) + np.maximum.accumulate(said[::-1])[::-1]) / 2
-    charged = np.where(np.greater(counts, HEAP + 1), CHARGED_IN_A_HEAP, CHARGED)
-    sure, likeliest, most = (int((at_least > least).sum()) for least in (charged, 0.5, POSSIBLE))
+    sure, likeliest, most = (int((at_least > least).sum()) for least in (CHARGED, 0.5, POSSIBLE))
     if (showing := fall.shown.surely) > HEAP:  # they need no reckoning
         sure, likeliest, most = (max(count, showing) for count in (sure, likeliest, most))
     if sure > HEAP:  # it may hide any card that cannot be found on the tree
@@ -110,7 +102,7 @@ class Charge:
 
     def keep_to(self, showing: int) -> None:
         """What a heap hides is only reckoned, and spreading it may prove that wrong."""
-        sure = min(self.count.sure, max(showing, self._told.sure, int(HEAP)))
+        sure = min(self.count.sure, max(showing, self._told.sure, round(HEAP)))
         self.count, self.hidden = self.count._replace(sure=sure), self.count.sure - sure
 
     def add_the_hidden(self) -> None:

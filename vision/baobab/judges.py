@@ -14,7 +14,6 @@ from treeferee.vision.detection import Detection
 
 # Probabilities: from which a card is charged, a thing is gone by, and a doubt widens a range.
 CHARGED, SURE, POSSIBLE = 0.86, 0.8, 0.2
-CHARGED_IN_A_HEAP = 0.99  # since a mistake there costs several cards
 
 
 class Question(StrEnum):
