@@ -6,6 +6,7 @@ It never counts what a heap hides, so it is what can be charged while the heap m
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -36,12 +37,17 @@ class Strewn:
     def number(self) -> float:
         return float(self.chances.sum())
 
-    def at_least(self, count: int) -> float:
-        """The probability that so many show."""
+    @cached_property
+    def _shares(self) -> Array:
+        """The probabilities that just 0, 1... cards show."""
         shares = np.ones(1)
         for chance in self.chances:
             shares = np.convolve(shares, (1 - chance, chance))
-        return float(shares[count:].sum())
+        return shares
+
+    def at_least(self, count: int) -> float:
+        """The probability that so many show."""
+        return float(self._shares[count:].sum())
 
     @property
     def surely(self) -> int:
