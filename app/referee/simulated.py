@@ -50,19 +50,18 @@ def refereeing(game: Simulated) -> Refereeing:
     return registry.refereeing(settings_of(game), deck)
 
 
-def varied_take(seed: int, *, snags: float = 0, jolts: float = 0) -> Take:
+def varied_take(seed: int, *, snags: float = 0, jolts: float = 0, shoves: float = 0) -> Take:
     """A whole game. Consecutive seeds go through the players, their skill and the card shapes.
-    One in which hands catch the tree or hit the tin, as `Players` takes these, is short."""
+    One in which hands catch the tree or push the tin, as `Players` takes these, is short."""
     try:
         from treeferee.datasets.simulator.baobab.players import Players
     except ModuleNotFoundError as error:
         raise InputError("this needs the physics engine: pip install '.[physics]'") from error
     count, clumsiness = 2 + seed % 3, (0.4, 0.7, 1, 0.7, 1.2)[seed % 5]
-    dealt, square = (36 if snags or jolts else 108) // count, seed % 7 == 4
+    dealt, square = (36 if snags or jolts or shoves else 108) // count, seed % 7 == 4
     clumsiness = min(clumsiness, 0.5) if jolts else clumsiness  # so that the crown grows
-    return Players(
-        seed, count, dealt, square=square, clumsiness=clumsiness, snags=snags, jolts=jolts
-    ).take()
+    blunders = {"snags": snags, "jolts": jolts, "shoves": shoves}
+    return Players(seed, count, dealt, square=square, clumsiness=clumsiness, **blunders).take()
 
 
 def varied_film(take: Take, seed: int) -> SimulatedBaobab:

@@ -38,6 +38,7 @@ from treeferee.vision.decks.deck import Deck
 # Whole games have few falls from a small tree, where the cards are plainly seen, and few heaps.
 # So of every thousand seeds, some give short games with many of either, which are only for fitting.
 SEEDS, SNAGGED, JOLTED = 1000, range(50, 90), range(90, 120)
+SHOVED = range(120, 140)  # short games in which the tin is moved about, only for measuring
 
 Kept = TypeVar("Kept")
 Asked = dict[str, list[Example]]  # for each question
@@ -65,7 +66,8 @@ def _kept(file: Path, make: Callable[[], Kept]) -> Kept:
 
 def _film(folder: Path, seed: int) -> Filmed:
     snags, jolts = 0.5 * (seed % SEEDS in SNAGGED), 0.7 * (seed % SEEDS in JOLTED)
-    play = partial(simulated.varied_take, seed, snags=snags, jolts=jolts)
+    shoves = 0.25 * (seed % SEEDS in SHOVED)
+    play = partial(simulated.varied_take, seed, snags=snags, jolts=jolts, shoves=shoves)
     take = _kept(folder / f"{seed}-take.pickle", play)
     film = simulated.varied_film(take, seed)
     acts, deck = acts_of(film), simulated.taught_deck(film)

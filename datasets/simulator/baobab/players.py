@@ -57,12 +57,14 @@ class Players:
         clumsiness: float = 1,
         snags: float = 0,
         jolts: float = 0,
+        shoves: float = 0,
     ) -> None:
         """`clumsiness` scales all errors: at 0.3 the tree grows large, and at 1 it often sheds.
         `snags` is the share of turns after which a hand catches a card and drags it outward,
-        and `jolts` of those after which it hits the tin, so that a full crown slides or falls."""
+        `jolts` of those after which it hits the tin, so that a full crown slides or falls, and
+        `shoves` of those after which it moves the tin aside with care."""
         rng = self._rng = np.random.default_rng([seed, 5])
-        self._snags, self._jolts = snags, jolts
+        self._snags, self._jolts, self._shoves = snags, jolts, shoves
         card_mm = rng.uniform(62, 72) if square else rng.uniform(72, 88)
         self._layout, self._clumsiness = Layout.random(rng, square=square), clumsiness
         self._tin_size = (TIN_MM[0] / card_mm, TIN_MM[1] / card_mm)
@@ -213,12 +215,17 @@ class Players:
         """A finger brushes the crown, or now and then ploughs into it, or the tin is pushed."""
         rng, before = self._rng, self._survey()
         way = self._inward(player, 0.5)
-        if self._jolts and len(before.poses) >= FULL and rng.random() < self._jolts:
+        is_jolted = self._jolts and len(before.poses) >= FULL and rng.random() < self._jolts
+        if is_jolted or (self._shoves and rng.random() < self._shoves):
             act = Act(Deed.PUSH_TIN, player)
-            # It goes back towards its place, or many jolts would drive it off the table.
+            # It goes back towards its place, or many pushes would drive it off the table.
             way = -way if way[:2] @ before.tin > 0 else way
             start = (*before.tin, self._tin_size[1] / 2) - way * self._tin_size[0] / 2
-            push = Push(way * rng.uniform(5, 10), 0.1)
+            push = (
+                Push(way * rng.uniform(5, 10), 0.1)
+                if is_jolted
+                else Push(way, rng.uniform(0.4, 1.2))
+            )
         elif self._snags and len(before.poses) > 2 and rng.random() < self._snags:
             act, card = Act(Deed.NUDGE, player), paint.pick(rng, [*before.poses][-8:])
             start = before.poses[card][:3]
