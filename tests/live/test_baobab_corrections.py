@@ -413,6 +413,14 @@ def test_confirming_the_count_of_a_heap_closes_its_range(data):
     assert (night.penalties, night.view["players"][0]["about"]) == ([4, 0], "")
 
 
+def test_the_counts_on_offer_follow_the_camera_as_a_heap_is_spread(data):
+    night, ana = Evening(data), Reach(("Ana",))
+    night.see(*(placed(("Ana", "Ben")[key % 2], "bat", key) for key in range(14)))
+    night.see(Fell(ana, 4, perhaps=3), Fell(ana, 6, is_more=True, perhaps=1), Fell(ana, 1))
+    night.answer("11")
+    assert night.penalties == [12, 0]
+
+
 def test_a_fall_that_is_nobody_s_yet_is_charged_once_the_players_say_whose(data):
     night = Evening(data)
     night.see(placed("Ana", "bat", 0), placed("Ben", "bat", 1))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import dropwhile, takewhile
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -119,6 +120,12 @@ class BaobabCorrections:
             return answer(name, edit) | {"note": phrase("a foul")}
         return answer(name)
 
+    def _added_to(self, position: int) -> int:
+        """How many more cards of a fall the camera has counted since."""
+        later = dropwhile(lambda entry: entry[0] != position, self._ledger.standing.items())
+        falls = [move for _, move in later if isinstance(move, Fell)][1:]
+        return sum(fall.count for fall in takewhile(lambda fall: fall.is_more, falls))
+
     def answers(self, position: int, question: Call) -> list[Json]:
         now, players = self.details(position), self._ledger.state.setup.players
         if now is None:
@@ -146,7 +153,7 @@ class BaobabCorrections:
                     change(name or phrase("Nobody's"), "player", name) for name in (*players, "")
                 ]
             case Topic.FALLEN if now["do"] == "fall":
-                fewest = max(0, now["count"] - COUNTS_OFFERED // 2)
+                fewest = max(0, now["count"] + self._added_to(position) - COUNTS_OFFERED // 2)
                 offered = {
                     *range(fewest, fewest + COUNTS_OFFERED),
                     question.facts.get("left", fewest),
