@@ -54,6 +54,11 @@ def _unlikeness(first: Array, second: Array) -> Array:
     return np.asarray(gap / (both + np.float32(2 * _FAINT)))
 
 
+def is_alike(first: Array, second: Array) -> Array:
+    """At half size, where two pictures show one pattern."""
+    return _unlikeness(_detail(first), _detail(second)) < 0.5
+
+
 def relit(before: Array, after: Array) -> Array:
     """The earlier picture with the later one's exposure and white balance."""
     old, new = (cv2.LUT(picture[::6, ::6], _LOG).reshape(-1, 3) for picture in (before, after))

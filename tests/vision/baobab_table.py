@@ -1,8 +1,12 @@
 """A Baobab table on which a test lays flat cards, by hand or out of nowhere."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from treeferee.datasets.art import paint
 from treeferee.datasets.simulator.baobab.film import SimulatedBaobab
+from treeferee.datasets.simulator.baobab.solids import Shadow, Tin
 from treeferee.datasets.simulator.baobab.take import Take
 from treeferee.datasets.simulator.studio import Arm, Item
 from treeferee.game.baobab.rules import Setup
@@ -63,6 +67,20 @@ class Table:
         self.studio.things = [*kept, *added]
         self.studio.rearranged()
         return said(calls + self.feed(self.studio.reach(arm, arm.shoulder)) + self.wait())
+
+    def pushed(self, aside, turn=0.0):
+        """The things that stand for the tree, and the same after the tin has been pushed."""
+        cards = (one for one in self.studio.things if isinstance(one, Item))
+        old = [one for one in self.studio.things if isinstance(one, Tin | Shadow)]
+        crown, tin = [one for one in cards if one.width == self.raised], old[-1]
+        tin = replace(tin, centre=tin.centre + aside)
+        was, self.tin = self.tin, self.tin + self.raised * np.array(aside)
+        places = (self.tin + paint.turned((one.centre - was)[None], turn)[0] for one in crown)
+        moved = [
+            replace(one, centre=at, angle=one.angle + turn)
+            for one, at in zip(crown, places, strict=True)
+        ]
+        return [*old, *crown], [tin, *moved]
 
     def throw(self, card, target, seconds=0.6):
         return self.feed(self.studio.fly({card: self.tin + target}, seconds))

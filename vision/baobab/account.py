@@ -27,6 +27,7 @@ from treeferee.vision.baobab.last_card import LastCard
 from treeferee.vision.baobab.news import News
 from treeferee.vision.baobab.payments import Payments, Piled
 from treeferee.vision.baobab.plays import Play, Plays
+from treeferee.vision.baobab.pushes import Push, warped
 from treeferee.vision.baobab.put_down import ON_A_PILE_S, THINKING_S
 from treeferee.vision.baobab.start import Start
 from treeferee.vision.baobab.taken_cards import TakenCards
@@ -53,6 +54,7 @@ class Account:
         )
         self._put_down = self._payments.put_down
         self.taken_cards = TakenCards(seats, self.table, self.debts, self._put_down.face_of)
+        self._before = start.view.after  # the last clear view's picture
         self._last: LastCard | None = None
         self._taken: LastCard | None = None  # back off the tree, since its last clear view
         self._was_unsure = False  # what the last card was, or whether it stood
@@ -193,7 +195,7 @@ class Account:
         ways, gone = self._carried.ways(now), float(change.maps.gone.sum())
         self.tree.follow(change)
         doubted = last.one if last and last.is_doubted else None
-        possible = self._plays.in_view(change, falls.change.after, ways, doubted)
+        possible = self._plays.in_view(change, self._before, ways, doubted)
         plays = sorted((p for p in possible if p.probability > 0.5), key=lambda p: -p.way.age_s)
         if last and last.one in self.tree.cards:
             yield from self._second_thoughts(last, change, plays)
@@ -204,7 +206,7 @@ class Account:
         below = sum(play.new * max(1 - 2 * play.probability, 0) for play in possible)
         below -= sum(play.taken_for_dropped for play in plays)
         covers = np.any([np.zeros(SHAPE), *(play.covers(self.tree) for play in plays)], axis=0)
-        absences = Census(self.tree, change, falls.change.after, covers, self._judges).absences()
+        absences = Census(self.tree, change, self._before, covers, self._judges).absences()
         yield from falls.follow(change, gone, below, absences, ways, possible, plays)
         for play in plays:
             played, signs = self._land(play, change, game)
@@ -212,7 +214,7 @@ class Account:
         falls.count(now, signs)
         if not (game.has_begun or plays or (falls.charge and falls.charge.card)):
             has_changed = cards_in(change.vacated | change.grown) > REARRANGED
-            self.is_rearranged |= has_changed or falls.charge is not None
+            self.is_rearranged |= bool(has_changed or change.push or falls.charge)
             falls.charge = None
         yield from falls.tell(now)
         is_explained = plays or (falls.charge and falls.charge.count.sure) or self._last is not last
@@ -224,17 +226,29 @@ class Account:
         if visits := self._whose.visits(change.since_s):
             self._payments.note_visit(visits[-1].time_s, is_explained=bool(is_explained))
 
+    def _follow(self, push: Push) -> seen.TreeSeen:
+        self._setting.follow_the_tin(push.middle)
+        self._before = warped(self._before, push.of_the_tree)
+        for one in (*self.tree.cards, *self.tree.lost):
+            one.card = one.card.carried(push.of_the_tree)
+        if self._last:
+            self._last.bed = self._last.bed.carried(push.of_the_tree)
+        return self._start.places_of(self.tree.cards)
+
     def judge(self, change: Change, game: Snapshot) -> Iterator[Observation]:
         """What has been done at the tree since its last clear view."""
         now = change.time_s
+        if change.push:
+            yield self._follow(change.push)
         self._falls.glimpse(change)
         if not change.is_clear:
-            self.is_rearranged |= change.is_covered and not game.has_begun
+            self.is_rearranged |= bool(change.is_covered or change.push) and not game.has_begun
             return
         has_gone_on = bool(self._whose.visits(change.since_s))
         yield from self.receive(now + (THINKING_S - ON_A_PILE_S) * has_gone_on)
         yield from self._told(self._moves(change, game), now)
         self.tree.see_bees(change)
+        self._before = change.after
 
     def _is_the_last_card(self, last: LastCard, piled: Piled) -> bool:
         """Whether a card on a pile has been taken back off the tree, though that was not seen."""

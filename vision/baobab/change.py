@@ -1,4 +1,4 @@
-"""Compares each view of the tree with the last clear one. All here is in the arena's pixels."""
+"""What has changed at the tree since its last clear view. All here is in the arena's pixels."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,13 +7,12 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from treeferee.models import crops, crown_maps
+from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.models.crown_maps import CELL_PX, CrownMaps
 from treeferee.vision import masks
-from treeferee.vision.baobab.news import TreeView
+from treeferee.vision.baobab.pushes import Push
 from treeferee.vision.baobab.tin import ARENA_PX
-from treeferee.vision.detect.sightings import pass_round
 from treeferee.vision.detection import Detection
 from treeferee.vision.masks import CARD_AREA, CARD_PX
 from treeferee.vision.motion import camera
@@ -23,13 +22,12 @@ MIDDLES = np.moveaxis((np.indices((CELLS, CELLS), np.float32)[::-1] + 0.5) * CEL
 TIN = np.full(2, ARENA_PX / 2)
 UNDER_AN_ARM = 0.1  # of a card's area: with more of the tree hidden, a view is not clear
 LID_SHOWS = 0.55  # of its middle. The smallest lid fills 0.75, and up to 0.4 is imagined on a box
-ON_THE_MOVE = 0.2  # of a card: nor is it with more of the new ones moving
 FURTHEST_CARDS = 2.9  # from the tin, as a rule, for a card that has fallen
 HEAP = 3.5  # cards, from which they hide each other
 CHANGED = 0.3  # as the crown maps measure it
 OVER_THE_LID, NARROW_CROWN = 1.0, 2.0  # cards from the tin
 ONE_CARD, ONE_PILE = 0.45, 0.75  # in cards from a middle, within which the maps speak of it
-WORTH_JUDGING, WORTH_A_PASS = 0.05, 0.4  # of a card, in a map that adds up to cards
+WORTH_JUDGING = 0.05  # of a card, in a map that adds up to cards
 
 
 def cards_in(shares: Array) -> float:
@@ -58,20 +56,11 @@ def peaks(numbers: Array, reach: float = ONE_CARD) -> Iterator[Array]:
         yield part
 
 
-def _in_hand(maps: CrownMaps) -> Array:
+def in_hand_by(maps: CrownMaps) -> Array:
     """The arms, with any card off the tree that fingers touch."""
     arms = maps.arm > 0.5
     touched = masks.grown(arms, CARD_PX / CELL_PX) & (maps.arm + maps.lying > 0.5)
     return masks.connected_to(touched, arms)
-
-
-def _is_settled(maps: CrownMaps, moving: Array, in_hand: Array) -> bool:
-    """A card may still be in the air at the edge of a crown whose heart is still. If all of that
-    moves, it is the camera that does."""
-    falling = moving & near(TIN, FURTHEST_CARDS) & ~in_hand
-    cards = cards_in(moving & (maps.new > 0.5))
-    cards += float(maps.dropped[falling].sum() * maps.verdict.at_least[0])
-    return cards < ON_THE_MOVE or masks.share(moving, near(TIN, OVER_THE_LID)) > 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +72,7 @@ class Change:
     hidden: Array  # the cells under an arm, or on the move
     boxes: tuple[Detection, ...] = ()  # the detector's, of the whole arena, if cards have fallen
     is_settled: bool = True  # the cards that are new have come to rest
+    push: Push | None = None  # of the tree, which the arena has followed since the last view
 
     @cached_property
     def is_covered(self) -> bool:
@@ -108,7 +98,7 @@ class Change:
 
     @cached_property
     def in_hand(self) -> Array:
-        return _in_hand(self.maps)
+        return in_hand_by(self.maps)
 
     @cached_property
     def contrast(self) -> Array:
@@ -136,33 +126,3 @@ class Change:
             on_top = float((weights / (1 + np.exp(maps.under))).sum())
             found.append(Detection(corners.astype(np.float32), True, float(part.sum()), on_top))
         return found
-
-
-class Comparer:
-    def __init__(self, first: Change) -> None:
-        self._since_s, self.before = first.time_s, first.after
-
-    @staticmethod
-    def first_view(time_s: float, picture: Array) -> Change:
-        maps = crown_maps.maps_of(picture, picture)
-        return Change(time_s, time_s, picture, maps, maps.arm > 0.5)
-
-    def compare(self, time_s: float, view: TreeView) -> Change:
-        """A clear view becomes the one that later ones are compared with."""
-        before, after = self.before, view.picture
-        if view.has_swayed and (rest := camera.residual_movement(before, after)) is not None:
-            before = cv2.warpPerspective(
-                before, rest, (ARENA_PX, ARENA_PX), borderMode=cv2.BORDER_REPLICATE
-            )
-        maps = crown_maps.maps_of(before, after)
-        in_hand = _in_hand(maps)
-        hidden = masks.grown(in_hand, 1) | (view.moving & (maps.tree < 0.5))
-        has_fallen = max(maps.dropped.sum(), maps.gone.sum()) > WORTH_A_PASS
-        boxes = pass_round(after, crops.UNIT * ARENA_PX, CARD_PX, 0).cards if has_fallen else []
-        is_settled = _is_settled(maps, view.moving, in_hand)
-        change = Change(self._since_s, time_s, after, maps, hidden, tuple(boxes), is_settled)
-        if change.is_clear:
-            kept = masks.resized(hidden & (maps.tree < 0.5), after.shape).view(np.uint8)
-            self._since_s = time_s
-            self.before = cv2.copyTo(crown_maps.relit(before, after), kept, after.copy())
-        return change

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from treeferee.game.baobab.cards import SLID, CardType
 from treeferee.game.baobab.observations import Fell, Played
@@ -46,7 +47,7 @@ class Falls:
         return self._scene.view
 
     def _scene_of(self, view: Change) -> Scene:
-        return Scene(view, [one.carried(self._start.setting.to_arena) for one in self._table.lying])
+        return Scene(view, replace(self._start.setting), self._table.lying)
 
     def glimpse(self, change: Change) -> None:
         piles = (*self._table.draw_piles, *self._table.penalty_piles)
@@ -131,8 +132,8 @@ class Falls:
         if self._is_undecided(self._fall, change.time_s):
             self._note_what_came(self._fall, ways, change.time_s)
         self._fall.views += self.glimpsed
-        before, setting = self._fall.before, self._start.setting
-        self._fall.strewn += [strewn_in(one, before, setting, self._judges) for one in self._scenes]
+        before = self._fall.before
+        self._fall.strewn += [strewn_in(one, before, self._judges) for one in self._scenes]
         self._fall.note(change, gone, below, absences)
         self._fall.note_strays(others)
         for absence in sorted(absences, key=lambda absence: absence.probability):

@@ -11,6 +11,7 @@ from treeferee.models.crops import Array
 from treeferee.vision import masks
 from treeferee.vision.baobab import faces
 from treeferee.vision.baobab.judges import Judges, Question, Subject
+from treeferee.vision.baobab.pushes import warped
 from treeferee.vision.baobab.tin import Setting
 from treeferee.vision.baobab.tree import SHAPE, Tree, TreeCard
 from treeferee.vision.detection import Detection
@@ -33,6 +34,11 @@ class Bed:
     @property
     def is_under(self) -> bool:
         return self.under > 0.5
+
+    def carried(self, movement: Array) -> "Bed":
+        pictures = (self.footprint, self.showing, self.before, self.after)
+        footprint, showing, before, after = (warped(one, movement) for one in pictures)
+        return Bed(self.card.carried(movement), footprint, showing, self.under, before, after)
 
 
 class Measurer:

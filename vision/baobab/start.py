@@ -22,10 +22,10 @@ from treeferee.vision.baobab.change import (
     TIN,
     UNDER_AN_ARM,
     Change,
-    Comparer,
     cards_in,
     near,
 )
+from treeferee.vision.baobab.comparer import Comparer
 from treeferee.vision.baobab.debts import Debts
 from treeferee.vision.baobab.judges import SURE
 from treeferee.vision.baobab.on_table import OnTable
@@ -70,11 +70,14 @@ class Start:
         reference = one.reference if one.reference < self.taught else -1
         return pose_of(one.card.carried(self.setting.from_arena), reference)
 
+    def places_of(self, cards: Sequence[TreeCard]) -> seen.TreeSeen:
+        poses = tuple((one.key, self.pose_of(one)) for one in cards)
+        return seen.TreeSeen(pose_of(self.setting.lid), poses)
+
     def as_found(self, game: Snapshot) -> Iterator[Observation]:
         """Tells the game how the tree lies."""
         tin, tree = pose_of(self.setting.lid), self.tree
-        known = (one for one in tree.cards if one not in self.strangers)
-        yield seen.TreeSeen(tin, tuple((one.key, self.pose_of(one)) for one in known))
+        yield self.places_of([one for one in tree.cards if one not in self.strangers])
         labels = {one: tree.label_of(one) for one in self.strangers}
         found = tuple(
             seen.Found(one.key, None if label == BACK else CardType(label), self.pose_of(one))

@@ -17,15 +17,20 @@ from treeferee.vision.baobab.judges import CHARGED, Judges, Question, Subject
 from treeferee.vision.baobab.tin import Setting
 from treeferee.vision.detect.looks import Look
 from treeferee.vision.detection import Detection
-from treeferee.vision.masks import CARD_PX
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """The table at one time. Its cards are in the arena's pixels."""
+    """The table at one time."""
 
     view: Change
+    setting: Setting
     lying: Sequence[Detection]  # all that the pile watcher knows of, within the arena or beyond
+
+    @cached_property
+    def cards_nearby(self) -> float:
+        """Where a heap is being spread, a card may lie as far out as the piles."""
+        return float(self.view.maps.on_table[near(TIN, FURTHEST_CARDS)].sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,41 +70,37 @@ def _on_the_maps(card: Detection, view: Change) -> list[float]:
 
 
 def _measurements(
-    card: Detection, better: Sequence[Detection], now: Change, before: Scene, setting: Setting
+    card: Detection, better: Sequence[Detection], now: Scene, before: Scene
 ) -> list[float]:
     """Of a box, for whether it is a fallen card that none of the `better` boxes stands for."""
-    on_the_table = card.carried(setting.from_arena)
+    setting, maps = now.setting, now.view.maps
     old = min(before.lying, key=lambda one: math.dist(one.centre, card.centre), default=None)
-    looks = [Look.in_picture(view.after, card.corners) for view in (now, before.view)]
+    new, earlier = (card.carried(one.setting.to_arena) for one in (now, before))
+    look = Look.in_picture(now.view.after, new.corners)
     overlaps = [geometry.shared(card, other) * other.confidence for other in better]
     return [
         *(card.confidence, card.visible, card.held, max(overlaps, default=0), sum(overlaps)),
-        on_the_table.size_px / setting.card_px_at(on_the_table.centre),
-        *(_is_in_the_arena(card), setting.distance(on_the_table)),
-        *(*_on_the_maps(card, now), *_on_the_maps(card, before.view)),
-        now.maps.dropped[near(card.centre, ONE_CARD)].sum(),
-        looks[0].change_from(looks[1]),
-        min(math.dist(old.centre, card.centre) / CARD_PX, 1) if old else 1,
+        card.size_px / setting.card_px_at(card.centre),
+        *(_is_in_the_arena(new), setting.distance(card)),
+        *(*_on_the_maps(new, now.view), *_on_the_maps(earlier, before.view)),
+        maps.dropped[near(new.centre, ONE_CARD)].sum(),
+        look.change_from(Look.in_picture(before.view.after, earlier.corners)),
+        min(math.dist(old.centre, card.centre) / setting.card_px, 1) if old else 1,
         card.likeness(old) if old else 0,
-        # Where a heap is being spread, a card may lie as far out as the piles.
-        *(view.maps.on_table[near(TIN, FURTHEST_CARDS)].sum() for view in (now, before.view)),
-        now.maps.dropped.sum(),
+        *(now.cards_nearby, before.cards_nearby, maps.dropped.sum()),
     ]
 
 
-def strewn_in(now: Scene, before: Scene, setting: Setting, judges: Judges) -> Strewn:
+def strewn_in(now: Scene, before: Scene, judges: Judges) -> Strewn:
     """The cards that show `now` and have come down since `before`."""
-    beyond = (card for card in now.lying if not _is_in_the_arena(card))
-    cards = [*filter(_is_in_the_arena, now.view.boxes), *beyond] if now.view.boxes else []
+    setting, boxes = now.setting, now.view.boxes
+    within = (box.carried(setting.from_arena) for box in boxes if _is_in_the_arena(box))
+    beyond = (card for card in now.lying if not _is_in_the_arena(card.carried(setting.to_arena)))
+    cards = sorted([*within, *beyond] if boxes else [], key=lambda card: -card.confidence)
     if not cards:
         return Strewn()
-    cards.sort(key=lambda card: -card.confidence)
-    rows = [
-        _measurements(card, cards[:index], now.view, before, setting)
-        for index, card in enumerate(cards)
-    ]
-    places = [card.carried(setting.from_arena) for card in cards]
-    subject = Subject(before.view.time_s, now.view.time_s, options=places)
+    rows = [_measurements(card, cards[:index], now, before) for index, card in enumerate(cards)]
+    subject = Subject(before.view.time_s, now.view.time_s, options=cards)
     chances = judges.probabilities(Question.STREWN, rows, subject)
     showing = chances @ [card.visible for card in cards] / (chances.sum() + 1e-6)
     return Strewn(chances, float(showing))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from treeferee.vision import geometry, masks
 from treeferee.vision.detection import Detection
 
 LID_CARDS = (1.3, 2.8)  # the lid's width in cards, as the camera sees it
+SMALLEST_TREE = LID_CARDS[0] ** 2  # in cards' areas
 USUAL_LID_CARDS = 1.7  # assumed when no draw pile is in the picture, or the lid is hidden
 CROWN_CARDS = 2.3  # from the highest card of a crown to the furthest
 WIDEST_SPREAD = 1.8  # of the piles' sizes, that a slant explains
@@ -22,7 +22,7 @@ SIDES_PX = (384, 544, 768)  # of the picture, in the passes that look for the li
 ARENA_PX = crown_maps.SIDE_PX  # the tree and where its cards fall, at the working scale
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Setting:
     """Where the game is, in the table's pixels."""
 
@@ -34,15 +34,19 @@ class Setting:
         """At a slant, cards look larger on one side of the table."""
         return _size_at(place, self.piles) if self.piles else self.card_px
 
-    @cached_property
+    @property
     def to_arena(self) -> Array:
         """The homography to the square round the tree in which moves are looked at."""
         scale = masks.CARD_PX / self.card_px
         return geometry.scaling(scale, self.lid.centre * scale - ARENA_PX / 2)
 
-    @cached_property
+    @property
     def from_arena(self) -> Array:
         return np.linalg.inv(self.to_arena)
+
+    def follow_the_tin(self, middle: Array) -> None:
+        """To a place in the arena, which has that at its middle from now on."""
+        self.lid = _disc(crops.mapped([middle], self.from_arena)[0], self.lid.size_px)
 
     def arena_in(self, picture: Array, to_picture: Array) -> Array:
         """`to_picture` is the homography from the table's pixels."""
@@ -107,7 +111,7 @@ def _by_crown(pyramid: Pyramid, cards: Sequence[Detection]) -> Setting | None:
     setting = Setting(_disc(top.centre, USUAL_LID_CARDS * card_px), card_px, piles)
     arena = setting.arena_in(pyramid.picture, np.eye(3))
     cells = np.argwhere(crown_maps.maps_of(arena, arena).tree > 0.5)
-    if len(cells) * crown_maps.CELL_PX**2 < LID_CARDS[0] ** 2 * masks.CARD_AREA:
+    if len(cells) * crown_maps.CELL_PX**2 < SMALLEST_TREE * masks.CARD_AREA:
         return None
     # What holds a crown up is under its middle.
     under = crops.mapped([(cells.mean(0)[::-1] + 0.5) * crown_maps.CELL_PX], setting.from_arena)

@@ -11,7 +11,8 @@ from treeferee.game.bearings import UNTURNED, Turned
 from treeferee.hardware.frame import Frame
 from treeferee.vision.baobab import turning
 from treeferee.vision.baobab.account import Account
-from treeferee.vision.baobab.change import Change, Comparer
+from treeferee.vision.baobab.change import Change
+from treeferee.vision.baobab.comparer import Comparer
 from treeferee.vision.baobab.judges import Judges
 from treeferee.vision.baobab.laid_out import LaidOut
 from treeferee.vision.baobab.news import News
@@ -99,7 +100,7 @@ class Reporter:
 
 class TreeTracker:
     def __init__(self, look: FirstLook, start: Start, seats: Seats) -> None:
-        self._setting, self.tree, self.judges = start.setting, start.tree, Judges()
+        self.tree, self.judges = start.tree, Judges()
         self.watcher = TreeWatcher(look.frame, start.setting, start.tree.catalogue)
         self._comparer, self._reporter = Comparer(start.view), Reporter(start, seats, self.judges)
         self._is_round = start.is_round
@@ -115,9 +116,11 @@ class TreeTracker:
         news = self.watcher.news
         change = self._comparer.compare(news.time_s, news.view) if news.view else None
         self._reporter.feed(news, change)
+        if change and change.push:
+            self.watcher.follow_the_tin(change.push.middle)
         if change and change.is_clear:  # so that its face may tell whether the camera mirrors
             landed = (card for card in change.landings() if card.confidence > 0.5)
-            self.watcher.laid += [card.carried(self._setting.from_arena) for card in landed]
+            self.watcher.laid += [card.carried(self.watcher.setting.from_arena) for card in landed]
         self.change = change or self.change
         self.watcher.is_covered = self.change.is_covered
         self.watcher.is_counting = self._reporter.laid_out.is_wanted
@@ -131,7 +134,7 @@ class TreeTracker:
         return (card.label, self._seats.players_at(card.origin)) if card else None
 
     def known_cards(self, game: Snapshot) -> tuple[list[tuple[Detection, str]], Detection]:
-        names, setting = {one.key: str(one.card) for one in game.stack}, self._setting
+        names, setting = {one.key: str(one.card) for one in game.stack}, self.watcher.setting
         cards = [
             (
                 replace(one.card.carried(setting.from_arena), visible=share, round=self._is_round),

@@ -44,7 +44,7 @@ MOVED = 0.3  # of a card's pixels, for it to be on the move
 class TreeWatcher(TableWatcher):
     def __init__(self, first: Frame, setting: Setting, catalogue: Catalogue) -> None:
         super().__init__(first)
-        self.setting, self._catalogue = setting, catalogue
+        self.setting, self._catalogue = replace(setting), catalogue
         self.gate.card_px = setting.card_px * self.to_small[0, 0]
         self._heart, self._crown, self._approach = map(self._disc, (HEART, EDGE, APPROACH))
         self.piles = PileWatcher(self, setting, lambda card: self._read(card)[0].max())
@@ -62,6 +62,11 @@ class TreeWatcher(TableWatcher):
         middle = crops.mapped([self.setting.lid.centre], self.to_small)[0].round().astype(int)
         cv2.circle(mask, middle.tolist(), round(cards * self.gate.card_px), 1, cv2.FILLED)
         return mask.view(bool)
+
+    def follow_the_tin(self, middle: Array) -> None:
+        """To a place in the last view."""
+        self.setting.follow_the_tin(middle)
+        self._heart, self._crown, self._approach = map(self._disc, (HEART, EDGE, APPROACH))
 
     def _is_noticeable(self, mask: Array) -> bool:
         return bool(np.count_nonzero(mask) > STIRRED * self.gate.card_px**2)

@@ -40,10 +40,14 @@ class Signs:
 class Whose:
     def __init__(self, seats: Seats, start: Start, draw_piles: DrawPiles, judges: Judges) -> None:
         self._seats, self._draw_piles, self._judges = seats, draw_piles, judges
-        self._tin, self._size_wh = start.setting.lid.centre / start.size_wh, start.size_wh
+        self._setting, self._size_wh = start.setting, start.size_wh
         self._visits: list[Visit] = []
         self._nearby: list[Visit] = []
         self._gap_s = -math.inf  # when the last gap in the pictures ended
+
+    @property
+    def _tin(self) -> Array:
+        return np.asarray(self._setting.lid.centre / self._size_wh)
 
     def note(self, news: News) -> None:
         self._gap_s = news.time_s if news.gap_s > GAP_S else self._gap_s

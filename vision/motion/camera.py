@@ -48,12 +48,14 @@ def tracked(before: Array, after: Array, corners: Array, levels: int) -> tuple[A
     return corners[found[:, 0] > 0], moved[found[:, 0] > 0]
 
 
-def rigid_movement(source: Array, target: Array) -> tuple[Array, Array] | None:
+def rigid_movement(
+    source: Array, target: Array, agreement_px: float = AGREEMENT_PX
+) -> tuple[Array, Array] | None:
     """The shift, turn and zoom that most points agree on, and which of them do."""
     if len(source) < FEWEST_CORNERS:
         return None
     matrix, agreeing = cv2.estimateAffinePartial2D(
-        source, target, ransacReprojThreshold=AGREEMENT_PX, maxIters=200
+        source, target, ransacReprojThreshold=agreement_px, maxIters=200
     )
     if matrix is None or agreeing.sum() < FEWEST_CORNERS:
         return None

@@ -20,9 +20,10 @@ from treeferee.hardware.frame import Frame
 from treeferee.models.crops import Array, Pyramid
 from treeferee.referee.report import call_json
 from treeferee.vision.baobab import start
-from treeferee.vision.baobab.change import Change, Comparer
+from treeferee.vision.baobab.change import Change
+from treeferee.vision.baobab.comparer import Comparer
 from treeferee.vision.baobab.judges import Judges
-from treeferee.vision.baobab.news import News
+from treeferee.vision.baobab.news import News, TreeView
 from treeferee.vision.baobab.start import Start
 from treeferee.vision.baobab.tracker import Reporter
 from treeferee.vision.baobab.watcher import TreeWatcher
@@ -42,6 +43,11 @@ def _unpacked(jpeg: Array) -> Array:
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
 
 
+def _compared(comparer: Comparer, time_s: float, view: TreeView) -> Change:
+    change = comparer.compare(time_s, replace(view, picture=_unpacked(view.picture)))
+    return replace(change, after=_packed(change.after) if change.push else view.picture)
+
+
 @dataclass(frozen=True)
 class Watched:
     """All pictures in it are JPEG."""
@@ -53,14 +59,8 @@ class Watched:
 
     def changes(self) -> list[Change]:
         """What the crown network makes of each view."""
-        comparer, changes = Comparer(self.start.view), []
-        for news in self.news:
-            if view := news.view:
-                change = comparer.compare(
-                    news.time_s, replace(view, picture=_unpacked(view.picture))
-                )
-                changes.append(replace(change, after=view.picture))
-        return changes
+        comparer = Comparer(self.start.view)
+        return [_compared(comparer, one.time_s, one.view) for one in self.news if one.view]
 
     def refereed(self, changes: Iterable[Change], judges: Judges) -> Iterator[Json]:
         """As `replay --json` prints a game."""
@@ -93,12 +93,13 @@ def watched(frames: Iterable[Frame], settings: GameSettings, deck: Deck) -> Watc
     )
     if not isinstance(table, Start):
         return None
-    news = []
+    news, comparer = [], Comparer(table.view)
     watcher = TreeWatcher(first, table.setting, table.tree.catalogue)
     for frame in coming:
         watcher.feed(frame)
-        view = watcher.news.view
-        news.append(
-            replace(watcher.news, view=view and replace(view, picture=_packed(view.picture)))
-        )
+        if view := watcher.news.view:
+            view = replace(view, picture=_packed(view.picture))
+            if push := _compared(comparer, frame.time_s, view).push:
+                watcher.follow_the_tin(push.middle)
+        news.append(replace(watcher.news, view=view))
     return Watched(settings, deck, table, news)
