@@ -36,8 +36,8 @@ def count_of(fall: Fall, judges: Judges, now: float) -> Count:
     # More cards are never likelier than fewer.
     at_least = (np.minimum.accumulate(said) + np.maximum.accumulate(said[::-1])[::-1]) / 2
     sure, likeliest, most = (int((at_least > least).sum()) for least in (CHARGED, 0.5, POSSIBLE))
-    if (showing := fall.shown.surely) > HEAP:  # they need no reckoning
-        sure, likeliest, most = (max(count, showing) for count in (sure, likeliest, most))
+    if (showing := fall.shown.surely) > HEAP:  # but some may be of a crown that has slid
+        most = max(most, showing)
     if sure > HEAP:  # it may hide any card that cannot be found on the tree
         most = max(most, fall.lost)
     return Count(sure, likeliest, most, float(at_least[0]))

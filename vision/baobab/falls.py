@@ -91,8 +91,7 @@ class Falls:
         may_be_hidden = self.is_in_doubt and change.maps.verdict.at_least[0] < 0.5
         is_awaited = (is_open and (is_lying or may_be_hidden)) or self.charge.is_waiting
         # Cards that are spread may come to lie on a pile, or seem to leave the crown's edge.
-        may_be_spread = self._is_a_heap_lying and gone < HEAP
-        goes_on = may_be_spread or (is_awaited and gone < 0.5)
+        goes_on = self._is_a_heap_lying or (is_awaited and gone < 0.5)
         return age_s < TUMBLING_S or (goes_on and age_s < GATHERING_S)
 
     def _is_undecided(self, fall: Fall, now: float) -> bool:
