@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from treeferee.game.baobab.cards import DECK_SIZE
-from treeferee.game.baobab.limits import DEVIATIONS
+from treeferee.game.baobab.limits import DEVIATIONS, MISPLACED
 
 
 class Standing(NamedTuple):
@@ -32,13 +32,20 @@ class Doubts:
 
     fewer: int = 0
     more: int = 0
+    lean: float = 0  # by how many it is likeliest to
     variance: float = 0
 
     def note(self, *, fewer: int = 0, more: int = 0) -> None:
         """Any number up to that is taken to be as likely. A negative one takes a doubt back."""
         cards = fewer + more
         self.fewer, self.more = self.fewer + fewer, max(self.more + more, 0)
+        self.lean += (more - fewer) / 2
         self.variance = max(self.variance + cards * (abs(cards) + 2) / 12, 0)
+
+    def note_unlikely(self, *, fewer: int = 0, more: int = 0) -> None:
+        """For a doubt about a card that was played, since few of those prove true."""
+        self.fewer, self.more = self.fewer + fewer, self.more + more
+        self.variance += MISPLACED
 
 
 class Piles:
@@ -73,10 +80,10 @@ class Piles:
         self._of_charges(player).note(fewer=cards)
 
     def may_have_placed(self, player: str) -> None:
-        self._of_draw[player].note(fewer=1)
+        self._of_draw[player].note_unlikely(fewer=1)
 
     def may_not_have_placed(self, player: str) -> None:
-        self._of_draw[player].note(more=1)
+        self._of_draw[player].note_unlikely(more=1)
 
     def risk(self, player: str, variance: float) -> None:
         """Of mistakes that leave no sign. Over a long game they add up to a card either way."""
@@ -90,8 +97,9 @@ class Piles:
         fewer = min(of_draw.fewer, draw) + min(of_penalties.fewer, penalties)
         spread = DEVIATIONS * math.sqrt(of_draw.variance + of_penalties.variance + risk)
         slack = int(DEVIATIONS * math.sqrt(risk))
-        below = min(max(round(spread - (more - fewer) / 2), 0), fewer + slack)
-        above = min(max(round(spread + (more - fewer) / 2), 0), more + slack)
+        lean = of_draw.lean + of_penalties.lean
+        below = min(max(round(spread - lean), 0), fewer + slack)
+        above = min(max(round(spread + lean), 0), more + slack)
         return Range(max(draw + penalties - below, 0), draw + penalties + above)
 
     def run_out(self, player: str) -> None:

@@ -27,7 +27,7 @@ from treeferee.vision.viewing.framing import FirstLook
 
 # Cards go unseen, and a sure call is now and then wrong. As standard deviations of a score, for
 # each card that is played, and as a share of those that fall.
-UNNOTICED = 0.1
+UNNOTICED = 0.12
 
 
 class Reporter:
