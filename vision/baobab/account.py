@@ -29,6 +29,7 @@ from treeferee.vision.baobab.payments import Payments, Piled
 from treeferee.vision.baobab.plays import Play, Plays
 from treeferee.vision.baobab.pushes import Push, warped
 from treeferee.vision.baobab.put_down import ON_A_PILE_S, THINKING_S
+from treeferee.vision.baobab.scenes import Scenes
 from treeferee.vision.baobab.start import Start
 from treeferee.vision.baobab.taken_cards import TakenCards
 from treeferee.vision.baobab.tree import SHAPE, TreeCard
@@ -48,9 +49,12 @@ class Account:
         self.draw_piles = DrawPiles(seats, start)
         self._plays = Plays(start, self.draw_piles, judges)
         self._whose = Whose(seats, start, self.draw_piles, judges)
-        self._falls = Falls(start, self._carried, self._whose, self.draw_piles, judges)
+        self._scenes = Scenes(start)
+        self._falls = Falls(
+            start, self._scenes, self._carried, self._whose, self.draw_piles, judges
+        )
         self._payments = Payments(
-            start, self._carried, self._whose, self.draw_piles, self._falls, judges
+            start, self._scenes, self._carried, self._whose, self.draw_piles, self._falls, judges
         )
         self._put_down = self._payments.put_down
         self.taken_cards = TakenCards(seats, self.table, self.debts, self._put_down.face_of)
@@ -106,7 +110,7 @@ class Account:
         return (
             taken > CHARGED
             and not any(p.way.was_seen_coming for p in plays)
-            and self._falls.glimpsed[-1].dropped < 0.5
+            and self._scenes.since[-1].on_table.dropped < 0.5
         )
 
     def _take_back(self, last: LastCard, now: float) -> seen.TakenBack:
@@ -124,9 +128,8 @@ class Account:
         one, label, lay = last.one, self.tree.label_of(last.one), last.bed.card
         visits = self._whose.visits(change.since_s)
         ways = self._carried.ways(change.time_s)
-        signs = last.signs_of_taking(
-            self.tree, change, self._falls.glimpsed, visits, rival_of(label, ways)
-        )
+        views = [scene.on_table for scene in self._scenes.since]
+        signs = last.signs_of_taking(self.tree, change, views, visits, rival_of(label, ways))
         taken = signs and self._judges.probability(
             Question.TAKEN, signs, self._subject(change, one)
         )
@@ -208,6 +211,7 @@ class Account:
         covers = np.any([np.zeros(SHAPE), *(play.covers(self.tree) for play in plays)], axis=0)
         absences = Census(self.tree, change, self._before, covers, self._judges).absences()
         yield from falls.follow(change, gone, below, absences, ways, possible, plays)
+        self._scenes.move_on()
         for play in plays:
             played, signs = self._land(play, change, game)
             yield played
@@ -240,7 +244,7 @@ class Account:
         now = change.time_s
         if change.push:
             yield self._follow(change.push)
-        self._falls.glimpse(change)
+        self._scenes.add(change)
         if not change.is_clear:
             self.is_rearranged |= bool(change.is_covered or change.push) and not game.has_begun
             return
@@ -258,7 +262,7 @@ class Account:
         if not (was_fetched and is_theirs) or laid.label != self.tree.label_of(last.one):
             return False
         is_gone = last.may_be_taken or last.one in self.tree.lost
-        return is_gone or not last.still_shows(self.tree, self._falls.change)
+        return is_gone or not last.still_shows(self.tree, self._scenes.clear.view)
 
     def receive(self, now: float) -> Iterator[Observation]:
         """The cards that players have put down by their places, and that have lain until a time."""
@@ -275,5 +279,5 @@ class Account:
                 yield played
                 self._falls.played_s, self._last = time_s, None
         if self._falls.due_s <= now:
-            last_s = self._falls.change.time_s
+            last_s = self._scenes.clear.view.time_s
             yield from self._told(self._falls.time_out(), last_s)

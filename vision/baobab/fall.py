@@ -11,10 +11,11 @@ from treeferee.models.crown_maps import MOST_COUNTED
 from treeferee.vision.baobab.carried import Way
 from treeferee.vision.baobab.census import Absence
 from treeferee.vision.baobab.change import WORTH_JUDGING, Change, cards_in
-from treeferee.vision.baobab.judges import SURE
+from treeferee.vision.baobab.judges import SURE, Judges
 from treeferee.vision.baobab.on_table import OnTable
 from treeferee.vision.baobab.plays import Play
-from treeferee.vision.baobab.strewn import Scene, Strewn
+from treeferee.vision.baobab.scenes import Scene
+from treeferee.vision.baobab.strewn import Strewn, strewn_in
 
 HIDING = 1.7  # times as many cards as show may lie in a heap
 AGREEMENT = 0.25  # cards, by which even the best counts may differ
@@ -25,7 +26,6 @@ class Fall:
     before: Scene  # at the last clear view
     began_s: float  # the first one of it
     cards_before: int  # on the tree
-    lay_before: OnTable
     has_landed: bool  # it came with a card that has
     is_awaited: bool  # cards that are paid for had yet to reach a pile
     is_joined: bool  # the game was, so that the tree holds cards which cannot be looked for
@@ -35,7 +35,7 @@ class Fall:
     may_be_paid_for: bool = False  # the card that was seen on the move is like one of those
     may_be_slid: bool = False  # or is one that may be out of sight under the crown
     views: list[OnTable] = field(default_factory=list)
-    strewn: list[Strewn] = field(default_factory=list)  # in the same views
+    shown: Strewn = field(default_factory=Strewn)  # its cards, in the view that shows most
     gone: float = 0  # by the crown network's map
     shares: Array = field(default_factory=lambda: np.ones(1))  # by its verdicts, of 0, 1... cards
     missing: float = 0  # of the tree's cards, as each was looked for
@@ -56,9 +56,14 @@ class Fall:
         return self.before.view.time_s
 
     @property
-    def shown(self) -> Strewn:
-        """Its cards in the view that shows most of them."""
-        return max(self.strewn, key=lambda one: one.number)
+    def lay_before(self) -> OnTable:
+        return self.before.on_table
+
+    def note_table(self, scene: Scene, judges: Judges) -> None:
+        """Take in any view of it, clear or not."""
+        self.views.append(scene.on_table)
+        strewn = strewn_in(scene, self.before, judges)
+        self.shown = max(self.shown, strewn, key=lambda one: one.number)
 
     def note(self, change: Change, gone: float, below: float, absences: Sequence[Absence]) -> None:
         """Take in a clear view, with what the crown network and the tree say has left in it."""

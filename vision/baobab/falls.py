@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from treeferee.game.baobab.cards import SLID, CardType
 from treeferee.game.baobab.observations import Fell, Played
@@ -14,46 +13,34 @@ from treeferee.vision.baobab.charging import Charge
 from treeferee.vision.baobab.draw_piles import DrawPiles
 from treeferee.vision.baobab.fall import Fall
 from treeferee.vision.baobab.judges import POSSIBLE, Judges, Subject
-from treeferee.vision.baobab.on_table import OnTable
 from treeferee.vision.baobab.plays import Play
+from treeferee.vision.baobab.scenes import Scenes
 from treeferee.vision.baobab.start import Start
-from treeferee.vision.baobab.strewn import Scene, strewn_in
 from treeferee.vision.baobab.whose import Signs, Whose
 
 TUMBLING_S = 1.5  # cards that come down within this are one fall
 GATHERING_S = 12.0  # for this long, a heap may be spread to be counted
 WAITING_S = 8.0  # for somebody to gather a fall that may be anybody's, or to spread a heap
-KEPT_VIEWS = 10  # an arm may spoil any number, and each holds a picture
 TEETER_S = 3.0  # a fall with no arm near is the doing of one that left within this
 
 
 class Falls:
     def __init__(
-        self, start: Start, carried: Carried, whose: Whose, draw_piles: DrawPiles, judges: Judges
+        self,
+        start: Start,
+        scenes: Scenes,
+        carried: Carried,
+        whose: Whose,
+        draw_piles: DrawPiles,
+        judges: Judges,
     ) -> None:
         self._draw_piles = draw_piles
         self._start, self._carried, self._whose, self._judges = start, carried, whose, judges
         self._tree, self._table, self._debts = start.tree, start.table, start.debts
-        self._scene = self._scene_of(start.view)  # at the last clear view
-        self.on_table = start.on_table  # in that
-        self.glimpsed: list[OnTable] = []  # in the views since, which arms have spoiled
-        self._scenes: list[Scene] = []  # of those views
+        self._scenes = scenes
         self._fall: Fall | None = None
         self.charge: Charge | None = None  # for that fall
         self.played_s: float | None = None
-
-    @property
-    def change(self) -> Change:
-        return self._scene.view
-
-    def _scene_of(self, view: Change) -> Scene:
-        return Scene(view, replace(self._start.setting), self._table.lying)
-
-    def glimpse(self, change: Change) -> None:
-        piles = (*self._table.draw_piles, *self._table.penalty_piles)
-        in_arena = [pile.carried(self._start.setting.to_arena) for pile in piles]
-        self.glimpsed.append(OnTable.in_view(change, in_arena))
-        self._scenes = [*self._scenes[-KEPT_VIEWS:], self._scene_of(change)]
 
     @property
     def due_s(self) -> float:
@@ -79,15 +66,15 @@ class Falls:
     @property
     def _is_a_heap_lying(self) -> bool:
         is_a_heap = self.charge is not None and self.charge.count.likeliest > HEAP
-        return is_a_heap and self.on_table.number + self.on_table.touched > 0.5
+        return is_a_heap and self._scenes.clear.on_table.has_a_card
 
     def _goes_on(self, change: Change, gone: float) -> bool:
         """Whether a view is of the last fall. Its cards may show only as they are gathered."""
         if not (self._fall and self.charge):
             return False
-        count, lying, age_s = self.charge.count, self.on_table, change.time_s - self._fall.began_s
+        count, age_s = self.charge.count, change.time_s - self._fall.began_s
         is_open = count.most > min(count.sure, 1) and not self._fall.has_reached_a_pile
-        is_lying = lying.number + lying.touched > 0.5 or self._fall.gone > HEAP
+        is_lying = self._scenes.clear.on_table.has_a_card or self._fall.gone > HEAP
         may_be_hidden = self.is_in_doubt and change.maps.verdict.at_least[0] < 0.5
         is_awaited = (is_open and (is_lying or may_be_hidden)) or self.charge.is_waiting
         # Cards that are spread may come to lie on a pile, or seem to leave the crown's edge.
@@ -125,21 +112,18 @@ class Falls:
             yield from self.stop_waiting(change.time_s)
             cards = len(self._tree.cards) + len(self._tree.lost) + self._start.unseen_cards
             is_awaited = bool(self._debts.expected(change.time_s))
-            facts = (cards, self.on_table, has_landed, is_awaited, bool(self._start.unseen_cards))
-            self._fall, self.charge = Fall(self._scene, change.time_s, *facts), None
+            facts = (cards, has_landed, is_awaited, bool(self._start.unseen_cards))
+            self._fall, self.charge = Fall(self._scenes.clear, change.time_s, *facts), None
         assert self._fall
         if self._is_undecided(self._fall, change.time_s):
             self._note_what_came(self._fall, ways, change.time_s)
-        self._fall.views += self.glimpsed
-        before = self._fall.before
-        self._fall.strewn += [strewn_in(one, before, self._judges) for one in self._scenes]
+        for scene in self._scenes.since:
+            self._fall.note_table(scene, self._judges)
         self._fall.note(change, gone, below, absences)
         self._fall.note_strays(others)
         for absence in sorted(absences, key=lambda absence: absence.probability):
             if absence.is_lost:
                 self._tree.bury(absence.one)
-        self._scene, self.on_table = self._scenes[-1], self.glimpsed[-1]
-        self.glimpsed, self._scenes = [], []
 
     def _teetering(self, now: float) -> list[float]:
         """From 0 to 1, how lately a card was played, and the same if the newest is gone."""
@@ -216,14 +200,14 @@ class Falls:
         """The wait is over, though hands may have hidden the tree all the while."""
         if self._fall and self.charge:
             self._see_who_gathers(self._fall, self.charge, None)
-            yield from self.stop_waiting(self.change.time_s)
+            yield from self.stop_waiting(self._scenes.clear.view.time_s)
 
     def reach_a_pile(
         self, time_s: float, owner: str | None, label: str | None, unpaid: float
     ) -> Iterator[Played | Fell]:
         """A card has been put on a pile. If it is `unpaid`, as a probability, it may be the first
         sure sign of the fall. Otherwise it is of this fall only if that is charged."""
-        fall, now = self._fall, max(time_s, self.change.time_s)
+        fall, now = self._fall, max(time_s, self._scenes.clear.view.time_s)
         if not (fall and self.charge and fall.began_s < time_s) or fall.has_reached_a_pile:
             return
         if self.charge.count.sure or unpaid > POSSIBLE:

@@ -26,6 +26,10 @@ class OnTable:
     arm: float = 0  # the area of any that is by the crown, and may still hold its card
     apart: float = 0  # of the new ones, those that lie clear of the crown
 
+    @property
+    def has_a_card(self) -> bool:
+        return self.number + self.touched > 0.5
+
     @classmethod
     def in_view(cls, change: Change, piles: Sequence[Detection]) -> "OnTable":
         maps, off_piles = change.maps, np.ones_like(change.hidden)

@@ -12,6 +12,7 @@ from treeferee.vision.baobab.draw_piles import DrawPiles
 from treeferee.vision.baobab.falls import Falls
 from treeferee.vision.baobab.judges import CHARGED, POSSIBLE, Judges, Question, Subject
 from treeferee.vision.baobab.put_down import LaidCard, PutDown
+from treeferee.vision.baobab.scenes import Scenes
 from treeferee.vision.baobab.start import Start
 from treeferee.vision.baobab.table import PenaltyPile
 from treeferee.vision.baobab.whose import Whose
@@ -37,6 +38,7 @@ class Payments:
     def __init__(
         self,
         start: Start,
+        scenes: Scenes,
         carried: Carried,
         whose: Whose,
         draw_piles: DrawPiles,
@@ -45,6 +47,7 @@ class Payments:
     ) -> None:
         self._carried, self._whose, self._falls, self._judges = carried, whose, falls, judges
         self._table, self._debts, self._draw_piles = start.table, start.debts, draw_piles
+        self._scenes = scenes
         self.put_down = PutDown(start.table, start.tree.catalogue)
         self.explained_s = start.view.time_s  # all arms at the tree until then have a reason
         self._idle_visits = 0  # since then
@@ -95,7 +98,7 @@ class Payments:
 
     def chance_unpaid(self, piled: Piled) -> float:
         """That it is a new card on the pile, and that nobody has been charged for it."""
-        laid, old, falls = piled.laid, piled.old, self._falls
+        laid, old = piled.laid, piled.old
         way = self._carried.way_of(laid.label, laid.since_s)
         # What was paid for long ago may be read rightly only now.
         is_reread = (
@@ -104,7 +107,7 @@ class Payments:
         row = [
             *self._debts.measurements(laid.plain_label, piled.player, laid.since_s),
             *(piled.probability, piled.owner is None, self._idle_visits),
-            *(falls.doubt, falls.on_table.number),
+            *(self._falls.doubt, self._scenes.clear.on_table.number),
             *(way.came_in, way.nearest, way.went_out),
             self._whose.chance_of_turn(piled.player),
             self._draw_piles.none_drawn(laid.since_s, piled.player),
@@ -142,6 +145,6 @@ class Payments:
             self.put_down.decline(laid if played.outcome == Astray.DECLINED else None)
         elif debt and unpaid < 0.5:
             payer = None if debt.is_settled else debt.payer
-            debt.pay(laid.label, is_all=self._falls.on_table.number <= 0.5)
+            debt.pay(laid.label, is_all=self._scenes.clear.on_table.number <= 0.5)
         self._table.pile_up(laid.seen.card, laid.as_top(), payer)
         return played

@@ -12,25 +12,11 @@ import numpy as np
 
 from treeferee.models.crops import Array
 from treeferee.vision import geometry
-from treeferee.vision.baobab.change import FURTHEST_CARDS, ONE_CARD, TIN, Change, near
+from treeferee.vision.baobab.change import ONE_CARD, TIN, Change, near
 from treeferee.vision.baobab.judges import CHARGED, Judges, Question, Subject
-from treeferee.vision.baobab.tin import Setting
+from treeferee.vision.baobab.scenes import Scene
 from treeferee.vision.detect.looks import Look
 from treeferee.vision.detection import Detection
-
-
-@dataclass(frozen=True, eq=False)
-class Scene:
-    """The table at one time."""
-
-    view: Change
-    setting: Setting
-    lying: Sequence[Detection]  # all that the pile watcher knows of, within the arena or beyond
-
-    @cached_property
-    def cards_nearby(self) -> float:
-        """Where a heap is being spread, a card may lie as far out as the piles."""
-        return float(self.view.maps.on_table[near(TIN, FURTHEST_CARDS)].sum())
 
 
 @dataclass(frozen=True, eq=False)
