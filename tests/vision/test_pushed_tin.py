@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from baobab_table import Table
 
+from treeferee.datasets.simulator.studio import Item
+
 pytestmark = pytest.mark.slow
 
 
@@ -55,3 +57,10 @@ def test_a_bare_tin_is_followed_too():
     old, new = table.pushed((1, -0.4))
     assert table.by_hand(*new, removed=old) == []
     assert table.by_hand(table.card("leopard", 0.2, 0), seat=1) == ["placed"]
+
+
+def test_a_sheet_of_paper_over_the_tree_is_not_followed(table):
+    sheet = Item(np.full((64, 64, 4), (235, 235, 235, 255), np.uint8), table.tin + (0.3, 0), 0, 3.6)
+    tin = table.state.tree.tin
+    assert table.by_hand(sheet) == table.by_hand(removed=[sheet]) == []
+    assert table.state.tree.tin == tin
