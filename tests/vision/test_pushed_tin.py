@@ -59,8 +59,17 @@ def test_a_bare_tin_is_followed_too():
     assert table.by_hand(table.card("leopard", 0.2, 0), seat=1) == ["placed"]
 
 
-def test_a_sheet_of_paper_over_the_tree_is_not_followed(table):
-    sheet = Item(np.full((64, 64, 4), (235, 235, 235, 255), np.uint8), table.tin + (0.3, 0), 0, 3.6)
+@pytest.mark.parametrize(("width", "aside"), [(3.6, 0.3), (4.4, 0.6)])
+def test_a_sheet_of_paper_over_the_tree_is_neither_a_push_nor_a_fall(width, aside):
+    table = Table()
+    for index, label in enumerate(["foliage", "leopard", "bat", "toucan"] * 2):
+        card = table.card(label, 0.9 * np.cos(0.8 * index), 0.9 * np.sin(0.8 * index), index)
+        table.by_hand(card, seat=index % 2)
+    paper = np.full((64, 64, 4), (235, 235, 235, 255), np.uint8)
+    sheet = Item(paper, table.tin + (aside, 0), 0, width, 0.1)
     tin = table.state.tree.tin
-    assert table.by_hand(sheet) == table.by_hand(removed=[sheet]) == []
+    assert table.by_hand(sheet) == []
+    assert table.referee.tracker.change.is_covered
+    assert table.by_hand(removed=[sheet]) == []
     assert table.state.tree.tin == tin
+    assert table.by_hand(table.card("foliage", 0, -0.5)) == ["placed"]

@@ -72,12 +72,14 @@ class Change:
     hidden: Array  # the cells under an arm, or on the move
     boxes: tuple[Detection, ...] = ()  # the detector's, of the whole arena, if cards have fallen
     is_settled: bool = True  # the cards that are new have come to rest
+    has_vanished: bool = False  # the crown is gone, and neither its cards nor the lid show
     push: Push | None = None  # of the tree, which the arena has followed since the last view
 
     @cached_property
     def is_covered(self) -> bool:
         """Even a bare lid counts as tree, so with little of that something stands in the way."""
-        return float(np.mean((self.maps.tree + self.maps.arm)[near(TIN, ONE_PILE)])) < LID_SHOWS
+        shows = float(np.mean((self.maps.tree + self.maps.arm)[near(TIN, ONE_PILE)]))
+        return shows < LID_SHOWS or self.has_vanished
 
     @cached_property
     def is_clear(self) -> bool:

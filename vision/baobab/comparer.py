@@ -13,6 +13,8 @@ from treeferee.vision.baobab import pushes
 from treeferee.vision.baobab.change import (
     CHANGED,
     FURTHEST_CARDS,
+    HEAP,
+    NARROW_CROWN,
     ONE_PILE,
     OVER_THE_LID,
     TIN,
@@ -23,7 +25,7 @@ from treeferee.vision.baobab.change import (
 )
 from treeferee.vision.baobab.news import TreeView
 from treeferee.vision.baobab.pushes import Push
-from treeferee.vision.baobab.tin import ARENA_PX
+from treeferee.vision.baobab.tin import ARENA_PX, holds_a_card_or_lid
 from treeferee.vision.detect.sightings import pass_round
 from treeferee.vision.masks import CARD_PX
 from treeferee.vision.motion import camera
@@ -39,6 +41,13 @@ def _is_settled(maps: CrownMaps, moving: Array, in_hand: Array) -> bool:
     cards = cards_in(moving & (maps.new > 0.5))
     cards += float(maps.dropped[falling].sum() * maps.verdict.at_least[0])
     return cards < ON_THE_MOVE or masks.share(moving, near(TIN, OVER_THE_LID)) > 0.5
+
+
+def _has_vanished(maps: CrownMaps, picture: Array) -> bool:
+    is_in_hand = maps.arm[near(TIN, ONE_PILE)].mean() > 0.5
+    if is_in_hand or maps.gone.sum() < HEAP * max(maps.dropped.sum(), 1):
+        return False
+    return not holds_a_card_or_lid(masks.resized(near(TIN, NARROW_CROWN), picture.shape), picture)
 
 
 def _tree_in(change: Change) -> Array:
@@ -61,8 +70,8 @@ class Comparer:
         hidden = masks.grown(in_hand, 1) | (view.moving & (maps.tree < 0.5))
         has_fallen = max(maps.dropped.sum(), maps.gone.sum()) > WORTH_A_PASS
         boxes = pass_round(after, crops.UNIT * ARENA_PX, CARD_PX, 0).cards if has_fallen else []
-        is_settled = _is_settled(maps, view.moving, in_hand)
-        return Change(self._since_s, time_s, after, maps, hidden, tuple(boxes), is_settled)
+        facts = _is_settled(maps, view.moving, in_hand), _has_vanished(maps, after)
+        return Change(self._since_s, time_s, after, maps, hidden, tuple(boxes), *facts)
 
     def _push(self, before: Array, change: Change) -> Push | None:
         """It is looked for only if most of the tree is not as it was."""

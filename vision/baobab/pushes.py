@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from treeferee.models import crops, crown_maps, detecting
+from treeferee.models import crops, crown_maps
 from treeferee.models.crops import Array
 from treeferee.vision import geometry, masks
-from treeferee.vision.baobab.tin import ARENA_PX, MIN_SCORE, SMALLEST_TREE
+from treeferee.vision.baobab.tin import ARENA_PX, SMALLEST_TREE, holds_a_card_or_lid
 from treeferee.vision.motion import camera
 
 NOTICED_PX = 9  # the crown network allows for a smaller movement by itself
@@ -89,12 +89,6 @@ def by_pattern(before: Array, tree: Array, after: Array) -> Push | None:
     return Push(movement, crops.mapped([(ARENA_PX / 2,) * 2], movement)[0])
 
 
-def _holds_a_card_or_lid(part: Array, picture: Array) -> bool:
-    """The crown network may take some of a sheet of paper for the tree that it hides."""
-    finds = detecting.finds_in(picture, MIN_SCORE)[0]
-    return any(masks.share(part, masks.filled(part.shape, one.corners) > 0) > 0.5 for one in finds)
-
-
 def by_outline(tree: Array, after: Array) -> Push | None:
     """For a tree that is not at the middle any more, and may have lost its crown on the way."""
     maps = crown_maps.maps_of(after, after)
@@ -103,6 +97,6 @@ def by_outline(tree: Array, after: Array) -> Push | None:
     if masks.cards_of(now) < SMALLEST_TREE or (masks.grown(now, MARGIN_PX) & arms).any():
         return None
     old, middle = (np.argwhere(mask).mean(0)[::-1] for mask in (tree, now))
-    if np.linalg.norm(middle - ARENA_PX / 2) < NOTICED_PX or not _holds_a_card_or_lid(now, after):
+    if np.linalg.norm(middle - ARENA_PX / 2) < NOTICED_PX or not holds_a_card_or_lid(now, after):
         return None
     return Push(geometry.scaling(1, old - middle), middle)

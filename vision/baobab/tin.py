@@ -84,6 +84,12 @@ def _round_things(pyramid: Pyramid) -> Iterator[tuple[Detection, bool]]:
                 yield thing.carried(geometry.scaling(1 / scale)), find.kind == runtime.TIN
 
 
+def holds_a_card_or_lid(part: Array, arena: Array) -> bool:
+    """By the detector, since the crown network may imagine a lid on a sheet over the tree."""
+    finds = detecting.finds_in(arena, MIN_SCORE)[0]
+    return any(masks.share(part, masks.filled(part.shape, one.corners) > 0) > 0.5 for one in finds)
+
+
 def _by_lid(pyramid: Pyramid, cards: Sequence[Detection]) -> Setting | None:
     """`cards` are all that are found in the picture, which may include the lid."""
     ranked, size_wh = [], np.array(pyramid.picture.shape[1::-1])
