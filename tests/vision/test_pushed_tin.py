@@ -62,9 +62,13 @@ def test_a_bare_tin_is_followed_too():
 @pytest.mark.parametrize(("width", "aside"), [(3.6, 0.3), (4.4, 0.6)])
 def test_a_sheet_of_paper_over_the_tree_is_neither_a_push_nor_a_fall(width, aside):
     table = Table()
-    for index, label in enumerate(["foliage", "leopard", "bat", "toucan"] * 2):
+    for index, label in enumerate(
+        ["foliage", "leopard", "bat", "toucan", "bat", "leopard", "foliage", "bat"]
+    ):
         card = table.card(label, 0.9 * np.cos(0.8 * index), 0.9 * np.sin(0.8 * index), index)
         table.by_hand(card, seat=index % 2)
+    table.restart(table.referee.ledger.entries)
+    table.wait(1)
     paper = np.full((64, 64, 4), (235, 235, 235, 255), np.uint8)
     sheet = Item(paper, table.tin + (aside, 0), 0, width, 0.1)
     tin = table.state.tree.tin
