@@ -31,4 +31,4 @@ TOUCH = Limit(0.012, 0.04)  # of a card, overlapping the part of another that sh
 COVERED = Limit(0.03, 0.09)  # of the new card, hidden by older ones
 SHORT_THROW_CM, LOW_DROP_CM = 15, 5  # plainly less than the foot that the rules ask for
 DEVIATIONS = 2.25  # standard ones, that a score's range reaches either way
-MISPLACED = 1 / 16  # the share of doubts about whether a card was played, or whose, that prove true
+MISPLACED = 1 / 16  # a score's variance for each doubt about whether a card was played, or whose

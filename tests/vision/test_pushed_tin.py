@@ -8,13 +8,21 @@ from treeferee.datasets.simulator.studio import Item
 
 pytestmark = pytest.mark.slow
 
+CROWN = ["foliage", "leopard", "bat", "toucan", "bat", "leopard"]
+
+
+def crowned(labels, radius, step):
+    """A table with these cards in a ring on the tin, `step` radians apart."""
+    table = Table()
+    for index, label in enumerate(labels):
+        x, y = radius * np.cos(step * index), radius * np.sin(step * index)
+        table.by_hand(table.card(label, x, y, index), seat=index % 2)
+    return table
+
 
 @pytest.fixture
 def table():
-    table = Table()
-    for index, label in enumerate(["foliage", "leopard", "bat", "toucan", "bat", "leopard"]):
-        card = table.card(label, 0.6 * np.cos(index), 0.6 * np.sin(index), index)
-        table.by_hand(card, seat=index % 2)
+    table = crowned(CROWN, 0.6, 1)
     assert table.state.on_tree == 6
     return table
 
@@ -61,12 +69,7 @@ def test_a_bare_tin_is_followed_too():
 
 @pytest.mark.parametrize(("width", "aside"), [(3.6, 0.3), (4.4, 0.6)])
 def test_a_sheet_of_paper_over_the_tree_is_neither_a_push_nor_a_fall(width, aside):
-    table = Table()
-    for index, label in enumerate(
-        ["foliage", "leopard", "bat", "toucan", "bat", "leopard", "foliage", "bat"]
-    ):
-        card = table.card(label, 0.9 * np.cos(0.8 * index), 0.9 * np.sin(0.8 * index), index)
-        table.by_hand(card, seat=index % 2)
+    table = crowned([*CROWN, "foliage", "bat"], 0.9, 0.8)
     table.restart(table.referee.ledger.entries)
     table.wait(1)
     paper = np.full((64, 64, 4), (235, 235, 235, 255), np.uint8)

@@ -36,7 +36,7 @@ def count_of(fall: Fall, judges: Judges, now: float) -> Count:
     # More cards are never likelier than fewer.
     at_least = (np.minimum.accumulate(said) + np.maximum.accumulate(said[::-1])[::-1]) / 2
     sure, likeliest, most = (int((at_least > least).sum()) for least in (CHARGED, 0.5, POSSIBLE))
-    if (showing := fall.shown.surely) > HEAP:  # but some may be of a crown that has slid
+    if (showing := fall.shown.surely) > HEAP:  # only a doubt, as a crown may have slid
         most = max(most, showing)
     if sure > HEAP:  # it may hide any card that cannot be found on the tree
         most = max(most, fall.lost)

@@ -75,15 +75,14 @@ class Comparer:
 
     def _push(self, before: Array, change: Change) -> Push | None:
         """It is looked for only if most of the tree is not as it was."""
-        maps, tree = change.maps, masks.resized(self._tree, before.shape)
-        stirred = (np.linalg.norm(maps.flow, axis=-1) > pushes.NOTICED_PX) | (
-            maps.changed > CHANGED
-        )
-        if change.is_covered:
-            after = change.after
-            return pushes.by_pattern(before, tree, after) or pushes.by_outline(tree, after)
-        is_stirred = masks.share(stirred & ~change.in_hand, self._tree) > 0.5
-        return pushes.by_pattern(before, tree, change.after) if is_stirred else None
+        has_shifted = np.linalg.norm(change.maps.flow, axis=-1) > pushes.NOTICED_PX
+        stirred = (has_shifted | (change.maps.changed > CHANGED)) & ~change.in_hand
+        if not (change.is_covered or masks.share(stirred, self._tree) > 0.5):
+            return None
+        tree = masks.resized(self._tree, before.shape)
+        if push := pushes.by_pattern(before, tree, change.after):
+            return push
+        return pushes.by_outline(tree, change.after) if change.is_covered else None
 
     def compare(self, time_s: float, view: TreeView) -> Change:
         """A clear view becomes the one that later ones are compared with. After a push, this and

@@ -36,8 +36,7 @@ class Falls:
     ) -> None:
         self._draw_piles = draw_piles
         self._start, self._carried, self._whose, self._judges = start, carried, whose, judges
-        self._tree, self._table, self._debts = start.tree, start.table, start.debts
-        self._scenes = scenes
+        self._tree, self._debts, self._scenes = start.tree, start.debts, scenes
         self._fall: Fall | None = None
         self.charge: Charge | None = None  # for that fall
         self.played_s: float | None = None

@@ -30,16 +30,14 @@ class Scene:
 class Scenes:
     def __init__(self, start: Start) -> None:
         self._setting, self._table = start.setting, start.table
-        self.clear = self._scene_of(start.view)  # the last one that has been judged
+        # The last one that has been judged.
+        self.clear = Scene(start.view, replace(start.setting), start.table.lying, start.on_table)
         self.since = deque[Scene](maxlen=KEPT_VIEWS)  # arms have spoiled all but the newest
 
-    def _scene_of(self, view: Change) -> Scene:
+    def add(self, view: Change) -> None:
         setting, table = replace(self._setting), self._table
         piles = [one.carried(setting.to_arena) for one in (*table.draw_piles, *table.penalty_piles)]
-        return Scene(view, setting, table.lying, OnTable.in_view(view, piles))
-
-    def add(self, view: Change) -> None:
-        self.since.append(self._scene_of(view))
+        self.since.append(Scene(view, setting, table.lying, OnTable.in_view(view, piles)))
 
     def move_on(self) -> None:
         """The newest is clear, and has been taken in."""
