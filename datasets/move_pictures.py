@@ -87,7 +87,8 @@ class _Set:
     def __init__(self, rng: Rng, art: _Art, move: Move) -> None:
         self._rng, self._art, self._move = rng, art, move
         tilt, towards = paint.pick(rng, (0.15, 0.6)) * rng.random(), rng.uniform(0, math.tau)
-        distance, card_px = paint.log_uniform(rng, 8, 18), CARD_PX * rng.uniform(0.88, 1.14)
+        distance = paint.log_uniform(rng, 8, paint.pick(rng, (18, 50), (5, 1)))
+        card_px = CARD_PX * rng.uniform(0.88, 1.14)
         roll = rng.uniform(0, math.tau)
         aside = paint.turned([(0, math.sin(tilt))], towards - roll)[0]
         eye = np.array([*aside, math.cos(tilt)]) * distance
@@ -135,12 +136,13 @@ class _Set:
     def _reach_in(self, stage: Stage) -> list[Laid | None]:
         rng, art, heading = self._rng, self._art, self._rng.uniform(0, math.tau)
         way = paint.turned([(1, 0)], heading)[0]
-        place = way * rng.uniform(0.8, 3) + rng.normal(0, 0.4, 2)
+        place = way * rng.uniform(0.8, 3.6) + rng.normal(0, 0.4, 2)
         lowest = 0.3 if np.hypot(*place) > 2.4 else self._move.take.tin_size[1] + 0.6
         fingers = np.array([*place, rng.uniform(lowest, 3.2)])
         laid = []
         if rng.random() < 0.5:
-            held = pose_at(fingers - (*way * rng.uniform(0.1, 0.55), 0.05), rng.uniform(0, 7))
+            beyond = way * rng.uniform(0.05, 0.55) + rng.normal(0, 0.12, 2)
+            held = pose_at(fingers - (*beyond, 0.05), rng.uniform(0, 7))
             card = self._card(int(rng.integers(108)), held)
             laid.append(
                 replace(card, smear=paint.pick(rng, (0, 0, 0.12 * rng.random()))).lay(stage)
@@ -210,7 +212,7 @@ def _photographed(rng: Rng, before: Array, after: Array) -> tuple[Array, Array]:
 def _pictures_of(rng: Rng, art: _Art, move: Move) -> MovePictures:
     scene = _Set(rng, art, move)
     before = scene.film(move.before, 0.05)[0]
-    stage, cards, lid, reaching = scene.film(move.after, 0.28)
+    stage, cards, lid, reaching = scene.film(move.after, 0.33)
 
     def showing(numbers: Sequence[int] | dict[int, Array], *others: Laid) -> Array:
         return stage.showing([*others, *(cards[card] for card in numbers if card in cards)])

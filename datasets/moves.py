@@ -12,10 +12,11 @@ import numpy as np
 
 from treeferee.datasets.art import paint
 from treeferee.datasets.art.paint import Array, Rng
-from treeferee.datasets.simulator.baobab.take import Act, Deed, Take, axes, pose_at
+from treeferee.datasets.simulator.baobab.take import FALLEN_BELOW, Act, Deed, Take, axes, pose_at
 
 # The first numbers of cards that are not the take's: those round the tree, and those on piles.
 STRAY, PILED = 1000, 2000
+HELD_WITHIN = 0.6  # cards from the middle of another, for one that juts out of the crown
 _PILE_SIZES = ((1, 1), (1, 1), (2, 2), (2, 2), (1, 2), (2, 3), (2, 1), (0, 1))  # before and after
 
 
@@ -58,7 +59,7 @@ class Move:
 def _interest(act: Act) -> float:
     """How much oftener than a plain move an act is drawn."""
     is_rare = act.deed in (Deed.SLIDE, Deed.TAKE_BACK, Deed.ADJUST, Deed.NUDGE, Deed.PUSH_TIN)
-    return (act.deed != Deed.DECLINE) * (1 + is_rare + min(len(act.fallen), 3))
+    return (act.deed != Deed.DECLINE) * (1 + 2 * is_rare + min(len(act.fallen), 6))
 
 
 def _as_played(take: Take, first: int, count: int) -> Move:
@@ -67,6 +68,16 @@ def _as_played(take: Take, first: int, count: int) -> Move:
     tin = take.acts[first].tin[0]
     after = Moment(acts[-1].tin[-1] if acts else tin, take.on_the_tree(first + count), fallen)
     return Move(take, Moment(tin, take.on_the_tree(first)), after)
+
+
+def _while_falling(rng: Rng, take: Take, index: int) -> Move:
+    """A crown gives way slowly, so it is seen with some cards down and others hanging from it."""
+    act, before = take.acts[index], take.on_the_tree(index)
+    frame, low = rng.integers(len(act.tin)), FALLEN_BELOW * take.tin_size[1]
+    poses = before | {card: path[frame] for card, path in act.paths.items()}
+    down = {card: pose for card, pose in poses.items() if pose[2] < low}
+    after = Moment(act.tin[frame], {c: pose for c, pose in poses.items() if c not in down}, down)
+    return Move(take, Moment(act.tin[0], before), after)
 
 
 def _lying(rng: Rng, place: Array, layer: int) -> Array:
@@ -108,6 +119,29 @@ def _shove(rng: Rng, move: Move) -> None:
         w, x, y, z = pose[3:]
         turned = cos * np.array([w, x, y, z]) + sin * np.array([-z, -y, x, w])
         poses[card] = np.r_[place + share * way, pose[2], turned]
+
+
+def _push_out(rng: Rng, move: Move) -> None:
+    """A few cards come out from under the crown's edge, and may droop. They have not fallen."""
+    poses, way = move.after.on_tree, paint.turned([(1, 0)], rng.uniform(0, math.tau))[0]
+    old = [card for card in poses if card not in move.landed]
+    outermost = sorted(old, key=lambda card: -poses[card][:2] @ way)[:6]
+    for card in rng.permutation(outermost)[: rng.integers(1, 4)].tolist():
+        pose = poses[card] + np.pad(way * rng.uniform(0.15, 0.6) + rng.normal(0, 0.08, 2), (0, 5))
+        across, _, normal = axes(pose)
+        angle = math.atan2(across[1], across[0]) + rng.normal(0, 0.3)
+        slope = -way * paint.pick(rng, (0, rng.uniform(0, 0.8)))
+        if any(math.dist(pose[:2], poses[one][:2]) < HELD_WITHIN for one in old if one != card):
+            poses[card] = pose_at(pose[:3], angle, slope) if normal[2] > 0 else pose
+
+
+def _tuck_in(rng: Rng, move: Move) -> None:
+    """The new card is slid in at the crown's edge, where it may look like one on the table."""
+    poses, card = move.after.on_tree, move.landed[-1]
+    way = paint.turned([(1, 0)], rng.uniform(0, math.tau))[0]
+    over = max((poses[one] for one in poses if one != card), key=lambda pose: pose[:2] @ way)
+    place = over[:3] + (*way * rng.uniform(0.15, HELD_WITHIN), -0.005)
+    poses[card] = pose_at(place, rng.uniform(0, math.tau))
 
 
 def _miss(rng: Rng, move: Move) -> None:
@@ -169,17 +203,23 @@ def any_move(rng: Rng, takes: Sequence[Take]) -> Move:
     take = paint.pick(rng, takes)
     first = paint.pick(rng, range(len(take.acts)), [_interest(act) for act in take.acts])
     move = _as_played(take, first, paint.pick(rng, (0, 1, 2), (18, 78, 4)))
+    if take.acts[first].fallen and take.acts[first].card is None and rng.random() < 0.3:
+        move = _while_falling(rng, take, first)
     _rearrange(rng, move)
-    if rng.random() < (0.3 if move.landed else 0.12):
+    if move.landed and len(move.after.on_tree) > 2 and rng.random() < 0.12:
+        _tuck_in(rng, move)
+    if rng.random() < (0.22 if move.landed else 0.1):
         _shed(rng, move)
     if rng.random() < 0.18:
         _shove(rng, move)
+    if rng.random() < 0.15:
+        _push_out(rng, move)
     if rng.random() < 0.15:
         _gather(rng, move)
     if not move.missed and rng.random() < (0.02 if move.landed or move.gone else 0.3):
         _miss(rng, move)
     if rng.random() < (0.08 if move.landed else 0.3):
         _leave_lying(rng, move)
-    for _ in range(rng.binomial(3, 0.2)):
+    for _ in range(rng.binomial(4, 0.25)):
         _pile_up(rng, move)
     return move

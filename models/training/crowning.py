@@ -21,8 +21,8 @@ from treeferee.models.training.loop import BATCH_SCALE, DEVICE, Batch, Lesson
 MOVES_A_BATCH, BATCH = 200, 16 * BATCH_SCALE**2
 SPREAD_CARDS = 0.14  # over which a card's middle is blurred
 NEAR_CARDS = 0.22  # from a card's middle, within which cells tell its outline
-SHARE_WEIGHTS = (1, 3, 1, 1, 2)  # of the tree, its footprint, lying cards, arms and a new card
-NUMBER_WEIGHTS = (1, 0.5, 0.3, 0.4)  # of cards that landed, were dropped, lie and are gone
+SHARE_WEIGHTS = (1, 3, 2, 1, 2)  # of the tree, its footprint, lying cards, arms and a new card
+NUMBER_WEIGHTS = (1, 0.7, 0.3, 0.5)  # of cards that landed, were dropped, lie and are gone
 VERDICT_WEIGHT = 0.5
 _TELLS_AN_OUTLINE = crown_maps.MAPS  # the truth has the network's maps, and then this mask
 _CELLS = SIDE_PX // CELL_PX

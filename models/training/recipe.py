@@ -36,7 +36,7 @@ from treeferee.models.training import (
 )
 
 SCENES, PORTRAITS, SPREADS, DECKS = 20_000, 30_000, 24_000, 1500
-MOVES, MOVE_GAMES = 19_000, 16
+MOVES, MOVE_GAMES = 19_000, 60
 STEPS = {"finder": 13_000, "outliner": 12_000, "embedder": 4000, "species": 4000, "numeral": 3000}
 STEPS |= {"corners": 13_000, "detector": 6000, "crown": 15_000}
 CARRYING_ON = 0.5  # of the learning rates, for a network that starts from earlier weights
@@ -105,9 +105,11 @@ def _write_scene_batch(
 
 
 def _game_of_moves(seed: int, number: int) -> Take:
-    clumsiness, is_square = (0.5, 0.9, 1.3)[number % 3], number % 5 == 4
-    own_seed, jolts = MOVE_SEEDS + 1000 * seed + number, 0.5 * (number % 4 == 0)
-    return Players(own_seed, 2, 54, square=is_square, clumsiness=clumsiness, jolts=jolts).take()
+    """Whole games grow wide crowns. In the short ones, hands often catch a card or hit the tin."""
+    clumsiness, is_square = (0.4, 0.7, 1.2)[number % 3], number % 5 == 4
+    blunders = ({}, {"snags": 0.4}, {}, {"jolts": 0.3})[number % 4]
+    own_seed, dealt = MOVE_SEEDS + 1000 * seed + number, 30 if blunders else 54
+    return Players(own_seed, 2, dealt, square=is_square, clumsiness=clumsiness, **blunders).take()
 
 
 def _write_moves(folder: Path, seed: int, effort: float, pictures: Library) -> Iterator[Progress]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from treeferee.datasets.art import paint
 from treeferee.datasets.art.paint import Array
-from treeferee.datasets.simulator.baobab.take import RATE, Act
+from treeferee.datasets.simulator.baobab.take import FALLEN_BELOW, RATE, Act
 
 THICKNESS = 0.01  # 0.8 mm, since thinner plates pass through each other
 BEVEL = 0.03
@@ -180,7 +180,7 @@ class Pile:
         self.tin = act.tin[-1]
         self.poses |= {card: path[-1] for card, path in act.paths.items()}
         act.fallen = [
-            card for card, pose in self.poses.items() if pose[2] < 0.55 * self.tin_size[1]
+            card for card, pose in self.poses.items() if pose[2] < FALLEN_BELOW * self.tin_size[1]
         ]
         for card in act.fallen:
             del self.poses[card]

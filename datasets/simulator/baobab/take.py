@@ -18,6 +18,7 @@ from treeferee.datasets.art.paint import Array
 
 RATE = 30  # poses a second, in a path
 TIN_MM = (115, 120)  # its width and height
+FALLEN_BELOW = 0.55  # of the tin's height
 SIDES = {"s": (0, 1), "w": (-1, 0), "n": (0, -1), "e": (1, 0)}
 SHIPPED = Path(__file__).parent / "takes"
 
