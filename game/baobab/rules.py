@@ -186,6 +186,8 @@ class Baobab:
                 return self._play(observation)
             case Fell() if self._counts(observation):
                 return self._fall(observation)
+            case Fell():
+                self._fall_doubt = {}  # so that no more of this one counts either
             case seen.Adjusted(landing):
                 return self._adjust(landing)
             case seen.TakenBack():
@@ -360,13 +362,16 @@ class Baobab:
         return fall.with_card and fall.reach == self._last_reach
 
     def _counts(self, fall: Fell) -> bool:
-        """Falls caused by the last card count, but not taking the tree down afterwards."""
+        """Falls caused by the last card count, but not taking the tree down afterwards. Their heap
+        may be spread long after, and then the cards that were in doubt count too."""
         is_told = fall.player or fall.is_counted or fall.no_fault
         if not self.finished or is_told or self._came_with_last_card(fall):
             return True
         is_soon = fall.after_s is not None and fall.after_s <= TEETER_S
         is_theirs = not fall.reach.by or self.turns.current in fall.reach.by
-        return is_soon and is_theirs and not self._stopped
+        in_doubt = max(self._fall_doubt.values(), default=0) if fall.is_more else 0
+        was_in_doubt = in_doubt >= max(fall.count, 1)
+        return ((is_soon and is_theirs) or was_in_doubt) and not self._stopped
 
     def _blame(self, fall: Fell) -> tuple[str, list[Call]]:
         if fall.player:

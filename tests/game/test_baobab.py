@@ -324,6 +324,20 @@ def test_a_fall_just_after_the_last_card_counts_and_tidying_up_does_not(by, afte
     assert table.game.scores["Ana"] == (0 if winner == "Ana" else 2)
 
 
+@pytest.mark.parametrize(
+    ("after_s", "more", "score"),
+    [(1.5, 2, 3), (1.5, 4, 1), (20, 2, 0)],
+    ids=["spread", "tidied up meanwhile", "tidied up"],
+)
+def test_the_heap_of_the_last_card_is_counted_as_it_is_spread(after_s, more, score):
+    table = Table(*["bat"] * 6, dealt=4)
+    table.say(Fell(Reach(("Ben",)), 0, perhaps=3))
+    table.play("bat", by="Ana")
+    table.say(Fell(Reach(("Ana",)), 1, after_s=after_s, perhaps=3))
+    table.say(Fell(Reach(("Ana",)), more, after_s=after_s + 6, is_more=True))
+    assert table.game.finished and table.game.scores["Ana"] == score
+
+
 def test_a_wrong_card_that_is_moved_onto_bees_can_no_longer_be_put_right():
     table = Table("bees")
     assert table.play("monkey", by="Ben") == ["overhang"]
