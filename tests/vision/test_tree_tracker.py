@@ -36,8 +36,8 @@ def test_a_game_with_a_fall_is_called_alike_live_and_from_what_was_kept():
             yield frame
 
     kept = watched(frames(), simulated.settings_of(game), simulated.taught_deck(game))
-    changes, examiner = kept.changes(), Examiner(acts, {})
-    again, led = (list(kept.refereed(changes, judges)) for judges in (Judges(), examiner))
+    examiner = Examiner(acts, {})
+    again, led = (list(kept.refereed(judges)) for judges in (Judges(), examiner))
     live += [call_json(game.studio.time_s, call) for call in referee.finish()]
     assert moves(live) == moves(again)
     totals = totals_of(game.truth, game.scores, [*live, {"type": "result"} | presenter.result()])

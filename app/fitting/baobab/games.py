@@ -97,23 +97,21 @@ def judged(
 ) -> tuple[Counter[str], Asked]:
     """A game's totals, and the questions that were asked in it. The truth stands in for any
     judge that is not among the `networks`."""
-    name = f"{seed}-{_version('detector', 'embedder')}"
-    game = filmed(folder, seed)
-    seen = _kept(folder / f"{name}.pickle", lambda: _watch(folder / f"{seed}.mp4", game))
-    changes = _kept(folder / f"{name}-{_version('crown')}.pickle", seen.changes)
+    game, version = filmed(folder, seed), _version("detector", "embedder", "crown")
+    seen = _kept(folder / f"{seed}-{version}.pickle", lambda: _watch(folder / f"{seed}.mp4", game))
     examiner = Examiner(game.acts, networks)
     if is_jittered:
         lines = b"".join(one.line.tobytes() for one in networks.values())
         rng = np.random.default_rng([seed, zlib.crc32(lines)])  # anew for each round of fitting
         throws = throws_too_far(game.acts, rng)
-        changes = [jittered(change, rng) for change in out_of_sight(changes, throws, rng)]
+        changes = [jittered(change, rng) for change in out_of_sight(seen.changes, throws, rng)]
         news = flown_on(seen.news, throws, seen.start.setting, rng)
-        seen = replace(seen, news=obscured(news, rng))
+        seen = replace(seen, news=obscured(news, rng), changes=changes)
         if rng.random() < JOINED:
             seen = replace(seen, start=replace(seen.start, unseen_cards=UNSEEN_CARDS))
             examiner.overlooks = lambda: rng.random() < OVERLOOKED
     calls = []
-    for call in seen.refereed(changes, examiner):
+    for call in seen.refereed(examiner):
         examiner.hear(call)
         calls.append(call)
     return totals_of(game.truth, game.scores, calls), dict(examiner.examples)

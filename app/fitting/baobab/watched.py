@@ -23,7 +23,7 @@ from treeferee.vision.baobab import start
 from treeferee.vision.baobab.change import Change
 from treeferee.vision.baobab.comparer import Comparer
 from treeferee.vision.baobab.judges import Judges
-from treeferee.vision.baobab.news import News, TreeView
+from treeferee.vision.baobab.news import News
 from treeferee.vision.baobab.start import Start
 from treeferee.vision.baobab.tracker import Reporter
 from treeferee.vision.baobab.watcher import TreeWatcher
@@ -43,11 +43,6 @@ def _unpacked(jpeg: Array) -> Array:
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
 
 
-def _compared(comparer: Comparer, time_s: float, view: TreeView) -> Change:
-    change = comparer.compare(time_s, replace(view, picture=_unpacked(view.picture)))
-    return replace(change, after=_packed(change.after) if change.push else view.picture)
-
-
 @dataclass(frozen=True)
 class Watched:
     """All pictures in it are JPEG."""
@@ -56,15 +51,11 @@ class Watched:
     deck: Deck
     start: Start
     news: list[News]
+    changes: list[Change]  # one for each piece of news that has a view
 
-    def changes(self) -> list[Change]:
-        """What the crown network makes of each view."""
-        comparer = Comparer(self.start.view)
-        return [_compared(comparer, one.time_s, one.view) for one in self.news if one.view]
-
-    def refereed(self, changes: Iterable[Change], judges: Judges) -> Iterator[Json]:
+    def refereed(self, judges: Judges) -> Iterator[Json]:
         """As `replay --json` prints a game."""
-        setup, coming = self.settings.baobab(), iter(changes)
+        setup, coming = self.settings.baobab(), iter(self.changes)
         ledger = Ledger[Observation, Baobab](partial(Baobab, setup))
         seats = Seats(setup.players, given_bearings(setup.players, self.settings.seats, UNTURNED))
         reporter = Reporter(deepcopy(self.start), seats, judges)
@@ -93,13 +84,15 @@ def watched(frames: Iterable[Frame], settings: GameSettings, deck: Deck) -> Watc
     )
     if not isinstance(table, Start):
         return None
-    news, comparer = [], Comparer(table.view)
+    news, changes, comparer = [], [], Comparer(table.view)
     watcher = TreeWatcher(first, table.setting, table.tree.catalogue)
     for frame in coming:
         watcher.feed(frame)
         if view := watcher.news.view:
-            view = replace(view, picture=_packed(view.picture))
-            if push := _compared(comparer, frame.time_s, view).push:
-                watcher.follow_the_tin(push.middle)
+            change = comparer.compare(frame.time_s, view)
+            if change.push:
+                watcher.follow_the_tin(change.push.middle)
+            changes.append(replace(change, after=_packed(change.after)))
+            view = replace(view, picture=changes[-1].after)
         news.append(replace(watcher.news, view=view))
-    return Watched(settings, deck, table, news)
+    return Watched(settings, deck, table, news, changes)
