@@ -261,8 +261,10 @@ class Account:
         is_theirs = last.player in (piled.player, None)
         if not (was_fetched and is_theirs) or laid.label != self.tree.label_of(last.one):
             return False
-        is_gone = last.may_be_taken or last.one in self.tree.lost
-        return is_gone or not last.still_shows(self.tree, self._scenes.clear.view)
+        if last.may_be_taken or last.one in self.tree.lost:
+            return True
+        is_outdated = any(scene.view.push for scene in self._scenes.since)  # the last clear view
+        return not (is_outdated or last.still_shows(self.tree, self._scenes.clear.view))
 
     def receive(self, now: float) -> Iterator[Observation]:
         """The cards that players have put down by their places, and that have lain until a time."""
