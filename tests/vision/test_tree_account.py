@@ -9,9 +9,11 @@ from treeferee.models import crops, runtime, small_trees
 from treeferee.vision.baobab.charging import Charge, Count
 from treeferee.vision.baobab.debts import HIDDEN_S, LONG_S, Debts
 from treeferee.vision.baobab.judges import Judges
+from treeferee.vision.baobab.pile_watcher import UNCHANGED
 from treeferee.vision.baobab.strewn import Strewn
 from treeferee.vision.baobab.table import PenaltyPile, Table
 from treeferee.vision.baobab.tin import Setting
+from treeferee.vision.detect.looks import Look
 from treeferee.vision.detection import Detection
 
 CARD_PX = 60
@@ -127,3 +129,12 @@ def test_judges_from_another_version_are_refused_with_the_cure(tmp_path, monkeyp
     monkeypatch.setattr(runtime, "networks", lambda: runtime.Networks(tmp_path))
     with pytest.raises(OSError, match=r"another version.*--only baobab"):
         Judges()
+
+
+def test_a_green_card_that_leaves_a_table_just_as_bright_is_a_change_only_in_colour():
+    leaves, wood, shaded_wood = (
+        Look(np.full((48, 48, 3), colour, np.uint8))
+        for colour in ((60, 140, 80), (60, 80, 140), (35, 50, 90))
+    )
+    assert wood.change_from(leaves) < UNCHANGED < wood.change_from(leaves, in_colour=True)
+    assert shaded_wood.change_from(wood, in_colour=True) < UNCHANGED

@@ -120,16 +120,17 @@ class PileWatcher:
             self._beside_a_hand.add(self._tops[-1])
         return Laid(card, math.inf, arm)
 
-    def _change_from(self, top: _Top | None) -> float:
-        return self._look_at(top.card).change_from(top.look) if top else math.inf
+    def _is_as_it_was(self, top: _Top) -> bool:
+        """In grey, a leafy card is much like the next, or like the table where it lay."""
+        return self._look_at(top.card).change_from(top.look, in_colour=True) < UNCHANGED
 
     def _look_again(self, top: _Top, *, is_let_go: bool) -> Iterator[Laid]:
         plain = top if top.is_plain else top.earlier
-        if plain and self._change_from(plain) < UNCHANGED:
+        if plain and self._is_as_it_was(plain):
             self._tops[self._tops.index(top)] = plain  # a hand has come and gone
             return
-        is_as_it_was = not is_let_go and self._change_from(top) < UNCHANGED
-        if is_as_it_was and self._footage.activity.time_s < top.looked_s + ARMS_EVERY_S:
+        is_soon = self._footage.activity.time_s < top.looked_s + ARMS_EVERY_S
+        if is_soon and not is_let_go and self._is_as_it_was(top):
             return
         cards, seen = self._free_cards(top.card.corners, 0.5)
         there = (card for card in cards if geometry.shared(card, top.card) > SAME_PILE)
@@ -138,9 +139,9 @@ class PileWatcher:
             return
         self._tops.remove(top)
         if card:
-            yield self._put(card, seen, plain, is_a_pile=True)._replace(
-                change=self._change_from(plain or top)
-            )
+            earlier = plain or top
+            change = self._look_at(earlier.card).change_from(earlier.look)
+            yield self._put(card, seen, plain, is_a_pile=True)._replace(change=change)
         elif top.is_a_pile:
             self._tops.append(replace(top, look=self._look_at(top.card), is_gone=True))
 

@@ -56,8 +56,9 @@ class Look:
         """In logs, a change of light only adds a constant to each colour."""
         face = self.face.copy()
         blank = cv2.inRange(face, crops.OUTSIDE, crops.OUTSIDE)  # of the picture
-        is_outside = cv2.dilate(cv2.erode(blank, np.ones((2, 2))), np.ones((4, 4))) > 0
-        face[is_outside] = np.median(face, (0, 1))
+        if blank.any():
+            is_outside = cv2.dilate(cv2.erode(blank, np.ones((2, 2))), np.ones((4, 4))) > 0
+            face[is_outside] = np.median(face, (0, 1))
         return np.log(cv2.GaussianBlur(face, (0, 0), 0.8).astype(np.float32) + 24)
 
     @cached_property
@@ -74,9 +75,11 @@ class Look:
         """A correlation, quick enough for every pair in every frame."""
         return float((other._rough_turns @ self._rough_turns[0]).max())
 
-    def change_from(self, earlier: "Look") -> float:
-        """For two looks at the very same pixels: how much has changed, but for the light."""
-        change = (self._logs - earlier._logs)[RIM_PX:-RIM_PX, RIM_PX:-RIM_PX].mean(2)
+    def change_from(self, earlier: "Look", *, in_colour: bool = False) -> float:
+        """For two looks at the very same pixels: how much has changed, but for the light. In
+        colour, a lamp of another tint is a change too."""
+        change = (self._logs - earlier._logs)[RIM_PX:-RIM_PX, RIM_PX:-RIM_PX]
+        change = change if in_colour else change.mean(2)
         return float(cv2.blur(np.abs(change - change.mean()), (6, 6)).max())
 
     def _laid_over(self, other: "Look") -> tuple["Look", Array]:
