@@ -117,6 +117,19 @@ def test_a_played_card_that_falls_with_another_is_one_miss_and_one_fall(table):
     assert calls == [("missed", 1), ("fell", 1)]
 
 
+def test_a_collapse_is_called_once_it_has_had_time_to_end_though_the_hand_stays(table):
+    labels = ["foliage", "leopard", "bat", "toucan", "bat", "leopard"]
+    crown = [table.card(one, 0.6 * np.cos(n), 0.6 * np.sin(n), n) for n, one in enumerate(labels)]
+    for card in crown:
+        table.by_hand(card)
+    places = [(-2.1, -0.9), (-2.4, 0.2), (-0.9, -2), (2.3, 0.1), (1.9, -1.3)]
+    fallen = [table.card(one, *at, on_table=True) for one, at in zip(labels, places, strict=False)]
+    table.feed(table.studio.reach(table.studio.arms[0], table.tin + (0, 1.2)))
+    table.studio.things = [one for one in table.studio.things if one not in crown[:5]] + fallen
+    assert table.wait(1.2) == []
+    assert ("fell", 5) in said(table.wait(1.2))
+
+
 def test_a_card_that_is_offered_to_the_tree_is_declined_only_once_it_lies_by_its_player(table):
     table.by_hand(table.card("foliage", 0, 0))
     arm = table.studio.arms[0]

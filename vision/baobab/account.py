@@ -249,7 +249,7 @@ class Account:
             self.is_rearranged |= bool(change.is_covered or change.push) and not game.has_begun
             return
         has_gone_on = bool(self._whose.visits(change.since_s))
-        yield from self.receive(now + (THINKING_S - ON_A_PILE_S) * has_gone_on)
+        yield from self._put_on_piles(now + (THINKING_S - ON_A_PILE_S) * has_gone_on)
         yield from self._told(self._moves(change, game), now)
         self.tree.see_bees(change)
         self._before = change.after
@@ -266,7 +266,7 @@ class Account:
         is_outdated = any(scene.view.push for scene in self._scenes.since)  # the last clear view
         return not (is_outdated or last.still_shows(self.tree, self._scenes.clear.view))
 
-    def receive(self, now: float) -> Iterator[Observation]:
+    def _put_on_piles(self, now: float) -> Iterator[Observation]:
         """The cards that players have put down by their places, and that have lain until a time."""
         yield from self._put_down.taken_up()
         for piled in self._payments.piled(now):
@@ -280,6 +280,8 @@ class Account:
                 yield from self._falls.stop_waiting(time_s)
                 yield played
                 self._falls.played_s, self._last = time_s, None
-        if self._falls.due_s <= now:
-            last_s = self._scenes.clear.view.time_s
-            yield from self._told(self._falls.time_out(), last_s)
+
+    def receive(self, now: float) -> Iterator[Observation]:
+        """Whatever has been waiting for this time."""
+        yield from self._put_on_piles(now)
+        yield from self._told(self._falls.time_out(now), self._scenes.clear.view.time_s)

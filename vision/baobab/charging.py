@@ -77,6 +77,7 @@ class Charge:
     card: CardType | None  # which that would be
     with_card: bool
     is_waiting: bool = False  # to see who gathers the cards, so that nothing is told yet
+    is_held: bool = False  # likewise, while a hand is at the tree and cards may still be falling
     count: Count = field(default_factory=Count)
     hidden: int = 0  # further cards that are sure, and wait for their heap to be spread
     labels: list[str] = field(default_factory=list)  # of the cards that are taken off the tree

@@ -8,7 +8,7 @@ from treeferee.game.baobab.observations import Fell, Played
 from treeferee.vision.baobab import charging
 from treeferee.vision.baobab.carried import SEEN_COMING, Carried, Way, likeliest_played
 from treeferee.vision.baobab.census import Absence
-from treeferee.vision.baobab.change import HEAP, Change
+from treeferee.vision.baobab.change import HEAP, UNDER_AN_ARM, Change
 from treeferee.vision.baobab.charging import Charge
 from treeferee.vision.baobab.draw_piles import DrawPiles
 from treeferee.vision.baobab.fall import Fall
@@ -43,9 +43,12 @@ class Falls:
 
     @property
     def due_s(self) -> float:
-        """When a fall that nobody has claimed, or has spread, is to be told as it is."""
-        is_waiting = self.charge and (self.charge.is_waiting or self.charge.hidden)
-        return self._fall.began_s + WAITING_S if self._fall and is_waiting else math.inf
+        """When a fall is to be told as it is, though a hand is still at the tree, or nobody has
+        claimed it or spread it."""
+        fall, charge = self._fall, self.charge
+        if not (fall and charge and (charge.is_held or charge.is_waiting or charge.hidden)):
+            return math.inf
+        return fall.began_s + (TUMBLING_S if charge.is_held else WAITING_S)
 
     @property
     def is_in_doubt(self) -> bool:
@@ -148,14 +151,14 @@ class Falls:
 
     def _tell(self, charge: Charge, now: float) -> Iterator[Played | Fell]:
         after_s = None if self.played_s is None else round(now - self.played_s, 1)
-        for told in () if charge.is_waiting else charge.told(after_s):
+        for told in () if charge.is_waiting or charge.is_held else charge.told(after_s):
             if isinstance(told, Played) or told.count:  # a mere doubt does not renew the debt
                 self._debts.note(self._fall, now).payer = charge.reach.player
             yield told
 
     def stop_waiting(self, now: float) -> Iterator[Played | Fell]:
         if charge := self.charge:
-            charge.is_waiting = False
+            charge.is_waiting = charge.is_held = False
             charge.add_the_hidden()
             yield from self._tell(charge, now)
 
@@ -193,13 +196,18 @@ class Falls:
         if (fall := self._fall) and (charge := self.charge):
             if now > fall.began_s:
                 self._see_who_gathers(fall, charge, owner)
+            charge.is_held = now < fall.began_s + TUMBLING_S and fall.views[-1].arm > UNDER_AN_ARM
             yield from self._tell(charge, now)
 
-    def time_out(self) -> Iterator[Played | Fell]:
-        """The wait is over, though hands may have hidden the tree all the while."""
-        if self._fall and self.charge:
-            self._see_who_gathers(self._fall, self.charge, None)
-            yield from self.stop_waiting(self._scenes.clear.view.time_s)
+    def time_out(self, now: float) -> Iterator[Played | Fell]:
+        """A wait may be over, though hands have hidden the tree all the while."""
+        fall, charge, viewed_s = self._fall, self.charge, self._scenes.clear.view.time_s
+        if charge and charge.is_held and self.due_s <= now:
+            charge.is_held = False
+            yield from self._tell(charge, viewed_s)
+        if fall and charge and self.due_s <= now:
+            self._see_who_gathers(fall, charge, None)
+            yield from self.stop_waiting(viewed_s)
 
     def reach_a_pile(
         self, time_s: float, owner: str | None, label: str | None, unpaid: float
