@@ -16,7 +16,7 @@ from treeferee.game.baobab.observations import Landing, Observation, Played
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.vision import geometry
 from treeferee.vision.baobab import flights, new_designs
-from treeferee.vision.baobab.carried import Carried, rival_of
+from treeferee.vision.baobab.carried import Carried, likeliest_played, rival_of
 from treeferee.vision.baobab.census import Census
 from treeferee.vision.baobab.change import Change, cards_in
 from treeferee.vision.baobab.draw_piles import DrawPiles
@@ -202,12 +202,14 @@ class Account:
         plays = sorted((p for p in possible if p.probability > 0.5), key=lambda p: -p.way.age_s)
         if last and last.one in self.tree.cards:
             yield from self._second_thoughts(last, change, plays)
-        if self._taken:
-            gone, self._taken = gone - self._taken.gone_in(change), None
+        taken, self._taken = self._taken, None
+        gone -= taken.gone_in(change) if taken else 0
         gone = max(gone - sum(play.taken_for_gone for play in plays), 0)
         # A new card is either on the tree, or under its edge on the table.
         below = sum(play.new * max(1 - 2 * play.probability, 0) for play in possible)
         below -= sum(play.taken_for_dropped for play in plays)
+        if taken and not ways[likeliest_played(ways)].was_seen_coming:  # it may have been dropped
+            below -= float(np.clip(self._scenes.since[-1].on_table.dropped + below - gone, 0, 1))
         covers = np.any([np.zeros(SHAPE), *(play.covers(self.tree) for play in plays)], axis=0)
         absences = Census(self.tree, change, self._before, covers, self._judges).absences()
         yield from falls.follow(change, gone, below, absences, ways, possible, plays)
