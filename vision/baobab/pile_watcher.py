@@ -30,7 +30,7 @@ TRIED = 4  # boxes on one pile
 HELD = 0.8
 BUSY = 0.3  # of a card may be beside something that moves
 ARMS_EVERY_S = 1.0  # what is joined to an arm is looked at no oftener
-PILES_EVERY_S = 0.29
+PILES_EVERY_S = 0.29  # each of them, so that hands which fidget at one hold up no other
 IN_FULL_VIEW = 0.04  # with less of it and its surroundings under an arm
 SAME_PILE = 0.3  # of a card, overlapping another
 SAME_TOP = 0.7  # likewise: two places that are watched have turned out to be one
@@ -67,7 +67,8 @@ class PileWatcher:
         self._unsettled = np.zeros_like(self._stirred)  # cards that were found still moving
         self._on_cards, self._touched = footage.small_mask(cards), set[_Top]()
         self._beside_a_hand = set[_Top]()  # to be looked at once more, when that has left
-        self._arms_s = self._piles_s = -math.inf
+        self._checked_s: dict[_Top, float] = {}  # when each was last compared with its look
+        self._arms_s = -math.inf
 
     @property
     def lying(self) -> list[Detection]:
@@ -180,14 +181,14 @@ class PileWatcher:
     def _look_at_piles(self) -> list[Laid] | None:
         """Those over which something has moved, and those that a hand has left."""
         now = self._footage.activity.time_s
-        if now <= self._piles_s + PILES_EVERY_S:
-            return None
-        waiting = (top for top in self._tops if top in self._beside_a_hand)
+        self._checked_s = {top: self._checked_s.get(top, top.looked_s) for top in self._tops}
+        ready = [top for top in self._tops if now > self._checked_s[top] + PILES_EVERY_S]
+        waiting = (top for top in ready if top in self._beside_a_hand)
         let_go = {top for top in waiting if self._joined_to_an_arm(top.card) < IN_FULL_VIEW}
         stirred = self._touched | let_go
-        if not (due := [top for top in self._tops if top in stirred and self._is_still(top.card)]):
+        if not (due := [top for top in ready if top in stirred and self._is_still(top.card)]):
             return None
-        self._piles_s = now
+        self._checked_s |= dict.fromkeys(due, now)
         self._touched.difference_update(due)
         self._beside_a_hand -= let_go.intersection(due)
         return [
