@@ -116,6 +116,11 @@ def test_what_a_heap_hides_is_charged_only_if_spreading_does_not_disprove_it():
     assert (told(spread), told(swept)) == ([(2, 0)], [(7, 3)])
 
 
+def test_the_small_doubts_about_a_heap_add_up():
+    assert Count.of(np.array([0.99, 0.9, 0.9, 0.6, 0.3, 0.1]))[:3] == (3, 4, 5)
+    assert Count.of(np.array([1.0] * 10 + [0.89] * 20))[:3] == (14, 30, 30)
+
+
 def test_doubtful_boxes_add_up_to_a_sure_card():
     strewn = Strewn(np.array([1, 0.5, 0.5, 0.5]))
     assert [strewn.at_least(count) for count in (1, 2, 4, 5)] == [1, 0.875, 0.125, 0]

@@ -8,6 +8,7 @@ import numpy as np
 
 from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Astray, Fell, Played, Reach
+from treeferee.models.crops import Array
 from treeferee.vision.baobab.carried import Way, likeliest_played, rival_of
 from treeferee.vision.baobab.change import HEAP
 from treeferee.vision.baobab.fall import Fall
@@ -24,6 +25,14 @@ class Count(NamedTuple):
     most: int = 0
     any: float = 0  # the probability that there is one at all
 
+    @classmethod
+    def of(cls, at_least: Array) -> "Count":
+        """From the probabilities of 1, 2... cards or more. The small doubts about the many cards
+        of a heap add up, so no more are sure than leave less than half a card to be unjust."""
+        is_sure = (at_least > CHARGED) & (np.cumsum(1 - at_least) < 0.5)
+        sure, likeliest, most = map(int, np.sum([is_sure, at_least > 0.5, at_least > POSSIBLE], 1))
+        return cls(sure, likeliest, most, float(at_least[0]))
+
 
 def count_of(fall: Fall, judges: Judges, now: float) -> Count:
     if not fall.is_worth_judging:
@@ -35,12 +44,10 @@ def count_of(fall: Fall, judges: Judges, now: float) -> Count:
     said = judges.probabilities(Question.OWED, rows, Subject(fall.since_s, now, None, counts))
     # More cards are never likelier than fewer.
     at_least = (np.minimum.accumulate(said) + np.maximum.accumulate(said[::-1])[::-1]) / 2
-    sure, likeliest, most = (int((at_least > least).sum()) for least in (CHARGED, 0.5, POSSIBLE))
-    if (showing := fall.shown.surely) > HEAP:  # only a doubt, as a crown may have slid
-        most = max(most, showing)
-    if sure > HEAP:  # it may hide any card that cannot be found on the tree
-        most = max(most, fall.lost)
-    return Count(sure, likeliest, most, float(at_least[0]))
+    count = Count.of(at_least)
+    # These are only doubts: a crown may have slid, and a heap may hide any card that is lost.
+    showing = fall.shown.surely if fall.shown.surely > HEAP else 0
+    return count._replace(most=max(count.most, showing, fall.lost if count.sure > HEAP else 0))
 
 
 def chance_of_a_miss(
