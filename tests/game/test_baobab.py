@@ -335,7 +335,8 @@ def test_the_heap_of_the_last_card_is_counted_as_it_is_spread(after_s, more, sco
     table.play("bat", by="Ana")
     table.say(Fell(Reach(("Ana",)), 1, after_s=after_s, perhaps=3))
     table.say(Fell(Reach(("Ana",)), more, after_s=after_s + 6, is_more=True))
-    assert table.game.finished and table.game.scores["Ana"] == score
+    assert table.game.finished
+    assert table.game.scores["Ana"] == score
 
 
 def test_a_wrong_card_that_is_moved_onto_bees_can_no_longer_be_put_right():
