@@ -27,6 +27,16 @@ def test_a_card_put_right_has_its_penalty_withdrawn(table):
     assert calls == [("corrected", -1), "placed"]
 
 
+def test_a_wrong_card_that_falls_as_it_is_put_right_is_not_paid_for_twice(table):
+    table.by_hand(table.card("foliage", 0, 0))
+    wrong = table.card("flower", 0, 0.2)
+    assert table.by_hand(wrong, seat=1) == [("overhang", 1)]
+    table.by_hand(
+        table.card("flower", 2.1, 0.4, on_table=True), removed=[wrong], seat=1, at=table.tin
+    )
+    assert table.state.piles.penalties == {"Ana": 0, "Ben": 1}
+
+
 def test_a_ground_part_on_the_very_edge_is_a_question_and_no_penalty(table):
     asked = []
     for turn, y in enumerate(np.arange(0.23, 0.62, 0.015)):
