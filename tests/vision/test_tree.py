@@ -80,7 +80,8 @@ def test_a_card_that_falls_against_the_edge_as_another_lands_was_not_played(tabl
     table.by_hand(table.card("foliage", 0.3, 0))
     table.by_hand(bat := table.card("bat", -0.5, 0), seat=1)
     fallen, played = table.card("bat", 1.15, 0, 1, on_table=True), table.card("leopard", -0.3, 0.2)
-    assert table.by_hand(played, fallen, removed=[bat]) in (["placed"], ["placed", ("fell", 1)])
+    calls = table.by_hand(played, fallen, removed=[bat], carried=played)
+    assert calls in (["placed"], ["placed", ("fell", 1)])
     assert table.state.ranges["Ana"].most == table.state.piles.draw["Ana"] + 1
 
 

@@ -168,8 +168,8 @@ class Plays:
         most = float(is_old <= (PUSHED if is_unattested else UNMOVED))
         is_unlike_any = card.visible > 0.5 and fit.pattern + fit.colour < crown.AGREES
         new_design = None if label == BACK else unknown
-        is_unlike_any &= new_design is None
-        if (is_unattested and fit.pattern < crown.AGREES) or (is_unlike_any and not was_brought):
+        is_a_thing = is_unlike_any and new_design is None and not was_brought
+        if is_a_thing or (is_unattested and fit.pattern < crown.AGREES):
             most = min(most, 0.5)  # it may be no card at all
         row = [
             *self._of_the_change(card, change),
