@@ -80,6 +80,10 @@ def _while_falling(rng: Rng, take: Take, index: int) -> Move:
     return Move(take, Moment(act.tin[0], before), after)
 
 
+def _any_way(rng: Rng) -> Array:
+    return np.asarray(paint.turned([(1, 0)], rng.uniform(0, math.tau))[0])
+
+
 def _lying(rng: Rng, place: Array, layer: int) -> Array:
     pose = pose_at(np.array([*place, 0.01 * layer + 0.01]), rng.uniform(0, math.tau))
     w, x, y, z = pose[3:]
@@ -123,7 +127,7 @@ def _shove(rng: Rng, move: Move) -> None:
 
 def _push_out(rng: Rng, move: Move) -> None:
     """A few cards come out from under the crown's edge, and may droop. They have not fallen."""
-    poses, way = move.after.on_tree, paint.turned([(1, 0)], rng.uniform(0, math.tau))[0]
+    poses, way = move.after.on_tree, _any_way(rng)
     old = [card for card in poses if card not in move.landed]
     outermost = sorted(old, key=lambda card: -poses[card][:2] @ way)[:6]
     for card in rng.permutation(outermost)[: rng.integers(1, 4)].tolist():
@@ -138,7 +142,7 @@ def _push_out(rng: Rng, move: Move) -> None:
 def _tuck_in(rng: Rng, move: Move) -> None:
     """The new card is slid in at the crown's edge, where it may look like one on the table."""
     poses, card = move.after.on_tree, move.landed[-1]
-    way = paint.turned([(1, 0)], rng.uniform(0, math.tau))[0]
+    way = _any_way(rng)
     over = max((poses[one] for one in poses if one != card), key=lambda pose: pose[:2] @ way)
     place = over[:3] + (*way * rng.uniform(0.15, HELD_WITHIN), -0.005)
     poses[card] = pose_at(place, rng.uniform(0, math.tau))
@@ -146,7 +150,7 @@ def _tuck_in(rng: Rng, move: Move) -> None:
 
 def _miss(rng: Rng, move: Move) -> None:
     """A card comes down without touching the tree, often half hidden by the crown."""
-    after, way = move.after, paint.turned([(1, 0)], rng.uniform(0, math.tau))[0]
+    after, way = move.after, _any_way(rng)
     edge = max([0.4, *((pose[:2] - after.tin) @ way for pose in after.on_tree.values())])
     far = max(edge + rng.uniform(0.2, 1), 1.25) if rng.random() < 0.7 else rng.uniform(1.5, 3.5)
     after.on_table[STRAY + 50 + int(rng.integers(100))] = _lying(rng, after.tin + far * way, 0)

@@ -45,9 +45,12 @@ def count_of(fall: Fall, judges: Judges, now: float) -> Count:
     # More cards are never likelier than fewer.
     at_least = (np.minimum.accumulate(said) + np.maximum.accumulate(said[::-1])[::-1]) / 2
     count = Count.of(at_least)
-    # These are only doubts: a crown may have slid, and a heap may hide any card that is lost.
-    showing = fall.shown.surely if fall.shown.surely > HEAP else 0
-    return count._replace(most=max(count.most, showing, fall.lost if count.sure > HEAP else 0))
+    most = count.most
+    if (showing := fall.shown.surely) > HEAP:  # only a doubt, as a crown may have slid
+        most = max(most, showing)
+    if count.sure > HEAP:  # it may hide any card that cannot be found on the tree
+        most = max(most, fall.lost)
+    return count._replace(most=most)
 
 
 def chance_of_a_miss(

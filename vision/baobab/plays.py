@@ -168,8 +168,8 @@ class Plays:
         most = float(is_old <= (PUSHED if is_unattested else UNMOVED))
         is_unlike_any = card.visible > 0.5 and fit.pattern + fit.colour < crown.AGREES
         new_design = None if label == BACK else unknown
-        is_a_thing = is_unlike_any and new_design is None and not was_brought
-        if is_a_thing or (is_unattested and fit.pattern < crown.AGREES):
+        is_unexplained = is_unlike_any and new_design is None and not was_brought
+        if is_unexplained or (is_unattested and fit.pattern < crown.AGREES):
             most = min(most, 0.5)  # it may be no card at all
         row = [
             *self._of_the_change(card, change),
