@@ -14,7 +14,7 @@ from treeferee.vision.detection import Detection
 from treeferee.vision.steps import Steps
 from treeferee.vision.track.table_watcher import TableWatcher
 from treeferee.vision.viewing.framing import FirstLook, Framing
-from treeferee.vision.viewing.startup import Lookout
+from treeferee.vision.viewing.lookout import Lookout
 from treeferee.vision.viewing.visibility import Problem
 
 
@@ -87,7 +87,7 @@ class Referee(Generic[Seen, State]):
 
     def _watch(self, frame: Frame) -> None:
         seen, tracker = self.framing.frame(frame), self.tracker
-        self.lookout.feed(seen)
+        self.lookout.feed(seen)  # which gives it to the tracker's watcher, if the table shows
         if self.lookout.watcher is None:
             self.tracker = None
             self.framing.let_go()

@@ -16,8 +16,8 @@ from treeferee.vision.track.judges import Judges
 from treeferee.vision.track.tracked_card import Kind
 from treeferee.vision.track.tracker import Tracker
 from treeferee.vision.viewing import visibility
+from treeferee.vision.viewing.lookout import GIVE_UP_S
 from treeferee.vision.viewing.mirror import Mirror
-from treeferee.vision.viewing.startup import GIVE_UP_S
 from treeferee.vision.viewing.visibility import Problem
 
 Event = dict[str, Any]

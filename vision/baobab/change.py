@@ -11,8 +11,9 @@ from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.models.crown_maps import CELL_PX, CrownMaps
 from treeferee.vision import masks
+from treeferee.vision.baobab.judges import Subject
 from treeferee.vision.baobab.pushes import Push
-from treeferee.vision.baobab.tin import ARENA_PX
+from treeferee.vision.baobab.tin import ARENA_PX, Setting
 from treeferee.vision.detection import Detection
 from treeferee.vision.masks import CARD_AREA, CARD_PX
 from treeferee.vision.motion import camera
@@ -114,6 +115,10 @@ class Change:
     @cached_property
     def grown(self) -> Array:
         return np.asarray(self.maps.tree - self.maps.footprint > 0.6)
+
+    def about(self, card: Detection, setting: Setting) -> Subject:
+        """For a question to a judge, about a card in this view."""
+        return Subject(self.since_s, self.time_s, card.carried(setting.from_arena))
 
     def landings(self) -> list[Detection]:
         """What may be a card that has landed, with its share of a card as its confidence. It is

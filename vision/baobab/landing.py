@@ -10,10 +10,11 @@ from treeferee.game.baobab.observations import Chances, Landing
 from treeferee.models.crops import Array
 from treeferee.vision import masks
 from treeferee.vision.baobab import faces
+from treeferee.vision.baobab.change import Change
 from treeferee.vision.baobab.judges import Judges, Question, Subject
 from treeferee.vision.baobab.pushes import warped
-from treeferee.vision.baobab.tin import Setting
-from treeferee.vision.baobab.tree import SHAPE, Tree, TreeCard
+from treeferee.vision.baobab.start import Start
+from treeferee.vision.baobab.tree import SHAPE, TreeCard
 from treeferee.vision.detection import Detection
 
 PERHAPS_UNDER = 0.1  # as a probability
@@ -44,9 +45,10 @@ class Bed:
 class Measurer:
     """Of one card, which is among the tree's."""
 
-    def __init__(self, one: TreeCard, tree: Tree, bed: Bed, judges: Judges) -> None:
-        self._one, self._tree, self._bed, self._judges = one, tree, bed, judges
-        self._face, self._owners = tree.mask_of(one), tree.owners(without=one)
+    def __init__(self, one: TreeCard, bed: Bed, start: Start, judges: Judges) -> None:
+        self._one, self._bed, self._start, self._judges = one, bed, start, judges
+        self._tree, self._setting = start.tree, start.setting
+        self._face, self._owners = self._tree.mask_of(one), self._tree.owners(without=one)
         self._inner = masks.shrunk(self._face, RIM_PX)
         self._hidden = self._inner & (bed.showing < 0.5)
         self._supported = masks.shrunk(bed.footprint >= 0.5, RIM_PX)
@@ -69,9 +71,9 @@ class Measurer:
         ]
         return self._judges.probability(Question.COVERED, row, subject)
 
-    def _chance_of_grounding(self, ground: Array, subject: Subject, setting: Setting) -> float:
+    def _chance_of_grounding(self, ground: Array, subject: Subject) -> float:
         tree, one = self._bed.footprint >= 0.5, self._one
-        lid = masks.filled(SHAPE, setting.lid.carried(setting.to_arena).outline)
+        lid = masks.filled(SHAPE, self._setting.lid.carried(self._setting.to_arena).outline)
         outlines = (
             masks.grown(tree, RIM_PX),
             tree,
@@ -125,14 +127,15 @@ class Measurer:
             *self._signs_of_bees(bee, shows),
         ]
 
-    def _chances_of_touching(self, subject: Subject, setting: Setting) -> dict[int, float]:
+    def _chances_of_touching(self, subject: Subject) -> dict[int, float]:
+        """For each card on which a bee showed in the last view, by its key."""
         active = self._tree.bees() - {self._one.key}
         bees = [bee for bee in self._tree.cards if bee.key in active]
         near = [bee for bee in bees if (self._tree.mask_of(bee) & self._face).any()]
         chances = dict.fromkeys(active, 0.0)
         if near:
             rows = [self._signs_of_touching(bee) for bee in near]
-            places = [bee.card.carried(setting.from_arena).centre for bee in near]
+            places = [bee.card.carried(self._setting.from_arena).centre for bee in near]
             said = self._judges.probabilities(
                 Question.TOUCHED, rows, replace(subject, options=places)
             )
@@ -144,7 +147,8 @@ class Measurer:
         counts = np.bincount(self._owners[part], minlength=len(self._tree.cards) + 1)[1:]
         return np.asarray(counts / max(int(self._face.sum()), 1))
 
-    def landing(self, subject: Subject, setting: Setting, *, is_shaky: bool) -> Landing:
+    def landing(self, change: Change, *, is_shaky: bool = False) -> Landing:
+        subject = change.about(self._one.card, self._setting)
         one, tree, under = self._one, self._tree, self._chance_of_cover(subject)
         part = tree.catalogue.references[one.reference].ground
         ground = self._face & tree.mask_of(one, part) if part else np.zeros_like(self._face)
@@ -155,8 +159,8 @@ class Measurer:
         older = [other.key for other in tree.cards if other is not one][-1:]
         chances = Chances(
             round(1 - under, 3),
-            round(self._chance_of_grounding(ground, subject, setting), 3) if ground.any() else 0,
-            tuple(sorted(self._chances_of_touching(subject, setting).items())),
+            round(self._chance_of_grounding(ground, subject), 3) if ground.any() else 0,
+            tuple(sorted(self._chances_of_touching(subject).items())),
         )
         return Landing(
             one.key,
@@ -168,4 +172,5 @@ class Measurer:
             faint_bees=tree.faint_bees,
             is_shaky=is_shaky,
             chances=chances,
+            pose=self._start.pose_of(one),
         )

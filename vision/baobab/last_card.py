@@ -1,10 +1,10 @@
-"""The card that was played last, which may yet be put right or taken back."""
+"""The card that was played last, and the signs that it has been lifted off again."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from treeferee.game.baobab.cards import HANGING, PLANTS, CardType
-from treeferee.game.baobab.observations import Chances
+from treeferee.game.baobab.observations import Landing
 from treeferee.models.crops import Array
 from treeferee.vision import masks
 from treeferee.vision.baobab.change import ONE_CARD, WORTH_JUDGING, Change, cards_in, enlarged, near
@@ -24,8 +24,10 @@ class LastCard:
     suspicion: float = 0  # the probability that it breaks a rule, for all that the tracker knows
     may_be_taken: bool = False  # a hand seemed to lift it off, but that was not sure
 
-    def suspect(self, card: str, chances: Chances) -> None:
+    def suspect(self, card: str, landing: Landing) -> None:
         """A chameleon may have to keep any rule."""
+        chances = landing.chances
+        assert chances
         weight = 1 - (card == CardType.CHAMELEON) / 2
         faults = [chance for _, chance in chances.on_bees if card not in PLANTS]
         faults += [weight * chances.ground_on_tree] * (card in (*HANGING, CardType.CHAMELEON))

@@ -18,7 +18,7 @@ from treeferee.vision.identify.catalogue import Catalogue
 FAMILIAR = 5  # as the embedder's vote, which forgives a blur that spoils the correlations
 
 
-def _is_plain(fit: Fit) -> bool:
+def is_plain(fit: Fit) -> bool:
     """Colour has no say, since a card of plain foliage has none to compare."""
     return fit.vote > FAMILIAR or fit.pattern > crown.PLAINLY
 
@@ -31,7 +31,7 @@ def _one_met_before(
     tried = (
         faces.fit_of(card, at, catalogue, change.after, change.contrast, where) for at in strangers
     )
-    return next(filter(_is_plain, tried), None)
+    return next(filter(is_plain, tried), None)
 
 
 def _box_of(card: Detection, change: Change) -> Detection | None:
@@ -40,23 +40,26 @@ def _box_of(card: Detection, change: Change) -> Detection | None:
     return next((box for box in near if box.confidence > 0.5), None)
 
 
-def read(
-    card: Detection, catalogue: Catalogue, change: Change, showing: Array, *, is_round: bool
+def look_closer(
+    card: Detection,
+    fits: list[Fit],
+    catalogue: Catalogue,
+    change: Change,
+    showing: Array,
+    *,
+    is_round: bool,
 ) -> tuple[list[Fit], Detection | None]:
-    """The fits of a card that has landed, and its outline if it shows whole and none is plain.
+    """For a card of which no fit is plain: its best fits, and its outline if it is a new design.
 
     The crown network's outline is rough, and does not say how a square card is turned. So a card
     is not taken for a new design until the pictures have been tried in the detector's box too.
     """
-    evidence = catalogue, change.after, change.contrast, showing
-    fits, outline = faces.fits_of(card, *evidence), None
-    if any(map(_is_plain, fits)):
-        return fits, None
+    evidence, outline = (catalogue, change.after, change.contrast, showing), None
     if min(card.confidence, card.visible) >= SURE:
         outline = card if is_round else None
         if box := _box_of(card, change):
             outline = replace(card, corners=box.corners)
-            if any(map(_is_plain, again := faces.fits_of(outline, *evidence))):
+            if any(map(is_plain, again := faces.fits_of(outline, *evidence))):
                 return again, None
     if (met := _one_met_before(outline or card, catalogue, change, showing > 0.5)) is None:
         return fits, outline

@@ -143,7 +143,7 @@ class Plays:
         signs = (nearby, nearby * np.exp(-2 * turns), nearby * np.sqrt([*alike.values()]))
         return [sign.max(initial=0) for sign in signs]
 
-    def _play(
+    def _weighed(
         self,
         card: Detection,
         change: Change,
@@ -153,10 +153,14 @@ class Plays:
     ) -> Play:
         showing = enlarged(change.maps.new) * faces.round_about(card)
         showing /= max(float(showing.max()), 0.2)
-        fits, unknown = new_designs.read(
-            card, self._tree.catalogue, change, showing, is_round=self._is_round
-        )
-        subject = Subject(change.since_s, change.time_s, card.carried(self._setting.from_arena))
+        catalogue, unknown = self._tree.catalogue, None
+        # Each of the deck's pictures is laid over the card, to see how well it agrees.
+        fits = faces.fits_of(card, catalogue, change.after, change.contrast, showing)
+        if not any(map(new_designs.is_plain, fits)):
+            fits, unknown = new_designs.look_closer(
+                card, fits, catalogue, change, showing, is_round=self._is_round
+            )
+        subject = change.about(card, self._setting)
         odds = self._names(fits, showing.sum() / masks.CARD_AREA, ways, subject)
         odds = self._with_the_decks_model(odds, fits, change)
         first, second = np.argsort(np.negative(odds), kind="stable")[:2]
@@ -207,8 +211,8 @@ class Plays:
         self, change: Change, before: Array, ways: Mapping[str, Way], last: TreeCard | None
     ) -> list[Play]:
         """`last` is a card that its player may have been putting right."""
-        cards = change.landings()[:MOST_AT_ONCE]
-        plays = [self._play(card, change, before, ways, last) for card in cards]
+        cards = change.landings()[:MOST_AT_ONCE]  # rough outlines, from the crown network's maps
+        plays = [self._weighed(card, change, before, ways, last) for card in cards]
         return [
             play for play in plays if not any(_is_the_better_of_two(other, play) for other in plays)
         ]

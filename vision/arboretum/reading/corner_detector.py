@@ -60,7 +60,7 @@ class Cornered:
     """A card, as far as its corners tell."""
 
     parts: tuple[_Placed, ...]
-    box: Detection | None = None  # a better outline than theirs, such as the finder's
+    box: Detection | None = None  # a better outline than theirs, such as the detector's
 
     @cached_property
     def scores(self) -> Array:

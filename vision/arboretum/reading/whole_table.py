@@ -42,7 +42,7 @@ def _distinct(found: Sequence[Cornered], boxed: Sequence[Detection]) -> list[Cor
 
 
 def _part(one: Cornered, found: Sequence[Cornered], boxed: Sequence[Detection]) -> Part:
-    """The finder outlines a whole card best, and the corners know better what lies on what."""
+    """The detector outlines a whole card best, and the corners know better what lies on what."""
     part = Part(one.card, uncovered(one, found, crops.SPECIES_WH), one)
     same = (box for box in boxed if geometry.apart(one.card, box) < SAME_CARD)
     card = geometry.numbered_like(next(same, one.card), one.card) if part.is_whole else one.card
@@ -159,7 +159,7 @@ def read_unmirrored(reader: Reader, photo: Pyramid) -> tuple[Pyramid, list[Odds]
     """The photo, or its mirror image if the cards read better there, and the cards in that."""
     boxed = find_cards(photo)
     seen = _read_from_above(reader, photo, boxed)
-    # A reader moves outlines to suit the photo as it is, so the finder's are the fairer test.
+    # A reader moves outlines to suit the photo as it is, so the detector's are the fairer test.
     covered = [
         odds.card
         for odds in seen
