@@ -7,6 +7,8 @@ from treeferee.game.baobab.cards import CardType
 from treeferee.game.bearings import UNTURNED, Turned
 from treeferee.game.calls import StoredQuestion
 
+PLAIN_FAULT = 0.92  # the probability from which a card that lies wrongly is a penalty
+
 
 @dataclass(frozen=True)
 class Pose:
@@ -73,7 +75,7 @@ class Reach:
     is_unsure: bool = False  # which of them it was, so that none is to be charged
 
     @property
-    def player(self) -> str | None:
+    def sure_player(self) -> str | None:
         """Whose it was, if that is sure."""
         return self.by[0] if self.by and not self.is_unsure else None
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from treeferee.game.baobab.cards import DECK_SIZE
-from treeferee.game.baobab.limits import DEVIATIONS, MISPLACED
+
+DEVIATIONS = 2.25  # standard ones, that a score's range reaches either way
+MISPLACED = 1 / 16  # a score's variance for each doubt about whether a card was played, or whose
 
 
 class Standing(NamedTuple):

@@ -2,20 +2,43 @@
 
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
 
 from treeferee.game.baobab.cards import FLYING, HANGING, PLANTS, CardType
-from treeferee.game.baobab.limits import (
-    CHANCE,
-    COVERED,
-    LOW_DROP_CM,
-    ON_TREE,
-    SHORT_THROW_CM,
-    TOUCH,
-    Finding,
-)
-from treeferee.game.baobab.observations import Landing, Ruling
+from treeferee.game.baobab.observations import PLAIN_FAULT, Landing, Ruling
 from treeferee.game.baobab.said import Said
 from treeferee.game.calls import Call, Topic, question
+
+
+class Finding(IntEnum):
+    CLEAR = 0
+    DOUBTFUL = 1  # the referee asks, and gives no penalty
+    PLAIN = 2
+
+
+class Limit(NamedTuple):
+    """A range that is too close to call."""
+
+    low: float
+    high: float
+
+    def near(self, value: float) -> bool:
+        return self.low < value < self.high
+
+    def finding(self, value: float, *, is_shaky: bool) -> Finding:
+        if value >= self.high and not is_shaky:
+            return Finding.PLAIN
+        return Finding.DOUBTFUL if value > self.low else Finding.CLEAR
+
+
+# Of a fault, as the camera's judges give it. A card that is only questioned is paid for once it is
+# taken back. The other three serve where no chance is given, as for a card that the players name.
+CHANCE = Limit(0.65, PLAIN_FAULT)
+ON_TREE = Limit(0.12, 0.37)  # of the ground part: a sixth is tolerated, but layers shift at a slant
+TOUCH = Limit(0.012, 0.04)  # of a card, overlapping the part of another that shows
+COVERED = Limit(0.03, 0.09)  # of the new card, hidden by older ones
+SHORT_THROW_CM, LOW_DROP_CM = 15, 5  # plainly less than the foot that the rules ask for
 
 
 @dataclass(frozen=True)
@@ -53,7 +76,8 @@ def slid_under(card: CardType, landing: Landing, situation: Situation) -> int | 
 
 
 def _on_bee(key: int, landing: Landing, situation: Situation) -> Finding:
-    """The camera gives no chance for a card that only the players have named as bees."""
+    """By the chance that it touches the bee card with a key. The camera gives none for a card that
+    only the players have named as bees, so then the overlap decides."""
     chances = dict(landing.chances.on_bees if landing.chances else ())
     if key in chances:
         return CHANCE.finding(chances[key], is_shaky=landing.is_shaky)

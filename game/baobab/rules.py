@@ -254,6 +254,7 @@ class Baobab:
         self._follow_the_decline(played)
         if self.finished and not (played.player and self.piles.draw[played.player]):
             return []
+        # The camera's likeliest player whose turn it may be, and any foul or question about that.
         player, of_turn = self.turns.play(played)
         self._last_reach, self._second_try = played.reach, None
         self.piles.draw[player] -= 1

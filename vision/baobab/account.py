@@ -10,10 +10,9 @@ import numpy as np
 
 from treeferee.game.baobab import observations as seen
 from treeferee.game.baobab.cards import CardType
-from treeferee.game.baobab.limits import CHANCE
-from treeferee.game.baobab.observations import Landing, Observation, Played
+from treeferee.game.baobab.observations import PLAIN_FAULT, Landing, Observation, Played
 from treeferee.game.baobab.snapshot import Snapshot
-from treeferee.vision.baobab import flights, new_designs
+from treeferee.vision.baobab import bees, flights, new_designs
 from treeferee.vision.baobab.carried import Carried, Way, likeliest_played
 from treeferee.vision.baobab.census import Census
 from treeferee.vision.baobab.change import Change, cards_in
@@ -120,13 +119,13 @@ class Account:
         one.landing = change.about(one.card, self._setting)
         signs = self._whose.signs(one.landing, play.way, is_a_play=True)
         reach = self._whose.of(signs)
-        if reach.player:
-            self.draw_piles.learn(reach.player, signs.began_s)
+        if reach.sure_player:
+            self.draw_piles.learn(reach.sure_player, signs.began_s)
         measurer = Measurer(one, play.bed, self._start, self._judges)
         landing = measurer.landing(change, is_shaky=is_shaky)
-        last = self._thoughts.last = LastCard(one, play.bed, reach.player)
+        last = self._thoughts.last = LastCard(one, play.bed, reach.sure_player)
         last.suspect(tree.label_of(one), landing)
-        self._was_unsure = is_shaky or POSSIBLE < last.suspicion < CHANCE.high
+        self._was_unsure = is_shaky or POSSIBLE < last.suspicion < PLAIN_FAULT
         tree.slide_under(one, landing.under)
         played = Played(
             reach,
@@ -206,7 +205,7 @@ class Account:
         has_gone_on = bool(self._whose.visits(change.since_s))
         yield from self._put_on_piles(now + (THINKING_S - ON_A_PILE_S) * has_gone_on)
         yield from self._told(self._moves(change, game), now)
-        self.tree.see_bees(change)
+        bees.look_at(self.tree, change)
         self._before = change.after
 
     def _put_on_piles(self, now: float) -> Iterator[Observation]:

@@ -7,7 +7,6 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.models.crown_maps import CELL_PX, CrownMaps
 from treeferee.vision import masks
@@ -119,17 +118,3 @@ class Change:
     def about(self, card: Detection, setting: Setting) -> Subject:
         """For a question to a judge, about a card in this view."""
         return Subject(self.since_s, self.time_s, card.carried(setting.from_arena))
-
-    def landings(self) -> list[Detection]:
-        """What may be a card that has landed, with its share of a card as its confidence. It is
-        not known yet which way up it lies."""
-        found = []
-        for part in peaks(self.maps.landed, ONE_PILE):
-            weights, maps = part**2 / (part**2).sum(), self.maps
-            places = MIDDLES + np.moveaxis(maps.shift, 0, -1) * CARD_PX
-            width, height, shear = (maps.shape * weights).sum((1, 2)) * CARD_PX
-            corners = (crops.UNIT - 0.5) @ np.array([[width, shear], [shear, height]])
-            corners += np.tensordot(weights, places, 2)
-            on_top = float((weights / (1 + np.exp(maps.under))).sum())
-            found.append(Detection(corners.astype(np.float32), True, float(part.sum()), on_top))
-        return found

@@ -1,4 +1,8 @@
-"""Compares each view of the tree with the last clear one."""
+"""Has the crown network compare each view of the tree with the last clear one.
+
+The result is a `Change`, with maps of the cards that have landed, gone or dropped. A view is clear
+if the cards have come to rest and no arm hides the move. Only a clear one is judged.
+"""
 
 from dataclasses import replace
 

@@ -153,7 +153,7 @@ class Falls:
         after_s = None if self.played_s is None else round(now - self.played_s, 1)
         for told in () if charge.is_waiting or charge.is_held else charge.told(after_s):
             if isinstance(told, Played) or told.count:  # a mere doubt does not renew the debt
-                self._debts.note(self._fall, now).payer = charge.reach.player
+                self._debts.note(self._fall, now).payer = charge.reach.sure_player
             yield told
 
     def stop_waiting(self, now: float) -> Iterator[Played | Fell]:

@@ -1,7 +1,6 @@
 """Measures how a new card lies on the tree, and how sure that is. The rules judge the result."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,16 +8,15 @@ from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.observations import Chances, Landing
 from treeferee.models.crops import Array
 from treeferee.vision import masks
-from treeferee.vision.baobab import faces
+from treeferee.vision.baobab import bees
 from treeferee.vision.baobab.change import Change
 from treeferee.vision.baobab.judges import Judges, Question, Subject
 from treeferee.vision.baobab.pushes import warped
 from treeferee.vision.baobab.start import Start
-from treeferee.vision.baobab.tree import SHAPE, TreeCard
+from treeferee.vision.baobab.tree import RIM_PX, SHAPE, TreeCard
 from treeferee.vision.detection import Detection
 
 PERHAPS_UNDER = 0.1  # as a probability
-RIM_PX = 2  # of a card is not counted as touching, since neither outline is exact
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,58 +88,6 @@ class Measurer:
         ]
         return self._judges.probability(Question.GROUNDED, row, subject)
 
-    def _signs_of_bees(self, bee: TreeCard, shows: Array) -> list[float]:
-        """How much of a bee showed before this card came: by where the cards lay, by its pattern,
-        by its colours, and by all three."""
-        lay, catalogue = replace(bee, card=bee.earlier or bee.card), self._tree.catalogue
-        spots = [self._tree.mask_of(lay, one) for one in catalogue.references[bee.reference].bees]
-        template, parts = catalogue.templates[bee.reference], [masks.grown(s, 1) for s in spots]
-        agreements = faces.agreements(template, lay.card, self._bed.before, parts)
-        signs = [
-            (share, pattern, colour, math.sqrt(share) * max(pattern + colour, 0))
-            for spot, (pattern, colour) in zip(spots, agreements, strict=True)
-            for share in [masks.share(shows, spot)]
-        ]
-        return list(np.max([(0, 0, 0, 0), *signs], 0))
-
-    def _signs_of_touching(self, bee: TreeCard) -> list[float]:
-        """Whether the bee card was on top just there is checked in the earlier picture."""
-        shows, whole = self._owners == self._tree.cards.index(bee) + 1, self._tree.mask_of(bee)
-        outlines = (
-            masks.grown(self._face, RIM_PX),
-            self._inner,
-            masks.shrunk(self._face, 3 * RIM_PX),
-        )
-        parts = (*(shows & outline for outline in outlines), whole & self._face)
-        earlier, before = bee.earlier or bee.card, self._bed.before
-        return [
-            *(self._share(part) for part in (*parts, shows & self._hidden)),
-            *(
-                self._tree.agreement(bee, earlier, before, part)
-                for part in (parts[0], parts[-1], shows)
-            ),
-            bee.bee or 0,
-            masks.share(shows, whole),
-            self._bed.under,
-            *(self._one.fit, self._one.card.size_px / bee.card.size_px),
-            *self._signs_of_bees(bee, shows),
-        ]
-
-    def _chances_of_touching(self, subject: Subject) -> dict[int, float]:
-        """For each card on which a bee showed in the last view, by its key."""
-        active = self._tree.bees() - {self._one.key}
-        bees = [bee for bee in self._tree.cards if bee.key in active]
-        near = [bee for bee in bees if (self._tree.mask_of(bee) & self._face).any()]
-        chances = dict.fromkeys(active, 0.0)
-        if near:
-            rows = [self._signs_of_touching(bee) for bee in near]
-            places = [bee.card.carried(self._setting.from_arena).centre for bee in near]
-            said = self._judges.probabilities(
-                Question.TOUCHED, rows, replace(subject, options=places)
-            )
-            chances |= {bee.key: round(float(p), 3) for bee, p in zip(near, said, strict=True)}
-        return chances
-
     def _areas(self, part: Array) -> Array:
         """Of each of the tree's cards that shows within a mask, as shares of this one."""
         counts = np.bincount(self._owners[part], minlength=len(self._tree.cards) + 1)[1:]
@@ -157,10 +103,12 @@ class Measurer:
         touching = zip(tree.cards, (areas - over).round(4).tolist(), strict=True)
         covers = [other.key for other, area in zip(tree.cards, over, strict=True) if area > 0]
         older = [other.key for other in tree.cards if other is not one][-1:]
+        touch = bees.Touch(one, self._start, self._owners, self._hidden, self._bed.under)
+        on_bees = touch.chances(self._bed.before, self._judges, subject)
         chances = Chances(
             round(1 - under, 3),
             round(self._chance_of_grounding(ground, subject), 3) if ground.any() else 0,
-            tuple(sorted(self._chances_of_touching(subject).items())),
+            tuple(sorted(on_bees.items())),
         )
         return Landing(
             one.key,
@@ -169,7 +117,7 @@ class Measurer:
             next(iter(covers or older), None) if under > 0.5 else None,
             round(self._share(covered), 4),
             possible_cover=next(iter(older), None) if under > PERHAPS_UNDER or is_shaky else None,
-            faint_bees=tree.faint_bees,
+            faint_bees=bees.faint_on(tree),
             is_shaky=is_shaky,
             chances=chances,
             pose=self._start.pose_of(one),

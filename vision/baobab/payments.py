@@ -125,7 +125,7 @@ class Payments:
         signs = self._whose.signs(subject, Way(origins=origins), is_a_play=True, pile=pile)
         signs = self._whose.with_gatherer(signs, self.explained_s, owner, laid.since_s)
         reach = self._whose.of(signs)
-        if reach.player and self._whose.lead_of(reach.player, laid.seen.origin) < 0:
+        if reach.sure_player and self._whose.lead_of(reach.sure_player, laid.seen.origin) < 0:
             reach = Reach(is_unsure=True)  # the arm that laid it speaks for another
         return Played(
             reach,
@@ -140,7 +140,7 @@ class Payments:
         debt = self._debts.likeliest(laid.plain_label, piled.player, laid.since_s)
         if (unpaid := self.chance_unpaid(piled)) > CHARGED:
             played = self._played(piled, self._carried.way_of(laid.label, laid.since_s))
-            payer = played.reach.player
+            payer = played.reach.sure_player
             self.explained_s, self._idle_visits = laid.seen.time_s, 0
             self.put_down.decline(laid if played.outcome == Astray.DECLINED else None)
         elif debt and unpaid < 0.5:

@@ -7,17 +7,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treeferee.game.baobab.cards import SLID, CardType
-from treeferee.models import runtime
+from treeferee.models import crops, runtime
 from treeferee.models.crops import Array, Pyramid
+from treeferee.models.crown_maps import CrownMaps
 from treeferee.vision import geometry, masks
 from treeferee.vision.baobab import crown, faces, new_designs
 from treeferee.vision.baobab.carried import Way, likeliest_played, rival_of
 from treeferee.vision.baobab.change import (
+    MIDDLES,
     ONE_CARD,
+    ONE_PILE,
     Change,
     cards_in,
     enlarged,
     near,
+    peaks,
 )
 from treeferee.vision.baobab.draw_piles import DrawPiles
 from treeferee.vision.baobab.faces import Fit
@@ -58,6 +62,21 @@ class Play:
         """The mask of what it hides."""
         face = tree.mask_of(TreeCard(-1, self.fit.reference, self.fit.card))
         return face & (self.bed.showing > 0.5) if self.bed.is_under else face
+
+
+def outlines_in(maps: CrownMaps) -> list[Detection]:
+    """Roughly, what the crown network takes for cards that have landed. Each has its share of a
+    card as its confidence. It is not known yet which way up it lies."""
+    found = []
+    for part in peaks(maps.landed, ONE_PILE):
+        weights = part**2 / (part**2).sum()
+        places = MIDDLES + np.moveaxis(maps.shift, 0, -1) * masks.CARD_PX
+        width, height, shear = (maps.shape * weights).sum((1, 2)) * masks.CARD_PX
+        corners = (crops.UNIT - 0.5) @ np.array([[width, shear], [shear, height]])
+        corners += np.tensordot(weights, places, 2)
+        on_top = float((weights / (1 + np.exp(maps.under))).sum())
+        found.append(Detection(corners.astype(np.float32), True, float(part.sum()), on_top))
+    return found
 
 
 def _is_the_better_of_two(first: Play, second: Play) -> bool:
@@ -211,7 +230,7 @@ class Plays:
         self, change: Change, before: Array, ways: Mapping[str, Way], last: TreeCard | None
     ) -> list[Play]:
         """`last` is a card that its player may have been putting right."""
-        cards = change.landings()[:MOST_AT_ONCE]  # rough outlines, from the crown network's maps
+        cards = outlines_in(change.maps)[:MOST_AT_ONCE]
         plays = [self._weighed(card, change, before, ways, last) for card in cards]
         return [
             play for play in plays if not any(_is_the_better_of_two(other, play) for other in plays)

@@ -36,7 +36,7 @@ class TakenCards:
     def left_before(self, played: Played, now: float) -> Iterator[Played]:
         """Those that still lie there when the next player begins. Their owner must have played
         from among them, or they may only be laid ready for the turn to come."""
-        last, self._player = self._player, played.reach.player
+        last, self._player = self._player, played.reach.sure_player
         if last == self._player:
             return
         left = [card for card, owner in self._lying.items() if owner == last]

@@ -9,13 +9,14 @@ from treeferee.game.baobab.observations import BeesSeen, Fell, Observation, Play
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.game.bearings import UNTURNED, Turned
 from treeferee.hardware.frame import Frame
-from treeferee.vision.baobab import turning
+from treeferee.vision.baobab import bees, turning
 from treeferee.vision.baobab.account import Account
 from treeferee.vision.baobab.change import Change
 from treeferee.vision.baobab.comparer import Comparer
 from treeferee.vision.baobab.judges import Judges
 from treeferee.vision.baobab.laid_out import LaidOut
 from treeferee.vision.baobab.news import News
+from treeferee.vision.baobab.plays import outlines_in
 from treeferee.vision.baobab.start import Start
 from treeferee.vision.baobab.turned_up import TurnedUp
 from treeferee.vision.baobab.watcher import TreeWatcher
@@ -35,7 +36,7 @@ class Reporter:
 
     def __init__(self, start: Start, seats: Seats, judges: Judges) -> None:
         self._seats = seats
-        start.tree.see_bees(start.view)
+        bees.look_at(start.tree, start.view)
         self.account, self._now_s = Account(start, seats, judges), start.view.time_s
         self._draw_piles = self.account.draw_piles
         self.laid_out = LaidOut(seats, start.table, start.size_wh)
@@ -56,14 +57,16 @@ class Reporter:
         self._draw_piles.note_counts(game.draw, self._now_s)
         self.account.tree.agree_with(game)
         self.laid_out.follow(game)
-        if (bees := self.account.tree.bees()) != self._bees:
-            self._bees = bees
-            yield BeesSeen(bees)
+        if (active := bees.active_on(self.account.tree)) != self._bees:
+            self._bees = active
+            yield BeesSeen(active)
         table, before = self._table_seen(game, UNTURNED), game.surroundings
         if table.paid_for != before.paid_for or not turning.are_alike(before.piles, table.piles):
             yield table
 
     def _tell(self, judge: Callable[[Snapshot], Iterable[Observation]]) -> None:
+        """Queue a judgement. The referee's loop runs it, and gives what it yields to the rules."""
+
         def step(game: Snapshot) -> Iterator[Observation]:
             for observation in judge(game):
                 if isinstance(observation, Played):
@@ -119,7 +122,7 @@ class TreeTracker:
         if change and change.push:
             self.watcher.follow_the_tin(change.push.middle)
         if change and change.is_clear:  # so that its face may tell whether the camera mirrors
-            landed = (card for card in change.landings() if card.confidence > 0.5)
+            landed = (card for card in outlines_in(change.maps) if card.confidence > 0.5)
             self.watcher.laid += [card.carried(self.watcher.setting.from_arena) for card in landed]
         self.change = change or self.change
         self.watcher.is_covered = self.change.is_covered

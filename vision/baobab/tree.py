@@ -1,20 +1,18 @@
 """The cards that are on the tree: where each lies in the arena, and on which others."""
 
-import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from treeferee.game.baobab.cards import CardType
 from treeferee.game.baobab.snapshot import Snapshot
 from treeferee.models import crops
 from treeferee.models.crops import Array
 from treeferee.models.crown_maps import CELL_PX
 from treeferee.vision import masks
 from treeferee.vision.baobab import faces
-from treeferee.vision.baobab.change import ONE_CARD, Change, near
+from treeferee.vision.baobab.change import Change
 from treeferee.vision.baobab.faces import Fit
 from treeferee.vision.baobab.judges import Subject
 from treeferee.vision.baobab.tin import ARENA_PX
@@ -25,8 +23,7 @@ from treeferee.vision.identify.catalogue import Catalogue
 SHAPE = (ARENA_PX, ARENA_PX)
 SHOWS = 0.1  # of a card: with less, it cannot be followed by itself
 UNMOVED_PX = 0.7
-# As correlations with its picture: a bee that players would say shows, and one that nobody denies.
-BEE_SHOWS, BEE_IS_PLAIN = 0.45, 0.7
+RIM_PX = 2  # of a card is not counted as touching, since neither outline is exact
 
 
 @dataclass(eq=False)
@@ -127,33 +124,3 @@ class Tree:
         fallen = [*reversed(self.lost), *sorted(self.cards, key=showing.__getitem__)][:count]
         self.remove(fallen)
         return fallen
-
-    def _look_for_bees(self, one: TreeCard, change: Change, shows: Array) -> None:
-        if masks.cards_of(shows) > SHOWS and (fit := self.look_for(one, change, shows)).is_lined_up:
-            one.card = fit.card
-        spots = [self.mask_of(one, bee) for bee in self.catalogue.references[one.reference].bees]
-        template, parts = (
-            self.catalogue.templates[one.reference],
-            [masks.grown(s, 3) for s in spots],
-        )
-        agreements = faces.agreements(template, one.card, change.after, parts)
-        # Another bee card's bees may lie just there, so one that should be covered is never plain.
-        limits = (BEE_IS_PLAIN if masks.share(shows, spot) < 0.5 else 1 for spot in spots)
-        one.bee = max(map(min, map(statistics.mean, agreements), limits), default=0)
-
-    def see_bees(self, change: Change) -> None:
-        """Look at the bee cards that are new, or on which anything has changed."""
-        owners = self.owners()
-        for place, one in enumerate(self.cards, 1):
-            has_changed = change.maps.changed[near(one.card.centre, ONE_CARD)].max(initial=0) > 0.5
-            if self.label_of(one) == CardType.BEES and (has_changed or one.bee is None):
-                self._look_for_bees(one, change, owners == place)
-
-    def bees(self, least: float = BEE_SHOWS) -> frozenset[int]:
-        """The keys of the cards on which a bee shows."""
-        return frozenset(one.key for one in self.cards if (one.bee or 0) > least)
-
-    @property
-    def faint_bees(self) -> frozenset[int]:
-        """Those that are active, but not so plainly as to give a penalty by."""
-        return self.bees() - self.bees(BEE_IS_PLAIN)

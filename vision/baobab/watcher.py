@@ -108,6 +108,7 @@ class TreeWatcher(TableWatcher):
         return self._catalogue.references[seen.votes.argmax()].label != BACK
 
     def _visit(self, moving: Array, cards: float, disc: Array) -> Visit | None:
+        """Whatever moves within so many cards of the tin, and where it came into the picture."""
         now, place = self.activity.time_s, self._round(self.setting.lid.centre, cards)
         if (origin := self.reaches.origin(*place, now - 0.01)) is None:
             return None
@@ -177,19 +178,24 @@ class TreeWatcher(TableWatcher):
         self._accepted_s = activity.time_s
         self.gate.accept(((still_s > SETTLE_S) & ~activity.reaching) | (still_s > LINGER_S))
 
-    def feed(self, frame: Frame) -> None:
-        self.news = News(frame.time_s, gap_s=frame.time_s - self.news.time_s)
-        super().feed(frame)
+    def _note_movement(self, moving: Array) -> None:
+        """The arms at the tree and at the draw piles, and the cards that are on their way."""
+        news = self.news
+        self._stirred |= moving
+        news.visit = self._visit(moving, HEART, self._heart)
+        news.nearby = self._visit(moving, EDGE, self._crown)
+        shares = (moving[pile].mean() for pile in self._first_piles)
+        news.reached = [index for index, share in enumerate(shares) if share > STIRRED]
+        news.moving = self._moving_cards(moving)
 
-    def _follow(self, frame: Frame) -> None:
-        news, activity, now = self.news, self.activity, frame.time_s
+    def feed(self, frame: Frame) -> None:
+        """Leave what the frame tells in `news`. Once the tree is still, that has a view of it."""
+        self.news = news = News(frame.time_s, gap_s=frame.time_s - self.news.time_s)
+        if not self._find_movement(frame):
+            return
+        activity, now = self.activity, frame.time_s
         if activity.moving is not None:
-            self._stirred |= activity.moving
-            news.visit = self._visit(activity.moving, HEART, self._heart)
-            news.nearby = self._visit(activity.moving, EDGE, self._crown)
-            shares = (activity.moving[pile].mean() for pile in self._first_piles)
-            news.reached = [index for index, share in enumerate(shares) if share > STIRRED]
-            news.moving = self._moving_cards(activity.moving)
+            self._note_movement(activity.moving)
         if self._is_view_due():
             news.view, self._viewed_s = self._view_of(frame), now
             self._stirred &= activity.busy

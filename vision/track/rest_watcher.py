@@ -186,9 +186,8 @@ class RestWatcher(TableWatcher):
 
     def feed(self, frame: Frame) -> None:
         self.changes = []
-        super().feed(frame)
-
-    def _follow(self, frame: Frame) -> None:
+        if not self._find_movement(frame):
+            return
         now, earlier = frame.time_s, self._undecided.copy()
         ready = self.gate.take_ready(now, self.activity.busy)
         if ready is None and not earlier:

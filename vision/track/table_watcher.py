@@ -17,18 +17,17 @@ class TableWatcher(Footage, ABC):
         self.has_looked = False  # at more than its small grey picture
         self.has_news = False  # the table has changed
 
-    def feed(self, frame: Frame) -> None:
+    def _find_movement(self, frame: Frame) -> bool:
+        """Note what moves in a frame, and where it came from. False if the table does not show."""
         self.laid, self.has_looked, self.has_news = [], False, False
         activity = self.advance(frame)
-        if activity.lost:
-            return
-        if activity.moving is not None:
+        if activity.moving is not None and not activity.lost:
             self.reaches.feed(frame.time_s, activity.moving, activity.foreground, self.gate.edge)
-        self._follow(frame)
+        return not activity.lost
 
     @abstractmethod
-    def _follow(self, frame: Frame) -> None:
-        """Take in a frame that shows the table."""
+    def feed(self, frame: Frame) -> None:
+        """Take in the next frame."""
 
     @abstractmethod
     def out_of_sight(self) -> tuple[float, float]:
