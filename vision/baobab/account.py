@@ -155,7 +155,8 @@ class Account:
         yield from self._falls.follow(change, gone, below, absences, ways, possible, plays)
 
     def _moves(self, change: Change, game: Snapshot) -> Iterator[Observation]:
-        now, last, falls, signs = change.time_s, self._last_on_the_tree(), self._falls, None
+        """In a clear view: what became of the last card, what has fallen, and what has landed."""
+        now, last, signs = change.time_s, self._last_on_the_tree(), None
         ways = self._carried.ways(now)  # for each label, how such a card was seen to move
         self.tree.follow(change)
         doubted = last.one if last and last.is_doubted else None
@@ -168,21 +169,32 @@ class Account:
         for play in plays:
             played, signs = self._played(play, change, game)
             yield played
-        falls.count(now, signs)
-        if not (game.has_begun or plays or (falls.charge and falls.charge.card)):
-            has_changed = cards_in(change.vacated | change.grown) > REARRANGED
-            self.is_rearranged |= bool(has_changed or change.push or falls.charge)
-            falls.charge = None
-        yield from falls.tell(now)
-        has_fallen = falls.charge and falls.charge.count.sure
+        self._falls.count(now, signs)
+        if not (game.has_begun or plays):
+            self._note_setting_up(change)
+        yield from self._falls.tell(now)
+        has_fallen = self._falls.charge and self._falls.charge.count.sure
         is_explained = bool(plays or has_fallen or self._thoughts.last is not last)
-        doubtful = [one for one in possible if one.probability > POSSIBLE or one.is_a_stranger]
-        if doubtful and game.has_begun and not is_explained:
-            signs = self._whose.signs(Subject(change.since_s, now), doubtful[0].way, is_a_play=True)
-            self._was_unsure = True
-            yield seen.Unexplained(by=self._whose.of(signs).by)
+        if game.has_begun and not is_explained:
+            yield from self._unexplained(change, possible)
         if visits := self._whose.visits(change.since_s):
             self._payments.note_visit(visits[-1].time_s, is_explained=is_explained)
+
+    def _note_setting_up(self, change: Change) -> None:
+        """Nothing falls before the first card, unless that has missed."""
+        charge = self._falls.charge
+        if not (charge and charge.card):
+            has_changed = cards_in(change.vacated | change.grown) > REARRANGED
+            self.is_rearranged |= bool(has_changed or change.push or charge)
+            self._falls.charge = None
+
+    def _unexplained(self, change: Change, possible: list[Play]) -> Iterator[seen.Unexplained]:
+        """A question, if a card may have landed all the same."""
+        if doubtful := [one for one in possible if one.probability > POSSIBLE or one.is_a_stranger]:
+            subject = Subject(change.since_s, change.time_s)
+            signs = self._whose.signs(subject, doubtful[0].way, is_a_play=True)
+            self._was_unsure = True
+            yield seen.Unexplained(by=self._whose.of(signs).by)
 
     def _follow(self, push: Push) -> seen.TreeSeen:
         self._setting.follow_the_tin(push.middle)

@@ -48,7 +48,7 @@ def active_on(tree: Tree, least: float = BEE_SHOWS) -> frozenset[int]:
 
 
 def faint_on(tree: Tree) -> frozenset[int]:
-    """Those that are active, but not so plainly as to give a penalty by."""
+    """Those that are active, but not plainly. A question about one of them says so."""
     return active_on(tree) - active_on(tree, BEE_IS_PLAIN)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -62,6 +63,21 @@ class Play:
         """The mask of what it hides."""
         face = tree.mask_of(TreeCard(-1, self.fit.reference, self.fit.card))
         return face & (self.bed.showing > 0.5) if self.bed.is_under else face
+
+
+class _Reading(NamedTuple):
+    fit: Fit  # the likeliest of the deck's pictures, laid over the card
+    showing: Array  # for each pixel, the share that is the card itself
+    chance: float  # that it shows this label
+    label: str
+    name: str  # the same, but for a card that lies face down: then what was seen to come
+    rival: str | None = None
+    new_design: Detection | None = None
+
+
+def _is_unlike_any(card: Detection, fit: Fit) -> bool:
+    """Of the deck's pictures, though it lies on top."""
+    return card.visible > 0.5 and fit.pattern + fit.colour < crown.AGREES
 
 
 def outlines_in(maps: CrownMaps) -> list[Detection]:
@@ -162,18 +178,11 @@ class Plays:
         signs = (nearby, nearby * np.exp(-2 * turns), nearby * np.sqrt([*alike.values()]))
         return [sign.max(initial=0) for sign in signs]
 
-    def _weighed(
-        self,
-        card: Detection,
-        change: Change,
-        before: Array,
-        ways: Mapping[str, Way],
-        last: TreeCard | None,
-    ) -> Play:
+    def _read(self, card: Detection, change: Change, ways: Mapping[str, Way]) -> _Reading:
+        """Its type. Each of the deck's pictures is laid over it, and a judge chooses."""
         showing = enlarged(change.maps.new) * faces.round_about(card)
         showing /= max(float(showing.max()), 0.2)
         catalogue, unknown = self._tree.catalogue, None
-        # Each of the deck's pictures is laid over the card, to see how well it agrees.
         fits = faces.fits_of(card, catalogue, change.after, change.contrast, showing)
         if not any(map(new_designs.is_plain, fits)):
             fits, unknown = new_designs.look_closer(
@@ -184,46 +193,73 @@ class Plays:
         odds = self._with_the_decks_model(odds, fits, change)
         first, second = np.argsort(np.negative(odds), kind="stable")[:2]
         fit, label, rival = fits[first], self._label(fits[first]), self._label(fits[second])
-        name = likeliest_played(ways) if label == BACK else label
-        is_old = self._is_an_old_one(fit)
-        was_brought = ways[name].was_seen_coming and name == likeliest_played(ways)
+        if label == BACK:
+            return _Reading(fit, showing, odds[first], label, likeliest_played(ways))
+        has_a_rival = odds[second] > RIVAL and rival not in (BACK, label)
+        return _Reading(
+            fit, showing, odds[first], label, label, rival if has_a_rival else None, unknown
+        )
+
+    def _ceiling(self, card: Detection, read: _Reading, ways: Mapping[str, Way]) -> float:
+        """The most that the chance of its having landed can be, whatever the judge says."""
+        was_brought = ways[read.name].was_seen_coming and read.name == likeliest_played(ways)
         is_unattested = not was_brought and card.confidence < 0.5
-        most = float(is_old <= (PUSHED if is_unattested else UNMOVED))
-        is_unlike_any = card.visible > 0.5 and fit.pattern + fit.colour < crown.AGREES
-        new_design = None if label == BACK else unknown
-        is_unexplained = is_unlike_any and new_design is None and not was_brought
-        if is_unexplained or (is_unattested and fit.pattern < crown.AGREES):
-            most = min(most, 0.5)  # it may be no card at all
+        if self._is_an_old_one(read.fit) > (PUSHED if is_unattested else UNMOVED):
+            return 0
+        is_odd = _is_unlike_any(card, read.fit) and read.new_design is None and not was_brought
+        may_be_no_card = is_odd or (is_unattested and read.fit.pattern < crown.AGREES)
+        return 0.5 if may_be_no_card else 1
+
+    def _chance_of_landing(
+        self,
+        card: Detection,
+        read: _Reading,
+        change: Change,
+        ways: Mapping[str, Way],
+        last: TreeCard | None,
+    ) -> float:
+        """That it has just been played, and is no old card that was pushed or uncovered."""
+        if not (ceiling := self._ceiling(card, read, ways)):
+            return 0
+        fit, label, name = read.fit, read.label, read.name
+        of_its_way = (ways[name].came_in, ways[name].nearest, rival_of(name, ways))
+        of_its_face = (fit.pattern, fit.colour, read.chance, label == BACK)
+        of_the_tree = (len(self._tree.cards), self._is_an_old_one(fit), *self._kin(fit))
+        of_its_height = (self._is_low(fit), (1 - card.visible) * (name not in SLID))
+        is_like_the_last = last is not None and self._tree.label_of(last) == label
         row = [
             *self._of_the_change(card, change),
-            *(ways[name].came_in, ways[name].nearest, rival_of(name, ways)),
-            *(fit.pattern, fit.colour, odds[first], label == BACK, len(self._tree.cards)),
-            *(
-                is_old,
-                *self._kin(fit),
-                self._is_low(fit),
-                (1 - card.visible) * (name not in SLID),
-            ),
-            geometry.shared(card, last.card) if last and self._tree.label_of(last) == label else 0,
+            *(*of_its_way, *of_its_face, *of_the_tree, *of_its_height),
+            geometry.shared(card, last.card) if last and is_like_the_last else 0,
             self._draw_piles.none_drawn(change.time_s),
         ]
-        asked, footprint = replace(subject, options=[label]), enlarged(change.maps.footprint)
-        is_named = label != BACK or ways[name].was_seen_coming
-        has_a_rival = odds[second] > RIVAL and rival not in (BACK, name) and label != BACK
+        subject = replace(change.about(card, self._setting), options=[label])
+        return min(self._judges.probability(Question.LANDED, row, subject), ceiling)
+
+    def _play(
+        self,
+        card: Detection,
+        change: Change,
+        before: Array,
+        ways: Mapping[str, Way],
+        last: TreeCard | None,
+    ) -> Play:
+        read, footprint = self._read(card, change, ways), enlarged(change.maps.footprint)
+        fit, way, is_new = read.fit, ways[read.name], self._is_an_old_one(read.fit) <= PUSHED
         place, unaccounted = near(card.centre, ONE_CARD), max(1 - card.confidence, 0)
         return Play(
-            most and min(self._judges.probability(Question.LANDED, row, asked), most),
-            fit,
-            Bed(fit.card, footprint, showing, 1 - card.visible, before, change.after),
-            CardType(name) if is_named else None,
-            CardType(rival) if has_a_rival else None,
-            ways[name],
-            min(card.confidence, 1) * (is_old <= PUSHED and fit.pattern > crown.AGREES),
-            min(change.maps.gone[place].sum(), 1) * unaccounted,
-            min(change.maps.dropped[place].sum(), unaccounted),
-            fit.pattern * (is_old <= PUSHED),
-            is_unlike_any and card.confidence > 0.5,
-            new_design,
+            probability=self._chance_of_landing(card, read, change, ways, last),
+            fit=fit,
+            bed=Bed(fit.card, footprint, read.showing, 1 - card.visible, before, change.after),
+            card=CardType(read.name) if read.label != BACK or way.was_seen_coming else None,
+            rival=CardType(read.rival) if read.rival else None,
+            way=way,
+            new=min(card.confidence, 1) * (is_new and fit.pattern > crown.AGREES),
+            taken_for_gone=min(change.maps.gone[place].sum(), 1) * unaccounted,
+            taken_for_dropped=min(change.maps.dropped[place].sum(), unaccounted),
+            read=fit.pattern * is_new,
+            is_a_stranger=_is_unlike_any(card, fit) and card.confidence > 0.5,
+            new_design=read.new_design,
         )
 
     def in_view(
@@ -231,7 +267,7 @@ class Plays:
     ) -> list[Play]:
         """`last` is a card that its player may have been putting right."""
         cards = outlines_in(change.maps)[:MOST_AT_ONCE]
-        plays = [self._weighed(card, change, before, ways, last) for card in cards]
+        plays = [self._play(card, change, before, ways, last) for card in cards]
         return [
             play for play in plays if not any(_is_the_better_of_two(other, play) for other in plays)
         ]

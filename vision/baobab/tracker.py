@@ -116,7 +116,7 @@ class TreeTracker:
         self.steps, self.is_stale = self._reporter.steps, False
 
     def feed(self, frame: Frame) -> None:
-        news = self.watcher.news
+        news = self.watcher.news  # of this frame, which the watcher has just been given
         change = self._comparer.compare(news.time_s, news.view) if news.view else None
         self._reporter.feed(news, change)
         if change and change.push:

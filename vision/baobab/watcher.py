@@ -191,7 +191,7 @@ class TreeWatcher(TableWatcher):
     def feed(self, frame: Frame) -> None:
         """Leave what the frame tells in `news`. Once the tree is still, that has a view of it."""
         self.news = news = News(frame.time_s, gap_s=frame.time_s - self.news.time_s)
-        if not self._find_movement(frame):
+        if not self._find_movement(frame):  # between its small grey picture and the last
             return
         activity, now = self.activity, frame.time_s
         if activity.moving is not None:
