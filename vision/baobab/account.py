@@ -161,7 +161,8 @@ class Account:
         self.tree.follow(change)
         doubted = last.one if last and last.is_doubted else None
         possible = self._plays.in_view(change, self._before, ways, doubted)
-        plays = sorted((p for p in possible if p.probability > 0.5), key=lambda p: -p.way.age_s)
+        plays = [play for play in possible if play.probability > 0.5]  # these have landed
+        plays.sort(key=lambda play: -play.way.age_s)
         if last and last.one in self.tree.cards:
             yield from self._thoughts.in_view(last, change, plays)
         yield from self._what_came_down(change, ways, possible, plays)
@@ -217,7 +218,7 @@ class Account:
         has_gone_on = bool(self._whose.visits(change.since_s))
         yield from self._put_on_piles(now + (THINKING_S - ON_A_PILE_S) * has_gone_on)
         yield from self._told(self._moves(change, game), now)
-        bees.look_at(self.tree, change)
+        bees.look_at(self.tree, change)  # only now, as a card may cover the bees that it touches
         self._before = change.after
 
     def _put_on_piles(self, now: float) -> Iterator[Observation]:
