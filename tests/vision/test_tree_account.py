@@ -101,6 +101,15 @@ def test_a_fall_is_charged_as_its_cards_become_sure_and_never_twice():
     assert list(charge.told(None)) == []
 
 
+def test_a_card_on_another_players_pile_does_not_confirm_a_doubtful_fall():
+    doubtful = Charge(None, Reach(("Ana",)), 0, None, with_card=False)
+    doubtful.raise_to(Count(0, 1, 1), set())
+    assert doubtful.may_include("Ana", unpaid=0.99)
+    assert doubtful.may_include(None, unpaid=0.99)
+    assert not doubtful.may_include("Ben", unpaid=0.99)
+    assert not doubtful.may_include("Ana", unpaid=0.01)
+
+
 def test_what_a_heap_hides_is_charged_only_if_spreading_does_not_disprove_it():
     def told(charge):
         return [(fell.count, fell.perhaps) for fell in charge.told(None)]

@@ -99,6 +99,12 @@ class Charge:
     def is_a_miss(self) -> bool:
         return self.miss > 0.5
 
+    def may_include(self, owner: str | None, unpaid: float) -> bool:
+        """Whether a card that has reached a pile may be of this fall. One that is `unpaid`, as a
+        probability, may be its first sure sign, unless the pile's `owner` is another player."""
+        is_anothers = owner is not None and self.reach.sure_player not in (None, owner)
+        return self.count.sure > 0 or (unpaid > POSSIBLE and not is_anothers)
+
     def think_again(self, other: "Charge") -> None:
         """Take a later word on whose it is, and on whether a card has missed."""
         self.signs, self.reach, self.is_waiting = other.signs, other.reach, other.is_waiting

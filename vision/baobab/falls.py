@@ -12,7 +12,7 @@ from treeferee.vision.baobab.change import HEAP, UNDER_AN_ARM, Change
 from treeferee.vision.baobab.charging import Charge
 from treeferee.vision.baobab.draw_piles import DrawPiles
 from treeferee.vision.baobab.fall import Fall
-from treeferee.vision.baobab.judges import POSSIBLE, Judges, Subject
+from treeferee.vision.baobab.judges import Judges, Subject
 from treeferee.vision.baobab.plays import Play
 from treeferee.vision.baobab.scenes import Scenes
 from treeferee.vision.baobab.start import Start
@@ -212,12 +212,11 @@ class Falls:
     def reach_a_pile(
         self, time_s: float, owner: str | None, label: str | None, unpaid: float
     ) -> Iterator[Played | Fell]:
-        """A card has been put on a pile. If it is `unpaid`, as a probability, it may be the first
-        sure sign of the fall. Otherwise it is of this fall only if that is charged."""
+        """A card has been put on a pile. `unpaid` is the chance that nobody was charged for it."""
         fall, now = self._fall, max(time_s, self._scenes.clear.view.time_s)
         if not (fall and self.charge and fall.began_s < time_s) or fall.has_reached_a_pile:
             return
-        if self.charge.count.sure or unpaid > POSSIBLE:
+        if self.charge.may_include(owner, unpaid):
             fall.has_reached_a_pile, fall.unpaid = True, unpaid
             fall.faces.update(filter(None, [label]))
             self.count(now)
